@@ -1,0 +1,97 @@
+//! The one error type: what is wrong, where, and how to mend it.
+
+use std::fmt;
+
+/// The result of anything that reads a user's input.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Input that hpasim cannot use. Its text names the file, the line, the value and the fix, where they are known.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Error(Box<Parts>);
+
+#[derive(Debug, Clone, PartialEq)]
+struct Parts {
+    message: String,
+    place: Option<Place>,
+    help: Option<String>,
+}
+
+/// A file, or a flag, and a line in it.
+#[derive(Debug, Clone, PartialEq, serde::Serialize)]
+pub struct Place {
+    pub file: String,
+    pub line: Option<u64>,
+}
+
+impl Place {
+    pub fn file(file: impl fmt::Display) -> Self {
+        Self { file: file.to_string(), line: None }
+    }
+
+    pub fn line(file: impl fmt::Display, line: u64) -> Self {
+        Self { file: file.to_string(), line: (line > 0).then_some(line) }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(f, "{}:{line}", self.file),
+            None => f.write_str(&self.file),
+        }
+    }
+}
+
+impl Error {
+    pub(crate) fn new(message: impl fmt::Display) -> Self {
+        Self(Box::new(Parts { message: message.to_string(), place: None, help: None }))
+    }
+
+    /// Sets the place, unless a more exact one was set closer to the fault.
+    pub(crate) fn at(mut self, place: Place) -> Self {
+        self.0.place.get_or_insert(place);
+        self
+    }
+
+    pub(crate) fn help(mut self, help: impl fmt::Display) -> Self {
+        self.0.help = Some(help.to_string());
+        self
+    }
+
+    /// Puts the name of a key or a flag before the message.
+    pub(crate) fn about(mut self, subject: impl fmt::Display) -> Self {
+        self.0.message = format!("{subject}: {}", self.0.message);
+        self
+    }
+
+    /// What is wrong, without the place or the fix.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    pub(crate) fn place(&self) -> Option<&Place> {
+        self.0.place.as_ref()
+    }
+
+    pub(crate) fn fix(&self) -> Option<&str> {
+        self.0.help.as_deref()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(place) = &self.0.place {
+            write!(f, "{place}: ")?;
+        }
+        f.write_str(&self.0.message)?;
+        self.0.help.iter().try_for_each(|help| write!(f, "\n  fix: {help}"))
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// An [`Error`] with a formatted message.
+macro_rules! error {
+    ($($format:tt)*) => { $crate::base::error::Error::new(format_args!($($format)*)) };
+}
+pub(crate) use error;

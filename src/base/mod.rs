@@ -1,0 +1,12 @@
+//! What every layer shares: errors, units, wording, and YAML or JSON documents that know their lines.
+
+pub mod decode;
+pub mod document;
+pub mod error;
+pub mod notes;
+pub mod path;
+pub mod random;
+pub mod source;
+pub mod statistics;
+pub mod units;
+pub mod words;

@@ -1,0 +1,111 @@
+//! Numbers, durations and lists as a person would write them.
+
+use std::fmt::Display;
+
+use super::units::{Amount, Unit};
+
+pub const GIB: f64 = (1u64 << 30) as f64;
+
+/// About three significant digits, and every whole digit: `0.0123`, `4.5`, `12,345`.
+pub fn number(value: f64) -> String {
+    if !value.is_finite() || value == 0.0 {
+        return value.abs().to_string();
+    }
+    let decimals = (2 - value.abs().log10().floor() as i64).clamp(0, 12) as usize;
+    let text = format!("{:.decimals$}", value.abs());
+    let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));
+    let mut out = String::from(if value < 0.0 { "-" } else { "" });
+    for (index, digit) in whole.chars().enumerate() {
+        if index > 0 && (whole.len() - index).is_multiple_of(3) {
+            out.push(',');
+        }
+        out.push(digit);
+    }
+    match fraction.trim_end_matches('0') {
+        "" => out,
+        fraction => format!("{out}.{fraction}"),
+    }
+}
+
+pub fn percent(share: f64) -> String {
+    format!("{}%", number(share * 100.0))
+}
+
+/// The change from `before` to `after`, such as `-12.5%`; nothing if it has no ratio.
+pub fn change(before: f64, after: f64) -> String {
+    if before == after || before == 0.0 {
+        return String::new();
+    }
+    format!("{}{}", if after > before { "+" } else { "" }, percent(after / before - 1.0))
+}
+
+/// The two largest units: `45s`, `1m 30s`, `3d 4h`.
+pub fn duration(seconds: f64) -> String {
+    if seconds < 59.5 {
+        return format!("{}s", number(seconds));
+    }
+    let whole = seconds.round() as u64;
+    let parts = [(whole / 86_400, "d"), (whole / 3600 % 24, "h"), (whole / 60 % 60, "m"), (whole % 60, "s")];
+    let shown = parts.iter().skip_while(|part| part.0 == 0).take(2).filter(|part| part.0 > 0);
+    shown.map(|(count, unit)| format!("{count}{unit}")).collect::<Vec<_>>().join(" ")
+}
+
+/// `1 pod`, `1,200 pods`.
+pub fn count(how_many: impl TryInto<i64>, noun: &str) -> String {
+    let how_many = how_many.try_into().unwrap_or(i64::MAX);
+    format!("{} {noun}{}", number(how_many as f64), if how_many == 1 { "" } else { "s" })
+}
+
+pub fn bytes(value: f64) -> String {
+    let units = [("Ti", 40), ("Gi", 30), ("Mi", 20), ("Ki", 10)].map(|(name, power)| (name, (1u64 << power) as f64));
+    let (name, size) = units.into_iter().find(|unit| value >= unit.1).unwrap_or((" bytes", 1.0));
+    format!("{}{name}", number(value / size))
+}
+
+/// An amount as Kubernetes users write it: `250m`, `1.5 cores`, `512Mi`, `30`.
+pub fn amount(amount: Amount, unit: Unit) -> String {
+    match unit {
+        Unit::Millicores if amount.0 <= 1000 => format!("{amount}m"),
+        Unit::Millicores => format!("{} cores", number(unit.value(amount))),
+        Unit::Bytes => bytes(amount.as_f64()),
+        Unit::MilliUnits => number(unit.value(amount)),
+    }
+}
+
+/// `a, b, c`, cut short where it would flood a message.
+pub fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+    const SHOWN: usize = 20;
+    let mut items = items.into_iter();
+    let shown = items.by_ref().take(SHOWN).map(|item| excerpt(&item.to_string(), 160)).collect::<Vec<_>>().join(", ");
+    match items.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
+/// At most `length` characters of `text`, with the middle left out, since labels often differ only at their ends.
+pub fn excerpt(text: &str, length: usize) -> String {
+    let total = text.chars().count();
+    if total <= length {
+        return text.to_owned();
+    }
+    let head: String = text.chars().take(length / 2).collect();
+    let tail: String = text.chars().skip(total - (length - 1) / 2).collect();
+    format!("{head}…{tail}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_keep_three_digits_and_every_whole_one() {
+        let shown = [0.0, 0.012345, 4.5, 99.96, 12_345.6, -1_000_000.0].map(number);
+        assert_eq!(shown, ["0", "0.0123", "4.5", "100", "12,346", "-1,000,000"]);
+    }
+
+    #[test]
+    fn durations_show_two_units() {
+        assert_eq!([0.0, 45.0, 90.0, 3600.0, 273_661.0].map(duration), ["0s", "45s", "1m 30s", "1h", "3d 4h"]);
+    }
+}

@@ -1,0 +1,126 @@
+//! An HPA as the controller uses it: checked, defaulted, and in numbers.
+
+use crate::base::units::{Milli, Replicas, Seconds};
+use crate::kube::hpa::MetricType;
+use crate::kube::release::Release;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Hpa {
+    pub min_replicas: Replicas,
+    pub max_replicas: Replicas,
+    pub metrics: Vec<Metric>,
+    /// Without one, the controller takes an older path with other rules.
+    pub behavior: Option<Behavior>,
+    pub tolerance: Tolerance,
+    pub flags: Flags,
+}
+
+/// The release of kube-controller-manager, and its `--horizontal-pod-autoscaler-*` flags.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Flags {
+    pub release: Release,
+    pub downscale_stabilization: Seconds,
+    pub cpu_initialization_period: Seconds,
+    pub initial_readiness_delay: Seconds,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Tolerance {
+    pub up: f64,
+    pub down: f64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Metric {
+    pub kind: MetricType,
+    /// Only CPU sets running pods aside as unready.
+    pub is_cpu: bool,
+    pub target: Target,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Target {
+    /// Percent of each pod's request.
+    Utilization { percent: i64, request: Milli },
+    /// The mean of a per-pod metric.
+    PodAverage(Milli),
+    /// An Object or External metric, as it is.
+    Value(Milli),
+    /// An Object or External metric, divided by the replicas.
+    AverageValue(Milli),
+    /// The metric fails on every tick, for this reason.
+    Unusable(&'static str),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Behavior {
+    pub up: Rules,
+    pub down: Rules,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Rules {
+    pub stabilization_window: Seconds,
+    pub select_policy: SelectPolicy,
+    pub policies: Vec<Policy>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum SelectPolicy {
+    Max,
+    Min,
+    Disabled,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Policy {
+    pub kind: PolicyType,
+    pub value: i64,
+    pub period: Seconds,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum PolicyType {
+    Pods,
+    Percent,
+}
+
+impl Hpa {
+    #[inline]
+    pub fn within_tolerance(&self, ratio: f64) -> bool {
+        if self.flags.release.has_tolerance_per_direction() {
+            1.0 - self.tolerance.down <= ratio && ratio <= 1.0 + self.tolerance.up
+        } else {
+            // At a ratio of 1.1 this form scales, and the newer one holds.
+            (1.0 - ratio).abs() <= self.tolerance.up
+        }
+    }
+
+    /// The scale-up and scale-down stabilization windows.
+    #[inline]
+    pub fn windows(&self) -> (Seconds, Seconds) {
+        match &self.behavior {
+            Some(behavior) => (behavior.up.stabilization_window, behavior.down.stabilization_window),
+            None => (Seconds::ZERO, self.flags.downscale_stabilization),
+        }
+    }
+
+    /// Whether scaling up, and down, is disabled.
+    #[inline]
+    pub fn disabled(&self) -> (bool, bool) {
+        let is_disabled = |rules: &Rules| rules.select_policy == SelectPolicy::Disabled;
+        self.behavior.as_ref().map_or((false, false), |behavior| (is_disabled(&behavior.up), is_disabled(&behavior.down)))
+    }
+
+    /// Whether both propose the same from the same observations.
+    pub fn proposes_like(&self, other: &Hpa) -> bool {
+        self.metrics == other.metrics && self.tolerance == other.tolerance && self.flags == other.flags
+    }
+
+    /// Whether the two differ at most in their bounds and rate policies.
+    pub fn stabilizes_like(&self, other: &Hpa) -> bool {
+        self.proposes_like(other)
+            && self.behavior.is_some() == other.behavior.is_some()
+            && (self.windows(), self.disabled()) == (other.windows(), other.disabled())
+    }
+}

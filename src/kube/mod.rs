@@ -1,0 +1,17 @@
+//! Kubernetes manifests: versions, quantities, defaults, validation and edits. Nothing here simulates.
+
+pub mod autoscaler;
+pub mod bundle;
+pub mod edit;
+pub mod hpa;
+mod istio;
+mod legacy;
+pub mod pod;
+pub mod probe;
+pub mod quantity;
+pub mod release;
+pub mod scaled_object;
+pub mod scalers;
+mod template;
+mod validate;
+pub mod workload;

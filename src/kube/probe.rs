@@ -1,0 +1,69 @@
+//! The time from a container's start to Ready that its probes imply.
+
+use serde::Deserialize;
+
+use super::pod::Container;
+use crate::base::units::Seconds;
+
+/// As in Kubernetes, 0 stands for a field's default.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Probe {
+    initial_delay_seconds: u32,
+    period_seconds: u32,
+    success_threshold: u16,
+    failure_threshold: u16,
+}
+
+impl Probe {
+    fn delay(self) -> Seconds {
+        Seconds(self.initial_delay_seconds.into())
+    }
+
+    fn periods(self, count: i64) -> Seconds {
+        Seconds(count * if self.period_seconds == 0 { 10 } else { i64::from(self.period_seconds) })
+    }
+
+    /// Ticks come every period from the container's start; those before the initial delay are skipped, not put off.
+    fn first_tick_from(self, earliest: Seconds) -> Seconds {
+        self.periods((earliest.max(self.delay()).0 as u64).div_ceil(self.periods(1).0 as u64) as i64)
+    }
+
+    /// How long a container may fail this probe before it is killed.
+    pub fn budget(self) -> Seconds {
+        self.delay() + self.periods(if self.failure_threshold == 0 { 3 } else { self.failure_threshold.into() })
+    }
+}
+
+/// For a container that can serve `boot` seconds after it starts.
+pub fn time_to_ready(container: &Container, boot: Seconds) -> Seconds {
+    let started = container.startup_probe.map(|probe| probe.first_tick_from(boot));
+    let Some(readiness) = container.readiness_probe else { return started.unwrap_or(boot) };
+    // Passing the startup probe fires a readiness probe at once, if the readiness delay is over.
+    let first_success = match started {
+        Some(started) if started >= readiness.delay() => started,
+        _ => readiness.first_tick_from(boot),
+    };
+    first_success + readiness.periods(i64::from(readiness.success_threshold.max(1)) - 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn probes_delay_readiness_to_their_ticks() {
+        let cases = [
+            (json!({}), 42, 42),
+            (json!({"readinessProbe": {"initialDelaySeconds": 45}}), 0, 50),
+            (json!({"readinessProbe": {"periodSeconds": 20, "successThreshold": 2}}), 41, 80),
+            (json!({"startupProbe": {"periodSeconds": 5}, "readinessProbe": {"periodSeconds": 60}}), 41, 45),
+            (json!({"startupProbe": {}, "readinessProbe": {"initialDelaySeconds": 70, "periodSeconds": 30}}), 41, 90),
+        ];
+        for (container, boot, ready) in cases {
+            let parsed = serde_json::from_value(container.clone()).unwrap();
+            assert_eq!(time_to_ready(&parsed, Seconds(boot)), Seconds(ready), "{container}");
+        }
+    }
+}

@@ -1,0 +1,287 @@
+//! The scenario file. The comments here are also its JSON Schema's descriptions.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use crate::kube::pod::{Resources, Size};
+use crate::sim::Score;
+use crate::trace::Format;
+use crate::trace::generate::Generator;
+
+macro_rules! sections {
+    ($($(#[$doc:meta])* $name:ident { $($(#[$attribute:meta])* $field:ident: $type:ty,)* })*) => {$(
+        $(#[$doc])*
+        #[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
+        #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+        pub struct $name {
+            $($(#[$attribute])* pub $field: $type,)*
+        }
+    )*};
+}
+
+/// For the schema: a short form that is turned into the long one before decoding.
+#[derive(JsonSchema)]
+#[serde(untagged)]
+#[expect(dead_code, reason = "only its schema is used")]
+enum TextOr<T> {
+    Text(String),
+    Long(T),
+}
+
+sections! {
+    /// An hpasim scenario: manifests, load, and what they do not say.
+    Settings {
+        /// Shown at the top of reports.
+        description: Option<String>,
+        /// Files or folders, relative to this file.
+        #[schemars(with = "Option<TextOr<Vec<String>>>")]
+        manifests: Vec<PathBuf>,
+        /// NAME or NAMESPACE/NAME, where the manifests hold several autoscalers.
+        autoscaler: Option<String>,
+        /// Changes to the autoscaler's spec, by path, as `--set` makes them.
+        set: Map<String, Value>,
+        /// The load: a file's name, or the long form.
+        #[schemars(with = "Option<TextOr<TraceSettings>>")]
+        trace: TraceSettings,
+        /// Default: the fewest within the bounds that put the first sample at or under every per-pod target.
+        initial_replicas: Option<u32>,
+        pods: PodSettings,
+        metrics: MetricSettings,
+        controller: ControllerSettings,
+        /// Upper bounds on scores.
+        objectives: BTreeMap<Score, f64>,
+        /// For each path, a list of values or an inclusive range `{from, to, step}`.
+        sweep: Map<String, Value>,
+        prices: Option<Prices>,
+        nodes: Option<NodeSettings>,
+        queue: Option<QueueSettings>,
+        /// What a ScaledObject does not say about its triggers, by signal name.
+        triggers: BTreeMap<String, TriggerSettings>,
+        plan: PlanSettings,
+    }
+    TraceSettings {
+        /// A CSV or JSON export.
+        file: Option<PathBuf>,
+        /// Seeded shapes in place of a file.
+        generate: Option<Generator>,
+        format: Format,
+        /// Binds signals to series. A series with a signal's name needs no entry.
+        #[schemars(with = "Option<BTreeMap<String, TextOr<SignalSettings>>>")]
+        signals: BTreeMap<String, SignalSettings>,
+        /// The date of the first sample, for a trace that has only seconds.
+        start: Option<String>,
+        /// Begin here: a date, a time of day, or the time since the first sample.
+        #[schemars(with = "Option<TextOr<f64>>")]
+        from: Option<String>,
+        /// End here.
+        #[schemars(with = "Option<TextOr<f64>>")]
+        to: Option<String>,
+    }
+    SignalSettings {
+        /// A series' name, or a pattern with `*`. Default: the signal's name.
+        column: Option<String>,
+        /// Default: the trace's file.
+        file: Option<PathBuf>,
+        /// Multiplies each value; default 1.
+        scale: Option<f64>,
+        /// Add up all the series that match, such as one for each pod.
+        sum: bool,
+        /// The series is a counter, or a total for each interval: take its rate a second.
+        rate: Option<bool>,
+        /// The series is per pod: multiply it by this series, or number, of replicas.
+        #[schemars(with = "Option<TextOr<f64>>")]
+        replicas: Option<String>,
+        /// The file that holds the replica series. Default: this signal's.
+        replicas_file: Option<PathBuf>,
+        /// The series is a percentage of this: `request`, `limit`, or a quantity.
+        #[schemars(with = "Option<TextOr<f64>>")]
+        percent_of: Option<String>,
+    }
+    /// What a pod needs, and how long it takes to come.
+    PodSettings {
+        /// Created to running: scheduling and image pull; default 15.
+        pending_seconds: Option<u32>,
+        /// Running to Ready. Default: from the probes and `bootSeconds`, and without that at least 30.
+        startup_seconds: Option<u32>,
+        /// How long the main container takes until it can serve.
+        boot_seconds: Option<u32>,
+        /// The container that the signals `cpu` and `memory` belong to. Default: the first.
+        main_container: Option<String>,
+        /// The main container's requests, in place of the manifest's.
+        requests: Sizes,
+        /// The main container's limits, in place of the manifest's.
+        limits: Sizes,
+        /// By name. One that the manifest lacks is added, if it has requests or limits.
+        containers: BTreeMap<String, ContainerSettings>,
+        /// How much of a signal one Ready pod can serve. Default for `cpu`: the main request less its idle amount.
+        capacity: BTreeMap<String, Size>,
+    }
+    Sizes {
+        cpu: Option<Size>,
+        memory: Option<Size>,
+    }
+    ContainerSettings {
+        /// CPU used with no load; default 0.
+        idle_cpu: Option<Size>,
+        /// Memory used with no load; default 0.
+        idle_memory: Option<Size>,
+        /// CPU used until Ready; default `idleCpu`.
+        startup_cpu: Option<Size>,
+        /// How long after Ready the container still burns `warmupCpu`.
+        warmup_seconds: Option<u32>,
+        /// Takes the place of `idleCpu` during warm-up.
+        warmup_cpu: Option<Size>,
+        requests: Sizes,
+        limits: Sizes,
+    }
+    /// The metrics pipeline.
+    MetricSettings {
+        /// How often readings are taken; default 15.
+        interval_seconds: Option<u32>,
+        /// How late they reach the controller; default 0.
+        delay_seconds: Option<u32>,
+        outages: Vec<OutageSettings>,
+    }
+    /// kube-controller-manager's release and flags.
+    ControllerSettings {
+        /// Default 1.34.
+        #[schemars(with = "Option<TextOr<f64>>")]
+        version: Option<String>,
+        /// Default 15.
+        sync_period_seconds: Option<u32>,
+        /// The time of the first reconcile; default 0.
+        phase_seconds: Option<u32>,
+        /// Default 0.1.
+        tolerance: Option<f64>,
+        /// Default 300.
+        downscale_stabilization_seconds: Option<u32>,
+        /// Default 300.
+        cpu_initialization_period_seconds: Option<u32>,
+        /// Default 30.
+        initial_readiness_delay_seconds: Option<u32>,
+    }
+    /// What requested resources cost, in any currency.
+    Prices {
+        core_hour: f64,
+        gib_hour: f64,
+    }
+    /// A pool of equal nodes for this workload. Pods that do not fit stay Pending until a node arrives.
+    NodeSettings {
+        /// One node's allocatable CPU and memory.
+        allocatable: Sizes,
+        /// The most pods on a node; default 110.
+        max_pods: Option<u32>,
+        /// Room for this many more pods is kept free; default 0.
+        spare_pods: u32,
+        /// From ordering a node to its taking pods; default 120.
+        startup_seconds: Option<u32>,
+        /// Default 0.
+        min_nodes: u32,
+        /// Default 5000.
+        max_nodes: Option<u32>,
+        /// How long a node stands empty before it leaves; default 600.
+        scale_down_delay_seconds: Option<u32>,
+    }
+    /// A queue between the arrivals and the pods.
+    QueueSettings {
+        /// The signal with the messages that arrive a second; default `arrivals`.
+        arrivals: Option<String>,
+        /// The messages that one Ready pod drains a second.
+        rate_per_pod: f64,
+        /// At most this many pods drain.
+        partitions: Option<u32>,
+        /// A longer wait is overload.
+        max_wait_seconds: Option<u32>,
+        /// The metric or trigger that reads the backlog. Default: each that has no signal of its own.
+        metric: Option<String>,
+        /// The main container's CPU time for one message, in core-seconds.
+        cpu_per_message: f64,
+        /// Messages waiting at the start; default 0.
+        initial_backlog: f64,
+    }
+    TriggerSettings {
+        /// The target, for a scaler whose keys hpasim does not know.
+        target: Option<Size>,
+        /// The activation value, likewise.
+        activation: Option<Size>,
+        /// A Kafka topic's partitions; default `queue.partitions`.
+        partitions: Option<u32>,
+    }
+    /// The futures that `hpasim plan` samples.
+    PlanSettings {
+        /// Factors on the load; default [1].
+        growth: Vec<f64>,
+        /// Each is tried at each growth.
+        events: Vec<EventSettings>,
+        /// For each future; default 200.
+        samples: Option<u32>,
+        /// Default 1.
+        seed: Option<u64>,
+        noise: NoiseSettings,
+    }
+    /// How samples of a future differ.
+    NoiseSettings {
+        /// Draw each day from the trace's days; default true.
+        resample_days: Option<bool>,
+        /// The standard deviation of the noise on the load, as a share of it; default 0.05.
+        demand: Option<f64>,
+        /// How long that noise stays alike; default 1800.
+        correlation_seconds: Option<u32>,
+        /// The standard deviation of the start-up time, as a share of it; default 0.2.
+        startup: Option<f64>,
+    }
+}
+
+/// A metric fails in every reconcile with `fromSeconds <= t < toSeconds`.
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct OutageSettings {
+    /// `cpu`, `memory`, or the name of a metric or a trigger.
+    pub metric: String,
+    pub from_seconds: u32,
+    pub to_seconds: u32,
+}
+
+/// A peak laid over the trace, such as a launch.
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct EventSettings {
+    pub name: String,
+    /// When it begins: a date, a time of day, or the time since the start.
+    #[schemars(with = "TextOr<f64>")]
+    pub at: String,
+    /// The factor on the load at its height.
+    pub size: f64,
+    /// How long it takes to rise, and again to fall; default 0.
+    #[serde(default)]
+    pub ramp_seconds: u32,
+    /// How long it stays at its height.
+    pub length_seconds: u32,
+}
+
+impl Sizes {
+    pub fn resources(&self) -> Resources {
+        Resources { cpu: self.cpu, memory: self.memory }
+    }
+}
+
+impl QueueSettings {
+    pub fn arrivals(&self) -> &str {
+        self.arrivals.as_deref().unwrap_or("arrivals")
+    }
+}
+
+impl TraceSettings {
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        let of_signals = self.signals.values().flat_map(|signal| [&signal.file, &signal.replicas_file]);
+        [&self.file].into_iter().chain(of_signals).flatten()
+    }
+}
+
+pub fn schema() -> Value {
+    schemars::schema_for!(Settings).to_value()
+}

@@ -1,0 +1,35 @@
+//! The closed loop: pods, readings and scores around the controller. No I/O.
+//!
+//! [`replay`] is the plain engine, which makes every reconcile. [`Simulator`] gives the same scores far faster, by
+//! driving the same stepping core and leaving out the reconciles that cannot change anything.
+
+mod course;
+mod demand;
+mod engine;
+mod initial;
+mod keda;
+mod model;
+mod nodes;
+mod pods;
+mod queue;
+mod readings;
+mod schedule;
+mod scorer;
+mod scores;
+mod simulator;
+mod skip;
+mod view;
+mod waits;
+mod world;
+
+pub use course::{Course, Curve};
+pub use demand::{Demand, Signal};
+pub use engine::{Step, replay};
+pub use keda::{Keda, Trigger, TriggerSource};
+pub use model::{Capacity, Gauge, Input, Live, Model, Outage, Part, Timing};
+pub use nodes::NodePool;
+pub use queue::Queue;
+pub use schedule::{clairvoyant, follow, pods_needed};
+pub use scores::{Score, Scores};
+pub use simulator::Simulator;
+pub use view::settled_proposal;

@@ -1,0 +1,60 @@
+//! The answers of Datadog's `/api/v1/query` and `/api/v2/query/timeseries`.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Number, Time};
+use crate::trace::{Measure, Series};
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Answer {
+    series: Vec<Stream>,
+    data: Data,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Data {
+    attributes: Columns,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Columns {
+    series: Vec<Stream>,
+    times: Vec<Time>,
+    values: Vec<Vec<Number>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Stream {
+    expression: Option<String>,
+    metric: Option<String>,
+    group_tags: Vec<String>,
+    query_index: u32,
+    unit: Value,
+    pointlist: Vec<(Time, Number)>,
+}
+
+impl Answer {
+    pub fn into_series(mut self) -> Vec<Series> {
+        let Columns { series, times, values } = self.data.attributes;
+        for (stream, values) in series.into_iter().zip(values) {
+            self.series.push(Stream { pointlist: times.iter().copied().zip(values).collect(), ..stream });
+        }
+        self.series.into_iter().map(Stream::into_series).collect()
+    }
+}
+
+impl Stream {
+    fn into_series(self) -> Series {
+        let tagged = || format!("query{}{{{}}}", self.query_index, self.group_tags.join(","));
+        let name = self.expression.or(self.metric).unwrap_or_else(tagged);
+        let measure = if self.unit[0]["name"] == "percent" { Measure::Percent } else { Measure::Plain };
+        // Kubernetes CPU comes in nanocores, which hpasim would take for cores.
+        let per_one = if self.unit[0]["name"] == "nanocore" { 1e9 } else { 1.0 };
+        Series { measure, ..Series::new(name, self.pointlist.into_iter().map(|(time, value)| (time.0, value.0 / per_one))) }
+    }
+}
