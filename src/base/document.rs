@@ -39,8 +39,8 @@ impl Document {
 
     /// Every document in the source that is not empty.
     pub fn parse_all(source: &Arc<Source>) -> Result<Vec<Self>> {
-        let nodes: Vec<Spanned<Node>> =
-            serde_saphyr::from_multiple_with_options(&source.text, options()).map_err(|cause| syntax(source, &cause))?;
+        let nodes: Vec<Spanned<Node>> = serde_saphyr::from_multiple_with_options(&source.text, options())
+            .map_err(|cause| syntax(source, &cause))?;
         let documents = nodes.into_iter().filter(|node| !node.value.0.is_null()).map(|node| {
             let (value, lines) = located(node.referenced.line(), node.value);
             Self { value, source: Arc::clone(source), lines }

@@ -1,6 +1,6 @@
 //! What a user should know beside a result. These are values, so the terminal and the reports tell one story.
 
-#[derive(Debug, Clone, Default, PartialEq, serde::Serialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Notes {
     /// Choices that were made for the user.
     pub assumptions: Vec<String>,

@@ -84,7 +84,9 @@ impl KeyPath {
                     &mut items[index]
                 }
                 (Segment::Key(key), _) => return Err(error!("`{}` is not a map, so it has no `{key}`", parent())),
-                (Segment::Index(index), _) => return Err(error!("`{}` is not a list, so it has no [{index}]", parent())),
+                (Segment::Index(index), _) => {
+                    return Err(error!("`{}` is not a list, so it has no [{index}]", parent()));
+                }
             };
         }
         *value = new;
@@ -97,7 +99,8 @@ impl FromStr for KeyPath {
 
     fn from_str(text: &str) -> Result<Self> {
         let malformed = || {
-            error!("`{text}` is not a path").help(r"write it as hpa.metrics[0].resource.name, with \. for a dot in a key")
+            error!("`{text}` is not a path")
+                .help(r"write it as hpa.metrics[0].resource.name, with \. for a dot in a key")
         };
         let mut path = KeyPath::default();
         for part in text.replace(r"\.", "\0").split('.') {

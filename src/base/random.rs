@@ -10,9 +10,9 @@ pub const DEFAULT_SEED: u64 = 1;
 
 /// An independent stream for each list of labels, so that no draw depends on the order of work.
 pub fn stream(seed: u64, labels: &[u64]) -> Random {
-    labels.iter().fold(Random::seed_from_u64(seed), |mut parent, label| {
-        Random::seed_from_u64(parent.random::<u64>() ^ label)
-    })
+    labels
+        .iter()
+        .fold(Random::seed_from_u64(seed), |mut parent, label| Random::seed_from_u64(parent.random::<u64>() ^ label))
 }
 
 /// A stable label for a name.
@@ -25,5 +25,7 @@ pub fn correlated_noise(mut random: Random, step: f64, correlation: f64) -> impl
     let memory = (-step / correlation).exp();
     let fresh = (1.0 - memory * memory).sqrt();
     let first: f64 = random.sample(StandardNormal);
-    std::iter::successors(Some(first), move |last| Some(memory * last + fresh * random.sample::<f64, _>(StandardNormal)))
+    std::iter::successors(Some(first), move |last| {
+        Some(memory * last + fresh * random.sample::<f64, _>(StandardNormal))
+    })
 }

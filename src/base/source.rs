@@ -54,6 +54,17 @@ fn unreadable(cause: io::Error) -> Error {
     }
 }
 
+/// The manifests at or under `path`. A folder of hpasim's own results is passed over, since it can hold a tuned copy.
+pub fn manifests_under(path: &Path) -> Result<Vec<PathBuf>> {
+    let is_result = |folder: &Path| {
+        folder != path && ["summary.json", "report.html"].iter().all(|name| folder.join(name).is_file())
+    };
+    Ok(documents_under(path)?
+        .into_iter()
+        .filter(|file| file == path || !file.parent().is_some_and(is_result))
+        .collect())
+}
+
 /// The YAML and JSON files at or under `path`, in name order. Hidden files and folders are passed over.
 pub fn documents_under(path: &Path) -> Result<Vec<PathBuf>> {
     if !path.is_dir() {
@@ -61,8 +72,10 @@ pub fn documents_under(path: &Path) -> Result<Vec<PathBuf>> {
     }
     let walk = walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
     let mut files = Vec::new();
-    for entry in walk.filter_entry(|entry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')) {
-        let file = entry.map_err(|cause| error!("cannot read it: {cause}").at(Place::file(path.display())))?.into_path();
+    for entry in walk.filter_entry(|entry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.'))
+    {
+        let file =
+            entry.map_err(|cause| error!("cannot read it: {cause}").at(Place::file(path.display())))?.into_path();
         let extension = file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         if ["yaml", "yml", "json"].contains(&extension.as_str()) && file.is_file() {
             files.push(file);

@@ -94,6 +94,12 @@ pub fn excerpt(text: &str, length: usize) -> String {
     format!("{head}…{tail}")
 }
 
+/// As one word of a shell command.
+pub fn quoted(text: &str) -> String {
+    let is_plain = !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "._-/".contains(c));
+    if is_plain { text.into() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

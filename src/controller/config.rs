@@ -109,7 +109,9 @@ impl Hpa {
     #[inline]
     pub fn disabled(&self) -> (bool, bool) {
         let is_disabled = |rules: &Rules| rules.select_policy == SelectPolicy::Disabled;
-        self.behavior.as_ref().map_or((false, false), |behavior| (is_disabled(&behavior.up), is_disabled(&behavior.down)))
+        self.behavior
+            .as_ref()
+            .map_or((false, false), |behavior| (is_disabled(&behavior.up), is_disabled(&behavior.down)))
     }
 
     /// Whether both propose the same from the same observations.

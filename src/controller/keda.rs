@@ -39,7 +39,13 @@ pub enum Reason {
 
 impl Poller {
     /// `last_active` is the ScaledObject's state. The object was created at time 0.
-    pub fn poll(&self, last_active: &mut Option<Seconds>, found: Activity, current: Replicas, now: Seconds) -> Option<Write> {
+    pub fn poll(
+        &self,
+        last_active: &mut Option<Seconds>,
+        found: Activity,
+        current: Replicas,
+        now: Seconds,
+    ) -> Option<Write> {
         let write = |to, reason| (to != current).then_some(Write { time: now, from: current, to, reason });
         let Self { min_replicas: min, idle_replicas: idle, pauses, .. } = *self;
         if pauses.paused {

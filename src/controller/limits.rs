@@ -65,7 +65,11 @@ impl ScaleEvents {
             false => (hpa.min_replicas, ScalingLimited::TooFewReplicas),
         };
         let replicas = if rises { wanted.min(furthest) } else { wanted.max(furthest) };
-        Limited { replicas, reason: if replicas == wanted { ScalingLimited::DesiredWithinRange } else { reason }, allowance }
+        Limited {
+            replicas,
+            reason: if replicas == wanted { ScalingLimited::DesiredWithinRange } else { reason },
+            allowance,
+        }
     }
 
     /// calculateScaleUpLimitWithScalingRules and calculateScaleDownLimitWithBehaviors.
@@ -78,7 +82,10 @@ impl ScaleEvents {
         let takes_largest = (rules.select_policy == SelectPolicy::Max) == UP;
         for &policy in &rules.policies {
             let recent = |events: &[ScaleEvent]| -> Replicas {
-                events.iter().map(|event| if now - event.time < policy.period { event.size } else { Replicas::ZERO }).sum()
+                events
+                    .iter()
+                    .map(|event| if now - event.time < policy.period { event.size } else { Replicas::ZERO })
+                    .sum()
             };
             let start = current - recent(&self.ups) + recent(&self.downs);
             // Rounding error is behaviour: up 10% from 50 allows 56, and down 80% from 10 allows 1.
@@ -88,7 +95,9 @@ impl ScaleEvents {
                 (PolicyType::Percent, true) => Replicas::ceil(start.as_f64() * (1.0 + policy.value as f64 / 100.0)),
                 (PolicyType::Percent, false) => Replicas((start.as_f64() * (1.0 - policy.value as f64 / 100.0)) as i64),
             };
-            if chosen.policy.is_none() || if takes_largest { replicas > chosen.replicas } else { replicas < chosen.replicas } {
+            if chosen.policy.is_none()
+                || if takes_largest { replicas > chosen.replicas } else { replicas < chosen.replicas }
+            {
                 chosen = Allowance { replicas, policy: Some((policy, start)) };
             }
         }

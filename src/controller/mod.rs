@@ -12,7 +12,7 @@ mod proposal;
 mod reconcile;
 mod stabilization;
 
-pub use conditions::{AbleToScale, Conditions, ScalingActive, ScalingLimited};
+pub use conditions::{Conditions, ScalingLimited};
 pub use config::{Behavior, Flags, Hpa, Metric, Policy, PolicyType, Rules, SelectPolicy, Target, Tolerance};
 pub use limits::{Limited, ScaleEvents};
 pub use proposal::{Basis, Failure, Observations, PodGroup, Proposal, Running, Sample, propose};

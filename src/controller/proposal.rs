@@ -79,7 +79,9 @@ impl Proposal {
     /// What the metric would ask for with no tolerance.
     pub fn untolerated(&self) -> Replicas {
         match self.basis {
-            Basis::WithinTolerance => Replicas::ceil(self.adjusted_ratio.unwrap_or(self.ratio) * self.multiplier.as_f64()),
+            Basis::WithinTolerance => {
+                Replicas::ceil(self.adjusted_ratio.unwrap_or(self.ratio) * self.multiplier.as_f64())
+            }
             _ => self.replicas,
         }
     }
@@ -147,7 +149,8 @@ fn per_pod(
 
     let mut pods = counted;
     if ratio < 1.0 {
-        let stand_in = request.map_or(target, |request| quotient(i128::from(request.0) * i128::from(target.max(100)), 100));
+        let stand_in =
+            request.map_or(target, |request| quotient(i128::from(request.0) * i128::from(target.max(100)), 100));
         usage += i128::from(stand_in) * i128::from(missing.0);
         pods += missing;
     } else if ratio > 1.0 {
@@ -190,7 +193,17 @@ fn quotient(dividend: i128, divisor: i128) -> i64 {
 
 fn whole(replicas: Replicas, basis: Basis, observed: i64, ratio: f64, multiplier: Replicas) -> Proposal {
     let none = Replicas::ZERO;
-    Proposal { replicas, basis, observed, ratio, adjusted_ratio: None, multiplier, counted: none, unready: none, missing: none }
+    Proposal {
+        replicas,
+        basis,
+        observed,
+        ratio,
+        adjusted_ratio: None,
+        multiplier,
+        counted: none,
+        unready: none,
+        missing: none,
+    }
 }
 
 /// getUsageRatioReplicaCount.

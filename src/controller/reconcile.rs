@@ -35,7 +35,11 @@ pub enum Branch {
     OutOfBounds,
     /// Every metric failed, or some did and the rest wanted fewer. Holds the type of the first failure.
     Failed(MetricType),
-    Normalized { proposed: Replicas, stabilized: Stabilized, limited: Limited },
+    Normalized {
+        proposed: Replicas,
+        stabilized: Stabilized,
+        limited: Limited,
+    },
 }
 
 impl State {

@@ -66,7 +66,9 @@ impl Autoscaler {
     pub fn read(object: &Arc<Object>) -> Result<Self> {
         let document = &object.document;
         let rendered = |value: &Value| match template::placeholder(value) {
-            Some(text) => Err(template::render_it_first(&document.source, text).at(document.place(&KeyPath::default()))),
+            Some(text) => {
+                Err(template::render_it_first(&document.source, text).at(document.place(&KeyPath::default())))
+            }
             None => Ok(()),
         };
         let written = &document.value["spec"];
@@ -103,7 +105,8 @@ impl Autoscaler {
             match (&hpa.behavior, api_version.as_str()) {
                 (Some(behavior), "autoscaling/v2beta2") => {
                     for (key, _) in behavior.directions().filter(|(_, rules)| rules.tolerance.is_some()) {
-                        validator.frown(format_args!("behavior.{key}.tolerance"), "unknown field in autoscaling/v2beta2");
+                        validator
+                            .frown(format_args!("behavior.{key}.tolerance"), "unknown field in autoscaling/v2beta2");
                     }
                     legacy::read_tolerance_annotations(hpa, annotations);
                 }
@@ -152,8 +155,12 @@ fn strictly<T: DeserializeOwned + Serialize>(written: &Value, faults: &mut Vec<F
     fn list_for_map(written: &Value, read: &Value, path: KeyPath) -> Option<KeyPath> {
         match (written, read) {
             (Value::Array(_), Value::Object(_)) => Some(path),
-            (Value::Object(map), _) => map.iter().find_map(|(key, own)| list_for_map(own, &read[key], path.clone().key(key))),
-            (Value::Array(items), _) => (0..items.len()).find_map(|i| list_for_map(&items[i], &read[i], path.clone().index(i))),
+            (Value::Object(map), _) => {
+                map.iter().find_map(|(key, own)| list_for_map(own, &read[key], path.clone().key(key)))
+            }
+            (Value::Array(items), _) => {
+                (0..items.len()).find_map(|i| list_for_map(&items[i], &read[i], path.clone().index(i)))
+            }
             _ => None,
         }
     }
@@ -188,7 +195,11 @@ impl Metadata {
         let mut faults = Vec::new();
         let mut frown = |path: KeyPath, error| faults.push(Fault { path, error, kind: FaultKind::Plain });
         let at = |key| KeyPath::of("metadata").key(key);
-        let name = if self.name.is_empty() && !self.generate_name.is_empty() { self.generate_name.clone() + "x" } else { self.name.clone() };
+        let name = if self.name.is_empty() && !self.generate_name.is_empty() {
+            self.generate_name.clone() + "x"
+        } else {
+            self.name.clone()
+        };
         if !validate::is_dns_subdomain(&name) {
             frown(at("name"), error!("is `{}`, and must be lower-case letters, digits, - and .", self.name));
         }
@@ -197,7 +208,10 @@ impl Metadata {
         }
         for (key, value) in &self.labels {
             if !validate::is_qualified_name(key) || !validate::is_label_value(value) {
-                frown(at("labels").key(key), error!("a label's name and value are up to 63 letters, digits, -, _ and ."));
+                frown(
+                    at("labels").key(key),
+                    error!("a label's name and value are up to 63 letters, digits, -, _ and ."),
+                );
             }
         }
         for key in self.annotations.keys().filter(|key| !validate::is_qualified_name(&key.to_lowercase())) {

@@ -49,7 +49,7 @@ impl Bundle {
     pub fn read(paths: &[PathBuf]) -> Result<Self> {
         let mut bundle = Self::default();
         for path in paths {
-            for file in source::documents_under(path)? {
+            for file in source::manifests_under(path)? {
                 bundle.add(Source::read(&file, document::MAX_BYTES)?)?;
             }
         }
@@ -62,6 +62,10 @@ impl Bundle {
         self.sources.push(source);
         documents.into_iter().for_each(|document| self.add_document(document));
         Ok(())
+    }
+
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.sources.iter().filter_map(|source| source.path.clone()).collect()
     }
 
     fn add_document(&mut self, document: Document) {
@@ -113,7 +117,8 @@ impl Bundle {
             return Err(unrendered);
         }
         let files = words::list(self.sources.iter().map(|source| &source.name));
-        let kinds = words::list(self.objects.iter().map(|object| &object.kind).collect::<std::collections::BTreeSet<_>>());
+        let kinds =
+            words::list(self.objects.iter().map(|object| &object.kind).collect::<std::collections::BTreeSet<_>>());
         Err(match (files.is_empty(), kinds.is_empty()) {
             (true, _) => error!("there is no YAML or JSON file among the manifests"),
             (_, true) => error!("there is no Kubernetes object, with a `kind`, in {files}"),
@@ -134,7 +139,9 @@ impl Bundle {
         match chosen[..] {
             [only] => Ok(only),
             [] => Err(error!("there is no autoscaler called `{}`, only: {names}", name.unwrap_or_default())),
-            [first, second, ..] if first.full_name() == second.full_name() && name.is_some() => Err(twice(first, second)),
+            [first, second, ..] if first.full_name() == second.full_name() && name.is_some() => {
+                Err(twice(first, second))
+            }
             _ => Err(error!("the manifests hold {} autoscalers: {names}", all.len())
                 .help("pick one with --hpa NAME (`autoscaler: NAME` in a scenario), or take each with --all")),
         }
@@ -143,8 +150,9 @@ impl Bundle {
     /// Objects of that kind and name; those in the very namespace, if there are any.
     fn find(&self, kind: &str, name: &str, namespace: Option<&str>) -> Vec<&Arc<Object>> {
         let namesakes = self.by_kind_and_name.get(&(kind.to_owned(), name.to_owned())).into_iter().flatten();
-        let (exact, loose): (Vec<_>, Vec<_>) =
-            namesakes.filter(|object| object.is_in(namespace)).partition(|object| object.namespace.as_deref() == namespace);
+        let (exact, loose): (Vec<_>, Vec<_>) = namesakes
+            .filter(|object| object.is_in(namespace))
+            .partition(|object| object.namespace.as_deref() == namespace);
         if exact.is_empty() { loose } else { exact }
     }
 

@@ -163,7 +163,9 @@ impl MetricSpec {
     pub fn resource(name: &str, container: Option<&str>, target: MetricTarget) -> Self {
         let name = name.to_owned();
         match container.map(str::to_owned) {
-            None => Self { r#type: "Resource".into(), resource: Some(ResourceSource { name, target }), ..Self::default() },
+            None => {
+                Self { r#type: "Resource".into(), resource: Some(ResourceSource { name, target }), ..Self::default() }
+            }
             Some(container) => Self {
                 r#type: "ContainerResource".into(),
                 container_resource: Some(ContainerResourceSource { name, container, target }),

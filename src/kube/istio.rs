@@ -17,12 +17,13 @@ fn text(value: &Value) -> Option<String> {
 pub fn injected_proxy(metadata: &Value, namespace_labels: &Value) -> Result<Option<Container>> {
     const INJECT: &str = "sidecar.istio.io/inject";
     let (labels, annotations) = (&metadata["labels"], &metadata["annotations"]);
-    let wanted = match (text(&labels[INJECT]).or(text(&annotations[INJECT])), text(&namespace_labels["istio-injection"])) {
-        (_, Some(setting)) if setting == "disabled" => false,
-        (Some(asked), _) => asked.eq_ignore_ascii_case("true"),
-        (None, Some(setting)) => setting == "enabled",
-        (None, None) => [labels, namespace_labels].iter().any(|labels| !labels["istio.io/rev"].is_null()),
-    };
+    let wanted =
+        match (text(&labels[INJECT]).or(text(&annotations[INJECT])), text(&namespace_labels["istio-injection"])) {
+            (_, Some(setting)) if setting == "disabled" => false,
+            (Some(asked), _) => asked.eq_ignore_ascii_case("true"),
+            (None, Some(setting)) => setting == "enabled",
+            (None, None) => [labels, namespace_labels].iter().any(|labels| !labels["istio.io/rev"].is_null()),
+        };
     if !wanted {
         return Ok(None);
     }

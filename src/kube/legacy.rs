@@ -75,7 +75,8 @@ impl V1Spec {
     pub fn convert(self, annotations: &Annotations, ignored: &mut Vec<String>) -> HpaSpec {
         let Self { scale_target_ref, min_replicas, max_replicas, target_cpu_utilization_percentage: cpu } = self;
         let metrics = annotation(annotations, "metrics", ignored).unwrap_or_default();
-        let mut spec = Beta1Spec { scale_target_ref, min_replicas, max_replicas, metrics }.convert(annotations, ignored);
+        let mut spec =
+            Beta1Spec { scale_target_ref, min_replicas, max_replicas, metrics }.convert(annotations, ignored);
         spec.metrics.extend(cpu.map(|percent| MetricSpec::resource("cpu", None, MetricTarget::utilization(percent))));
         spec
     }
@@ -126,7 +127,9 @@ impl Beta1Metric {
                 metric: MetricIdentifier { name: old.metric_name, selector: old.selector },
                 target: match old.average_value {
                     None => MetricTarget::value(or_zero(old.target_value)),
-                    average => MetricTarget { value: or_zero(old.target_value), ..MetricTarget::average_value(average) },
+                    average => {
+                        MetricTarget { value: or_zero(old.target_value), ..MetricTarget::average_value(average) }
+                    }
                 },
             }),
             external: self.external.map(|old| NamedSource {

@@ -3,6 +3,7 @@
 pub mod autoscaler;
 pub mod bundle;
 pub mod edit;
+pub mod gates;
 pub mod hpa;
 mod istio;
 mod legacy;
@@ -12,6 +13,7 @@ pub mod quantity;
 pub mod release;
 pub mod scaled_object;
 pub mod scalers;
+mod splice;
 mod template;
 mod validate;
 pub mod workload;

@@ -36,7 +36,9 @@ impl Quantity {
     /// Rounded up. Past 64 bits Kubernetes' own result is garbage, so that is refused.
     pub fn milli(self) -> Result<Milli> {
         let milli = self.nanos.signum() * self.nanos.unsigned_abs().div_ceil(1_000_000) as i128;
-        i64::try_from(milli).map(Milli).map_err(|_| error!("{self} is beyond the limit of 9.2e15 that the HPA can hold"))
+        i64::try_from(milli)
+            .map(Milli)
+            .map_err(|_| error!("{self} is beyond the limit of 9.2e15 that the HPA can hold"))
     }
 
     pub fn signum(self) -> i128 {
@@ -68,7 +70,8 @@ impl FromStr for Quantity {
         let too_large = || error!("`{text}` is beyond the range of a quantity");
         let trimmed = Some(text.trim()).filter(|trimmed| !trimmed.is_empty()).ok_or_else(malformed)?;
         let unsigned = trimmed.strip_prefix(['+', '-']).unwrap_or(trimmed);
-        let (digits, suffix) = unsigned.split_at(unsigned.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(unsigned.len()));
+        let (digits, suffix) =
+            unsigned.split_at(unsigned.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(unsigned.len()));
         let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
         let fraction = fraction.trim_end_matches('0');
         if fraction.contains('.') {
@@ -106,7 +109,9 @@ impl fmt::Display for Quantity {
             return write!(f, "{}{}", whole >> (10 * steps), BINARY[steps]);
         }
         match self.decimal_parts() {
-            (mantissa, exponent) if self.family == Family::Exponent && exponent != 0 => write!(f, "{mantissa}e{exponent}"),
+            (mantissa, exponent) if self.family == Family::Exponent && exponent != 0 => {
+                write!(f, "{mantissa}e{exponent}")
+            }
             (mantissa, exponent) => write!(f, "{mantissa}{}", DECIMAL[(exponent + 9) as usize / 3]),
         }
     }

@@ -75,7 +75,8 @@ impl FromStr for Release {
         // YAML reads an unquoted 1.30 as the number 1.3.
         let release = minor.map(|minor| Self { minor: if rest == "3" { 30 } else { minor } });
         release.filter(|release| (Self::OLDEST..=Self::NEWEST).contains(release)).ok_or_else(|| {
-            error!("`{text}` is not a release from {} to {}", Self::OLDEST, Self::NEWEST).help("use the nearest of those")
+            error!("`{text}` is not a release from {} to {}", Self::OLDEST, Self::NEWEST)
+                .help("use the nearest of those")
         })
     }
 }

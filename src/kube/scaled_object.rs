@@ -135,7 +135,8 @@ impl Pauses {
     pub fn read(annotations: &BTreeMap<String, String>) -> crate::Result<Self> {
         let get = |name: &str| annotations.get(&format!("autoscaling.keda.sh/{name}"));
         // As in KEDA, a value that is no boolean counts as true.
-        let is_on = |name| get(name).is_some_and(|text| !["0", "f", "F", "false", "False", "FALSE"].contains(&text.as_str()));
+        let is_on =
+            |name| get(name).is_some_and(|text| !["0", "f", "F", "false", "False", "FALSE"].contains(&text.as_str()));
         let count = get("paused-replicas").map(|text| {
             let count = text.parse::<i32>().ok().and_then(|count| u32::try_from(count).ok());
             count.ok_or_else(|| crate::base::error::error!("the annotation paused-replicas is `{text}`, not a count"))

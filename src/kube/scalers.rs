@@ -88,7 +88,8 @@ impl Scaler {
 
     /// The one metric that stands for every trigger under `scalingModifiers`.
     pub fn composite(modifiers: &ScalingModifiers) -> Result<External> {
-        let target = positive(number(modifiers.target.as_deref().unwrap_or_default(), false)).map_err(|e| e.about("target"))?;
+        let target =
+            positive(number(modifiers.target.as_deref().unwrap_or_default(), false)).map_err(|e| e.about("target"))?;
         let activation = modifiers.activation_target.as_deref().map_or(Ok(Milli::ZERO), |text| number(text, false))?;
         let is_value = modifiers.metric_type.as_deref() == Some("Value");
         Ok(External { target: Some(target), activation, is_value, ..External::default() })
@@ -102,7 +103,8 @@ fn required<T>(trigger: &TriggerSpec, key: &str, read: impl FnOnce(&str) -> Resu
 
 fn number(text: &str, whole: bool) -> Result<Milli> {
     let value = text.trim().parse::<f64>().ok().filter(|value| !whole || value.fract() == 0.0);
-    let milli = value.map(|value| (value * 1000.0).round()).filter(|milli| (0.0..=Amount::MAX.as_f64()).contains(milli));
+    let milli =
+        value.map(|value| (value * 1000.0).round()).filter(|milli| (0.0..=Amount::MAX.as_f64()).contains(milli));
     let kind = if whole { "whole number" } else { "number" };
     milli.map(|milli| Milli(milli as i64)).ok_or_else(|| error!("is `{text}`, and must be a {kind} from 0 to 9e12"))
 }
@@ -166,7 +168,11 @@ fn schedule(trigger: &TriggerSpec) -> Result<Scaler, Fault> {
     let same_as_start = trigger.metadata.get("start") == trigger.metadata.get("end");
     Ok(Scaler::Cron(Box::new(Schedule {
         start: required(trigger, "start", cron)?,
-        end: required(trigger, "end", |text| if same_as_start { Err(error!("must differ from start")) } else { cron(text) })?,
+        end: required(
+            trigger,
+            "end",
+            |text| if same_as_start { Err(error!("must differ from start")) } else { cron(text) },
+        )?,
         zone: required(trigger, "timezone", zone)?,
         desired_replicas: required(trigger, "desiredReplicas", |text| positive(number(text, true)))?,
     })))

@@ -56,7 +56,10 @@ impl Validator {
         let version = target.api_version.as_deref().unwrap_or_default();
         let has_group = version.split_once('/').is_some_and(|(group, _)| !group.is_empty());
         if needs_group && target.kind != "ReplicationController" && !has_group {
-            self.frown("scaleTargetRef.apiVersion", format_args!("is `{version}`, and must name a group, as apps/v1 does"));
+            self.frown(
+                "scaleTargetRef.apiVersion",
+                format_args!("is `{version}`, and must name a group, as apps/v1 does"),
+            );
         }
         for (index, metric) in spec.metrics.iter().enumerate() {
             self.metric(format_args!("metrics[{index}]"), metric, needs_group);
@@ -73,7 +76,9 @@ impl Validator {
     fn reference(&mut self, path: impl Display, reference: &ObjectReference, checks_version: bool) {
         self.path_segment(format_args!("{path}.kind"), &reference.kind);
         self.path_segment(format_args!("{path}.name"), &reference.name);
-        if let Some(version) = reference.api_version.as_ref().filter(|own| checks_version && own.matches('/').count() > 1) {
+        if let Some(version) =
+            reference.api_version.as_ref().filter(|own| checks_version && own.matches('/').count() > 1)
+        {
             self.frown(format_args!("{path}.apiVersion"), format_args!("is `{version}`, and must be GROUP/VERSION"));
         }
     }
@@ -94,7 +99,9 @@ impl Validator {
             match metric.block(kind) {
                 Some(source) if kind == own => self.source(path, source),
                 Some(_) => self.refuse(path, format_args!("is not allowed when the type is {}", metric.r#type)),
-                None if kind == own => self.refuse(path, format_args!("is required when the type is {}", metric.r#type)),
+                None if kind == own => {
+                    self.refuse(path, format_args!("is required when the type is {}", metric.r#type))
+                }
                 None => {}
             }
         }
@@ -110,12 +117,18 @@ impl Validator {
             MetricType::Resource => {}
             MetricType::ContainerResource if is_container_resource(name) => {}
             MetricType::ContainerResource => {
-                self.refuse(format_args!("{path}.name"), format_args!("is `{name}`, and must be a resource such as cpu"));
+                self.refuse(
+                    format_args!("{path}.name"),
+                    format_args!("is `{name}`, and must be a resource such as cpu"),
+                );
             }
             _ => self.path_segment(format_args!("{path}.metric.name"), name),
         }
         if let Some(container) = container.filter(|container| !is_dns_label(container)) {
-            self.refuse(format_args!("{path}.container"), format_args!("is `{container}`, and must be a container's name"));
+            self.refuse(
+                format_args!("{path}.container"),
+                format_args!("is `{container}`, and must be a container's name"),
+            );
         }
         let path = format_args!("{path}.target");
         self.one_of(format_args!("{path}.type"), &target.r#type, &["Utilization", "Value", "AverageValue"]);
@@ -133,7 +146,9 @@ impl Validator {
             MetricType::Object | MetricType::External => ("value", target.value.is_some()),
         };
         match (target.average_value.is_some(), has_other) {
-            (false, false) if kind == MetricType::Pods => self.refuse(format_args!("{path}.averageValue"), "is required"),
+            (false, false) if kind == MetricType::Pods => {
+                self.refuse(format_args!("{path}.averageValue"), "is required")
+            }
             (false, false) => self.refuse(path, format_args!("needs {other_key} or averageValue")),
             (true, true) if kind != MetricType::Object => {
                 self.refuse(path, format_args!("may have {other_key} or averageValue, not both"));

@@ -7,7 +7,7 @@ use crate::base::units::{Replicas, Seconds};
 use crate::base::words::{self, count, duration};
 use crate::controller::Target;
 use crate::kube::autoscaler::Spec;
-use crate::kube::hpa::MetricType;
+use crate::kube::gates::{Gated, gated_fields};
 use crate::kube::pod::Resource;
 use crate::kube::scaled_object::ScaledObjectSpec;
 use crate::sim::{Live, TriggerSource, pods_needed};
@@ -67,46 +67,52 @@ impl Scenario {
     fn note_pods(&self, notes: &mut Notes) {
         let (pods, model) = (&self.settings().pods, &self.model);
         if pods.pending_seconds.is_none() {
-            notes.assume(format!("A new pod is Pending for {} (pods.pendingSeconds).", duration(model.pending.as_f64())));
+            notes.assume(format!(
+                "A new pod is Pending for {} (pods.pendingSeconds).",
+                duration(model.pending.as_f64())
+            ));
         }
         if pods.startup_seconds.is_none() {
             let basis = if self.pod.startup_follows_probes() { ", going by its probes" } else { "" };
-            notes.assume(format!("It is Ready {} after it starts{basis} (pods.startupSeconds).", duration(model.startup.as_f64())));
+            notes.assume(format!(
+                "It is Ready {} after it starts{basis} (pods.startupSeconds).",
+                duration(model.startup.as_f64())
+            ));
         }
         if self.settings().initial_replicas.is_none() {
-            notes.assume(format!("The run starts with {}, enough for the first sample (initialReplicas).", count(model.initial_replicas.0, "pod")));
+            notes.assume(format!(
+                "The run starts with {}, enough for the first sample (initialReplicas).",
+                count(model.initial_replicas.0, "pod")
+            ));
         }
         if self.workload.as_ref().is_some_and(|workload| workload.has_injected_proxy) {
-            notes.assume("Istio injects an istio-proxy container, whose request the HPA counts (pods.containers.istio-proxy).");
+            notes.assume(
+                "Istio injects an istio-proxy container, whose request the HPA counts (pods.containers.istio-proxy).",
+            );
         }
         if let Some(pool) = model.nodes {
             let (start, delay) = (duration(pool.startup.as_f64()), duration(pool.scale_down_delay.as_f64()));
-            notes.assume(format!("A node holds {}, takes {start} to come, and leaves after {delay} empty (nodes).", count(pool.pods_per_node.0, "pod")));
+            notes.assume(format!(
+                "A node holds {}, takes {start} to come, and leaves after {delay} empty (nodes).",
+                count(pool.pods_per_node.0, "pod")
+            ));
         }
     }
 
     fn note_controller(&self, notes: &mut Notes) {
-        let (hpa, release) = (self.hpa_spec(), self.model.hpa.flags.release);
+        let release = self.model.hpa.flags.release;
         if self.settings().controller.version.is_none() {
             notes.assume(format!("The controller is that of Kubernetes {release} (controller.version)."));
         } else if !release.is_recorded() {
             notes.assume(format!("Kubernetes {release} is modelled from its source and release notes, with no recording to check against."));
         }
-        let gate = |field, gate| format!("{field} needs the feature gate {gate}, which is off by default in {release} and is simulated as on.");
-        if hpa.behavior.iter().flat_map(|behavior| behavior.directions()).any(|(_, rules)| rules.tolerance.is_some()) {
-            if !release.has_tolerance_per_direction() {
-                notes.warn(format!("Kubernetes {release} has no `tolerance` field, so it is ignored."));
-            } else if !release.enables_tolerance_per_direction() {
-                notes.assume(gate("`tolerance`", "HPAConfigurableTolerance"));
+        for Gated { field, gate, .. } in gated_fields(&self.spec, release) {
+            match gate {
+                Some(gate) => notes.assume(format!("{field} needs the feature gate {gate}, which is off by default in {release} and is simulated as on.")),
+                None => notes.warn(format!("Kubernetes {release} has no {field} field, so it is ignored.")),
             }
         }
-        if hpa.min_replicas == Some(0) && !release.enables_scale_to_zero() {
-            notes.assume(gate("`minReplicas: 0`", "HPAScaleToZero"));
-        }
-        if hpa.sources().any(|source| source.kind == MetricType::ContainerResource) && !release.enables_container_resource() {
-            notes.assume(gate("A ContainerResource metric", "HPAContainerMetrics"));
-        }
-        if hpa.behavior.is_some() && self.spec.behavior().is_some() && self.autoscaler.spec.behavior().is_none() {
+        if self.spec.behavior().is_some() && self.autoscaler.spec.behavior().is_none() {
             notes.assume(super::CREATES_BEHAVIOR);
         }
     }
@@ -135,10 +141,22 @@ impl Scenario {
     }
 
     fn note_queue(&self, notes: &mut Notes) {
-        const QUEUE_WORDS: [&str; 11] =
-            ["queue", "lag", "backlog", "undelivered", "unacked", "depth", "kafka", "rabbitmq", "pubsub", "servicebus", "redis"];
+        const QUEUE_WORDS: [&str; 11] = [
+            "queue",
+            "lag",
+            "backlog",
+            "undelivered",
+            "unacked",
+            "depth",
+            "kafka",
+            "rabbitmq",
+            "pubsub",
+            "servicebus",
+            "redis",
+        ];
         let reads_backlog = |metric: usize| {
-            let live = self.model.gauges[metric].parts.iter().filter_map(|part| self.model.inputs[part.input?].live).next();
+            let live =
+                self.model.gauges[metric].parts.iter().filter_map(|part| self.model.inputs[part.input?].live).next();
             match (live, &self.model.keda) {
                 (Some(Live::Trigger(index)), Some(keda)) => keda.triggers[index].source == TriggerSource::Backlog,
                 _ => live == Some(Live::Backlog),
@@ -147,7 +165,9 @@ impl Scenario {
         let mut fed = Vec::new();
         for (metric, source) in self.hpa_spec().sources().enumerate() {
             let name = source.name.to_lowercase();
-            let looks_like_one = |word: &&str| name.split(|c: char| !c.is_alphanumeric()).any(|part| part.starts_with(word) || part.ends_with("lag"));
+            let looks_like_one = |word: &&str| {
+                name.split(|c: char| !c.is_alphanumeric()).any(|part| part.starts_with(word) || part.ends_with("lag"))
+            };
             if reads_backlog(metric) {
                 fed.push(format!("`{}`", source.name));
             } else if QUEUE_WORDS.iter().any(looks_like_one) || self.is_queue_trigger(source.name, &QUEUE_WORDS) {
@@ -161,7 +181,9 @@ impl Scenario {
         let works = self.model.inputs.iter().any(|input| input.live == Some(Live::Work));
         match (self.model.queue, fed.is_empty()) {
             (Some(_), false) => notes.assume(format!("The queue's backlog feeds {} (queue.metric).", words::list(fed))),
-            (Some(_), true) if !works => notes.warn("No metric reads the queue: name one in queue.metric, or set queue.cpuPerMessage."),
+            (Some(_), true) if !works => {
+                notes.warn("No metric reads the queue: name one in queue.metric, or set queue.cpuPerMessage.")
+            }
             _ => {}
         }
     }
@@ -184,7 +206,9 @@ impl Scenario {
             notes.warn("`fallback` is not modelled: during the outages the trigger just fails, where KEDA would report its fallback replicas.");
         }
         if object.scaling_modifiers().is_some() {
-            notes.warn(format!("The formula of `scalingModifiers` is not modelled: `{COMPOSITE}` is taken as its result."));
+            notes.warn(format!(
+                "The formula of `scalingModifiers` is not modelled: `{COMPOSITE}` is taken as its result."
+            ));
             return;
         }
         if self.demand().epoch.is_none() && object.triggers.iter().any(|trigger| trigger.r#type == "cron") {
@@ -194,15 +218,21 @@ impl Scenario {
         if kafka.clone().count() > triggers.filter(|trigger| trigger.cap.is_some()).count() {
             notes.warn("The Kafka topic's partitions are not known, so the lag is not capped (queue.partitions, or triggers.NAME.partitions).");
         }
-        if kafka.clone().any(|trigger| trigger.metadata.get("limitToPartitionsWithLag").is_some_and(|own| own == "true")) {
+        if kafka
+            .clone()
+            .any(|trigger| trigger.metadata.get("limitToPartitionsWithLag").is_some_and(|own| own == "true"))
+        {
             notes.assume("For limitToPartitionsWithLag, every partition has lag.");
         }
-        let sources: Vec<_> = self.hpa_spec().sources().filter(|source| Resource::named(source.name).is_none()).collect();
+        let sources: Vec<_> =
+            self.hpa_spec().sources().filter(|source| Resource::named(source.name).is_none()).collect();
         for (trigger, index) in object.triggers.iter().zip(0..).filter(|(trigger, _)| trigger.r#type != "cron") {
             if let [own, shared] = &signal_names(trigger, index)[..]
                 && sources.iter().filter(|source| source.name == shared).count() > 1
             {
-                notes.warn(format!("Several unnamed triggers read `{shared}`. Name them, or give each a signal such as `{own}`."));
+                notes.warn(format!(
+                    "Several unnamed triggers read `{shared}`. Name them, or give each a signal such as `{own}`."
+                ));
                 break;
             }
         }

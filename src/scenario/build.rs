@@ -31,16 +31,25 @@ pub struct Builder<'a> {
 pub fn wanted_signals(spec: &Spec, settings: &Settings, pod: &Pod) -> Vec<String> {
     let mut wanted = vec![Resource::Cpu.name().to_owned()];
     let mut want_resource = |name: &str| {
-        wanted.extend(Resource::named(name).into_iter().flat_map(|resource| pod.spec.running().map(move |own| pod.signal(own, resource))));
+        wanted.extend(
+            Resource::named(name)
+                .into_iter()
+                .flat_map(|resource| pod.spec.running().map(move |own| pod.signal(own, resource))),
+        );
     };
     match spec {
         Spec::Hpa(hpa) => {
             hpa.sources().filter(|source| source.kind.is_resource()).for_each(|source| want_resource(source.name));
-            wanted.extend(hpa.sources().filter(|source| !source.kind.is_resource()).map(|source| source.name.to_owned()));
+            wanted
+                .extend(hpa.sources().filter(|source| !source.kind.is_resource()).map(|source| source.name.to_owned()));
         }
         Spec::ScaledObject(object) => {
             object.triggers.iter().for_each(|trigger| want_resource(&trigger.r#type));
-            let external = object.triggers.iter().zip(0..).filter(|(trigger, _)| !trigger.is_resource() && trigger.r#type != "cron");
+            let external = object
+                .triggers
+                .iter()
+                .zip(0..)
+                .filter(|(trigger, _)| !trigger.is_resource() && trigger.r#type != "cron");
             match object.scaling_modifiers() {
                 Some(_) => wanted.push(keda::COMPOSITE.into()),
                 None => wanted.extend(external.flat_map(|(trigger, index)| keda::signal_names(trigger, index))),
@@ -72,7 +81,12 @@ impl Builder<'_> {
 
     fn model(&self, spec: &HpaSpec, keda: Option<Keda>) -> Result<Model, Fault> {
         let Cluster { timing, flags, tolerance, pending, startup, nodes } = *self.cluster;
-        let queue = self.settings.queue.as_ref().map(|queue| cluster::queue(queue, self.signal(queue.arrivals())?)).transpose()?;
+        let queue = self
+            .settings
+            .queue
+            .as_ref()
+            .map(|queue| cluster::queue(queue, self.signal(queue.arrivals())?))
+            .transpose()?;
         let finest = keda.iter().map(|keda| keda.polling_interval).chain(queue.map(|_| timing.reading_interval)).min();
         self.cluster.check_length(self.demand().end(), finest)?;
         within("hpa.metrics", spec.metrics.len(), 1..=MAX_ITEMS)?;
@@ -83,8 +97,15 @@ impl Builder<'_> {
             let trigger = (source.kind == MetricType::External).then(|| triggers.next()).flatten();
             let gauge = match trigger {
                 Some((index, trigger)) => {
-                    let input = index_of(&mut inputs, Input { signal: None, is_averaged: false, live: Some(Live::Trigger(index)) });
-                    Gauge { unit: Unit::MilliUnits, parts: vec![Part::reading(Some(input))], outages: trigger.outages.clone() }
+                    let input = index_of(
+                        &mut inputs,
+                        Input { signal: None, is_averaged: false, live: Some(Live::Trigger(index)) },
+                    );
+                    Gauge {
+                        unit: Unit::MilliUnits,
+                        parts: vec![Part::reading(Some(input))],
+                        outages: trigger.outages.clone(),
+                    }
                 }
                 None if source.kind.is_resource() => self.resource_gauge(source, &mut inputs)?,
                 None => self.custom_gauge(source, &mut inputs)?,
@@ -93,22 +114,41 @@ impl Builder<'_> {
             metrics.push(Metric { kind: source.kind, is_cpu, target: self.target(source, &gauge)? });
             gauges.push(gauge);
         }
-        let directions = spec.behavior.as_ref().and_then(|behavior| behavior.scale_up.as_ref().zip(behavior.scale_down.as_ref()));
+        let directions =
+            spec.behavior.as_ref().and_then(|behavior| behavior.scale_up.as_ref().zip(behavior.scale_down.as_ref()));
         let own_tolerance = |rules: Option<&ScalingRules>| {
-            rules.and_then(|rules| rules.tolerance).filter(|_| flags.release.has_tolerance_per_direction()).map_or(tolerance, Quantity::approximate)
+            rules
+                .and_then(|rules| rules.tolerance)
+                .filter(|_| flags.release.has_tolerance_per_direction())
+                .map_or(tolerance, Quantity::approximate)
         };
         let (up, down) = directions.unzip();
         let hpa = Hpa {
             min_replicas: Replicas(spec.min_replicas.unwrap_or(1).into()),
             max_replicas: Replicas(spec.max_replicas.into()),
             metrics,
-            behavior: directions.map(|(up, down)| Ok(Behavior { up: self.rules(up)?, down: self.rules(down)? })).transpose()?,
+            behavior: directions
+                .map(|(up, down)| Ok(Behavior { up: self.rules(up)?, down: self.rules(down)? }))
+                .transpose()?,
             tolerance: Tolerance { up: own_tolerance(up), down: own_tolerance(down) },
             flags,
         };
         let capacities = if queue.is_some() { Vec::new() } else { self.capacities()? };
         let (initial_replicas, throttle) = (Replicas::ZERO, self.throttle());
-        let mut model = Model { hpa, gauges, inputs, timing, pending, startup, initial_replicas, capacities, throttle, nodes, queue, keda };
+        let mut model = Model {
+            hpa,
+            gauges,
+            inputs,
+            timing,
+            pending,
+            startup,
+            initial_replicas,
+            capacities,
+            throttle,
+            nodes,
+            queue,
+            keda,
+        };
         let stated = self.settings.initial_replicas.map(|count| Replicas(count.into()));
         model.initial_replicas = stated.unwrap_or_else(|| model.fewest_at_target(self.demand()));
         Ok(model)
@@ -136,10 +176,15 @@ impl Builder<'_> {
 
     /// Except for an Object metric, upstream goes by the fields that are set, not by the target's type.
     fn target(&self, source: MetricSource<'_>, gauge: &Gauge) -> Result<Target, Fault> {
-        let milli = |quantity: Quantity| quantity.milli().map_err(|error| Fault::fatal(KeyPath::default(), error.about(source.name)));
-        let (value, average) = (source.target.value.map(milli).transpose()?, source.target.average_value.map(milli).transpose()?);
+        let milli = |quantity: Quantity| {
+            quantity.milli().map_err(|error| Fault::fatal(KeyPath::default(), error.about(source.name)))
+        };
+        let (value, average) =
+            (source.target.value.map(milli).transpose()?, source.target.average_value.map(milli).transpose()?);
         let target = match (source.kind, source.target.r#type.as_str()) {
-            _ if gauge.parts.is_empty() && source.container.is_some() => Some(Target::Unusable("the pod has no such container")),
+            _ if gauge.parts.is_empty() && source.container.is_some() => {
+                Some(Target::Unusable("the pod has no such container"))
+            }
             _ if gauge.parts.is_empty() => Some(Target::Unusable("the metrics API serves only cpu and memory")),
             (MetricType::Object, "Value") => value.map(Target::Value),
             (MetricType::Object, "AverageValue") => average.map(Target::AverageValue),
@@ -154,31 +199,46 @@ impl Builder<'_> {
     fn utilization(&self, source: MetricSource<'_>) -> Result<Target, Fault> {
         let resource = Resource::named(source.name).unwrap_or(Resource::Cpu);
         match self.pod.spec.hpa_request(resource, source.container, self.cluster.flags.release) {
-            Some(request) => Ok(Target::Utilization { percent: source.target.average_utilization.unwrap_or(1).into(), request }),
+            Some(request) => {
+                Ok(Target::Utilization { percent: source.target.average_utilization.unwrap_or(1).into(), request })
+            }
             None if self.pod.is_invented => {
                 let lacks = |name: &&str| source.container.is_none_or(|own| own == *name);
-                let mut lacking = self.pod.spec.running().filter(|own| own.request(resource).is_none()).map(|own| own.name.as_str());
+                let mut lacking =
+                    self.pod.spec.running().filter(|own| own.request(resource).is_none()).map(|own| own.name.as_str());
                 let example = if resource == Resource::Cpu { "500m" } else { "512Mi" };
                 let how = match lacking.find(lacks).filter(|name| *name != self.pod.main.name) {
                     Some(name) => format!("--set pods.containers.{name}.requests.{}={example}", source.name),
                     None => format!("--request {0}={example} (pods.requests.{0} in a scenario)", source.name),
                 };
-                let error = error!("the manifests do not hold the autoscaler's target, and a Utilization metric needs its {} request", source.name);
-                Err(Fault::fatal(KeyPath::default(), error.help(format!("add the workload with -f, or give the request: {how}"))))
+                let error = error!(
+                    "the manifests do not hold the autoscaler's target, and a Utilization metric needs its {} request",
+                    source.name
+                );
+                Err(Fault::fatal(
+                    KeyPath::default(),
+                    error.help(format!("add the workload with -f, or give the request: {how}")),
+                ))
             }
             None => Ok(Target::Unusable("a container has no request for it")),
         }
     }
 
     fn resource_gauge(&self, source: MetricSource<'_>, inputs: &mut Vec<Input>) -> Result<Gauge, Fault> {
-        let mut gauge = Gauge { unit: Unit::MilliUnits, parts: Vec::new(), outages: self.outages(source.name).collect() };
+        let mut gauge =
+            Gauge { unit: Unit::MilliUnits, parts: Vec::new(), outages: self.outages(source.name).collect() };
         let Some(resource) = Resource::named(source.name) else { return Ok(gauge) };
         let (mut is_supplied, mut first_signal) = (false, None);
         for container in self.pod.spec.running().filter(|own| source.container.is_none_or(|name| name == own.name)) {
             let name = self.pod.signal(container, resource);
             let signal = self.demand().position(&name);
-            let works = name == Resource::Cpu.name() && self.settings.queue.as_ref().is_some_and(|queue| queue.cpu_per_message > 0.0);
-            let input = Input { signal, is_averaged: resource == Resource::Cpu && self.is_fine(), live: works.then_some(Live::Work) };
+            let works = name == Resource::Cpu.name()
+                && self.settings.queue.as_ref().is_some_and(|queue| queue.cpu_per_message > 0.0);
+            let input = Input {
+                signal,
+                is_averaged: resource == Resource::Cpu && self.is_fine(),
+                live: works.then_some(Live::Work),
+            };
             let input = (signal.is_some() || works).then(|| index_of(inputs, input));
             is_supplied |= input.is_some() || self.pod.idle(container, resource).is_some();
             first_signal.get_or_insert(name);
@@ -196,9 +256,16 @@ impl Builder<'_> {
             (Input { signal: None, is_averaged: false, live: Some(Live::Backlog) }, Unit::MilliUnits)
         } else {
             let signal = self.signal(source.name)?;
-            (Input { signal: Some(signal), is_averaged: is_per_pod && self.is_fine(), live: None }, self.demand().signals[signal].unit)
+            (
+                Input { signal: Some(signal), is_averaged: is_per_pod && self.is_fine(), live: None },
+                self.demand().signals[signal].unit,
+            )
         };
-        Ok(Gauge { unit, parts: vec![Part::reading(Some(index_of(inputs, input)))], outages: self.outages(source.name).collect() })
+        Ok(Gauge {
+            unit,
+            parts: vec![Part::reading(Some(index_of(inputs, input)))],
+            outages: self.outages(source.name).collect(),
+        })
     }
 
     /// Whether the trace shows so much within one reading's window that a rate is its mean there.
@@ -226,7 +293,8 @@ impl Builder<'_> {
     }
 
     fn missing(&self, signal: &str) -> Fault {
-        let mut help = format!("bind a series with --signal '{signal}=SERIES', and scale it with --scale '{signal}=FACTOR'");
+        let mut help =
+            format!("bind a series with --signal '{signal}=SERIES', and scale it with --scale '{signal}=FACTOR'");
         if let Some((container, resource)) = self.pod.subject_of(signal) {
             let key = if resource == Resource::Cpu { "idleCpu" } else { "idleMemory" };
             help += &format!("; or state a constant use with --set pods.containers.{}.{key}=QUANTITY", container.name);
@@ -238,11 +306,14 @@ impl Builder<'_> {
 
     fn capacities(&self) -> Result<Vec<Capacity>, Fault> {
         let (stated, cpu) = (&self.settings.pods.capacity, Resource::Cpu.name());
-        let default = self.demand().position(cpu).zip(self.pod.default_capacity()).filter(|_| !stated.contains_key(cpu));
+        let default =
+            self.demand().position(cpu).zip(self.pod.default_capacity()).filter(|_| !stated.contains_key(cpu));
         let stated = stated.iter().map(|(name, size)| {
             let signal = self.signal(name)?;
             match self.demand().signals[signal].unit.amount(size.0) {
-                Amount::ZERO => Err(Fault::fatal(KeyPath::of("pods.capacity").key(name), error!("must be more than 0"))),
+                Amount::ZERO => {
+                    Err(Fault::fatal(KeyPath::of("pods.capacity").key(name), error!("must be more than 0")))
+                }
                 per_pod => Ok(Capacity { signal, per_pod }),
             }
         });

@@ -37,7 +37,10 @@ pub fn within<T: PartialOrd + Display>(key: impl Display, value: T, range: Range
     if range.contains(&value) {
         return Ok(value);
     }
-    Err(Fault::fatal(KeyPath::of(&key.to_string()), error!("is {value}, and must be {} to {}", range.start(), range.end())))
+    Err(Fault::fatal(
+        KeyPath::of(&key.to_string()),
+        error!("is {value}, and must be {} to {}", range.start(), range.end()),
+    ))
 }
 
 fn seconds(key: &str, value: Option<u32>, default: u32, least: u32) -> Result<Seconds, Fault> {
@@ -51,19 +54,31 @@ impl Cluster {
         within("initialReplicas", settings.initial_replicas.unwrap_or(0), 0..=Replicas::MAX.0 as u32)?;
         within("metrics.outages", metrics.outages.len(), 0..=MAX_OUTAGES)?;
         for (index, outage) in metrics.outages.iter().enumerate() {
-            within(format_args!("metrics.outages[{index}].toSeconds"), outage.to_seconds, outage.from_seconds..=u32::MAX)?;
+            within(
+                format_args!("metrics.outages[{index}].toSeconds"),
+                outage.to_seconds,
+                outage.from_seconds..=u32::MAX,
+            )?;
         }
         for (name, container) in &pods.containers {
-            within(KeyPath::of("pods.containers").key(name).key("warmupSeconds"), container.warmup_seconds.unwrap_or(0), 0..=DAY)?;
+            within(
+                KeyPath::of("pods.containers").key(name).key("warmupSeconds"),
+                container.warmup_seconds.unwrap_or(0),
+                0..=DAY,
+            )?;
         }
         for (name, trigger) in &settings.triggers {
-            within(KeyPath::of("triggers").key(name).key("partitions"), trigger.partitions.unwrap_or(1), 1..=MAX_PARTITIONS)?;
+            within(
+                KeyPath::of("triggers").key(name).key("partitions"),
+                trigger.partitions.unwrap_or(1),
+                1..=MAX_PARTITIONS,
+            )?;
         }
         for (score, &bound) in &settings.objectives {
             let most = if score.name().ends_with("_share") { 1.0 } else { 1e15 };
             within(format_args!("objectives.{}", score.name()), bound, 0.0..=most)?;
         }
-        for prices in &settings.prices {
+        if let Some(prices) = &settings.prices {
             within("prices.coreHour", prices.core_hour, 0.0..=1e9)?;
             within("prices.gibHour", prices.gib_hour, 0.0..=1e9)?;
         }
@@ -75,10 +90,27 @@ impl Cluster {
                 reading_delay: seconds("metrics.delaySeconds", metrics.delay_seconds, 0, 0)?,
             },
             flags: Flags {
-                release: release.map_err(|error| Fault::fatal(KeyPath::of("controller.version"), error))?.unwrap_or_default(),
-                downscale_stabilization: seconds("controller.downscaleStabilizationSeconds", controller.downscale_stabilization_seconds, 300, 0)?,
-                cpu_initialization_period: seconds("controller.cpuInitializationPeriodSeconds", controller.cpu_initialization_period_seconds, 300, 0)?,
-                initial_readiness_delay: seconds("controller.initialReadinessDelaySeconds", controller.initial_readiness_delay_seconds, 30, 0)?,
+                release: release
+                    .map_err(|error| Fault::fatal(KeyPath::of("controller.version"), error))?
+                    .unwrap_or_default(),
+                downscale_stabilization: seconds(
+                    "controller.downscaleStabilizationSeconds",
+                    controller.downscale_stabilization_seconds,
+                    300,
+                    0,
+                )?,
+                cpu_initialization_period: seconds(
+                    "controller.cpuInitializationPeriodSeconds",
+                    controller.cpu_initialization_period_seconds,
+                    300,
+                    0,
+                )?,
+                initial_readiness_delay: seconds(
+                    "controller.initialReadinessDelaySeconds",
+                    controller.initial_readiness_delay_seconds,
+                    30,
+                    0,
+                )?,
             },
             tolerance: within("controller.tolerance", controller.tolerance.unwrap_or(0.1), 0.0..=1000.0)?,
             pending: seconds("pods.pendingSeconds", pods.pending_seconds, 15, 0)?,
@@ -90,8 +122,12 @@ impl Cluster {
     /// Refuses a run that has no reconcile, or too many steps. `finest` is the shortest period of anything else.
     pub fn check_length(&self, end: Seconds, finest: Option<Seconds>) -> Result<(), Fault> {
         let too_long = |count: i64, what, limit| {
-            let error = error!("a run of {} has {count} {what}, beyond the limit of {limit}", words::duration(end.as_f64()));
-            Err(Fault::fatal(KeyPath::of("trace"), error.help("check the unit of its times, or cut it with --from and --to")))
+            let error =
+                error!("a run of {} has {count} {what}, beyond the limit of {limit}", words::duration(end.as_f64()));
+            Err(Fault::fatal(
+                KeyPath::of("trace"),
+                error.help("check the unit of its times, or cut it with --from and --to"),
+            ))
         };
         within("controller.phaseSeconds", self.timing.phase, Seconds::ZERO..=end)?;
         match (self.timing.reconciles(end), finest.map_or(0, |period| end.0 / period.0)) {
@@ -115,7 +151,9 @@ fn node_pool(nodes: &NodeSettings, pod: &Pod) -> Result<NodePool, Fault> {
     }
     let max_nodes = within("nodes.maxNodes", nodes.max_nodes.unwrap_or(5000), nodes.min_nodes.max(1)..=1_000_000)?;
     Ok(NodePool {
-        pods_per_node: Replicas(by_size.min(within("nodes.maxPods", nodes.max_pods.unwrap_or(110), 1..=100_000)?.into())),
+        pods_per_node: Replicas(
+            by_size.min(within("nodes.maxPods", nodes.max_pods.unwrap_or(110), 1..=100_000)?.into()),
+        ),
         spare_pods: Replicas(nodes.spare_pods.into()),
         min_nodes: nodes.min_nodes.into(),
         max_nodes: max_nodes.into(),
@@ -127,9 +165,13 @@ fn node_pool(nodes: &NodeSettings, pod: &Pod) -> Result<NodePool, Fault> {
 /// `arrivals` is the index of that signal.
 pub fn queue(settings: &QueueSettings, arrivals: usize) -> Result<Queue, Fault> {
     let thousandths = |key, value, least| within(key, value, least..=1e12).map(|value| Amount(1000).scaled(value));
-    let partitions = settings.partitions.map(|count| within("queue.partitions", count, 1..=MAX_PARTITIONS)).transpose()?;
+    let partitions =
+        settings.partitions.map(|count| within("queue.partitions", count, 1..=MAX_PARTITIONS)).transpose()?;
     Ok(Queue {
-        capacity: Capacity { signal: arrivals, per_pod: thousandths("queue.ratePerPod", settings.rate_per_pod, 0.001)? },
+        capacity: Capacity {
+            signal: arrivals,
+            per_pod: thousandths("queue.ratePerPod", settings.rate_per_pod, 0.001)?,
+        },
         partitions: partitions.map_or(Replicas::MAX, |count| Replicas(count.into())),
         initial_backlog: thousandths("queue.initialBacklog", settings.initial_backlog, 0.0)?,
         max_wait: settings.max_wait_seconds.map(|bound| Seconds(bound.into())),

@@ -42,8 +42,9 @@ impl Draft {
         let mut documents = Document::parse_all(&source)?;
         let refusal = match &documents[..] {
             [] => error!("the scenario is empty"),
-            [first, ..] if first.value.get("apiVersion").is_some() => error!("this is a manifest, not a scenario")
-                .help(format!("write: -f {} --trace FILE", source.name)),
+            [first, ..] if first.value.get("apiVersion").is_some() => {
+                error!("this is a manifest, not a scenario").help(format!("write: -f {} --trace FILE", source.name))
+            }
             [only] if only.value.is_object() => return Self::of(documents.remove(0), overrides),
             [_] => error!("a scenario is a map with keys such as `manifests` and `trace`"),
             _ => error!("a scenario is one YAML document, and this file has {}", documents.len()),
@@ -57,7 +58,8 @@ impl Draft {
         write_long_forms(&mut written);
         let folder = document.source.path.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).to_owned();
         map_paths(&mut written, |path| folder.join(path));
-        Self { document: Arc::new(document), written, settings: Settings::default(), overridden: Vec::new() }.with(overrides)
+        Self { document: Arc::new(document), written, settings: Settings::default(), overridden: Vec::new() }
+            .with(overrides)
     }
 
     /// Overrides of the autoscaler's spec are kept under `set`, to be applied once that is read.
@@ -97,14 +99,6 @@ impl Draft {
         }
     }
 
-    /// The scenario's file name, or its folder's for `scenario.yaml`.
-    pub fn name(&self) -> Option<String> {
-        let file = self.document.source.path.as_ref()?;
-        let whole = std::path::absolute(file).ok()?;
-        let name = if file.file_stem()? == "scenario" { whole.parent()?.file_name()? } else { file.file_stem()? };
-        Some(name.to_string_lossy().into_owned())
-    }
-
     /// The scenario as it must be written in `folder`, which exists, to mean the same.
     pub fn relocated(&self, folder: &Path) -> Value {
         let mut written = self.written.clone();
@@ -113,8 +107,24 @@ impl Draft {
     }
 }
 
+/// A scenario's name: its file's, or its folder's for `scenario.yaml`.
+pub fn name_of(file: &Path) -> Option<String> {
+    let whole = std::path::absolute(file).ok()?;
+    let name = if file.file_stem()? == "scenario" { whole.parent()?.file_name()? } else { file.file_stem()? };
+    Some(name.to_string_lossy().into_owned())
+}
+
+/// Whether a file is meant as a scenario, even a broken one, and not as a manifest or an export.
+pub fn is_scenario_file(file: &Path) -> bool {
+    let Some(source) = file.is_file().then(|| Source::read(file, document::MAX_BYTES).ok()).flatten() else {
+        return false;
+    };
+    let has_key = |key: &str| source.text.contains(&format!("{key}:")) || source.text.contains(&format!("\"{key}\""));
+    has_key("manifests") && !has_key("apiVersion")
+}
+
 /// A path from `folder` to `path`, or an absolute one if they share only the root.
-pub fn relative_to(path: &Path, folder: &Path) -> PathBuf {
+fn relative_to(path: &Path, folder: &Path) -> PathBuf {
     let (Ok(target), Ok(folder)) = (path.canonicalize(), folder.canonicalize()) else { return path.to_owned() };
     match target.components().zip(folder.components()).take_while(|(a, b)| a == b).count() {
         0 | 1 => target,

@@ -21,22 +21,26 @@ pub const ASSUMED_EPOCH: i64 = 1_767_571_200;
 /// The signals that a trigger may go by, most particular first. Unnamed triggers of one type can be told apart by
 /// the start of KEDA's name for their metric.
 pub fn signal_names(trigger: &TriggerSpec, index: usize) -> Vec<String> {
-    trigger.name.clone().map_or_else(|| vec![format!("s{index}-{}", trigger.r#type), trigger.r#type.clone()], |name| vec![name])
+    trigger
+        .name
+        .clone()
+        .map_or_else(|| vec![format!("s{index}-{}", trigger.r#type), trigger.r#type.clone()], |name| vec![name])
 }
 
-/// The resource metrics of either kind of autoscaler.
-pub fn resource_metrics(spec: &Spec) -> Vec<MetricSpec> {
-    match spec {
-        Spec::Hpa(hpa) => hpa.metrics.iter().filter(|own| own.kind().is_some_and(|kind| kind.is_resource())).cloned().collect(),
+/// The resource metrics of either kind of autoscaler, each with its position among the metrics or the triggers.
+pub fn resource_metrics(spec: &Spec) -> Vec<(usize, MetricSpec)> {
+    let all: Vec<Option<MetricSpec>> = match spec {
+        Spec::Hpa(hpa) => hpa.metrics.iter().map(|own| own.kind()?.is_resource().then(|| own.clone())).collect(),
         Spec::ScaledObject(object) => {
-            let scalers = object.triggers.iter().filter(|trigger| trigger.is_resource()).map(Scaler::read);
-            scalers.filter_map(|scaler| if let Ok(Scaler::Resource(metric)) = scaler { Some(*metric) } else { None }).collect()
+            let scalers = object.triggers.iter().map(Scaler::read);
+            scalers.map(|scaler| if let Ok(Scaler::Resource(metric)) = scaler { Some(*metric) } else { None }).collect()
         }
-    }
+    };
+    all.into_iter().enumerate().filter_map(|(index, metric)| Some((index, metric?))).collect()
 }
 
 pub fn measured_containers(spec: &Spec) -> Vec<String> {
-    resource_metrics(spec).iter().filter_map(|metric| metric.source()?.container.map(str::to_owned)).collect()
+    resource_metrics(spec).iter().filter_map(|(_, metric)| metric.source()?.container.map(str::to_owned)).collect()
 }
 
 /// The generated HPA, whose External metrics are the loop's triggers, in order.
@@ -55,7 +59,8 @@ pub fn generate(builder: &Builder<'_>, object: &ScaledObjectSpec, pauses: Pauses
             Scaler::Cron(schedule) => {
                 let epoch = builder.demand().epoch.unwrap_or(ASSUMED_EPOCH);
                 let windows = schedule.windows(epoch, epoch + builder.demand().end().0);
-                let windows = windows.into_iter().map(|(from, to)| Seconds(from - epoch)..Seconds(to - epoch)).collect();
+                let windows =
+                    windows.into_iter().map(|(from, to)| Seconds(from - epoch)..Seconds(to - epoch)).collect();
                 let is_value = spec.metric_type.as_deref() == Some("Value");
                 let scaler = External { target: Some(Milli(1000)), is_value, ..External::default() };
                 (scaler, Some(TriggerSource::Cron(Amount(schedule.desired_replicas.0), windows)))
@@ -67,9 +72,15 @@ pub fn generate(builder: &Builder<'_>, object: &ScaledObjectSpec, pauses: Pauses
         triggers.push(trigger);
     }
     if let Some(scaler) = composite {
-        if builder.demand().position(COMPOSITE).is_none() && builder.settings.queue.as_ref().is_none_or(|own| own.metric.is_none()) {
-            let error = error!("the formula of scalingModifiers is not modelled, and it decides this object's one external metric");
-            let help = format!("supply its result as the signal `{COMPOSITE}`, or set queue.metric={COMPOSITE} if that is the backlog");
+        if builder.demand().position(COMPOSITE).is_none()
+            && builder.settings.queue.as_ref().is_none_or(|own| own.metric.is_none())
+        {
+            let error = error!(
+                "the formula of scalingModifiers is not modelled, and it decides this object's one external metric"
+            );
+            let help = format!(
+                "supply its result as the signal `{COMPOSITE}`, or set queue.metric={COMPOSITE} if that is the backlog"
+            );
             return Err(Fault::fatal(KeyPath::of("trace"), error.help(help)));
         }
         let (metric, trigger) = external(builder, &[COMPOSITE.into()], scaler, None)?;
@@ -81,7 +92,9 @@ pub fn generate(builder: &Builder<'_>, object: &ScaledObjectSpec, pauses: Pauses
     let mut behavior = object.behavior().cloned();
     if pauses.scale_in || pauses.scale_out {
         let behavior = behavior.get_or_insert_default();
-        for (is_paused, rules) in [(pauses.scale_in, &mut behavior.scale_down), (pauses.scale_out, &mut behavior.scale_up)] {
+        for (is_paused, rules) in
+            [(pauses.scale_in, &mut behavior.scale_down), (pauses.scale_out, &mut behavior.scale_up)]
+        {
             if is_paused {
                 rules.get_or_insert_default().select_policy = Some("Disabled".into());
             }
@@ -102,7 +115,12 @@ pub fn generate(builder: &Builder<'_>, object: &ScaledObjectSpec, pauses: Pauses
     Ok((hpa, Keda { poller, polling_interval: seconds(object.polling_interval), triggers }))
 }
 
-fn external(builder: &Builder<'_>, names: &[String], scaler: External, source: Option<TriggerSource>) -> Result<(MetricSpec, Trigger), Fault> {
+fn external(
+    builder: &Builder<'_>,
+    names: &[String],
+    scaler: External,
+    source: Option<TriggerSource>,
+) -> Result<(MetricSpec, Trigger), Fault> {
     let usual_name = &names[names.len() - 1];
     let name = names.iter().find(|name| builder.demand().position(name).is_some()).unwrap_or(usual_name);
     let stated = names.iter().find_map(|name| builder.settings.triggers.get(name)).cloned().unwrap_or_default();
@@ -113,7 +131,9 @@ fn external(builder: &Builder<'_>, names: &[String], scaler: External, source: O
     })?;
     let source = match source {
         Some(source) => source,
-        None if names.iter().any(|name| builder.names_backlog(name)) || builder.reads_backlog(name) => TriggerSource::Backlog,
+        None if names.iter().any(|name| builder.names_backlog(name)) || builder.reads_backlog(name) => {
+            TriggerSource::Backlog
+        }
         None => TriggerSource::Signal(builder.signal(name)?),
     };
     let partitions = stated.partitions.or(builder.settings.queue.as_ref().and_then(|queue| queue.partitions));

@@ -19,6 +19,8 @@ pub const RECORDED_REPLICAS: &str = "actual_replicas";
 pub struct Load {
     pub demand: Arc<Demand>,
     pub recorded: Option<Curve>,
+    /// The usual time between the samples of that.
+    pub recorded_step: Seconds,
     /// The longest stretch without a sample, and all of them together.
     pub longest_gap: Seconds,
     pub total_gaps: Seconds,
@@ -36,7 +38,11 @@ pub fn unit_of(signal: &str) -> Unit {
 impl Load {
     pub fn new(binder: &Binder<'_>, wanted: Vec<String>) -> Result<Self> {
         let mut notes = Notes::default();
-        binder.main.into_iter().chain(binder.files.values().map(Arc::as_ref)).for_each(|trace| notes.extend(&trace.notes));
+        binder
+            .main
+            .into_iter()
+            .chain(binder.files.values().map(Arc::as_ref))
+            .for_each(|trace| notes.extend(&trace.notes));
         let mut signals = Vec::new();
         for name in &wanted {
             signals.extend(binder.bind(name)?.map(|bound| (name.as_str(), bound)));
@@ -48,7 +54,12 @@ impl Load {
         let epoch = match &binder.settings.start {
             Some(start) => {
                 let time = TimeReader::UTC.read(start).ok().filter(|time| time.1.has_clock());
-                Some(time.ok_or_else(|| error!("trace.start: `{start}` is not a date such as 2026-01-05T00:00:00Z"))?.0.whole_seconds().0)
+                Some(
+                    time.ok_or_else(|| error!("trace.start: `{start}` is not a date such as 2026-01-05T00:00:00Z"))?
+                        .0
+                        .whole_seconds()
+                        .0,
+                )
             }
             None => has_clock.then_some(first.0),
         };
@@ -84,20 +95,38 @@ impl Load {
             }
             converted.push(Signal::new(name, unit_of(name), amounts(name, &bound, &times, epoch)?));
         }
+        let recorded_step = recorded.as_ref().and_then(|bound| bound.points.step()).unwrap_or_default();
         let recorded = recorded.map(|bound| {
             let samples = bound.points.samples.iter().take_while(|sample| sample.0 <= to);
             let count = |value: f64| ((value * bound.scale).round() as i32).max(0).into();
             let first = (Seconds::ZERO, count(bound.points.samples[0].1));
-            [first].into_iter().chain(samples.map(|&(time, value)| ((time - from).max(Seconds::ZERO), count(value)))).collect()
+            [first]
+                .into_iter()
+                .chain(samples.map(|&(time, value)| ((time - from).max(Seconds::ZERO), count(value))))
+                .collect()
         });
         times.iter_mut().for_each(|time| *time -= from);
         let series_names = binder.main.map(|trace| trace.names()).unwrap_or_default();
-        Ok(Self { demand: Arc::new(Demand::new(times, converted, epoch)), recorded, longest_gap, total_gaps, wanted, series_names, notes })
+        Ok(Self {
+            demand: Arc::new(Demand::new(times, converted, epoch)),
+            recorded,
+            recorded_step,
+            longest_gap,
+            total_gaps,
+            wanted,
+            series_names,
+            notes,
+        })
     }
 }
 
 /// From when every signal has a value to the last sample of any, and whether those are times on a clock.
-fn span(binder: &Binder<'_>, signals: &[&Bound<'_>], recorded: Option<&Bound<'_>>, notes: &mut Notes) -> Result<(Seconds, Seconds, bool)> {
+fn span(
+    binder: &Binder<'_>,
+    signals: &[&Bound<'_>],
+    recorded: Option<&Bound<'_>>,
+    notes: &mut Notes,
+) -> Result<(Seconds, Seconds, bool)> {
     let mut spans: Vec<_> = signals.iter().map(|bound| bound.span()).collect();
     let mut traces: Vec<_> = signals.iter().copied().chain(recorded).map(|bound| bound.trace).collect();
     // With no signal, as for a cron trigger alone, the trace still says how long the run is.
@@ -106,7 +135,8 @@ fn span(binder: &Binder<'_>, signals: &[&Bound<'_>], recorded: Option<&Bound<'_>
         spans.extend(times().min().zip(times().max()));
         traces.push(trace);
     }
-    let (Some(first), Some(last)) = (spans.iter().map(|span| span.0).max(), spans.iter().map(|span| span.1).max()) else {
+    let (Some(first), Some(last)) = (spans.iter().map(|span| span.0).max(), spans.iter().map(|span| span.1).max())
+    else {
         return Err(error!("the scenario has no load").help("give --trace FILE, or `trace` in the scenario"));
     };
     if let Some(other) = traces.iter().find(|other| other.has_clock != traces[0].has_clock) {
@@ -114,13 +144,18 @@ fn span(binder: &Binder<'_>, signals: &[&Bound<'_>], recorded: Option<&Bound<'_>
     }
     if first == last {
         let why = notes.warnings.iter().fold(String::new(), |all, warning| all + " " + warning);
-        return Err(traces[0].error(error!("the trace has samples of one moment only, and a replay needs at least two.{why}")));
+        return Err(
+            traces[0].error(error!("the trace has samples of one moment only, and a replay needs at least two.{why}"))
+        );
     }
     if spans.iter().any(|span| span.1 < first) {
         return Err(traces[0].error(error!("the signals have no time in common")));
     }
     if let Some(earliest) = spans.iter().map(|span| span.0).min().filter(|&earliest| earliest < first) {
-        notes.assume(format!("The run starts {} in, when every signal has a value.", words::duration((first - earliest).as_f64())));
+        notes.assume(format!(
+            "The run starts {} in, when every signal has a value.",
+            words::duration((first - earliest).as_f64())
+        ));
     }
     Ok((first, last, traces[0].has_clock))
 }
@@ -132,7 +167,10 @@ fn amounts(name: &str, bound: &Bound<'_>, times: &[Seconds], epoch: Option<i64>)
         let amount = (value * bound.scale * units).round();
         if !(0.0..=Amount::MAX.as_f64()).contains(&amount) {
             let (when, limit) = (time::describe(time - times[0], epoch), Amount::MAX.as_f64() / units);
-            return Err(bound.trace.error(error!("`{name}` is {:e} at {when}, and must be from 0 to the limit of {limit:.0e}", value * bound.scale)));
+            return Err(bound.trace.error(error!(
+                "`{name}` is {:e} at {when}, and must be from 0 to the limit of {limit:.0e}",
+                value * bound.scale
+            )));
         }
         amounts.push(Amount(amount as i64));
     }
@@ -140,14 +178,23 @@ fn amounts(name: &str, bound: &Bound<'_>, times: &[Seconds], epoch: Option<i64>)
 }
 
 fn warn_of_unused(binder: &Binder<'_>, wanted: &[String], notes: &mut Notes) {
-    let is_used = |name: &str| name == RECORDED_REPLICAS || wanted.iter().any(|own| binder.aliases(own).iter().any(|alias| alias == name));
+    let is_used = |name: &str| {
+        name == RECORDED_REPLICAS || wanted.iter().any(|own| binder.aliases(own).iter().any(|alias| alias == name))
+    };
     for name in binder.settings.signals.keys().filter(|name| !is_used(name) && binder.pod.subject_of(name).is_none()) {
-        notes.warn(format!("trace.signals binds `{name}`, which nothing reads. Signals in use: {}.", words::list(wanted)));
+        notes.warn(format!(
+            "trace.signals binds `{name}`, which nothing reads. Signals in use: {}.",
+            words::list(wanted)
+        ));
     }
     for series in binder.main.iter().flat_map(|trace| &trace.series) {
-        let names_container = series.name.split_once(':').is_some_and(|(resource, _)| Resource::named(resource).is_some());
+        let names_container =
+            series.name.split_once(':').is_some_and(|(resource, _)| Resource::named(resource).is_some());
         if names_container && binder.pod.subject_of(&series.name).is_none() {
-            notes.warn(format!("`{}` is left out, since the pod has no such container (pods.containers adds one).", series.name));
+            notes.warn(format!(
+                "`{}` is left out, since the pod has no such container (pods.containers adds one).",
+                series.name
+            ));
         }
     }
 }

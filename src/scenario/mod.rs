@@ -15,16 +15,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use assumptions::COARSEST_STEP;
-pub use cluster::within;
-pub use draft::{Draft, relative_to};
-pub use keda::resource_metrics;
+pub use build::wanted_signals;
+pub use cluster::{Cluster, within};
+pub use draft::{Draft, is_scenario_file, name_of};
+pub use keda::{resource_metrics, signal_names};
 pub use load::{Load, RECORDED_REPLICAS, unit_of};
 pub use overrides::{Override, SpecEditor, is_spec_path, parse_override, parse_value};
 pub use pod::Pod;
 pub use signal::Files;
 
-use self::build::{Builder, wanted_signals};
-use self::cluster::Cluster;
+use self::build::Builder;
 use self::settings::Settings;
 use self::signal::Binder;
 use crate::base::decode::{Fault, FaultKind};
@@ -97,7 +97,13 @@ impl Scenario {
 
     /// The scenario file's name or, without one, the autoscaler's namespace and name.
     pub fn name(&self) -> String {
-        self.draft.name().unwrap_or_else(|| self.autoscaler.object.full_name().replace('/', "-"))
+        self.draft
+            .document
+            .source
+            .path
+            .as_deref()
+            .and_then(name_of)
+            .unwrap_or_else(|| self.autoscaler.object.full_name().replace('/', "-"))
     }
 
     pub(crate) fn from_draft(draft: Draft) -> Result<Self> {
@@ -117,7 +123,7 @@ impl Scenario {
                 files.insert(file.clone(), Arc::new(trace::read(file, &settings.format)?));
             }
         }
-        let manifest_files = bundle.sources.iter().filter_map(|source| source.path.clone()).collect();
+        let manifest_files = bundle.files().into();
         let (draft, autoscaler, files) = (Arc::new(draft), Arc::new(autoscaler), Arc::new(files.clone()));
         Self::assemble(Parts { draft, autoscaler, workload, files, manifest_files, earlier: None })
     }
@@ -153,7 +159,8 @@ impl Scenario {
     fn assemble(Parts { draft, autoscaler, workload, files, manifest_files, earlier }: Parts<'_>) -> Result<Self> {
         let (settings, blame) = (&draft.settings, |fault| draft.blame(fault));
         let spec = overridden_spec(&autoscaler.spec, &draft)?;
-        let pauses = Pauses::read(&autoscaler.annotations).map_err(|e| e.at(autoscaler.object.document.place(&KeyPath::of("metadata.annotations"))))?;
+        let pauses = Pauses::read(&autoscaler.annotations)
+            .map_err(|e| e.at(autoscaler.object.document.place(&KeyPath::of("metadata.annotations"))))?;
         let pod = Pod::new(workload.as_deref(), &spec, &draft).map_err(blame)?;
         let cluster = Cluster::new(settings, &pod).map_err(blame)?;
         let earlier = earlier.filter(|earlier| earlier.settings().trace == settings.trace);
@@ -161,22 +168,38 @@ impl Scenario {
             (Some(_), _) if settings.trace.file.is_some() => {
                 return Err(blame(Fault::fatal(KeyPath::of("trace"), error!("has `file` or `generate`, not both"))));
             }
-            (Some(generator), None) => {
-                Some(Arc::new(generator.generate().map_err(|error| blame(Fault::fatal(KeyPath::of("trace.generate"), error)))?))
-            }
+            (Some(generator), None) => Some(Arc::new(
+                generator.generate().map_err(|error| blame(Fault::fatal(KeyPath::of("trace.generate"), error)))?,
+            )),
             _ => earlier.and_then(|earlier| earlier.traces.generated.clone()),
         };
         let traces = Traces { files, generated };
         let wanted = wanted_signals(&spec, settings, &pod);
         // Only a signal that is rebuilt from per-pod values depends on the pod.
-        let reads_pod = settings.trace.signals.values().any(|signal| signal.replicas.is_some() || signal.percent_of.is_some());
-        let load = match earlier.filter(|own| own.load.wanted == wanted && own.pod.main.name == pod.main.name && !reads_pod) {
-            Some(earlier) => Arc::clone(&earlier.load),
-            None => Arc::new(traces.bind(settings, &pod, wanted)?),
-        };
-        let (model, generated) = Builder { settings, cluster: &cluster, pod: &pod, load: &load }.build(&spec, pauses).map_err(blame)?;
+        let reads_pod =
+            settings.trace.signals.values().any(|signal| signal.replicas.is_some() || signal.percent_of.is_some());
+        let load =
+            match earlier.filter(|own| own.load.wanted == wanted && own.pod.main.name == pod.main.name && !reads_pod) {
+                Some(earlier) => Arc::clone(&earlier.load),
+                None => Arc::new(traces.bind(settings, &pod, wanted)?),
+            };
+        let (model, generated) =
+            Builder { settings, cluster: &cluster, pod: &pod, load: &load }.build(&spec, pauses).map_err(blame)?;
         let pod = Arc::new(pod);
-        let scenario = Self { draft, autoscaler, workload, spec, generated, pauses, pod, cluster, traces, load, model, manifest_files };
+        let scenario = Self {
+            draft,
+            autoscaler,
+            workload,
+            spec,
+            generated,
+            pauses,
+            pod,
+            cluster,
+            traces,
+            load,
+            model,
+            manifest_files,
+        };
         scenario.settings().objectives.keys().try_for_each(|&score| scenario.require(score))?;
         Ok(scenario)
     }
@@ -222,14 +245,19 @@ impl Scenario {
         let help = match score {
             _ if self.model.has(score) => return Ok(()),
             Score::PeakNodes | Score::NodeHours => "describe the `nodes`",
-            Score::UnservedShare if self.model.queue.is_some() => "a queue serves every message; bound overload_share or a wait instead",
+            Score::UnservedShare if self.model.queue.is_some() => {
+                "a queue serves every message; bound overload_share or a wait instead"
+            }
             _ if score.is_opt_in() => "describe the `queue`",
             _ => self.how_to_score(),
         };
-        Err(self.draft.blame(Fault::fatal(KeyPath::default(), error!("this needs the score {}, which the scenario cannot give", score.name()).help(help))))
+        Err(self.draft.blame(Fault::fatal(
+            KeyPath::default(),
+            error!("this needs the score {}, which the scenario cannot give", score.name()).help(help),
+        )))
     }
 
-    fn how_to_score(&self) -> &'static str {
+    pub(crate) fn how_to_score(&self) -> &'static str {
         match self.model.queue {
             Some(_) => "set queue.maxWaitSeconds to the longest wait that is acceptable",
             None => "set pods.capacity.SIGNAL to what one Ready pod can serve",
@@ -244,7 +272,15 @@ impl Scenario {
 
     /// Every file that was read, none of which may be overwritten.
     pub(crate) fn input_files(&self) -> Vec<PathBuf> {
-        self.draft.document.source.path.iter().chain(&*self.manifest_files).chain(self.traces.files.keys()).cloned().collect()
+        self.draft
+            .document
+            .source
+            .path
+            .iter()
+            .chain(&*self.manifest_files)
+            .chain(self.traces.files.keys())
+            .cloned()
+            .collect()
     }
 }
 

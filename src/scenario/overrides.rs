@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::base::decode::Fault;
 use crate::base::document;
 use crate::base::error::{Result, error};
-use crate::base::path::KeyPath;
+use crate::base::path::{KeyPath, Segment};
 use crate::kube::autoscaler::Spec;
 
 pub type Override = (KeyPath, Value);
@@ -27,7 +27,7 @@ pub fn parse_value(text: &str) -> Result<Value> {
 }
 
 pub fn is_spec_path(path: &KeyPath) -> bool {
-    path.after(&["hpa"]).or(path.after(&["scaledObject"])).is_some()
+    matches!(path.0.first(), Some(Segment::Key(key)) if key == "hpa" || key == "scaledObject")
 }
 
 /// Sets the same paths in a spec, over and over.
@@ -52,7 +52,8 @@ impl SpecEditor {
             Ok((inner, is_inside))
         });
         let paths = paths.collect::<Result<Vec<_>, Fault>>()?;
-        let creates_behavior = spec.behavior().is_none() && paths.iter().any(|(path, _)| path.0.starts_with(&behavior.0));
+        let creates_behavior =
+            spec.behavior().is_none() && paths.iter().any(|(path, _)| path.0.starts_with(&behavior.0));
         let mut editor = Self { spec: spec.clone(), value: spec.to_value(), paths, behavior, creates_behavior };
         if editor.paths.iter().any(|path| path.1) {
             editor.value = editor.with_default_behavior(editor.value.clone())?;
@@ -85,8 +86,10 @@ impl SpecEditor {
 fn inner_path(spec: &Spec, path: &KeyPath) -> Result<KeyPath> {
     let keys = spec.keys();
     let passed_on = [("minReplicas", keys.min), ("maxReplicas", keys.max), ("behavior", keys.behavior)];
-    let translated = || passed_on.iter().find_map(|&(key, own)| Some(KeyPath::of(own).join(&path.after(&["hpa", key])?)));
+    let translated =
+        || passed_on.iter().find_map(|&(key, own)| Some(KeyPath::of(own).join(&path.after(&["hpa", key])?)));
     path.after(&[keys.prefix]).or_else(translated).ok_or_else(|| {
-        error!("this autoscaler has no such field").help(format!("its own fields go by paths such as {}.{}", keys.prefix, keys.max))
+        error!("this autoscaler has no such field")
+            .help(format!("its own fields go by paths such as {}.{}", keys.prefix, keys.max))
     })
 }

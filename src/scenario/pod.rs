@@ -31,21 +31,26 @@ impl Pod {
         let named = |name: &str| Container { name: name.to_owned(), ..Container::default() };
         let mut pod = workload.map_or_else(PodSpec::default, |workload| workload.pod.clone());
         if workload.is_none() {
-            let listed = draft.written["pods"]["containers"].as_object().into_iter().flat_map(|map| map.keys().cloned());
-            for name in settings.main_container.iter().cloned().chain(super::keda::measured_containers(spec)).chain(listed) {
+            let listed =
+                draft.written["pods"]["containers"].as_object().into_iter().flat_map(|map| map.keys().cloned());
+            for name in
+                settings.main_container.iter().cloned().chain(super::keda::measured_containers(spec)).chain(listed)
+            {
                 if pod.running().all(|own| own.name != name) {
                     pod.containers.push(named(&name));
                 }
             }
             // A sidecar that a metric names or the scenario adds is not where the load is.
-            let is_sidecar = |own: &Container| own.name.ends_with("-proxy") && settings.main_container.as_ref() != Some(&own.name);
+            let is_sidecar =
+                |own: &Container| own.name.ends_with("-proxy") && settings.main_container.as_ref() != Some(&own.name);
             pod.containers.sort_by_key(is_sidecar);
             if pod.containers.first().is_none_or(is_sidecar) {
                 pod.containers.insert(0, named("app"));
             }
         }
         let unknown = |path, name: &str, pod: &PodSpec| {
-            let error = error!("the pod has no container `{name}`, only: {}", words::list(pod.running().map(|own| &own.name)));
+            let error =
+                error!("the pod has no container `{name}`, only: {}", words::list(pod.running().map(|own| &own.name)));
             Fault::fatal(path, error.help("to add a container, give it `requests` under pods.containers"))
         };
         for (name, own) in &settings.containers {
@@ -61,7 +66,10 @@ impl Pod {
             }
         }
         if pod.running().count() > MAX_CONTAINERS {
-            return Err(Fault::fatal(KeyPath::of("pods.containers"), error!("a pod has at most {MAX_CONTAINERS} containers")));
+            return Err(Fault::fatal(
+                KeyPath::of("pods.containers"),
+                error!("a pod has at most {MAX_CONTAINERS} containers"),
+            ));
         }
         let main_name = settings.main_container.clone().unwrap_or_else(|| pod.containers[0].name.clone());
         for container in pod.containers.iter_mut().chain(&mut pod.init_containers) {
@@ -79,7 +87,11 @@ impl Pod {
 
     /// The signal with this container's load.
     pub fn signal(&self, container: &Container, resource: Resource) -> String {
-        if container.name == self.main.name { resource.name().into() } else { format!("{}:{}", resource.name(), container.name) }
+        if container.name == self.main.name {
+            resource.name().into()
+        } else {
+            format!("{}:{}", resource.name(), container.name)
+        }
     }
 
     /// The container and resource that a signal is about, if it is about one.

@@ -29,6 +29,16 @@ impl Curve {
         self.0[..self.0.partition_point(|point| point.0 <= time)].last().map_or(0, |point| point.1)
     }
 
+    pub fn constant(value: i64) -> Self {
+        Self(vec![(Seconds::ZERO, value)])
+    }
+
+    /// The highest value in `from..to`.
+    pub fn peak_in(&self, from: Seconds, to: Seconds) -> i64 {
+        let later = &self.0[self.0.partition_point(|point| point.0 <= from)..];
+        later.iter().take_while(|point| point.0 < to).fold(self.at(from), |peak, point| peak.max(point.1))
+    }
+
     pub fn peak(&self) -> i64 {
         self.0.iter().map(|point| point.1).max().unwrap_or(0)
     }
@@ -36,7 +46,11 @@ impl Curve {
     /// Each value, with the part of `0..end` for which it holds.
     pub fn spans(&self, end: Seconds) -> impl Iterator<Item = (Seconds, Seconds, i64)> {
         let ends = self.0.iter().skip(1).map(|point| point.0).chain([end]);
-        self.0.iter().zip(ends).map(move |(&(from, value), to)| (from, to.min(end), value)).filter(|span| span.0 < span.1)
+        self.0
+            .iter()
+            .zip(ends)
+            .map(move |(&(from, value), to)| (from, to.min(end), value))
+            .filter(|span| span.0 < span.1)
     }
 
     /// The stretches of `0..end` in which neither curve changes, with the value of each.

@@ -92,15 +92,28 @@ impl Demand {
         let (mut indices, mut times): (Vec<_>, Vec<_>) = self.pieces(from, to).map(|(i, at, _)| (i, at - from)).unzip();
         indices.push(self.index_at(to));
         times.push(to - from);
-        self.derive(times, self.epoch.map(|epoch| epoch + from.0), |signal| indices.iter().map(|&i| signal.values[i]).collect())
+        self.derive(times, self.epoch.map(|epoch| epoch + from.0), |signal| {
+            indices.iter().map(|&i| signal.values[i]).collect()
+        })
     }
 
     /// The same signals with other samples.
-    pub fn derive(&self, times: Vec<Seconds>, epoch: Option<i64>, mut values: impl FnMut(&Signal) -> Vec<Amount>) -> Demand {
-        Demand::new(times, self.signals.iter().map(|own| Signal::new(&own.name, own.unit, values(own))).collect(), epoch)
+    pub fn derive(
+        &self,
+        times: Vec<Seconds>,
+        epoch: Option<i64>,
+        mut values: impl FnMut(&Signal) -> Vec<Amount>,
+    ) -> Demand {
+        Demand::new(
+            times,
+            self.signals.iter().map(|own| Signal::new(&own.name, own.unit, values(own))).collect(),
+            epoch,
+        )
     }
 
     pub fn scaled(&self, factor: f64) -> Demand {
-        self.derive(self.times.clone(), self.epoch, |signal| signal.values.iter().map(|own| own.scaled(factor)).collect())
+        self.derive(self.times.clone(), self.epoch, |signal| {
+            signal.values.iter().map(|own| own.scaled(factor)).collect()
+        })
     }
 }

@@ -86,7 +86,7 @@ impl<'a> Engine<'a> {
             taken: Seconds::ZERO,
             end: demand.end(),
             settling_time: model.settling_time(),
-            live_inputs: (model.queue.is_some() || model.keda.is_some()).then(Vec::new),
+            live_inputs: model.has_live_inputs().then(Vec::new),
         }
     }
 
@@ -142,10 +142,6 @@ impl<'a> Engine<'a> {
         self.world.finish()
     }
 
-    pub fn has_live_inputs(&self) -> bool {
-        self.live_inputs.is_some()
-    }
-
     fn inputs(&self) -> &[Amount] {
         self.live_inputs.as_deref().unwrap_or_else(|| self.readings.spell(self.spell))
     }
@@ -161,7 +157,8 @@ impl<'a> Engine<'a> {
 
     fn read_live_inputs(&mut self) {
         let Some(inputs) = &mut self.live_inputs else { return };
-        let (backlog, snapshot) = (self.world.backlog(), self.world.queue.as_mut().map(|queue| queue.reading(self.taken)));
+        let (backlog, snapshot) =
+            (self.world.backlog(), self.world.queue.as_mut().map(|queue| queue.reading(self.taken)));
         inputs.clear();
         for (input, &traced) in self.model.inputs.iter().zip(self.readings.spell(self.spell)) {
             let live = input.live.and_then(|live| match live {

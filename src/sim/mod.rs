@@ -29,7 +29,7 @@ pub use keda::{Keda, Trigger, TriggerSource};
 pub use model::{Capacity, Gauge, Input, Live, Model, Outage, Part, Timing};
 pub use nodes::NodePool;
 pub use queue::Queue;
-pub use schedule::{clairvoyant, follow, pods_needed};
+pub use schedule::{follow, optimum, pods_needed};
 pub use scores::{Score, Scores};
 pub use simulator::Simulator;
 pub use view::settled_proposal;

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::keda::Keda;
+use super::demand::Demand;
+use super::keda::{Keda, TriggerSource};
 use super::nodes::NodePool;
 use super::queue::Queue;
 use super::scores::Score;
@@ -161,11 +162,62 @@ impl Model {
         self.queue.as_ref().map_or_else(|| self.capacities.clone(), |queue| vec![queue.capacity])
     }
 
+    /// This model for `demand`, which is the stretch of its own that begins at `from`.
+    pub fn starting_at(mut self, from: Seconds, demand: &Demand) -> Self {
+        self.timing.phase = self.timing.phase.min(demand.end());
+        if from == Seconds::ZERO {
+            return self;
+        }
+        let shift =
+            |spans: &mut Vec<Outage>| spans.iter_mut().for_each(|span| *span = span.start - from..span.end - from);
+        self.gauges.iter_mut().for_each(|gauge| shift(&mut gauge.outages));
+        for trigger in self.keda.iter_mut().flat_map(|keda| &mut keda.triggers) {
+            shift(&mut trigger.outages);
+            if let TriggerSource::Cron(_, windows) = &mut trigger.source {
+                shift(windows);
+            }
+        }
+        self.queue.iter_mut().for_each(|queue| queue.initial_backlog = Amount::ZERO);
+        self.initial_replicas = self.fewest_at_target(demand);
+        self
+    }
+
+    /// Whether some input depends on the run itself, which rules out skipping.
+    pub fn has_live_inputs(&self) -> bool {
+        self.queue.is_some() || self.keda.is_some()
+    }
+
+    /// The fewest and the most replicas that the autoscaler allows.
+    pub fn bounds(&self) -> (Replicas, Replicas) {
+        (self.keda.as_ref().map_or(self.hpa.min_replicas, |keda| keda.poller.min_replicas), self.hpa.max_replicas)
+    }
+
+    pub fn set_bounds(&mut self, min: Replicas, max: Replicas) {
+        (self.hpa.min_replicas, self.hpa.max_replicas) = (min, max);
+        if let Some(keda) = &mut self.keda {
+            (keda.poller.min_replicas, self.hpa.min_replicas) = (min, min.max(Replicas::ONE));
+        }
+    }
+
     /// Whether the two differ at most in the HPA's bounds and rate policies.
     pub fn differs_only_in_limits(&self, other: &Model) -> bool {
-        let Model { hpa, gauges, inputs, timing, pending, startup, initial_replicas, capacities, throttle, nodes, queue, keda } = self;
+        let Model {
+            hpa,
+            gauges,
+            inputs,
+            timing,
+            pending,
+            startup,
+            initial_replicas,
+            capacities,
+            throttle,
+            nodes,
+            queue,
+            keda,
+        } = self;
         hpa.stabilizes_like(&other.hpa)
-            && (gauges, inputs, timing, pending, startup) == (&other.gauges, &other.inputs, &other.timing, &other.pending, &other.startup)
+            && (gauges, inputs, timing, pending, startup)
+                == (&other.gauges, &other.inputs, &other.timing, &other.pending, &other.startup)
             && (initial_replicas, capacities, throttle) == (&other.initial_replicas, &other.capacities, &other.throttle)
             && (nodes, queue, keda) == (&other.nodes, &other.queue, &other.keda)
     }

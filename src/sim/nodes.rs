@@ -33,7 +33,8 @@ pub struct Nodes {
 
 impl NodePool {
     pub fn nodes_for(&self, pods: Replicas) -> i64 {
-        (((pods + self.spare_pods).0 as u64).div_ceil(self.pods_per_node.0 as u64) as i64).clamp(self.min_nodes, self.max_nodes)
+        (((pods + self.spare_pods).0 as u64).div_ceil(self.pods_per_node.0 as u64) as i64)
+            .clamp(self.min_nodes, self.max_nodes)
     }
 
     pub fn most_pods(&self) -> Replicas {
@@ -45,7 +46,7 @@ impl Nodes {
     pub fn new(pool: NodePool, pods: Replicas) -> Self {
         let top = pool.nodes_for(pods);
         let layers = vec![Layer { top, ready: Seconds::LONG_AGO, leaves: Seconds::NEVER }];
-        Self { pool, layers, curve: Curve(vec![(Seconds::ZERO, top)]) }
+        Self { pool, layers, curve: Curve::constant(top) }
     }
 
     /// Starting nodes included.
@@ -68,7 +69,8 @@ impl Nodes {
             self.layers.insert(edge, Layer { top: needed, ready, leaves: Seconds::NEVER });
         }
         for layer in &mut self.layers {
-            layer.leaves = if layer.top <= needed { Seconds::NEVER } else { layer.leaves.min(now + self.pool.scale_down_delay) };
+            layer.leaves =
+                if layer.top <= needed { Seconds::NEVER } else { layer.leaves.min(now + self.pool.scale_down_delay) };
         }
         self.layers.dedup_by(|upper, lower| {
             let are_alike = upper.ready <= now && upper.leaves == lower.leaves;

@@ -60,7 +60,8 @@ impl Queue {
 impl<'a> QueueState<'a> {
     pub fn new(queue: Queue, demand: &'a Demand, reading_interval: Seconds, ready: Replicas) -> Self {
         let backlog = queue.initial_backlog;
-        let offered = if backlog > Amount::ZERO { Amount::MAX } else { demand.signals[queue.capacity.signal].values[0] };
+        let offered =
+            if backlog > Amount::ZERO { Amount::MAX } else { demand.signals[queue.capacity.signal].values[0] };
         let work = queue.work(offered.min(queue.drain_rate(ready)).as_f64());
         let mut waits = Waits::default();
         waits.enqueue(0.0, f64::INFINITY, backlog.as_f64());

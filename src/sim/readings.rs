@@ -31,7 +31,8 @@ impl Readings {
                 }
                 Some(signal) => demand.signals[signal].values[sample],
             }));
-            let next_change = if any_averaged { Some(taken + Seconds(1)) } else { demand.times.get(sample + 1).copied() };
+            let next_change =
+                if any_averaged { Some(taken + Seconds(1)) } else { demand.times.get(sample + 1).copied() };
             now = next_change.map_or(after_end, |change| timing.first_to_see(change).min(after_end));
             let (earlier, new) = readings.values.split_at(start);
             if !readings.lasts.is_empty() && earlier[start - inputs.len()..].iter().eq(new) {

@@ -21,7 +21,7 @@ pub fn pods_needed(model: &Model, demand: &Demand) -> Curve {
 }
 
 /// The fewest pods with no overload: at each moment, the most that are needed within the next `lead` seconds.
-pub fn clairvoyant(needed: &Curve, lead: Seconds) -> Curve {
+fn clairvoyant(needed: &Curve, lead: Seconds) -> Curve {
     let mut curve = Curve::default();
     // Needs that pods must already exist for, and when each ends; falling from front to back.
     let mut open: VecDeque<(Seconds, i64)> = VecDeque::new();
@@ -39,6 +39,11 @@ pub fn clairvoyant(needed: &Curve, lead: Seconds) -> Curve {
     }
     close_until(&mut open, &mut curve, Seconds::NEVER - Seconds(1));
     curve
+}
+
+/// The clairvoyant curve, which no autoscaler beats without overload.
+pub fn optimum(model: &Model, demand: &Demand) -> Curve {
+    clairvoyant(&pods_needed(model, demand), model.lead_time())
 }
 
 /// Scores a replica curve that is given in advance.

@@ -70,7 +70,14 @@ impl Score {
         use Score::*;
         matches!(
             self,
-            PodHours | OverloadSeconds | ThrottledSeconds | ScaleEvents | Reversals | PodsStarted | SecondsAtMax | NodeHours
+            PodHours
+                | OverloadSeconds
+                | ThrottledSeconds
+                | ScaleEvents
+                | Reversals
+                | PodsStarted
+                | SecondsAtMax
+                | NodeHours
         )
     }
 

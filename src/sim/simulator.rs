@@ -21,7 +21,8 @@ const MAX_PUSHES: usize = 50_000;
 #[derive(Default)]
 pub struct Simulator {
     /// What the fields below were prepared for.
-    prepared: Option<(Model, Arc<Demand>)>,
+    model: Option<Model>,
+    demand: Option<Arc<Demand>>,
     readings: Readings,
     skipper: Skipper,
     precedents: Vec<Precedent>,
@@ -51,7 +52,8 @@ impl Simulator {
             return precedent.scores;
         }
         let mut pushes = Vec::new();
-        let (scores, _) = self.run(model, demand, false, |push| pushes.extend((pushes.len() < MAX_PUSHES).then_some(push)));
+        let (scores, _) =
+            self.run(model, demand, false, |push| pushes.extend((pushes.len() < MAX_PUSHES).then_some(push)));
         let Hpa { min_replicas, max_replicas, .. } = model.hpa;
         // KEDA moves the count behind the HPA's back, and so does a start outside the bounds.
         let is_complete = model.keda.is_none() && (min_replicas..=max_replicas).contains(&model.initial_replicas);
@@ -70,24 +72,35 @@ impl Simulator {
         self.run(model, demand, true, |_| {})
     }
 
+    /// Frees what was prepared from the last demand, and keeps what was learnt about the metrics.
+    pub fn forget_demand(&mut self) {
+        (self.demand, self.readings) = (None, Readings::default());
+    }
+
     fn prepare(&mut self, model: &Model, demand: &Arc<Demand>) {
-        let last = self.prepared.as_ref();
-        let has_demand = last.is_some_and(|(_, own)| Arc::ptr_eq(own, demand));
-        if has_demand && last.is_some_and(|(own, _)| own.differs_only_in_limits(model)) {
+        let last = self.model.as_ref();
+        let has_demand = self.demand.as_ref().is_some_and(|own| Arc::ptr_eq(own, demand));
+        if has_demand && last.is_some_and(|own| own.differs_only_in_limits(model)) {
             return;
         }
-        if !(has_demand && last.is_some_and(|(own, _)| own.inputs == model.inputs && own.timing == model.timing)) {
+        if !(has_demand && last.is_some_and(|own| own.inputs == model.inputs && own.timing == model.timing)) {
             self.readings = Readings::new(demand, &model.inputs, &model.timing);
         }
-        if !last.is_some_and(|(own, _)| own.hpa.proposes_like(&model.hpa) && own.gauges == model.gauges) {
+        if !last.is_some_and(|own| own.hpa.proposes_like(&model.hpa) && own.gauges == model.gauges) {
             self.skipper = Skipper::default();
         }
         self.precedents.clear();
-        self.prepared = Some((model.clone(), Arc::clone(demand)));
+        (self.model, self.demand) = (Some(model.clone()), Some(Arc::clone(demand)));
     }
 
     #[inline(always)]
-    fn run(&mut self, model: &Model, demand: &Demand, keeps_course: bool, mut note: impl FnMut(Push)) -> (Scores, Course) {
+    fn run(
+        &mut self,
+        model: &Model,
+        demand: &Demand,
+        keeps_course: bool,
+        mut note: impl FnMut(Push),
+    ) -> (Scores, Course) {
         let mut engine = Engine::new(model, demand, &self.readings, keeps_course);
         self.skipper.begin_run(model);
         // The first reconcile seeds the history, so it is never skipped.
@@ -96,12 +109,17 @@ impl Simulator {
             if may_skip && engine.world.pods.are_settled() {
                 self.skipper.skip(&mut engine);
             }
-            may_skip = !engine.has_live_inputs();
+            may_skip = !model.has_live_inputs();
             let decision = engine.decide(|_| {});
             if let Branch::Normalized { stabilized, .. } = decision.branch
                 && stabilized.replicas != decision.current
             {
-                note(Push { now: engine.now, current: decision.current, wanted: stabilized.replicas, desired: decision.desired });
+                note(Push {
+                    now: engine.now,
+                    current: decision.current,
+                    wanted: stabilized.replicas,
+                    desired: decision.desired,
+                });
             }
             engine.act(decision);
         }

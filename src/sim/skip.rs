@@ -69,7 +69,10 @@ impl Skipper {
         let (up_is_disabled, down_is_disabled) = hpa.disabled();
         let can_rise = current < hpa.max_replicas && !up_is_disabled;
         // Without `behavior`, an old peak goes on raising the count by itself.
-        if hpa.behavior.is_none() && can_rise && history.last_at_least(current + Replicas::ONE) + self.down_window > from {
+        if hpa.behavior.is_none()
+            && can_rise
+            && history.last_at_least(current + Replicas::ONE) + self.down_window > from
+        {
             return;
         }
         let high = if can_rise { high } else { i64::MAX };
@@ -133,7 +136,10 @@ impl Skipper {
                 least_passing(0, Amount::MAX.0, |input| proposal(model, current, &[Amount(input)]) >= wanted)
             };
             let beyond = Amount::MAX.0 + 1;
-            Band::OfInput(least_for(current).unwrap_or(beyond), least_for(current + Replicas::ONE).unwrap_or(beyond) - 1)
+            Band::OfInput(
+                least_for(current).unwrap_or(beyond),
+                least_for(current + Replicas::ONE).unwrap_or(beyond) - 1,
+            )
         } else {
             Band::OfProposal
         };

@@ -53,7 +53,11 @@ impl<'a> View<'a> {
         let has_sample = cohort.start + window <= self.taken;
         PodGroup {
             count: cohort.count,
-            running: (cohort.start <= self.now).then_some(Running { start_time: cohort.start, is_ready, last_transition }),
+            running: (cohort.start <= self.now).then_some(Running {
+                start_time: cohort.start,
+                is_ready,
+                last_transition,
+            }),
             sample: has_sample.then(|| Sample { value: self.usage(gauge, cohort), timestamp: self.taken, window }),
         }
     }

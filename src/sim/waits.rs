@@ -31,7 +31,9 @@ impl Waits {
     pub fn enqueue(&mut self, since: f64, rate: f64, amount: f64) {
         match self.line.back_mut() {
             _ if amount == 0.0 => {}
-            Some(last) if last.rate == rate && (last.since + last.amount / rate - since).abs() < 1e-6 => last.amount += amount,
+            Some(last) if last.rate == rate && (last.since + last.amount / rate - since).abs() < 1e-6 => {
+                last.amount += amount
+            }
             _ => self.line.push_back(Parcel { since, rate, amount }),
         }
     }
@@ -43,7 +45,8 @@ impl Waits {
             && let Some(head) = self.line.front_mut()
         {
             let runs_out = head.amount <= (until - now) * rate;
-            let (end, amount) = if runs_out { (now + head.amount / rate, head.amount) } else { (until, (until - now) * rate) };
+            let (end, amount) =
+                if runs_out { (now + head.amount / rate, head.amount) } else { (until, (until - now) * rate) };
             let first = now - head.since;
             head.since += amount / head.rate;
             head.amount -= amount;
@@ -80,7 +83,11 @@ impl Waits {
                 _ if own.low >= middle => own.amount,
                 _ => own.amount * (own.high - middle) / (own.high - own.low),
             };
-            if self.spreads.iter().map(part_above).sum::<f64>() > allowed_above { low = middle } else { high = middle }
+            if self.spreads.iter().map(part_above).sum::<f64>() > allowed_above {
+                low = middle
+            } else {
+                high = middle
+            }
             // Spreads outside the bracket count the same at every later probe, so the work shrinks with it.
             allowed_above -= self.spreads.iter().filter(|own| own.low >= high).map(|own| own.amount).sum::<f64>();
             self.spreads.retain(|own| own.low < high && own.high > low);

@@ -112,7 +112,12 @@ impl<'a> World<'a> {
             let placed = self.pods.total();
             let (node_ready, last) = self.nodes.as_ref().map_or((now, up_to), |nodes| nodes.room_after(placed));
             let start = node_ready.max(now) + self.model.pending;
-            self.pods.add(Cohort { count: last.min(up_to) - placed, created: now, start, ready: start + self.model.startup });
+            self.pods.add(Cohort {
+                count: last.min(up_to) - placed,
+                created: now,
+                start,
+                ready: start + self.model.startup,
+            });
         }
     }
 

@@ -44,7 +44,14 @@ pub enum Shape {
     /// A cosine of one week; `peakDay` defaults to 2.5, Wednesday noon.
     Weekly { amplitude: f64, peak_day: Option<f64> },
     /// An even rise to `size`, a plateau, and an exponential decay.
-    FlashCrowd { at_seconds: u32, size: f64, ramp_seconds: u32, #[serde(default)] hold_seconds: u32, decay_seconds: u32 },
+    FlashCrowd {
+        at_seconds: u32,
+        size: f64,
+        ramp_seconds: u32,
+        #[serde(default)]
+        hold_seconds: u32,
+        decay_seconds: u32,
+    },
     /// Bursts of `size` that begin at random (Poisson) times, and add up where they overlap.
     Bursts { per_hour: f64, size: f64, duration_seconds: u32 },
     /// Normal noise whose correlation falls to 1/e over `correlationSeconds`.
@@ -60,14 +67,17 @@ impl Generator {
         let count = self.duration_seconds.div_ceil(step) as usize + 1;
         let shapes = self.series.values().map(|shapes| shapes.len().max(1)).sum::<usize>();
         if count * self.series.len() > MAX_SAMPLES || count * shapes > 20 * MAX_SAMPLES {
-            return Err(error!("{count} samples in each series is beyond the limit of {MAX_SAMPLES} in all").help("raise stepSeconds"));
+            return Err(error!("{count} samples in each series is beyond the limit of {MAX_SAMPLES} in all")
+                .help("raise stepSeconds"));
         }
-        let times: Vec<f64> = (0..count).map(|index| (index as f64 * f64::from(step)).min(self.duration_seconds.into())).collect();
+        let times: Vec<f64> =
+            (0..count).map(|index| (index as f64 * f64::from(step)).min(self.duration_seconds.into())).collect();
         let mut trace = Trace { file: "trace.generate".into(), ..Trace::default() };
         for (name, shapes) in &self.series {
             let mut values = vec![0.0; count];
             for (shape, position) in shapes.iter().zip(0..) {
-                let random = random::stream(self.seed.unwrap_or(random::DEFAULT_SEED), &[random::label(name), position]);
+                let random =
+                    random::stream(self.seed.unwrap_or(random::DEFAULT_SEED), &[random::label(name), position]);
                 shape.add_to(&mut values, &times, random)?;
             }
             if values.iter().any(|value| !value.is_finite()) {
@@ -87,27 +97,38 @@ pub fn rise(time: f64, from: f64, length: f64) -> f64 {
 
 impl Shape {
     fn add_to(self, values: &mut [f64], times: &[f64], mut random: Random) -> Result<()> {
-        let mut add = |shape: &mut dyn FnMut(f64) -> f64| values.iter_mut().zip(times).for_each(|(value, &time)| *value += shape(time));
+        let mut add = |shape: &mut dyn FnMut(f64) -> f64| {
+            values.iter_mut().zip(times).for_each(|(value, &time)| *value += shape(time))
+        };
         let wave = |time: f64, peak: f64, period: f64| (TAU * (time - peak) / period).cos();
         let day = Seconds::DAY.as_f64();
         match self {
             Shape::Constant(size) => add(&mut |_| size),
             Shape::Step { at_seconds, size } => add(&mut |time| size * rise(time, at_seconds.into(), 0.0)),
             Shape::Ramp { from_seconds, to_seconds, size } => {
-                let length = to_seconds.checked_sub(from_seconds).ok_or_else(|| error!("a ramp ends before it begins"))?;
+                let length =
+                    to_seconds.checked_sub(from_seconds).ok_or_else(|| error!("a ramp ends before it begins"))?;
                 add(&mut |time| size * rise(time, from_seconds.into(), length.into()));
             }
-            Shape::Daily { amplitude, peak_hour } => add(&mut |time| amplitude * wave(time, peak_hour.unwrap_or(14.0) * 3600.0, day)),
-            Shape::Weekly { amplitude, peak_day } => add(&mut |time| amplitude * wave(time, peak_day.unwrap_or(2.5) * day, 7.0 * day)),
+            Shape::Daily { amplitude, peak_hour } => {
+                add(&mut |time| amplitude * wave(time, peak_hour.unwrap_or(14.0) * 3600.0, day))
+            }
+            Shape::Weekly { amplitude, peak_day } => {
+                add(&mut |time| amplitude * wave(time, peak_day.unwrap_or(2.5) * day, 7.0 * day))
+            }
             Shape::FlashCrowd { at_seconds, size, ramp_seconds, hold_seconds, decay_seconds } => {
                 let falls_from = [at_seconds, ramp_seconds, hold_seconds].map(f64::from).iter().sum::<f64>();
-                let left = |time: f64| if time > falls_from { ((falls_from - time) / f64::from(decay_seconds)).exp() } else { 1.0 };
+                let left = |time: f64| {
+                    if time > falls_from { ((falls_from - time) / f64::from(decay_seconds)).exp() } else { 1.0 }
+                };
                 add(&mut |time| size * rise(time, at_seconds.into(), ramp_seconds.into()) * left(time));
             }
             Shape::Bursts { per_hour, size, duration_seconds } => {
                 let expected = per_hour * times[times.len() - 1] / 3600.0;
                 if !(0.0..=MAX_BURSTS_PER_HOUR).contains(&per_hour) || expected > MAX_SAMPLES as f64 {
-                    return Err(error!("perHour is {per_hour}, and must be 0 to {MAX_BURSTS_PER_HOUR}, for {MAX_SAMPLES} bursts at most"));
+                    return Err(error!(
+                        "perHour is {per_hour}, and must be 0 to {MAX_BURSTS_PER_HOUR}, for {MAX_SAMPLES} bursts at most"
+                    ));
                 }
                 let mut gap = move || random.sample::<f64, _>(Exp1) * 3600.0 / per_hour.abs();
                 let (mut next, mut ends) = (gap(), std::collections::VecDeque::new());
@@ -145,7 +166,10 @@ mod tests {
         assert_eq!(values(40, 10, shapes), [1.0, 1.0, 3.0, 5.0, 0.0]);
         let crowd = json!([{"flashCrowd": {"atSeconds": 10, "size": 8, "rampSeconds": 20, "decaySeconds": 10}}]);
         assert_eq!(values(40, 10, crowd), [0.0, 0.0, 4.0, 8.0, 8.0 * (-1f64).exp()]);
-        assert_eq!(values(86_400, 43_200, json!([{"constant": 3}, {"daily": {"amplitude": 2, "peakHour": 12}}])), [1.0, 5.0, 1.0]);
+        assert_eq!(
+            values(86_400, 43_200, json!([{"constant": 3}, {"daily": {"amplitude": 2, "peakHour": 12}}])),
+            [1.0, 5.0, 1.0]
+        );
     }
 
     #[test]
@@ -154,7 +178,8 @@ mod tests {
         let bursts = values(3_600_000, 60, json!([{"bursts": {"perHour": 6, "size": 2, "durationSeconds": 300}}]));
         assert!((mean(&bursts) - 1.0).abs() < 0.05);
         let noise = values(3_600_000, 60, json!([{"constant": 50}, {"noise": {"sigma": 3, "correlationSeconds": 60}}]));
-        let products = |lag: usize| noise.iter().zip(&noise[lag..]).map(|(a, b)| (a - 50.0) * (b - 50.0)).collect::<Vec<_>>();
+        let products =
+            |lag: usize| noise.iter().zip(&noise[lag..]).map(|(a, b)| (a - 50.0) * (b - 50.0)).collect::<Vec<_>>();
         assert!((mean(&products(0)) - 9.0).abs() < 0.3);
         assert!((mean(&products(1)) / 9.0 - (-1f64).exp()).abs() < 0.03);
     }

@@ -66,7 +66,11 @@ impl Trace {
     pub fn named(&self, name: &str) -> Vec<&Series> {
         let loose = |text: &str| text.to_lowercase().replace([' ', '_', '-'], "");
         let exact: Vec<_> = self.series.iter().filter(|series| series.name == name).collect();
-        if exact.is_empty() { self.series.iter().filter(|series| loose(&series.name) == loose(name)).collect() } else { exact }
+        if exact.is_empty() {
+            self.series.iter().filter(|series| loose(&series.name) == loose(name)).collect()
+        } else {
+            exact
+        }
     }
 
     /// The series with that name, or else those that match it with `*` standing for any text. At least one.

@@ -120,7 +120,8 @@ impl TimeReader {
     /// A date in any order, then an optional time of day and zone.
     fn written_out(&self, text: &str) -> Read {
         static CLOCK: LazyLock<Option<Regex>> = LazyLock::new(|| {
-            Regex::new(r"^([0-9]{1,3}):([0-9]{2})(?::([0-9]{2}(?:[.,][0-9]+)?))?\s*([aApP][mM]\b)?\s*([^(]*)(\(.*\))?$").ok()
+            Regex::new(r"^([0-9]{1,3}):([0-9]{2})(?::([0-9]{2}(?:[.,][0-9]+)?))?\s*([aApP][mM]\b)?\s*([^(]*)(\(.*\))?$")
+                .ok()
         });
         let start = text.find(':').map(|colon| text[..colon].trim_end_matches(|c: char| c.is_ascii_digit()).len());
         let (date, clock) = start.map_or((text, "0:00"), |start| text.split_at(start));
@@ -151,7 +152,9 @@ impl TimeReader {
         const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday";
         let (mut numbers, mut named_month) = (Vec::new(), None);
         for word in text.trim_end_matches('T').split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
-            let among = |names: &str| names.split(' ').position(|name| word.len() >= 3 && name.starts_with(&word.to_lowercase()));
+            let among = |names: &str| {
+                names.split(' ').position(|name| word.len() >= 3 && name.starts_with(&word.to_lowercase()))
+            };
             match word.parse::<i16>() {
                 Ok(number) => numbers.push((number, word.len() == 4)),
                 Err(_) if among(WEEKDAYS).is_some() || word == "at" => {}
@@ -201,8 +204,10 @@ pub fn duration(text: &str) -> Result<f64> {
 
 /// The elapsed time that a user means by a date, a time of day (its first coming), or a duration from the start.
 pub fn moment(text: &str, epoch: Option<i64>) -> Result<Seconds> {
-    let examples = "write a time such as 2026-01-05T14:05:00Z or 14:05, or the time since the start, such as 900 or 2d4h";
-    let (time, spelling) = TimeReader::UTC.read(text.trim()).map_err(|_| error!("`{text}` is not a time").help(examples))?;
+    let examples =
+        "write a time such as 2026-01-05T14:05:00Z or 14:05, or the time since the start, such as 900 or 2d4h";
+    let (time, spelling) =
+        TimeReader::UTC.read(text.trim()).map_err(|_| error!("`{text}` is not a time").help(examples))?;
     match (spelling, epoch) {
         (Spelling::Elapsed, _) | (Spelling::TimeOfDay, None) => Ok(time.whole_seconds()),
         (Spelling::TimeOfDay, Some(epoch)) => Ok(Seconds((time.whole_seconds().0 - epoch).rem_euclid(Seconds::DAY.0))),
@@ -261,7 +266,8 @@ mod tests {
     #[test]
     fn moments_are_relative_to_the_start() {
         let epoch = Some(1_709_654_760);
-        let elapsed = ["900", "1d2h", "16:07", "16:05", "2024-03-05T17:06:00Z"].map(|text| moment(text, epoch).unwrap().0);
+        let elapsed =
+            ["900", "1d2h", "16:07", "16:05", "2024-03-05T17:06:00Z"].map(|text| moment(text, epoch).unwrap().0);
         assert_eq!(elapsed, [900, 93_600, 60, 86_340, 3600]);
     }
 }

@@ -52,11 +52,16 @@ struct TypedValue {
 impl Answer {
     pub fn into_series(self, notes: &mut Notes) -> Vec<Series> {
         if !self.next_page_token.is_empty() {
-            notes.warn("Cloud Monitoring has more pages than this one (nextPageToken), so series or samples are missing.");
+            notes.warn(
+                "Cloud Monitoring has more pages than this one (nextPageToken), so series or samples are missing.",
+            );
         }
         let series = self.time_series.into_iter().map(|Stream { metric, resource, metric_kind, points }| {
-            let labels: Vec<_> = metric.labels.iter().chain(&resource.labels).map(|(key, value)| format!("{key}={value}")).collect();
-            let samples = points.iter().map(|point| (point.interval.end_time.0, point.value.number.map_or(f64::NAN, |own| own.0)));
+            let labels: Vec<_> =
+                metric.labels.iter().chain(&resource.labels).map(|(key, value)| format!("{key}={value}")).collect();
+            let samples = points
+                .iter()
+                .map(|point| (point.interval.end_time.0, point.value.number.map_or(f64::NAN, |own| own.0)));
             let measure = if metric_kind == "DELTA" { Measure::PerInterval } else { Measure::Plain };
             Series { measure, ..Series::new(format!("{}{{{}}}", metric.r#type, labels.join(",")), samples) }
         });

@@ -56,7 +56,10 @@ impl Answer {
             if timestamps.len() != values.len() {
                 return Err(error!("`{id}` has {} timestamps and {} values", timestamps.len(), values.len()));
             }
-            series.push(Series::new(label.unwrap_or(id), timestamps.iter().zip(values).map(|(time, value)| (time.0, value.0))));
+            series.push(Series::new(
+                label.unwrap_or(id),
+                timestamps.iter().zip(values).map(|(time, value)| (time.0, value.0)),
+            ));
         }
         Ok(series)
     }

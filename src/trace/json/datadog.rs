@@ -55,6 +55,9 @@ impl Stream {
         let measure = if self.unit[0]["name"] == "percent" { Measure::Percent } else { Measure::Plain };
         // Kubernetes CPU comes in nanocores, which hpasim would take for cores.
         let per_one = if self.unit[0]["name"] == "nanocore" { 1e9 } else { 1.0 };
-        Series { measure, ..Series::new(name, self.pointlist.into_iter().map(|(time, value)| (time.0, value.0 / per_one))) }
+        Series {
+            measure,
+            ..Series::new(name, self.pointlist.into_iter().map(|(time, value)| (time.0, value.0 / per_one)))
+        }
     }
 }

@@ -8,8 +8,8 @@ pub mod prometheus;
 
 use std::fmt;
 
-use serde::de::{self, Deserializer, IgnoredAny, Visitor};
 use serde::Deserialize;
+use serde::de::{self, Deserializer, IgnoredAny, Visitor};
 
 use super::time::{Millis, TimeReader};
 use super::{MAX_SAMPLES, Measure, Series, Trace};
@@ -127,7 +127,8 @@ impl<'de> Deserialize<'de> for Number {
 
 impl<'de> Deserialize<'de> for Time {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let scalar = Scalar("a time", |number| TimeReader::UTC.number(number).ok(), |text| TimeReader::UTC.read(text).ok());
+        let scalar =
+            Scalar("a time", |number| TimeReader::UTC.number(number).ok(), |text| TimeReader::UTC.read(text).ok());
         deserializer.deserialize_any(scalar).map(|(time, _)| Self(time))
     }
 }

@@ -44,7 +44,9 @@ pub fn with_unit(value: f64, unit: &str) -> Cell {
 }
 
 pub fn is_number(text: &str) -> bool {
-    [Decimal::Point, Decimal::Comma].iter().any(|&decimal| matches!(read(text, decimal), Cell::Number(_) | Cell::Percent(_)))
+    [Decimal::Point, Decimal::Comma]
+        .iter()
+        .any(|&decimal| matches!(read(text, decimal), Cell::Number(_) | Cell::Percent(_)))
 }
 
 pub fn evidence(text: &str) -> Evidence {
@@ -74,7 +76,8 @@ fn plain_digits(digits: &str, decimal: Decimal) -> Option<String> {
     let (mark, other) = if decimal == Decimal::Point { ('.', ',') } else { (',', '.') };
     let (whole, fraction) = digits.split_once(mark).unwrap_or((digits, ""));
     let groups: Vec<&str> = whole.split(|c| c == other || GROUP_MARKS.contains(&c)).collect();
-    let is_grouped = (1..=3).contains(&groups[0].len()) && !whole.starts_with('0') && groups[1..].iter().all(|own| own.len() == 3);
+    let is_grouped =
+        (1..=3).contains(&groups[0].len()) && !whole.starts_with('0') && groups[1..].iter().all(|own| own.len() == 3);
     (groups.len() == 1 || is_grouped).then(|| format!("{}.{fraction}", groups.concat()))
 }
 

@@ -35,7 +35,11 @@ impl<'a> Dialect<'a> {
             file,
             decimal: format.decimal.unwrap_or(Decimal::Point),
             states_zone: zone.is_some(),
-            times: TimeReader { zone: zone.unwrap_or(TimeZone::UTC), order: format.date_order, unit: format.time_unit.or(layout.time_unit) },
+            times: TimeReader {
+                zone: zone.unwrap_or(TimeZone::UTC),
+                order: format.date_order,
+                unit: format.time_unit.or(layout.time_unit),
+            },
             first: None,
             last: Millis(i64::MIN),
             notes: Notes::default(),
@@ -68,8 +72,12 @@ impl<'a> Dialect<'a> {
             Ok(shown.is_none())
         })?;
         if let (None, Some((row, text))) = (shown, doubt) {
-            let error = error!("`{text}` could have a decimal mark or a mark between thousands, and no other cell tells");
-            return Err(self.blame(&row, error.help("name the decimal mark with --decimal point or --decimal comma (trace.format.decimal)")));
+            let error =
+                error!("`{text}` could have a decimal mark or a mark between thousands, and no other cell tells");
+            return Err(self.blame(
+                &row,
+                error.help("name the decimal mark with --decimal point or --decimal comma (trace.format.decimal)"),
+            ));
         }
         self.decimal = shown.unwrap_or(Decimal::Point);
         Ok(())
@@ -90,13 +98,18 @@ impl<'a> Dialect<'a> {
         {
             read = self.times.number(number);
         }
-        let Ok((time, spelling)) = read else { return self.without_time(row, &text, read == Err(Unreadable::UnknownZone)) };
+        let Ok((time, spelling)) = read else {
+            return self.without_time(row, &text, read == Err(Unreadable::UnknownZone));
+        };
         let first = *self.first.get_or_insert(spelling);
         if first.has_clock() != spelling.has_clock() {
-            return Err(self.blame(row, error!("`{text}` and the first row's time are not both dates, or both seconds")));
+            return Err(
+                self.blame(row, error!("`{text}` and the first row's time are not both dates, or both seconds"))
+            );
         }
         if spelling == Spelling::TimeOfDay && time < self.last {
-            return Err(self.blame(row, error!("`{text}` is earlier than the row before, and has no date").help("add the dates")));
+            return Err(self
+                .blame(row, error!("`{text}` is earlier than the row before, and has no date").help("add the dates")));
         }
         if spelling == Spelling::Local && !std::mem::replace(&mut self.states_zone, true) {
             self.notes.assume("Times without a zone are UTC (--timezone).");
@@ -126,7 +139,8 @@ impl<'a> Dialect<'a> {
         }
         let error = match has_unknown_zone {
             true => error!("`{text}` names a zone that could be several").help("remove the name and pass --timezone"),
-            false => error!("`{}` is not a time", excerpt(text, 60)).help("write seconds, or a date such as 2026-01-05T14:05:00Z"),
+            false => error!("`{}` is not a time", excerpt(text, 60))
+                .help("write seconds, or a date such as 2026-01-05T14:05:00Z"),
         };
         Err(self.blame(row, error))
     }
@@ -141,8 +155,12 @@ impl<'a> Dialect<'a> {
             Ok(found.is_none())
         })?;
         found.ok_or_else(|| {
-            let error = error!("`{}` could have the day or the month first, and no other row tells", self.time_text(doubtful));
-            self.blame(doubtful, error.help("pass --date-order day-first or --date-order month-first (trace.format.dateOrder)"))
+            let error =
+                error!("`{}` could have the day or the month first, and no other row tells", self.time_text(doubtful));
+            self.blame(
+                doubtful,
+                error.help("pass --date-order day-first or --date-order month-first (trace.format.dateOrder)"),
+            )
         })
     }
 
@@ -150,11 +168,19 @@ impl<'a> Dialect<'a> {
     fn refuse_serial_dates(&self) -> Result<()> {
         let sample = &self.layout.sample;
         let number = |row| self.time_text(row).replace(',', ".").parse::<f64>().ok();
-        let serials: Vec<f64> = sample.iter().map_while(number).take_while(|day| (25_569.0..73_051.0).contains(day)).collect();
+        let serials: Vec<f64> =
+            sample.iter().map_while(number).take_while(|day| (25_569.0..73_051.0).contains(day)).collect();
         let steps_are_small = serials.windows(2).all(|pair| (pair[1] - pair[0]).abs() < 1.0);
-        if self.times.unit.is_none() && serials.len() == sample.len() && steps_are_small && serials.iter().any(|day| day.fract() != 0.0) {
+        if self.times.unit.is_none()
+            && serials.len() == sample.len()
+            && steps_are_small
+            && serials.iter().any(|day| day.fract() != 0.0)
+        {
             let error = error!("`{}` looks like a spreadsheet's serial date", self.time_text(&sample[0]));
-            return Err(self.blame(&sample[0], error.help("pass --time-unit serial-date, or --time-unit seconds (trace.format.timeUnit)")));
+            return Err(self.blame(
+                &sample[0],
+                error.help("pass --time-unit serial-date, or --time-unit seconds (trace.format.timeUnit)"),
+            ));
         }
         Ok(())
     }

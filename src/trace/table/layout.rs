@@ -43,8 +43,10 @@ impl<'a> Layout<'a> {
             let first = crate::base::words::excerpt(lines.next().unwrap_or_default(), 80);
             match lines.next() {
                 None => error!("there are no rows of data under `{first}`"),
-                Some(_) => error!("found no header over a column of times and a column of values; the file begins `{first}`")
-                    .help("give it a first row such as `time,cpu`, or name the column with --time-column"),
+                Some(_) => {
+                    error!("found no header over a column of times and a column of values; the file begins `{first}`")
+                        .help("give it a first row such as `time,cpu`, or name the column with --time-column")
+                }
             }
         })
     }
@@ -82,15 +84,19 @@ impl<'a> Layout<'a> {
         let first_data = (header + 1..first_data).find(|&row| is_data(&rows[row])).unwrap_or(first_data);
         let sample = rows.split_off(first_data);
         let cells = |row: &StringRecord| row.iter().map(|own| clean(own).to_owned()).collect::<Vec<_>>();
-        let units = rows[header + 1..].iter().find(|row| row.len() == rows[header].len()).map(cells).unwrap_or_default();
+        let units =
+            rows[header + 1..].iter().find(|row| row.len() == rows[header].len()).map(cells).unwrap_or_default();
         let mut names = cells(&rows[header]);
         // Cloud Monitoring stacks one row for each label over the data.
         if let Some(top) = rows.iter().position(|row| clean(&row[0]) == "TimeSeries ID") {
-            let labels = |column| rows[top + 1..].iter().filter_map(move |row| Some(format!("{}={}", &row[0], row.get(column)?)));
+            let labels = |column| {
+                rows[top + 1..].iter().filter_map(move |row| Some(format!("{}={}", &row[0], row.get(column)?)))
+            };
             names = (0..names.len()).map(|column| labels(column).collect::<Vec<_>>().join(",")).collect();
         }
         let is_time_of_day = |column: &usize| spelling(&sample[0], *column) == Some(Spelling::TimeOfDay);
-        let date_column = names.iter().position(|name| name.eq_ignore_ascii_case("date")).filter(|&own| own != time_column);
+        let date_column =
+            names.iter().position(|name| name.eq_ignore_ascii_case("date")).filter(|&own| own != time_column);
         let (time_column, clock_column) = match date_column.filter(|_| is_time_of_day(&time_column)) {
             Some(date) => (date, Some(time_column)),
             None => (time_column, None),
@@ -132,7 +138,8 @@ fn words(name: &str) -> impl Iterator<Item = String> {
 
 /// Lower is likelier. `Time (UTC)` and `timestamp_ms` count; `time_to_ready` does not.
 fn time_rank(name: &str) -> Option<usize> {
-    let is_qualifier = |word: &String| ["utc", "gmt", "local", "s", "ms", "min", "h", "unix", "iso"].contains(&word.as_str());
+    let is_qualifier =
+        |word: &String| ["utc", "gmt", "local", "s", "ms", "min", "h", "unix", "iso"].contains(&word.as_str());
     let stem: String = words(name.split(['(', '[']).next()?).filter(|word| !is_qualifier(word)).collect();
     let timed = ["seconds", "minutes", "hours"].iter().any(|unit| stem.strip_suffix(unit) == Some("time"));
     if timed { Some(0) } else { TIME_NAMES.split(' ').position(|known| known == stem) }
@@ -156,7 +163,8 @@ fn named_header(rows: &[StringRecord], format: &Format) -> Option<(usize, usize)
     let mut found = None;
     for (index, row) in rows.iter().enumerate().filter(|(_, row)| row.len() > 1) {
         let best = row.iter().enumerate().filter_map(|(column, name)| Some((rank(clean(name))?, column))).min();
-        let is_units_row = found.is_some_and(|(header, _)| header + 1 == index) && best.is_some_and(|(rank, _)| rank > 10);
+        let is_units_row =
+            found.is_some_and(|(header, _)| header + 1 == index) && best.is_some_and(|(rank, _)| rank > 10);
         match (best, found) {
             (Some((_, column)), _) if !is_units_row => found = Some((index, column)),
             (_, Some((_, column))) if spelling(row, column).is_some() => break,

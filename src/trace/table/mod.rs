@@ -61,15 +61,19 @@ fn classify(layout: &Layout<'_>) -> (Vec<usize>, Vec<usize>) {
 
 fn read_columns(dialect: &mut Dialect<'_>, columns: &[usize], mut labels: Labels) -> Result<Vec<Series>> {
     let layout = dialect.layout;
-    let mut series: Vec<_> = columns.iter().map(|&own| Series { name: layout.names[own].clone(), ..Series::default() }).collect();
+    let mut series: Vec<_> =
+        columns.iter().map(|&own| Series { name: layout.names[own].clone(), ..Series::default() }).collect();
     let unit_of = |column: usize| layout.units.get(column).map(|unit| unit.trim_matches(['(', ')', '[', ']']));
-    let units: Vec<_> = columns.iter().map(|&own| unit_of(own).filter(|unit| cell::with_unit(1.0, unit) != Cell::Text)).collect();
+    let units: Vec<_> =
+        columns.iter().map(|&own| unit_of(own).filter(|unit| cell::with_unit(1.0, unit) != Cell::Text)).collect();
     let mut times = Vec::new();
     layout.visit_rows(|row| {
         let Some(time) = dialect.time(row)? else { return Ok(true) };
         if row.iter().skip(layout.names.len()).any(|extra| !clean(extra).is_empty()) {
             let error = error!("this row has {} cells, and the header {}", row.len(), layout.names.len());
-            return Err(dialect.blame(row, error.help("put quotes around a cell that holds the separator, such as \"1,5\"")));
+            return Err(
+                dialect.blame(row, error.help("put quotes around a cell that holds the separator, such as \"1,5\""))
+            );
         }
         times.push(time);
         if times.len() * columns.len() > MAX_SAMPLES {
@@ -79,7 +83,9 @@ fn read_columns(dialect: &mut Dialect<'_>, columns: &[usize], mut labels: Labels
         for ((series, &column), unit) in series.iter_mut().zip(columns).zip(&units) {
             let text = clean(row.get(column).unwrap_or_default());
             let cell = match (cell::read(text, dialect.decimal), unit) {
-                (Cell::Number(bare), Some(unit)) if text.ends_with(|c: char| c.is_ascii_digit()) => cell::with_unit(bare, unit),
+                (Cell::Number(bare), Some(unit)) if text.ends_with(|c: char| c.is_ascii_digit()) => {
+                    cell::with_unit(bare, unit)
+                }
                 (cell, _) => cell,
             };
             if matches!(cell, Cell::Percent(_)) {
@@ -87,7 +93,9 @@ fn read_columns(dialect: &mut Dialect<'_>, columns: &[usize], mut labels: Labels
             }
             if cell == Cell::Text && series.fault.is_none() {
                 let error = error!("`{}` under `{}` is not a number", excerpt(text, 60), series.name);
-                series.fault = Some(dialect.blame(row, error.help("correct it, or leave the cell empty to hold the value before")));
+                series.fault = Some(
+                    dialect.blame(row, error.help("correct it, or leave the cell empty to hold the value before")),
+                );
             }
             series.values.push(if let Cell::Number(value) | Cell::Percent(value) = cell { value } else { f64::NAN });
         }

@@ -1,0 +1,98 @@
+//! Arguments and wiring.
+
+mod bench;
+mod fleet;
+mod input;
+mod lint;
+mod output;
+mod plan;
+mod simulate;
+mod trace;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use crate::base::error::Result;
+use crate::scenario::settings;
+
+const AFTER_HELP: &str = "Start with:  hpasim run -f k8s/ --trace week.csv\n\
+    Exit status: 0 done; 1 an objective was missed or a check failed; 2 bad input or usage.";
+
+/// Replays real load through the Kubernetes Horizontal Pod Autoscaler, decision for decision
+#[derive(Debug, Parser)]
+#[command(name = "hpasim", version, after_help = AFTER_HELP, max_term_width = 110)]
+enum Command {
+    /// What would this autoscaler have done with this load?
+    Run(simulate::Many),
+    /// Why did it scale, or not, at a given time? Without --at: what caused overload and waste?
+    Explain(simulate::Explain),
+    /// Does the simulation match the replica count that my cluster recorded?
+    Backtest(simulate::Backtest),
+    /// What do other settings cost and risk?
+    Sweep(simulate::Sweep),
+    /// Which settings should I ship?
+    Tune(simulate::Many),
+    /// Will we survive growth and peaks, and on how many pods and nodes?
+    Plan(plan::Args),
+    /// How do these manifests rank, and how far from ideal are they?
+    Bench(bench::Args),
+    /// Is this manifest valid, and does it hold a known trap?
+    Lint(lint::Args),
+    /// Look into an export, convert it, or fetch one from Prometheus
+    #[command(subcommand)]
+    Trace(trace::Command),
+    /// Print the JSON Schema of scenario files
+    Schema,
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Done = 0,
+    Missed = 1,
+    BadInput = 2,
+}
+
+impl Status {
+    fn of(is_met: bool) -> Self {
+        if is_met { Status::Done } else { Status::Missed }
+    }
+}
+
+/// Runs the `hpasim` command with these arguments, the first of which is the program's name.
+pub fn command_line(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> ExitCode {
+    let status = match Command::try_parse_from(arguments) {
+        Ok(command) => command.run().unwrap_or_else(|error| {
+            output::complain(&error);
+            Status::BadInput
+        }),
+        Err(usage) if usage.print().is_ok() && !usage.use_stderr() => Status::Done,
+        Err(_) => Status::BadInput,
+    };
+    ExitCode::from(status as u8)
+}
+
+impl Command {
+    fn run(self) -> Result<Status> {
+        match self {
+            Command::Run(args) => args.each("run", simulate::run),
+            Command::Tune(args) => args.each("tune", simulate::tune),
+            Command::Explain(args) => args.run(),
+            Command::Backtest(args) => args.run(),
+            Command::Sweep(args) => args.run(),
+            Command::Plan(args) => args.run(),
+            Command::Bench(args) => args.run(),
+            Command::Lint(args) => args.run(),
+            Command::Trace(command) => command.run(),
+            Command::Schema => output::print(format!("{:#}\n", settings::schema()).as_bytes()).map(|()| Status::Done),
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Command::command(), "hpasim", &mut script);
+                output::print(&script).map(|()| Status::Done)
+            }
+        }
+    }
+}

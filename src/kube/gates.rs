@@ -1,0 +1,45 @@
+//! Fields that a release, with its default feature gates, drops or refuses.
+
+use super::autoscaler::Spec;
+use super::hpa::MetricType;
+use super::release::Release;
+use crate::base::path::KeyPath;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Gated {
+    /// Within the spec.
+    pub path: KeyPath,
+    pub field: &'static str,
+    /// None if the release does not have the field at all.
+    pub gate: Option<&'static str>,
+    /// Without the gate the API server refuses the object, where it would otherwise drop the field.
+    pub is_refused: bool,
+}
+
+pub fn gated_fields(spec: &Spec, release: Release) -> Vec<Gated> {
+    let mut found = Vec::new();
+    for (direction, rules) in spec.behavior().iter().flat_map(|behavior| behavior.directions()) {
+        if rules.tolerance.is_some() && !release.enables_tolerance_per_direction() {
+            let path = KeyPath::of(spec.keys().behavior).key(direction).key("tolerance");
+            let gate = release.has_tolerance_per_direction().then_some("HPAConfigurableTolerance");
+            found.push(Gated { path, field: "`tolerance`", gate, is_refused: false });
+        }
+    }
+    let Spec::Hpa(hpa) = spec else { return found };
+    if hpa.min_replicas == Some(0) && !release.enables_scale_to_zero() {
+        let path = KeyPath::of("minReplicas");
+        found.push(Gated { path, field: "`minReplicas: 0`", gate: Some("HPAScaleToZero"), is_refused: true });
+    }
+    for (index, source) in hpa.sources().enumerate() {
+        if source.kind == MetricType::ContainerResource && !release.enables_container_resource() {
+            let path = KeyPath::of("metrics").index(index);
+            found.push(Gated {
+                path,
+                field: "`containerResource`",
+                gate: Some("HPAContainerMetrics"),
+                is_refused: true,
+            });
+        }
+    }
+    found
+}

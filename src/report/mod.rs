@@ -1,0 +1,157 @@
+//! What a user reads. Each study's module builds one [`Report`], and `render` turns that into every format.
+
+pub mod backtest;
+pub mod bench;
+pub mod explain;
+mod figure;
+pub mod fleet;
+pub mod folder;
+pub mod lint;
+mod panels;
+pub mod plan;
+pub mod render;
+pub mod run;
+mod scores;
+pub mod sweep;
+mod timeline;
+pub mod trace;
+pub mod tune;
+
+use std::io::{self, Write};
+
+use serde_json::{Map, Value};
+
+use self::figure::Figure;
+use crate::base::notes::Notes;
+use crate::study::run::Run;
+
+pub type Contents<'a> = Box<dyn Fn(&mut dyn Write) -> io::Result<()> + 'a>;
+
+#[derive(Default)]
+pub struct Report<'a> {
+    pub title: String,
+    pub description: Option<String>,
+    pub tone: Tone,
+    /// The answer, in a sentence or two.
+    pub verdict: String,
+    pub blocks: Vec<Block>,
+    pub notes: Notes,
+    /// For programs: `summary.json`, and what `--json` prints.
+    pub summary: Map<String, Value>,
+    /// Each with its file's name, less the extension.
+    pub figures: Vec<(&'static str, Figure)>,
+    pub files: Vec<(String, Contents<'a>)>,
+    /// The run whose decisions the page explains.
+    pub explained: Option<&'a Run>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Tone {
+    #[default]
+    Plain,
+    Good,
+    Doubtful,
+    Bad,
+}
+
+#[derive(Debug, Clone)]
+pub enum Block {
+    Text(String),
+    Table(Table),
+    /// A heading and its items.
+    List(String, Vec<String>),
+    /// Lines to keep as they are, such as a diff or a command.
+    Code(String),
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Table {
+    pub title: String,
+    /// None for a table of names and values.
+    pub header: Option<Vec<String>>,
+    pub rows: Vec<Vec<Cell>>,
+    /// Too long for a terminal or a comment.
+    pub is_for_page_only: bool,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Cell {
+    pub text: String,
+    /// What it sorts by. A column of these is aligned to the right.
+    pub number: Option<f64>,
+}
+
+impl<T: Into<String>> From<T> for Cell {
+    fn from(text: T) -> Self {
+        Self { text: text.into(), number: None }
+    }
+}
+
+impl Cell {
+    pub fn number(number: f64, show: impl Fn(f64) -> String) -> Self {
+        Self { text: show(number), number: Some(number) }
+    }
+}
+
+impl Table {
+    pub fn new<T: Into<String>>(
+        title: &str,
+        header: impl IntoIterator<Item = T>,
+        rows: impl IntoIterator<Item = Vec<Cell>>,
+    ) -> Self {
+        let header: Vec<String> = header.into_iter().map(Into::into).collect();
+        Self {
+            title: title.into(),
+            header: (!header.is_empty()).then_some(header),
+            rows: rows.into_iter().collect(),
+            is_for_page_only: false,
+        }
+    }
+
+    pub fn of_pairs(title: &str, pairs: impl IntoIterator<Item = (String, String)>) -> Self {
+        Self::new(title, [""; 0], pairs.into_iter().map(|(name, value)| vec![name.into(), value.into()]))
+    }
+
+    pub fn for_page_only(self) -> Self {
+        Self { is_for_page_only: true, ..self }
+    }
+
+    pub fn is_numeric(&self, column: usize) -> bool {
+        self.rows.iter().any(|row| row.get(column).is_some_and(|cell| cell.number.is_some()))
+    }
+}
+
+impl<'a> Report<'a> {
+    fn new(title: String, tone: Tone, verdict: String, notes: Notes) -> Self {
+        Self { title, tone, verdict, notes, ..Self::default() }
+    }
+
+    fn text(&mut self, text: impl Into<String>) {
+        self.blocks.push(Block::Text(text.into()));
+    }
+
+    /// An empty table or list is left out.
+    fn table(&mut self, table: Table) {
+        self.blocks.extend((!table.rows.is_empty()).then_some(Block::Table(table)));
+    }
+
+    fn list(&mut self, heading: impl Into<String>, items: impl IntoIterator<Item = String>) {
+        let items: Vec<String> = items.into_iter().collect();
+        self.blocks.extend((!items.is_empty()).then(|| Block::List(heading.into(), items)));
+    }
+
+    /// Adds the keys of a JSON object to the summary.
+    fn summarise(&mut self, fields: Value) {
+        if let Value::Object(fields) = fields {
+            self.summary.extend(fields);
+        }
+    }
+
+    pub fn file(&mut self, name: &str, contents: impl Fn(&mut dyn Write) -> io::Result<()> + 'a) {
+        self.files.push((name.to_owned(), Box::new(contents)));
+    }
+
+    pub fn text_file(&mut self, name: &str, text: String) {
+        self.file(name, move |out| out.write_all(text.as_bytes()));
+    }
+}

@@ -1,0 +1,105 @@
+//! The panels of `plan.png`.
+
+use super::supply_name;
+use crate::base::words::number;
+use crate::report::figure::{Ink, Mark, Panel, Points, Shape, XAxis, YAxis};
+use crate::report::panels::time_axis;
+use crate::sim::Score;
+use crate::study::plan::{Fan, Headroom, Plan};
+
+pub fn panels(plan: &Plan) -> Vec<Panel> {
+    let mut panels = if plan.services.len() > 1 { of_fleet(plan) } else { of_service(plan) };
+    panels.push(against_growth(plan));
+    if let ([hours], true) = (&plan.headroom[..], plan.headroom[0].len() > 1) {
+        let bars = |label, ink, slot, of: fn(&Headroom) -> f64| {
+            Mark::new(
+                label,
+                ink,
+                Shape::Bars { slot, of: 2 },
+                hours.iter().zip(0..).map(|(own, at)| (f64::from(at), 100.0 * of(own))).collect(),
+            )
+        };
+        let marks = vec![
+            bars("largest sudden step", Ink::BLUE, 0, |own| own.step),
+            bars("steepest ramp, a minute", Ink::ORANGE, 1, |own| own.ramp),
+        ];
+        let axis = XAxis::Categories(hours.iter().map(|own| format!("{:02}", own.hour)).collect());
+        panels.push(Panel::new("Headroom today, by hour of the day", axis, YAxis::Percent, marks));
+    }
+    panels
+}
+
+fn fan(plan: &Plan, title: String, fan: &Fan, limit: Option<(&str, f64)>) -> Panel {
+    let [p5, p50, p95, p99] = fan.curves.clone();
+    let highest = p99.iter().map(|point| point.1).fold(0.0, f64::max);
+    let mut marks = vec![
+        Mark::new("to the 99th percentile", Ink::ORANGE, Shape::Band(p95.clone()), p99),
+        Mark::new("5th to 95th", Ink::BLUE, Shape::Band(p5), p95),
+        Mark::new("median", Ink::BLUE, Shape::Steps, p50),
+    ];
+    marks.extend(
+        limit
+            .filter(|limit| limit.1 <= 2.5 * highest)
+            .map(|(name, value)| Mark::level(format!("{name} {}", number(value)), Ink::RED, value)),
+    );
+    Panel::new(title, time_axis(&plan.services[0].stretch.demand), YAxis::Number, marks)
+}
+
+/// The first future and the last, which is the heaviest.
+fn ends<T>(futures: &[T]) -> impl Iterator<Item = &T> {
+    futures.first().into_iter().chain(futures.iter().skip(1).next_back())
+}
+
+fn of_service(plan: &Plan) -> Vec<Panel> {
+    let max = Some(("max", plan.services[0].model.hpa.max_replicas.as_f64()));
+    ends(&plan.outlooks[0]).map(|own| fan(plan, format!("Replicas at {}", own.future.name()), &own.fan, max)).collect()
+}
+
+fn of_fleet(plan: &Plan) -> Vec<Panel> {
+    let first_needs =
+        ends(&plan.together).filter_map(|together| Some((together.future.name(), together.needs.first()?)));
+    first_needs
+        .map(|(name, need)| {
+            fan(
+                plan,
+                format!("The fleet's {} at {name}", supply_name(need.supply)),
+                &need.fan,
+                need.quota.map(|quota| ("quota", quota)),
+            )
+        })
+        .collect()
+}
+
+/// Summed over the services.
+fn against_growth(plan: &Plan) -> Panel {
+    let line = |event: &Option<String>, of: &dyn Fn(&crate::study::plan::Outlook) -> Option<f64>| -> Points {
+        let futures = plan.futures.iter().enumerate().filter(|(_, future)| future.event == *event);
+        futures
+            .filter_map(|(index, future)| {
+                Some((future.growth, plan.outlooks.iter().map(|own| of(&own[index])).sum::<Option<f64>>()?))
+            })
+            .collect()
+    };
+    let mut events: Vec<&Option<String>> = plan.futures.iter().map(|future| &future.event).collect();
+    events.dedup();
+    let mut marks = vec![Mark::new("today's maximum", Ink::RED, Shape::Line, line(&None, &|_| Some(0.0)))];
+    let today: f64 = plan.services.iter().map(|service| service.model.hpa.max_replicas.as_f64()).sum();
+    marks[0].points.iter_mut().for_each(|point| point.1 = today);
+    marks.push(Mark::new(
+        "peak today (95th)",
+        Ink::GREY,
+        Shape::Line,
+        line(&None, &|own| Some(own.spread(Score::PeakReplicas)?.p95)),
+    ));
+    for (event, ink) in events.into_iter().zip(&Ink::CYCLE[..5]) {
+        let label = event.as_ref().map_or("maximum needed".into(), |name| format!("with {name}"));
+        marks.push(Mark::new(
+            label,
+            *ink,
+            Shape::Line,
+            line(event, &|own| own.bounds.map(|bounds| bounds.max.as_f64())),
+        ));
+    }
+    let title = if plan.services.len() > 1 { "Required replicas, all services" } else { "Required replicas" };
+    Panel::new(title, XAxis::Number("growth".into()), YAxis::Number, marks)
+}

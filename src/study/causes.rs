@@ -1,0 +1,258 @@
+//! Puts each overload and each stretch of waste down to the stage of the decision that held the count there.
+
+use crate::base::units::{Replicas, Seconds};
+use crate::base::words::{self, duration};
+use crate::controller::{Basis, Branch, Proposal, ScalingLimited};
+use crate::kube::pod::Resource;
+use crate::scenario::Scenario;
+use crate::sim::{self, Course, Curve, Demand, Model, Step};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    Startup,
+    StaleReadings,
+    LimitHidesLoad,
+    Tolerance,
+    Target,
+    ScaleUpWindow,
+    ScaleDownWindow,
+    ScaleUpPolicy,
+    ScaleDownPolicy,
+    MaxReplicas,
+    MinReplicas,
+    FailedMetric,
+    NotScaling,
+    WarmUp,
+    Nodes,
+    Partitions,
+    Activation,
+    Cooldown,
+}
+
+/// An unbroken overload, or stretch of waste.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Episode {
+    pub from: f64,
+    pub to: f64,
+    /// The most pods that were lacking, or spare.
+    pub most_pods: i64,
+    /// For each cause its seconds of overload, or its pod-seconds of waste.
+    pub shares: Vec<(Cause, f64)>,
+}
+
+/// The cause with the greatest share in these episodes, and that share from 0 to 1.
+pub fn main_cause<'a>(episodes: impl IntoIterator<Item = &'a Episode>) -> Option<(Cause, f64)> {
+    let mut all = Episode::new(0.0, 0.0);
+    episodes.into_iter().flat_map(|episode| &episode.shares).for_each(|&(cause, share)| all.blame(cause, share, 0));
+    all.shares.iter().max_by(|a, b| a.1.total_cmp(&b.1)).map(|&(cause, share)| (cause, share / all.total()))
+}
+
+impl Episode {
+    fn new(from: f64, to: f64) -> Self {
+        Self { from, to, most_pods: 0, shares: Vec::new() }
+    }
+
+    pub fn length(&self) -> f64 {
+        self.to - self.from
+    }
+
+    pub fn total(&self) -> f64 {
+        self.shares.iter().map(|share| share.1).sum()
+    }
+
+    fn blame(&mut self, cause: Cause, share: f64, pods: i64) {
+        self.most_pods = self.most_pods.max(pods);
+        match self.shares.iter_mut().find(|own| own.0 == cause) {
+            Some(own) => own.1 += share,
+            None => self.shares.push((cause, share)),
+        }
+    }
+}
+
+/// Is shown the steps of a run whose course is already known.
+pub struct Finder<'a> {
+    model: &'a Model,
+    demand: &'a Demand,
+    course: &'a Course,
+    needed: Curve,
+    pub overloads: Vec<Episode>,
+    /// The first overload that is not over.
+    next: usize,
+    pub waste: Vec<Episode>,
+}
+
+impl<'a> Finder<'a> {
+    pub fn new(model: &'a Model, demand: &'a Demand, course: &'a Course) -> Self {
+        let overloads = course.overloads.iter().map(|&(from, to)| Episode::new(from, to)).collect();
+        Self { model, demand, course, needed: sim::pods_needed(model, demand), overloads, next: 0, waste: Vec::new() }
+    }
+
+    /// The time for which a step answers: up to the next one. The first also answers for the time before it.
+    fn reach(&self, step: &Step<'_>) -> (f64, f64) {
+        let from = if step.now == self.model.timing.phase { Seconds::ZERO } else { step.now };
+        (from.as_f64(), (step.now + self.model.timing.sync_period).min(self.demand.end()).as_f64())
+    }
+
+    /// Whether there is overload between this step and the next.
+    #[inline]
+    pub fn add_overload(&mut self, step: &Step<'_>) -> bool {
+        let ((from, to), mut found) = (self.reach(step), false);
+        while let Some(episode) = self.overloads.get(self.next).filter(|episode| episode.from < to) {
+            let (begins, ends, is_over) = (episode.from.max(from), episode.to.min(to), episode.to <= to);
+            let (first, last) = (Seconds(begins as i64), Seconds(ends.ceil() as i64));
+            let needed = self.needed.peak_in(first, last);
+            let cause = self.cause_of_overload(step, Replicas(needed));
+            self.overloads[self.next].blame(cause, ends - begins, (needed - self.course.ready.at(first)).max(0));
+            found = true;
+            if !is_over {
+                break;
+            }
+            self.next += 1;
+        }
+        found
+    }
+
+    fn cause_of_overload(&self, step: &Step<'_>, needed: Replicas) -> Cause {
+        let (model, desired) = (self.model, step.decision.desired);
+        let proposals = || step.proposals.iter().flatten();
+        // A queue can be behind with enough pods for its arrivals, so there only pods on their way count as enough.
+        let has_enough =
+            if model.queue.is_some() { desired > step.ready && desired >= needed } else { desired >= needed };
+        let is_at_limit =
+            |limit: sim::Capacity| self.demand.value_at(limit.signal, step.taken) > limit.per_pod.times(step.serving);
+        match step.decision.branch {
+            _ if model.queue.is_some_and(|queue| step.ready >= queue.partitions) => Cause::Partitions,
+            _ if model.nodes.is_some_and(|pool| step.ready >= pool.most_pods()) => Cause::Nodes,
+            _ if has_enough => Cause::Startup,
+            Branch::Disabled if model.keda.is_some() => Cause::Activation,
+            Branch::Disabled | Branch::Paused => Cause::NotScaling,
+            _ if desired >= model.hpa.max_replicas => Cause::MaxReplicas,
+            Branch::Failed(_) if step.ready < desired => Cause::Startup,
+            Branch::Failed(_) => Cause::FailedMetric,
+            Branch::Normalized { limited, .. } if limited.reason == ScalingLimited::ScaleUpLimit => {
+                Cause::ScaleUpPolicy
+            }
+            Branch::Normalized { proposed, stabilized, .. } if proposed > stabilized.replicas => Cause::ScaleUpWindow,
+            _ if model.queue.is_none() && self.needed.at(step.taken) <= desired.0 => Cause::StaleReadings,
+            _ if model.throttle.is_some_and(is_at_limit) => Cause::LimitHidesLoad,
+            _ if proposals().any(|own| own.unready + own.missing > Replicas::ZERO) => Cause::Startup,
+            _ if proposals().any(|own| own.basis == Basis::WithinTolerance && own.untolerated() > desired) => {
+                Cause::Tolerance
+            }
+            _ => Cause::Target,
+        }
+    }
+
+    /// Waste is the pods beyond those that settled pods, with no tolerance, would ask for under this load.
+    pub fn add_waste(&mut self, step: &Step<'_>) {
+        let (model, desired) = (self.model, step.decision.desired);
+        let settled = |metric| sim::settled_proposal(model, metric, desired.max(Replicas::ONE), step.inputs).ok();
+        let Some(wanted) = (0..model.gauges.len()).filter_map(settled).map(|own| own.untolerated()).max() else {
+            return;
+        };
+        let ((from, to), spare) = (self.reach(step), (desired - wanted).0);
+        if spare <= 0 || from >= to {
+            return;
+        }
+        let asked = step.proposals.iter().flatten().map(Proposal::untolerated).max().unwrap_or_default();
+        let warms_up = model.gauges.iter().flat_map(|gauge| &gauge.parts).any(|part| part.warming > part.idle);
+        let cause = match step.decision.branch {
+            Branch::Disabled | Branch::Paused => Cause::NotScaling,
+            _ if desired <= model.bounds().0 => Cause::MinReplicas,
+            _ if desired <= model.hpa.min_replicas => Cause::Cooldown,
+            Branch::OutOfBounds => Cause::MaxReplicas,
+            Branch::Failed(_) => Cause::FailedMetric,
+            Branch::Normalized { limited, .. } if limited.reason == ScalingLimited::ScaleDownLimit => {
+                Cause::ScaleDownPolicy
+            }
+            Branch::Normalized { proposed, stabilized, .. } if proposed < stabilized.replicas => Cause::ScaleDownWindow,
+            _ if asked > wanted && warms_up => Cause::WarmUp,
+            _ if asked > wanted => Cause::Startup,
+            _ => Cause::Tolerance,
+        };
+        let mut episode = self.waste.pop_if(|last| last.to >= from).unwrap_or_else(|| Episode::new(from, to));
+        episode.to = to;
+        episode.blame(cause, spare as f64 * (to - from), spare);
+        self.waste.push(episode);
+    }
+}
+
+/// Every overload and every stretch of waste, the longest first.
+pub fn survey(scenario: &Scenario) -> (Vec<Episode>, Vec<Episode>) {
+    let (model, demand) = (&scenario.model, scenario.demand());
+    let (_, course) = sim::Simulator::default().course(model, demand);
+    let mut finder = Finder::new(model, demand, &course);
+    sim::replay(model, demand, |step| {
+        finder.add_overload(step);
+        finder.add_waste(step);
+    });
+    for episodes in [&mut finder.overloads, &mut finder.waste] {
+        episodes.sort_by(|a, b| b.length().total_cmp(&a.length()));
+    }
+    (finder.overloads, finder.waste)
+}
+
+impl Cause {
+    pub fn name(self) -> &'static str {
+        match self {
+            Cause::Startup => "start-up time",
+            Cause::StaleReadings => "stale readings",
+            Cause::LimitHidesLoad => "the CPU limit hiding load",
+            Cause::Tolerance => "the tolerance",
+            Cause::Target => "the target",
+            Cause::ScaleUpWindow => "the scale-up window",
+            Cause::ScaleDownWindow => "the scale-down window",
+            Cause::ScaleUpPolicy => "the scale-up policy",
+            Cause::ScaleDownPolicy => "the scale-down policy",
+            Cause::MaxReplicas => "maxReplicas",
+            Cause::MinReplicas => "minReplicas",
+            Cause::FailedMetric => "a failed metric",
+            Cause::NotScaling => "scaling being off",
+            Cause::WarmUp => "warm-up CPU",
+            Cause::Nodes => "the node pool's maximum",
+            Cause::Partitions => "the partition count",
+            Cause::Activation => "waking from zero",
+            Cause::Cooldown => "KEDA's cooldown",
+        }
+    }
+
+    /// The setting that bears on it, with its value here.
+    pub fn setting(self, scenario: &Scenario) -> String {
+        let (model, keys) = (&scenario.model, scenario.spec.keys());
+        let (hpa, time) = (&model.hpa, |seconds: Seconds| duration(seconds.as_f64()));
+        let poller = |pick: fn(&sim::Keda) -> Seconds| time(model.keda.as_ref().map(pick).unwrap_or_default());
+        match self {
+            Cause::Startup => format!(
+                "new pods serve after {}{}; cut that (pods.startupSeconds), or cover it with a lower target or a higher {}",
+                time(model.lead_time()),
+                model.nodes.map(|pool| format!(", and {} more on a new node", time(pool.startup))).unwrap_or_default(),
+                keys.min,
+            ),
+            Cause::StaleReadings => format!(
+                "load shows up to {} late (metrics.intervalSeconds, metrics.delaySeconds and the sync period); a lower target covers that",
+                time(model.timing.reading_interval + model.timing.reading_delay + model.timing.sync_period),
+            ),
+            Cause::LimitHidesLoad => {
+                let limit = Resource::Cpu.unit().amount(scenario.pod.main.limit(Resource::Cpu).unwrap_or_default());
+                format!("usage stops at the limit of {}, so each step up is too small; raise the limit, or lower the target", words::amount(limit, Resource::Cpu.unit()))
+            }
+            Cause::Tolerance => format!("the HPA holds from {} under to {} over its target (tolerance)", words::percent(hpa.tolerance.down), words::percent(hpa.tolerance.up)),
+            Cause::Target => "the metrics asked for no more pods; lower the target, or scale on what runs out (with a sidecar, a ContainerResource metric)".into(),
+            Cause::ScaleUpWindow => format!("behavior.scaleUp.stabilizationWindowSeconds is {}", hpa.windows().0),
+            Cause::ScaleDownWindow => format!("behavior.scaleDown.stabilizationWindowSeconds is {}", hpa.windows().1),
+            Cause::ScaleUpPolicy if hpa.behavior.is_none() => "without `behavior` a step at most doubles the count; behavior.scaleUp.policies can allow more".into(),
+            Cause::ScaleUpPolicy => "behavior.scaleUp.policies hold each step back".into(),
+            Cause::ScaleDownPolicy => "behavior.scaleDown.policies hold each step back".into(),
+            Cause::MaxReplicas => format!("{} is {}", keys.max, hpa.max_replicas),
+            Cause::MinReplicas => format!("{} is {}", keys.min, model.bounds().0),
+            Cause::FailedMetric => "the count holds while a metric cannot be read (metrics.outages, or a missing request)".into(),
+            Cause::NotScaling => "the autoscaler is paused, or found its target at zero replicas (initialReplicas)".into(),
+            Cause::WarmUp => "the HPA counts CPU that is burnt after Ready; delay readiness, or set behavior.scaleUp.stabilizationWindowSeconds".into(),
+            Cause::Nodes => format!("nodes.maxNodes is {}", model.nodes.map_or(0, |pool| pool.max_nodes)),
+            Cause::Partitions => format!("only {} pods can drain the queue (queue.partitions)", model.queue.map(|queue| queue.partitions).unwrap_or_default()),
+            Cause::Activation => format!("KEDA polls every {} (pollingInterval) for a value over the activation threshold; or keep {}: 1", poller(|keda| keda.polling_interval), keys.min),
+            Cause::Cooldown => format!("the last pod stays for {} (cooldownPeriod)", poller(|keda| keda.poller.cooldown)),
+        }
+    }
+}

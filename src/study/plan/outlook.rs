@@ -1,0 +1,172 @@
+//! One service in one future: how today's settings fare, and the bounds that it would need.
+
+use rayon::prelude::*;
+
+use super::fan::Fan;
+use super::futures::Future;
+use super::sampler::{Sample, Sampler};
+use super::{Service, Spread};
+use crate::base::statistics::{least_passing, percentile, wilson_interval};
+use crate::base::units::{Replicas, Seconds};
+use crate::sim::{self, Score, Scores, Simulator};
+use crate::study::Progress;
+
+const CONFIDENCE: f64 = 0.95;
+/// Samples are searched this many at a time, whatever the number of threads.
+const BATCH: usize = 16;
+/// No bound is sought above this many times the pods that the future's peak needs.
+const CEILING: f64 = 8.0;
+
+#[derive(Debug)]
+pub struct Outlook {
+    pub future: Future,
+    /// With today's settings, for each sample.
+    pub scores: Vec<Scores>,
+    pub chance: Chance,
+    pub fan: Fan,
+    /// None if no bounds meet the objectives.
+    pub bounds: Option<Bounds>,
+    pub warm_start: Option<WarmStart>,
+}
+
+/// Of meeting the objectives, with its 95% interval.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Chance {
+    pub share: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Bounds {
+    pub min: Replicas,
+    pub max: Replicas,
+    /// On samples that took no part in finding them.
+    pub fresh_chance: Chance,
+}
+
+/// What to have Ready when an event begins, and how long before it to order them.
+#[derive(Debug, Clone, Copy)]
+pub struct WarmStart {
+    pub pods: i64,
+    pub lead: Seconds,
+    pub event_at: Seconds,
+}
+
+impl Chance {
+    fn of(met: &[bool], is_certain: bool) -> Self {
+        let successes = met.iter().filter(|&&met| met).count();
+        let share = successes as f64 / met.len() as f64;
+        let (low, high) = if is_certain { (share, share) } else { wilson_interval(successes, met.len()) };
+        Self { share, low, high }
+    }
+}
+
+impl Outlook {
+    pub fn new(service: &Service, future: &Future, progress: &dyn Progress) -> Self {
+        let (sampler, samples, end) = (Sampler::new(service, future), service.samples, service.stretch.demand.end());
+        let today = (0..samples).into_par_iter().map_init(Simulator::default, |simulator, number| {
+            let Sample { model, demand, .. } = sampler.sample(number);
+            let (scores, course) = simulator.course(&model, &demand);
+            let for_event = sampler.event.map(|event| {
+                let node_startup = model.nodes.map(|pool| pool.startup).unwrap_or_default();
+                let during = demand.cut(event.at, event.end().min(end).max(event.at + Seconds(1)));
+                (sim::pods_needed(&model, &during).peak(), model.timing.sync_period + node_startup + model.lead_time())
+            });
+            progress.advance(1);
+            (
+                scores,
+                (Fan::row(course.replicas.spans(end).map(|(from, to, pods)| (from, to, pods as f64)), end), for_event),
+            )
+        });
+        let (scores, (rows, for_event)): (Vec<_>, (Vec<_>, Vec<_>)) = today.unzip();
+        let (mut pods, mut leads): (Vec<_>, Vec<_>) = for_event.into_iter().flatten().unzip();
+        let warm_start = percentile(&mut pods, CONFIDENCE).zip(percentile(&mut leads, CONFIDENCE)).zip(sampler.event);
+        let met: Vec<bool> = scores.iter().map(|own| service.objectives.are_met(own)).collect();
+        Self {
+            future: future.clone(),
+            chance: Chance::of(&met, service.brief.noise.is_none()),
+            bounds: Seeker { service, sampler: &sampler, today: &scores }.bounds(progress),
+            warm_start: warm_start.map(|((pods, lead), event)| WarmStart { pods, lead, event_at: event.at }),
+            fan: Fan::new(&rows, end),
+            scores,
+        }
+    }
+
+    pub fn spread(&self, score: Score) -> Option<Spread> {
+        Spread::of(self.scores.iter().filter_map(|scores| scores.get(score)))
+    }
+
+    pub fn is_met(&self) -> bool {
+        self.chance.share >= CONFIDENCE
+    }
+}
+
+struct Seeker<'a> {
+    service: &'a Service,
+    sampler: &'a Sampler<'a>,
+    today: &'a [Scores],
+}
+
+impl Seeker<'_> {
+    fn bounds(&self, progress: &dyn Progress) -> Option<Bounds> {
+        let (service, samples) = (self.service, self.today.len());
+        let (shortages, (today_min, today_max)) = (service.objectives.shortages(), service.model.bounds());
+        let ceiling = Replicas::ceil(service.peak_needed as f64 * self.sampler.most_growth() * CEILING).max(today_max);
+        let passes = |simulator: &mut Simulator, sample: &Sample, min: i64, max: i64| {
+            shortages.are_met(&simulator.scores(&sample.with_bounds(Replicas(min), Replicas(max)), &sample.demand))
+        };
+        let passes_today = |number: usize| shortages.are_met(&self.today[number]);
+        let min = self.least(
+            today_min.0,
+            ceiling.0,
+            |number, _| passes_today(number),
+            |simulator, sample, min| passes(simulator, sample, min, ceiling.0),
+        );
+        progress.advance(samples);
+        let min = min?;
+        // A run that stays under a bound is the same run without it.
+        let is_known = |number: usize, max: i64| {
+            min == today_min.0 && passes_today(number) && self.today[number].of(Score::PeakReplicas) < max as f64
+        };
+        let max =
+            self.least(min.max(1), ceiling.0, is_known, |simulator, sample, max| passes(simulator, sample, min, max));
+        let (min, max) = (Replicas(min), Replicas(max?));
+        let fresh = (samples..2 * samples).into_par_iter().map_init(Simulator::default, |simulator, number| {
+            let sample = self.sampler.sample(number);
+            progress.advance(1);
+            service.objectives.are_met(&simulator.scores(&sample.with_bounds(min, max), &sample.demand))
+        });
+        Some(Bounds { min, max, fresh_chance: Chance::of(&fresh.collect::<Vec<_>>(), service.brief.noise.is_none()) })
+    }
+
+    /// The least value in `low..=high` that a fresh sample can be expected to pass with 95% confidence: of `n`
+    /// samples, the `k`th most demanding is enough for the next with a chance of 1 - k / (n + 1).
+    ///
+    /// Only the most demanding samples matter, so each is tested at the answer so far, and searched only if it fails.
+    fn least(
+        &self,
+        low: i64,
+        high: i64,
+        is_known_to_pass: impl Fn(usize, i64) -> bool + Sync,
+        passes: impl Fn(&mut Simulator, &Sample, i64) -> bool + Sync,
+    ) -> Option<i64> {
+        let numbers: Vec<usize> = (0..self.today.len()).collect();
+        let rank = (((1.0 - CONFIDENCE) * (numbers.len() + 1) as f64 + 1e-9) as usize).max(1);
+        let (mut needs, mut answer) = (Vec::new(), low);
+        for batch in numbers.chunks(BATCH) {
+            let unknown = batch.par_iter().filter(|&&number| !is_known_to_pass(number, answer));
+            needs.par_extend(unknown.map_init(Simulator::default, |simulator, &number| {
+                let sample = self.sampler.sample(number);
+                least_passing(answer, high, |value| passes(simulator, &sample, value)).unwrap_or(i64::MAX)
+            }));
+            needs.sort_unstable_by(|a, b| b.cmp(a));
+            needs.truncate(rank);
+            answer = needs.get(rank - 1).copied().unwrap_or(low);
+            if answer > high {
+                return None;
+            }
+        }
+        Some(answer)
+    }
+}
