@@ -14,7 +14,7 @@ use crate::report::{self, Report};
 use crate::scenario::{Scenario, parse_value};
 use crate::study::run::{Detail, Run};
 use crate::study::tune::Tuning;
-use crate::study::{self, causes, explain};
+use crate::study::{self, episodes, explain};
 
 /// Studies a scenario, and hands on its report for this folder.
 pub type Job = fn(&Scenario, &Path, &dyn Fn(&Report<'_>) -> Result<()>) -> Result<Member>;
@@ -125,7 +125,7 @@ impl Explain {
         let mut report = match &self.at {
             Some(moment) => report::explain::decision(&scenario, &explain::at(&scenario, moment)?),
             None => {
-                let (overloads, waste) = causes::survey(&scenario);
+                let (overloads, waste) = episodes::survey(&scenario);
                 report::explain::survey(&scenario, &overloads, &waste)
             }
         };

@@ -38,7 +38,7 @@ pub fn report<'a>(backtest: &'a Backtest, folder: &Path) -> Result<Report<'a>> {
         ),
         Trust::TooQuiet => (
             Tone::Doubtful,
-            "The recording hardly scales, so it cannot show whether to trust `tune`: take a busier stretch.".into(),
+            "The recording does not scale both up and down, so it cannot show whether to trust `tune`: take a busier stretch.".into(),
         ),
     };
     let figures = format!(

@@ -7,7 +7,8 @@ use super::scores::when;
 use super::{Cell, Report, Table, Tone};
 use crate::base::words::{count, duration, number, percent};
 use crate::scenario::Scenario;
-use crate::study::causes::{Cause, Episode, main_cause};
+use crate::study::cause::Cause;
+use crate::study::episodes::{Episode, main_cause};
 use crate::study::explain::Explanation;
 
 const SHOWN: usize = 5;

@@ -67,7 +67,7 @@ pub fn demand(run: &Run) -> Vec<Panel> {
 
 pub fn replicas(run: &Run) -> Panel {
     let mut marks = vec![
-        Mark::new("desired", Ink::ORANGE, Shape::Steps, points_of(&run.course.replicas)),
+        Mark::new("desired", Ink::ORANGE, Shape::Area, points_of(&run.course.replicas)),
         Mark::new("Ready", Ink::GREEN, Shape::Steps, points_of(&run.course.ready)),
     ];
     let (min, max) = run.scenario.model.bounds();
@@ -102,7 +102,7 @@ fn metrics(run: &Run) -> Vec<Panel> {
             Target::Unusable(_) => return None,
         };
         let level = |ratio: f64| vec![(0.0, target * ratio.max(0.0))];
-        let marks = vec![
+        let mut marks = vec![
             Mark::new(
                 "tolerance",
                 Ink::GREY,
@@ -117,6 +117,8 @@ fn metrics(run: &Run) -> Vec<Panel> {
             ),
             Mark::level(format!("target {label}"), Ink::GREY, target),
         ];
+        // The band is see-through, and a dense curve would hide it.
+        marks.swap(0, 1);
         Some(Panel::new(title, time_axis(run.scenario.demand()), axis, marks))
     };
     (0..names.len()).filter_map(panel).take(MOST_PANELS).collect()

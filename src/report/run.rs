@@ -8,7 +8,7 @@ use super::{Report, Table, Tone, panels, timeline};
 use crate::base::words::{count, duration, number, percent};
 use crate::scenario::Scenario;
 use crate::sim::Score;
-use crate::study::causes::main_cause;
+use crate::study::episodes::main_cause;
 use crate::study::run::Run;
 
 pub fn report(run: &Run) -> Report<'_> {

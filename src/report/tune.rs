@@ -10,10 +10,10 @@ use super::scores::{self, cell, money, show, when};
 use super::{Block, Cell, Report, Table, Tone, panels};
 use crate::base::document::to_yaml;
 use crate::base::error::Result;
-use crate::base::words::{change, count, duration, number, quoted};
+use crate::base::words::{change, count, duration, number, percent, quoted};
 use crate::kube::autoscaler::Spec;
 use crate::sim::{Score, Scores};
-use crate::study::causes::main_cause;
+use crate::study::episodes::main_cause;
 use crate::study::run::Run;
 use crate::study::tune::{Tuning, Verdict};
 
@@ -110,9 +110,8 @@ fn verdict(tuning: &Tuning) -> (Tone, String) {
             ),
         ),
         Verdict::Change => {
-            let cost = Some(change(before.of(Score::PodHours), after.of(Score::PodHours)))
-                .filter(|own| !own.is_empty())
-                .unwrap_or("the same".into());
+            let ratio = after.of(Score::PodHours) / before.of(Score::PodHours);
+            let cost = format!("{} {}", percent((ratio - 1.0).abs()), if ratio > 1.0 { "more" } else { "fewer" });
             let today = match tuning.objectives.are_met(before) {
                 true => "still meeting the objectives".into(),
                 false => {
@@ -200,7 +199,7 @@ fn before_and_after(tuning: &Tuning) -> Vec<super::figure::Panel> {
     let mut shown = Vec::new();
     for (name, run) in [("Before", &tuning.before), ("After", &tuning.after)] {
         let mut panel = panels::backlog(run).or_else(|| panels::demand(run).into_iter().next());
-        for panel in &mut panel {
+        if let Some(panel) = &mut panel {
             let overload = show(Score::OverloadSeconds, run.scores.of(Score::OverloadSeconds));
             panel.title = format!(
                 "{name}: {} pod-hours, {overload} of overload. {}",

@@ -110,10 +110,4 @@ impl Demand {
             epoch,
         )
     }
-
-    pub fn scaled(&self, factor: f64) -> Demand {
-        self.derive(self.times.clone(), self.epoch, |signal| {
-            signal.values.iter().map(|own| own.scaled(factor)).collect()
-        })
-    }
 }

@@ -137,11 +137,6 @@ impl Model {
         warmups.fold(self.timing.reading_interval, Seconds::max)
     }
 
-    /// Whether demand can be turned into a number of pods.
-    pub fn knows_capacity(&self) -> bool {
-        self.queue.is_some() || !self.capacities.is_empty()
-    }
-
     pub fn scores_overload(&self) -> bool {
         self.queue.map_or(!self.capacities.is_empty(), |queue| queue.max_wait.is_some())
     }

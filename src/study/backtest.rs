@@ -1,5 +1,7 @@
 //! The simulated replica count against the one that the cluster recorded.
 
+use std::cmp::Ordering;
+
 use super::Progress;
 use super::confidence::stretches_at_limit;
 use super::fit::{self, Fit};
@@ -12,9 +14,6 @@ use crate::base::words::{count, duration};
 use crate::controller::ScaleEvents;
 use crate::scenario::{RECORDED_REPLICAS, Scenario};
 use crate::sim::{Curve, Model};
-
-/// A recording with fewer changes than this cannot tell a good model from a bad one.
-const FEWEST_CHANGES: usize = 3;
 
 #[derive(Debug)]
 pub struct Backtest {
@@ -86,14 +85,16 @@ impl Agreement {
         }
     }
 
-    fn trust(&self, changes: usize) -> Trust {
+    fn trust(&self, recorded: &Curve) -> Trust {
+        // A recording that does not go both ways cannot tell a good model from a bad one.
+        let goes = |way| recorded.0.windows(2).any(|pair| pair[1].1.cmp(&pair[0].1) == way);
         let is_within = |pods: f64, share: f64| {
             self.mean_absolute_error <= pods.max(2.0 * share * self.mean_recorded)
                 && (self.pod_hours_ratio - 1.0).abs() <= share
         };
         match () {
             () if !is_within(1.0, 0.125) => Trust::Poor,
-            () if changes < FEWEST_CHANGES => Trust::TooQuiet,
+            () if !(goes(Ordering::Greater) && goes(Ordering::Less)) => Trust::TooQuiet,
             () if is_within(0.5, 0.05) => Trust::Close,
             () => Trust::Rough,
         }
@@ -126,7 +127,7 @@ impl Backtest {
         let (run, end) = (Run::new(&scenario, Detail::Fine), scenario.demand().end());
         let agreement = Agreement::of(&run.course.replicas, &recorded, end);
         Ok(Self {
-            trust: agreement.trust(recorded.0.len() - 1),
+            trust: agreement.trust(&recorded),
             disagreements: disagreements(&run.course.replicas, &recorded, end),
             at_limit: stretches_at_limit(&scenario),
             foreign_changes: foreign_changes(&scenario.model, &recorded, scenario.load.recorded_step),

@@ -2,8 +2,9 @@
 
 pub mod backtest;
 pub mod bench;
-pub mod causes;
+pub mod cause;
 pub mod confidence;
+pub mod episodes;
 pub mod explain;
 pub mod fit;
 pub mod grid;

@@ -1,6 +1,6 @@
 //! One replay, with what a report shows of it.
 
-use super::causes::{Episode, Finder};
+use super::episodes::{Episode, Finder};
 use super::explain::{self, Explanation};
 use super::objectives::{Check, Objectives};
 use super::thin::Thinner;

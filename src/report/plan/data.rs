@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use crate::sim::Score;
-use crate::study::plan::{Headroom, Need, Outlook, Plan, Service, Spread, Supply};
+use crate::study::plan::{Headroom, Need, Outcome, Outlook, Plan, Service, Spread, Supply};
 
 fn add_spread(row: &mut Value, name: &str, spread: Option<Spread>) {
     row[format!("{name}_p50")] = json!(spread.map(|own| own.p50));
@@ -12,35 +12,40 @@ fn add_spread(row: &mut Value, name: &str, spread: Option<Spread>) {
 }
 
 pub fn row(service: &Service, outlook: &Outlook) -> Value {
-    let (scenario, peak) = (&service.scenario, outlook.spread(Score::PeakReplicas));
-    let median = |score| outlook.spread(score).map(|own| own.p50);
+    let (today, bounds) = (&outlook.today, outlook.bounds.as_ref());
     let mut row = json!({
         "service": service.name,
         "growth": outlook.future.growth,
         "event": outlook.future.event,
         "samples": service.samples,
         "meets_objectives": outlook.is_met(),
-        "chance": outlook.chance.share,
-        "chance_low": outlook.chance.low,
-        "chance_high": outlook.chance.high,
-        "cost": median(Score::PodHours).zip(scenario.pod_hour_price()).map(|(hours, price)| hours * price),
-        "min_replicas": outlook.bounds.map(|own| own.min),
-        "max_replicas": outlook.bounds.map(|own| own.max),
-        "chance_with_bounds": outlook.bounds.map(|own| own.fresh_chance.share),
-        "event_ready_pods": outlook.warm_start.map(|own| own.pods),
-        "event_lead_seconds": outlook.warm_start.map(|own| own.lead),
+        "chance": today.chance.share,
+        "chance_low": today.chance.low,
+        "chance_high": today.chance.high,
     });
-    add_spread(&mut row, "peak_replicas", peak);
-    add_spread(&mut row, "peak_cores", peak.map(|own| own.times(scenario.pod.size().0)));
-    add_spread(&mut row, "peak_memory_gib", peak.map(|own| own.times(scenario.pod.size().1)));
-    if service.model.nodes.is_some() {
-        add_spread(&mut row, "peak_nodes", outlook.spread(Score::PeakNodes));
+    add_needs(&mut row, "", service, Some(today));
+    for &score in Score::ALL.iter().filter(|&&score| !score.is_opt_in() || service.model.has(score)) {
+        row[score.name()] = json!(today.spread(score).map(|own| own.p50));
     }
-    Score::ALL
-        .iter()
-        .filter(|&&score| !score.is_opt_in() || service.model.has(score))
-        .for_each(|&score| row[score.name()] = json!(median(score)));
+    row["min_replicas"] = json!(bounds.map(|own| own.min));
+    row["max_replicas"] = json!(bounds.map(|own| own.max));
+    row["planned_chance"] = json!(bounds.map(|own| own.fresh.chance.share));
+    add_needs(&mut row, "planned_", service, bounds.map(|own| &own.fresh));
+    row["event_ready_pods"] = json!(outlook.warm_start.map(|own| own.pods));
+    row["event_lead_seconds"] = json!(outlook.warm_start.map(|own| own.lead));
     row
+}
+
+fn add_needs(row: &mut Value, prefix: &str, service: &Service, outcome: Option<&Outcome>) {
+    let (spread, (cores, gibibytes)) = (|score| outcome?.spread(score), service.scenario.pod.size());
+    for (name, size) in [("peak_replicas", 1.0), ("peak_cores", cores), ("peak_memory_gib", gibibytes)] {
+        add_spread(row, &format!("{prefix}{name}"), spread(Score::PeakReplicas).map(|own| own.times(size)));
+    }
+    if service.model.nodes.is_some() {
+        add_spread(row, &format!("{prefix}peak_nodes"), spread(Score::PeakNodes));
+    }
+    let cost = spread(Score::PodHours).zip(service.scenario.pod_hour_price()).map(|(hours, price)| hours.p50 * price);
+    row[format!("{prefix}cost")] = json!(cost);
 }
 
 pub fn summary(plan: &Plan, rows: &[Value]) -> Value {

@@ -5,11 +5,11 @@ mod pictures;
 
 use super::figure::Figure;
 use super::render::csv::write_objects;
-use super::scores::{self, money, when};
+use super::scores::{self, money};
 use super::{Cell, Report, Table, Tone};
 use crate::base::words::{self, count, duration, number, percent};
 use crate::sim::Score;
-use crate::study::plan::{Chance, Headroom, Need, Outlook, Plan, Service, Spread, Supply, TRIAL};
+use crate::study::plan::{Chance, Headroom, Need, Outcome, Outlook, Plan, Service, Spread, Supply, TRIAL};
 
 /// Of a fleet's services that miss, in the terminal.
 const SHOWN: usize = 12;
@@ -33,40 +33,32 @@ pub fn report<'a>(plan: &Plan) -> Report<'a> {
             .flat_map(|(service, outlooks)| outlooks.iter().map(move |own| (service, own)))
     };
     report.table(coincident(plan));
+    let every: Vec<_> = all().collect();
     if is_fleet {
         let missing: Vec<_> = all().filter(|(_, own)| !own.is_met()).collect();
-        let more = if missing.len() > SHOWN {
-            format!(" (the first {SHOWN} of {}; all are in plan.csv)", missing.len())
-        } else {
-            String::new()
-        };
-        report.table(outlooks(
-            &format!("Where today's settings miss{more}"),
-            true,
-            &missing[..missing.len().min(SHOWN)],
-        ));
-        report.table(outlooks("Every service", true, &all().collect::<Vec<_>>()).for_page_only());
+        let title = format!(
+            "What the services that miss need ({} of {}; all are in plan.csv)",
+            missing.len().min(SHOWN),
+            missing.len()
+        );
+        report.table(planned(&title, true, &missing[..missing.len().min(SHOWN)]));
+        report.table(today("Every service, with today's settings", true, &every).for_page_only());
+        report.table(planned("Every service, with the bounds that it needs", true, &every).for_page_only());
     } else {
         report.description = first.scenario.settings().description.clone();
-        report.table(outlooks("", false, &all().collect::<Vec<_>>()));
+        report.table(today("With today's settings", false, &every));
+        report.table(planned("With the least bounds that give 95% confidence, on fresh samples", false, &every));
     }
     report.text(format!(
-        "Chance is that of meeting {} with today's settings, over {}, with its 95% interval. Peaks are median / 95th / 99th percentile. \
-         Needs is the least minimum and maximum that meet it with 95% confidence, then their chance on fresh samples.",
+        "Chance is that of meeting {} in {}, with its 95% interval. Peaks are median/95th/99th percentile.{}",
         if is_fleet { "the objectives".into() } else { scores::objectives(&first.objectives) },
         count(first.samples, "sample"),
+        if every.iter().any(|own| own.1.warm_start.is_some()) {
+            " To warm up, raise the minimum that long before the event."
+        } else {
+            ""
+        },
     ));
-    let warm_starts = all().filter_map(|(service, own)| {
-        let (warm, whose) = (own.warm_start?, if is_fleet { format!("{}, ", service.name) } else { String::new() });
-        let (lead, at) =
-            (duration(warm.lead.as_f64()), when(&service.scenario, (service.stretch.from + warm.event_at).as_f64()));
-        Some(format!(
-            "{whose}{}: have {} Ready at {at}, by raising the minimum {lead} before",
-            own.future.name(),
-            count(warm.pods, "pod")
-        ))
-    });
-    report.list("Before an event", warm_starts.take(SHOWN));
     if !is_fleet {
         headroom(&mut report, &plan.headroom[0]);
     }
@@ -104,7 +96,7 @@ fn verdict(plan: &Plan) -> String {
 }
 
 fn spread(spread: Spread) -> Cell {
-    Cell::number(spread.p95, |_| [spread.p50, spread.p95, spread.p99].map(number).join(" / "))
+    Cell::number(spread.p95, |_| [spread.p50, spread.p95, spread.p99].map(number).join("/"))
 }
 
 fn supply_name(supply: Supply) -> &'static str {
@@ -115,42 +107,67 @@ fn supply_name(supply: Supply) -> &'static str {
     }
 }
 
-fn outlooks(title: &str, names_service: bool, rows: &[(&Service, &Outlook)]) -> Table {
-    let whole = |share: f64| format!("{:.0}%", (share * 100.0).floor());
+type Row<'a> = (&'a Service, &'a Outlook);
+type Column<'a> = (&'a str, &'a dyn Fn(&Service, &Outlook) -> Option<Cell>);
+
+fn today(title: &str, names_service: bool, rows: &[Row<'_>]) -> Table {
+    outcomes(title, names_service, rows, |own| Some(&own.today), &[], &[])
+}
+
+fn planned(title: &str, names_service: bool, rows: &[Row<'_>]) -> Table {
+    let bounds = |_: &Service, own: &Outlook| {
+        Some(own.bounds.as_ref().map_or("none do".into(), |own| format!("{} to {}", own.min, own.max)).into())
+    };
+    let warm_up = |_: &Service, own: &Outlook| {
+        own.warm_start.map(|own| format!("{}, {}", count(own.pods, "pod"), duration(own.lead.as_f64())).into())
+    };
+    outcomes(
+        title,
+        names_service,
+        rows,
+        |own| Some(&own.bounds.as_ref()?.fresh),
+        &[("bounds", &bounds)],
+        &[("warm up", &warm_up)],
+    )
+}
+
+/// Columns with nothing in them are left out.
+fn outcomes(
+    title: &str,
+    names_service: bool,
+    rows: &[Row<'_>],
+    pick: fn(&Outlook) -> Option<&Outcome>,
+    before: &[Column<'_>],
+    after: &[Column<'_>],
+) -> Table {
+    let whole = |share: f64| (share * 100.0 + 1e-9).floor();
     let chance = |own: Chance| {
-        Cell::number(own.share, |_| {
-            format!("{} ({}-{})", whole(own.share), (own.low * 100.0).floor(), (own.high * 100.0).ceil())
-        })
+        Cell::number(own.share, |share| format!("{}% ({}-{})", whole(share), whole(own.low), (own.high * 100.0).ceil()))
     };
-    let reserved = |own: &Outlook, size: f64| {
-        own.spread(Score::PeakReplicas).filter(|_| size > 0.0).map(|peak| spread(peak.times(size)))
+    let peak = |own: &Outlook, size: f64| {
+        pick(own)?.spread(Score::PeakReplicas).filter(|_| size > 0.0).map(|peak| spread(peak.times(size)))
     };
-    let median_hours = |own: &Outlook| own.spread(Score::PodHours).map(|hours| hours.p50);
-    type Column<'a> = (&'a str, &'a dyn Fn(&Service, &Outlook) -> Option<Cell>);
-    let columns: [Column<'_>; 11] = [
+    let hours = |own: &Outlook| pick(own)?.spread(Score::PodHours).map(|hours| hours.p50);
+    let names: [Column<'_>; 2] = [
         ("service", &|service, _| names_service.then(|| service.name.as_str().into())),
         ("future", &|_, own| Some(own.future.name().into())),
-        ("chance", &|_, own| Some(chance(own.chance))),
-        ("peak pods", &|_, own| own.spread(Score::PeakReplicas).map(spread)),
-        ("cores", &|service, own| reserved(own, service.scenario.pod.size().0).filter(|_| !names_service)),
-        ("GiB", &|service, own| reserved(own, service.scenario.pod.size().1).filter(|_| !names_service)),
-        ("nodes", &|_, own| own.spread(Score::PeakNodes).map(spread)),
-        ("pod-hours", &|service, own| {
-            median_hours(own)
-                .filter(|_| service.scenario.pod_hour_price().is_none())
-                .map(|hours| Cell::number(hours, number))
-        }),
-        ("cost", &|service, own| Some(Cell::number(median_hours(own)? * service.scenario.pod_hour_price()?, money))),
-        ("needs", &|_, own| {
-            Some(own.bounds.map_or("no bounds do".into(), |bounds| format!("{} to {}", bounds.min, bounds.max)).into())
-        }),
-        ("then", &|_, own| own.bounds.map(|bounds| Cell::number(bounds.fresh_chance.share, whole))),
     ];
+    let figures: [Column<'_>; 7] = [
+        ("chance", &|_, own| Some(chance(pick(own)?.chance))),
+        ("peak pods", &|_, own| peak(own, 1.0)),
+        ("cores", &|service, own| peak(own, service.scenario.pod.size().0)),
+        ("GiB", &|service, own| peak(own, service.scenario.pod.size().1)),
+        ("nodes", &|_, own| pick(own)?.spread(Score::PeakNodes).map(spread)),
+        ("pod-hours", &|service, own| {
+            hours(own).filter(|_| service.scenario.pod_hour_price().is_none()).map(|hours| Cell::number(hours, number))
+        }),
+        ("cost", &|service, own| Some(Cell::number(hours(own)? * service.scenario.pod_hour_price()?, money))),
+    ];
+    let columns = [&names, before, &figures, after].concat();
     let columns: Vec<_> =
         columns.iter().filter(|column| rows.iter().any(|(service, own)| column.1(service, own).is_some())).collect();
-    let row = |(service, own): &(&Service, &Outlook)| {
-        columns.iter().map(|column| column.1(service, own).unwrap_or_default()).collect()
-    };
+    let row =
+        |(service, own): &Row<'_>| columns.iter().map(|column| column.1(service, own).unwrap_or_default()).collect();
     Table::new(title, columns.iter().map(|column| column.0), rows.iter().map(row))
 }
 

@@ -89,7 +89,7 @@ fn against_growth(plan: &Plan) -> Panel {
         "peak today (95th)",
         Ink::GREY,
         Shape::Line,
-        line(&None, &|own| Some(own.spread(Score::PeakReplicas)?.p95)),
+        line(&None, &|own| Some(own.today.spread(Score::PeakReplicas)?.p95)),
     ));
     for (event, ink) in events.into_iter().zip(&Ink::CYCLE[..5]) {
         let label = event.as_ref().map_or("maximum needed".into(), |name| format!("with {name}"));
@@ -97,7 +97,7 @@ fn against_growth(plan: &Plan) -> Panel {
             label,
             *ink,
             Shape::Line,
-            line(event, &|own| own.bounds.map(|bounds| bounds.max.as_f64())),
+            line(event, &|own| own.bounds.as_ref().map(|bounds| bounds.max.as_f64())),
         ));
     }
     let title = if plan.services.len() > 1 { "Required replicas, all services" } else { "Required replicas" };

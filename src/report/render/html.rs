@@ -55,7 +55,7 @@ fn chart(panel: &Panel, bucket: f64, count: usize) -> Value {
     let values = |points: &[(f64, f64)]| {
         // Four digits, rounded up, so that a peak is never drawn lower than it was.
         let shortened = |value: f64| {
-            let scale = 10f64.powi((3 - value.log10().floor() as i32).clamp(0, 12));
+            let scale = 10f64.powi((3.0 - value.log10().floor()).clamp(0.0, 9.0) as i32);
             number((value * scale - 1e-6).ceil() / scale)
         };
         let highs = columns(points, bucket, count).into_iter().map(|column| column.1);

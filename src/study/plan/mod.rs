@@ -11,7 +11,7 @@ pub use fan::Fan;
 pub use fleet::{Need, Supply, Together};
 pub use futures::Future;
 pub use headroom::{Headroom, TRIAL};
-pub use outlook::{Chance, Outlook};
+pub use outlook::{Chance, Outcome, Outlook};
 
 use self::futures::Brief;
 use super::Progress;
@@ -27,7 +27,7 @@ use crate::scenario::Scenario;
 use crate::sim::{self, Model};
 
 /// Of services times futures times samples, whose scores are all kept.
-const MAX_RUNS: usize = 5_000_000;
+const MAX_RUNS: usize = 2_000_000;
 
 #[derive(Debug)]
 pub struct Plan {

@@ -20,13 +20,19 @@ const CEILING: f64 = 8.0;
 #[derive(Debug)]
 pub struct Outlook {
     pub future: Future,
-    /// With today's settings, for each sample.
-    pub scores: Vec<Scores>,
-    pub chance: Chance,
+    pub today: Outcome,
     pub fan: Fan,
     /// None if no bounds meet the objectives.
     pub bounds: Option<Bounds>,
     pub warm_start: Option<WarmStart>,
+}
+
+/// How some settings fare.
+#[derive(Debug)]
+pub struct Outcome {
+    /// For each sample.
+    scores: Vec<Scores>,
+    pub chance: Chance,
 }
 
 /// Of meeting the objectives, with its 95% interval.
@@ -37,12 +43,12 @@ pub struct Chance {
     pub high: f64,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug)]
 pub struct Bounds {
     pub min: Replicas,
     pub max: Replicas,
     /// On samples that took no part in finding them.
-    pub fresh_chance: Chance,
+    pub fresh: Outcome,
 }
 
 /// What to have Ready when an event begins, and how long before it to order them.
@@ -50,15 +56,19 @@ pub struct Bounds {
 pub struct WarmStart {
     pub pods: i64,
     pub lead: Seconds,
-    pub event_at: Seconds,
 }
 
-impl Chance {
-    fn of(met: &[bool], is_certain: bool) -> Self {
-        let successes = met.iter().filter(|&&met| met).count();
-        let share = successes as f64 / met.len() as f64;
-        let (low, high) = if is_certain { (share, share) } else { wilson_interval(successes, met.len()) };
-        Self { share, low, high }
+impl Outcome {
+    fn new(service: &Service, scores: Vec<Scores>) -> Self {
+        let successes = scores.iter().filter(|own| service.objectives.are_met(own)).count();
+        let share = successes as f64 / scores.len() as f64;
+        let (low, high) =
+            if service.brief.noise.is_none() { (share, share) } else { wilson_interval(successes, scores.len()) };
+        Self { scores, chance: Chance { share, low, high } }
+    }
+
+    pub fn spread(&self, score: Score) -> Option<Spread> {
+        Spread::of(self.scores.iter().filter_map(|scores| scores.get(score)))
     }
 }
 
@@ -81,24 +91,18 @@ impl Outlook {
         });
         let (scores, (rows, for_event)): (Vec<_>, (Vec<_>, Vec<_>)) = today.unzip();
         let (mut pods, mut leads): (Vec<_>, Vec<_>) = for_event.into_iter().flatten().unzip();
-        let warm_start = percentile(&mut pods, CONFIDENCE).zip(percentile(&mut leads, CONFIDENCE)).zip(sampler.event);
-        let met: Vec<bool> = scores.iter().map(|own| service.objectives.are_met(own)).collect();
+        let warm_start = percentile(&mut pods, CONFIDENCE).zip(percentile(&mut leads, CONFIDENCE));
         Self {
             future: future.clone(),
-            chance: Chance::of(&met, service.brief.noise.is_none()),
             bounds: Seeker { service, sampler: &sampler, today: &scores }.bounds(progress),
-            warm_start: warm_start.map(|((pods, lead), event)| WarmStart { pods, lead, event_at: event.at }),
+            warm_start: warm_start.map(|(pods, lead)| WarmStart { pods, lead }),
             fan: Fan::new(&rows, end),
-            scores,
+            today: Outcome::new(service, scores),
         }
     }
 
-    pub fn spread(&self, score: Score) -> Option<Spread> {
-        Spread::of(self.scores.iter().filter_map(|scores| scores.get(score)))
-    }
-
     pub fn is_met(&self) -> bool {
-        self.chance.share >= CONFIDENCE
+        self.today.chance.share >= CONFIDENCE
     }
 }
 
@@ -135,13 +139,13 @@ impl Seeker<'_> {
         let fresh = (samples..2 * samples).into_par_iter().map_init(Simulator::default, |simulator, number| {
             let sample = self.sampler.sample(number);
             progress.advance(1);
-            service.objectives.are_met(&simulator.scores(&sample.with_bounds(min, max), &sample.demand))
+            simulator.scores(&sample.with_bounds(min, max), &sample.demand)
         });
-        Some(Bounds { min, max, fresh_chance: Chance::of(&fresh.collect::<Vec<_>>(), service.brief.noise.is_none()) })
+        Some(Bounds { min, max, fresh: Outcome::new(service, fresh.collect()) })
     }
 
-    /// The least value in `low..=high` that a fresh sample can be expected to pass with 95% confidence: of `n`
-    /// samples, the `k`th most demanding is enough for the next with a chance of 1 - k / (n + 1).
+    /// The least value in `low..=high` that fresh samples pass with 95% confidence. The samples may fail it a
+    /// standard deviation less often than 5%, since with exactly that it would fall short on half of all seeds.
     ///
     /// Only the most demanding samples matter, so each is tested at the answer so far, and searched only if it fails.
     fn least(
@@ -152,7 +156,8 @@ impl Seeker<'_> {
         passes: impl Fn(&mut Simulator, &Sample, i64) -> bool + Sync,
     ) -> Option<i64> {
         let numbers: Vec<usize> = (0..self.today.len()).collect();
-        let rank = (((1.0 - CONFIDENCE) * (numbers.len() + 1) as f64 + 1e-9) as usize).max(1);
+        let expected_failures = (1.0 - CONFIDENCE) * numbers.len() as f64;
+        let rank = (expected_failures - (expected_failures * CONFIDENCE).sqrt()).round().max(1.0) as usize;
         let (mut needs, mut answer) = (Vec::new(), low);
         for batch in numbers.chunks(BATCH) {
             let unknown = batch.par_iter().filter(|&&number| !is_known_to_pass(number, answer));

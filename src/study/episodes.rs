@@ -1,34 +1,10 @@
 //! Puts each overload and each stretch of waste down to the stage of the decision that held the count there.
 
+use super::cause::Cause;
 use crate::base::units::{Replicas, Seconds};
-use crate::base::words::{self, duration};
-use crate::controller::{Basis, Branch, Proposal, ScalingLimited};
-use crate::kube::pod::Resource;
+use crate::controller::{Basis, Branch, Metric, Proposal, ScalingLimited, Target};
 use crate::scenario::Scenario;
-use crate::sim::{self, Course, Curve, Demand, Model, Step};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Cause {
-    Startup,
-    StaleReadings,
-    LimitHidesLoad,
-    Tolerance,
-    Target,
-    ScaleUpWindow,
-    ScaleDownWindow,
-    ScaleUpPolicy,
-    ScaleDownPolicy,
-    MaxReplicas,
-    MinReplicas,
-    FailedMetric,
-    NotScaling,
-    WarmUp,
-    Nodes,
-    Partitions,
-    Activation,
-    Cooldown,
-}
+use crate::sim::{self, Capacity, Course, Curve, Demand, Gauge, Model, Step};
 
 /// An unbroken overload, or stretch of waste.
 #[derive(Debug, Clone, PartialEq)]
@@ -76,6 +52,9 @@ pub struct Finder<'a> {
     demand: &'a Demand,
     course: &'a Course,
     needed: Curve,
+    sidecar_hides_load: bool,
+    /// When warm-up CPU last raised a proposal.
+    last_inflated: Seconds,
     pub overloads: Vec<Episode>,
     /// The first overload that is not over.
     next: usize,
@@ -85,7 +64,9 @@ pub struct Finder<'a> {
 impl<'a> Finder<'a> {
     pub fn new(model: &'a Model, demand: &'a Demand, course: &'a Course) -> Self {
         let overloads = course.overloads.iter().map(|&(from, to)| Episode::new(from, to)).collect();
-        Self { model, demand, course, needed: sim::pods_needed(model, demand), overloads, next: 0, waste: Vec::new() }
+        let (needed, sidecar_hides_load) = (sim::pods_needed(model, demand), sidecar_hides_load(model));
+        let last_inflated = Seconds::LONG_AGO;
+        Self { model, demand, course, needed, sidecar_hides_load, last_inflated, overloads, next: 0, waste: Vec::new() }
     }
 
     /// The time for which a step answers: up to the next one. The first also answers for the time before it.
@@ -120,7 +101,7 @@ impl<'a> Finder<'a> {
         let has_enough =
             if model.queue.is_some() { desired > step.ready && desired >= needed } else { desired >= needed };
         let is_at_limit =
-            |limit: sim::Capacity| self.demand.value_at(limit.signal, step.taken) > limit.per_pod.times(step.serving);
+            |limit: Capacity| self.demand.value_at(limit.signal, step.taken) > limit.per_pod.times(step.serving);
         match step.decision.branch {
             _ if model.queue.is_some_and(|queue| step.ready >= queue.partitions) => Cause::Partitions,
             _ if model.nodes.is_some_and(|pool| step.ready >= pool.most_pods()) => Cause::Nodes,
@@ -137,6 +118,7 @@ impl<'a> Finder<'a> {
             _ if model.queue.is_none() && self.needed.at(step.taken) <= desired.0 => Cause::StaleReadings,
             _ if model.throttle.is_some_and(is_at_limit) => Cause::LimitHidesLoad,
             _ if proposals().any(|own| own.unready + own.missing > Replicas::ZERO) => Cause::Startup,
+            _ if self.sidecar_hides_load => Cause::Sidecar,
             _ if proposals().any(|own| own.basis == Basis::WithinTolerance && own.untolerated() > desired) => {
                 Cause::Tolerance
             }
@@ -157,6 +139,9 @@ impl<'a> Finder<'a> {
         }
         let asked = step.proposals.iter().flatten().map(Proposal::untolerated).max().unwrap_or_default();
         let warms_up = model.gauges.iter().flat_map(|gauge| &gauge.parts).any(|part| part.warming > part.idle);
+        if asked > wanted && warms_up {
+            self.last_inflated = step.now;
+        }
         let cause = match step.decision.branch {
             Branch::Disabled | Branch::Paused => Cause::NotScaling,
             _ if desired <= model.bounds().0 => Cause::MinReplicas,
@@ -166,7 +151,10 @@ impl<'a> Finder<'a> {
             Branch::Normalized { limited, .. } if limited.reason == ScalingLimited::ScaleDownLimit => {
                 Cause::ScaleDownPolicy
             }
-            Branch::Normalized { proposed, stabilized, .. } if proposed < stabilized.replicas => Cause::ScaleDownWindow,
+            Branch::Normalized { proposed, stabilized, .. } if proposed < stabilized.replicas => {
+                let is_inflated = stabilized.held_by.is_some_and(|held| held.time <= self.last_inflated);
+                if is_inflated { Cause::WarmUp } else { Cause::ScaleDownWindow }
+            }
             _ if asked > wanted && warms_up => Cause::WarmUp,
             _ if asked > wanted => Cause::Startup,
             _ => Cause::Tolerance,
@@ -176,6 +164,22 @@ impl<'a> Finder<'a> {
         episode.blame(cause, spare as f64 * (to - from), spare);
         self.waste.push(episode);
     }
+}
+
+/// Whether a container can be full while its pod, with the others idle, is not past a target of under 100%.
+fn sidecar_hides_load(model: &Model) -> bool {
+    let hides = |(metric, gauge): (&Metric, &Gauge)| {
+        let Target::Utilization { percent: percent @ ..100, request } = metric.target else { return false };
+        let is_read = |own: &&Capacity| {
+            gauge.parts.iter().any(|part| part.input.and_then(|input| model.inputs[input].signal) == Some(own.signal))
+        };
+        let (idle, hold) =
+            (gauge.parts.iter().map(|part| part.idle).sum(), percent as f64 / 100.0 * (1.0 + model.hpa.tolerance.up));
+        let is_unseen =
+            |own: &Capacity| gauge.unit.milli(own.per_pod + idle).as_f64() < request.as_f64() * hold.min(1.0);
+        gauge.parts.len() > 1 && model.capacities.iter().filter(is_read).any(is_unseen)
+    };
+    model.hpa.metrics.iter().zip(&model.gauges).any(hides)
 }
 
 /// Every overload and every stretch of waste, the longest first.
@@ -191,68 +195,4 @@ pub fn survey(scenario: &Scenario) -> (Vec<Episode>, Vec<Episode>) {
         episodes.sort_by(|a, b| b.length().total_cmp(&a.length()));
     }
     (finder.overloads, finder.waste)
-}
-
-impl Cause {
-    pub fn name(self) -> &'static str {
-        match self {
-            Cause::Startup => "start-up time",
-            Cause::StaleReadings => "stale readings",
-            Cause::LimitHidesLoad => "the CPU limit hiding load",
-            Cause::Tolerance => "the tolerance",
-            Cause::Target => "the target",
-            Cause::ScaleUpWindow => "the scale-up window",
-            Cause::ScaleDownWindow => "the scale-down window",
-            Cause::ScaleUpPolicy => "the scale-up policy",
-            Cause::ScaleDownPolicy => "the scale-down policy",
-            Cause::MaxReplicas => "maxReplicas",
-            Cause::MinReplicas => "minReplicas",
-            Cause::FailedMetric => "a failed metric",
-            Cause::NotScaling => "scaling being off",
-            Cause::WarmUp => "warm-up CPU",
-            Cause::Nodes => "the node pool's maximum",
-            Cause::Partitions => "the partition count",
-            Cause::Activation => "waking from zero",
-            Cause::Cooldown => "KEDA's cooldown",
-        }
-    }
-
-    /// The setting that bears on it, with its value here.
-    pub fn setting(self, scenario: &Scenario) -> String {
-        let (model, keys) = (&scenario.model, scenario.spec.keys());
-        let (hpa, time) = (&model.hpa, |seconds: Seconds| duration(seconds.as_f64()));
-        let poller = |pick: fn(&sim::Keda) -> Seconds| time(model.keda.as_ref().map(pick).unwrap_or_default());
-        match self {
-            Cause::Startup => format!(
-                "new pods serve after {}{}; cut that (pods.startupSeconds), or cover it with a lower target or a higher {}",
-                time(model.lead_time()),
-                model.nodes.map(|pool| format!(", and {} more on a new node", time(pool.startup))).unwrap_or_default(),
-                keys.min,
-            ),
-            Cause::StaleReadings => format!(
-                "load shows up to {} late (metrics.intervalSeconds, metrics.delaySeconds and the sync period); a lower target covers that",
-                time(model.timing.reading_interval + model.timing.reading_delay + model.timing.sync_period),
-            ),
-            Cause::LimitHidesLoad => {
-                let limit = Resource::Cpu.unit().amount(scenario.pod.main.limit(Resource::Cpu).unwrap_or_default());
-                format!("usage stops at the limit of {}, so each step up is too small; raise the limit, or lower the target", words::amount(limit, Resource::Cpu.unit()))
-            }
-            Cause::Tolerance => format!("the HPA holds from {} under to {} over its target (tolerance)", words::percent(hpa.tolerance.down), words::percent(hpa.tolerance.up)),
-            Cause::Target => "the metrics asked for no more pods; lower the target, or scale on what runs out (with a sidecar, a ContainerResource metric)".into(),
-            Cause::ScaleUpWindow => format!("behavior.scaleUp.stabilizationWindowSeconds is {}", hpa.windows().0),
-            Cause::ScaleDownWindow => format!("behavior.scaleDown.stabilizationWindowSeconds is {}", hpa.windows().1),
-            Cause::ScaleUpPolicy if hpa.behavior.is_none() => "without `behavior` a step at most doubles the count; behavior.scaleUp.policies can allow more".into(),
-            Cause::ScaleUpPolicy => "behavior.scaleUp.policies hold each step back".into(),
-            Cause::ScaleDownPolicy => "behavior.scaleDown.policies hold each step back".into(),
-            Cause::MaxReplicas => format!("{} is {}", keys.max, hpa.max_replicas),
-            Cause::MinReplicas => format!("{} is {}", keys.min, model.bounds().0),
-            Cause::FailedMetric => "the count holds while a metric cannot be read (metrics.outages, or a missing request)".into(),
-            Cause::NotScaling => "the autoscaler is paused, or found its target at zero replicas (initialReplicas)".into(),
-            Cause::WarmUp => "the HPA counts CPU that is burnt after Ready; delay readiness, or set behavior.scaleUp.stabilizationWindowSeconds".into(),
-            Cause::Nodes => format!("nodes.maxNodes is {}", model.nodes.map_or(0, |pool| pool.max_nodes)),
-            Cause::Partitions => format!("only {} pods can drain the queue (queue.partitions)", model.queue.map(|queue| queue.partitions).unwrap_or_default()),
-            Cause::Activation => format!("KEDA polls every {} (pollingInterval) for a value over the activation threshold; or keep {}: 1", poller(|keda| keda.polling_interval), keys.min),
-            Cause::Cooldown => format!("the last pod stays for {} (cooldownPeriod)", poller(|keda| keda.poller.cooldown)),
-        }
-    }
 }

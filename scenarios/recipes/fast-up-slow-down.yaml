@@ -1,0 +1,21 @@
+# Adds pods freely, and gives back a tenth of them a minute.
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata:
+  name: web
+spec:
+  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
+  minReplicas: 2
+  maxReplicas: 100
+  metrics:
+    - type: Resource
+      resource:
+        name: cpu
+        target:
+          type: Utilization
+          averageUtilization: 65
+  behavior:
+    scaleUp:
+      policies: [{type: Percent, value: 400, periodSeconds: 15}]
+    scaleDown:
+      policies: [{type: Percent, value: 10, periodSeconds: 60}]

@@ -1,0 +1,21 @@
+//! The tests of the binary and of the library's public interface, as one program so that they link once.
+
+mod admission;
+mod backtest;
+mod bench;
+mod exports;
+mod fetch;
+mod fleet;
+mod keda;
+mod lint;
+mod manifests;
+mod parsers;
+mod plan;
+mod properties;
+mod queue;
+mod recorded;
+mod run;
+mod scenarios;
+mod support;
+mod sweep;
+mod tune;
