@@ -29,6 +29,7 @@ mod study;
 mod trace;
 
 pub use base::error::{Error, Result};
+#[doc(hidden)]
 pub use cli::command_line;
 pub use library::{Configuration, Reconcile};
 pub use scenario::Scenario;

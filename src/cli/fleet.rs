@@ -89,8 +89,11 @@ pub fn of_files(files: Vec<PathBuf>, overrides: &[Override]) -> Vec<Source> {
     )
 }
 
-/// A file itself, or the scenarios under a folder, without the copies that `backtest --fit` leaves there.
+/// A file itself, a folder's scenario.yaml, or else the scenarios under it, without the copies that `backtest --fit` leaves there.
 pub fn scenario_files(path: &Path) -> Result<Vec<PathBuf>> {
+    if path.join("scenario.yaml").is_file() {
+        return Ok(vec![path.join("scenario.yaml")]);
+    }
     let mut files = documents_under(path)?;
     files.retain(|file| file == path || (!file.ends_with("fitted.yaml") && is_scenario_file(file)));
     match files.is_empty() {

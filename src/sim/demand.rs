@@ -23,11 +23,20 @@ pub struct Signal {
     pub unit: Unit,
     pub values: Vec<Amount>,
     integral: OnceLock<f64>,
+    peaks: OnceLock<Vec<Amount>>,
 }
 
 impl Signal {
+    pub const BLOCK: usize = 16;
+
     pub fn new(name: &str, unit: Unit, values: Vec<Amount>) -> Self {
-        Self { name: name.to_owned(), unit, values, integral: OnceLock::new() }
+        Self { name: name.to_owned(), unit, values, integral: OnceLock::new(), peaks: OnceLock::new() }
+    }
+
+    /// The highest value in each block of samples.
+    pub fn peaks(&self) -> &[Amount] {
+        self.peaks
+            .get_or_init(|| self.values.chunks(Self::BLOCK).filter_map(|block| block.iter().copied().max()).collect())
     }
 }
 

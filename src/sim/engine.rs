@@ -100,7 +100,7 @@ impl<'a> Engine<'a> {
             self.poll_until(self.now);
         }
         self.world.advance(self.now);
-        self.taken = self.model.timing.reading_time(self.now);
+        self.taken = self.model.timing.reading_time_after(self.taken, self.now);
         self.world.pods.settle(self.taken, self.settling_time);
         self.spell += usize::from(self.readings.lasts[self.spell] < self.now);
         if self.live_inputs.is_some() {
@@ -131,7 +131,7 @@ impl<'a> Engine<'a> {
 
     /// Moves from one reconcile to a later one, in `spell`. Only for settled pods and no live inputs, when nothing
     /// happens in between.
-    #[inline]
+    #[inline(always)]
     pub fn leap(&mut self, now: Seconds, spell: usize) {
         (self.now, self.spell, self.taken) = (now, spell, self.model.timing.reading_time(now));
         self.world.advance(now);

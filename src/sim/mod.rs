@@ -3,6 +3,7 @@
 //! [`replay`] is the plain engine, which makes every reconcile. [`Simulator`] gives the same scores far faster, by
 //! driving the same stepping core and leaving out the reconciles that cannot change anything.
 
+mod bands;
 mod course;
 mod demand;
 mod engine;

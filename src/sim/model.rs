@@ -103,6 +103,16 @@ impl Timing {
         Seconds((available - available % self.reading_interval.0 as u64) as i64)
     }
 
+    /// The same, given an earlier reading. It is nearly always that one or the next, which saves a division.
+    #[inline]
+    pub fn reading_time_after(&self, earlier: Seconds, now: Seconds) -> Seconds {
+        match (now - self.reading_delay - earlier, self.reading_interval) {
+            (age, interval) if age < interval => earlier,
+            (age, interval) if age < interval + interval => earlier + interval,
+            _ => self.reading_time(now),
+        }
+    }
+
     /// The first reconcile at or after `time`.
     #[inline]
     pub fn reconcile_from(&self, time: Seconds) -> Seconds {

@@ -4,6 +4,9 @@ use super::demand::Demand;
 use super::model::{Input, Timing};
 use crate::base::units::{Amount, Seconds};
 
+/// Spells whose extremes are kept together.
+pub const BLOCK: usize = 16;
+
 /// The reconciles, in spells during which every input reads the same.
 #[derive(Debug, Default)]
 pub struct Readings {
@@ -11,6 +14,8 @@ pub struct Readings {
     pub lasts: Vec<Seconds>,
     /// Each spell's inputs, one spell after another.
     pub values: Vec<Amount>,
+    /// With one input: its lowest and highest value in each whole block.
+    pub extremes: Vec<(i64, i64)>,
     width: usize,
 }
 
@@ -40,6 +45,12 @@ impl Readings {
                 readings.lasts.pop();
             }
             readings.lasts.push(now - timing.sync_period);
+        }
+        if inputs.len() == 1 {
+            let extremes = |block: &[Amount]| {
+                block.iter().fold((i64::MAX, 0), |(low, high), own| (own.0.min(low), own.0.max(high)))
+            };
+            readings.extremes = readings.values.chunks_exact(BLOCK).map(extremes).collect();
         }
         readings
     }

@@ -1,7 +1,7 @@
 //! Demand against the capacity of the Ready pods, integrated over the trace at its full resolution.
 
 use super::course::Stretches;
-use super::demand::Demand;
+use super::demand::{Demand, Signal};
 use super::model::{Capacity, Model};
 use super::scores::{Score, Scores};
 use crate::base::units::{Amount, Replicas, Seconds};
@@ -9,11 +9,17 @@ use crate::base::units::{Amount, Replicas, Seconds};
 pub struct Scorer<'a> {
     model: &'a Model,
     demand: &'a Demand,
-    /// For each signal that can be overloaded or throttled, the most that one pod takes with neither.
-    calm: Vec<(&'a [Amount], Amount)>,
+    calm: Vec<Calm<'a>>,
     /// For each capacity, the integral of demand beyond it.
     excess: Vec<i128>,
     throttled: Seconds,
+}
+
+/// A signal that can be overloaded or throttled, and the most that one pod takes with neither.
+struct Calm<'a> {
+    values: &'a [Amount],
+    peaks: &'a [Amount],
+    per_pod: Amount,
 }
 
 impl<'a> Scorer<'a> {
@@ -21,27 +27,37 @@ impl<'a> Scorer<'a> {
         let mut least: Vec<Capacity> = model.capacities.iter().chain(&model.throttle).copied().collect();
         least.sort_by_key(|capacity| (capacity.signal, capacity.per_pod));
         least.dedup_by_key(|capacity| capacity.signal);
-        let calm = least.iter().map(|own| (&demand.signals[own.signal].values[..], own.per_pod)).collect();
+        let calm = |own: &Capacity| {
+            let signal = &demand.signals[own.signal];
+            Calm { values: &signal.values, peaks: signal.peaks(), per_pod: own.per_pod }
+        };
+        let calm = least.iter().map(calm).collect();
         Self { model, demand, calm, excess: vec![0; model.capacities.len()], throttled: Seconds::ZERO }
     }
 
     /// Scores `from..to`, during which `ready` pods serve.
     #[inline]
     pub fn serve(&mut self, from: Seconds, to: Seconds, ready: Replicas, overloads: &mut Stretches) {
-        // Nearly all of a run is calm, and a block of it can be passed without a branch for each sample.
-        const BLOCK: usize = 32;
-        let (mut first, last) = (self.demand.index_at(from), self.demand.index_at(to - Seconds(1)));
-        while first <= last {
-            let block = first..(first + BLOCK).min(last + 1);
-            let has_excess = self.calm.iter().any(|&(values, per_pod)| {
-                let capacity = per_pod.times(ready);
-                values[block.clone()].iter().fold(0, |signs, &value| signs | (capacity - value).0) < 0
-            });
-            if has_excess {
+        let samples = self.demand.index_at(from)..self.demand.index_at(to - Seconds(1)) + 1;
+        let blocks = samples.start / Signal::BLOCK..samples.end.div_ceil(Signal::BLOCK);
+        // Nearly all of a run is calm, which the peaks of the blocks that it touches mostly show.
+        let exceeds = |values: &[Amount], capacity: Amount| {
+            values.iter().fold(0, |signs, &value| signs | (capacity - value).0) < 0
+        };
+        let is_in_doubt = |calm: &Calm<'_>| exceeds(&calm.peaks[blocks.clone()], calm.per_pod.times(ready));
+        if !self.calm.iter().any(is_in_doubt) {
+            return;
+        }
+        for block in blocks {
+            let part = samples.start.max(block * Signal::BLOCK)..samples.end.min((block + 1) * Signal::BLOCK);
+            let has_excess = |calm: &Calm<'_>| {
+                let capacity = calm.per_pod.times(ready);
+                calm.peaks[block] > capacity && exceeds(&calm.values[part.clone()], capacity)
+            };
+            if self.calm.iter().any(has_excess) {
                 let times = &self.demand.times;
-                self.serve_each_sample(times[block.start].max(from), times[block.end].min(to), ready, overloads);
+                self.serve_each_sample(times[part.start].max(from), times[part.end].min(to), ready, overloads);
             }
-            first = block.end;
         }
     }
 

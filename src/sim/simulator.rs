@@ -30,10 +30,9 @@ pub struct Simulator {
 
 /// A finished run. Another whose bounds and policies would have answered every push alike is the same run.
 struct Precedent {
-    min_replicas: Replicas,
-    max_replicas: Replicas,
+    hpa: Hpa,
     lowest: Replicas,
-    pushes: Vec<Push>,
+    pushes: Arc<Vec<Push>>,
     scores: Scores,
 }
 
@@ -48,23 +47,33 @@ struct Push {
 impl Simulator {
     pub fn scores(&mut self, model: &Model, demand: &Arc<Demand>) -> Scores {
         self.prepare(model, demand);
-        if let Some(precedent) = self.precedents.iter().rev().find(|precedent| precedent.holds_for(&model.hpa)) {
-            return precedent.scores;
+        let (hpa, within_bounds) =
+            (&model.hpa, || self.precedents.iter().rev().filter(|own| own.holds_within(&model.hpa)));
+        if let Some(same) = within_bounds().find(|own| own.hpa.behavior == hpa.behavior) {
+            return same.scores;
         }
-        let mut pushes = Vec::new();
+        if let Some(alike) = within_bounds().find(|own| own.holds_under_policies(hpa)) {
+            // Kept under these policies too, so that other bounds need not check them again.
+            return self.keep(Precedent { hpa: hpa.clone(), pushes: Arc::clone(&alike.pushes), ..*alike });
+        }
+        let mut pushes = Vec::with_capacity(self.precedents.last().map_or(0, |last| last.pushes.len()));
         let (scores, _) =
             self.run(model, demand, false, |push| pushes.extend((pushes.len() < MAX_PUSHES).then_some(push)));
-        let Hpa { min_replicas, max_replicas, .. } = model.hpa;
         // KEDA moves the count behind the HPA's back, and so does a start outside the bounds.
-        let is_complete = model.keda.is_none() && (min_replicas..=max_replicas).contains(&model.initial_replicas);
-        if is_complete && pushes.len() < MAX_PUSHES {
-            if self.precedents.len() == MAX_PRECEDENTS {
-                self.precedents.remove(0);
-            }
-            let lowest = pushes.iter().map(|push| push.desired).fold(model.initial_replicas, Replicas::min);
-            self.precedents.push(Precedent { min_replicas, max_replicas, lowest, pushes, scores });
+        let is_complete =
+            model.keda.is_none() && (hpa.min_replicas..=hpa.max_replicas).contains(&model.initial_replicas);
+        if !is_complete || pushes.len() == MAX_PUSHES {
+            return scores;
         }
-        scores
+        let lowest = pushes.iter().map(|push| push.desired).fold(model.initial_replicas, Replicas::min);
+        self.keep(Precedent { hpa: hpa.clone(), lowest, pushes: Arc::new(pushes), scores })
+    }
+
+    fn keep(&mut self, precedent: Precedent) -> Scores {
+        if self.precedents.len() == MAX_PRECEDENTS {
+            self.precedents.remove(0);
+        }
+        self.precedents.push_mut(precedent).scores
     }
 
     pub fn course(&mut self, model: &Model, demand: &Arc<Demand>) -> (Scores, Course) {
@@ -129,15 +138,18 @@ impl Simulator {
 
 impl Precedent {
     /// Pushes against a bound are skipped without a trace, so only tighter bounds can be judged.
-    fn holds_for(&self, hpa: &Hpa) -> bool {
-        let never_at_max = self.scores.of(Score::PeakReplicas) < hpa.max_replicas.min(self.max_replicas).as_f64();
+    fn holds_within(&self, hpa: &Hpa) -> bool {
+        let never_at_max = self.scores.of(Score::PeakReplicas) < hpa.max_replicas.min(self.hpa.max_replicas).as_f64();
+        (self.hpa.min_replicas..=self.lowest).contains(&hpa.min_replicas)
+            && (hpa.max_replicas == self.hpa.max_replicas || never_at_max)
+    }
+
+    fn holds_under_policies(&self, hpa: &Hpa) -> bool {
         let mut events = ScaleEvents::default();
-        (self.min_replicas..=self.lowest).contains(&hpa.min_replicas)
-            && (hpa.max_replicas == self.max_replicas || never_at_max)
-            && self.pushes.iter().all(|push| {
-                let desired = events.limit(hpa, push.current, push.wanted, push.now).replicas;
-                events.record(hpa, push.current, desired, push.now);
-                desired == push.desired
-            })
+        self.pushes.iter().all(|push| {
+            let desired = events.limit(hpa, push.current, push.wanted, push.now).replicas;
+            events.record(hpa, push.current, desired, push.now);
+            desired == push.desired
+        })
     }
 }

@@ -1,0 +1,78 @@
+//! A decision, a replay, a sweep and a fleet's plan. Throughput is in the controller's decisions.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use criterion::{Criterion, SamplingMode, Throughput, criterion_main};
+use hpasim::Scenario;
+
+fn example(name: &str) -> Scenario {
+    Scenario::open(Path::new(env!("CARGO_MANIFEST_DIR")).join("scenarios").join(name)).unwrap()
+}
+
+fn decisions(scenario: &Scenario) -> u64 {
+    let mut count = 0;
+    scenario.replay(|_| count += 1);
+    count
+}
+
+/// The same load at two sizes, since a step should cost the same for few replicas and for many.
+fn decision(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("decision");
+    for (name, scale) in [("5 replicas", 0.5), ("5000 replicas", 500.0)] {
+        let scenario =
+            example("flapping").set("trace.signals.cpu.scale", scale).unwrap().set("hpa.maxReplicas", 100_000).unwrap();
+        group.throughput(Throughput::Elements(decisions(&scenario)));
+        group.bench_function(name, |bencher| bencher.iter(|| scenario.replay(|_| {})));
+    }
+}
+
+fn replay(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("replay");
+    for name in ["daily-cycle", "sweep", "kafka"] {
+        let scenario = example(name);
+        assert_eq!(scenario.scores(), scenario.replay(|_| {}));
+        group.throughput(Throughput::Elements(decisions(&scenario)));
+        group.bench_function(format!("{name}/plain"), |bencher| bencher.iter(|| scenario.replay(|_| {})));
+        group.bench_function(format!("{name}/fast"), |bencher| bencher.iter(|| scenario.scores()));
+    }
+}
+
+fn sweep(criterion: &mut Criterion) {
+    let (mut group, scenario) = (criterion.benchmark_group("sweep"), example("sweep"));
+    group.sample_size(10).sampling_mode(SamplingMode::Flat);
+    group.throughput(Throughput::Elements(decisions(&scenario) * scenario.sweep().unwrap().count() as u64));
+    for (name, threads) in [("one thread", 1), ("all threads", 0)] {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        group.bench_function(name, |bencher| bencher.iter(|| pool.install(|| scenario.sweep().unwrap().count())));
+    }
+}
+
+/// The whole command, for 40 services, 14 days and 200 samples. Each sample counts once, though it is run several times.
+fn plan(criterion: &mut Criterion) {
+    const SERVICES: u64 = 40;
+    const SECONDS: u64 = 14 * 86_400;
+    let folder = tempfile::tempdir().unwrap();
+    for service in 0..SERVICES {
+        let scenario = format!(
+            "manifests: [{:?}]\ntrace: {{generate: {{durationSeconds: {SECONDS}, stepSeconds: 60, seed: {service}, series: {{cpu: [{{constant: 12}}, \
+             {{daily: {{amplitude: 7, peakHour: {}}}}}, {{noise: {{sigma: 0.5, correlationSeconds: 600}}}}]}}}}}}",
+            concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios/fleet/k8s/web.yaml"),
+            service % 24,
+        );
+        std::fs::write(folder.path().join(format!("service-{service}.yaml")), scenario).unwrap();
+    }
+    let mut command = Command::new(env!("CARGO_BIN_EXE_hpasim"));
+    command.args(["plan", "."]).current_dir(folder.path()).stdout(Stdio::null());
+    let mut group = criterion.benchmark_group("plan");
+    group
+        .sample_size(10)
+        .sampling_mode(SamplingMode::Flat)
+        .throughput(Throughput::Elements(SERVICES * 200 * (SECONDS / 15 + 1)));
+    group.bench_function("fleet", |bencher| {
+        bencher.iter(|| assert!(matches!(command.status().unwrap().code(), Some(0 | 1))))
+    });
+}
+
+criterion::criterion_group!(benches, decision, replay, sweep, plan);
+criterion_main!(benches);
