@@ -299,7 +299,10 @@ impl Builder<'_> {
             let key = if resource == Resource::Cpu { "idleCpu" } else { "idleMemory" };
             help += &format!("; or state a constant use with --set pods.containers.{}.{key}=QUANTITY", container.name);
         }
-        help += "; or leave a metric out with --set 'hpa.metrics[N]=null'";
+        if self.pod.subject_of(signal).is_none() && self.settings.queue.is_none() {
+            help += "; or, if it is a queue's length, give --signal arrivals=SERIES --set queue.ratePerPod=N";
+        }
+        help += "; or leave it out with --set 'hpa.metrics[N]=null' ('scaledObject.triggers[N]=null' for KEDA)";
         let error = error!("nothing supplies the signal `{signal}`. The trace has: {}", self.load.series_names);
         Fault::fatal(KeyPath::of("trace"), error.help(help))
     }

@@ -14,7 +14,8 @@ pub struct Demand {
     pub epoch: Option<i64>,
     /// The median time between samples.
     pub step: Seconds,
-    is_regular: bool,
+    /// Every step is that long.
+    pub is_regular: bool,
 }
 
 #[derive(Debug, Clone)]

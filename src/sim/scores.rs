@@ -3,11 +3,14 @@
 use std::str::FromStr;
 
 use crate::base::error::{Error, error};
+use crate::base::words;
 
 macro_rules! scores {
     ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
         /// One measure of a run. Less is better for all of them.
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize, schemars::JsonSchema)]
+        #[serde(try_from = "String")]
+        #[schemars(!try_from)]
         #[non_exhaustive]
         pub enum Score {
             $($(#[$doc])* #[serde(rename = $name)] $variant,)*
@@ -97,7 +100,16 @@ impl FromStr for Score {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        Score::ALL.iter().copied().find(|score| score.name() == name).ok_or_else(|| error!("`{name}` is not a score"))
+        let unknown = || error!("`{name}` is none of: {}", words::list(Score::ALL.iter().map(|score| score.name())));
+        Score::ALL.iter().copied().find(|score| score.name() == name).ok_or_else(unknown)
+    }
+}
+
+impl TryFrom<String> for Score {
+    type Error = Error;
+
+    fn try_from(name: String) -> Result<Self, Error> {
+        name.parse()
     }
 }
 

@@ -150,6 +150,8 @@ fn mistakes_name_their_place_and_limits_are_stated() {
     desk.write("typo.yaml", "manifests: [m.yaml]\ntrace: t.csv\npods:\n  startupSecond: 5\n");
     desk.run("run typo.yaml").says(2, &["typo.yaml:4", "pods.startupSecond", "startupSeconds"]);
     desk.run("run s.yaml --set hpa.maxReplicas=99999999999").says(2, &["2147483647"]);
+    desk.run("run s.yaml --set objectives.overload=1").says(2, &["is none of: pod_hours"]);
+    desk.run("run s.yaml --set objectives.reversals='3'").says(0, &["meets its objectives"]);
     desk.run("run s.yaml --set hpa.minReplica=2").says(2, &["unknown field"]);
     desk.write("long.csv", "time,cpu\n0,1\n290000000,1\n")
         .run("run s.yaml --trace long.csv --set controller.syncPeriodSeconds=1")

@@ -1,14 +1,11 @@
 //! What several services need at the same moment.
 
-use rayon::prelude::*;
-
 use super::fan::Fan;
 use super::futures::Future;
-use super::sampler::{Sample, Sampler};
+use super::today::Draw;
 use super::{Service, Spread};
 use crate::base::units::Seconds;
-use crate::sim::{Curve, Simulator};
-use crate::study::Progress;
+use crate::sim::{Course, Curve};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Supply {
@@ -39,7 +36,7 @@ pub struct Need {
 }
 
 /// One sample's peak of one supply.
-struct Peak {
+pub struct Peak {
     coincident: f64,
     separate: f64,
     parts: Vec<f64>,
@@ -58,6 +55,12 @@ impl Supply {
         }
     }
 
+    /// `courses` has one for each service.
+    pub fn peak(self, services: &[Service], courses: &[Course], end: Seconds) -> Peak {
+        let curves = courses.iter().map(|own| if self == Supply::Nodes { &own.nodes } else { &own.replicas });
+        peak(&curves.zip(services.iter().map(|service| self.weight(service))).collect::<Vec<_>>(), end)
+    }
+
     pub fn applies_to(self, services: &[Service]) -> bool {
         services.iter().any(|service| self.weight(service) > 0.0)
     }
@@ -70,32 +73,16 @@ impl Need {
 }
 
 impl Together {
-    pub fn new(services: &[Service], future: &Future, quotas: &[(Supply, f64)], progress: &dyn Progress) -> Self {
-        let supplies: Vec<Supply> = Supply::ALL.into_iter().filter(|supply| supply.applies_to(services)).collect();
-        let samplers: Vec<Sampler<'_>> = services.iter().map(|service| Sampler::new(service, future)).collect();
-        let (end, samples) =
-            (services[0].stretch.demand.end(), services.iter().map(|service| service.samples).max().unwrap_or(1));
-        let simulators = || services.iter().map(|_| Simulator::default()).collect::<Vec<_>>();
-        let peaks = (0..samples).into_par_iter().map_init(simulators, |simulators, number| {
-            let course = |(sampler, simulator): (&Sampler<'_>, &mut Simulator)| {
-                let Sample { model, demand, .. } = sampler.sample(number);
-                let course = simulator.course(&model, &demand).1;
-                simulator.forget_demand();
-                [course.replicas, course.nodes]
-            };
-            let courses: Vec<[Curve; 2]> = samplers.iter().zip(simulators).map(course).collect();
-            progress.advance(services.len());
-            let weighted = |supply: Supply| {
-                courses
-                    .iter()
-                    .zip(services)
-                    .map(move |(own, service)| (&own[usize::from(supply == Supply::Nodes)], supply.weight(service)))
-            };
-            supplies.iter().map(|&supply| peak(&weighted(supply).collect::<Vec<_>>(), end)).collect::<Vec<_>>()
-        });
-        let peaks: Vec<Vec<Peak>> = peaks.collect();
+    pub fn new(
+        services: &[Service],
+        future: &Future,
+        supplies: &[Supply],
+        quotas: &[(Supply, f64)],
+        draws: &[Draw],
+    ) -> Self {
+        let (end, samples) = (services[0].stretch.demand.end(), draws.len());
         let need = |(index, &supply): (usize, &Supply)| {
-            let own = || peaks.iter().map(|peaks| &peaks[index]);
+            let own = || draws.iter().map(|draw| &draw.peaks[index]);
             let at_max = |service: &Service| match service.model.nodes.filter(|_| supply == Supply::Nodes) {
                 Some(pool) => pool.nodes_for(service.model.hpa.max_replicas) as f64,
                 None => service.model.hpa.max_replicas.as_f64() * supply.weight(service),

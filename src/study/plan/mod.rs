@@ -6,12 +6,15 @@ mod futures;
 mod headroom;
 mod outlook;
 mod sampler;
+mod today;
 
 pub use fan::Fan;
 pub use fleet::{Need, Supply, Together};
 pub use futures::Future;
 pub use headroom::{Headroom, TRIAL};
 pub use outlook::{Chance, Outcome, Outlook};
+
+use rayon::prelude::*;
 
 use self::futures::Brief;
 use super::Progress;
@@ -123,18 +126,21 @@ impl Plan {
                 .help("take fewer --samples"));
         }
         let adds_up = is_fleet || !quotas.is_empty();
-        progress.begin("samples", runs * (3 + usize::from(adds_up)));
+        let supplies: Vec<Supply> =
+            Supply::ALL.into_iter().filter(|supply| adds_up && supply.applies_to(&services)).collect();
+        let (mut outlooks, mut together) = (services.iter().map(|_| Vec::new()).collect::<Vec<_>>(), Vec::new());
+        progress.begin("samples", 3 * runs);
+        for future in &futures {
+            let draws = today::draws(&services, future, &supplies, progress);
+            together.extend(adds_up.then(|| Together::new(&services, future, &supplies, quotas, &draws)));
+            outlooks.par_iter_mut().zip(&services).enumerate().for_each(|(index, (outlooks, service))| {
+                outlooks.push(Outlook::new(service, future, draws.iter().map(|draw| &draw.runs[index]), progress));
+            });
+        }
         Ok(Self {
-            outlooks: services
-                .iter()
-                .map(|service| futures.iter().map(|future| Outlook::new(service, future, progress)).collect())
-                .collect(),
+            outlooks,
+            together,
             headroom: services.iter().map(headroom::by_hour).collect(),
-            together: futures
-                .iter()
-                .filter(|_| adds_up)
-                .map(|future| Together::new(&services, future, quotas, progress))
-                .collect(),
             doubts: all_doubts,
             services,
             futures,

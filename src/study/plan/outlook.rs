@@ -5,15 +5,16 @@ use rayon::prelude::*;
 use super::fan::Fan;
 use super::futures::Future;
 use super::sampler::{Sample, Sampler};
+use super::today::Sampled;
 use super::{Service, Spread};
 use crate::base::statistics::{least_passing, percentile, wilson_interval};
 use crate::base::units::{Replicas, Seconds};
-use crate::sim::{self, Score, Scores, Simulator};
+use crate::sim::{Score, Scores, Simulator};
 use crate::study::Progress;
 
 const CONFIDENCE: f64 = 0.95;
 /// Samples are searched this many at a time, whatever the number of threads.
-const BATCH: usize = 16;
+const BATCH: usize = 8;
 /// No bound is sought above this many times the pods that the future's peak needs.
 const CEILING: f64 = 8.0;
 
@@ -73,24 +74,17 @@ impl Outcome {
 }
 
 impl Outlook {
-    pub fn new(service: &Service, future: &Future, progress: &dyn Progress) -> Self {
-        let (sampler, samples, end) = (Sampler::new(service, future), service.samples, service.stretch.demand.end());
-        let today = (0..samples).into_par_iter().map_init(Simulator::default, |simulator, number| {
-            let Sample { model, demand, .. } = sampler.sample(number);
-            let (scores, course) = simulator.course(&model, &demand);
-            let for_event = sampler.event.map(|event| {
-                let node_startup = model.nodes.map(|pool| pool.startup).unwrap_or_default();
-                let during = demand.cut(event.at, event.end().min(end).max(event.at + Seconds(1)));
-                (sim::pods_needed(&model, &during).peak(), model.timing.sync_period + node_startup + model.lead_time())
-            });
-            progress.advance(1);
-            (
-                scores,
-                (Fan::row(course.replicas.spans(end).map(|(from, to, pods)| (from, to, pods as f64)), end), for_event),
-            )
-        });
-        let (scores, (rows, for_event)): (Vec<_>, (Vec<_>, Vec<_>)) = today.unzip();
-        let (mut pods, mut leads): (Vec<_>, Vec<_>) = for_event.into_iter().flatten().unzip();
+    /// `today` has the service's run in each sample.
+    pub fn new<'a>(
+        service: &Service,
+        future: &Future,
+        today: impl Iterator<Item = &'a Sampled>,
+        progress: &dyn Progress,
+    ) -> Self {
+        let (sampler, end) = (Sampler::new(service, future), service.stretch.demand.end());
+        let today: Vec<&Sampled> = today.take(service.samples).collect();
+        let (scores, rows): (Vec<_>, Vec<_>) = today.iter().map(|own| (own.scores, own.row.clone())).unzip();
+        let (mut pods, mut leads): (Vec<_>, Vec<_>) = today.iter().filter_map(|own| own.for_event).unzip();
         let warm_start = percentile(&mut pods, CONFIDENCE).zip(percentile(&mut leads, CONFIDENCE));
         Self {
             future: future.clone(),
@@ -159,11 +153,15 @@ impl Seeker<'_> {
         let expected_failures = (1.0 - CONFIDENCE) * numbers.len() as f64;
         let rank = (expected_failures - (expected_failures * CONFIDENCE).sqrt()).round().max(1.0) as usize;
         let (mut needs, mut answer) = (Vec::new(), low);
+        let mut simulators: [Simulator; BATCH] = Default::default();
         for batch in numbers.chunks(BATCH) {
-            let unknown = batch.par_iter().filter(|&&number| !is_known_to_pass(number, answer));
-            needs.par_extend(unknown.map_init(Simulator::default, |simulator, &number| {
+            let unknown =
+                batch.par_iter().zip(&mut simulators).filter(|(number, _)| !is_known_to_pass(**number, answer));
+            needs.par_extend(unknown.map(|(&number, simulator)| {
                 let sample = self.sampler.sample(number);
-                least_passing(answer, high, |value| passes(simulator, &sample, value)).unwrap_or(i64::MAX)
+                let need = least_passing(answer, high, |value| passes(simulator, &sample, value));
+                simulator.forget_demand();
+                need.unwrap_or(i64::MAX)
             }));
             needs.sort_unstable_by(|a, b| b.cmp(a));
             needs.truncate(rank);

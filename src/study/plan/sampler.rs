@@ -14,7 +14,7 @@ use crate::sim::{Demand, Model};
 /// A drawn day eases in from where the last one ended, so that no seam looks like a burst.
 const SEAM: Seconds = Seconds::HOUR;
 /// Noise is drawn this many times in its correlation time, and interpolated between.
-const KNOTS: i64 = 6;
+const KNOTS: i64 = 4;
 
 pub struct Sampler<'a> {
     service: &'a Service,
@@ -114,15 +114,17 @@ fn draw_days(base: &Demand, mut random: random::Random) -> (Vec<Seconds>, Vec<So
     for slot in 0..=days {
         let drawn = if slot < days { random.random_range(0..days) } else { slot };
         let before = sources.last().map(|last| last.index).filter(|_| drawn != last_drawn + 1);
-        for (index, time, _) in base.pieces(day(drawn), day(drawn + 1).min(base.end())) {
-            let into_day = time - day(drawn);
-            times.push(day(slot) + into_day);
-            sources.push(match before.filter(|_| into_day < SEAM) {
-                Some(before) => {
-                    Source { index: index as u32, before, carried: 1.0 - into_day.0 as f32 / SEAM.0 as f32 }
-                }
-                None => Source::only(index),
-            });
+        let (first, ends) = (times.len(), day(drawn + 1).min(base.end()));
+        if day(drawn) < ends {
+            let samples = base.index_at(day(drawn))..base.index_at(ends - Seconds(1)) + 1;
+            times.extend(base.times[samples.clone()].iter().map(|&time| time.max(day(drawn)) + day(slot - drawn)));
+            sources.extend(samples.map(Source::only));
+        }
+        if let Some(before) = before {
+            let into_day = times[first..].iter().map(|&time| time - day(slot)).take_while(|&time| time < SEAM);
+            for (source, time) in sources[first..].iter_mut().zip(into_day) {
+                (source.before, source.carried) = (before, 1.0 - time.0 as f32 / SEAM.0 as f32);
+            }
         }
         last_drawn = drawn;
     }

@@ -23,7 +23,7 @@ use crate::scenario::{Override, Scenario};
 use crate::sim::{self, Curve, Score, Scores, Simulator};
 
 /// The reconciles that an automatic grid may take, with and without skipping, and its most configurations.
-const BUDGET: (f64, f64) = (4e9, 3e8);
+const BUDGET: (f64, f64) = (4e9, 1.5e8);
 const LARGEST_GRID: f64 = 12_000.0;
 /// A raised maxReplicas is this many times the fewest pods that would do.
 const MAX_HEADROOM: f64 = 1.25;

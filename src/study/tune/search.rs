@@ -17,7 +17,7 @@ pub const NEAR_EQUAL: f64 = 0.01;
 /// What one more changed field must save in scale events, as a share of them.
 const CHURN_FOR_A_FIELD: f64 = 0.15;
 /// Candidates are checked this many at a time, whatever the number of threads.
-const BATCH: usize = 64;
+const BATCH: usize = 32;
 /// Of the grid's candidates within the allowance, no more than these are checked on the folds.
 const MOST_CHECKED: usize = 2048;
 
@@ -99,17 +99,21 @@ impl<'a> Search<'a> {
         by_cost.sort_by(|a, b| a.0.total_cmp(&b.0));
         // Many configurations are the same run, and one of them will do: the changes are trimmed afterwards.
         by_cost.dedup_by(|a, b| a.2 == b.2);
-        let sampled: Vec<_> = by_cost.iter().step_by(by_cost.len().div_ceil(MOST_CHECKED).max(1)).collect();
+        let sampled: Vec<_> = by_cost
+            .iter()
+            .step_by(by_cost.len().div_ceil((self.size() / 6).clamp(BATCH, MOST_CHECKED)).max(1))
+            .collect();
         let mut passed: Vec<Candidate> = Vec::new();
         for batch in sampled.chunks(BATCH) {
             if passed.first().is_some_and(|first| batch[0].0 > first.cost() * (1.0 + NEAR_EQUAL)) {
                 break;
             }
-            passed.extend(self.passing(batch.iter().map(|own| self.choice(own.1)).collect(), margin));
+            passed.extend(self.passing(batch.iter().map(|own| self.choice(own.1)).collect(), margin, f64::INFINITY));
         }
         for _round in 0..2 * self.space.knobs.len() + 2 {
-            let best = preferred(&passed)?.choice.clone();
-            passed.extend(self.passing(self.neighbours(&best), margin));
+            let (best, cheapest) =
+                (preferred(&passed)?.choice.clone(), passed.iter().map(Candidate::cost).reduce(f64::min)?);
+            passed.extend(self.passing(self.neighbours(&best), margin, cheapest * (1.0 + NEAR_EQUAL)));
             if preferred(&passed)?.choice == best {
                 break;
             }
@@ -119,20 +123,22 @@ impl<'a> Search<'a> {
 
     /// The choices that differ in one knob.
     fn neighbours(&self, choice: &Choice) -> Vec<Choice> {
-        const REACH: usize = 25;
+        // A grid that had to be small tells of runs that are slow, where only the nearest values are worth a try.
+        let reach = (self.size() / 400).clamp(2, 25);
         let turned = |(index, knob): (usize, &super::space::Knob)| {
             let near = (0..knob.axis.values.len())
-                .filter(|&at| at.abs_diff(choice[index]) <= REACH || knob.axis.values[at] == knob.current);
+                .filter(|&at| at.abs_diff(choice[index]) <= reach || knob.axis.values[at] == knob.current);
             near.map(|at| [&choice[..index], &[at], &choice[index + 1..]].concat()).collect::<Vec<_>>()
         };
         self.space.knobs.iter().enumerate().flat_map(turned).filter(|own| own != choice).collect()
     }
 
-    fn passing(&self, choices: Vec<Choice>, margin: Margin) -> Vec<Candidate> {
+    fn passing(&self, choices: Vec<Choice>, margin: Margin, most_cost: f64) -> Vec<Candidate> {
         let checked = choices.into_par_iter().map_init(Simulators::default, |simulators, choice| {
             let (model, demand, changes) = self.model(&choice)?;
             let scores = self.judge.past_scores(simulators, &model, &demand);
-            let passes = self.judge.is_within_allowance(&scores, margin)
+            let passes = scores.of(Score::PodHours) <= most_cost
+                && self.judge.is_within_allowance(&scores, margin)
                 && self.judge.holds_on_every_fold(simulators, &model, &demand, margin);
             passes.then_some(Candidate { choice, scores, changes })
         });
