@@ -72,11 +72,26 @@ impl State {
                 }
             }
         };
+        self.write(hpa, current, desired, now);
+        Decision { current, desired, branch }
+    }
+
+    /// Whether the bounds and policies take `wanted` to `desired`. If so, that is written.
+    #[inline(always)]
+    pub fn repeats(&mut self, hpa: &Hpa, current: Replicas, wanted: Replicas, desired: Replicas, now: Seconds) -> bool {
+        let repeats = self.events.limit(hpa, current, wanted, now).replicas == desired;
+        if repeats {
+            self.write(hpa, current, desired, now);
+        }
+        repeats
+    }
+
+    #[inline(always)]
+    fn write(&mut self, hpa: &Hpa, current: Replicas, desired: Replicas, now: Seconds) {
         if desired != current {
             self.events.record(hpa, current, desired, now);
             self.scaled_to_zero = desired == Replicas::ZERO;
         }
-        Decision { current, desired, branch }
     }
 
     /// Whether a reconcile at this count gets as far as the metrics.

@@ -60,6 +60,20 @@ impl History {
         Stabilized { replicas, held_by }
     }
 
+    /// All that it holds.
+    #[inline]
+    pub fn windows(&self) -> [&VecDeque<Recommendation>; 2] {
+        [&self.lows, &self.highs]
+    }
+
+    /// Goes back to what [`Self::windows`] once gave.
+    pub fn restore(&mut self, windows: [&[Recommendation]; 2]) {
+        for (own, saved) in [&mut self.lows, &mut self.highs].into_iter().zip(windows) {
+            own.clear();
+            own.extend(saved);
+        }
+    }
+
     /// When at least this many were last recommended, as far as the scale-down window knows.
     #[inline]
     pub fn last_at_least(&self, replicas: Replicas) -> Seconds {

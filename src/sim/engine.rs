@@ -49,7 +49,7 @@ pub fn replay(model: &Model, demand: &Demand, mut observe: impl FnMut(&Step<'_>)
             keda_writes: engine.keda.as_ref().map_or(&[], |keda| &keda.writes),
             backlog: engine.world.backlog(),
         });
-        engine.act(decision);
+        engine.act(decision.desired);
     }
     engine.finish()
 }
@@ -121,20 +121,33 @@ impl<'a> Engine<'a> {
     }
 
     #[inline(always)]
-    pub fn act(&mut self, decision: Decision) {
-        self.world.scale(decision.desired, self.now);
+    pub fn act(&mut self, desired: Replicas) {
+        self.world.scale(desired, self.now);
         self.now += self.model.timing.sync_period;
         if let Some(keda) = &mut self.keda {
             keda.writes.clear();
         }
     }
 
-    /// Moves from one reconcile to a later one, in `spell`. Only for settled pods and no live inputs, when nothing
-    /// happens in between.
+    /// Moves from one reconcile to a later one, in `spell`. Only with no live inputs, when the count stays the
+    /// same in between.
     #[inline(always)]
     pub fn leap(&mut self, now: Seconds, spell: usize) {
         (self.now, self.spell, self.taken) = (now, spell, self.model.timing.reading_time(now));
         self.world.advance(now);
+    }
+
+    /// Makes a later reconcile of which only the last stage is in doubt, if that takes `wanted` to `desired`. The count
+    /// must not have changed in between, and the controller's history is left for the caller to bring up to date.
+    #[inline]
+    pub fn repeat(&mut self, now: Seconds, spell: usize, wanted: Replicas, desired: Replicas) -> bool {
+        let repeats = self.controller.repeats(&self.model.hpa, self.world.pods.total(), wanted, desired, now);
+        if repeats {
+            self.leap(now, spell);
+            self.world.pods.settle(self.taken, self.settling_time);
+            self.act(desired);
+        }
+        repeats
     }
 
     pub fn finish(mut self) -> (Scores, Course) {

@@ -12,6 +12,7 @@ mod keda;
 mod model;
 mod nodes;
 mod pods;
+mod precedent;
 mod queue;
 mod readings;
 mod schedule;

@@ -204,7 +204,7 @@ impl Model {
         }
     }
 
-    /// Whether the two differ at most in the HPA's bounds and rate policies.
+    /// Whether the two differ at most in their initial count, and in the HPA's bounds and rate policies.
     pub fn differs_only_in_limits(&self, other: &Model) -> bool {
         let Model {
             hpa,
@@ -213,7 +213,7 @@ impl Model {
             timing,
             pending,
             startup,
-            initial_replicas,
+            initial_replicas: _,
             capacities,
             throttle,
             nodes,
@@ -221,9 +221,9 @@ impl Model {
             keda,
         } = self;
         hpa.stabilizes_like(&other.hpa)
-            && (gauges, inputs, timing, pending, startup)
-                == (&other.gauges, &other.inputs, &other.timing, &other.pending, &other.startup)
-            && (initial_replicas, capacities, throttle) == (&other.initial_replicas, &other.capacities, &other.throttle)
+            && (gauges, inputs, timing) == (&other.gauges, &other.inputs, &other.timing)
+            && (pending, startup, capacities, throttle)
+                == (&other.pending, &other.startup, &other.capacities, &other.throttle)
             && (nodes, queue, keda) == (&other.nodes, &other.queue, &other.keda)
     }
 }

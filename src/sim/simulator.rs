@@ -6,18 +6,17 @@ use super::course::Course;
 use super::demand::Demand;
 use super::engine::Engine;
 use super::model::Model;
+use super::precedent::{Log, Precedent};
 use super::readings::Readings;
-use super::scores::{Score, Scores};
+use super::scores::Scores;
 use super::skip::Skipper;
-use crate::base::units::{Replicas, Seconds};
-use crate::controller::{Branch, Hpa, ScaleEvents};
+use crate::base::units::Replicas;
+use crate::controller::Branch;
 
-/// Bounds on the memory for precedents. A run past them is still right; it is only not reused.
-const MAX_PRECEDENTS: usize = 32;
-const MAX_PUSHES: usize = 50_000;
+const MAX_PRECEDENTS: usize = 24;
 
 /// Gives the plain engine's results. It is quickest when successive models are alike, and quickest of all when they
-/// differ only in bounds and policies.
+/// differ only in bounds and policies, with the loosest minimum first.
 #[derive(Default)]
 pub struct Simulator {
     /// What the fields below were prepared for.
@@ -28,45 +27,55 @@ pub struct Simulator {
     precedents: Vec<Precedent>,
 }
 
-/// A finished run. Another whose bounds and policies would have answered every push alike is the same run.
-struct Precedent {
-    hpa: Hpa,
-    lowest: Replicas,
-    pushes: Arc<Vec<Push>>,
-    scores: Scores,
-}
-
-/// A reconcile at which the windows let a change through to the bounds and policies.
-struct Push {
-    now: Seconds,
-    current: Replicas,
-    wanted: Replicas,
-    desired: Replicas,
-}
-
 impl Simulator {
     pub fn scores(&mut self, model: &Model, demand: &Arc<Demand>) -> Scores {
         self.prepare(model, demand);
-        let (hpa, within_bounds) =
-            (&model.hpa, || self.precedents.iter().rev().filter(|own| own.holds_within(&model.hpa)));
+        // KEDA moves the count behind the HPA's back, so its pushes do not tell the whole run.
+        if model.keda.is_some() {
+            return self.run_alone(model, demand, false).0;
+        }
+        let (hpa, newest_first) = (&model.hpa, || self.precedents.iter().rev());
+        let within_bounds = || newest_first().filter(|own| own.holds_within(model));
         if let Some(same) = within_bounds().find(|own| own.hpa.behavior == hpa.behavior) {
             return same.scores;
         }
         if let Some(alike) = within_bounds().find(|own| own.holds_under_policies(hpa)) {
             // Kept under these policies too, so that other bounds need not check them again.
-            return self.keep(Precedent { hpa: hpa.clone(), pushes: Arc::clone(&alike.pushes), ..*alike });
+            return self.keep(alike.under(hpa));
         }
-        let mut pushes = Vec::with_capacity(self.precedents.last().map_or(0, |last| last.pushes.len()));
+        // A queue or a node pool remembers all that went before, so there the pods and the history are not the whole state.
+        let usable =
+            || newest_first().filter(|own| model.queue.is_none() && model.nodes.is_none() && own.can_guide(hpa));
+        let nearest = [true, false]
+            .map(|has_same_policies| usable().find(|own| (own.hpa.behavior == hpa.behavior) == has_same_policies));
+        let mut guides: Vec<_> = nearest.into_iter().flatten().map(Precedent::guide).collect();
+        let mut log = newest_first().next().map_or_else(Log::default, Precedent::empty_log);
         let (scores, _) =
-            self.run(model, demand, false, |push| pushes.extend((pushes.len() < MAX_PUSHES).then_some(push)));
-        // KEDA moves the count behind the HPA's back, and so does a start outside the bounds.
-        let is_complete =
-            model.keda.is_none() && (hpa.min_replicas..=hpa.max_replicas).contains(&model.initial_replicas);
-        if !is_complete || pushes.len() == MAX_PUSHES {
+            run(Engine::new(model, demand, &self.readings, false), &mut self.skipper, |engine, wanted, desired| {
+                log.note(engine, wanted, desired);
+                engine.act(desired);
+                log.follow(&mut guides, engine);
+            });
+        if log.is_cut_short {
             return scores;
         }
-        let lowest = pushes.iter().map(|push| push.desired).fold(model.initial_replicas, Replicas::min);
-        self.keep(Precedent { hpa: hpa.clone(), lowest, pushes: Arc::new(pushes), scores })
+        self.keep(Precedent::new(model, log, scores))
+    }
+
+    pub fn course(&mut self, model: &Model, demand: &Arc<Demand>) -> (Scores, Course) {
+        self.prepare(model, demand);
+        self.run_alone(model, demand, true)
+    }
+
+    /// Frees what was prepared from the last demand, and keeps what was learnt about the metrics.
+    pub fn forget_demand(&mut self) {
+        (self.demand, self.readings, self.precedents) = (None, Readings::default(), Vec::new());
+    }
+
+    fn run_alone(&mut self, model: &Model, demand: &Demand, keeps_course: bool) -> (Scores, Course) {
+        run(Engine::new(model, demand, &self.readings, keeps_course), &mut self.skipper, |engine, _, desired| {
+            engine.act(desired)
+        })
     }
 
     fn keep(&mut self, precedent: Precedent) -> Scores {
@@ -74,16 +83,6 @@ impl Simulator {
             self.precedents.remove(0);
         }
         self.precedents.push_mut(precedent).scores
-    }
-
-    pub fn course(&mut self, model: &Model, demand: &Arc<Demand>) -> (Scores, Course) {
-        self.prepare(model, demand);
-        self.run(model, demand, true, |_| {})
-    }
-
-    /// Frees what was prepared from the last demand, and keeps what was learnt about the metrics.
-    pub fn forget_demand(&mut self) {
-        (self.demand, self.readings) = (None, Readings::default());
     }
 
     fn prepare(&mut self, model: &Model, demand: &Arc<Demand>) {
@@ -101,55 +100,30 @@ impl Simulator {
         self.precedents.clear();
         (self.model, self.demand) = (Some(model.clone()), Some(Arc::clone(demand)));
     }
-
-    #[inline(always)]
-    fn run(
-        &mut self,
-        model: &Model,
-        demand: &Demand,
-        keeps_course: bool,
-        mut note: impl FnMut(Push),
-    ) -> (Scores, Course) {
-        let mut engine = Engine::new(model, demand, &self.readings, keeps_course);
-        self.skipper.begin_run(model);
-        // The first reconcile seeds the history, so it is never skipped.
-        let mut may_skip = false;
-        while engine.arrive() {
-            if may_skip && engine.world.pods.are_settled() {
-                self.skipper.skip(&mut engine);
-            }
-            may_skip = !model.has_live_inputs();
-            let decision = engine.decide(|_| {});
-            if let Branch::Normalized { stabilized, .. } = decision.branch
-                && stabilized.replicas != decision.current
-            {
-                note(Push {
-                    now: engine.now,
-                    current: decision.current,
-                    wanted: stabilized.replicas,
-                    desired: decision.desired,
-                });
-            }
-            engine.act(decision);
-        }
-        engine.finish()
-    }
 }
 
-impl Precedent {
-    /// Pushes against a bound are skipped without a trace, so only tighter bounds can be judged.
-    fn holds_within(&self, hpa: &Hpa) -> bool {
-        let never_at_max = self.scores.of(Score::PeakReplicas) < hpa.max_replicas.min(self.hpa.max_replicas).as_f64();
-        (self.hpa.min_replicas..=self.lowest).contains(&hpa.min_replicas)
-            && (hpa.max_replicas == self.hpa.max_replicas || never_at_max)
+/// `on_push` is given the count that the windows let through and the one that was decided, and has to act on it.
+#[inline(always)]
+fn run<'a>(
+    mut engine: Engine<'a>,
+    skipper: &mut Skipper,
+    mut on_push: impl FnMut(&mut Engine<'a>, Replicas, Replicas),
+) -> (Scores, Course) {
+    skipper.begin_run(engine.model);
+    // The first reconcile seeds the history, so it is never skipped.
+    let (mut may_skip, can_skip) = (false, !engine.model.has_live_inputs());
+    while engine.arrive() {
+        if may_skip && engine.world.pods.are_settled() {
+            skipper.skip(&mut engine);
+        }
+        may_skip = can_skip;
+        let decision = engine.decide(|_| {});
+        match decision.branch {
+            Branch::Normalized { stabilized, .. } if stabilized.replicas != decision.current => {
+                on_push(&mut engine, stabilized.replicas, decision.desired)
+            }
+            _ => engine.act(decision.desired),
+        }
     }
-
-    fn holds_under_policies(&self, hpa: &Hpa) -> bool {
-        let mut events = ScaleEvents::default();
-        self.pushes.iter().all(|push| {
-            let desired = events.limit(hpa, push.current, push.wanted, push.now).replicas;
-            events.record(hpa, push.current, desired, push.now);
-            desired == push.desired
-        })
-    }
+    engine.finish()
 }
