@@ -109,7 +109,7 @@ fn reworded(message: &str) -> Error {
     }
     let expected = match expected {
         "i32" => "a whole number of at most 2147483647",
-        "u32" => "a whole number from 0 to 4294967295",
+        "u32" => "a whole number, 0 or more, within 32 bits",
         "u64" | "usize" => "a whole number, 0 or more",
         "f64" => "a number",
         "a sequence" => "a list",

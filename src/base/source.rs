@@ -54,15 +54,12 @@ fn unreadable(cause: io::Error) -> Error {
     }
 }
 
-/// The manifests at or under `path`. A folder of hpasim's own results is passed over, since it can hold a tuned copy.
+/// The manifests at or under `path`, without what hpasim itself has left there, such as a tuned copy.
 pub fn manifests_under(path: &Path) -> Result<Vec<PathBuf>> {
-    let is_result = |folder: &Path| {
-        folder != path && ["summary.json", "report.html"].iter().all(|name| folder.join(name).is_file())
-    };
-    Ok(documents_under(path)?
-        .into_iter()
-        .filter(|file| file == path || !file.parent().is_some_and(is_result))
-        .collect())
+    const OURS: [&str; 4] = ["recommended.yaml", "patch.yaml", "fitted.yaml", "summary.json"];
+    let is_result =
+        |file: &Path| OURS.iter().any(|name| file.ends_with(name)) && file.with_file_name("report.html").is_file();
+    Ok(documents_under(path)?.into_iter().filter(|file| file == path || !is_result(file)).collect())
 }
 
 /// The YAML and JSON files at or under `path`, in name order. Hidden files and folders are passed over.

@@ -74,9 +74,14 @@ pub fn amount(amount: Amount, unit: Unit) -> String {
 
 /// `a, b, c`, cut short where it would flood a message.
 pub fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
-    const SHOWN: usize = 20;
-    let mut items = items.into_iter();
-    let shown = items.by_ref().take(SHOWN).map(|item| excerpt(&item.to_string(), 160)).collect::<Vec<_>>().join(", ");
+    const ROOM: usize = 400;
+    let (mut items, mut shown) = (items.into_iter(), String::new());
+    while shown.len() < ROOM
+        && let Some(item) = items.next()
+    {
+        shown += if shown.is_empty() { "" } else { ", " };
+        shown += &excerpt(&item.to_string(), 160);
+    }
     match items.count() {
         0 => shown,
         more => format!("{shown} and {more} more"),

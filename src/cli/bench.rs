@@ -25,7 +25,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
     /// How much pod-hours, overload or scale events may rise on a workload: 0.05 or 5%
-    #[arg(long, value_name = "SHARE", default_value = "5%", value_parser = not_negative)]
+    #[arg(long, value_name = "SHARE", default_value = "5%", value_parser = share)]
     threshold: f64,
     /// The ranking adds this times the overload share to the cost, which is in multiples of the optimum
     #[arg(long, value_name = "WEIGHT", default_value_t = DEFAULT_OVERLOAD_WEIGHT, value_parser = not_negative)]
@@ -37,13 +37,16 @@ pub struct Args {
 }
 
 fn not_negative(text: &str) -> Result<f64> {
-    let (number, divisor) = text.strip_suffix('%').map_or((text, 1.0), |percent| (percent, 100.0));
-    number
-        .parse::<f64>()
-        .ok()
-        .filter(|own| (0.0..=1e9).contains(own))
-        .map(|own| own / divisor)
-        .ok_or_else(|| error!("must be a number, 0 or more"))
+    text.parse().ok().filter(|own| (0.0..=1e9).contains(own)).ok_or_else(|| error!("must be a number, 0 or more"))
+}
+
+fn share(text: &str) -> Result<f64> {
+    match text.strip_suffix('%') {
+        Some(percent) => Ok(not_negative(percent)? / 100.0),
+        None => Some(not_negative(text)?)
+            .filter(|share| *share <= 1.0)
+            .ok_or_else(|| error!("a bare number is a share of at most 1; for percent, write {text}%")),
+    }
 }
 
 impl Args {

@@ -9,6 +9,7 @@ use crate::base::document;
 use crate::base::error::Result;
 use crate::base::source::{Source, manifests_under};
 use crate::kube::bundle::Bundle;
+use crate::kube::release::Release;
 use crate::report;
 use crate::scenario::{Draft, Override, is_scenario_file, parse_override, read_bundle};
 use crate::study::lint::Lint;
@@ -26,7 +27,7 @@ pub struct Args {
     strict: bool,
     /// The cluster's release, for the fields that it drops [default: 1.34]
     #[arg(long, value_name = "RELEASE")]
-    kubernetes: Option<String>,
+    kubernetes: Option<Release>,
     /// How long the main container takes until it can serve, for its probes' budget
     #[arg(long, value_name = "SECONDS")]
     boot_seconds: Option<u32>,
@@ -40,7 +41,7 @@ pub struct Args {
 impl Args {
     pub fn run(&self) -> Result<Status> {
         let own = [
-            self.kubernetes.as_deref().map(|release| set("controller.version", release)),
+            self.kubernetes.map(|release| set("controller.version", release.to_string())),
             self.boot_seconds.map(|boot| set("pods.bootSeconds", boot)),
         ];
         let overrides: Vec<Override> = own.into_iter().flatten().chain(self.set.clone()).collect();

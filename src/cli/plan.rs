@@ -51,7 +51,8 @@ fn event(text: &str) -> Result<Value> {
             _ => return Err(error!("an event has name, at, size, ramp and length, and no `{key}`")),
         }
     }
-    Ok(event)
+    let is_whole = ["at", "size", "lengthSeconds"].iter().all(|key| event.get(key).is_some());
+    if is_whole { Ok(event) } else { Err(error!("an event needs at, size and length")) }
 }
 
 fn quota(text: &str) -> Result<(Supply, f64)> {

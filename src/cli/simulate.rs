@@ -6,7 +6,7 @@ use super::Status;
 use super::fleet::{self, Selection};
 use super::input::{Input, pair};
 use super::output::{Bar, Output, Style};
-use crate::base::error::Result;
+use crate::base::error::{Result, error};
 use crate::base::path::KeyPath;
 use crate::report::fleet::Member;
 use crate::report::folder::Folder;
@@ -73,6 +73,11 @@ pub struct Sweep {
 
 impl Sweep {
     pub fn run(&self) -> Result<Status> {
+        if let Some(((path, _), _)) =
+            self.vary.iter().zip(0..).find(|(own, index)| self.vary[..*index].iter().any(|other| other.0 == own.0))
+        {
+            return Err(error!("--vary names {path} twice").help("list all its values in one"));
+        }
         let axis = |(path, values): &(String, String)| {
             let written =
                 if values.trim_start().starts_with(['[', '{']) { values.clone() } else { format!("[{values}]") };
@@ -107,7 +112,7 @@ impl Backtest {
 
 #[derive(Debug, clap::Args)]
 pub struct Explain {
-    /// A date, a time of day in UTC, or the time since the start, such as 900 or 2d4h
+    /// A date, a time of day in UTC, or the time since the run's start, such as 900 or 2d4h
     #[arg(long, value_name = "TIME")]
     at: Option<String>,
     #[command(flatten)]

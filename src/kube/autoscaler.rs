@@ -20,12 +20,13 @@ use crate::base::path::KeyPath;
 const HPA_VERSIONS: [&str; 4] = ["autoscaling/v2", "autoscaling/v1", "autoscaling/v2beta2", "autoscaling/v2beta1"];
 
 #[derive(Debug, Clone, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "the large one is the usual one")]
 pub enum Spec {
     Hpa(HpaSpec),
     ScaledObject(Box<ScaledObjectSpec>),
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Autoscaler {
     pub object: Arc<Object>,
     pub api_version: String,

@@ -139,7 +139,7 @@ impl Bundle {
         match chosen[..] {
             [only] => Ok(only),
             [] => Err(error!("there is no autoscaler called `{}`, only: {names}", name.unwrap_or_default())),
-            [first, second, ..] if first.full_name() == second.full_name() && name.is_some() => {
+            [first, second, ..] if chosen.iter().all(|own| own.full_name() == first.full_name()) => {
                 Err(twice(first, second))
             }
             _ => Err(error!("the manifests hold {} autoscalers: {names}", all.len())

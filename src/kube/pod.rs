@@ -7,6 +7,7 @@ use super::quantity::Quantity;
 use super::release::Release;
 use crate::base::error::{Result, error};
 use crate::base::units::{Milli, Unit};
+use crate::base::words;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Resource {
@@ -23,6 +24,10 @@ impl Resource {
 
     pub fn name(self) -> &'static str {
         if self == Self::Cpu { "cpu" } else { "memory" }
+    }
+
+    pub fn show(self, quantity: Milli) -> String {
+        words::amount(self.unit().amount(quantity), self.unit())
     }
 
     pub fn unit(self) -> Unit {

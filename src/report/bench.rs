@@ -10,6 +10,8 @@ use crate::base::words::{change, count, number, percent};
 use crate::sim::Score;
 use crate::study::bench::{Bench, Elasticity, FORMAT_VERSION, Measured, Regression, Scale, Standing};
 
+type Measure<'a> = dyn Fn(&Measured) -> f64 + 'a;
+
 /// `regressions` is None without a baseline.
 pub fn report<'a>(bench: &Bench, scale: Option<&Scale>, regressions: Option<&[Regression]>) -> Report<'a> {
     let best = &bench.standings[0];
@@ -46,7 +48,7 @@ pub fn report<'a>(bench: &Bench, scale: Option<&Scale>, regressions: Option<&[Re
     ));
 
     let two_places = |value: f64| Cell::number(value, |value| format!("{value:.2}"));
-    let figures = |mean: &dyn Fn(&dyn Fn(&Measured) -> f64) -> f64| {
+    let figures = |mean: &dyn Fn(&Measure<'_>) -> f64| {
         let measure = |index: usize| {
             Cell::number(mean(&|own| own.elasticity.values()[index]), if index < 4 { percent } else { number })
         };

@@ -42,9 +42,13 @@ impl Member {
             overload_share: run.scores.get(Score::OverloadShare),
             longest_overload: run.scores.get(Score::LongestOverloadSeconds),
             pod_hours: run.scores.get(Score::PodHours),
-            saving: run.optimum_pod_hours.map(|optimum| run.scores.of(Score::PodHours) - optimum),
+            saving: run.optimum_pod_hours.map(|optimum| (run.scores.of(Score::PodHours) - optimum).max(0.0)),
             price: run.scenario.pod_hour_price(),
-            ..Self::done(if run.meets_objectives() { "ok" } else { "missed" })
+            ..Self::done(match (run.checks.is_empty(), run.meets_objectives()) {
+                (true, _) => "no objectives",
+                (_, true) => "met",
+                (_, false) => "missed",
+            })
         }
     }
 
@@ -78,7 +82,7 @@ pub fn report<'a>(command: &str, mut members: Vec<Member>, file: &str) -> Report
     let [failed, missed] = [|own: &&Member| own.error.is_some(), |own: &&Member| own.is_missed]
         .map(|test| members.iter().filter(test).count());
     let problems = [(failed, "failed"), (missed, "missed the objectives")]
-        .map(|(count, what)| (count > 0).then(|| format!(", {count} {what}")).unwrap_or_default());
+        .map(|(count, what)| if count > 0 { format!(", {count} {what}") } else { String::new() });
     let verdict = format!("Took {}{}.", count(members.len(), "autoscaler"), problems.concat());
     let mut report = Report::new(
         format!("hpasim {command} --all"),
@@ -107,6 +111,11 @@ pub fn report<'a>(command: &str, mut members: Vec<Member>, file: &str) -> Report
         ["name", "status"].into_iter().chain(columns.iter().map(|column| column.0)),
         members.iter().map(row),
     ));
+    if command == "tune" {
+        report.text(
+            "Each recommended.yaml changes only its own autoscaler. Where several share a file, use their patches.",
+        );
+    }
     let entry = |own: &Member| {
         json!({
             "name": own.name,

@@ -43,7 +43,16 @@ impl Folder {
             }
         }
         files.push(("summary.json".into(), Box::new(|out| out.write_all(render::json(report).as_bytes()))));
-        self.write(&report.files.iter().chain(&files).collect::<Vec<_>>())
+        let written = self.write(&report.files.iter().chain(&files).collect::<Vec<_>>())?;
+        for path in report
+            .outdated
+            .iter()
+            .map(|name| self.path.join(name))
+            .filter(|path| path.is_file() && !self.is_input(path))
+        {
+            std::fs::remove_file(&path).map_err(|cause| unwritable(&path, &cause))?;
+        }
+        Ok(written)
     }
 
     /// Only the report's own files.
@@ -54,7 +63,7 @@ impl Folder {
     /// Writes none of them if one is an input. Gives their names.
     pub fn write(&self, files: &[&(String, Contents<'_>)]) -> Result<Vec<String>> {
         for path in files.iter().map(|file| self.path.join(&file.0)) {
-            if path.canonicalize().is_ok_and(|path| self.inputs.contains(&path)) {
+            if self.is_input(&path) {
                 return Err(error!("this is an input, and would be overwritten")
                     .at(Place::file(path.display()))
                     .help("choose another --out"));
@@ -65,6 +74,10 @@ impl Folder {
             self.replace(&path, contents).map_err(|cause| unwritable(&path, &cause))?;
         }
         Ok(files.iter().map(|file| file.0.clone()).collect())
+    }
+
+    fn is_input(&self, path: &Path) -> bool {
+        path.canonicalize().is_ok_and(|path| self.inputs.contains(&path))
     }
 
     fn replace(&self, path: &Path, contents: &Contents<'_>) -> io::Result<()> {

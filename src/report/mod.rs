@@ -41,6 +41,8 @@ pub struct Report<'a> {
     /// Each with its file's name, less the extension.
     pub figures: Vec<(&'static str, Figure)>,
     pub files: Vec<(String, Contents<'a>)>,
+    /// Files that an earlier report may have left, and that would now mislead.
+    pub outdated: &'static [&'static str],
     /// The run whose decisions the page explains.
     pub explained: Option<&'a Run>,
 }

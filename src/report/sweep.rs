@@ -26,8 +26,12 @@ pub fn report(sweep: &Sweep) -> Report<'_> {
         let what = if risk == Score::OverloadSeconds { "of overload" } else { "scale events" };
         format!("{} pod-hours with {} {what}", number(scores.of(Score::PodHours)), show(risk, scores.of(risk)))
     };
-    let no_riskier =
-        sweep.front.iter().map(|&number| scores_of(number)).find(|scores| scores.of(risk) <= today.of(risk));
+    let no_riskier = sweep
+        .front
+        .iter()
+        .map(|&number| scores_of(number))
+        .find(|scores| scores.of(risk) <= today.of(risk))
+        .filter(|scores| scores.of(Score::PodHours) < today.of(Score::PodHours));
     let versus = |scores: Scores| {
         format!(
             "{} ({})",
@@ -38,7 +42,7 @@ pub fn report(sweep: &Sweep) -> Report<'_> {
         )
     };
     let best = match (sweep.objectives.0.is_empty(), sweep.cheapest_passing) {
-        (true, _) => no_riskier.map_or("Each is riskier than that.".into(), |scores| {
+        (true, _) => no_riskier.map_or("None is cheaper without being riskier.".into(), |scores| {
             format!("The cheapest that is no riskier takes {}.", versus(scores))
         }),
         (false, None) => "None meets the objectives.".into(),

@@ -4,14 +4,15 @@ use std::path::Path;
 
 use serde_json::{Map, json};
 
-use super::figure::{Figure, Ink, Mark, Shape, points_of};
+use super::figure::{Figure, Ink, Mark, Panel, Shape, points_of};
 use super::run::{about, cause_of_overload};
 use super::scores::{self, cell, money, show, when};
 use super::{Block, Cell, Report, Table, Tone, panels};
 use crate::base::document::to_yaml;
 use crate::base::error::Result;
 use crate::base::words::{change, count, duration, number, percent, quoted};
-use crate::kube::autoscaler::Spec;
+use crate::kube::autoscaler::{Autoscaler, Spec};
+use crate::kube::edit::Edited;
 use crate::sim::{Score, Scores};
 use crate::study::episodes::main_cause;
 use crate::study::run::Run;
@@ -52,7 +53,7 @@ pub fn report<'a>(tuning: &'a Tuning, folder: &Path) -> Result<Report<'a>> {
     };
     let (from, length) = (when(scenario, held_out.from.as_f64()), duration((held_out.to - held_out.from).as_f64()));
     report.text(format!(
-        "Searched {} for {}. The last {length}, from {from}, {role}.",
+        "Searched {} for {}. The last {length}, from {from}, is also run by itself, and {role}.",
         count(tuning.configurations, "configuration"),
         scores::objectives(objectives)
     ));
@@ -64,8 +65,9 @@ pub fn report<'a>(tuning: &'a Tuning, folder: &Path) -> Result<Report<'a>> {
         ));
     }
     report.list("Confidence is low", tuning.doubts.iter().cloned());
-    if tuning.verdict != Verdict::Unreachable {
-        ship(&mut report, tuning, folder)?;
+    match &tuning.manifest {
+        Some(edited) => ship(&mut report, &scenario.autoscaler, edited, folder)?,
+        None => report.outdated = &["recommended.yaml", "patch.yaml"],
     }
 
     let side = |run: &Run| {
@@ -110,8 +112,9 @@ fn verdict(tuning: &Tuning) -> (Tone, String) {
             ),
         ),
         Verdict::Change => {
-            let ratio = after.of(Score::PodHours) / before.of(Score::PodHours);
-            let cost = format!("{} {}", percent((ratio - 1.0).abs()), if ratio > 1.0 { "more" } else { "fewer" });
+            let (old, new) = (before.of(Score::PodHours), after.of(Score::PodHours));
+            let size = if old > 0.0 { percent((new / old - 1.0).abs()) } else { number(new) };
+            let cost = format!("{size} {}", if new > old { "more" } else { "fewer" });
             let today = match tuning.objectives.are_met(before) {
                 true => "still meeting the objectives".into(),
                 false => {
@@ -174,9 +177,8 @@ fn comparison(tuning: &Tuning) -> Table {
     Table::new("", ["", "before", new, "change", "held out: before", new], rows)
 }
 
-fn ship<'a>(report: &mut Report<'a>, tuning: &'a Tuning, folder: &Path) -> Result<()> {
-    let autoscaler = &tuning.before.scenario.autoscaler;
-    let (object, edited) = (&autoscaler.object, &tuning.manifest);
+fn ship(report: &mut Report<'_>, autoscaler: &Autoscaler, edited: &Edited, folder: &Path) -> Result<()> {
+    let object = &autoscaler.object;
     report.text_file("recommended.yaml", edited.text.clone());
     report.text_file("patch.yaml", to_yaml(&edited.patch)?);
     if edited.text != object.document.source.text {
@@ -195,7 +197,7 @@ fn ship<'a>(report: &mut Report<'a>, tuning: &'a Tuning, folder: &Path) -> Resul
     Ok(())
 }
 
-fn before_and_after(tuning: &Tuning) -> Vec<super::figure::Panel> {
+fn before_and_after(tuning: &Tuning) -> Vec<Panel> {
     let mut shown = Vec::new();
     for (name, run) in [("Before", &tuning.before), ("After", &tuning.after)] {
         let mut panel = panels::backlog(run).or_else(|| panels::demand(run).into_iter().next());

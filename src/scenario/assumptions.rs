@@ -3,7 +3,7 @@
 use super::Scenario;
 use super::keda::{COMPOSITE, signal_names};
 use crate::base::notes::Notes;
-use crate::base::units::{Replicas, Seconds};
+use crate::base::units::{Replicas, Seconds, Unit};
 use crate::base::words::{self, count, duration};
 use crate::controller::Target;
 use crate::kube::autoscaler::Spec;
@@ -28,7 +28,13 @@ impl Scenario {
         }
         notes.extend(&self.load.notes);
         let demand = self.demand();
-        if demand.step > COARSEST_STEP && self.settings().trace.generate.is_none() {
+        if demand.signals.is_empty() && self.model.keda.is_none() {
+            notes.warn(format!(
+                "No series is bound to a signal, so there is no load (--signal). The trace has: {}.",
+                self.load.series_names
+            ));
+        } else if demand.step > COARSEST_STEP && !demand.signals.is_empty() && self.settings().trace.generate.is_none()
+        {
             notes.warn(format!(
                 "Samples are {} apart, too coarse to show what an HPA sees every {}: bursts are hidden, and each change \
                  looks like a jump. Export at 1m or finer.",
@@ -49,6 +55,23 @@ impl Scenario {
             };
             let amount = words::amount(capacity.per_pod, signal.unit);
             notes.assume(format!("A Ready pod serves {amount} of {}: {origin} (pods.capacity).", signal.name));
+        }
+        for (index, signal) in demand.signals.iter().enumerate() {
+            let (peak, capacity) = (
+                signal.peaks().iter().copied().max().unwrap_or_default(),
+                model.capacities.iter().find(|own| own.signal == index),
+            );
+            let tiny = if signal.unit == Unit::Bytes { 1 << 20 } else { capacity.map_or(0, |own| own.per_pod.0 / 100) };
+            if (1..tiny).contains(&peak.0) {
+                let peak = words::amount(peak, signal.unit);
+                notes.warn(format!("`{}` peaks at only {peak}, which is nothing to one pod. Check its unit (--scale), and the request's.", signal.name));
+            }
+        }
+        if self.hpa_spec().sources().any(|own| own.name == Resource::Memory.name())
+            && self.pod.idle(&self.pod.main, Resource::Memory).is_none()
+        {
+            let key = format!("pods.containers.{}.idleMemory", self.pod.main.name);
+            notes.assume(format!("An idle pod holds no memory, so more pods always lower the use of each ({key})."));
         }
         if !model.scores_overload() {
             notes.assume(format!("Overload is not scored: {}.", self.how_to_score()));

@@ -93,7 +93,14 @@ impl Builder<'_> {
 
         let (mut metrics, mut gauges, mut inputs) = (Vec::new(), Vec::new(), Vec::new());
         let mut triggers = keda.iter().flat_map(|keda| keda.triggers.iter().enumerate());
-        for source in spec.sources() {
+        for (position, source) in spec.sources().enumerate() {
+            let or_leave_out = |fault| {
+                if keda.is_some() {
+                    fault
+                } else {
+                    or_leave_out(fault, format_args!("hpa.metrics[{position}]"), spec.metrics.len())
+                }
+            };
             let trigger = (source.kind == MetricType::External).then(|| triggers.next()).flatten();
             let gauge = match trigger {
                 Some((index, trigger)) => {
@@ -107,8 +114,8 @@ impl Builder<'_> {
                         outages: trigger.outages.clone(),
                     }
                 }
-                None if source.kind.is_resource() => self.resource_gauge(source, &mut inputs)?,
-                None => self.custom_gauge(source, &mut inputs)?,
+                None if source.kind.is_resource() => self.resource_gauge(source, &mut inputs).map_err(or_leave_out)?,
+                None => self.custom_gauge(source, &mut inputs).map_err(or_leave_out)?,
             };
             let is_cpu = source.kind.is_resource() && source.name == Resource::Cpu.name();
             metrics.push(Metric { kind: source.kind, is_cpu, target: self.target(source, &gauge)? });
@@ -302,7 +309,6 @@ impl Builder<'_> {
         if self.pod.subject_of(signal).is_none() && self.settings.queue.is_none() {
             help += "; or, if it is a queue's length, give --signal arrivals=SERIES --set queue.ratePerPod=N";
         }
-        help += "; or leave it out with --set 'hpa.metrics[N]=null' ('scaledObject.triggers[N]=null' for KEDA)";
         let error = error!("nothing supplies the signal `{signal}`. The trace has: {}", self.load.series_names);
         Fault::fatal(KeyPath::of("trace"), error.help(help))
     }
@@ -328,6 +334,13 @@ impl Builder<'_> {
         let part = self.pod.part(&self.pod.main, Resource::Cpu, None);
         Some(Capacity { signal: self.demand().position(Resource::Cpu.name())?, per_pod: part.limit - part.idle })
     }
+}
+
+/// Adds the other way out to a missing signal's fault, unless this is the last of `count` metrics or triggers.
+pub fn or_leave_out(fault: Fault, path: impl std::fmt::Display, count: usize) -> Fault {
+    let fix =
+        fault.error.fix().filter(|_| count > 1).map(|fix| format!("{fix}; or leave it out with --set '{path}=null'"));
+    Fault { error: fix.into_iter().fold(fault.error, crate::Error::help), ..fault }
 }
 
 fn index_of(inputs: &mut Vec<Input>, input: Input) -> usize {

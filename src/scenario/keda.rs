@@ -1,6 +1,6 @@
 //! What KEDA makes of a ScaledObject: an HPA, and triggers for its own loop.
 
-use super::build::Builder;
+use super::build::{Builder, or_leave_out};
 use crate::base::decode::Fault;
 use crate::base::error::error;
 use crate::base::path::KeyPath;
@@ -66,7 +66,10 @@ pub fn generate(builder: &Builder<'_>, object: &ScaledObjectSpec, pauses: Pauses
                 (scaler, Some(TriggerSource::Cron(Amount(schedule.desired_replicas.0), windows)))
             }
         };
-        let (metric, mut trigger) = external(builder, &names, scaler, source)?;
+        let made = external(builder, &names, scaler, source);
+        let (metric, mut trigger) = made.map_err(|fault| {
+            or_leave_out(fault, format_args!("scaledObject.triggers[{index}]"), object.triggers.len())
+        })?;
         trigger.is_cached = spec.use_cached_metrics == Some(true);
         metrics.push(metric);
         triggers.push(trigger);

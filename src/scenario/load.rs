@@ -95,10 +95,11 @@ impl Load {
             }
             converted.push(Signal::new(name, unit_of(name), amounts(name, &bound, &times, epoch)?));
         }
+        recorded.iter().try_for_each(|bound| check_counts(bound, &mut notes))?;
         let recorded_step = recorded.as_ref().and_then(|bound| bound.points.step()).unwrap_or_default();
         let recorded = recorded.map(|bound| {
             let samples = bound.points.samples.iter().take_while(|sample| sample.0 <= to);
-            let count = |value: f64| ((value * bound.scale).round() as i32).max(0).into();
+            let count = |value: f64| (value * bound.scale).round() as i64;
             let first = (Seconds::ZERO, count(bound.points.samples[0].1));
             [first]
                 .into_iter()
@@ -167,14 +168,33 @@ fn amounts(name: &str, bound: &Bound<'_>, times: &[Seconds], epoch: Option<i64>)
         let amount = (value * bound.scale * units).round();
         if !(0.0..=Amount::MAX.as_f64()).contains(&amount) {
             let (when, limit) = (time::describe(time - times[0], epoch), Amount::MAX.as_f64() / units);
-            return Err(bound.trace.error(error!(
-                "`{name}` is {:e} at {when}, and must be from 0 to the limit of {limit:.0e}",
-                value * bound.scale
-            )));
+            return Err(bound.trace.error(
+                error!(
+                    "`{name}` is {:?} at {when}, and must be from 0 to the limit of {limit:.0e}",
+                    value * bound.scale
+                )
+                .help("check the series and its scale, or mend that sample"),
+            ));
         }
         amounts.push(Amount(amount as i64));
     }
     Ok(amounts)
+}
+
+fn check_counts(recorded: &Bound<'_>, notes: &mut Notes) -> Result<()> {
+    const MOST: f64 = 1e6;
+    let counts = || recorded.points.samples.iter().map(|sample| sample.1 * recorded.scale);
+    if let Some(count) = counts().find(|count| !(0.0..=MOST).contains(count)) {
+        return Err(recorded
+            .trace
+            .error(error!("`{RECORDED_REPLICAS}` reaches {}, which is no count of replicas", words::number(count))));
+    }
+    if counts().any(|count| count.fract() != 0.0) {
+        notes.warn(format!(
+            "`{RECORDED_REPLICAS}` has fractions, which are rounded. Check that it is the replica count."
+        ));
+    }
+    Ok(())
 }
 
 fn warn_of_unused(binder: &Binder<'_>, wanted: &[String], notes: &mut Notes) {

@@ -20,7 +20,7 @@ pub use cluster::{Cluster, within};
 pub use draft::{Draft, is_scenario_file, name_of};
 pub use keda::{resource_metrics, signal_names};
 pub use load::{Load, RECORDED_REPLICAS, unit_of};
-pub use overrides::{Override, SpecEditor, is_spec_path, parse_override, parse_value};
+pub use overrides::{Override, SpecEditor, is_spec_path, parse_override, parse_value, removed_item};
 pub use pod::Pod;
 pub use signal::Files;
 
@@ -249,18 +249,21 @@ impl Scenario {
                 "a queue serves every message; bound overload_share or a wait instead"
             }
             _ if score.is_opt_in() => "describe the `queue`",
-            _ => self.how_to_score(),
+            _ => &self.how_to_score(),
         };
         Err(self.draft.blame(Fault::fatal(
             KeyPath::default(),
-            error!("this needs the score {}, which the scenario cannot give", score.name()).help(help),
+            error!("this needs the score {}, which cannot be measured here", score.name()).help(help),
         )))
     }
 
-    pub(crate) fn how_to_score(&self) -> &'static str {
+    pub(crate) fn how_to_score(&self) -> String {
+        let signal = self.demand().signals.first().map_or("SIGNAL", |signal| &signal.name);
         match self.model.queue {
-            Some(_) => "set queue.maxWaitSeconds to the longest wait that is acceptable",
-            None => "set pods.capacity.SIGNAL to what one Ready pod can serve",
+            Some(_) => "say how long a wait is acceptable, with --set queue.maxWaitSeconds=N".into(),
+            None => {
+                format!("say what one Ready pod can serve, with --set '{}=N'", KeyPath::of("pods.capacity").key(signal))
+            }
         }
     }
 

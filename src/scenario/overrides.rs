@@ -30,6 +30,11 @@ pub fn is_spec_path(path: &KeyPath) -> bool {
     matches!(path.0.first(), Some(Segment::Key(key)) if key == "hpa" || key == "scaledObject")
 }
 
+/// The position of the list's item that this override removes, if it removes one.
+pub fn removed_item(path: &KeyPath, value: &Value) -> Option<usize> {
+    if let (Some(&Segment::Index(index)), Value::Null) = (path.0.last(), value) { Some(index) } else { None }
+}
+
 /// Sets the same paths in a spec, over and over.
 #[derive(Debug)]
 pub struct SpecEditor {
@@ -64,12 +69,20 @@ impl SpecEditor {
     /// The spec with one value for each path, defaulted and not yet validated. A fault's path is within the spec.
     pub fn apply<'a>(&self, values: impl IntoIterator<Item = &'a Value>) -> Result<Spec, Fault> {
         let (mut spec, mut lacks_defaults) = (self.value.clone(), false);
-        for ((path, is_in_behavior), value) in self.paths.iter().zip(values) {
+        let mut edits: Vec<_> = self.paths.iter().zip(values).collect();
+        // Items that are removed one after another go by the positions that they had, so the last goes first.
+        for removals in edits.chunk_by_mut(|a, b| removed_item(&a.0.0, a.1).and(removed_item(&b.0.0, b.1)).is_some()) {
+            removals.sort_by_key(|edit| std::cmp::Reverse(removed_item(&edit.0.0, edit.1)));
+        }
+        for ((path, is_in_behavior), value) in edits {
             if *is_in_behavior && std::mem::take(&mut lacks_defaults) {
                 spec = self.with_default_behavior(spec)?;
             }
             path.set(&mut spec, value.clone()).map_err(|error| Fault::fatal(path.clone(), error))?;
             lacks_defaults |= value.is_object() || value.is_null();
+        }
+        if spec["metrics"].as_array().is_some_and(Vec::is_empty) {
+            return Err(Fault::fatal(KeyPath::of("metrics"), error!("this leaves no metric to scale on")));
         }
         self.spec.decode_alike(&spec)
     }

@@ -80,6 +80,22 @@ impl Pod {
                 container.resources.limits = limits.resources().or(container.resources.limits);
             }
         }
+        for (container, resource) in pod.running().flat_map(|own| Resource::BOTH.map(|resource| (own, resource))) {
+            if let Some((request, limit)) =
+                container.request(resource).zip(container.limit(resource)).filter(|own| own.0 > own.1)
+            {
+                let [request, limit] = [request, limit].map(|milli| resource.show(milli));
+                let error = error!(
+                    "the container `{}` requests {request} of {}, above its limit of {limit}",
+                    container.name,
+                    resource.name()
+                );
+                return Err(Fault::fatal(
+                    KeyPath::default(),
+                    error.help("the API server refuses such a pod: raise the limit, or lower the request"),
+                ));
+            }
+        }
         let main = pod.running().find(|own| own.name == main_name).cloned();
         let main = main.ok_or_else(|| unknown(KeyPath::of("pods.mainContainer"), &main_name, &pod))?;
         Ok(Self { spec: pod, main, is_invented: workload.is_none(), settings: settings.clone() })

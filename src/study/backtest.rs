@@ -124,6 +124,10 @@ impl Backtest {
             scenario = scenario.with(&fit.overrides())?;
         }
         notes.extend(&scenario.notes());
+        let settings = scenario.settings();
+        if fits && settings.manifests.iter().chain(settings.trace.files()).any(|path| path.as_os_str() == "-") {
+            notes.warn("fitted.yaml cannot name standard input: put a file in place of its `-` before you use it.");
+        }
         let (run, end) = (Run::new(&scenario, Detail::Fine), scenario.demand().end());
         let agreement = Agreement::of(&run.course.replicas, &recorded, end);
         Ok(Self {

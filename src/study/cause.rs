@@ -72,8 +72,8 @@ impl Cause {
                 time(model.timing.reading_interval + model.timing.reading_delay + model.timing.sync_period),
             ),
             Cause::LimitHidesLoad => {
-                let limit = Resource::Cpu.unit().amount(scenario.pod.main.limit(Resource::Cpu).unwrap_or_default());
-                format!("usage stops at the limit of {}, so each step up is too small; raise the limit, or lower the target", words::amount(limit, Resource::Cpu.unit()))
+                let limit = Resource::Cpu.show(scenario.pod.main.limit(Resource::Cpu).unwrap_or_default());
+                format!("usage stops at the limit of {}, so each step up is too small; raise the limit, or lower the target", limit)
             }
             Cause::Tolerance => format!("the HPA holds from {} under to {} over its target (tolerance)", words::percent(hpa.tolerance.down), words::percent(hpa.tolerance.up)),
             Cause::Target => "the metrics asked for no more pods; lower the target, or scale on what runs out".into(),

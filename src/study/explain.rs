@@ -36,7 +36,10 @@ pub fn at(scenario: &Scenario, moment: &str) -> Result<Explanation> {
         });
     }
     let [first, last] = [model.timing.phase, demand.end()].map(|elapsed| time::describe(elapsed, demand.epoch));
-    found.ok_or_else(|| error!("--at {moment} is outside the run, whose decisions go from {first} to {last}"))
+    found.ok_or_else(|| {
+        error!("--at {moment} is outside the run, whose decisions go from {first} to {last}")
+            .help("a duration counts from the run's start, which --from moves")
+    })
 }
 
 pub fn explain(scenario: &Scenario, metric_names: &[String], step: &Step<'_>) -> Explanation {

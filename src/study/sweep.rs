@@ -54,6 +54,11 @@ impl Sweep {
         if SpecEditor::new(&scenario.spec, paths).is_ok_and(|editor| editor.creates_behavior) {
             notes.assume(CREATES_BEHAVIOR);
         }
+        if results.grid.axes.iter().any(|axis| axis.path.has_key("requests")) {
+            notes.warn(
+                "The requests vary, and the front counts pod-hours, which do not show that a larger pod costs more.",
+            );
+        }
         let objectives = Objectives::stated(scenario);
         let key = |scores: &Scores| [Score::PodHours, risk, Score::ScaleEvents].map(|score| scores.of(score));
         let mut by_cost: Vec<_> =

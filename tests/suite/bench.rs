@@ -32,6 +32,7 @@ fn a_baseline_gates_a_change_on_the_same_load() {
     gate(json!({"metrics": [cpu_metric(90)]})).says(1, &["overload_seconds"]);
     gate(json!({"maxReplicas": 30})).says(1, &["peaks at 50 full pods, as in the baseline"]);
     desk.run("bench m.yaml --baseline saved/summary.json --out saved").says(2, &["is an input"]);
+    desk.run("bench m.yaml --threshold 5").says(2, &["write 5%"]);
     desk.run("bench m.yaml --baseline saved/bench.csv").says(2, &["not a saved benchmark"]);
 }
 

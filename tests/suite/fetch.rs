@@ -8,8 +8,11 @@ use crate::support::{Desk, Outcome};
 
 const MATRIX: &str = r#"{"status":"success","warnings":["partial"],"data":{"resultType":"matrix","result":[{"metric":{},"values":[[1769335200,"1"],[1769335230,"2"]]}]}}"#;
 
+/// Each with its status and body.
+type Answers = &'static [(u16, &'static str)];
+
 /// Gives these answers in turn; status 0 never answers. Returns the outcome, and the requests that came.
-fn fetch(desk: &Desk, flags: &str, answers: &'static [(u16, &'static str)]) -> (Outcome, Vec<String>) {
+fn fetch(desk: &Desk, flags: &str, answers: Answers) -> (Outcome, Vec<String>) {
     let (listener, (sender, requests)) = (TcpListener::bind("127.0.0.1:0").unwrap(), mpsc::channel());
     let address = listener.local_addr().unwrap();
     std::thread::spawn(move || {
@@ -42,7 +45,7 @@ fn retries_sends_the_token_and_shows_warnings() {
 
 #[test]
 fn failures_are_bounded_shown_and_free_of_secrets() {
-    let cases: [(&str, &[(u16, &str)], usize, &str); 5] = [
+    let cases: [(&str, Answers, usize, &str); 5] = [
         ("--retries 1", &[(500, "a"), (500, "down"), (200, MATRIX)], 2, "status 500"),
         ("", &[(400, r#"{"status":"error","error":"parse error near s3cr3t-token"}"#)], 1, "parse error near [hidden]"),
         ("", &[(401, "who is s3cr3t-token?")], 1, "--token-file"),

@@ -152,6 +152,10 @@ fn mistakes_name_their_place_and_limits_are_stated() {
     desk.run("run s.yaml --set hpa.maxReplicas=99999999999").says(2, &["2147483647"]);
     desk.run("run s.yaml --set objectives.overload=1").says(2, &["is none of: pod_hours"]);
     desk.run("run s.yaml --set objectives.reversals='3'").says(0, &["meets its objectives"]);
+    desk.run("run s.yaml --set hpa.metrics[0]=null").says(2, &["leaves no metric"]);
+    desk.run("run s.yaml --set pods.limits.cpu=100m").says(2, &["above its limit of 100m"]);
+    desk.run("run s.yaml --request cpu=500").says(0, &["nothing to one pod"]);
+    desk.run("run s.yaml --signal actual_replicas=cpu --scale actual_replicas=1e7").says(2, &["no count of replicas"]);
     desk.run("run s.yaml --set hpa.minReplica=2").says(2, &["unknown field"]);
     desk.write("long.csv", "time,cpu\n0,1\n290000000,1\n")
         .run("run s.yaml --trace long.csv --set controller.syncPeriodSeconds=1")

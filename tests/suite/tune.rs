@@ -127,6 +127,32 @@ fn lists_json_flow_style_and_anchors_are_written_back() {
 }
 
 #[test]
+fn a_metric_that_was_left_out_is_not_deleted() {
+    let jobs = |name: &str| json!({"type": "External", "external": {"metric": {"name": name}, "target": {"type": "Value", "value": "1"}}});
+    let desk = Desk::with(
+        &[hpa(json!({"metrics": [jobs("a"), jobs("b"), cpu_metric(50)]})), deployment()],
+        &steady(),
+        json!({"sweep": {TARGET: [90]}}),
+    );
+    desk.run("tune s.yaml --set hpa.metrics[0]=null").says(2, &["the signal `b`"]);
+    let outcome =
+        desk.run("tune s.yaml --set hpa.metrics[0]=null --set hpa.metrics[1]=null --set hpa.maxReplicas=70 --out o");
+    outcome.says(0, &["stays in recommended.yaml", "also holds your own overrides of hpa.maxReplicas"]);
+    let spec = desk.json("lint o/recommended.yaml")["autoscalers"][0]["spec"].take();
+    assert_eq!([&spec["metrics"], &spec["maxReplicas"]], [&json!([jobs("a"), jobs("b"), cpu_metric(90)]), &json!(70)]);
+}
+
+#[test]
+fn says_what_is_doubtful_about_its_answer_and_withdraws_an_old_one() {
+    let desk = Desk::with(&[hpa(json!({})), deployment()], &steady(), json!({"pods": {"limits": {"cpu": 1}}}));
+    desk.run("tune s.yaml --out o").says(0, &["lint will warn of slow-target"]);
+    desk.run("tune s.yaml --out o --scale cpu=1000").says(0, &["not percent or millicores"]);
+    desk.run("tune s.yaml --out o --set objectives.pod_hours=1").says(1, &[]);
+    assert!(!desk.path("o/recommended.yaml").exists() && !desk.path("o/patch.yaml").exists());
+    desk.run("tune s.yaml --to 60").says(2, &["too short"]);
+}
+
+#[test]
 fn its_own_results_are_not_read_as_manifests() {
     let desk = Desk::with(&[hpa(json!({})), deployment()], &steady(), json!({}));
     assert_eq!(desk.json("tune -f . --trace t.csv"), desk.json("tune -f . --trace t.csv"));

@@ -47,12 +47,16 @@ pub fn report<'a>(plan: &Plan) -> Report<'a> {
     } else {
         report.description = first.scenario.settings().description.clone();
         report.table(today("With today's settings", false, &every));
-        report.table(planned("With the least bounds that give 95% confidence, on fresh samples", false, &every));
+        report.table(planned(
+            "With the least bounds that leave 95% of samples no shortage, tried on fresh ones",
+            false,
+            &every,
+        ));
     }
     report.text(format!(
-        "Chance is that of meeting {} in {}, with its 95% interval. Peaks are median/95th/99th percentile.{}",
+        "Chance is that of meeting {} in {}. Peaks are median/95th/99th percentile.{}",
         if is_fleet { "the objectives".into() } else { scores::objectives(&first.objectives) },
-        count(first.samples, "sample"),
+        count(first.samples, "sample") + if first.samples > 1 { ", with its 95% interval" } else { "" },
         if every.iter().any(|own| own.1.warm_start.is_some()) {
             " To warm up, raise the minimum that long before the event."
         } else {
@@ -142,7 +146,10 @@ fn outcomes(
 ) -> Table {
     let whole = |share: f64| (share * 100.0 + 1e-9).floor();
     let chance = |own: Chance| {
-        Cell::number(own.share, |share| format!("{}% ({}-{})", whole(share), whole(own.low), (own.high * 100.0).ceil()))
+        Cell::number(own.share, |share| {
+            let interval = format!(" ({}-{})", whole(own.low), (own.high * 100.0).ceil());
+            format!("{}%{}", whole(share), if own.low < own.high { &interval } else { "" })
+        })
     };
     let peak = |own: &Outlook, size: f64| {
         pick(own)?.spread(Score::PeakReplicas).filter(|_| size > 0.0).map(|peak| spread(peak.times(size)))

@@ -28,7 +28,7 @@ impl<'a> Csv<'a> {
     pub fn plain(&mut self, value: impl Display) -> io::Result<()> {
         self.cell.clear();
         write!(self.cell, "{value}").map_err(io::Error::other)?;
-        Ok(self.writer.write_field(&self.cell)?)
+        self.writer.write_field(&self.cell).map_err(with_its_kind)
     }
 
     pub fn optional(&mut self, value: Option<impl Display>) -> io::Result<()> {
@@ -48,11 +48,19 @@ impl<'a> Csv<'a> {
     }
 
     pub fn end_row(&mut self) -> io::Result<()> {
-        Ok(self.writer.write_record([""; 0])?)
+        self.writer.write_record([""; 0]).map_err(with_its_kind)
     }
 
     pub fn finish(mut self) -> io::Result<()> {
         self.writer.flush()
+    }
+}
+
+/// The crate's own conversion would hide a closed pipe.
+fn with_its_kind(error: csv::Error) -> io::Error {
+    match error.kind() {
+        csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
+        _ => error.into(),
     }
 }
 

@@ -43,7 +43,29 @@ struct Subject<'a> {
     warnings: Vec<(&'static str, Error)>,
 }
 
-impl Subject<'_> {
+/// The rule and the text of each trap in a valid autoscaler.
+pub fn traps(autoscaler: &Autoscaler, workload: Option<&Workload>, draft: &Draft) -> Vec<(&'static str, Error)> {
+    Subject::checked(autoscaler, workload, draft).map(|subject| subject.warnings).unwrap_or_default()
+}
+
+impl<'a> Subject<'a> {
+    fn checked(autoscaler: &'a Autoscaler, workload: Option<&'a Workload>, draft: &'a Draft) -> Result<Self, Fault> {
+        let pod = Pod::new(workload, &autoscaler.spec, draft)?;
+        let Cluster { flags, tolerance, .. } = Cluster::new(&draft.settings, &pod)?;
+        let mut subject = Self {
+            autoscaler,
+            workload,
+            draft,
+            pod,
+            release: flags.release,
+            default_tolerance: tolerance,
+            warnings: Vec::new(),
+        };
+        traps::check(&mut subject);
+        keda::check(&mut subject);
+        Ok(subject)
+    }
+
     /// `path` is within the autoscaler's spec.
     fn warn(&mut self, rule: &'static str, path: &str, error: Error) {
         self.warnings
@@ -78,20 +100,20 @@ impl Lint {
             let Ok((workload, autoscaler)) = read.map_err(|error| self.refuse(Some(object), error)) else { continue };
             autoscaler.faults.iter().for_each(|fault| self.refuse(Some(object), autoscaler.blame(fault)));
             if autoscaler.spec.refusal().is_none() {
-                let pod = Pod::new(workload.as_ref(), &autoscaler.spec, draft).map_err(|fault| draft.blame(fault))?;
-                let cluster = Cluster::new(&draft.settings, &pod).map_err(|fault| draft.blame(fault))?;
-                let (release, default_tolerance) = (cluster.flags.release, cluster.tolerance);
-                let mut subject = Subject {
-                    autoscaler: &autoscaler,
-                    workload: workload.as_ref(),
-                    draft,
-                    pod,
-                    release,
-                    default_tolerance,
-                    warnings: Vec::new(),
+                let mut subject = match Subject::checked(&autoscaler, workload.as_ref(), draft) {
+                    Ok(subject) => subject,
+                    Err(fault) if fault.path.0.is_empty() => {
+                        self.refuse(
+                            Some(object),
+                            fault.error.at(workload
+                                .map_or(object.clone(), |own| own.object)
+                                .document
+                                .place(&KeyPath::of("spec"))),
+                        );
+                        continue;
+                    }
+                    Err(fault) => return Err(draft.blame(fault)),
                 };
-                traps::check(&mut subject);
-                keda::check(&mut subject);
                 let (kind, name) = autoscaler.spec.target();
                 let rivals = by_target.entry((kind.to_owned(), name.to_owned())).or_default();
                 if let Some(rival) = rivals.iter().find(|rival| rival.is_in(object.namespace.as_deref())) {

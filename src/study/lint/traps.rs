@@ -38,10 +38,6 @@ pub fn check(subject: &mut Subject<'_>) {
     }
 }
 
-fn quantity(milli: Milli, resource: Resource) -> String {
-    words::amount(resource.unit().amount(milli), resource.unit())
-}
-
 fn version_and_gates(subject: &mut Subject<'_>) {
     let (autoscaler, release) = (subject.autoscaler, subject.release);
     let mut warn =
@@ -176,9 +172,9 @@ fn utilization(subject: &mut Subject<'_>, path: &str, source: MetricSource<'_>, 
         let facts = format!(
             "with {} at its {name} limit of {}, utilization is {}% of the {} requested",
             busy.name,
-            quantity(limit, resource),
+            resource.show(limit),
             number(reach),
-            quantity(request, resource)
+            resource.show(request)
         );
         let help = format!("lower the target to {} or less, or raise the limit", (reach / SLOW_GROWTH).floor());
         if reach <= target * (1.0 + tolerance) {
@@ -203,10 +199,10 @@ fn utilization(subject: &mut Subject<'_>, path: &str, source: MetricSource<'_>, 
         let error = error!(
             "{} adds {} to the pod's {name} request. While it idles, {} must reach {}% of its own {} before the pod shows {target}%",
             words::list(sidecars.iter().map(|own| &own.name)),
-            quantity(aside, resource),
+            resource.show(aside),
             busy.name,
             number(target * request.as_f64() / own.as_f64()),
-            quantity(own, resource),
+            resource.show(own),
         );
         subject.warn(
             "sidecar-dilution",
@@ -236,14 +232,13 @@ fn memory(subject: &mut Subject<'_>, path: &str, source: MetricSource<'_>) {
         return;
     }
     let threshold = match target {
-        Some(target) => quantity(Milli((target * share) as i64), resource),
+        Some(target) => resource.show(Milli((target * share) as i64)),
         None => {
             format!("{}% of their request", number(f64::from(source.target.average_utilization.unwrap_or(0)) * share))
         }
     };
-    let known = idle
-        .map(|idle| format!(", and an idle one holds {}", quantity(Milli(idle as i64), resource)))
-        .unwrap_or_default();
+    let known =
+        idle.map(|idle| format!(", and an idle one holds {}", resource.show(Milli(idle as i64)))).unwrap_or_default();
     let error = error!(
         "memory seldom falls with load or with more pods. While pods hold {threshold} or more{known}, this metric blocks every scale-down"
     );

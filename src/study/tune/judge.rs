@@ -51,14 +51,12 @@ pub struct Simulators {
 
 impl Judge {
     pub fn new(demand: &Arc<Demand>, objectives: Objectives) -> Self {
-        let split = Seconds(demand.end().0 - demand.end().0 / HELD_OUT_PART).min(demand.end() - Seconds(1));
+        let split = Seconds(demand.end().0 - demand.end().0 / HELD_OUT_PART);
         let edge = |index: i64| Seconds(split.0 * index / FOLDS);
-        let folds = (0..FOLDS)
-            .filter(|&index| edge(index) < edge(index + 1))
-            .map(|index| Stretch::new(demand, edge(index), edge(index + 1)));
+        let folds = (0..FOLDS).map(|index| Stretch::new(demand, edge(index), edge(index + 1)));
         Self {
             objectives,
-            past: Stretch::new(demand, Seconds::ZERO, split.max(Seconds(1))),
+            past: Stretch::new(demand, Seconds::ZERO, split),
             folds: folds.collect(),
             held_out: Stretch::new(demand, split, demand.end()),
             whole: Stretch::whole(demand),

@@ -2,6 +2,7 @@
 
 mod judge;
 mod search;
+mod shipment;
 mod space;
 
 use self::judge::{Judge, Margin, scores_on};
@@ -13,18 +14,19 @@ use super::grid::MAX_CONFIGURATIONS;
 use super::objectives::Objectives;
 use super::run::{Detail, Run};
 use super::stretch::Stretch;
-use crate::base::error::Result;
+use crate::base::error::{Result, error};
 use crate::base::notes::Notes;
 use crate::base::path::KeyPath;
 use crate::base::statistics::least_passing;
 use crate::base::units::Replicas;
-use crate::kube::edit::{self, Edited};
+use crate::kube::edit::Edited;
 use crate::scenario::{Override, Scenario};
 use crate::sim::{self, Curve, Score, Scores, Simulator};
 
 /// The reconciles that an automatic grid may take, with and without skipping, and its most configurations.
 const BUDGET: (f64, f64) = (4e9, 1.5e8);
 const LARGEST_GRID: f64 = 12_000.0;
+const FEWEST_RECONCILES: i64 = 10;
 /// A raised maxReplicas is this many times the fewest pods that would do.
 const MAX_HEADROOM: f64 = 1.25;
 
@@ -48,8 +50,8 @@ pub struct Tuning {
     /// Why confidence is low, if it is.
     pub doubts: Vec<String>,
     pub configurations: usize,
-    /// The manifest to ship: unchanged, unless the verdict is to change it.
-    pub manifest: Edited,
+    /// None if nothing meets the objectives.
+    pub manifest: Option<Edited>,
     pub notes: Notes,
 }
 
@@ -72,6 +74,9 @@ struct Chosen {
 
 impl Tuning {
     pub fn new(scenario: &Scenario, progress: &dyn Progress) -> Result<Self> {
+        if scenario.model.timing.reconciles(scenario.demand().end()) < FEWEST_RECONCILES {
+            return Err(error!("the trace is too short to tune on: it has fewer than {FEWEST_RECONCILES} reconciles"));
+        }
         let mut notes = Notes::default();
         let judge = Judge::new(scenario.demand(), Objectives::or_default(scenario, &mut notes)?);
         let (model, mut changes) = (&scenario.model, Vec::new());
@@ -120,9 +125,11 @@ impl Tuning {
             doubts.push("today's settings miss on the held-out stretch taken alone".into());
         }
         notes.extend(&tuned.notes());
-        let shipped = if verdict == Verdict::Change { &tuned.spec } else { &scenario.spec };
+        scenario.notes().warnings.into_iter().for_each(|warning| notes.warn(warning));
         Ok(Self {
-            manifest: edit::with_spec(&scenario.autoscaler, shipped, &mut notes)?,
+            manifest: (verdict != Verdict::Unreachable)
+                .then(|| shipment::manifest(scenario, &tuned, &mut notes))
+                .transpose()?,
             after: Run::new(&tuned, Detail::Fine),
             raises_max: raises_max && verdict != Verdict::Keep,
             first_miss: chosen.first_miss.filter(|_| verdict == Verdict::Change),

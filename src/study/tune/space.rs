@@ -20,7 +20,7 @@ use crate::study::grid::{Axis, Grid};
 const LEAST_MIN_REPLICAS: i64 = 2;
 const LEAST_DOWN_WINDOW: i64 = 120;
 /// For a target that is not a utilization, the percentages of today's that are tried.
-const TARGET_PERCENTS: [i64; 12] = [10, 20, 35, 50, 70, 85, 100, 120, 150, 200, 300, 400];
+const TARGET_PERCENTS: [i64; 11] = [10, 20, 35, 50, 70, 85, 120, 150, 200, 300, 400];
 
 #[derive(Debug, Clone)]
 pub struct Knob {
@@ -161,15 +161,15 @@ impl Space {
 /// Each target's path within the spec, its value, and the values to try, lowest first.
 fn targets(scenario: &Scenario, notes: &mut Notes) -> Vec<(String, Value, Vec<Value>)> {
     let mut options = |source: MetricSource<'_>| -> Option<(&'static str, Value, Vec<Value>)> {
-        let may_rise = is_scored(scenario, source);
-        if !may_rise {
+        if !is_scored(scenario, source) {
             notes.assume(format!(
-                "The {0} target is never raised, since no capacity says how much {0} is too much (pods.capacity).",
+                "The {0} target stays, since no capacity says how much {0} is too much (pods.capacity).",
                 source.name
             ));
+            return None;
         }
         if let Some(today) = source.target.average_utilization.filter(|_| source.target.average_value.is_none()) {
-            let percents = (20..=90).step_by(5).filter(|&percent| may_rise || percent <= today);
+            let percents = (20..=90).step_by(5);
             return Some(("averageUtilization", today.into(), percents.map(Value::from).collect()));
         }
         let (key, today) = source
@@ -178,7 +178,7 @@ fn targets(scenario: &Scenario, notes: &mut Notes) -> Vec<(String, Value, Vec<Va
             .map(|own| ("averageValue", own))
             .or(source.target.value.map(|own| ("value", own)))?;
         let unit = if source.name == Resource::Memory.name() { 1000 << 20 } else { 1 };
-        let values = around(today.milli().ok()?, unit, may_rise).map(|milli| match milli.0 % (1000 << 20) {
+        let values = around(today.milli().ok()?, unit).map(|milli| match milli.0 % (1000 << 20) {
             0 if unit > 1 => format!("{}Mi", milli.0 / unit).into(),
             _ => Quantity::from_milli(milli).to_string().into(),
         });
@@ -212,7 +212,7 @@ fn targets(scenario: &Scenario, notes: &mut Notes) -> Vec<(String, Value, Vec<Va
                         .map(|(_, today, values)| ("value", text(today), values.into_iter().map(text).collect()))?,
                     Scaler::External(External { target: Some(today), target_key: Some((key, is_whole)), .. }) => {
                         let plain = |milli: Milli| Value::from((milli.as_f64() / 1000.0).to_string());
-                        (key, plain(today), around(today, if is_whole { 1000 } else { 1 }, true).map(plain).collect())
+                        (key, plain(today), around(today, if is_whole { 1000 } else { 1 }).map(plain).collect())
                     }
                     _ => return None,
                 };
@@ -224,9 +224,8 @@ fn targets(scenario: &Scenario, notes: &mut Notes) -> Vec<(String, Value, Vec<Va
 }
 
 /// Values of two significant digits around today's, in whole `unit`s, without today's own.
-fn around(today: Milli, unit: i64, may_rise: bool) -> impl Iterator<Item = Milli> {
-    let percents = TARGET_PERCENTS.into_iter().filter(move |&percent| percent < 100 || (percent > 100 && may_rise));
-    let values = percents.map(move |percent| {
+fn around(today: Milli, unit: i64) -> impl Iterator<Item = Milli> {
+    let values = TARGET_PERCENTS.into_iter().map(move |percent| {
         let units = (today.as_f64() / unit as f64 * percent as f64 / 100.0).max(1.0);
         let grain = 10f64.powi((units.log10().floor() as i32 - 1).max(0));
         Milli((((units / grain).round() * grain) as i64).saturating_mul(unit))
