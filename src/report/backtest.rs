@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
-use super::figure::{Figure, Ink, Mark, Shape, points_of};
+use super::figure::{Figure, Ink};
 use super::run::about;
 use super::scores::{self, when};
 use super::{Cell, Report, Table, Tone, panels, timeline};
@@ -49,7 +49,7 @@ pub fn report<'a>(backtest: &'a Backtest, folder: &Path) -> Result<Report<'a>> {
     );
     let mut report = Report {
         notes: backtest.notes.clone(),
-        explained: Some(run),
+        explained: Some((run, "today's")),
         ..about(scenario, "backtest", tone, format!("{advice} {figures}"))
     };
     if let Some(fit) = &backtest.fit {
@@ -112,11 +112,10 @@ pub fn report<'a>(backtest: &'a Backtest, folder: &Path) -> Result<Report<'a>> {
         "foreign_changes": foreign_changes.iter().take(100).map(foreign).collect::<Value>(),
     }));
     report.summarise(scores::to_json(&run.scores));
-    let mut replicas = panels::replicas(run);
-    let recorded = Mark::new("recorded", Ink::BLUE, Shape::Area, points_of(&backtest.recorded));
-    replicas
-        .marks
-        .splice(..2, [recorded, Mark::new("simulated", Ink::ORANGE, Shape::Steps, points_of(&run.course.replicas))]);
+    let replicas = panels::replicas(
+        run,
+        [("recorded", Ink::BLUE, &backtest.recorded), ("simulated", Ink::ORANGE, &run.course.replicas)],
+    );
     report.figures.push((
         "backtest",
         Figure {

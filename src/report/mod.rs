@@ -43,8 +43,8 @@ pub struct Report<'a> {
     pub files: Vec<(String, Contents<'a>)>,
     /// Files that an earlier report may have left, and that would now mislead.
     pub outdated: &'static [&'static str],
-    /// The run whose decisions the page explains.
-    pub explained: Option<&'a Run>,
+    /// The run whose decisions the page explains, and a word for its settings.
+    pub explained: Option<(&'a Run, &'static str)>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

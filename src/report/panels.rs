@@ -4,12 +4,14 @@ use super::figure::{Ink, Mark, Panel, Points, Shape, XAxis, YAxis, points_of};
 use crate::base::units::{Amount, Replicas, Unit};
 use crate::base::words::{self, GIB};
 use crate::controller::Target;
-use crate::sim::{Capacity, Demand};
+use crate::sim::{Capacity, Curve, Demand};
 use crate::study::run::Run;
 use crate::study::thin::thin;
 
 /// Of demand, and of metrics. More would not fit a page.
 const MOST_PANELS: usize = 3;
+/// Demand can be finer than the reconciles, and is kept finer than a picture's pixels.
+const FEWEST_BUCKETS: f64 = 4000.0;
 /// A maximum further than this above the curves would flatten them, so it is only named.
 const OFF_SCALE: f64 = 2.5;
 
@@ -29,7 +31,10 @@ fn drawn_unit(unit: Unit) -> (&'static str, f64) {
 /// Demand, replicas, the metrics, and the backlog and nodes if there are any.
 pub fn of_run(run: &Run) -> Vec<Panel> {
     let mut panels = demand(run);
-    panels.push(replicas(run));
+    panels.push(replicas(
+        run,
+        [("desired", Ink::ORANGE, &run.course.replicas), ("Ready", Ink::GREEN, &run.course.ready)],
+    ));
     panels.extend(metrics(run));
     panels.extend(backlog(run));
     if run.scenario.model.nodes.is_some() {
@@ -46,12 +51,13 @@ pub fn demand(run: &Run) -> Vec<Panel> {
     if shown.is_empty() {
         shown.extend((0..demand.signals.len()).map(|signal| Capacity { signal, per_pod: Amount::ZERO }));
     }
+    let width = run.bucket.as_f64().min(demand.end().as_f64() / FEWEST_BUCKETS);
     let panel = |capacity: &Capacity| {
         let signal = &demand.signals[capacity.signal];
         let (unit, size) = drawn_unit(signal.unit);
         let samples =
             demand.times.iter().zip(&signal.values).map(|(time, value)| (time.as_f64(), value.as_f64() / size));
-        let mut marks = vec![Mark::new("demand", Ink::BLUE, Shape::Area, thin(samples, run.bucket.as_f64()))];
+        let mut marks = vec![Mark::new("demand", Ink::BLUE, Shape::Area, thin(samples, width))];
         if capacity.per_pod > Amount::ZERO {
             let most = model.queue.map_or(Replicas::MAX, |queue| queue.partitions).as_f64();
             let points = points_of(&run.course.ready)
@@ -65,18 +71,30 @@ pub fn demand(run: &Run) -> Vec<Panel> {
     shown.iter().take(MOST_PANELS).map(panel).collect()
 }
 
-pub fn replicas(run: &Run) -> Panel {
-    let mut marks = vec![
-        Mark::new("desired", Ink::ORANGE, Shape::Area, points_of(&run.course.replicas)),
-        Mark::new("Ready", Ink::GREEN, Shape::Steps, points_of(&run.course.ready)),
-    ];
+/// These curves of replicas, with the run's bounds.
+pub fn replicas(run: &Run, curves: [(&str, Ink, &Curve); 2]) -> Panel {
     let (min, max) = run.scenario.model.bounds();
-    marks.push(Mark::level(format!("min {min}"), Ink::GREY, min.as_f64()));
-    marks.push(match max.as_f64() <= OFF_SCALE * run.course.replicas.peak() as f64 {
-        true => Mark::level(format!("max {max}"), Ink::RED, max.as_f64()),
-        false => Mark::new(format!("max {max} (off the scale)"), Ink::RED, Shape::Dashed, Points::new()),
-    });
-    Panel::new("Replicas", time_axis(run.scenario.demand()), YAxis::Number, marks)
+    let peak = curves.iter().map(|curve| curve.2.peak()).max().unwrap_or(0);
+    let curves = curves
+        .into_iter()
+        .zip([Shape::Area, Shape::Steps])
+        .map(|((label, ink, curve), shape)| Mark::new(label, ink, shape, points_of(curve)));
+    let bounds =
+        [Mark::level(format!("min {min}"), Ink::GREY, min.as_f64()), ceiling("max", max.as_f64(), peak as f64)];
+    Panel::new("Replicas", time_axis(run.scenario.demand()), YAxis::Number, curves.chain(bounds).collect())
+}
+
+/// An upper bound on curves that reach `peak`.
+pub fn ceiling(name: &str, value: f64, peak: f64) -> Mark {
+    match value <= OFF_SCALE * peak {
+        true => Mark::level(format!("{name} {}", words::number(value)), Ink::RED, value),
+        false => Mark::new(
+            format!("{name} {} (off the scale)", words::number(value)),
+            Ink::RED,
+            Shape::Dashed,
+            Points::new(),
+        ),
+    }
 }
 
 fn metrics(run: &Run) -> Vec<Panel> {

@@ -30,7 +30,7 @@ pub fn report(run: &Run) -> Report<'_> {
         Figure { title: report.title.clone(), subtitle: headline(run), panels: panels::of_run(run) },
     ));
     report.file("timeline.csv", |out| timeline::write(scenario, &run.course, out));
-    Report { explained: Some(run), ..report }
+    Report { explained: Some((run, "today's")), ..report }
 }
 
 /// The start of any report on one scenario.

@@ -32,14 +32,9 @@ pub fn report(sweep: &Sweep) -> Report<'_> {
         .map(|&number| scores_of(number))
         .find(|scores| scores.of(risk) <= today.of(risk))
         .filter(|scores| scores.of(Score::PodHours) < today.of(Score::PodHours));
-    let versus = |scores: Scores| {
-        format!(
-            "{} ({})",
-            trade(&scores),
-            Some(change(today.of(Score::PodHours), scores.of(Score::PodHours)))
-                .filter(|own| !own.is_empty())
-                .unwrap_or("as today".into())
-        )
+    let versus = |scores: Scores| match change(today.of(Score::PodHours), scores.of(Score::PodHours)) {
+        same if same.is_empty() => trade(&scores),
+        change => format!("{}, a change in cost of {change}", trade(&scores)),
     };
     let best = match (sweep.objectives.0.is_empty(), sweep.cheapest_passing) {
         (true, _) => no_riskier.map_or("None is cheaper without being riskier.".into(), |scores| {
@@ -64,7 +59,7 @@ pub fn report(sweep: &Sweep) -> Report<'_> {
     );
     let mut report = Report {
         notes: sweep.notes.clone(),
-        explained: Some(&sweep.current),
+        explained: Some((&sweep.current, "today's")),
         ..about(scenario, "sweep", Tone::Plain, verdict)
     };
 

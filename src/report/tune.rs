@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Map, json};
 
-use super::figure::{Figure, Ink, Mark, Panel, Shape, points_of};
+use super::figure::{Figure, Ink, Panel};
 use super::run::{about, cause_of_overload};
 use super::scores::{self, cell, money, show, when};
 use super::{Block, Cell, Report, Table, Tone, panels};
@@ -34,8 +34,11 @@ const ROWS: [(Score, &str); 9] = [
 pub fn report<'a>(tuning: &'a Tuning, folder: &Path) -> Result<Report<'a>> {
     let Tuning { before, after, held_out, held_out_scores, objectives, .. } = tuning;
     let (scenario, (tone, verdict)) = (&before.scenario, verdict(tuning));
-    let mut report =
-        Report { notes: tuning.notes.clone(), explained: Some(after), ..about(scenario, "tune", tone, verdict) };
+    let mut report = Report {
+        notes: tuning.notes.clone(),
+        explained: Some((after, "the tuned")),
+        ..about(scenario, "tune", tone, verdict)
+    };
     report.table(comparison(tuning));
     if tuning.verdict == Verdict::Unreachable {
         report
@@ -211,15 +214,7 @@ fn before_and_after(tuning: &Tuning) -> Vec<Panel> {
         }
         shown.extend(panel);
     }
-    let mut replicas = panels::replicas(&tuning.after);
-    let curve = |label, ink, shape, run: &Run| Mark::new(label, ink, shape, points_of(&run.course.replicas));
-    replicas.marks.splice(
-        ..2,
-        [
-            curve("before", Ink::GREY, Shape::Area, &tuning.before),
-            curve("after", Ink::ORANGE, Shape::Steps, &tuning.after),
-        ],
-    );
-    shown.push(replicas);
+    let [before, after] = [&tuning.before, &tuning.after].map(|run| &run.course.replicas);
+    shown.push(panels::replicas(&tuning.after, [("before", Ink::GREY, before), ("after", Ink::ORANGE, after)]));
     shown
 }

@@ -62,11 +62,12 @@ impl Precedent {
         Self { hpa: hpa.clone(), log: Arc::clone(&self.log), ..*self }
     }
 
-    /// With room for a run like this one.
-    pub fn empty_log(&self) -> Log {
-        let (pushes, recommendations) =
-            (Vec::with_capacity(self.log.pushes.len()), Vec::with_capacity(self.log.recommendations.len()));
-        Log { pushes, recommendations, is_cut_short: false }
+    /// Its log, emptied, if nothing else shares it. Reusing the memory saves its page faults.
+    pub fn into_spare_log(self) -> Option<Log> {
+        let mut log = Arc::into_inner(self.log)?;
+        log.pushes.clear();
+        log.recommendations.clear();
+        Some(log)
     }
 
     /// Pushes against a bound are skipped without a trace, so the log is whole only for bounds at least as tight.

@@ -25,6 +25,7 @@ pub struct Simulator {
     readings: Readings,
     skipper: Skipper,
     precedents: Vec<Precedent>,
+    spare_logs: Vec<Log>,
 }
 
 impl Simulator {
@@ -49,7 +50,7 @@ impl Simulator {
         let nearest = [true, false]
             .map(|has_same_policies| usable().find(|own| (own.hpa.behavior == hpa.behavior) == has_same_policies));
         let mut guides: Vec<_> = nearest.into_iter().flatten().map(Precedent::guide).collect();
-        let mut log = newest_first().next().map_or_else(Log::default, Precedent::empty_log);
+        let mut log = self.spare_logs.pop().unwrap_or_default();
         let (scores, _) =
             run(Engine::new(model, demand, &self.readings, false), &mut self.skipper, |engine, wanted, desired| {
                 log.note(engine, wanted, desired);
@@ -69,7 +70,7 @@ impl Simulator {
 
     /// Frees what was prepared from the last demand, and keeps what was learnt about the metrics.
     pub fn forget_demand(&mut self) {
-        (self.demand, self.readings, self.precedents) = (None, Readings::default(), Vec::new());
+        (self.demand, self.readings) = (None, Readings::default());
     }
 
     fn run_alone(&mut self, model: &Model, demand: &Demand, keeps_course: bool) -> (Scores, Course) {
@@ -80,7 +81,7 @@ impl Simulator {
 
     fn keep(&mut self, precedent: Precedent) -> Scores {
         if self.precedents.len() == MAX_PRECEDENTS {
-            self.precedents.remove(0);
+            self.spare_logs.extend(self.precedents.remove(0).into_spare_log());
         }
         self.precedents.push_mut(precedent).scores
     }
@@ -97,7 +98,7 @@ impl Simulator {
         if !last.is_some_and(|own| own.hpa.proposes_like(&model.hpa) && own.gauges == model.gauges) {
             self.skipper = Skipper::default();
         }
-        self.precedents.clear();
+        self.spare_logs.extend(self.precedents.drain(..).filter_map(Precedent::into_spare_log));
         (self.model, self.demand) = (Some(model.clone()), Some(Arc::clone(demand)));
     }
 }

@@ -170,11 +170,20 @@ fn disagreements(simulated: &Curve, recorded: &Curve, end: Seconds) -> Vec<Disag
 fn foreign_changes(model: &Model, recorded: &Curve, resolution: Seconds) -> Vec<ForeignChange> {
     let (hpa, period) = (&model.hpa, model.timing.sync_period);
     let (mut found, mut last_rise) = (Vec::new(), Seconds::LONG_AGO);
-    for pair in recorded.0.windows(2) {
+    let policies = hpa.behavior.iter().flat_map(|behavior| behavior.up.policies.iter().chain(&behavior.down.policies));
+    let memory = policies.map(|policy| policy.period + resolution).max().unwrap_or_default();
+    for (index, pair) in recorded.0.windows(2).enumerate() {
         let ((_, from), (time, to)) = (pair[0], pair[1]);
         let is_within = |count: i64| (hpa.min_replicas.0..=hpa.max_replicas.0).contains(&count);
         let reach = || {
-            let (mut events, mut count) = (ScaleEvents::default(), Replicas(from));
+            // Policies count from the start of their period, so recent moves the other way give them more room.
+            let recent = recorded.0[..=index].windows(2).rev().take_while(|earlier| time - earlier[1].0 <= memory);
+            let room: i64 = recent
+                .map(|earlier| earlier[0].1 - earlier[1].1)
+                .filter(|back| back.signum() == (to - from).signum())
+                .sum();
+            let (mut events, mut count) =
+                (ScaleEvents::default(), Replicas((from + room).clamp(from.min(to), from.max(to))));
             for tick in 0..=(resolution.0 / period.0).min(1000) {
                 let next = events.limit(hpa, count, Replicas(to), Seconds(tick * period.0)).replicas;
                 events.record(hpa, count, next, Seconds(tick * period.0));

@@ -2,10 +2,11 @@
 
 use serde_json::{Value, json};
 
+use crate::recorded::cases;
 use crate::support::{Desk, deployment, hpa, repo, rows};
 
 /// A recorded case without its start-up time and delay, and with the controller's decisions as `actual_replicas`.
-pub fn blinded(case: &std::path::Path) -> Desk {
+fn blinded(case: &std::path::Path) -> Desk {
     let (desk, read) = (Desk::new(), |name: &str| std::fs::read_to_string(case.join(name)).unwrap());
     let mut scenario: Value = serde_saphyr::from_str(&read("scenario.yaml")).unwrap();
     (scenario["pods"]["startupSeconds"], scenario["metrics"]["delaySeconds"]) = (Value::Null, Value::Null);
@@ -32,6 +33,13 @@ fn a_fit_reproduces_recorded_cases() {
     }
     let unfitted = blinded(repo("tests/data/recorded/1.34/stale-metrics").as_ref()).json("backtest s.yaml");
     assert_ne!(unfitted["mean_absolute_error"], 0);
+}
+
+#[test]
+fn no_change_by_the_real_controller_is_called_foreign() {
+    for case in cases() {
+        assert_eq!(blinded(&case).json("backtest s.yaml")["foreign_changes"], json!([]), "{}", case.display());
+    }
 }
 
 #[test]

@@ -87,6 +87,7 @@ function addChart(panel, holder, times) {
     title: panel.title,
     width: holder.clientWidth,
     height: 190,
+    padding: [10, 28, 0, 0],
     series,
     bands,
     scales: { x: { time: false }, y: { range: (_, low, high) => [0, high > 0 ? high * 1.06 : 1] } },

@@ -48,7 +48,7 @@ pub fn report<'a>(plan: &Plan) -> Report<'a> {
         report.description = first.scenario.settings().description.clone();
         report.table(today("With today's settings", false, &every));
         report.table(planned(
-            "With the least bounds that leave 95% of samples no shortage, tried on fresh ones",
+            "With the least bounds for 95% confidence against overload, on fresh samples",
             false,
             &every,
         ));

@@ -1,11 +1,10 @@
 //! The panels of `plan.png`.
 
 use super::supply_name;
-use crate::base::words::number;
 use crate::report::figure::{Ink, Mark, Panel, Points, Shape, XAxis, YAxis};
-use crate::report::panels::time_axis;
+use crate::report::panels::{ceiling, time_axis};
 use crate::sim::Score;
-use crate::study::plan::{Fan, Headroom, Plan};
+use crate::study::plan::{Fan, Headroom, Outlook, Plan};
 
 pub fn panels(plan: &Plan) -> Vec<Panel> {
     let mut panels = if plan.services.len() > 1 { of_fleet(plan) } else { of_service(plan) };
@@ -37,11 +36,7 @@ fn fan(plan: &Plan, title: String, fan: &Fan, limit: Option<(&str, f64)>) -> Pan
         Mark::new("5th to 95th", Ink::BLUE, Shape::Band(p5), p95),
         Mark::new("median", Ink::BLUE, Shape::Steps, p50),
     ];
-    marks.extend(
-        limit
-            .filter(|limit| limit.1 <= 2.5 * highest)
-            .map(|(name, value)| Mark::level(format!("{name} {}", number(value)), Ink::RED, value)),
-    );
+    marks.extend(limit.map(|(name, value)| ceiling(name, value, highest)));
     Panel::new(title, time_axis(&plan.services[0].stretch.demand), YAxis::Number, marks)
 }
 
@@ -50,9 +45,25 @@ fn ends<T>(futures: &[T]) -> impl Iterator<Item = &T> {
     futures.first().into_iter().chain(futures.iter().skip(1).next_back())
 }
 
+/// The first future as it would go today, and the heaviest with the bounds that it needs.
 fn of_service(plan: &Plan) -> Vec<Panel> {
-    let max = Some(("max", plan.services[0].model.hpa.max_replicas.as_f64()));
-    ends(&plan.outlooks[0]).map(|own| fan(plan, format!("Replicas at {}", own.future.name()), &own.fan, max)).collect()
+    let (first, max) = (&plan.outlooks[0][0], plan.services[0].model.hpa.max_replicas);
+    let today = fan(
+        plan,
+        format!("Replicas at {}, with today's settings", first.future.name()),
+        &first.fan,
+        Some(("max", max.as_f64())),
+    );
+    let planned = plan.outlooks[0].iter().rev().find_map(|own| {
+        let bounds = own.bounds.as_ref()?;
+        Some(fan(
+            plan,
+            format!("Replicas at {}, with the least bounds", own.future.name()),
+            &bounds.fan,
+            Some(("max", bounds.max.as_f64())),
+        ))
+    });
+    [today].into_iter().chain(planned).collect()
 }
 
 fn of_fleet(plan: &Plan) -> Vec<Panel> {
@@ -72,7 +83,7 @@ fn of_fleet(plan: &Plan) -> Vec<Panel> {
 
 /// Summed over the services.
 fn against_growth(plan: &Plan) -> Panel {
-    let line = |event: &Option<String>, of: &dyn Fn(&crate::study::plan::Outlook) -> Option<f64>| -> Points {
+    let line = |event: &Option<String>, of: &dyn Fn(&Outlook) -> Option<f64>| -> Points {
         let futures = plan.futures.iter().enumerate().filter(|(_, future)| future.event == *event);
         futures
             .filter_map(|(index, future)| {
@@ -82,15 +93,11 @@ fn against_growth(plan: &Plan) -> Panel {
     };
     let mut events: Vec<&Option<String>> = plan.futures.iter().map(|future| &future.event).collect();
     events.dedup();
-    let mut marks = vec![Mark::new("today's maximum", Ink::RED, Shape::Line, line(&None, &|_| Some(0.0)))];
     let today: f64 = plan.services.iter().map(|service| service.model.hpa.max_replicas.as_f64()).sum();
-    marks[0].points.iter_mut().for_each(|point| point.1 = today);
-    marks.push(Mark::new(
-        "peak today (95th)",
-        Ink::GREY,
-        Shape::Line,
-        line(&None, &|own| Some(own.today.spread(Score::PeakReplicas)?.p95)),
-    ));
+    let peaks = line(&None, &|own| Some(own.today.spread(Score::PeakReplicas)?.p95));
+    let maximum =
+        Mark::new("today's maximum", Ink::RED, Shape::Line, peaks.iter().map(|point| (point.0, today)).collect());
+    let mut marks = vec![Mark::new("peak today (95th)", Ink::GREY, Shape::Line, peaks), maximum];
     for (event, ink) in events.into_iter().zip(&Ink::CYCLE[..5]) {
         let label = event.as_ref().map_or("maximum needed".into(), |name| format!("with {name}"));
         marks.push(Mark::new(

@@ -36,10 +36,10 @@ pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
     };
     let mut data = json!({"panels": []});
     if let Some(&XAxis::Time { end, epoch }) = over_time.first().map(|panel| &panel.x) {
-        let bucket = report.explained.map_or(end / PLAIN_BUCKETS, |run| run.bucket.as_f64());
+        let bucket = report.explained.map_or(end / PLAIN_BUCKETS, |(run, _)| run.bucket.as_f64());
         let count = (end / bucket) as usize + 1;
         let panels: Vec<Value> = over_time.iter().map(|panel| chart(panel, bucket, count)).collect();
-        data = json!({"bucket": bucket, "count": count, "epoch": epoch, "panels": panels, "moments": report.explained.map(moments)});
+        data = json!({"bucket": bucket, "count": count, "epoch": epoch, "panels": panels, "moments": report.explained.map(|(run, _)| moments(run))});
     }
     let page = Page {
         report,

@@ -16,7 +16,7 @@ use crate::report::figure::{Figure, Ink, Mark, Panel, Shape, XAxis, YAxis, colum
 const WIDTH: i32 = 1400;
 const HEADING: i32 = 76;
 const LEFT: i32 = 76;
-const RIGHT: i32 = 36;
+const RIGHT: i32 = 50;
 const TEXT: Ink = Ink(30, 36, 44);
 const FAINT: Ink = Ink(95, 103, 114);
 const GRID: Ink = Ink(230, 233, 237);

@@ -2,6 +2,7 @@
 
 use crate::base::statistics::percentile;
 use crate::base::units::Seconds;
+use crate::sim::Curve;
 
 const BUCKETS: i64 = 360;
 
@@ -28,6 +29,10 @@ impl Fan {
                 .for_each(|own| *own = own.max(value as f32));
         }
         row
+    }
+
+    pub fn row_of(curve: &Curve, end: Seconds) -> Vec<f32> {
+        Self::row(curve.spans(end).map(|(from, to, count)| (from, to, count as f64)), end)
     }
 
     pub fn new(rows: &[Vec<f32>], end: Seconds) -> Self {

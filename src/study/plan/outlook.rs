@@ -50,6 +50,7 @@ pub struct Bounds {
     pub max: Replicas,
     /// On samples that took no part in finding them.
     pub fresh: Outcome,
+    pub fan: Fan,
 }
 
 /// What to have Ready when an event begins, and how long before it to order them.
@@ -85,11 +86,14 @@ impl Outlook {
         let today: Vec<&Sampled> = today.take(service.samples).collect();
         let (scores, rows): (Vec<_>, Vec<_>) = today.iter().map(|own| (own.scores, own.row.clone())).unzip();
         let (mut pods, mut leads): (Vec<_>, Vec<_>) = today.iter().filter_map(|own| own.for_event).unzip();
-        let warm_start = percentile(&mut pods, CONFIDENCE).zip(percentile(&mut leads, CONFIDENCE));
+        let bounds = Seeker { service, sampler: &sampler, today: &scores }.bounds(progress);
+        // The objectives allow some overload, so the maximum can be a little under what the event needs at its height.
+        let pods =
+            percentile(&mut pods, CONFIDENCE).map(|pods| bounds.as_ref().map_or(pods, |bounds| pods.min(bounds.max.0)));
         Self {
             future: future.clone(),
-            bounds: Seeker { service, sampler: &sampler, today: &scores }.bounds(progress),
-            warm_start: warm_start.map(|(pods, lead)| WarmStart { pods, lead }),
+            bounds,
+            warm_start: pods.zip(percentile(&mut leads, CONFIDENCE)).map(|(pods, lead)| WarmStart { pods, lead }),
             fan: Fan::new(&rows, end),
             today: Outcome::new(service, scores),
         }
@@ -133,9 +137,16 @@ impl Seeker<'_> {
         let fresh = (samples..2 * samples).into_par_iter().map_init(Simulator::default, |simulator, number| {
             let sample = self.sampler.sample(number);
             progress.advance(1);
-            simulator.scores(&sample.with_bounds(min, max), &sample.demand)
+            let (scores, course) = simulator.course(&sample.with_bounds(min, max), &sample.demand);
+            (scores, Fan::row_of(&course.replicas, sample.demand.end()))
         });
-        Some(Bounds { min, max, fresh: Outcome::new(service, fresh.collect()) })
+        let (scores, rows): (Vec<_>, Vec<_>) = fresh.unzip();
+        Some(Bounds {
+            min,
+            max,
+            fresh: Outcome::new(service, scores),
+            fan: Fan::new(&rows, service.stretch.demand.end()),
+        })
     }
 
     /// The least value in `low..=high` that fresh samples pass with 95% confidence. The samples may fail it a

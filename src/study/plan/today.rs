@@ -40,8 +40,7 @@ pub fn draws(services: &[Service], future: &Future, supplies: &[Supply], progres
             let during = demand.cut(event.at, event.end().min(end).max(event.at + Seconds(1)));
             (sim::pods_needed(&model, &during).peak(), model.timing.sync_period + node_startup + model.lead_time())
         });
-        let spans = || course.replicas.spans(end).map(|(from, to, pods)| (from, to, pods as f64));
-        let row = if services.len() == 1 { Fan::row(spans(), end) } else { Vec::new() };
+        let row = if services.len() == 1 { Fan::row_of(&course.replicas, end) } else { Vec::new() };
         (Sampled { scores, row, for_event }, course)
     };
     let simulators = || services.iter().map(|_| Simulator::default()).collect::<Vec<_>>();
