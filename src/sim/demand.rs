@@ -45,7 +45,8 @@ impl Demand {
     /// `times` must not be empty.
     pub fn new(times: Vec<Seconds>, signals: Vec<Signal>, epoch: Option<i64>) -> Self {
         let first_step = times.get(1).copied().unwrap_or(Seconds(1));
-        let is_regular = times.windows(2).all(|pair| pair[1] - pair[0] == first_step);
+        // Without an early exit this is vectorised, which matters where every sample of a plan is a new demand.
+        let is_regular = times.iter().zip(&times[1..]).fold(0, |odd, (&a, &b)| odd | (b - a - first_step).0) == 0;
         let step = if is_regular { first_step } else { Seconds(median_step(times.iter().map(|t| t.0)).unwrap_or(1)) };
         Self { times, signals, epoch, step, is_regular }
     }
@@ -83,18 +84,21 @@ impl Demand {
 
     /// The time-weighted mean over `from..to`, rounded.
     pub fn mean(&self, signal: usize, from: Seconds, to: Seconds) -> Amount {
-        let length = i128::from((to - from).0);
-        Amount(((2 * self.area(signal, from, to) + length) / (2 * length)) as i64)
+        let (length, values) = (i128::from((to - from).0), &self.signals[signal].values);
+        let area: i128 = self
+            .pieces(from, to)
+            .map(|(index, from, to)| i128::from(values[index].0) * i128::from((to - from).0))
+            .sum();
+        Amount(((2 * area + length) / (2 * length)) as i64)
     }
 
     /// Over the whole run, in amounts times seconds.
     pub fn integral(&self, signal: usize) -> f64 {
-        *self.signals[signal].integral.get_or_init(|| self.area(signal, Seconds::ZERO, self.end()) as f64)
-    }
-
-    fn area(&self, signal: usize, from: Seconds, to: Seconds) -> i128 {
-        let values = &self.signals[signal].values;
-        self.pieces(from, to).map(|(index, from, to)| i128::from(values[index].0) * i128::from((to - from).0)).sum()
+        *self.signals[signal].integral.get_or_init(|| {
+            let values = &self.signals[signal].values;
+            let lengths = self.times.iter().zip(&self.times[1..]).map(|(&from, &to)| to - from);
+            lengths.zip(values).map(|(length, value)| i128::from(length.0) * i128::from(value.0)).sum::<i128>() as f64
+        })
     }
 
     /// The stretch `from..=to` as a run of its own.

@@ -173,22 +173,27 @@ impl Grid {
         }
         let size = self.size();
         let alike: usize = self.axes.iter().filter(|axis| axis.rank() >= 3).map(|axis| axis.values.len()).product();
-        let chunk = alike.min(size.div_ceil(16)).clamp(1, 1024);
+        let chunk = if alike * 16 <= size { alike * (size / 512 / alike).max(1) } else { size.div_ceil(16) };
         let mut scores = vec![Scores::EMPTY; size];
         progress.begin("configurations", size);
-        let failures = scores.par_chunks_mut(chunk).enumerate().map_init(
+        // Threads take chunks one at a time, since some regions of a grid cost many times more than others.
+        let failures = scores.chunks_mut(chunk).enumerate().par_bridge().map_init(
             || (worker(), Simulator::default()),
             |(worker, simulator), (index, scores)| {
                 for (slot, number) in scores.iter_mut().zip(index * chunk..) {
-                    if let Some((model, demand)) = worker.model(&self.positions(number, self.order.iter().copied()))? {
-                        *slot = score(simulator, model, &demand);
+                    match worker.model(&self.positions(number, self.order.iter().copied())) {
+                        Ok(Some((model, demand))) => *slot = score(simulator, model, &demand),
+                        Ok(None) => {}
+                        Err(error) => return Some((number, error)),
                     }
                 }
                 progress.advance(scores.len());
-                Ok(())
+                None
             },
         );
-        failures.find_first(Result::is_err).unwrap_or(Ok::<(), Error>(()))?;
+        if let Some((_, first)) = failures.flatten().min_by_key(|failure| failure.0) {
+            return Err(first);
+        }
         Ok(Results { grid: self, scores })
     }
 }

@@ -160,7 +160,13 @@ impl Seeker<'_> {
         is_known_to_pass: impl Fn(usize, i64) -> bool + Sync,
         passes: impl Fn(&mut Simulator, &Sample, i64) -> bool + Sync,
     ) -> Option<i64> {
-        let numbers: Vec<usize> = (0..self.today.len()).collect();
+        let mut numbers: Vec<usize> = (0..self.today.len()).collect();
+        // With the likely ones first, the answer rises early and few of the rest need a search.
+        numbers.sort_by_key(|&number| {
+            std::cmp::Reverse(
+                [Score::SecondsAtMax, Score::PeakReplicas].map(|score| self.today[number].of(score) as i64),
+            )
+        });
         let expected_failures = (1.0 - CONFIDENCE) * numbers.len() as f64;
         let rank = (expected_failures - (expected_failures * CONFIDENCE).sqrt()).round().max(1.0) as usize;
         let (mut needs, mut answer) = (Vec::new(), low);

@@ -9,12 +9,12 @@ use super::Service;
 use super::futures::{Event, Future, Noise};
 use crate::base::random;
 use crate::base::units::{Amount, Replicas, Seconds};
-use crate::sim::{Demand, Model};
+use crate::sim::{Demand, Model, Signal};
 
 /// A drawn day eases in from where the last one ended, so that no seam looks like a burst.
 const SEAM: Seconds = Seconds::HOUR;
 /// Noise is drawn this many times in its correlation time, and interpolated between.
-const KNOTS: i64 = 4;
+const KNOTS: i64 = 3;
 
 pub struct Sampler<'a> {
     service: &'a Service,
@@ -57,9 +57,11 @@ impl<'a> Sampler<'a> {
         let stream =
             |purpose: &str| random::stream(brief.seed, &[number as u64, random::label(purpose), random::label(name)]);
         // Every service draws the same days, which keeps their peaks as coincident as they were.
-        let (mut times, mut sources) = match noise.resamples_days {
-            true => draw_days(base, random::stream(brief.seed, &[number as u64])),
-            false => (base.times.clone(), (0..base.times.len()).map(Source::only).collect()),
+        let Days { mut times, mut sources, seams } = match noise.resamples_days {
+            true => Days::draw(base, random::stream(brief.seed, &[number as u64])),
+            false => {
+                Days { times: base.times.clone(), sources: (0..base.times.len() as u32).collect(), seams: Vec::new() }
+            }
         };
         for knot in self.event.iter().flat_map(|event| event.knots()).filter(|&knot| knot < base.end()) {
             if let Err(after) = times.binary_search(&knot) {
@@ -67,20 +69,33 @@ impl<'a> Sampler<'a> {
                 sources.insert(after, sources[after - 1]);
             }
         }
+        let within = |from: Seconds, to: Seconds| {
+            times.partition_point(|&time| time < from)..times.partition_point(|&time| time < to)
+        };
         let mut factors = noise_at(&times, noise, self.growth, stream("demand"));
         if let Some(event) = self.event {
-            let during =
-                times.partition_point(|&time| time < event.at)..times.partition_point(|&time| time < event.end());
-            during.for_each(|index| factors[index] *= event.factor(times[index]));
+            within(event.at, event.end()).for_each(|index| factors[index] *= event.factor(times[index]));
         }
-        let demand = Arc::new(base.derive(times, base.epoch, |signal| {
-            let values = sources.iter().zip(&factors).map(|(source, factor)| {
-                let (own, before) =
-                    (signal.values[source.index as usize].as_f64(), signal.values[source.before as usize].as_f64());
-                Amount(1).scaled((own + f64::from(source.carried) * (before - own)) * factor)
-            });
-            values.collect()
-        }));
+        let signal = |own: &Signal| {
+            let traced = |index: usize| own.values[sources[index] as usize].as_f64();
+            let mut values: Vec<Amount> = sources
+                .iter()
+                .zip(&factors)
+                .map(|(&source, &factor)| own.values[source as usize].scaled(factor))
+                .collect();
+            for &seam in &seams {
+                let eased = within(seam, seam + SEAM);
+                let before = traced(eased.start - 1);
+                for index in eased {
+                    let carried = 1.0 - (times[index] - seam).as_f64() / SEAM.as_f64();
+                    values[index] =
+                        Amount(1).scaled((traced(index) + carried * (before - traced(index))) * factors[index]);
+                }
+            }
+            Signal::new(&own.name, own.unit, values)
+        };
+        let signals = base.signals.iter().map(signal).collect();
+        let demand = Arc::new(Demand::new(times, signals, base.epoch));
         let slowness = log_normal(noise.startup, stream("startup").sample(StandardNormal));
         model.startup = Seconds((model.startup.as_f64() * slowness).round() as i64);
         let is_as_traced = self.growth == 1.0 && !noise.resamples_days && stretch.from == Seconds::ZERO;
@@ -91,46 +106,37 @@ impl<'a> Sampler<'a> {
     }
 }
 
-/// Where in the trace a value comes from: sample `index`, drawn toward sample `before` by the share `carried`.
-#[derive(Debug, Clone, Copy)]
-struct Source {
-    index: u32,
-    before: u32,
-    carried: f32,
+/// The trace's samples in another order of days.
+struct Days {
+    times: Vec<Seconds>,
+    /// The sample of the trace that stands at each time.
+    sources: Vec<u32>,
+    /// Where a day follows another than it did in the trace.
+    seams: Vec<Seconds>,
 }
 
-impl Source {
-    fn only(index: usize) -> Self {
-        Self { index: index as u32, before: index as u32, carried: 0.0 }
-    }
-}
-
-/// Fills each whole day with one of the trace's. What is left over at the end stays as it is.
-fn draw_days(base: &Demand, mut random: random::Random) -> (Vec<Seconds>, Vec<Source>) {
-    let (days, day) = (base.end().0 / Seconds::DAY.0, |number: i64| Seconds(number * Seconds::DAY.0));
-    let (mut times, mut sources) =
-        (Vec::with_capacity(base.times.len() + 256), Vec::<Source>::with_capacity(base.times.len() + 256));
-    let mut last_drawn = -1;
-    for slot in 0..=days {
-        let drawn = if slot < days { random.random_range(0..days) } else { slot };
-        let before = sources.last().map(|last| last.index).filter(|_| drawn != last_drawn + 1);
-        let (first, ends) = (times.len(), day(drawn + 1).min(base.end()));
-        if day(drawn) < ends {
-            let samples = base.index_at(day(drawn))..base.index_at(ends - Seconds(1)) + 1;
-            times.extend(base.times[samples.clone()].iter().map(|&time| time.max(day(drawn)) + day(slot - drawn)));
-            sources.extend(samples.map(Source::only));
-        }
-        if let Some(before) = before {
-            let into_day = times[first..].iter().map(|&time| time - day(slot)).take_while(|&time| time < SEAM);
-            for (source, time) in sources[first..].iter_mut().zip(into_day) {
-                (source.before, source.carried) = (before, 1.0 - time.0 as f32 / SEAM.0 as f32);
+impl Days {
+    /// Fills each whole day with one of the trace's. What is left over at the end stays as it is.
+    fn draw(base: &Demand, mut random: random::Random) -> Self {
+        let (count, day) = (base.end().0 / Seconds::DAY.0, |number: i64| Seconds(number * Seconds::DAY.0));
+        let room = base.times.len() + 256;
+        let (mut days, mut last) =
+            (Self { times: Vec::with_capacity(room), sources: Vec::with_capacity(room), seams: Vec::new() }, None);
+        for slot in 0..=count {
+            let drawn = if slot < count { random.random_range(0..count) } else { slot };
+            let (from, to, shift) = (day(drawn), day(drawn + 1).min(base.end()), day(slot - drawn));
+            if from < to {
+                let samples = base.index_at(from)..base.index_at(to - Seconds(1)) + 1;
+                days.times.push(day(slot));
+                days.times.extend(base.times[samples.start + 1..samples.end].iter().map(|&time| time + shift));
+                days.sources.extend(samples.start as u32..samples.end as u32);
             }
+            days.seams.extend(last.replace(drawn).filter(|&last| drawn != last + 1).map(|_| day(slot)));
         }
-        last_drawn = drawn;
+        days.times.push(base.end());
+        days.sources.push(base.times.len() as u32 - 1);
+        days
     }
-    times.push(base.end());
-    sources.push(Source::only(base.times.len() - 1));
-    (times, sources)
 }
 
 /// A factor whose mean is 1, from a standard normal value.
@@ -145,12 +151,13 @@ fn noise_at(times: &[Seconds], noise: Noise, growth: f64, random: random::Random
     let mut knots = random::correlated_noise(random, step as f64, noise.correlation.as_f64())
         .map(|own| growth * log_normal(noise.demand, own));
     let mut draw = move || knots.next().unwrap_or(growth);
-    let (mut from, mut left, mut right, per_second) = (0, draw(), draw(), 1.0 / step as f64);
-    let at = |time: &Seconds| {
-        while time.0 >= from + step {
-            (from, left, right) = (from + step, right, draw());
-        }
-        left + (right - left) * (time.0 - from) as f64 * per_second
-    };
-    times.iter().map(at).collect()
+    let (mut factors, mut from, mut left) = (Vec::with_capacity(times.len()), 0, draw());
+    while factors.len() < times.len() {
+        let (right, rest) = (draw(), &times[factors.len()..]);
+        let (slope, count) =
+            ((right - left) / step as f64, rest.iter().take_while(|time| time.0 < from + step).count());
+        factors.extend(rest[..count].iter().map(|time| left + slope * (time.0 - from) as f64));
+        (from, left) = (from + step, right);
+    }
+    factors
 }
