@@ -80,7 +80,7 @@ impl Agreement {
         Self {
             mean_absolute_error: error / end.as_f64(),
             within_one_share: within_one / end.as_f64(),
-            pod_hours_ratio: if ours == theirs { 1.0 } else { ours / theirs },
+            pod_hours_ratio: ours / theirs,
             mean_recorded: theirs * 3600.0 / end.as_f64(),
         }
     }
@@ -110,6 +110,9 @@ impl Backtest {
             )
             .help(format!("bind it with --signal {RECORDED_REPLICAS}=SERIES; `hpasim trace fetch` supplies it"))
         })?;
+        if recorded.hours(scenario.demand().end()) == 0.0 {
+            return Err(error!("`{RECORDED_REPLICAS}` is 0 throughout, so there is nothing to compare with"));
+        }
         let (mut scenario, mut notes) = (scenario.clone(), Notes::default());
         if scenario.settings().initial_replicas.is_none() {
             let first = recorded.at(Seconds::ZERO);
