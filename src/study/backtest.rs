@@ -80,7 +80,7 @@ impl Agreement {
         Self {
             mean_absolute_error: error / end.as_f64(),
             within_one_share: within_one / end.as_f64(),
-            pod_hours_ratio: ours / theirs,
+            pod_hours_ratio: if ours == theirs { 1.0 } else { ours / theirs },
             mean_recorded: theirs * 3600.0 / end.as_f64(),
         }
     }
@@ -110,9 +110,6 @@ impl Backtest {
             )
             .help(format!("bind it with --signal {RECORDED_REPLICAS}=SERIES; `hpasim trace fetch` supplies it"))
         })?;
-        if recorded.hours(scenario.demand().end()) == 0.0 {
-            return Err(error!("`{RECORDED_REPLICAS}` is 0 throughout, so there is nothing to compare with"));
-        }
         let (mut scenario, mut notes) = (scenario.clone(), Notes::default());
         if scenario.settings().initial_replicas.is_none() {
             let first = recorded.at(Seconds::ZERO);
@@ -133,6 +130,11 @@ impl Backtest {
         }
         let (run, end) = (Run::new(&scenario, Detail::Fine), scenario.demand().end());
         let agreement = Agreement::of(&run.course.replicas, &recorded, end);
+        if agreement.pod_hours_ratio.is_infinite() {
+            return Err(error!(
+                "`{RECORDED_REPLICAS}` is 0 throughout and the simulation is not, so they have no ratio"
+            ));
+        }
         Ok(Self {
             trust: agreement.trust(&recorded),
             disagreements: disagreements(&run.course.replicas, &recorded, end),

@@ -64,6 +64,6 @@ fn points_out_a_manual_scale_and_pods_at_their_limit() {
     assert_eq!([&summary["verdict"], &summary["disagreements"][0]["from_seconds"]], [&json!("poor"), &json!(600)]);
     desk.run("tune s.yaml").says(0, &["Low confidence", "at their CPU limit"]);
     desk.run("plan s.yaml --no-noise").says(0, &["Low confidence", "at their CPU limit"]);
-    desk.run("backtest s.yaml --scale actual_replicas=0").says(2, &["is 0 throughout"]);
+    desk.run("backtest s.yaml --scale actual_replicas=0 --set initialReplicas=2").says(2, &["is 0 throughout"]);
     desk.write("t.csv", "time,cpu\n0,1\n60,1\n").run("backtest s.yaml").says(2, &["--signal actual_replicas=SERIES"]);
 }
