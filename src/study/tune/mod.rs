@@ -81,22 +81,18 @@ impl Tuning {
         let judge = Judge::new(scenario.demand(), Objectives::or_default(scenario, &mut notes)?);
         let (model, mut changes) = (&scenario.model, Vec::new());
         let (space, size, base) = if scenario.settings().sweep.is_empty() {
-            let (max, enough) =
-                (model.hpa.max_replicas, fewest_fixed(scenario, &judge, 0.0).or(fewest_fixed(scenario, &judge, 1.0)));
-            if let Some(enough) =
-                enough.filter(|_| fewest_fixed(scenario, &judge, 1.0).is_some_and(|least| least > max))
-            {
+            let (max, least) = (model.hpa.max_replicas, fewest_fixed(scenario, &judge, 1.0));
+            let enough = fewest_fixed(scenario, &judge, 0.0)
+                .or(least)
+                .map(|enough| Replicas::ceil(enough.as_f64() * MAX_HEADROOM));
+            if let Some(enough) = enough.filter(|_| least.is_some_and(|least| least > max)) {
                 let keys = scenario.spec.keys();
-                changes.push((
-                    KeyPath::of(keys.prefix).key(keys.max),
-                    Replicas::ceil(enough.as_f64() * MAX_HEADROOM).0.into(),
-                ));
+                changes.push((KeyPath::of(keys.prefix).key(keys.max), enough.0.into()));
             }
             let base = scenario.with(&changes)?;
             let budget = if model.has_live_inputs() { BUDGET.1 } else { BUDGET.0 };
             let size = (budget / model.timing.reconciles(scenario.demand().end()) as f64).clamp(100.0, LARGEST_GRID);
-            let enough = enough.map_or(max, |enough| Replicas::ceil(enough.as_f64() * MAX_HEADROOM));
-            (Space::automatic(&base, enough, &mut notes), size as usize, base)
+            (Space::automatic(&base, enough.unwrap_or(max), &mut notes), size as usize, base)
         } else {
             (Space::stated(scenario, &mut notes)?, MAX_CONFIGURATIONS, scenario.clone())
         };
