@@ -15,7 +15,7 @@ use crate::kube::bundle::{Bundle, Object};
 use crate::report::fleet::Member;
 use crate::report::folder::{Folder, file_name};
 use crate::report::{self, Report};
-use crate::scenario::{Draft, Files, Override, Scenario, is_scenario_file, read_bundle};
+use crate::scenario::{Draft, Files, Override, Scenario, is_scenario_file, read_bundle, scenario_in};
 
 #[derive(Debug, Clone, Copy, clap::Args)]
 #[command(next_help_heading = "A fleet")]
@@ -67,7 +67,7 @@ impl Source {
 /// The scenarios under a folder; otherwise the autoscalers of one scenario's manifests.
 pub fn sources(path: Option<&Path>, overrides: &[Override]) -> Result<Vec<Source>> {
     match path {
-        Some(folder) if folder.is_dir() && !folder.join("scenario.yaml").is_file() => {
+        Some(folder) if folder.is_dir() && scenario_in(folder).is_none() => {
             Ok(of_files(scenario_files(folder)?, overrides))
         }
         _ => {
@@ -91,8 +91,8 @@ pub fn of_files(files: Vec<PathBuf>, overrides: &[Override]) -> Vec<Source> {
 
 /// A file itself, a folder's scenario.yaml, or else the scenarios under it, without the copies that `backtest --fit` leaves there.
 pub fn scenario_files(path: &Path) -> Result<Vec<PathBuf>> {
-    if path.join("scenario.yaml").is_file() {
-        return Ok(vec![path.join("scenario.yaml")]);
+    if let Some(file) = scenario_in(path) {
+        return Ok(vec![file]);
     }
     let mut files = documents_under(path)?;
     files.retain(|file| file == path || (!file.ends_with("fitted.yaml") && is_scenario_file(file)));

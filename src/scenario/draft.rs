@@ -25,10 +25,7 @@ pub struct Draft {
 impl Draft {
     /// Without a file, the overrides are the whole scenario.
     pub fn read(file: Option<&Path>, overrides: &[Override]) -> Result<Self> {
-        match file {
-            Some(file) if file.is_dir() && file.join("scenario.yaml").is_file() => {
-                Self::read(Some(&file.join("scenario.yaml")), overrides)
-            }
+        match file.and_then(scenario_in).as_deref().or(file) {
             Some(file) if file.is_dir() => Err(error!("this is a folder, with no scenario.yaml")
                 .at(Place::file(file.display()))
                 .help("give manifests with -f, or take every scenario in a folder with --all")),
@@ -105,6 +102,11 @@ impl Draft {
         map_paths(&mut written, |path| relative_to(path, folder));
         written
     }
+}
+
+/// The scenario that a folder stands for, if it has one.
+pub fn scenario_in(folder: &Path) -> Option<PathBuf> {
+    Some(folder.join("scenario.yaml")).filter(|file| file.is_file())
 }
 
 /// A scenario's name: its file's, or its folder's for `scenario.yaml`.
