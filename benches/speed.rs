@@ -7,7 +7,12 @@ use criterion::{Criterion, SamplingMode, Throughput, criterion_main};
 use hpasim::Scenario;
 
 fn example(name: &str) -> Scenario {
-    Scenario::open(Path::new(env!("CARGO_MANIFEST_DIR")).join("scenarios").join(name)).unwrap()
+    Scenario::open(
+        Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("scenarios")
+            .join(name),
+    )
+    .unwrap()
 }
 
 fn decisions(scenario: &Scenario) -> u64 {
@@ -20,8 +25,11 @@ fn decisions(scenario: &Scenario) -> u64 {
 fn decision(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("decision");
     for (name, scale) in [("5 replicas", 0.5), ("5000 replicas", 500.0)] {
-        let scenario =
-            example("flapping").set("trace.signals.cpu.scale", scale).unwrap().set("hpa.maxReplicas", 100_000).unwrap();
+        let scenario = example("flapping")
+            .set("trace.signals.cpu.scale", scale)
+            .unwrap()
+            .set("hpa.maxReplicas", 100_000)
+            .unwrap();
         group.throughput(Throughput::Elements(decisions(&scenario)));
         group.bench_function(name, |bencher| bencher.iter(|| scenario.replay(|_| {})));
     }
@@ -33,18 +41,29 @@ fn replay(criterion: &mut Criterion) {
         let scenario = example(name);
         assert_eq!(scenario.scores(), scenario.replay(|_| {}));
         group.throughput(Throughput::Elements(decisions(&scenario)));
-        group.bench_function(format!("{name}/plain"), |bencher| bencher.iter(|| scenario.replay(|_| {})));
-        group.bench_function(format!("{name}/fast"), |bencher| bencher.iter(|| scenario.scores()));
+        group.bench_function(format!("{name}/plain"), |bencher| {
+            bencher.iter(|| scenario.replay(|_| {}))
+        });
+        group.bench_function(format!("{name}/fast"), |bencher| {
+            bencher.iter(|| scenario.scores())
+        });
     }
 }
 
 fn sweep(criterion: &mut Criterion) {
     let (mut group, scenario) = (criterion.benchmark_group("sweep"), example("sweep"));
     group.sample_size(10).sampling_mode(SamplingMode::Flat);
-    group.throughput(Throughput::Elements(decisions(&scenario) * scenario.sweep().unwrap().count() as u64));
+    group.throughput(Throughput::Elements(
+        decisions(&scenario) * scenario.sweep().unwrap().count() as u64,
+    ));
     for (name, threads) in [("one thread", 1), ("all threads", 0)] {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        group.bench_function(name, |bencher| bencher.iter(|| pool.install(|| scenario.sweep().unwrap().count())));
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .unwrap();
+        group.bench_function(name, |bencher| {
+            bencher.iter(|| pool.install(|| scenario.sweep().unwrap().count()))
+        });
     }
 }
 
@@ -60,10 +79,17 @@ fn plan(criterion: &mut Criterion) {
             concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios/fleet/k8s/web.yaml"),
             service % 24,
         );
-        std::fs::write(folder.path().join(format!("service-{service}.yaml")), scenario).unwrap();
+        std::fs::write(
+            folder.path().join(format!("service-{service}.yaml")),
+            scenario,
+        )
+        .unwrap();
     }
     let mut command = Command::new(env!("CARGO_BIN_EXE_hpasim"));
-    command.args(["plan", "."]).current_dir(folder.path()).stdout(Stdio::null());
+    command
+        .args(["plan", "."])
+        .current_dir(folder.path())
+        .stdout(Stdio::null());
     let mut group = criterion.benchmark_group("plan");
     group
         .sample_size(10)

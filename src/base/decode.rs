@@ -30,7 +30,11 @@ pub enum FaultKind {
 
 impl Fault {
     pub fn fatal(path: KeyPath, error: Error) -> Self {
-        Self { path, error, kind: FaultKind::Fatal }
+        Self {
+            path,
+            error,
+            kind: FaultKind::Fatal,
+        }
     }
 
     pub fn under(mut self, parent: &KeyPath) -> Self {
@@ -55,17 +59,23 @@ pub fn decode<T: DeserializeOwned>(value: &Value, faults: &mut Vec<Fault>) -> Re
             Err(cause) => cause,
         };
         let (path, message) = (key_path(cause.path()), cause.inner().to_string());
-        if let Some(earlier) = repairs.iter().find(|repair| repair.path == path && repair.kind == FaultKind::Plain) {
+        if let Some(earlier) = repairs
+            .iter()
+            .find(|repair| repair.path == path && repair.kind == FaultKind::Plain)
+        {
             return Err(Fault::fatal(path, earlier.error.clone()));
         }
         let error = reworded(&message);
         let wrong_type = message.starts_with("invalid type");
         let (kind, mended) = match path.get(&value) {
-            _ if repairs.len() >= MAX_REPAIRS || path.0.is_empty() => (FaultKind::Fatal, Value::Null),
+            _ if repairs.len() >= MAX_REPAIRS || path.0.is_empty() => {
+                (FaultKind::Fatal, Value::Null)
+            }
             Some(_) if message.starts_with("unknown field") => (FaultKind::Unknown, Value::Null),
             // As in Kubernetes, a null field is an absent one.
             Some(Value::Null) if matches!(path.0.last(), Some(Segment::Key(_))) => {
-                path.set(&mut value, Value::Null).map_err(|error| Fault::fatal(path, error))?;
+                path.set(&mut value, Value::Null)
+                    .map_err(|error| Fault::fatal(path, error))?;
                 continue;
             }
             Some(Value::String(text)) if wrong_type => match document::parse_value(text) {
@@ -88,7 +98,10 @@ pub fn decode<T: DeserializeOwned>(value: &Value, faults: &mut Vec<Fault>) -> Re
 pub fn decode_known<T: DeserializeOwned>(value: &Value) -> Result<T, Fault> {
     let mut faults = Vec::new();
     let decoded = decode(value, &mut faults)?;
-    faults.into_iter().find(|fault| fault.kind == FaultKind::Unknown).map_or(Ok(decoded), Err)
+    faults
+        .into_iter()
+        .find(|fault| fault.kind == FaultKind::Unknown)
+        .map_or(Ok(decoded), Err)
 }
 
 fn key_path(path: &serde_path_to_error::Path) -> KeyPath {
@@ -103,7 +116,9 @@ fn key_path(path: &serde_path_to_error::Path) -> KeyPath {
 
 /// Serde speaks of Rust's types, and users of YAML's.
 fn reworded(message: &str) -> Error {
-    let Some((found, expected)) = message.rsplit_once(", expected ") else { return Error::new(message) };
+    let Some((found, expected)) = message.rsplit_once(", expected ") else {
+        return Error::new(message);
+    };
     if found.starts_with("unknown field") {
         return error!("unknown field").help(format!("remove it, or write {expected}"));
     }
@@ -116,6 +131,13 @@ fn reworded(message: &str) -> Error {
         _ if expected.starts_with("struct ") => "a map",
         _ => expected,
     };
-    let found = found.trim_start_matches("invalid type: ").trim_start_matches("invalid value: ");
-    error!("found {}, expected {expected}", found.replace("sequence", "a list").replace("unknown variant ", ""))
+    let found = found
+        .trim_start_matches("invalid type: ")
+        .trim_start_matches("invalid value: ");
+    error!(
+        "found {}, expected {expected}",
+        found
+            .replace("sequence", "a list")
+            .replace("unknown variant ", "")
+    )
 }

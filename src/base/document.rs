@@ -34,26 +34,53 @@ struct Lines {
 impl Document {
     /// A document that has no text.
     pub fn of(name: &str, value: Value) -> Self {
-        Self { value, source: Arc::new(Source::new(name, "")), lines: Lines::default() }
+        Self {
+            value,
+            source: Arc::new(Source::new(name, "")),
+            lines: Lines::default(),
+        }
     }
 
     /// Every document in the source that is not empty.
     pub fn parse_all(source: &Arc<Source>) -> Result<Vec<Self>> {
-        let nodes: Vec<Spanned<Node>> = serde_saphyr::from_multiple_with_options(&source.text, options())
-            .map_err(|cause| syntax(source, &cause))?;
-        let documents = nodes.into_iter().filter(|node| !node.value.0.is_null()).map(|node| {
-            let (value, lines) = located(node.referenced.line(), node.value);
-            Self { value, source: Arc::clone(source), lines }
-        });
+        let nodes: Vec<Spanned<Node>> =
+            serde_saphyr::from_multiple_with_options(&source.text, options())
+                .map_err(|cause| syntax(source, &cause))?;
+        let documents = nodes
+            .into_iter()
+            .filter(|node| !node.value.0.is_null())
+            .map(|node| {
+                let (value, lines) = located(node.referenced.line(), node.value);
+                Self {
+                    value,
+                    source: Arc::clone(source),
+                    lines,
+                }
+            });
         Ok(documents.collect())
     }
 
     /// The items of the list under `key`, as documents of their own.
     pub fn into_items(mut self, key: &str) -> Vec<Self> {
-        let position = self.value.as_object().and_then(|map| map.keys().position(|own| own == key));
-        let lines = position.map(|position| self.lines.children.swap_remove(position).children).unwrap_or_default();
-        let Some(Value::Array(items)) = self.value.get_mut(key).map(Value::take) else { return Vec::new() };
-        items.into_iter().zip(lines).map(|(value, lines)| Self { value, source: self.source.clone(), lines }).collect()
+        let position = self
+            .value
+            .as_object()
+            .and_then(|map| map.keys().position(|own| own == key));
+        let lines = position
+            .map(|position| self.lines.children.swap_remove(position).children)
+            .unwrap_or_default();
+        let Some(Value::Array(items)) = self.value.get_mut(key).map(Value::take) else {
+            return Vec::new();
+        };
+        items
+            .into_iter()
+            .zip(lines)
+            .map(|(value, lines)| Self {
+                value,
+                source: self.source.clone(),
+                lines,
+            })
+            .collect()
     }
 
     /// Where `path` is written or, if it is not, the nearest thing around it that is.
@@ -61,7 +88,9 @@ impl Document {
         let (mut value, mut lines) = (&self.value, &self.lines);
         for segment in &path.0 {
             let child = match (segment, value) {
-                (Segment::Key(key), Value::Object(map)) => map.keys().position(|own| own == key).zip(map.get(key)),
+                (Segment::Key(key), Value::Object(map)) => {
+                    map.keys().position(|own| own == key).zip(map.get(key))
+                }
                 (&Segment::Index(index), Value::Array(items)) => Some(index).zip(items.get(index)),
                 _ => None,
             };
@@ -75,24 +104,42 @@ impl Document {
 
     /// Gives `error` the name and the place of the field at `path`.
     pub fn blame(&self, path: &KeyPath, error: Error) -> Error {
-        if path.0.is_empty() { error } else { error.about(path) }.at(self.place(path))
+        if path.0.is_empty() {
+            error
+        } else {
+            error.about(path)
+        }
+        .at(self.place(path))
     }
 
     /// Fails on the first key that stands twice in one map.
     pub fn check_unique_keys(&self) -> Result<()> {
         fn search(value: &Value, lines: &Lines) -> Option<Vec<Segment>> {
             let children: Vec<(Segment, &Value)> = match value {
-                Value::Object(map) => map.iter().map(|(key, child)| (Segment::Key(key.clone()), child)).collect(),
+                Value::Object(map) => map
+                    .iter()
+                    .map(|(key, child)| (Segment::Key(key.clone()), child))
+                    .collect(),
                 Value::Array(items) => (0..).map(Segment::Index).zip(items).collect(),
                 _ => return None,
             };
-            children.into_iter().zip(&lines.children).find_map(|((segment, child), lines)| {
-                let rest = if lines.repeated { Vec::new() } else { search(child, lines)? };
-                Some([vec![segment], rest].concat())
-            })
+            children
+                .into_iter()
+                .zip(&lines.children)
+                .find_map(|((segment, child), lines)| {
+                    let rest = if lines.repeated {
+                        Vec::new()
+                    } else {
+                        search(child, lines)?
+                    };
+                    Some([vec![segment], rest].concat())
+                })
         }
         search(&self.value, &self.lines).map_or(Ok(()), |segments| {
-            Err(self.blame(&KeyPath(segments), error!("this key stands twice").help("keep one of the two")))
+            Err(self.blame(
+                &KeyPath(segments),
+                error!("this key stands twice").help("keep one of the two"),
+            ))
         })
     }
 }
@@ -100,7 +147,10 @@ impl Document {
 /// One YAML value, such as the right side of `--set`.
 pub fn parse_value(text: &str) -> Result<Value> {
     let documents = Document::parse_all(&Arc::new(Source::new("--set", text)))?;
-    Ok(documents.into_iter().next().map_or(Value::Null, |document| document.value))
+    Ok(documents
+        .into_iter()
+        .next()
+        .map_or(Value::Null, |document| document.value))
 }
 
 pub fn to_yaml(value: &impl serde::Serialize) -> Result<String> {
@@ -126,7 +176,10 @@ fn options() -> serde_saphyr::Options {
 }
 
 fn syntax(source: &Source, cause: &serde_saphyr::Error) -> Error {
-    let place = Place::line(&source.name, cause.location().map_or(0, |location| location.line()));
+    let place = Place::line(
+        &source.name,
+        cause.location().map_or(0, |location| location.line()),
+    );
     let text = cause.render_with_formatter(&UserMessageFormatter);
     let error = error!("cannot read this as YAML or JSON: {text}").at(place);
     if cause.budget_breach().is_some() || text.contains("limit") {
@@ -142,7 +195,14 @@ fn syntax(source: &Source, cause: &serde_saphyr::Error) -> Error {
 struct Node(Value, Vec<Lines>);
 
 fn located(line: u64, Node(value, children): Node) -> (Value, Lines) {
-    (value, Lines { line, repeated: false, children })
+    (
+        value,
+        Lines {
+            line,
+            repeated: false,
+            children,
+        },
+    )
 }
 
 impl<'de> Deserialize<'de> for Node {
@@ -210,7 +270,12 @@ impl<'de> Visitor<'de> for NodeVisitor {
             let (value, lines) = located(key.referenced.line(), node);
             let position = *positions.entry(key.value.clone()).or_insert(children.len());
             match map.insert(key.value, value) {
-                Some(_) => children[position] = Lines { repeated: true, ..lines },
+                Some(_) => {
+                    children[position] = Lines {
+                        repeated: true,
+                        ..lines
+                    }
+                }
                 None => children.push(lines),
             }
         }
@@ -220,5 +285,9 @@ impl<'de> Visitor<'de> for NodeVisitor {
 
 /// A JSON number that is written without a decimal point when it is whole; null if it is not finite.
 pub fn number(value: f64) -> Value {
-    if value.fract() == 0.0 && value.abs() < 9e15 { Value::from(value as i64) } else { Value::from(value) }
+    if value.fract() == 0.0 && value.abs() < 9e15 {
+        Value::from(value as i64)
+    } else {
+        Value::from(value)
+    }
 }

@@ -25,11 +25,17 @@ pub struct Place {
 
 impl Place {
     pub fn file(file: impl fmt::Display) -> Self {
-        Self { file: file.to_string(), line: None }
+        Self {
+            file: file.to_string(),
+            line: None,
+        }
     }
 
     pub fn line(file: impl fmt::Display, line: u64) -> Self {
-        Self { file: file.to_string(), line: (line > 0).then_some(line) }
+        Self {
+            file: file.to_string(),
+            line: (line > 0).then_some(line),
+        }
     }
 }
 
@@ -44,7 +50,11 @@ impl fmt::Display for Place {
 
 impl Error {
     pub(crate) fn new(message: impl fmt::Display) -> Self {
-        Self(Box::new(Parts { message: message.to_string(), place: None, help: None }))
+        Self(Box::new(Parts {
+            message: message.to_string(),
+            place: None,
+            help: None,
+        }))
     }
 
     /// Sets the place, unless a more exact one was set closer to the fault.
@@ -84,7 +94,10 @@ impl fmt::Display for Error {
             write!(f, "{place}: ")?;
         }
         f.write_str(&self.0.message)?;
-        self.0.help.iter().try_for_each(|help| write!(f, "\n  fix: {help}"))
+        self.0
+            .help
+            .iter()
+            .try_for_each(|help| write!(f, "\n  fix: {help}"))
     }
 }
 

@@ -12,16 +12,24 @@ pub const DEFAULT_SEED: u64 = 1;
 pub fn stream(seed: u64, labels: &[u64]) -> Random {
     labels
         .iter()
-        .fold(Random::seed_from_u64(seed), |mut parent, label| Random::seed_from_u64(parent.random::<u64>() ^ label))
+        .fold(Random::seed_from_u64(seed), |mut parent, label| {
+            Random::seed_from_u64(parent.random::<u64>() ^ label)
+        })
 }
 
 /// A stable label for a name.
 pub fn label(name: &str) -> u64 {
-    name.bytes().fold(0, |label, byte| label.wrapping_mul(131).wrapping_add(u64::from(byte)))
+    name.bytes().fold(0, |label, byte| {
+        label.wrapping_mul(131).wrapping_add(u64::from(byte))
+    })
 }
 
 /// Standard normal values, `step` seconds apart, whose correlation falls to 1/e over `correlation` seconds.
-pub fn correlated_noise(mut random: Random, step: f64, correlation: f64) -> impl Iterator<Item = f64> {
+pub fn correlated_noise(
+    mut random: Random,
+    step: f64,
+    correlation: f64,
+) -> impl Iterator<Item = f64> {
     let memory = (-step / correlation).exp();
     let fresh = (1.0 - memory * memory).sqrt();
     let first: f64 = random.sample(StandardNormal);

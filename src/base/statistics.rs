@@ -2,13 +2,27 @@
 
 /// The nearest-rank percentile, with `share` from 0 to 1. Reorders `values`.
 pub fn percentile<T: Copy + PartialOrd>(values: &mut [T], share: f64) -> Option<T> {
-    let rank = ((share * values.len() as f64).ceil() as usize).max(1).min(values.len()).checked_sub(1)?;
-    Some(*values.select_nth_unstable_by(rank, |a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal)).1)
+    let rank = ((share * values.len() as f64).ceil() as usize)
+        .max(1)
+        .min(values.len())
+        .checked_sub(1)?;
+    Some(
+        *values
+            .select_nth_unstable_by(rank, |a, b| {
+                a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal)
+            })
+            .1,
+    )
 }
 
 /// The median distance between distinct neighbours of a sorted list.
 pub fn median_step(times: impl Iterator<Item = i64> + Clone) -> Option<i64> {
-    let mut steps: Vec<i64> = times.clone().zip(times.skip(1)).map(|(a, b)| b - a).filter(|&step| step > 0).collect();
+    let mut steps: Vec<i64> = times
+        .clone()
+        .zip(times.skip(1))
+        .map(|(a, b)| b - a)
+        .filter(|&step| step > 0)
+        .collect();
     percentile(&mut steps, 0.5)
 }
 
@@ -28,7 +42,11 @@ pub fn least_passing(mut low: i64, high: i64, mut passes: impl FnMut(i64) -> boo
     };
     while low < found {
         let middle = low + (found - low) / 2;
-        if passes(middle) { found = middle } else { low = middle + 1 }
+        if passes(middle) {
+            found = middle
+        } else {
+            low = middle + 1
+        }
     }
     Some(found)
 }
@@ -40,7 +58,10 @@ pub fn wilson_interval(successes: usize, trials: usize) -> (f64, f64) {
     let centre = share + Z * Z / (2.0 * trials);
     let spread = Z * (share * (1.0 - share) / trials + Z * Z / (4.0 * trials * trials)).sqrt();
     let scale = 1.0 + Z * Z / trials;
-    (((centre - spread) / scale).clamp(0.0, share), ((centre + spread) / scale).clamp(share, 1.0))
+    (
+        ((centre - spread) / scale).clamp(0.0, share),
+        ((centre + spread) / scale).clamp(share, 1.0),
+    )
 }
 
 #[cfg(test)]
@@ -50,20 +71,29 @@ mod tests {
     #[test]
     fn least_passing_finds_every_edge() {
         for edge in 0..40 {
-            assert_eq!(least_passing(3, 33, |n| n >= edge), (edge <= 33).then_some(edge.max(3)));
+            assert_eq!(
+                least_passing(3, 33, |n| n >= edge),
+                (edge <= 33).then_some(edge.max(3))
+            );
         }
     }
 
     #[test]
     fn percentiles_take_the_nearest_rank() {
         let mut values: Vec<i32> = (1..=20).rev().collect();
-        assert_eq!([0.0, 0.5, 0.95, 1.0].map(|share| percentile(&mut values, share).unwrap()), [1, 10, 19, 20]);
+        assert_eq!(
+            [0.0, 0.5, 0.95, 1.0].map(|share| percentile(&mut values, share).unwrap()),
+            [1, 10, 19, 20]
+        );
         assert_eq!(percentile::<i32>(&mut [], 0.5), None);
     }
 
     #[test]
     fn wilson_interval_of_90_in_100() {
         let (low, high) = wilson_interval(90, 100);
-        assert!((low - 0.8256).abs() < 1e-4 && (high - 0.9448).abs() < 1e-4, "{low} {high}");
+        assert!(
+            (low - 0.8256).abs() < 1e-4 && (high - 0.9448).abs() < 1e-4,
+            "{low} {high}"
+        );
     }
 }

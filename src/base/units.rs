@@ -97,7 +97,9 @@ impl Replicas {
     #[inline]
     pub fn ceil(value: f64) -> Self {
         let whole = value as i32;
-        Self(i64::from(whole.saturating_add(i32::from(f64::from(whole) < value))))
+        Self(i64::from(
+            whole.saturating_add(i32::from(f64::from(whole) < value)),
+        ))
     }
 }
 
@@ -108,7 +110,11 @@ impl Amount {
     /// One pod's part when `pods` split this evenly, rounded up; nothing without pods.
     #[inline]
     pub fn share(self, pods: Replicas) -> Self {
-        if pods.0 > 0 { Self((self.0 as u64).div_ceil(pods.0 as u64) as i64) } else { Self::ZERO }
+        if pods.0 > 0 {
+            Self((self.0 as u64).div_ceil(pods.0 as u64) as i64)
+        } else {
+            Self::ZERO
+        }
     }
 
     #[inline]
@@ -145,12 +151,17 @@ impl Unit {
 
     #[inline]
     pub fn milli(self, amount: Amount) -> Milli {
-        Milli(if self == Unit::Bytes { amount.0.saturating_mul(1000) } else { amount.0 })
+        Milli(if self == Unit::Bytes {
+            amount.0.saturating_mul(1000)
+        } else {
+            amount.0
+        })
     }
 
     /// Rounds up to a whole amount, no larger than [`Amount::MAX`].
     pub fn amount(self, milli: Milli) -> Amount {
-        Amount((milli.0.max(0) as u64).div_ceil(1000 / self.per_one() as u64) as i64).min(Amount::MAX)
+        Amount((milli.0.max(0) as u64).div_ceil(1000 / self.per_one() as u64) as i64)
+            .min(Amount::MAX)
     }
 
     /// In cores, bytes or the metric's own unit.

@@ -36,7 +36,11 @@ pub fn change(before: f64, after: f64) -> String {
     if before == after || before == 0.0 {
         return String::new();
     }
-    format!("{}{}", if after > before { "+" } else { "" }, percent(after / before - 1.0))
+    format!(
+        "{}{}",
+        if after > before { "+" } else { "" },
+        percent(after / before - 1.0)
+    )
 }
 
 /// The two largest units: `45s`, `1m 30s`, `3d 4h`.
@@ -45,20 +49,40 @@ pub fn duration(seconds: f64) -> String {
         return format!("{}s", number(seconds));
     }
     let whole = seconds.round() as u64;
-    let parts = [(whole / 86_400, "d"), (whole / 3600 % 24, "h"), (whole / 60 % 60, "m"), (whole % 60, "s")];
-    let shown = parts.iter().skip_while(|part| part.0 == 0).take(2).filter(|part| part.0 > 0);
-    shown.map(|(count, unit)| format!("{count}{unit}")).collect::<Vec<_>>().join(" ")
+    let parts = [
+        (whole / 86_400, "d"),
+        (whole / 3600 % 24, "h"),
+        (whole / 60 % 60, "m"),
+        (whole % 60, "s"),
+    ];
+    let shown = parts
+        .iter()
+        .skip_while(|part| part.0 == 0)
+        .take(2)
+        .filter(|part| part.0 > 0);
+    shown
+        .map(|(count, unit)| format!("{count}{unit}"))
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// `1 pod`, `1,200 pods`.
 pub fn count(how_many: impl TryInto<i64>, noun: &str) -> String {
     let how_many = how_many.try_into().unwrap_or(i64::MAX);
-    format!("{} {noun}{}", number(how_many as f64), if how_many == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        number(how_many as f64),
+        if how_many == 1 { "" } else { "s" }
+    )
 }
 
 pub fn bytes(value: f64) -> String {
-    let units = [("Ti", 40), ("Gi", 30), ("Mi", 20), ("Ki", 10)].map(|(name, power)| (name, (1u64 << power) as f64));
-    let (name, size) = units.into_iter().find(|unit| value >= unit.1).unwrap_or((" bytes", 1.0));
+    let units = [("Ti", 40), ("Gi", 30), ("Mi", 20), ("Ki", 10)]
+        .map(|(name, power)| (name, (1u64 << power) as f64));
+    let (name, size) = units
+        .into_iter()
+        .find(|unit| value >= unit.1)
+        .unwrap_or((" bytes", 1.0));
     format!("{}{name}", number(value / size))
 }
 
@@ -101,8 +125,15 @@ pub fn excerpt(text: &str, length: usize) -> String {
 
 /// As one word of a shell command.
 pub fn quoted(text: &str) -> String {
-    let is_plain = !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "._-/".contains(c));
-    if is_plain { text.into() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+    let is_plain = !text.is_empty()
+        && text
+            .chars()
+            .all(|c| c.is_alphanumeric() || "._-/".contains(c));
+    if is_plain {
+        text.into()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
 }
 
 #[cfg(test)]
@@ -117,6 +148,9 @@ mod tests {
 
     #[test]
     fn durations_show_two_units() {
-        assert_eq!([0.0, 45.0, 90.0, 3600.0, 273_661.0].map(duration), ["0s", "45s", "1m 30s", "1h", "3d 4h"]);
+        assert_eq!(
+            [0.0, 45.0, 90.0, 3600.0, 273_661.0].map(duration),
+            ["0s", "45s", "1m 30s", "1h", "3d 4h"]
+        );
     }
 }

@@ -37,7 +37,10 @@ pub struct Args {
 }
 
 fn not_negative(text: &str) -> Result<f64> {
-    text.parse().ok().filter(|own| (0.0..=1e9).contains(own)).ok_or_else(|| error!("must be a number, 0 or more"))
+    text.parse()
+        .ok()
+        .filter(|own| (0.0..=1e9).contains(own))
+        .ok_or_else(|| error!("must be a number, 0 or more"))
 }
 
 fn share(text: &str) -> Result<f64> {
@@ -45,7 +48,9 @@ fn share(text: &str) -> Result<f64> {
         Some(percent) => Ok(not_negative(percent)? / 100.0),
         None => Some(not_negative(text)?)
             .filter(|share| *share <= 1.0)
-            .ok_or_else(|| error!("a bare number is a share of at most 1; for percent, write {text}%")),
+            .ok_or_else(|| {
+                error!("a bare number is a share of at most 1; for percent, write {text}%")
+            }),
     }
 }
 
@@ -53,23 +58,40 @@ impl Args {
     pub fn run(&self) -> Result<Status> {
         let (overrides, mut notes) = (self.changes.overrides(), Notes::default());
         if let Some((path, _)) = overrides.iter().find(|(path, _)| is_spec_path(path)) {
-            return Err(error!("--set {path}: a benchmark takes each candidate as it is written")
-                .help("change the manifest, or use `hpasim sweep`"));
+            return Err(
+                error!("--set {path}: a benchmark takes each candidate as it is written")
+                    .help("change the manifest, or use `hpasim sweep`"),
+            );
         }
-        let entrants = self.candidates.iter().map(|path| self.entrant(path)).collect::<Result<Vec<_>>>()?;
+        let entrants = self
+            .candidates
+            .iter()
+            .map(|path| self.entrant(path))
+            .collect::<Result<Vec<_>>>()?;
         let baseline = self.baseline.as_deref().map(Baseline::read).transpose()?;
         let (scale, workloads) = if self.scenario.is_empty() {
-            let suite =
-                Suite::new(&entrants, &overrides, baseline.as_ref().and_then(|own| own.scale.as_ref()), &mut notes)?;
+            let suite = Suite::new(
+                &entrants,
+                &overrides,
+                baseline.as_ref().and_then(|own| own.scale.as_ref()),
+                &mut notes,
+            )?;
             (Some(suite.scale), suite.workloads)
         } else {
             let open = |path: &PathBuf| {
                 let draft = Draft::read(Some(path), &overrides)?;
-                let manifests =
-                    draft.settings.manifests.is_empty().then(|| set("manifests", path_value(&self.candidates[0])));
-                Scenario::from_draft(draft.with(manifests.as_slice())?).map(|scenario| (scenario.name(), scenario))
+                let manifests = draft
+                    .settings
+                    .manifests
+                    .is_empty()
+                    .then(|| set("manifests", path_value(&self.candidates[0])));
+                Scenario::from_draft(draft.with(manifests.as_slice())?)
+                    .map(|scenario| (scenario.name(), scenario))
             };
-            (None, self.scenario.iter().map(open).collect::<Result<Vec<_>>>()?)
+            (
+                None,
+                self.scenario.iter().map(open).collect::<Result<Vec<_>>>()?,
+            )
         };
         let manifests = entrants.iter().flat_map(|own| own.bundle.files());
         let inputs: Vec<PathBuf> = manifests
@@ -78,8 +100,13 @@ impl Args {
             .collect();
         let folder = folder_for(self.output.out.as_deref(), "bench", &inputs)?;
         let mut bench = Bench::new(&entrants, &workloads, self.overload_weight, notes)?;
-        let regressions = baseline.map(|baseline| baseline.regressions(&mut bench, self.threshold)).transpose()?;
-        self.output.deliver(&report::bench::report(&bench, scale.as_ref(), regressions.as_deref()), &folder)?;
+        let regressions = baseline
+            .map(|baseline| baseline.regressions(&mut bench, self.threshold))
+            .transpose()?;
+        self.output.deliver(
+            &report::bench::report(&bench, scale.as_ref(), regressions.as_deref()),
+            &folder,
+        )?;
         Ok(Status::of(regressions.is_none_or(|found| found.is_empty())))
     }
 
@@ -87,11 +114,18 @@ impl Args {
     fn entrant(&self, path: &PathBuf) -> Result<Entrant> {
         let bundle = Bundle::read(std::slice::from_ref(path))?;
         let autoscaler = Arc::new(read_autoscaler(bundle.pick(self.changes.hpa.as_deref())?)?);
-        let stem = path
-            .file_stem()
-            .filter(|&stem| self.candidates.iter().filter(|other| other.file_stem() == Some(stem)).count() == 1);
+        let stem = path.file_stem().filter(|&stem| {
+            self.candidates
+                .iter()
+                .filter(|other| other.file_stem() == Some(stem))
+                .count()
+                == 1
+        });
         Ok(Entrant {
-            name: stem.unwrap_or(path.as_os_str()).to_string_lossy().into_owned(),
+            name: stem
+                .unwrap_or(path.as_os_str())
+                .to_string_lossy()
+                .into_owned(),
             bundle: Arc::new(bundle),
             autoscaler,
         })

@@ -15,7 +15,9 @@ use crate::kube::bundle::{Bundle, Object};
 use crate::report::fleet::Member;
 use crate::report::folder::{Folder, file_name};
 use crate::report::{self, Report};
-use crate::scenario::{Draft, Files, Override, Scenario, is_scenario_file, read_bundle, scenario_in};
+use crate::scenario::{
+    Draft, Files, Override, Scenario, is_scenario_file, read_bundle, scenario_in,
+};
 
 #[derive(Debug, Clone, Copy, clap::Args)]
 #[command(next_help_heading = "A fleet")]
@@ -29,8 +31,12 @@ pub struct Selection {
 }
 
 fn shard(text: &str) -> Result<(usize, usize)> {
-    let parsed = text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
-    parsed.filter(|(index, count)| index < count).ok_or_else(|| error!("write it as I/N, with I from 0 to N - 1"))
+    let parsed = text
+        .split_once('/')
+        .and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
+    parsed
+        .filter(|(index, count)| index < count)
+        .ok_or_else(|| error!("write it as I/N, with I from 0 to N - 1"))
 }
 
 /// Where one member comes from. It is read only when its turn comes.
@@ -49,11 +55,15 @@ impl Source {
     /// `files` holds the traces of the member before, which this one may share.
     pub fn open(&self, files: &mut Files) -> Result<Scenario> {
         match &self.origin {
-            Origin::File(path, overrides) => Scenario::from_draft(Draft::read(Some(path), overrides)?),
+            Origin::File(path, overrides) => {
+                Scenario::from_draft(Draft::read(Some(path), overrides)?)
+            }
             Origin::Autoscaler(draft, bundle, object) => {
                 let own = |file: &str| {
-                    file.replace("{name}", &file_name(&object.name))
-                        .replace("{namespace}", &file_name(object.namespace.as_deref().unwrap_or("default")))
+                    file.replace("{name}", &file_name(&object.name)).replace(
+                        "{namespace}",
+                        &file_name(object.namespace.as_deref().unwrap_or("default")),
+                    )
                 };
                 let file = draft.written["trace"]["file"]
                     .as_str()
@@ -74,7 +84,10 @@ pub fn sources(path: Option<&Path>, overrides: &[Override]) -> Result<Vec<Source
             let draft = Arc::new(Draft::read(path, overrides)?);
             let bundle = Arc::new(read_bundle(&draft)?);
             let source = |object: &Arc<Object>| {
-                (object.full_name(), Origin::Autoscaler(Arc::clone(&draft), Arc::clone(&bundle), Arc::clone(object)))
+                (
+                    object.full_name(),
+                    Origin::Autoscaler(Arc::clone(&draft), Arc::clone(&bundle), Arc::clone(object)),
+                )
             };
             Ok(named(bundle.some_autoscalers()?.into_iter().map(source)))
         }
@@ -82,11 +95,12 @@ pub fn sources(path: Option<&Path>, overrides: &[Override]) -> Result<Vec<Source
 }
 
 pub fn of_files(files: Vec<PathBuf>, overrides: &[Override]) -> Vec<Source> {
-    named(
-        files
-            .into_iter()
-            .map(|file| (crate::scenario::name_of(&file).unwrap_or_default(), Origin::File(file, overrides.to_vec()))),
-    )
+    named(files.into_iter().map(|file| {
+        (
+            crate::scenario::name_of(&file).unwrap_or_default(),
+            Origin::File(file, overrides.to_vec()),
+        )
+    }))
 }
 
 /// A file itself, a folder's scenario.yaml, or else the scenarios under it, without the copies that `backtest --fit` leaves there.
@@ -108,15 +122,30 @@ fn named(origins: impl Iterator<Item = (String, Origin)>) -> Vec<Source> {
     let mut taken = BTreeSet::new();
     let source = |(name, origin): (String, Origin)| {
         let base = file_name(&name);
-        let mut candidates = [base.clone()].into_iter().chain((2..).map(|number| format!("{base}-{number}")));
-        Source { name: candidates.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default(), origin }
+        let mut candidates = [base.clone()]
+            .into_iter()
+            .chain((2..).map(|number| format!("{base}-{number}")));
+        Source {
+            name: candidates
+                .find(|name| taken.insert(name.to_lowercase()))
+                .unwrap_or_default(),
+            origin,
+        }
     };
     origins.map(source).collect()
 }
 
 /// Writes a member's report, and shows only its warnings.
-pub fn file_away(name: &str, report: &Report<'_>, write: impl FnOnce() -> Result<Vec<String>>) -> Result<()> {
-    report.notes.warnings.iter().for_each(|warning| output::warn(&format!("{name}: {warning}")));
+pub fn file_away(
+    name: &str,
+    report: &Report<'_>,
+    write: impl FnOnce() -> Result<Vec<String>>,
+) -> Result<()> {
+    report
+        .notes
+        .warnings
+        .iter()
+        .for_each(|warning| output::warn(&format!("{name}: {warning}")));
     write().map(drop)
 }
 
@@ -130,20 +159,34 @@ impl Selection {
         style: Style,
         mut job: impl FnMut(&Source, &Path) -> Result<Member>,
     ) -> Result<Status> {
-        let (folder, (index, count)) =
-            (Folder::open(out.unwrap_or(Path::new(RESULTS)), &[])?, self.shard.unwrap_or((0, 1)));
+        let (folder, (index, count)) = (
+            Folder::open(out.unwrap_or(Path::new(RESULTS)), &[])?,
+            self.shard.unwrap_or((0, 1)),
+        );
         let mut members = Vec::new();
         for source in sources.iter().skip(index).step_by(count) {
-            let mut member = job(source, &folder.path.join(&source.name)).unwrap_or_else(Member::failed);
+            let mut member =
+                job(source, &folder.path.join(&source.name)).unwrap_or_else(Member::failed);
             member.name.clone_from(&source.name);
-            member.error.iter().for_each(|error| output::complain(&error.clone().about(&source.name)));
+            member
+                .error
+                .iter()
+                .for_each(|error| output::complain(&error.clone().about(&source.name)));
             members.push(member);
         }
         let status = members
             .iter()
-            .map(|own| if own.error.is_some() { Status::BadInput } else { Status::of(!own.is_missed) })
+            .map(|own| {
+                if own.error.is_some() {
+                    Status::BadInput
+                } else {
+                    Status::of(!own.is_missed)
+                }
+            })
             .max();
-        let file = self.shard.map_or("fleet.csv".into(), |_| format!("fleet-{index}-of-{count}.csv"));
+        let file = self.shard.map_or("fleet.csv".into(), |_| {
+            format!("fleet-{index}-of-{count}.csv")
+        });
         let report = report::fleet::report(command, members, &file);
         style.show(&report, Some((&folder, &folder.write_files(&report)?)))?;
         Ok(status.unwrap_or(Status::Done))

@@ -43,11 +43,18 @@ pub struct Changes {
 
 impl Changes {
     pub fn overrides(&self) -> Vec<Override> {
-        let requests = self
-            .request
+        let requests = self.request.iter().map(|(resource, quantity)| {
+            (
+                KeyPath::of("pods.requests").key(resource),
+                quantity.as_str().into(),
+            )
+        });
+        self.hpa
             .iter()
-            .map(|(resource, quantity)| (KeyPath::of("pods.requests").key(resource), quantity.as_str().into()));
-        self.hpa.iter().map(|name| set("autoscaler", name.as_str())).chain(requests).chain(self.set.clone()).collect()
+            .map(|name| set("autoscaler", name.as_str()))
+            .chain(requests)
+            .chain(self.set.clone())
+            .collect()
     }
 }
 
@@ -81,21 +88,28 @@ pub struct Flags {
 impl Flags {
     pub fn overrides(&self) -> Vec<Override> {
         let mut all = Vec::new();
-        all.extend(
-            (!self.manifests.is_empty())
-                .then(|| set("manifests", self.manifests.iter().map(|path| path_value(path)).collect::<Value>())),
-        );
-        all.extend(
-            self.trace
-                .iter()
-                .flat_map(|file| [set("trace.generate", Value::Null), set("trace.file", path_value(file))]),
-        );
-        for (key, pairs) in [("column", &self.signal), ("scale", &self.scale)] {
-            all.extend(
-                pairs
+        all.extend((!self.manifests.is_empty()).then(|| {
+            set(
+                "manifests",
+                self.manifests
                     .iter()
-                    .map(|(signal, value)| (KeyPath::of("trace.signals").key(signal).key(key), value.as_str().into())),
-            );
+                    .map(|path| path_value(path))
+                    .collect::<Value>(),
+            )
+        }));
+        all.extend(self.trace.iter().flat_map(|file| {
+            [
+                set("trace.generate", Value::Null),
+                set("trace.file", path_value(file)),
+            ]
+        }));
+        for (key, pairs) in [("column", &self.signal), ("scale", &self.scale)] {
+            all.extend(pairs.iter().map(|(signal, value)| {
+                (
+                    KeyPath::of("trace.signals").key(signal).key(key),
+                    value.as_str().into(),
+                )
+            }));
         }
         all.extend(
             [("trace.from", &self.from), ("trace.to", &self.to)]
@@ -124,6 +138,9 @@ pub struct Input {
 
 impl Input {
     pub fn open(&self, more: Vec<Override>) -> Result<Scenario> {
-        Scenario::from_draft(Draft::read(self.scenario.as_deref(), &[self.flags.overrides(), more].concat())?)
+        Scenario::from_draft(Draft::read(
+            self.scenario.as_deref(),
+            &[self.flags.overrides(), more].concat(),
+        )?)
     }
 }

@@ -41,14 +41,23 @@ pub struct Args {
 impl Args {
     pub fn run(&self) -> Result<Status> {
         let own = [
-            self.kubernetes.map(|release| set("controller.version", release.to_string())),
+            self.kubernetes
+                .map(|release| set("controller.version", release.to_string())),
             self.boot_seconds.map(|boot| set("pods.bootSeconds", boot)),
         ];
         let overrides: Vec<Override> = own.into_iter().flatten().chain(self.set.clone()).collect();
-        let (scenarios, paths): (Vec<&PathBuf>, Vec<_>) =
-            self.paths.iter().chain(&self.manifests).partition(|path| is_scenario_file(path));
+        let (scenarios, paths): (Vec<&PathBuf>, Vec<_>) = self
+            .paths
+            .iter()
+            .chain(&self.manifests)
+            .partition(|path| is_scenario_file(path));
         let (mut lint, mut bundle) = (Lint::default(), Bundle::default());
-        for file in paths.iter().map(|path| manifests_under(path)).collect::<Result<Vec<_>>>()?.concat() {
+        for file in paths
+            .iter()
+            .map(|path| manifests_under(path))
+            .collect::<Result<Vec<_>>>()?
+            .concat()
+        {
             // One file that cannot be read does not hide what is wrong in the others.
             Source::read(&file, document::MAX_BYTES)
                 .and_then(|source| bundle.add(source))
@@ -62,6 +71,10 @@ impl Args {
             lint.check(&read_bundle(&draft)?, &draft)?;
         }
         self.style.show(&report::lint::report(&lint), None)?;
-        Ok(if lint.refusals() > 0 { Status::BadInput } else { Status::of(!self.strict || lint.findings.is_empty()) })
+        Ok(if lint.refusals() > 0 {
+            Status::BadInput
+        } else {
+            Status::of(!self.strict || lint.findings.is_empty())
+        })
     }
 }

@@ -87,7 +87,8 @@ impl Command {
             Command::Bench(args) => args.run(),
             Command::Lint(args) => args.run(),
             Command::Trace(command) => command.run(),
-            Command::Schema => output::print(format!("{:#}\n", settings::schema()).as_bytes()).map(|()| Status::Done),
+            Command::Schema => output::print(format!("{:#}\n", settings::schema()).as_bytes())
+                .map(|()| Status::Done),
             Command::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Command::command(), "hpasim", &mut script);

@@ -42,28 +42,46 @@ pub struct Output {
 pub const RESULTS: &str = "results";
 
 pub fn folder_for(out: Option<&Path>, name: &str, inputs: &[PathBuf]) -> Result<Folder> {
-    Folder::open(out.unwrap_or(&Path::new(RESULTS).join(file_name(name))), inputs)
+    Folder::open(
+        out.unwrap_or(&Path::new(RESULTS).join(file_name(name))),
+        inputs,
+    )
 }
 
 impl Output {
     pub fn open(&self, scenario: &Scenario) -> Result<Folder> {
-        folder_for(self.out.as_deref(), &scenario.name(), &scenario.input_files())
+        folder_for(
+            self.out.as_deref(),
+            &scenario.name(),
+            &scenario.input_files(),
+        )
     }
 
     pub fn deliver(&self, report: &Report<'_>, folder: &Folder) -> Result<()> {
-        self.style.show(report, Some((folder, &folder.write_report(report, self.svg)?)))
+        self.style.show(
+            report,
+            Some((folder, &folder.write_report(report, self.svg)?)),
+        )
     }
 }
 
 impl Style {
     pub fn show(self, report: &Report<'_>, written: Option<(&Folder, &[String])>) -> Result<()> {
-        report.notes.warnings.iter().for_each(|warning| warn(warning));
+        report
+            .notes
+            .warnings
+            .iter()
+            .for_each(|warning| warn(warning));
         let text = match (self.json, self.markdown) {
             (true, _) => render::json(report),
             (_, true) => markdown::report(report),
             _ => {
                 let files = written.map(|(folder, names)| {
-                    format!("\nWrote to {}: {}\n", printable(&folder.path.to_string_lossy()), names.join(", "))
+                    format!(
+                        "\nWrote to {}: {}\n",
+                        printable(&folder.path.to_string_lossy()),
+                        names.join(", ")
+                    )
                 });
                 terminal(&io::stdout()).report(report) + &files.unwrap_or_default()
             }
@@ -74,7 +92,10 @@ impl Style {
 
 fn terminal(stream: &impl IsTerminal) -> Terminal {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    Terminal { wraps: stream.is_terminal(), has_colour: stream.is_terminal() && !is_set("NO_COLOR") }
+    Terminal {
+        wraps: stream.is_terminal(),
+        has_colour: stream.is_terminal() && !is_set("NO_COLOR"),
+    }
 }
 
 pub fn print(bytes: &[u8]) -> Result<()> {
@@ -102,7 +123,13 @@ pub fn complain(error: &Error) {
 
 fn remark(label: &str, colour: AnsiColor, text: &str) {
     // If standard error is closed there is nowhere left to say so.
-    io::stderr().write_all(terminal(&io::stderr()).remark(label, colour, text).as_bytes()).ok();
+    io::stderr()
+        .write_all(
+            terminal(&io::stderr())
+                .remark(label, colour, text)
+                .as_bytes(),
+        )
+        .ok();
 }
 
 /// A bar on standard error, if that is a terminal. It clears itself when it is dropped.
@@ -110,9 +137,14 @@ pub struct Bar(ProgressBar);
 
 impl Bar {
     pub fn new() -> Self {
-        let style = ProgressStyle::with_template("{bar:40} {human_pos}/{human_len} {msg}, {eta} left")
-            .unwrap_or(ProgressStyle::default_bar());
-        Self(ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear))
+        let style =
+            ProgressStyle::with_template("{bar:40} {human_pos}/{human_len} {msg}, {eta} left")
+                .unwrap_or(ProgressStyle::default_bar());
+        Self(
+            ProgressBar::no_length()
+                .with_style(style)
+                .with_finish(ProgressFinish::AndClear),
+        )
     }
 }
 

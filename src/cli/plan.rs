@@ -47,12 +47,24 @@ fn event(text: &str) -> Result<Value> {
     for (key, value) in text.split(',').map(pair).collect::<Result<Vec<_>>>()? {
         match key.as_str() {
             "name" | "at" | "size" => event[key] = value.into(),
-            "ramp" | "length" => event[key + "Seconds"] = (crate::trace::time::duration(&value)? as u64).into(),
-            _ => return Err(error!("an event has name, at, size, ramp and length, and no `{key}`")),
+            "ramp" | "length" => {
+                event[key + "Seconds"] = (crate::trace::time::duration(&value)? as u64).into()
+            }
+            _ => {
+                return Err(error!(
+                    "an event has name, at, size, ramp and length, and no `{key}`"
+                ));
+            }
         }
     }
-    let is_whole = ["at", "size", "lengthSeconds"].iter().all(|key| event.get(key).is_some());
-    if is_whole { Ok(event) } else { Err(error!("an event needs at, size and length")) }
+    let is_whole = ["at", "size", "lengthSeconds"]
+        .iter()
+        .all(|key| event.get(key).is_some());
+    if is_whole {
+        Ok(event)
+    } else {
+        Err(error!("an event needs at, size and length"))
+    }
 }
 
 fn quota(text: &str) -> Result<(Supply, f64)> {
@@ -71,19 +83,37 @@ fn quota(text: &str) -> Result<(Supply, f64)> {
 impl Args {
     pub fn run(&self) -> Result<Status> {
         let overrides = self.overrides();
-        let files = self.scenarios.iter().map(|path| fleet::scenario_files(path)).collect::<Result<Vec<_>>>()?.concat();
-        let open = |source: fleet::Source| Ok((source.name.clone(), source.open(&mut Default::default())?));
-        let mut scenarios: Vec<(String, Scenario)> =
-            fleet::of_files(files, &overrides).into_iter().map(open).collect::<Result<_>>()?;
+        let files = self
+            .scenarios
+            .iter()
+            .map(|path| fleet::scenario_files(path))
+            .collect::<Result<Vec<_>>>()?
+            .concat();
+        let open = |source: fleet::Source| {
+            Ok((source.name.clone(), source.open(&mut Default::default())?))
+        };
+        let mut scenarios: Vec<(String, Scenario)> = fleet::of_files(files, &overrides)
+            .into_iter()
+            .map(open)
+            .collect::<Result<_>>()?;
         if scenarios.is_empty() {
             let scenario = Scenario::from_draft(Draft::read(None, &overrides)?)?;
             scenarios.push((scenario.name(), scenario));
         }
-        let name = if let [(name, _)] = &scenarios[..] { name } else { "fleet" };
-        let inputs: Vec<PathBuf> = scenarios.iter().flat_map(|(_, scenario)| scenario.input_files()).collect();
+        let name = if let [(name, _)] = &scenarios[..] {
+            name
+        } else {
+            "fleet"
+        };
+        let inputs: Vec<PathBuf> = scenarios
+            .iter()
+            .flat_map(|(_, scenario)| scenario.input_files())
+            .collect();
         let folder = folder_for(self.output.out.as_deref(), name, &inputs)?;
         let plan = Plan::new(scenarios, &self.quota, &Bar::new())?;
-        self.output.deliver(&report::plan::report(&plan), &folder).map(|()| Status::of(plan.is_met()))
+        self.output
+            .deliver(&report::plan::report(&plan), &folder)
+            .map(|()| Status::of(plan.is_met()))
     }
 
     fn overrides(&self) -> Vec<Override> {
@@ -92,8 +122,16 @@ impl Args {
             (!self.event.is_empty()).then(|| set("plan.events", self.event.clone())),
             self.samples.map(|samples| set("plan.samples", samples)),
             self.seed.map(|seed| set("plan.seed", seed)),
-            self.no_noise.then(|| set("plan.noise", json!({"resampleDays": false, "demand": 0, "startup": 0}))),
+            self.no_noise.then(|| {
+                set(
+                    "plan.noise",
+                    json!({"resampleDays": false, "demand": 0, "startup": 0}),
+                )
+            }),
         ];
-        own.into_iter().flatten().chain(self.flags.overrides()).collect()
+        own.into_iter()
+            .flatten()
+            .chain(self.flags.overrides())
+            .collect()
     }
 }

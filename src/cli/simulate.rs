@@ -19,12 +19,20 @@ use crate::study::{self, episodes, explain};
 /// Studies a scenario, and hands on its report for this folder.
 pub type Job = fn(&Scenario, &Path, &dyn Fn(&Report<'_>) -> Result<()>) -> Result<Member>;
 
-pub fn run(scenario: &Scenario, _: &Path, deliver: &dyn Fn(&Report<'_>) -> Result<()>) -> Result<Member> {
+pub fn run(
+    scenario: &Scenario,
+    _: &Path,
+    deliver: &dyn Fn(&Report<'_>) -> Result<()>,
+) -> Result<Member> {
     let run = Run::new(scenario, Detail::Fine);
     deliver(&report::run::report(&run)).map(|()| Member::of_run(&run))
 }
 
-pub fn tune(scenario: &Scenario, folder: &Path, deliver: &dyn Fn(&Report<'_>) -> Result<()>) -> Result<Member> {
+pub fn tune(
+    scenario: &Scenario,
+    folder: &Path,
+    deliver: &dyn Fn(&Report<'_>) -> Result<()>,
+) -> Result<Member> {
     let tuning = Tuning::new(scenario, &Bar::new())?;
     deliver(&report::tune::report(&tuning, folder)?).map(|()| Member::of_tuning(&tuning))
 }
@@ -45,18 +53,32 @@ impl Many {
             let scenario = self.input.open(Vec::new())?;
             let folder = self.output.open(&scenario)?;
             return Ok(Status::of(
-                !job(&scenario, &folder.path, &|report| self.output.deliver(report, &folder))?.is_missed,
+                !job(&scenario, &folder.path, &|report| {
+                    self.output.deliver(report, &folder)
+                })?
+                .is_missed,
             ));
         }
-        let members = fleet::sources(self.input.scenario.as_deref(), &self.input.flags.overrides())?;
+        let members = fleet::sources(
+            self.input.scenario.as_deref(),
+            &self.input.flags.overrides(),
+        )?;
         let mut files = Default::default();
-        self.selection.each(command, members, self.output.out.as_deref(), self.output.style, |source, path| {
-            let scenario = source.open(&mut files)?;
-            let folder = Folder::open(path, &scenario.input_files())?;
-            job(&scenario, path, &|report| {
-                fleet::file_away(&source.name, report, || folder.write_report(report, self.output.svg))
-            })
-        })
+        self.selection.each(
+            command,
+            members,
+            self.output.out.as_deref(),
+            self.output.style,
+            |source, path| {
+                let scenario = source.open(&mut files)?;
+                let folder = Folder::open(path, &scenario.input_files())?;
+                job(&scenario, path, &|report| {
+                    fleet::file_away(&source.name, report, || {
+                        folder.write_report(report, self.output.svg)
+                    })
+                })
+            },
+        )
     }
 }
 
@@ -73,20 +95,30 @@ pub struct Sweep {
 
 impl Sweep {
     pub fn run(&self) -> Result<Status> {
-        if let Some(((path, _), _)) =
-            self.vary.iter().zip(0..).find(|(own, index)| self.vary[..*index].iter().any(|other| other.0 == own.0))
+        if let Some(((path, _), _)) = self
+            .vary
+            .iter()
+            .zip(0..)
+            .find(|(own, index)| self.vary[..*index].iter().any(|other| other.0 == own.0))
         {
             return Err(error!("--vary names {path} twice").help("list all its values in one"));
         }
         let axis = |(path, values): &(String, String)| {
-            let written =
-                if values.trim_start().starts_with(['[', '{']) { values.clone() } else { format!("[{values}]") };
+            let written = if values.trim_start().starts_with(['[', '{']) {
+                values.clone()
+            } else {
+                format!("[{values}]")
+            };
             Ok((KeyPath::of("sweep").key(path), parse_value(&written)?))
         };
-        let scenario = self.input.open(self.vary.iter().map(axis).collect::<Result<_>>()?)?;
+        let scenario = self
+            .input
+            .open(self.vary.iter().map(axis).collect::<Result<_>>()?)?;
         let folder = self.output.open(&scenario)?;
         let sweep = study::sweep::Sweep::new(&scenario, &Bar::new())?;
-        self.output.deliver(&report::sweep::report(&sweep), &folder).map(|()| Status::Done)
+        self.output
+            .deliver(&report::sweep::report(&sweep), &folder)
+            .map(|()| Status::Done)
     }
 }
 
@@ -106,7 +138,9 @@ impl Backtest {
         let scenario = self.input.open(Vec::new())?;
         let folder = self.output.open(&scenario)?;
         let backtest = study::backtest::Backtest::new(&scenario, self.fit, &Bar::new())?;
-        self.output.deliver(&report::backtest::report(&backtest, &folder.path)?, &folder).map(|()| Status::Done)
+        self.output
+            .deliver(&report::backtest::report(&backtest, &folder.path)?, &folder)
+            .map(|()| Status::Done)
     }
 }
 
@@ -134,9 +168,18 @@ impl Explain {
                 report::explain::survey(&scenario, &overloads, &waste)
             }
         };
-        let folder = self.out.as_deref().map(|path| Folder::open(path, &scenario.input_files())).transpose()?;
+        let folder = self
+            .out
+            .as_deref()
+            .map(|path| Folder::open(path, &scenario.input_files()))
+            .transpose()?;
         report.text_file("explain.json", report::render::json(&report));
-        let names = folder.as_ref().map(|folder| folder.write_files(&report)).transpose()?;
-        self.style.show(&report, folder.as_ref().zip(names.as_deref())).map(|()| Status::Done)
+        let names = folder
+            .as_ref()
+            .map(|folder| folder.write_files(&report))
+            .transpose()?;
+        self.style
+            .show(&report, folder.as_ref().zip(names.as_deref()))
+            .map(|()| Status::Done)
     }
 }

@@ -52,7 +52,9 @@ impl Conditions {
             ScalingActive::ValidMetricFound => "ValidMetricFound",
             ScalingActive::ScalingDisabled => "ScalingDisabled",
             ScalingActive::FailedGetMetric(MetricType::Resource) => "FailedGetResourceMetric",
-            ScalingActive::FailedGetMetric(MetricType::ContainerResource) => "FailedGetContainerResourceMetric",
+            ScalingActive::FailedGetMetric(MetricType::ContainerResource) => {
+                "FailedGetContainerResourceMetric"
+            }
             ScalingActive::FailedGetMetric(MetricType::Pods) => "FailedGetPodsMetric",
             ScalingActive::FailedGetMetric(MetricType::Object) => "FailedGetObjectMetric",
             ScalingActive::FailedGetMetric(MetricType::External) => "FailedGetExternalMetric",

@@ -100,7 +100,10 @@ impl Hpa {
     #[inline]
     pub fn windows(&self) -> (Seconds, Seconds) {
         match &self.behavior {
-            Some(behavior) => (behavior.up.stabilization_window, behavior.down.stabilization_window),
+            Some(behavior) => (
+                behavior.up.stabilization_window,
+                behavior.down.stabilization_window,
+            ),
             None => (Seconds::ZERO, self.flags.downscale_stabilization),
         }
     }
@@ -109,14 +112,16 @@ impl Hpa {
     #[inline]
     pub fn disabled(&self) -> (bool, bool) {
         let is_disabled = |rules: &Rules| rules.select_policy == SelectPolicy::Disabled;
-        self.behavior
-            .as_ref()
-            .map_or((false, false), |behavior| (is_disabled(&behavior.up), is_disabled(&behavior.down)))
+        self.behavior.as_ref().map_or((false, false), |behavior| {
+            (is_disabled(&behavior.up), is_disabled(&behavior.down))
+        })
     }
 
     /// Whether both propose the same from the same observations.
     pub fn proposes_like(&self, other: &Hpa) -> bool {
-        self.metrics == other.metrics && self.tolerance == other.tolerance && self.flags == other.flags
+        self.metrics == other.metrics
+            && self.tolerance == other.tolerance
+            && self.flags == other.flags
     }
 
     /// Whether the two differ at most in their bounds and rate policies.

@@ -46,8 +46,20 @@ impl Poller {
         current: Replicas,
         now: Seconds,
     ) -> Option<Write> {
-        let write = |to, reason| (to != current).then_some(Write { time: now, from: current, to, reason });
-        let Self { min_replicas: min, idle_replicas: idle, pauses, .. } = *self;
+        let write = |to, reason| {
+            (to != current).then_some(Write {
+                time: now,
+                from: current,
+                to,
+                reason,
+            })
+        };
+        let Self {
+            min_replicas: min,
+            idle_replicas: idle,
+            pauses,
+            ..
+        } = *self;
         if pauses.paused {
             return write(Replicas(pauses.paused_replicas?.into()), Reason::Paused);
         }
@@ -63,9 +75,12 @@ impl Poller {
         }
         if found.has_error {
             None
-        } else if idle.is_some_and(|idle| current > idle) || (current > Replicas::ZERO && min == Replicas::ZERO) {
+        } else if idle.is_some_and(|idle| current > idle)
+            || (current > Replicas::ZERO && min == Replicas::ZERO)
+        {
             let cooled_at = last_active.map_or(self.initial_cooldown, |last| last + self.cooldown);
-            write(idle.unwrap_or_default(), Reason::CooledDown).filter(|_| now >= cooled_at && !pauses.scale_in)
+            write(idle.unwrap_or_default(), Reason::CooledDown)
+                .filter(|_| now >= cooled_at && !pauses.scale_in)
         } else {
             write(min, Reason::RaisedToMinimum).filter(|_| idle.is_none() && current < min)
         }
@@ -83,7 +98,11 @@ pub struct PartitionCap {
 
 impl PartitionCap {
     pub fn apply(&self, mut lag: Amount) -> Amount {
-        let Self { partitions, threshold, options } = *self;
+        let Self {
+            partitions,
+            threshold,
+            options,
+        } = *self;
         if options.even_distribution {
             let least = lag.pods_at(threshold).0.max(1);
             let divisor = (least..partitions.0).find(|divisor| partitions.0 % divisor == 0);
@@ -91,7 +110,12 @@ impl PartitionCap {
         }
         // The division truncates, so a lag just above the cap passes, and can ask for one consumer too many.
         let is_capped = !options.allow_idle_consumers && lag.0 / threshold.0 > partitions.0;
-        if is_capped { threshold.times(partitions) } else { lag }.min(Amount::MAX)
+        if is_capped {
+            threshold.times(partitions)
+        } else {
+            lag
+        }
+        .min(Amount::MAX)
     }
 }
 
@@ -100,15 +124,36 @@ mod tests {
     use super::*;
 
     fn capped(lag: i64, options: KafkaOptions) -> i64 {
-        PartitionCap { partitions: Replicas(6), threshold: Amount(10), options }.apply(Amount(lag)).0
+        PartitionCap {
+            partitions: Replicas(6),
+            threshold: Amount(10),
+            options,
+        }
+        .apply(Amount(lag))
+        .0
     }
 
     #[test]
     fn kafka_caps_lag_by_truncating_division() {
         let plain = KafkaOptions::default();
         assert_eq!([69, 70, 5000].map(|lag| capped(lag, plain)), [69, 60, 60]);
-        assert_eq!(capped(5000, KafkaOptions { allow_idle_consumers: true, ..plain }), 5000);
-        let even = KafkaOptions { even_distribution: true, ..plain };
-        assert_eq!([10, 11, 31, 5000].map(|lag| capped(lag, even)), [10, 20, 60, 60]);
+        assert_eq!(
+            capped(
+                5000,
+                KafkaOptions {
+                    allow_idle_consumers: true,
+                    ..plain
+                }
+            ),
+            5000
+        );
+        let even = KafkaOptions {
+            even_distribution: true,
+            ..plain
+        };
+        assert_eq!(
+            [10, 11, 31, 5000].map(|lag| capped(lag, even)),
+            [10, 20, 60, 60]
+        );
     }
 }

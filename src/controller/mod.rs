@@ -13,7 +13,9 @@ mod reconcile;
 mod stabilization;
 
 pub use conditions::{Conditions, ScalingLimited};
-pub use config::{Behavior, Flags, Hpa, Metric, Policy, PolicyType, Rules, SelectPolicy, Target, Tolerance};
+pub use config::{
+    Behavior, Flags, Hpa, Metric, Policy, PolicyType, Rules, SelectPolicy, Target, Tolerance,
+};
 pub use limits::{Limited, ScaleEvents};
 pub use proposal::{Basis, Failure, Observations, PodGroup, Proposal, Running, Sample, propose};
 pub use reconcile::{Branch, Decision, State, recommend};

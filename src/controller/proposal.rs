@@ -88,14 +88,26 @@ impl Proposal {
 }
 
 #[inline(always)]
-pub fn propose(hpa: &Hpa, metric: usize, cluster: &impl Observations, now: Seconds) -> Result<Proposal, Failure> {
+pub fn propose(
+    hpa: &Hpa,
+    metric: usize,
+    cluster: &impl Observations,
+    now: Seconds,
+) -> Result<Proposal, Failure> {
     match hpa.metrics[metric].target {
         Target::Unusable(reason) => Err(Failure::Unusable(reason)),
         _ if !cluster.is_available(metric) => Err(Failure::Unavailable),
-        Target::Utilization { percent, request } => per_pod(hpa, metric, cluster, now, percent, Some(request)),
+        Target::Utilization { percent, request } => {
+            per_pod(hpa, metric, cluster, now, percent, Some(request))
+        }
         Target::PodAverage(target) => per_pod(hpa, metric, cluster, now, target.0, None),
         Target::Value(target) => Ok(by_value(hpa, cluster, cluster.value(metric), target)),
-        Target::AverageValue(target) => Ok(by_average_value(hpa, cluster.replicas(), cluster.value(metric), target)),
+        Target::AverageValue(target) => Ok(by_average_value(
+            hpa,
+            cluster.replicas(),
+            cluster.value(metric),
+            target,
+        )),
     }
 }
 
@@ -109,7 +121,8 @@ fn per_pod(
     target: i64,
     request: Option<Milli>,
 ) -> Result<Proposal, Failure> {
-    let (mut usage, mut counted, mut unready, mut missing) = (0i128, Replicas::ZERO, Replicas::ZERO, Replicas::ZERO);
+    let (mut usage, mut counted, mut unready, mut missing) =
+        (0i128, Replicas::ZERO, Replicas::ZERO, Replicas::ZERO);
     let is_cpu = hpa.metrics[metric].is_cpu;
     cluster.visit_pods(
         metric,
@@ -117,7 +130,9 @@ fn per_pod(
         |group| match (group.running, group.sample) {
             (None, _) => unready += group.count,
             (Some(_), None) => missing += group.count,
-            (Some(pod), Some(sample)) if is_cpu && is_unready_for_cpu(&hpa.flags, pod, sample, now) => {
+            (Some(pod), Some(sample))
+                if is_cpu && is_unready_for_cpu(&hpa.flags, pod, sample, now) =>
+            {
                 unready += group.count;
             }
             (Some(_), Some(sample)) => {
@@ -138,19 +153,35 @@ fn per_pod(
     let observed = mean(usage, counted);
     let ratio = observed as f64 / target as f64;
     let proposal = |replicas, basis, adjusted_ratio, multiplier| {
-        Ok(Proposal { replicas, basis, observed, ratio, adjusted_ratio, multiplier, counted, unready, missing })
+        Ok(Proposal {
+            replicas,
+            basis,
+            observed,
+            ratio,
+            adjusted_ratio,
+            multiplier,
+            counted,
+            unready,
+            missing,
+        })
     };
     if missing == Replicas::ZERO && !(unready > Replicas::ZERO && ratio > 1.0) {
         return match hpa.within_tolerance(ratio) {
             true => proposal(current, Basis::WithinTolerance, None, counted),
-            false => proposal(Replicas::ceil(ratio * counted.as_f64()), Basis::Ratio, None, counted),
+            false => proposal(
+                Replicas::ceil(ratio * counted.as_f64()),
+                Basis::Ratio,
+                None,
+                counted,
+            ),
         };
     }
 
     let mut pods = counted;
     if ratio < 1.0 {
-        let stand_in =
-            request.map_or(target, |request| quotient(i128::from(request.0) * i128::from(target.max(100)), 100));
+        let stand_in = request.map_or(target, |request| {
+            quotient(i128::from(request.0) * i128::from(target.max(100)), 100)
+        });
         usage += i128::from(stand_in) * i128::from(missing.0);
         pods += missing;
     } else if ratio > 1.0 {
@@ -164,7 +195,8 @@ fn per_pod(
     }
     let replicas = Replicas::ceil(adjusted * pods.as_f64());
     let flipped = (ratio < 1.0 && adjusted > 1.0) || (ratio > 1.0 && adjusted < 1.0);
-    let backwards = (adjusted < 1.0 && replicas > current) || (adjusted > 1.0 && replicas < current);
+    let backwards =
+        (adjusted < 1.0 && replicas > current) || (adjusted > 1.0 && replicas < current);
     match flipped || backwards {
         true => proposal(current, Basis::Reversed, Some(adjusted), pods),
         false => proposal(replicas, Basis::Ratio, Some(adjusted), pods),
@@ -191,7 +223,13 @@ fn quotient(dividend: i128, divisor: i128) -> i64 {
     }
 }
 
-fn whole(replicas: Replicas, basis: Basis, observed: i64, ratio: f64, multiplier: Replicas) -> Proposal {
+fn whole(
+    replicas: Replicas,
+    basis: Basis,
+    observed: i64,
+    ratio: f64,
+    multiplier: Replicas,
+) -> Proposal {
     let none = Replicas::ZERO;
     Proposal {
         replicas,
@@ -212,11 +250,23 @@ fn by_value(hpa: &Hpa, cluster: &impl Observations, value: Milli, target: Milli)
     let (current, ready) = (cluster.replicas(), cluster.ready_pods());
     let ratio = value.as_f64() / target.as_f64();
     if current == Replicas::ZERO {
-        whole(Replicas::ceil(ratio), Basis::Quotient, value.0, ratio, current)
+        whole(
+            Replicas::ceil(ratio),
+            Basis::Quotient,
+            value.0,
+            ratio,
+            current,
+        )
     } else if hpa.within_tolerance(ratio) {
         whole(current, Basis::WithinTolerance, value.0, ratio, ready)
     } else {
-        whole(Replicas::ceil(ratio * ready.as_f64()), Basis::Ratio, value.0, ratio, ready)
+        whole(
+            Replicas::ceil(ratio * ready.as_f64()),
+            Basis::Ratio,
+            value.0,
+            ratio,
+            ready,
+        )
     }
 }
 
@@ -229,6 +279,12 @@ fn by_average_value(hpa: &Hpa, current: Replicas, value: Milli, target: Milli) -
     if hpa.within_tolerance(ratio) {
         whole(current, Basis::WithinTolerance, observed, ratio, current)
     } else {
-        whole(Replicas::ceil(value.as_f64() / target.as_f64()), Basis::Quotient, observed, ratio, current)
+        whole(
+            Replicas::ceil(value.as_f64() / target.as_f64()),
+            Basis::Quotient,
+            observed,
+            ratio,
+            current,
+        )
     }
 }

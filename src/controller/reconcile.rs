@@ -55,30 +55,57 @@ impl State {
         let current = cluster.replicas();
         if !self.is_seeded {
             // The seed holds the count for one window in each direction.
-            self.history.remember(hpa, Recommendation { replicas: current, time: now });
+            self.history.remember(
+                hpa,
+                Recommendation {
+                    replicas: current,
+                    time: now,
+                },
+            );
             self.is_seeded = true;
         }
         let (desired, branch) = if self.is_disabled(hpa, current) {
             (current, Branch::Disabled)
         } else if !self.reads_metrics(hpa, current) {
-            (current.clamp(hpa.min_replicas, hpa.max_replicas), Branch::OutOfBounds)
+            (
+                current.clamp(hpa.min_replicas, hpa.max_replicas),
+                Branch::OutOfBounds,
+            )
         } else {
             match recommend(hpa, cluster, now, witness) {
                 Err(kind) => (current, Branch::Failed(kind)),
                 Ok(proposed) => {
                     let stabilized = self.history.stabilize(hpa, current, proposed, now);
                     let limited = self.events.limit(hpa, current, stabilized.replicas, now);
-                    (limited.replicas, Branch::Normalized { proposed, stabilized, limited })
+                    (
+                        limited.replicas,
+                        Branch::Normalized {
+                            proposed,
+                            stabilized,
+                            limited,
+                        },
+                    )
                 }
             }
         };
         self.write(hpa, current, desired, now);
-        Decision { current, desired, branch }
+        Decision {
+            current,
+            desired,
+            branch,
+        }
     }
 
     /// Whether the bounds and policies take `wanted` to `desired`. If so, that is written.
     #[inline(always)]
-    pub fn repeats(&mut self, hpa: &Hpa, current: Replicas, wanted: Replicas, desired: Replicas, now: Seconds) -> bool {
+    pub fn repeats(
+        &mut self,
+        hpa: &Hpa,
+        current: Replicas,
+        wanted: Replicas,
+        desired: Replicas,
+        now: Seconds,
+    ) -> bool {
         let repeats = self.events.limit(hpa, current, wanted, now).replicas == desired;
         if repeats {
             self.write(hpa, current, desired, now);
@@ -127,7 +154,9 @@ pub fn recommend(
         }
         witness(proposal);
     }
-    first_failure.filter(|_| largest < cluster.replicas()).map_or(Ok(largest), Err)
+    first_failure
+        .filter(|_| largest < cluster.replicas())
+        .map_or(Ok(largest), Err)
 }
 
 impl Decision {
@@ -142,19 +171,45 @@ impl Decision {
     pub fn conditions(&self, hpa: &Hpa) -> Conditions {
         let (able, scaling_active, scaling_limited) = match self.branch {
             Branch::Paused => return Conditions::default(),
-            Branch::Disabled => (AbleToScale::SucceededGetScale, Some(ScalingActive::ScalingDisabled), None),
+            Branch::Disabled => (
+                AbleToScale::SucceededGetScale,
+                Some(ScalingActive::ScalingDisabled),
+                None,
+            ),
             Branch::OutOfBounds => (AbleToScale::SucceededGetScale, None, None),
-            Branch::Failed(kind) => (AbleToScale::SucceededGetScale, Some(ScalingActive::FailedGetMetric(kind)), None),
-            Branch::Normalized { proposed, stabilized, limited } => {
+            Branch::Failed(kind) => (
+                AbleToScale::SucceededGetScale,
+                Some(ScalingActive::FailedGetMetric(kind)),
+                None,
+            ),
+            Branch::Normalized {
+                proposed,
+                stabilized,
+                limited,
+            } => {
                 let able = match stabilized.held_by {
                     None => AbleToScale::ReadyForNewScale,
-                    Some(_) if hpa.behavior.is_some() && proposed >= self.current => AbleToScale::ScaleUpStabilized,
+                    Some(_) if hpa.behavior.is_some() && proposed >= self.current => {
+                        AbleToScale::ScaleUpStabilized
+                    }
                     Some(_) => AbleToScale::ScaleDownStabilized,
                 };
-                (able, Some(ScalingActive::ValidMetricFound), Some(limited.reason))
+                (
+                    able,
+                    Some(ScalingActive::ValidMetricFound),
+                    Some(limited.reason),
+                )
             }
         };
-        let able_to_scale = Some(if self.desired == self.current { able } else { AbleToScale::SucceededRescale });
-        Conditions { able_to_scale, scaling_active, scaling_limited }
+        let able_to_scale = Some(if self.desired == self.current {
+            able
+        } else {
+            AbleToScale::SucceededRescale
+        });
+        Conditions {
+            able_to_scale,
+            scaling_active,
+            scaling_limited,
+        }
     }
 }

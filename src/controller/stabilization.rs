@@ -34,29 +34,56 @@ impl History {
     pub fn remember(&mut self, hpa: &Hpa, new: Recommendation) {
         let (up_window, down_window) = hpa.windows();
         if up_window > Seconds::ZERO {
-            while self.lows.pop_back_if(|old| old.replicas >= new.replicas).is_some() {}
+            while self
+                .lows
+                .pop_back_if(|old| old.replicas >= new.replicas)
+                .is_some()
+            {}
             self.lows.push_back(new);
         }
         if down_window > Seconds::ZERO {
-            while self.highs.pop_back_if(|old| old.replicas <= new.replicas).is_some() {}
+            while self
+                .highs
+                .pop_back_if(|old| old.replicas <= new.replicas)
+                .is_some()
+            {}
             self.highs.push_back(new);
         }
     }
 
     #[inline(always)]
-    pub fn stabilize(&mut self, hpa: &Hpa, current: Replicas, proposed: Replicas, now: Seconds) -> Stabilized {
+    pub fn stabilize(
+        &mut self,
+        hpa: &Hpa,
+        current: Replicas,
+        proposed: Replicas,
+        now: Seconds,
+    ) -> Stabilized {
         let (up_window, down_window) = hpa.windows();
-        let newest = Recommendation { replicas: proposed, time: now };
-        while self.lows.pop_front_if(|old| now - old.time >= up_window).is_some() {}
-        while self.highs.pop_front_if(|old| now - old.time >= down_window).is_some() {}
+        let newest = Recommendation {
+            replicas: proposed,
+            time: now,
+        };
+        while self
+            .lows
+            .pop_front_if(|old| now - old.time >= up_window)
+            .is_some()
+        {}
+        while self
+            .highs
+            .pop_front_if(|old| now - old.time >= down_window)
+            .is_some()
+        {}
         self.remember(hpa, newest);
-        let [lowest, highest] = [&self.lows, &self.highs].map(|window| *window.front().unwrap_or(&newest));
+        let [lowest, highest] =
+            [&self.lows, &self.highs].map(|window| *window.front().unwrap_or(&newest));
         let replicas = match hpa.behavior {
             Some(_) => current.max(lowest.replicas).min(highest.replicas),
             // Not capped at the current count: an old peak keeps driving the count up.
             None => highest.replicas,
         };
-        let held_by = (replicas != proposed).then_some(if replicas > proposed { highest } else { lowest });
+        let held_by =
+            (replicas != proposed).then_some(if replicas > proposed { highest } else { lowest });
         Stabilized { replicas, held_by }
     }
 
@@ -77,12 +104,20 @@ impl History {
     /// When at least this many were last recommended, as far as the scale-down window knows.
     #[inline]
     pub fn last_at_least(&self, replicas: Replicas) -> Seconds {
-        self.highs.iter().take_while(|old| old.replicas >= replicas).last().map_or(Seconds::LONG_AGO, |old| old.time)
+        self.highs
+            .iter()
+            .take_while(|old| old.replicas >= replicas)
+            .last()
+            .map_or(Seconds::LONG_AGO, |old| old.time)
     }
 
     /// When at most this many were last recommended, as far as the scale-up window knows.
     #[inline]
     pub fn last_at_most(&self, replicas: Replicas) -> Seconds {
-        self.lows.iter().take_while(|old| old.replicas <= replicas).last().map_or(Seconds::LONG_AGO, |old| old.time)
+        self.lows
+            .iter()
+            .take_while(|old| old.replicas <= replicas)
+            .last()
+            .map_or(Seconds::LONG_AGO, |old| old.time)
     }
 }

@@ -17,7 +17,12 @@ use crate::base::decode::{Fault, FaultKind, decode, decode_known};
 use crate::base::error::{Error, Result, error};
 use crate::base::path::KeyPath;
 
-const HPA_VERSIONS: [&str; 4] = ["autoscaling/v2", "autoscaling/v1", "autoscaling/v2beta2", "autoscaling/v2beta1"];
+const HPA_VERSIONS: [&str; 4] = [
+    "autoscaling/v2",
+    "autoscaling/v1",
+    "autoscaling/v2beta2",
+    "autoscaling/v2beta1",
+];
 
 #[derive(Debug, Clone, PartialEq)]
 #[expect(clippy::large_enum_variant, reason = "the large one is the usual one")]
@@ -67,15 +72,18 @@ impl Autoscaler {
     pub fn read(object: &Arc<Object>) -> Result<Self> {
         let document = &object.document;
         let rendered = |value: &Value| match template::placeholder(value) {
-            Some(text) => {
-                Err(template::render_it_first(&document.source, text).at(document.place(&KeyPath::default())))
-            }
+            Some(text) => Err(template::render_it_first(&document.source, text)
+                .at(document.place(&KeyPath::default()))),
             None => Ok(()),
         };
         let written = &document.value["spec"];
         rendered(&document.value["metadata"]["name"])?;
         // A trigger's queries and addresses may hold placeholders of their own, and hpasim never reads those.
-        rendered(if object.kind == "ScaledObject" { &written["scaleTargetRef"] } else { written })?;
+        rendered(if object.kind == "ScaledObject" {
+            &written["scaleTargetRef"]
+        } else {
+            written
+        })?;
         document.check_unique_keys()?;
         Self::decode(object).or_else(|fault| {
             rendered(fault.path.get(&document.value).unwrap_or_default())?;
@@ -85,14 +93,27 @@ impl Autoscaler {
 
     fn decode(object: &Arc<Object>) -> Result<Self, Fault> {
         let mut faults = Vec::new();
-        let Envelope { api_version, metadata, spec, .. } = decode(&object.document.value, &mut faults)?;
+        let Envelope {
+            api_version,
+            metadata,
+            spec,
+            ..
+        } = decode(&object.document.value, &mut faults)?;
         let (mut inner, mut ignored_annotations) = (Vec::new(), Vec::new());
-        let written = if spec.is_null() { Value::Object(Default::default()) } else { spec };
+        let written = if spec.is_null() {
+            Value::Object(Default::default())
+        } else {
+            spec
+        };
         let annotations = &metadata.annotations;
         let decoded = match (object.kind.as_str(), api_version.as_str()) {
-            ("ScaledObject", "keda.sh/v1alpha1") => strictly(&written, &mut inner).map(Spec::ScaledObject),
+            ("ScaledObject", "keda.sh/v1alpha1") => {
+                strictly(&written, &mut inner).map(Spec::ScaledObject)
+            }
             ("ScaledObject", other) => return Err(unknown_version(other, &["keda.sh/v1alpha1"])),
-            (_, "autoscaling/v2" | "autoscaling/v2beta2") => strictly(&written, &mut inner).map(Spec::Hpa),
+            (_, "autoscaling/v2" | "autoscaling/v2beta2") => {
+                strictly(&written, &mut inner).map(Spec::Hpa)
+            }
             (_, "autoscaling/v1") => strictly::<V1Spec>(&written, &mut inner)
                 .map(|old| Spec::Hpa(old.convert(annotations, &mut ignored_annotations))),
             (_, "autoscaling/v2beta1") => strictly::<Beta1Spec>(&written, &mut inner)
@@ -105,35 +126,58 @@ impl Autoscaler {
         if let Spec::Hpa(hpa) = &mut spec {
             match (&hpa.behavior, api_version.as_str()) {
                 (Some(behavior), "autoscaling/v2beta2") => {
-                    for (key, _) in behavior.directions().filter(|(_, rules)| rules.tolerance.is_some()) {
-                        validator
-                            .frown(format_args!("behavior.{key}.tolerance"), "unknown field in autoscaling/v2beta2");
+                    for (key, _) in behavior
+                        .directions()
+                        .filter(|(_, rules)| rules.tolerance.is_some())
+                    {
+                        validator.frown(
+                            format_args!("behavior.{key}.tolerance"),
+                            "unknown field in autoscaling/v2beta2",
+                        );
                     }
                     legacy::read_tolerance_annotations(hpa, annotations);
                 }
                 // A behavior from an annotation is validated before it gets any default.
-                (Some(behavior), "autoscaling/v1" | "autoscaling/v2beta1") => validator.behavior("behavior", behavior),
+                (Some(behavior), "autoscaling/v1" | "autoscaling/v2beta1") => {
+                    validator.behavior("behavior", behavior)
+                }
                 _ => {}
             }
         }
         spec.set_defaults();
         spec.validate(&mut validator, !api_version.contains("beta"));
-        for fault in inner.into_iter().chain(validator.faults).map(|fault| fault.under(&root)) {
+        for fault in inner
+            .into_iter()
+            .chain(validator.faults)
+            .map(|fault| fault.under(&root))
+        {
             if !faults.contains(&fault) {
                 faults.push(fault);
             }
         }
         faults.extend(metadata.faults());
         let object = Arc::clone(object);
-        Ok(Self { object, api_version, annotations: metadata.annotations, spec, faults, ignored_annotations })
+        Ok(Self {
+            object,
+            api_version,
+            annotations: metadata.annotations,
+            spec,
+            faults,
+            ignored_annotations,
+        })
     }
 
     /// The fault as an error with its file, line and field.
     pub fn blame(&self, fault: &Fault) -> Error {
         let document = &self.object.document;
-        let converted = self.api_version == "autoscaling/v1" && fault.path.has_key("averageUtilization");
+        let converted =
+            self.api_version == "autoscaling/v1" && fault.path.has_key("averageUtilization");
         let written = KeyPath::of("spec.targetCPUUtilizationPercentage");
-        let path = if converted && written.get(&document.value).is_some() { &written } else { &fault.path };
+        let path = if converted && written.get(&document.value).is_some() {
+            &written
+        } else {
+            &fault.path
+        };
         document.blame(path, fault.error.clone())
     }
 
@@ -148,20 +192,25 @@ impl Autoscaler {
 }
 
 fn unknown_version(found: &str, known: &[&str]) -> Fault {
-    Fault::fatal(KeyPath::of("apiVersion"), error!("is `{found}`, and must be one of {}", known.join(", ")))
+    Fault::fatal(
+        KeyPath::of("apiVersion"),
+        error!("is `{found}`, and must be one of {}", known.join(", ")),
+    )
 }
 
 /// Serde would fill a struct from a list, position by position. Kubernetes does not.
-fn strictly<T: DeserializeOwned + Serialize>(written: &Value, faults: &mut Vec<Fault>) -> Result<T, Fault> {
+fn strictly<T: DeserializeOwned + Serialize>(
+    written: &Value,
+    faults: &mut Vec<Fault>,
+) -> Result<T, Fault> {
     fn list_for_map(written: &Value, read: &Value, path: KeyPath) -> Option<KeyPath> {
         match (written, read) {
             (Value::Array(_), Value::Object(_)) => Some(path),
-            (Value::Object(map), _) => {
-                map.iter().find_map(|(key, own)| list_for_map(own, &read[key], path.clone().key(key)))
-            }
-            (Value::Array(items), _) => {
-                (0..items.len()).find_map(|i| list_for_map(&items[i], &read[i], path.clone().index(i)))
-            }
+            (Value::Object(map), _) => map
+                .iter()
+                .find_map(|(key, own)| list_for_map(own, &read[key], path.clone().key(key))),
+            (Value::Array(items), _) => (0..items.len())
+                .find_map(|i| list_for_map(&items[i], &read[i], path.clone().index(i))),
             _ => None,
         }
     }
@@ -194,7 +243,13 @@ impl Metadata {
         const SERVER_FIELDS: &str = "selfLink uid resourceVersion generation creationTimestamp deletionTimestamp \
             deletionGracePeriodSeconds ownerReferences finalizers managedFields";
         let mut faults = Vec::new();
-        let mut frown = |path: KeyPath, error| faults.push(Fault { path, error, kind: FaultKind::Plain });
+        let mut frown = |path: KeyPath, error| {
+            faults.push(Fault {
+                path,
+                error,
+                kind: FaultKind::Plain,
+            })
+        };
         let at = |key| KeyPath::of("metadata").key(key);
         let name = if self.name.is_empty() && !self.generate_name.is_empty() {
             self.generate_name.clone() + "x"
@@ -202,10 +257,22 @@ impl Metadata {
             self.name.clone()
         };
         if !validate::is_dns_subdomain(&name) {
-            frown(at("name"), error!("is `{}`, and must be lower-case letters, digits, - and .", self.name));
+            frown(
+                at("name"),
+                error!(
+                    "is `{}`, and must be lower-case letters, digits, - and .",
+                    self.name
+                ),
+            );
         }
         if !self.namespace.is_empty() && !validate::is_dns_label(&self.namespace) {
-            frown(at("namespace"), error!("is `{}`, and must be lower-case letters, digits and -", self.namespace));
+            frown(
+                at("namespace"),
+                error!(
+                    "is `{}`, and must be lower-case letters, digits and -",
+                    self.namespace
+                ),
+            );
         }
         for (key, value) in &self.labels {
             if !validate::is_qualified_name(key) || !validate::is_label_value(value) {
@@ -215,10 +282,21 @@ impl Metadata {
                 );
             }
         }
-        for key in self.annotations.keys().filter(|key| !validate::is_qualified_name(&key.to_lowercase())) {
-            frown(at("annotations").key(key), error!("an annotation's name is up to 63 letters, digits, -, _ and ."));
+        for key in self
+            .annotations
+            .keys()
+            .filter(|key| !validate::is_qualified_name(&key.to_lowercase()))
+        {
+            frown(
+                at("annotations").key(key),
+                error!("an annotation's name is up to 63 letters, digits, -, _ and ."),
+            );
         }
-        for key in self.others.keys().filter(|key| !SERVER_FIELDS.split(' ').any(|known| known == *key)) {
+        for key in self
+            .others
+            .keys()
+            .filter(|key| !SERVER_FIELDS.split(' ').any(|known| known == *key))
+        {
             frown(at(key), error!("unknown field"));
         }
         faults
@@ -247,7 +325,10 @@ impl Spec {
     pub fn refusal(&self) -> Option<Fault> {
         let mut validator = Validator::default();
         self.validate(&mut validator, false);
-        validator.faults.into_iter().find(|fault| fault.kind == FaultKind::Fatal)
+        validator
+            .faults
+            .into_iter()
+            .find(|fault| fault.kind == FaultKind::Fatal)
     }
 
     fn set_defaults(&mut self) {
@@ -268,9 +349,13 @@ impl Spec {
     pub fn target(&self) -> (&str, &str) {
         match self {
             Spec::Hpa(spec) => (&spec.scale_target_ref.kind, &spec.scale_target_ref.name),
-            Spec::ScaledObject(spec) => {
-                (spec.scale_target_ref.kind.as_deref().unwrap_or("Deployment"), &spec.scale_target_ref.name)
-            }
+            Spec::ScaledObject(spec) => (
+                spec.scale_target_ref
+                    .kind
+                    .as_deref()
+                    .unwrap_or("Deployment"),
+                &spec.scale_target_ref.name,
+            ),
         }
     }
 
@@ -284,7 +369,12 @@ impl Spec {
     /// Where this kind keeps the fields that both kinds have.
     pub fn keys(&self) -> SpecKeys {
         match self {
-            Spec::Hpa(_) => SpecKeys { prefix: "hpa", min: "minReplicas", max: "maxReplicas", behavior: "behavior" },
+            Spec::Hpa(_) => SpecKeys {
+                prefix: "hpa",
+                min: "minReplicas",
+                max: "maxReplicas",
+                behavior: "behavior",
+            },
             Spec::ScaledObject(_) => SpecKeys {
                 prefix: "scaledObject",
                 min: "minReplicaCount",

@@ -35,12 +35,18 @@ impl Object {
 
     /// `namespace/name`, or the name alone.
     pub fn full_name(&self) -> String {
-        self.namespace.as_ref().map_or_else(|| self.name.clone(), |namespace| format!("{namespace}/{}", self.name))
+        self.namespace.as_ref().map_or_else(
+            || self.name.clone(),
+            |namespace| format!("{namespace}/{}", self.name),
+        )
     }
 
     /// An object without a namespace matches any.
     pub fn is_in(&self, namespace: Option<&str>) -> bool {
-        self.namespace.as_deref().zip(namespace).is_none_or(|(own, other)| own == other)
+        self.namespace
+            .as_deref()
+            .zip(namespace)
+            .is_none_or(|(own, other)| own == other)
     }
 }
 
@@ -58,14 +64,20 @@ impl Bundle {
 
     pub fn add(&mut self, source: Source) -> Result<()> {
         let source = Arc::new(source);
-        let documents = Document::parse_all(&source).map_err(|cause| template::unrendered(&source).unwrap_or(cause))?;
+        let documents = Document::parse_all(&source)
+            .map_err(|cause| template::unrendered(&source).unwrap_or(cause))?;
         self.sources.push(source);
-        documents.into_iter().for_each(|document| self.add_document(document));
+        documents
+            .into_iter()
+            .for_each(|document| self.add_document(document));
         Ok(())
     }
 
     pub fn files(&self) -> Vec<PathBuf> {
-        self.sources.iter().filter_map(|source| source.path.clone()).collect()
+        self.sources
+            .iter()
+            .filter_map(|source| source.path.clone())
+            .collect()
     }
 
     fn add_document(&mut self, document: Document) {
@@ -76,7 +88,11 @@ impl Bundle {
         };
         let Some(kind) = text("/kind") else { return };
         if let Some(item_kind) = kind.strip_suffix("List") {
-            let version = document.value.get("apiVersion").cloned().unwrap_or_default();
+            let version = document
+                .value
+                .get("apiVersion")
+                .cloned()
+                .unwrap_or_default();
             for mut item in document.into_items("items") {
                 // The API's own lists, unlike kubectl's, state the kind and version once for all items.
                 if let Some(fields) = item.value.as_object_mut().filter(|_| !item_kind.is_empty()) {
@@ -87,11 +103,22 @@ impl Bundle {
             }
             return;
         }
-        let (name, namespace) = (text("/metadata/name").unwrap_or_default(), text("/metadata/namespace"));
-        let object = Arc::new(Object { kind: kind.clone(), name: name.clone(), namespace, document });
+        let (name, namespace) = (
+            text("/metadata/name").unwrap_or_default(),
+            text("/metadata/namespace"),
+        );
+        let object = Arc::new(Object {
+            kind: kind.clone(),
+            name: name.clone(),
+            namespace,
+            document,
+        });
         let namesakes = self.by_kind_and_name.entry((kind, name)).or_default();
         // The same object can be reached twice, through a file and its folder.
-        if !namesakes.iter().any(|other| other.document.value == object.document.value) {
+        if !namesakes
+            .iter()
+            .any(|other| other.document.value == object.document.value)
+        {
             namesakes.push(Arc::clone(&object));
             self.objects.push(object);
         }
@@ -101,10 +128,19 @@ impl Bundle {
     pub fn autoscalers(&self) -> Vec<&Arc<Object>> {
         let is_generated = |object: &Object| {
             let owner = &object.document.value["metadata"]["ownerReferences"][0];
-            let name = owner["name"].as_str().filter(|_| owner["kind"] == "ScaledObject");
-            name.is_some_and(|name| !self.find("ScaledObject", name, object.namespace.as_deref()).is_empty())
+            let name = owner["name"]
+                .as_str()
+                .filter(|_| owner["kind"] == "ScaledObject");
+            name.is_some_and(|name| {
+                !self
+                    .find("ScaledObject", name, object.namespace.as_deref())
+                    .is_empty()
+            })
         };
-        self.objects.iter().filter(|object| object.is_autoscaler() && !is_generated(object)).collect()
+        self.objects
+            .iter()
+            .filter(|object| object.is_autoscaler() && !is_generated(object))
+            .collect()
     }
 
     /// Every autoscaler, or an error that says what the files hold instead.
@@ -113,16 +149,26 @@ impl Bundle {
         if !all.is_empty() {
             return Ok(all);
         }
-        if let Some(unrendered) = self.sources.iter().find_map(|source| template::unrendered(source)) {
+        if let Some(unrendered) = self
+            .sources
+            .iter()
+            .find_map(|source| template::unrendered(source))
+        {
             return Err(unrendered);
         }
         let files = words::list(self.sources.iter().map(|source| &source.name));
-        let kinds =
-            words::list(self.objects.iter().map(|object| &object.kind).collect::<std::collections::BTreeSet<_>>());
+        let kinds = words::list(
+            self.objects
+                .iter()
+                .map(|object| &object.kind)
+                .collect::<std::collections::BTreeSet<_>>(),
+        );
         Err(match (files.is_empty(), kinds.is_empty()) {
             (true, _) => error!("there is no YAML or JSON file among the manifests"),
             (_, true) => error!("there is no Kubernetes object, with a `kind`, in {files}"),
-            _ => error!("there is no HorizontalPodAutoscaler or ScaledObject in {files}, only: {kinds}"),
+            _ => error!(
+                "there is no HorizontalPodAutoscaler or ScaledObject in {files}, only: {kinds}"
+            ),
         }
         .help("give the file that holds it, or the output of `kubectl get hpa,deploy -o yaml`"))
     }
@@ -131,10 +177,17 @@ impl Bundle {
     pub fn pick(&self, name: Option<&str>) -> Result<&Arc<Object>> {
         let all = self.some_autoscalers()?;
         let named = |matches: fn(&Object, &str) -> bool| -> Vec<_> {
-            all.iter().copied().filter(|object| name.is_none_or(|name| matches(object, name))).collect()
+            all.iter()
+                .copied()
+                .filter(|object| name.is_none_or(|name| matches(object, name)))
+                .collect()
         };
         let exact = named(|object, name| object.full_name() == name);
-        let chosen = if exact.is_empty() { named(|object, name| object.name == name) } else { exact };
+        let chosen = if exact.is_empty() {
+            named(|object, name| object.name == name)
+        } else {
+            exact
+        };
         let names = words::list(all.iter().map(|object| object.full_name()));
         match chosen[..] {
             [only] => Ok(only),
@@ -149,14 +202,23 @@ impl Bundle {
 
     /// Objects of that kind and name; those in the very namespace, if there are any.
     fn find(&self, kind: &str, name: &str, namespace: Option<&str>) -> Vec<&Arc<Object>> {
-        let namesakes = self.by_kind_and_name.get(&(kind.to_owned(), name.to_owned())).into_iter().flatten();
+        let namesakes = self
+            .by_kind_and_name
+            .get(&(kind.to_owned(), name.to_owned()))
+            .into_iter()
+            .flatten();
         let (exact, loose): (Vec<_>, Vec<_>) = namesakes
             .filter(|object| object.is_in(namespace))
             .partition(|object| object.namespace.as_deref() == namespace);
         if exact.is_empty() { loose } else { exact }
     }
 
-    pub fn find_one(&self, kind: &str, name: &str, namespace: Option<&str>) -> Result<Option<&Arc<Object>>> {
+    pub fn find_one(
+        &self,
+        kind: &str,
+        name: &str,
+        namespace: Option<&str>,
+    ) -> Result<Option<&Arc<Object>>> {
         match self.find(kind, name, namespace)[..] {
             [] => Ok(None),
             [only] => Ok(Some(only)),

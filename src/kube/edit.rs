@@ -24,7 +24,10 @@ pub struct Edited {
 pub fn with_spec(autoscaler: &Autoscaler, spec: &Spec, notes: &mut Notes) -> Result<Edited> {
     let document = &autoscaler.object.document;
     if *spec == autoscaler.spec {
-        return Ok(Edited { text: document.source.text.clone(), patch: json!({"spec": {}}) });
+        return Ok(Edited {
+            text: document.source.text.clone(),
+            patch: json!({"spec": {}}),
+        });
     }
     let (old, new) = (defaulted_like(&autoscaler.spec, spec), spec.to_value());
     let mut in_place = document.value.clone();
@@ -35,17 +38,31 @@ pub fn with_spec(autoscaler: &Autoscaler, spec: &Spec, notes: &mut Notes) -> Res
     if autoscaler.removed_in().is_some() {
         in_place["apiVersion"] = "autoscaling/v2".into();
     }
-    let object =
-        [in_place, converted(autoscaler, spec, &new)].into_iter().find(|object| means(autoscaler, object, spec));
-    let object = object.ok_or_else(|| error!("the new settings cannot be written into {}", document.source.name))?;
+    let object = [in_place, converted(autoscaler, spec, &new)]
+        .into_iter()
+        .find(|object| means(autoscaler, object, spec));
+    let object = object.ok_or_else(|| {
+        error!(
+            "the new settings cannot be written into {}",
+            document.source.name
+        )
+    })?;
     if object["apiVersion"] != document.value["apiVersion"] {
         let why = autoscaler
             .removed_in()
-            .map_or("cannot hold these settings".into(), |release| format!("is not served since {release}"));
-        notes.assume(format!("The manifest is converted to autoscaling/v2, as {} {why}.", autoscaler.api_version));
+            .map_or("cannot hold these settings".into(), |release| {
+                format!("is not served since {release}")
+            });
+        notes.assume(format!(
+            "The manifest is converted to autoscaling/v2, as {} {why}.",
+            autoscaler.api_version
+        ));
     }
     let text = splice::replace(&document.source, &document.value, &object, notes)?;
-    Ok(Edited { text, patch: json!({"spec": merge_patch(&autoscaler.spec.to_value(), &new)}) })
+    Ok(Edited {
+        text,
+        patch: json!({"spec": merge_patch(&autoscaler.spec.to_value(), &new)}),
+    })
 }
 
 /// The old spec, with the defaults of a `behavior` that only the new one has, so that those are not written out.
@@ -53,9 +70,13 @@ fn defaulted_like(old: &Spec, new: &Spec) -> Value {
     let mut value = old.to_value();
     if old.behavior().is_none()
         && new.behavior().is_some()
-        && KeyPath::of(old.keys().behavior).set(&mut value, json!({})).is_ok()
+        && KeyPath::of(old.keys().behavior)
+            .set(&mut value, json!({}))
+            .is_ok()
     {
-        return old.decode_alike(&value).map_or(value, |spec| spec.to_value());
+        return old
+            .decode_alike(&value)
+            .map_or(value, |spec| spec.to_value());
     }
     value
 }
@@ -77,7 +98,10 @@ fn carry_over(written: &mut Value, old: &Value, new: &Value) {
         (Value::Array(written), Value::Array(old), Value::Array(new))
             if written.len() == old.len() && old.len() == new.len() =>
         {
-            written.iter_mut().zip(old.iter().zip(new)).for_each(|(written, (old, new))| carry_over(written, old, new));
+            written
+                .iter_mut()
+                .zip(old.iter().zip(new))
+                .for_each(|(written, (old, new))| carry_over(written, old, new));
         }
         (written, ..) => *written = new.clone(),
     }
@@ -85,7 +109,11 @@ fn carry_over(written: &mut Value, old: &Value, new: &Value) {
 
 /// The part of a v2 spec that autoscaling/v1 has fields for.
 fn as_v1(spec: &Value) -> Value {
-    let cpu = spec["metrics"].as_array().into_iter().flatten().find(|metric| metric["resource"]["name"] == "cpu");
+    let cpu = spec["metrics"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .find(|metric| metric["resource"]["name"] == "cpu");
     let target = cpu.map(|metric| &metric["resource"]["target"]["averageUtilization"]);
     json!({"minReplicas": spec["minReplicas"], "maxReplicas": spec["maxReplicas"], "targetCPUUtilizationPercentage": target})
 }
@@ -96,7 +124,9 @@ fn converted(autoscaler: &Autoscaler, spec: &Spec, new: &Value) -> Value {
     object["spec"] = new.clone();
     if let Spec::Hpa(_) = spec {
         object["apiVersion"] = "autoscaling/v2".into();
-        object.as_object_mut().map(|fields| fields.shift_remove("status"));
+        object
+            .as_object_mut()
+            .map(|fields| fields.shift_remove("status"));
         if let Some(Value::Object(annotations)) = object.pointer_mut("/metadata/annotations") {
             annotations.retain(|key, _| !key.starts_with(ANNOTATION_PREFIX));
         }
@@ -107,18 +137,30 @@ fn converted(autoscaler: &Autoscaler, spec: &Spec, new: &Value) -> Value {
 /// Whether `object` reads back as `spec`, with no new fault.
 fn means(like: &Autoscaler, object: &Value, spec: &Spec) -> bool {
     let document = Document::of("", object.clone());
-    let object = Object { kind: like.object.kind.clone(), name: like.object.name.clone(), namespace: None, document };
-    let is_new = |fault: &crate::base::decode::Fault| like.faults.iter().all(|old| old.path != fault.path);
-    Autoscaler::read(&Arc::new(object)).is_ok_and(|read| read.spec == *spec && !read.faults.iter().any(is_new))
+    let object = Object {
+        kind: like.object.kind.clone(),
+        name: like.object.name.clone(),
+        namespace: None,
+        document,
+    };
+    let is_new =
+        |fault: &crate::base::decode::Fault| like.faults.iter().all(|old| old.path != fault.path);
+    Autoscaler::read(&Arc::new(object))
+        .is_ok_and(|read| read.spec == *spec && !read.faults.iter().any(is_new))
 }
 
 /// RFC 7386: lists are replaced whole, and null removes a key.
 fn merge_patch(old: &Value, new: &Value) -> Value {
-    let (Value::Object(before), Value::Object(after)) = (old, new) else { return new.clone() };
+    let (Value::Object(before), Value::Object(after)) = (old, new) else {
+        return new.clone();
+    };
     let changed = after
         .iter()
         .filter(|(key, value)| old[key] != **value)
         .map(|(key, value)| (key.clone(), merge_patch(&old[key], value)));
-    let removed = before.keys().filter(|key| !after.contains_key(*key)).map(|key| (key.clone(), Value::Null));
+    let removed = before
+        .keys()
+        .filter(|key| !after.contains_key(*key))
+        .map(|key| (key.clone(), Value::Null));
     changed.chain(removed).collect::<Map<_, _>>().into()
 }

@@ -18,17 +18,35 @@ pub struct Gated {
 
 pub fn gated_fields(spec: &Spec, release: Release) -> Vec<Gated> {
     let mut found = Vec::new();
-    for (direction, rules) in spec.behavior().iter().flat_map(|behavior| behavior.directions()) {
+    for (direction, rules) in spec
+        .behavior()
+        .iter()
+        .flat_map(|behavior| behavior.directions())
+    {
         if rules.tolerance.is_some() && !release.enables_tolerance_per_direction() {
-            let path = KeyPath::of(spec.keys().behavior).key(direction).key("tolerance");
-            let gate = release.has_tolerance_per_direction().then_some("HPAConfigurableTolerance");
-            found.push(Gated { path, field: "`tolerance`", gate, is_refused: false });
+            let path = KeyPath::of(spec.keys().behavior)
+                .key(direction)
+                .key("tolerance");
+            let gate = release
+                .has_tolerance_per_direction()
+                .then_some("HPAConfigurableTolerance");
+            found.push(Gated {
+                path,
+                field: "`tolerance`",
+                gate,
+                is_refused: false,
+            });
         }
     }
     let Spec::Hpa(hpa) = spec else { return found };
     if hpa.min_replicas == Some(0) && !release.enables_scale_to_zero() {
         let path = KeyPath::of("minReplicas");
-        found.push(Gated { path, field: "`minReplicas: 0`", gate: Some("HPAScaleToZero"), is_refused: true });
+        found.push(Gated {
+            path,
+            field: "`minReplicas: 0`",
+            gate: Some("HPAScaleToZero"),
+            is_refused: true,
+        });
     }
     for (index, source) in hpa.sources().enumerate() {
         if source.kind == MetricType::ContainerResource && !release.enables_container_resource() {

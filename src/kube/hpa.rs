@@ -109,7 +109,13 @@ pub enum MetricType {
 }
 
 impl MetricType {
-    pub const ALL: [Self; 5] = [Self::Resource, Self::ContainerResource, Self::Pods, Self::Object, Self::External];
+    pub const ALL: [Self; 5] = [
+        Self::Resource,
+        Self::ContainerResource,
+        Self::Pods,
+        Self::Object,
+        Self::External,
+    ];
 
     /// The value of `type`, and the key of the block that goes with it.
     pub fn names(self) -> (&'static str, &'static str) {
@@ -141,18 +147,35 @@ impl MetricSpec {
     pub fn block(&self, kind: MetricType) -> Option<MetricSource<'_>> {
         let (name, container, target) = match kind {
             MetricType::Resource => self.resource.as_ref().map(|s| (&s.name, None, &s.target)),
-            MetricType::ContainerResource => {
-                self.container_resource.as_ref().map(|s| (&s.name, Some(s.container.as_str()), &s.target))
-            }
-            MetricType::Pods => self.pods.as_ref().map(|s| (&s.metric.name, None, &s.target)),
-            MetricType::Object => self.object.as_ref().map(|s| (&s.metric.name, None, &s.target)),
-            MetricType::External => self.external.as_ref().map(|s| (&s.metric.name, None, &s.target)),
+            MetricType::ContainerResource => self
+                .container_resource
+                .as_ref()
+                .map(|s| (&s.name, Some(s.container.as_str()), &s.target)),
+            MetricType::Pods => self
+                .pods
+                .as_ref()
+                .map(|s| (&s.metric.name, None, &s.target)),
+            MetricType::Object => self
+                .object
+                .as_ref()
+                .map(|s| (&s.metric.name, None, &s.target)),
+            MetricType::External => self
+                .external
+                .as_ref()
+                .map(|s| (&s.metric.name, None, &s.target)),
         }?;
-        Some(MetricSource { kind, name, container, target })
+        Some(MetricSource {
+            kind,
+            name,
+            container,
+            target,
+        })
     }
 
     pub fn kind(&self) -> Option<MetricType> {
-        MetricType::ALL.into_iter().find(|kind| kind.names().0 == self.r#type)
+        MetricType::ALL
+            .into_iter()
+            .find(|kind| kind.names().0 == self.r#type)
     }
 
     /// The block that `type` names. A valid metric has one.
@@ -163,12 +186,18 @@ impl MetricSpec {
     pub fn resource(name: &str, container: Option<&str>, target: MetricTarget) -> Self {
         let name = name.to_owned();
         match container.map(str::to_owned) {
-            None => {
-                Self { r#type: "Resource".into(), resource: Some(ResourceSource { name, target }), ..Self::default() }
-            }
+            None => Self {
+                r#type: "Resource".into(),
+                resource: Some(ResourceSource { name, target }),
+                ..Self::default()
+            },
             Some(container) => Self {
                 r#type: "ContainerResource".into(),
-                container_resource: Some(ContainerResourceSource { name, container, target }),
+                container_resource: Some(ContainerResourceSource {
+                    name,
+                    container,
+                    target,
+                }),
                 ..Self::default()
             },
         }
@@ -177,15 +206,27 @@ impl MetricSpec {
 
 impl MetricTarget {
     pub fn utilization(percent: i32) -> Self {
-        Self { r#type: "Utilization".into(), average_utilization: Some(percent), ..Self::default() }
+        Self {
+            r#type: "Utilization".into(),
+            average_utilization: Some(percent),
+            ..Self::default()
+        }
     }
 
     pub fn average_value(value: Option<Quantity>) -> Self {
-        Self { r#type: "AverageValue".into(), average_value: value, ..Self::default() }
+        Self {
+            r#type: "AverageValue".into(),
+            average_value: value,
+            ..Self::default()
+        }
     }
 
     pub fn value(value: Option<Quantity>) -> Self {
-        Self { r#type: "Value".into(), value, ..Self::default() }
+        Self {
+            r#type: "Value".into(),
+            value,
+            ..Self::default()
+        }
     }
 }
 
@@ -194,7 +235,11 @@ impl HpaSpec {
     pub fn set_defaults(&mut self) {
         self.min_replicas.get_or_insert(1);
         if self.metrics.is_empty() {
-            self.metrics.push(MetricSpec::resource("cpu", None, MetricTarget::utilization(80)));
+            self.metrics.push(MetricSpec::resource(
+                "cpu",
+                None,
+                MetricTarget::utilization(80),
+            ));
         }
         if let Some(behavior) = &mut self.behavior {
             behavior.set_defaults();
@@ -209,12 +254,18 @@ impl HpaSpec {
 impl Behavior {
     /// The scale-down window gets no default here: the controller fills it in from its flag.
     pub fn set_defaults(&mut self) {
-        let policy = |kind: &str, value| ScalingPolicy { r#type: kind.into(), value, period_seconds: 15 };
+        let policy = |kind: &str, value| ScalingPolicy {
+            r#type: kind.into(),
+            value,
+            period_seconds: 15,
+        };
         let up = self.scale_up.get_or_insert_default();
         up.stabilization_window_seconds.get_or_insert(0);
-        up.policies.get_or_insert_with(|| vec![policy("Pods", 4), policy("Percent", 100)]);
+        up.policies
+            .get_or_insert_with(|| vec![policy("Pods", 4), policy("Percent", 100)]);
         let down = self.scale_down.get_or_insert_default();
-        down.policies.get_or_insert_with(|| vec![policy("Percent", 100)]);
+        down.policies
+            .get_or_insert_with(|| vec![policy("Percent", 100)]);
         for rules in [up, down] {
             rules.select_policy.get_or_insert_with(|| "Max".into());
         }

@@ -19,7 +19,9 @@ impl Resource {
     pub const BOTH: [Self; 2] = [Self::Cpu, Self::Memory];
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::BOTH.into_iter().find(|resource| resource.name() == name)
+        Self::BOTH
+            .into_iter()
+            .find(|resource| resource.name() == name)
     }
 
     pub fn name(self) -> &'static str {
@@ -31,7 +33,11 @@ impl Resource {
     }
 
     pub fn unit(self) -> Unit {
-        if self == Self::Cpu { Unit::Millicores } else { Unit::Bytes }
+        if self == Self::Cpu {
+            Unit::Millicores
+        } else {
+            Unit::Bytes
+        }
     }
 }
 
@@ -45,8 +51,13 @@ impl TryFrom<Quantity> for Size {
     type Error = crate::Error;
 
     fn try_from(quantity: Quantity) -> Result<Self> {
-        let milli = quantity.milli().ok().filter(|milli| (0..=1 << 56).contains(&milli.0));
-        milli.map(Self).ok_or_else(|| error!("is {quantity}, and must be from 0 to 64Ti"))
+        let milli = quantity
+            .milli()
+            .ok()
+            .filter(|milli| (0..=1 << 56).contains(&milli.0));
+        milli
+            .map(Self)
+            .ok_or_else(|| error!("is {quantity}, and must be from 0 to 64Ti"))
     }
 }
 
@@ -59,12 +70,20 @@ pub struct Resources {
 
 impl Resources {
     pub fn get(&self, resource: Resource) -> Option<Milli> {
-        if resource == Resource::Cpu { self.cpu } else { self.memory }.map(|size| size.0)
+        if resource == Resource::Cpu {
+            self.cpu
+        } else {
+            self.memory
+        }
+        .map(|size| size.0)
     }
 
     /// Each resource from here or, failing that, from `other`.
     pub fn or(self, other: Self) -> Self {
-        Self { cpu: self.cpu.or(other.cpu), memory: self.memory.or(other.memory) }
+        Self {
+            cpu: self.cpu.or(other.cpu),
+            memory: self.memory.or(other.memory),
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -93,7 +112,10 @@ pub struct Container {
 impl Container {
     /// On a pod, though not on its template, a limit without a request becomes the request.
     pub fn request(&self, resource: Resource) -> Option<Milli> {
-        self.resources.requests.get(resource).or(self.limit(resource))
+        self.resources
+            .requests
+            .get(resource)
+            .or(self.limit(resource))
     }
 
     pub fn limit(&self, resource: Resource) -> Option<Milli> {
@@ -120,30 +142,60 @@ pub const MAX_CONTAINERS: usize = 100;
 impl PodSpec {
     /// The regular containers, then the native sidecars.
     pub fn running(&self) -> impl Iterator<Item = &Container> + Clone {
-        self.containers.iter().chain(self.init_containers.iter().filter(|container| container.is_sidecar()))
+        self.containers.iter().chain(
+            self.init_containers
+                .iter()
+                .filter(|container| container.is_sidecar()),
+        )
     }
 
     /// The containers whose requests this release's HPA adds up.
     pub fn counted(&self, release: Release) -> impl Iterator<Item = &Container> {
-        self.running().take(if release.counts_native_sidecars() { usize::MAX } else { self.containers.len() })
+        self.running().take(if release.counts_native_sidecars() {
+            usize::MAX
+        } else {
+            self.containers.len()
+        })
     }
 
     /// What a Utilization metric divides by (calculateRequests). None makes the metric fail.
-    pub fn hpa_request(&self, resource: Resource, container: Option<&str>, release: Release) -> Option<Milli> {
+    pub fn hpa_request(
+        &self,
+        resource: Resource,
+        container: Option<&str>,
+        release: Release,
+    ) -> Option<Milli> {
         let request = match container {
-            Some(name) => self.counted(release).find(|own| own.name == name)?.request(resource)?,
-            None if release.counts_pod_level_requests() && !self.pod_level_requests().is_empty() => {
-                let overhead = self.overhead.get(resource).filter(|_| release.adds_overhead_to_pod_level_requests());
-                self.pod_level_requests().get(resource).or(self.aggregate(resource))? + overhead.unwrap_or_default()
+            Some(name) => self
+                .counted(release)
+                .find(|own| own.name == name)?
+                .request(resource)?,
+            None if release.counts_pod_level_requests()
+                && !self.pod_level_requests().is_empty() =>
+            {
+                let overhead = self
+                    .overhead
+                    .get(resource)
+                    .filter(|_| release.adds_overhead_to_pod_level_requests());
+                self.pod_level_requests()
+                    .get(resource)
+                    .or(self.aggregate(resource))?
+                    + overhead.unwrap_or_default()
             }
-            None => self.counted(release).map(|own| own.request(resource)).sum::<Option<Milli>>()?,
+            None => self
+                .counted(release)
+                .map(|own| own.request(resource))
+                .sum::<Option<Milli>>()?,
         };
         Some(request).filter(|request| request.0 > 0)
     }
 
     /// What the scheduler sets aside for one pod.
     pub fn reserved(&self, resource: Resource) -> Milli {
-        let request = self.pod_level_requests().get(resource).or(self.aggregate(resource));
+        let request = self
+            .pod_level_requests()
+            .get(resource)
+            .or(self.aggregate(resource));
         request.unwrap_or_default() + self.overhead.get(resource).unwrap_or_default()
     }
 
@@ -158,11 +210,18 @@ impl PodSpec {
 
     /// The larger of what runs together, and what each init container needs beside the sidecars before it.
     fn aggregate(&self, resource: Resource) -> Option<Milli> {
-        self.containers.iter().chain(&self.init_containers).find_map(|container| container.request(resource))?;
+        self.containers
+            .iter()
+            .chain(&self.init_containers)
+            .find_map(|container| container.request(resource))?;
         let request = |container: &Container| container.request(resource).unwrap_or_default();
         let (mut sidecars, mut peak) = (Milli::ZERO, Milli::ZERO);
         for init in &self.init_containers {
-            if init.is_sidecar() { sidecars += request(init) } else { peak = peak.max(sidecars + request(init)) }
+            if init.is_sidecar() {
+                sidecars += request(init)
+            } else {
+                peak = peak.max(sidecars + request(init))
+            }
         }
         Some(peak.max(self.running().map(request).sum()))
     }

@@ -21,24 +21,42 @@ impl Probe {
     }
 
     fn periods(self, count: i64) -> Seconds {
-        Seconds(count * if self.period_seconds == 0 { 10 } else { i64::from(self.period_seconds) })
+        Seconds(
+            count
+                * if self.period_seconds == 0 {
+                    10
+                } else {
+                    i64::from(self.period_seconds)
+                },
+        )
     }
 
     /// Ticks come every period from the container's start; those before the initial delay are skipped, not put off.
     fn first_tick_from(self, earliest: Seconds) -> Seconds {
-        self.periods((earliest.max(self.delay()).0 as u64).div_ceil(self.periods(1).0 as u64) as i64)
+        self.periods(
+            (earliest.max(self.delay()).0 as u64).div_ceil(self.periods(1).0 as u64) as i64,
+        )
     }
 
     /// How long a container may fail this probe before it is killed.
     pub fn budget(self) -> Seconds {
-        self.delay() + self.periods(if self.failure_threshold == 0 { 3 } else { self.failure_threshold.into() })
+        self.delay()
+            + self.periods(if self.failure_threshold == 0 {
+                3
+            } else {
+                self.failure_threshold.into()
+            })
     }
 }
 
 /// For a container that can serve `boot` seconds after it starts.
 pub fn time_to_ready(container: &Container, boot: Seconds) -> Seconds {
-    let started = container.startup_probe.map(|probe| probe.first_tick_from(boot));
-    let Some(readiness) = container.readiness_probe else { return started.unwrap_or(boot) };
+    let started = container
+        .startup_probe
+        .map(|probe| probe.first_tick_from(boot));
+    let Some(readiness) = container.readiness_probe else {
+        return started.unwrap_or(boot);
+    };
     // Passing the startup probe fires a readiness probe at once, if the readiness delay is over.
     let first_success = match started {
         Some(started) if started >= readiness.delay() => started,
@@ -56,14 +74,34 @@ mod tests {
     fn probes_delay_readiness_to_their_ticks() {
         let cases = [
             (json!({}), 42, 42),
-            (json!({"readinessProbe": {"initialDelaySeconds": 45}}), 0, 50),
-            (json!({"readinessProbe": {"periodSeconds": 20, "successThreshold": 2}}), 41, 80),
-            (json!({"startupProbe": {"periodSeconds": 5}, "readinessProbe": {"periodSeconds": 60}}), 41, 45),
-            (json!({"startupProbe": {}, "readinessProbe": {"initialDelaySeconds": 70, "periodSeconds": 30}}), 41, 90),
+            (
+                json!({"readinessProbe": {"initialDelaySeconds": 45}}),
+                0,
+                50,
+            ),
+            (
+                json!({"readinessProbe": {"periodSeconds": 20, "successThreshold": 2}}),
+                41,
+                80,
+            ),
+            (
+                json!({"startupProbe": {"periodSeconds": 5}, "readinessProbe": {"periodSeconds": 60}}),
+                41,
+                45,
+            ),
+            (
+                json!({"startupProbe": {}, "readinessProbe": {"initialDelaySeconds": 70, "periodSeconds": 30}}),
+                41,
+                90,
+            ),
         ];
         for (container, boot, ready) in cases {
             let parsed = serde_json::from_value(container.clone()).unwrap();
-            assert_eq!(time_to_ready(&parsed, Seconds(boot)), Seconds(ready), "{container}");
+            assert_eq!(
+                time_to_ready(&parsed, Seconds(boot)),
+                Seconds(ready),
+                "{container}"
+            );
         }
     }
 }

@@ -27,10 +27,16 @@ enum Family {
 }
 
 impl Quantity {
-    pub const ZERO: Self = Self { nanos: 0, family: Family::Decimal };
+    pub const ZERO: Self = Self {
+        nanos: 0,
+        family: Family::Decimal,
+    };
 
     pub fn from_milli(milli: Milli) -> Self {
-        Self { nanos: i128::from(milli.0) * 1_000_000, family: Family::Decimal }
+        Self {
+            nanos: i128::from(milli.0) * 1_000_000,
+            family: Family::Decimal,
+        }
     }
 
     /// Rounded up. Past 64 bits Kubernetes' own result is garbage, so that is refused.
@@ -68,36 +74,65 @@ impl FromStr for Quantity {
     fn from_str(text: &str) -> Result<Self> {
         let malformed = || error!("`{text}` is not a quantity such as 250m, 1.5, 2k or 512Mi");
         let too_large = || error!("`{text}` is beyond the range of a quantity");
-        let trimmed = Some(text.trim()).filter(|trimmed| !trimmed.is_empty()).ok_or_else(malformed)?;
+        let trimmed = Some(text.trim())
+            .filter(|trimmed| !trimmed.is_empty())
+            .ok_or_else(malformed)?;
         let unsigned = trimmed.strip_prefix(['+', '-']).unwrap_or(trimmed);
-        let (digits, suffix) =
-            unsigned.split_at(unsigned.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(unsigned.len()));
+        let (digits, suffix) = unsigned.split_at(
+            unsigned
+                .find(|c: char| !c.is_ascii_digit() && c != '.')
+                .unwrap_or(unsigned.len()),
+        );
         let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
         let fraction = fraction.trim_end_matches('0');
         if fraction.contains('.') {
             return Err(malformed());
         }
-        let (family, tens, twos) = if let Some(position) = DECIMAL.iter().position(|&own| own == suffix) {
-            (Family::Decimal, position as i64 * 3 - 9, 0)
-        } else if let Some(position) = BINARY.iter().position(|&own| own == suffix) {
-            (Family::Binary, 0, position as u32 * 10)
-        } else {
-            let exponent = suffix.strip_prefix(['e', 'E']).and_then(|exponent| exponent.parse::<i32>().ok());
-            (Family::Exponent, i64::from(exponent.ok_or_else(malformed)?), 0)
-        };
-        let mantissa = format!("0{whole}{fraction}").parse::<u128>().ok().and_then(|m| m.checked_mul(1 << twos));
-        let (mantissa, shift) = (mantissa.ok_or_else(too_large)?, tens + 9 - fraction.len() as i64);
-        let power = u32::try_from(shift.abs()).ok().and_then(|shift| 10u128.checked_pow(shift));
+        let (family, tens, twos) =
+            if let Some(position) = DECIMAL.iter().position(|&own| own == suffix) {
+                (Family::Decimal, position as i64 * 3 - 9, 0)
+            } else if let Some(position) = BINARY.iter().position(|&own| own == suffix) {
+                (Family::Binary, 0, position as u32 * 10)
+            } else {
+                let exponent = suffix
+                    .strip_prefix(['e', 'E'])
+                    .and_then(|exponent| exponent.parse::<i32>().ok());
+                (
+                    Family::Exponent,
+                    i64::from(exponent.ok_or_else(malformed)?),
+                    0,
+                )
+            };
+        let mantissa = format!("0{whole}{fraction}")
+            .parse::<u128>()
+            .ok()
+            .and_then(|m| m.checked_mul(1 << twos));
+        let (mantissa, shift) = (
+            mantissa.ok_or_else(too_large)?,
+            tens + 9 - fraction.len() as i64,
+        );
+        let power = u32::try_from(shift.abs())
+            .ok()
+            .and_then(|shift| 10u128.checked_pow(shift));
         let nanos = match power {
             _ if mantissa == 0 => 0,
             _ if shift < 0 => mantissa.div_ceil(power.unwrap_or(u128::MAX)),
-            _ => power.and_then(|power| mantissa.checked_mul(power)).ok_or_else(too_large)?,
+            _ => power
+                .and_then(|power| mantissa.checked_mul(power))
+                .ok_or_else(too_large)?,
         };
         let mut nanos = i128::try_from(nanos).map_err(|_| too_large())?;
         if family == Family::Binary {
             nanos = nanos.min(i128::from(i64::MAX) * NANOS);
         }
-        Ok(Self { nanos: if trimmed.starts_with('-') { -nanos } else { nanos }, family })
+        Ok(Self {
+            nanos: if trimmed.starts_with('-') {
+                -nanos
+            } else {
+                nanos
+            },
+            family,
+        })
     }
 }
 
@@ -164,13 +199,19 @@ mod tests {
         ];
         for (text, milli, canonical) in cases {
             let quantity: Quantity = text.parse().unwrap();
-            assert_eq!((quantity.milli().unwrap().0, quantity.to_string().as_str()), (milli, canonical), "{text}");
+            assert_eq!(
+                (quantity.milli().unwrap().0, quantity.to_string().as_str()),
+                (milli, canonical),
+                "{text}"
+            );
         }
     }
 
     #[test]
     fn refuses_what_kubernetes_refuses_or_garbles() {
-        for text in ["", "1K", "1ki", "1KB", "1 Mi", "1e", "1e1.5", "1e3m", "50%", "1.2.3", "1e99"] {
+        for text in [
+            "", "1K", "1ki", "1KB", "1 Mi", "1e", "1e1.5", "1e3m", "50%", "1.2.3", "1e99",
+        ] {
             assert!(text.parse::<Quantity>().is_err(), "{text}");
         }
         assert!("1E".parse::<Quantity>().unwrap().milli().is_err());
@@ -178,6 +219,9 @@ mod tests {
 
     #[test]
     fn tolerance_keeps_upstream_float_error() {
-        assert_eq!("0.35".parse::<Quantity>().unwrap().approximate(), 0.35000000000000003);
+        assert_eq!(
+            "0.35".parse::<Quantity>().unwrap().approximate(),
+            0.35000000000000003
+        );
     }
 }

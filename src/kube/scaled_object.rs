@@ -62,19 +62,31 @@ impl ScaledObjectSpec {
         self.polling_interval.get_or_insert(30);
         self.cooldown_period.get_or_insert(300);
         self.max_replica_count.get_or_insert(100);
-        let config = self.advanced.as_mut().and_then(|advanced| advanced.horizontal_pod_autoscaler_config.as_mut());
+        let config = self
+            .advanced
+            .as_mut()
+            .and_then(|advanced| advanced.horizontal_pod_autoscaler_config.as_mut());
         if let Some(behavior) = config.and_then(|config| config.behavior.as_mut()) {
             behavior.set_defaults();
         }
     }
 
     pub fn behavior(&self) -> Option<&Behavior> {
-        self.advanced.as_ref()?.horizontal_pod_autoscaler_config.as_ref()?.behavior.as_ref()
+        self.advanced
+            .as_ref()?
+            .horizontal_pod_autoscaler_config
+            .as_ref()?
+            .behavior
+            .as_ref()
     }
 
     /// Present when a formula replaces the triggers' own metrics.
     pub fn scaling_modifiers(&self) -> Option<&ScalingModifiers> {
-        self.advanced.as_ref()?.scaling_modifiers.as_ref().filter(|modifiers| modifiers.formula.is_some())
+        self.advanced
+            .as_ref()?
+            .scaling_modifiers
+            .as_ref()
+            .filter(|modifiers| modifiers.formula.is_some())
     }
 
     pub(super) fn validate(&self, validator: &mut Validator) {
@@ -83,14 +95,26 @@ impl ScaledObjectSpec {
             validator.refuse("scaleTargetRef.name", "is required");
         }
         validator.in_range("minReplicaCount", self.min_replica_count, 0..=i32::MAX);
-        validator.in_range("maxReplicaCount", self.max_replica_count, min.max(1)..=i32::MAX);
+        validator.in_range(
+            "maxReplicaCount",
+            self.max_replica_count,
+            min.max(1)..=i32::MAX,
+        );
         validator.in_range("pollingInterval", self.polling_interval, 1..=i32::MAX);
         validator.in_range("cooldownPeriod", self.cooldown_period, 0..=i32::MAX);
-        validator.in_range("initialCooldownPeriod", self.initial_cooldown_period, 0..=i32::MAX);
+        validator.in_range(
+            "initialCooldownPeriod",
+            self.initial_cooldown_period,
+            0..=i32::MAX,
+        );
         if self.idle_replica_count.is_some() && self.min_replica_count.is_none() {
             validator.refuse("idleReplicaCount", "needs minReplicaCount");
         } else {
-            validator.in_range("idleReplicaCount", self.idle_replica_count, 0..=min.max(1) - 1);
+            validator.in_range(
+                "idleReplicaCount",
+                self.idle_replica_count,
+                0..=min.max(1) - 1,
+            );
         }
         if let Some(behavior) = self.behavior() {
             validator.behavior(BEHAVIOR_PATH, behavior);
@@ -98,18 +122,28 @@ impl ScaledObjectSpec {
         if self.triggers.is_empty() {
             validator.refuse("triggers", "needs at least one trigger");
         } else if min == 0 && self.triggers.iter().all(TriggerSpec::is_resource) {
-            validator.refuse("minReplicaCount", "must be at least 1 when every trigger is cpu or memory");
+            validator.refuse(
+                "minReplicaCount",
+                "must be at least 1 when every trigger is cpu or memory",
+            );
         }
         if let Some(Err(cause)) = self.scaling_modifiers().map(Scaler::composite) {
             validator.refuse("advanced.scalingModifiers", cause.message());
         }
         let mut names = std::collections::BTreeSet::new();
         for (index, trigger) in self.triggers.iter().enumerate() {
-            if trigger.name.as_ref().is_some_and(|name| !names.insert(name)) {
+            if trigger
+                .name
+                .as_ref()
+                .is_some_and(|name| !names.insert(name))
+            {
                 validator.refuse(format_args!("triggers[{index}].name"), "stands twice");
             }
             if let Err(fault) = Scaler::read(trigger) {
-                validator.refuse(format_args!("triggers[{index}].{}", fault.path), fault.error.message());
+                validator.refuse(
+                    format_args!("triggers[{index}].{}", fault.path),
+                    fault.error.message(),
+                );
             }
         }
     }
@@ -135,11 +169,21 @@ impl Pauses {
     pub fn read(annotations: &BTreeMap<String, String>) -> crate::Result<Self> {
         let get = |name: &str| annotations.get(&format!("autoscaling.keda.sh/{name}"));
         // As in KEDA, a value that is no boolean counts as true.
-        let is_on =
-            |name| get(name).is_some_and(|text| !["0", "f", "F", "false", "False", "FALSE"].contains(&text.as_str()));
+        let is_on = |name| {
+            get(name).is_some_and(|text| {
+                !["0", "f", "F", "false", "False", "FALSE"].contains(&text.as_str())
+            })
+        };
         let count = get("paused-replicas").map(|text| {
-            let count = text.parse::<i32>().ok().and_then(|count| u32::try_from(count).ok());
-            count.ok_or_else(|| crate::base::error::error!("the annotation paused-replicas is `{text}`, not a count"))
+            let count = text
+                .parse::<i32>()
+                .ok()
+                .and_then(|count| u32::try_from(count).ok());
+            count.ok_or_else(|| {
+                crate::base::error::error!(
+                    "the annotation paused-replicas is `{text}`, not a count"
+                )
+            })
         });
         let paused_replicas = count.transpose()?;
         Ok(Self {

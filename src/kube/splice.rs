@@ -11,17 +11,27 @@ use crate::base::notes::Notes;
 use crate::base::source::Source;
 
 /// The text of `source` with `new` in place of the object `old`.
-pub fn replace(source: &Arc<Source>, old: &Value, new: &Value, notes: &mut Notes) -> Result<String> {
+pub fn replace(
+    source: &Arc<Source>,
+    old: &Value,
+    new: &Value,
+    notes: &mut Notes,
+) -> Result<String> {
     let before = values(source)?;
     let mut after = before.clone();
-    after.iter_mut().for_each(|document| substitute(document, old, new));
+    after
+        .iter_mut()
+        .for_each(|document| substitute(document, old, new));
     // kubectl reads a file that begins with a brace as strict JSON.
     if let ([only], true) = (&after[..], source.text.trim_start().starts_with('{')) {
         return Ok(format!("{only:#}\n"));
     }
-    let reads_back = |text: &String| values(&Arc::new(Source::new("", text))).is_ok_and(|read| read == after);
+    let reads_back =
+        |text: &String| values(&Arc::new(Source::new("", text))).is_ok_and(|read| read == after);
     for rewrites_document in [false, true] {
-        if let Some(text) = spliced(&source.text, &before, &after, rewrites_document).filter(reads_back) {
+        if let Some(text) =
+            spliced(&source.text, &before, &after, rewrites_document).filter(reads_back)
+        {
             if rewrites_document {
                 notes.warn("The autoscaler's YAML shares values through anchors or has an unusual layout, so its document was written afresh, without its comments.");
             }
@@ -29,11 +39,18 @@ pub fn replace(source: &Arc<Source>, old: &Value, new: &Value, notes: &mut Notes
         }
     }
     notes.warn("The file's YAML could not be edited in place, so it was written afresh, without its comments.");
-    Ok(after.iter().map(to_yaml).collect::<Result<Vec<_>>>()?.join("---\n"))
+    Ok(after
+        .iter()
+        .map(to_yaml)
+        .collect::<Result<Vec<_>>>()?
+        .join("---\n"))
 }
 
 fn values(source: &Arc<Source>) -> Result<Vec<Value>> {
-    Ok(Document::parse_all(source)?.into_iter().map(|document| document.value).collect())
+    Ok(Document::parse_all(source)?
+        .into_iter()
+        .map(|document| document.value)
+        .collect())
 }
 
 /// The object may be an item of a list, where it can lack the kind and version that the list states.
@@ -45,12 +62,19 @@ fn substitute(document: &mut Value, old: &Value, new: &Value) {
     }
 }
 
-fn spliced(text: &str, before: &[Value], after: &[Value], rewrites_document: bool) -> Option<String> {
+fn spliced(
+    text: &str,
+    before: &[Value],
+    after: &[Value],
+    rewrites_document: bool,
+) -> Option<String> {
     // The editor writes line feeds, so it works on a text that has only those.
     let plain = text.replace("\r\n", "\n");
     let file: YamlFile = plain.parse().ok()?;
     let mut edits = Vec::new();
-    let roots = file.documents().filter_map(|document| document.as_mapping());
+    let roots = file
+        .documents()
+        .filter_map(|document| document.as_mapping());
     let pairs = before.iter().zip(after).filter(|(old, _)| old.is_object());
     for (root, (old, new)) in roots.zip(pairs).filter(|(_, (old, new))| old != new) {
         if rewrites_document {
@@ -61,16 +85,31 @@ fn spliced(text: &str, before: &[Value], after: &[Value], rewrites_document: boo
         }
     }
     let mut edited = file.to_string();
-    edits.into_iter().rev().for_each(|(range, document)| edited.replace_range(range, &document));
-    Some(if text.contains("\r\n") { edited.replace('\n', "\r\n") } else { edited })
+    edits
+        .into_iter()
+        .rev()
+        .for_each(|(range, document)| edited.replace_range(range, &document));
+    Some(if text.contains("\r\n") {
+        edited.replace('\n', "\r\n")
+    } else {
+        edited
+    })
 }
 
 fn edit_mapping(mapping: &Mapping, old: &Value, new: &Value) -> Option<()> {
     for key in old.as_object()?.keys().filter(|key| new.get(key).is_none()) {
         mapping.remove(key.as_str());
     }
-    for (key, value) in new.as_object()?.iter().filter(|(key, value)| old.get(key) != Some(value)) {
-        if mapping.get(key.as_str()).and_then(|node| edit_within(&node, &old[key], value)).is_none() {
+    for (key, value) in new
+        .as_object()?
+        .iter()
+        .filter(|(key, value)| old.get(key) != Some(value))
+    {
+        if mapping
+            .get(key.as_str())
+            .and_then(|node| edit_within(&node, &old[key], value))
+            .is_none()
+        {
             mapping.set(key.as_str(), node(value, mapping.is_flow_style())?);
         }
     }
@@ -81,7 +120,9 @@ fn edit_mapping(mapping: &Mapping, old: &Value, new: &Value) -> Option<()> {
 fn edit_within(node: &YamlNode, old: &Value, new: &Value) -> Option<()> {
     match (old, new) {
         _ if old == new => Some(()),
-        (Value::Object(fields), Value::Object(_)) if !fields.is_empty() => edit_mapping(node.as_mapping()?, old, new),
+        (Value::Object(fields), Value::Object(_)) if !fields.is_empty() => {
+            edit_mapping(node.as_mapping()?, old, new)
+        }
         (Value::Array(old), Value::Array(new)) if old.len() == new.len() => old
             .iter()
             .zip(new)
@@ -92,6 +133,10 @@ fn edit_within(node: &YamlNode, old: &Value, new: &Value) -> Option<()> {
 }
 
 fn node(value: &Value, is_in_flow: bool) -> Option<YamlNode> {
-    let text = if is_in_flow { format!("key: {value}") } else { to_yaml(&serde_json::json!({"key": value})).ok()? };
+    let text = if is_in_flow {
+        format!("key: {value}")
+    } else {
+        to_yaml(&serde_json::json!({"key": value})).ok()?
+    };
     text.parse::<yaml_edit::Document>().ok()?.get("key")
 }

@@ -10,8 +10,12 @@ const MARKS: [&str; 3] = ["{{", "{%", "${"];
 
 /// For a source that failed to parse: the error to give instead, if placeholders are the likely cause.
 pub fn unrendered(source: &Source) -> Option<Error> {
-    let is_template = |line: &&str| !line.trim_start().starts_with('#') && MARKS[..2].iter().any(|m| line.contains(m));
-    let (number, line) = (1..).zip(source.text.lines()).find(|(_, line)| is_template(line))?;
+    let is_template = |line: &&str| {
+        !line.trim_start().starts_with('#') && MARKS[..2].iter().any(|m| line.contains(m))
+    };
+    let (number, line) = (1..)
+        .zip(source.text.lines())
+        .find(|(_, line)| is_template(line))?;
     Some(render_it_first(source, line.trim()).at(Place::line(&source.name, number)))
 }
 
@@ -26,12 +30,23 @@ pub fn placeholder(value: &Value) -> Option<&str> {
 }
 
 pub fn render_it_first(source: &Source, placeholder: &str) -> Error {
-    let is_helm = [".Values", ".Release", ".Chart", "{{- ", "include \""].iter().any(|mark| source.text.contains(mark));
+    let is_helm = [".Values", ".Release", ".Chart", "{{- ", "include \""]
+        .iter()
+        .any(|mark| source.text.contains(mark));
     let command = match placeholder.contains("${") && !placeholder.contains("{{") {
-        true => format!("flux envsubst < {0} > rendered.yaml, or envsubst < {0} > rendered.yaml", source.name),
+        true => format!(
+            "flux envsubst < {0} > rendered.yaml, or envsubst < {0} > rendered.yaml",
+            source.name
+        ),
         false if is_helm => "helm template RELEASE CHART_FOLDER > rendered.yaml".to_owned(),
-        false => format!("jinja2 {} VALUES > rendered.yaml, or helm template for a chart", source.name),
+        false => format!(
+            "jinja2 {} VALUES > rendered.yaml, or helm template for a chart",
+            source.name
+        ),
     };
-    error!("this is a template (`{}`): render it first", words::excerpt(placeholder, 60))
-        .help(format!("run {command}, and give hpasim rendered.yaml"))
+    error!(
+        "this is a template (`{}`): render it first",
+        words::excerpt(placeholder, 60)
+    )
+    .help(format!("run {command}, and give hpasim rendered.yaml"))
 }

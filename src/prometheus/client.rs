@@ -71,17 +71,22 @@ impl Range {
     pub fn new(from: Seconds, to: Seconds, step: Seconds) -> Result<Self> {
         match (to - from).0.checked_div(step.0) {
             Some(1..MAX_POINTS) => Ok(Self { from, to, step }),
-            Some(points @ MAX_POINTS..) => {
-                Err(error!("this is {points} points for each series, beyond the limit of {MAX_POINTS}")
-                    .help("raise --step"))
-            }
-            _ => Err(error!("the range of time must be at least one --step long, and that at least 1s")),
+            Some(points @ MAX_POINTS..) => Err(error!(
+                "this is {points} points for each series, beyond the limit of {MAX_POINTS}"
+            )
+            .help("raise --step")),
+            _ => Err(error!(
+                "the range of time must be at least one --step long, and that at least 1s"
+            )),
         }
     }
 
     /// The same time in a few hundred points.
     pub fn coarser(self) -> Self {
-        Self { step: self.step.max(Seconds((self.to - self.from).0 / 300)), ..self }
+        Self {
+            step: self.step.max(Seconds((self.to - self.from).0 / 300)),
+            ..self
+        }
     }
 
     /// Both ends of a page are inclusive, so the next begins one step after.
@@ -94,14 +99,28 @@ impl Range {
 
 impl Client {
     pub fn new(connection: &Connection) -> Result<Self> {
-        let not_a_url = || error!("--prometheus is not a URL such as http://localhost:9090, with no query");
+        let not_a_url =
+            || error!("--prometheus is not a URL such as http://localhost:9090, with no query");
         let url: Uri = connection.prometheus.parse().map_err(|_| not_a_url())?;
-        let scheme = url.scheme_str().filter(|scheme| ["http", "https"].contains(scheme) && url.query().is_none());
+        let scheme = url
+            .scheme_str()
+            .filter(|scheme| ["http", "https"].contains(scheme) && url.query().is_none());
         let (scheme, authority) = scheme.zip(url.authority()).ok_or_else(not_a_url)?;
-        let (login, host) = authority.as_str().rsplit_once('@').unwrap_or(("", authority.as_str()));
-        let path = url.path().trim_end_matches('/').trim_end_matches("/query_range").trim_end_matches("/api/v1");
-        let token = token(connection)?.map(|token| format!("Authorization: Bearer {}", token.trim()));
-        let (mut headers, mut secrets) = (Vec::new(), vec![login.rsplit(':').next().unwrap_or_default().to_owned()]);
+        let (login, host) = authority
+            .as_str()
+            .rsplit_once('@')
+            .unwrap_or(("", authority.as_str()));
+        let path = url
+            .path()
+            .trim_end_matches('/')
+            .trim_end_matches("/query_range")
+            .trim_end_matches("/api/v1");
+        let token =
+            token(connection)?.map(|token| format!("Authorization: Bearer {}", token.trim()));
+        let (mut headers, mut secrets) = (
+            Vec::new(),
+            vec![login.rsplit(':').next().unwrap_or_default().to_owned()],
+        );
         for header in token.iter().chain(&connection.header) {
             let parsed = header
                 .split_once(':')
@@ -109,18 +128,42 @@ impl Client {
             headers.push(parsed.ok_or_else(|| {
                 error!("a header or the token is not valid: a header is 'Name: value', and neither has a line break")
             })?);
-            secrets.extend(header.rsplit([':', ' ']).find(|word| !word.is_empty()).map(str::to_owned));
+            secrets.extend(
+                header
+                    .rsplit([':', ' '])
+                    .find(|word| !word.is_empty())
+                    .map(str::to_owned),
+            );
         }
         // A redirect would carry the headers to a server that the user did not name.
-        let config = ureq::Agent::config_builder().http_status_as_error(false).max_redirects(0);
-        let config = trusting(config.timeout_global(Some(Duration::from_secs(connection.timeout))), connection)?;
+        let config = ureq::Agent::config_builder()
+            .http_status_as_error(false)
+            .max_redirects(0);
+        let config = trusting(
+            config.timeout_global(Some(Duration::from_secs(connection.timeout))),
+            connection,
+        )?;
         secrets.retain(|secret| secret.len() >= 4);
-        let (endpoint, shown) =
-            (format!("{scheme}://{authority}{path}/api/v1/query_range"), format!("{scheme}://{host}{path}"));
-        Ok(Self { agent: config.build().into(), endpoint, shown, headers, secrets, retries: connection.retries })
+        let (endpoint, shown) = (
+            format!("{scheme}://{authority}{path}/api/v1/query_range"),
+            format!("{scheme}://{host}{path}"),
+        );
+        Ok(Self {
+            agent: config.build().into(),
+            endpoint,
+            shown,
+            headers,
+            secrets,
+            retries: connection.retries,
+        })
     }
 
-    pub fn query_range(&self, query: &str, range: Range, notes: &mut Notes) -> Result<BTreeMap<Labels, Series>> {
+    pub fn query_range(
+        &self,
+        query: &str,
+        range: Range,
+        notes: &mut Notes,
+    ) -> Result<BTreeMap<Labels, Series>> {
         let (mut all, mut samples) = (BTreeMap::<Labels, Series>::new(), 0);
         for (from, to) in range.pages() {
             let parameters = [
@@ -130,17 +173,28 @@ impl Client {
                 ("step", range.step.to_string()),
             ];
             let mut remarks = Notes::default();
-            let page = self.answer(&parameters).and_then(|answer| answer.into_labelled(&mut remarks));
-            let page = page.map_err(|cause| Error::new(self.scrubbed(&format!("{}: {cause}", self.shown))))?;
-            remarks.warnings.iter().for_each(|warning| notes.warn(self.scrubbed(warning)));
+            let page = self
+                .answer(&parameters)
+                .and_then(|answer| answer.into_labelled(&mut remarks));
+            let page = page
+                .map_err(|cause| Error::new(self.scrubbed(&format!("{}: {cause}", self.shown))))?;
+            remarks
+                .warnings
+                .iter()
+                .for_each(|warning| notes.warn(self.scrubbed(warning)));
             for (labels, series) in page {
                 samples += series.values.len();
-                let whole = all.entry(labels).or_insert_with(|| Series { name: series.name, ..Series::default() });
+                let whole = all.entry(labels).or_insert_with(|| Series {
+                    name: series.name,
+                    ..Series::default()
+                });
                 Arc::make_mut(&mut whole.times).extend(series.times.iter());
                 whole.values.extend(series.values);
             }
             if samples > MAX_SAMPLES {
-                return Err(error!("a query gives more than the limit of {MAX_SAMPLES} samples: {query}"));
+                return Err(error!(
+                    "a query gives more than the limit of {MAX_SAMPLES} samples: {query}"
+                ));
             }
         }
         Ok(all)
@@ -150,49 +204,73 @@ impl Client {
         let mut attempt = 0;
         let (status, body) = loop {
             match self.get(parameters) {
-                Ok((429 | 500..=599, _)) | Err(ureq::Error::Timeout(_) | ureq::Error::ConnectionFailed)
+                Ok((429 | 500..=599, _))
+                | Err(ureq::Error::Timeout(_) | ureq::Error::ConnectionFailed)
                     if attempt < self.retries => {}
                 Err(ureq::Error::Io(cause))
-                    if cause.kind() != std::io::ErrorKind::InvalidData && attempt < self.retries => {}
+                    if cause.kind() != std::io::ErrorKind::InvalidData
+                        && attempt < self.retries => {}
                 Err(cause) => {
                     let help = if cause.to_string().contains("certificate") {
                         "for a private CA, give --ca-file"
                     } else {
                         "check the URL, or raise --timeout"
                     };
-                    return Err(error!("no answer after {}: {cause}", words::count(attempt + 1, "attempt")).help(help));
+                    return Err(error!(
+                        "no answer after {}: {cause}",
+                        words::count(attempt + 1, "attempt")
+                    )
+                    .help(help));
                 }
                 Ok(answer) => break answer,
             }
             std::thread::sleep(FIRST_PAUSE * (1 << attempt));
             attempt += 1;
         };
-        serde_json::from_str::<Answer>(&body).ok().filter(|answer| status == 200 || answer.error.is_some()).ok_or_else(
-            || {
+        serde_json::from_str::<Answer>(&body)
+            .ok()
+            .filter(|answer| status == 200 || answer.error.is_some())
+            .ok_or_else(|| {
                 let error = error!(
                     "the server answered with status {status}, and not as Prometheus does: {}",
                     words::excerpt(self.scrubbed(&body).trim(), 300)
                 );
                 match status {
-                    401 | 403 => error.help("give a token in PROMETHEUS_TOKEN or with --token-file, or a --header"),
+                    401 | 403 => error.help(
+                        "give a token in PROMETHEUS_TOKEN or with --token-file, or a --header",
+                    ),
                     300..=399 => error.help("redirects are not followed: give the final URL"),
                     _ => error.help("give the URL that /api/v1/query_range is under"),
                 }
-            },
-        )
+            })
     }
 
     fn get(&self, parameters: &[(&str, String)]) -> Result<(u16, String), ureq::Error> {
-        let request = self.agent.get(&self.endpoint).query_pairs(parameters.iter().map(|(name, value)| (name, value)));
-        let mut response =
-            self.headers.iter().fold(request, |request, (name, value)| request.header(name, value)).call()?;
-        let body = response.body_mut().with_config().limit(MAX_ANSWER_BYTES).lossy_utf8(true).read_to_string()?;
+        let request = self
+            .agent
+            .get(&self.endpoint)
+            .query_pairs(parameters.iter().map(|(name, value)| (name, value)));
+        let mut response = self
+            .headers
+            .iter()
+            .fold(request, |request, (name, value)| {
+                request.header(name, value)
+            })
+            .call()?;
+        let body = response
+            .body_mut()
+            .with_config()
+            .limit(MAX_ANSWER_BYTES)
+            .lossy_utf8(true)
+            .read_to_string()?;
         Ok((response.status().as_u16(), body))
     }
 
     /// A server may echo what it was sent.
     fn scrubbed(&self, text: &str) -> String {
-        self.secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "[hidden]"))
+        self.secrets.iter().fold(text.to_owned(), |text, secret| {
+            text.replace(secret, "[hidden]")
+        })
     }
 }
 
@@ -200,10 +278,12 @@ fn token(connection: &Connection) -> Result<Option<String>> {
     match (&connection.token_file, &connection.token_env) {
         (Some(file), _) => Ok(Some(Source::read(file, MAX_FILE_BYTES)?.text)),
         // The name is not shown, in case the token itself was given for it.
-        (_, Some(name)) => {
-            std::env::var(name).map(Some).map_err(|_| error!("--token-env names a variable that is not set"))
-        }
-        _ => Ok(std::env::var("PROMETHEUS_TOKEN").ok().filter(|token| !token.is_empty())),
+        (_, Some(name)) => std::env::var(name)
+            .map(Some)
+            .map_err(|_| error!("--token-env names a variable that is not set")),
+        _ => Ok(std::env::var("PROMETHEUS_TOKEN")
+            .ok()
+            .filter(|token| !token.is_empty())),
     }
 }
 
@@ -212,15 +292,28 @@ type Builder = ureq::config::ConfigBuilder<ureq::typestate::AgentScope>;
 #[cfg(feature = "https")]
 fn trusting(config: Builder, connection: &Connection) -> Result<Builder> {
     use ureq::tls::{PemItem, RootCerts, TlsConfig, parse_pem};
-    let Some(file) = &connection.ca_file else { return Ok(config) };
+    let Some(file) = &connection.ca_file else {
+        return Ok(config);
+    };
     let source = Source::read(file, MAX_FILE_BYTES)?;
     let items = parse_pem(source.text.as_bytes());
-    let certificates: Vec<_> =
-        items.filter_map(|item| if let Ok(PemItem::Certificate(own)) = item { Some(own) } else { None }).collect();
+    let certificates: Vec<_> = items
+        .filter_map(|item| {
+            if let Ok(PemItem::Certificate(own)) = item {
+                Some(own)
+            } else {
+                None
+            }
+        })
+        .collect();
     if certificates.is_empty() {
         return Err(error!("{}: there is no PEM certificate in it", source.name));
     }
-    Ok(config.tls_config(TlsConfig::builder().root_certs(RootCerts::new_with_certs(&certificates)).build()))
+    Ok(config.tls_config(
+        TlsConfig::builder()
+            .root_certs(RootCerts::new_with_certs(&certificates))
+            .build(),
+    ))
 }
 
 #[cfg(not(feature = "https"))]
@@ -238,9 +331,16 @@ mod tests {
     #[test]
     fn pages_hold_every_point_once() {
         for points in [2, 9999, 10_000, 10_001, 25_000] {
-            let range = Range::new(Seconds(7), Seconds(7 + 30 * (points - 1) + 11), Seconds(30)).unwrap();
-            let times: Vec<i64> = range.pages().flat_map(|(from, to)| (from..=to).step_by(30)).collect();
-            assert_eq!(times, (0..points).map(|point| 7 + 30 * point).collect::<Vec<_>>());
+            let range =
+                Range::new(Seconds(7), Seconds(7 + 30 * (points - 1) + 11), Seconds(30)).unwrap();
+            let times: Vec<i64> = range
+                .pages()
+                .flat_map(|(from, to)| (from..=to).step_by(30))
+                .collect();
+            assert_eq!(
+                times,
+                (0..points).map(|point| 7 + 30 * point).collect::<Vec<_>>()
+            );
         }
     }
 }

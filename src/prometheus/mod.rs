@@ -39,18 +39,29 @@ pub struct Fetched {
 }
 
 /// The user's own queries and, for an autoscaler, those of its workload.
-pub fn fetch(client: &Client, request: &Request<'_>, workload: Option<(&Autoscaler, &Pod)>) -> Result<Fetched> {
-    let mut fetcher = Fetcher { client, request, fetched: Fetched::default(), notes: Notes::default() };
+pub fn fetch(
+    client: &Client,
+    request: &Request<'_>,
+    workload: Option<(&Autoscaler, &Pod)>,
+) -> Result<Fetched> {
+    let mut fetcher = Fetcher {
+        client,
+        request,
+        fetched: Fetched::default(),
+        notes: Notes::default(),
+    };
     for (signal, query) in request.own_queries {
         let series = fetcher.one(signal, query)?;
-        fetcher.fetched.trace.series.push(
-            series.ok_or_else(|| error!("the query for `{signal}` gives no sample in this range of time: {query}"))?,
-        );
+        fetcher.fetched.trace.series.push(series.ok_or_else(|| {
+            error!("the query for `{signal}` gives no sample in this range of time: {query}")
+        })?);
     }
     if let Some((autoscaler, pod)) = workload {
         fetcher.workload(autoscaler, pod)?;
     }
-    let Fetcher { mut fetched, notes, .. } = fetcher;
+    let Fetcher {
+        mut fetched, notes, ..
+    } = fetcher;
     (fetched.trace.has_clock, fetched.trace.notes) = (true, notes);
     Ok(fetched)
 }
@@ -64,39 +75,62 @@ struct Fetcher<'a> {
 
 impl Fetcher<'_> {
     fn has(&self, signal: &str) -> bool {
-        self.fetched.trace.series.iter().any(|series| series.name == signal)
+        self.fetched
+            .trace
+            .series
+            .iter()
+            .any(|series| series.name == signal)
     }
 
     /// A query that must give one series at most.
     fn one(&mut self, signal: &str, query: &str) -> Result<Option<Series>> {
-        let mut found = self.client.query_range(query, self.request.range, &mut self.notes)?;
+        let mut found = self
+            .client
+            .query_range(query, self.request.range, &mut self.notes)?;
         if found.len() > 1 {
             let names = words::list(found.values().map(|series| &series.name));
-            return Err(error!("the query for `{signal}` gives {} series: {names}", found.len())
-                .help("wrap it in sum(...), since a signal is a total"));
+            return Err(error!(
+                "the query for `{signal}` gives {} series: {names}",
+                found.len()
+            )
+            .help("wrap it in sum(...), since a signal is a total"));
         }
         Ok(found
             .pop_first()
-            .map(|(_, series)| Series { name: signal.to_owned(), ..series })
+            .map(|(_, series)| Series {
+                name: signal.to_owned(),
+                ..series
+            })
             .filter(|series| !series.finite().is_empty()))
     }
 
     fn by(&mut self, label: &str, query: &str, range: Range) -> Result<BTreeMap<String, Series>> {
         let found = self.client.query_range(query, range, &mut self.notes)?;
-        Ok(found.into_iter().filter_map(|(mut labels, series)| Some((labels.remove(label)?, series))).collect())
+        Ok(found
+            .into_iter()
+            .filter_map(|(mut labels, series)| Some((labels.remove(label)?, series)))
+            .collect())
     }
 
     fn workload(&mut self, autoscaler: &Autoscaler, pod: &Pod) -> Result<()> {
         let mut queries = Queries::new(
             autoscaler,
-            self.request.namespace.or(autoscaler.object.namespace.as_deref()),
+            self.request
+                .namespace
+                .or(autoscaler.object.namespace.as_deref()),
             self.request.rate_window,
         );
         if queries.namespace.is_none() {
-            let found = self.by("namespace", &queries.namespaces(), self.request.range.coarser())?;
+            let found = self.by(
+                "namespace",
+                &queries.namespaces(),
+                self.request.range.coarser(),
+            )?;
             if found.len() > 1 {
-                let error =
-                    error!("the manifest names no namespace, and such pods ran in {}", words::list(found.keys()));
+                let error = error!(
+                    "the manifest names no namespace, and such pods ran in {}",
+                    words::list(found.keys())
+                );
                 return Err(error.help("choose one with --namespace"));
             }
             queries.namespace = found.into_keys().next();
@@ -109,9 +143,17 @@ impl Fetcher<'_> {
                 }
             }
         }
-        Resource::BOTH.into_iter().try_for_each(|resource| self.usage(&queries, pod, resource))?;
+        Resource::BOTH
+            .into_iter()
+            .try_for_each(|resource| self.usage(&queries, pod, resource))?;
         self.custom_metrics(&queries, autoscaler)?;
-        if self.fetched.trace.series.iter().all(|series| series.name == RECORDED_REPLICAS) {
+        if self
+            .fetched
+            .trace
+            .series
+            .iter()
+            .all(|series| series.name == RECORDED_REPLICAS)
+        {
             let help = "check --namespace and the range of time, or give your own PromQL with --query cpu=...";
             return Err(error!(
                 "Prometheus has no samples for this workload. The query for CPU was: {}",
@@ -123,13 +165,29 @@ impl Fetcher<'_> {
     }
 
     fn usage(&mut self, queries: &Queries<'_>, pod: &Pod, resource: Resource) -> Result<()> {
-        let (range, usage) = (self.request.range, self.by("container", &queries.usage(resource), self.request.range)?);
-        let counts =
-            if usage.is_empty() { BTreeMap::new() } else { self.by("container", &queries.pods(resource), range)? };
-        let recorded = self.fetched.trace.series.iter().find(|series| series.name == RECORDED_REPLICAS).map(Points::of);
+        let (range, usage) = (
+            self.request.range,
+            self.by("container", &queries.usage(resource), self.request.range)?,
+        );
+        let counts = if usage.is_empty() {
+            BTreeMap::new()
+        } else {
+            self.by("container", &queries.pods(resource), range)?
+        };
+        let recorded = self
+            .fetched
+            .trace
+            .series
+            .iter()
+            .find(|series| series.name == RECORDED_REPLICAS)
+            .map(Points::of);
         let is_lone = pod.is_invented && usage.len() == 1;
         for (name, series) in usage {
-            let Some(container) = pod.spec.running().find(|own| own.name == name).or(is_lone.then_some(&pod.main))
+            let Some(container) = pod
+                .spec
+                .running()
+                .find(|own| own.name == name)
+                .or(is_lone.then_some(&pod.main))
             else {
                 self.notes.warn(format!("The container `{name}` is not in the manifests, so it is left out. If the HPA counts it, add it under pods.containers."));
                 continue;
@@ -149,22 +207,39 @@ impl Fetcher<'_> {
                 _ => continue,
             };
             let (idle, is_measured) = idle::estimate(&usage.samples, &pods, resource);
-            let (unit, key) = (resource.unit(), if resource == Resource::Cpu { "idleCpu" } else { "idleMemory" });
+            let (unit, key) = (
+                resource.unit(),
+                if resource == Resource::Cpu {
+                    "idleCpu"
+                } else {
+                    "idleMemory"
+                },
+            );
             // Whole millicores and whole mebibytes, rounded down so that no demand turns negative.
-            let (grain, suffix) = if resource == Resource::Cpu { (1, "m") } else { (1 << 20, "Mi") };
+            let (grain, suffix) = if resource == Resource::Cpu {
+                (1, "m")
+            } else {
+                (1 << 20, "Mi")
+            };
             let grains = (idle * unit.per_one() as f64 / grain as f64 + 0.01) as i64;
             usage
                 .samples
                 .iter_mut()
                 .zip(pods)
-                .for_each(|(sample, pods)| sample.1 = (sample.1 - unit.value(Amount(grains * grain)) * pods).max(0.0));
-            let rounded = usage
-                .samples
-                .iter()
-                .map(|&(time, value)| (time.into(), unit.value(Amount(unit.per_one()).scaled(value))));
+                .for_each(|(sample, pods)| {
+                    sample.1 = (sample.1 - unit.value(Amount(grains * grain)) * pods).max(0.0)
+                });
+            let rounded = usage.samples.iter().map(|&(time, value)| {
+                (
+                    time.into(),
+                    unit.value(Amount(unit.per_one()).scaled(value)),
+                )
+            });
             self.fetched.trace.series.push(Series::new(signal, rounded));
-            self.fetched.containers.entry(&container.name).or_insert(json!({}))[key] =
-                format!("{grains}{suffix}").into();
+            self.fetched
+                .containers
+                .entry(&container.name)
+                .or_insert(json!({}))[key] = format!("{grains}{suffix}").into();
             let basis = if is_measured {
                 "from how usage moved with the replica count"
             } else {
@@ -188,16 +263,23 @@ impl Fetcher<'_> {
                 .map(|own| (own.name.to_owned(), queries.custom(own)))
                 .collect(),
             Spec::ScaledObject(object) => {
-                let external =
-                    object.triggers.iter().enumerate().filter(|(_, own)| !own.is_resource() && own.r#type != "cron");
+                let external = object
+                    .triggers
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, own)| !own.is_resource() && own.r#type != "cron");
                 let is_asked = |names: &Vec<String>| names.iter().any(|name| self.has(name));
-                let named =
-                    external.map(|(index, own)| (signal_names(own, index), own)).filter(|(names, _)| !is_asked(names));
+                let named = external
+                    .map(|(index, own)| (signal_names(own, index), own))
+                    .filter(|(names, _)| !is_asked(names));
                 named
                     .map(|(mut names, own)| {
                         (
                             names.swap_remove(0),
-                            own.metadata.get("query").filter(|_| own.r#type == "prometheus").cloned(),
+                            own.metadata
+                                .get("query")
+                                .filter(|_| own.r#type == "prometheus")
+                                .cloned(),
                         )
                     })
                     .collect()

@@ -35,11 +35,18 @@ fn pod_pattern(kind: &str, name: &str) -> String {
 
 impl<'a> Queries<'a> {
     pub fn new(autoscaler: &'a Autoscaler, namespace: Option<&str>, rate_window: Seconds) -> Self {
-        Self { autoscaler, namespace: namespace.map(str::to_owned), rate_window }
+        Self {
+            autoscaler,
+            namespace: namespace.map(str::to_owned),
+            rate_window,
+        }
     }
 
     fn selector(&self, metric: &str, matchers: &str) -> String {
-        let namespace = self.namespace.as_deref().map(|own| format!("namespace={},", string(own)));
+        let namespace = self
+            .namespace
+            .as_deref()
+            .map(|own| format!("namespace={},", string(own)));
         format!("{metric}{{{}{matchers}}}", namespace.unwrap_or_default())
     }
 
@@ -71,7 +78,11 @@ impl<'a> Queries<'a> {
     }
 
     pub fn namespaces(&self) -> String {
-        format!("count by (namespace) ({} or {})", self.each(Resource::Cpu), self.each(Resource::Memory))
+        format!(
+            "count by (namespace) ({} or {})",
+            self.each(Resource::Cpu),
+            self.each(Resource::Memory)
+        )
     }
 
     /// The most faithful first: what was asked for, then what there was.
@@ -82,18 +93,53 @@ impl<'a> Queries<'a> {
             Spec::ScaledObject(_) => format!("keda-hpa-{}", autoscaler.object.name),
         };
         let sources = [
-            ("Deployment", "kube_deployment_spec_replicas", "deployment", name),
-            ("StatefulSet", "kube_statefulset_replicas", "statefulset", name),
-            ("ReplicaSet", "kube_replicaset_spec_replicas", "replicaset", name),
-            (kind, "kube_horizontalpodautoscaler_status_desired_replicas", "horizontalpodautoscaler", &hpa),
-            ("Deployment", "kube_deployment_status_replicas", "deployment", name),
-            ("StatefulSet", "kube_statefulset_status_replicas", "statefulset", name),
+            (
+                "Deployment",
+                "kube_deployment_spec_replicas",
+                "deployment",
+                name,
+            ),
+            (
+                "StatefulSet",
+                "kube_statefulset_replicas",
+                "statefulset",
+                name,
+            ),
+            (
+                "ReplicaSet",
+                "kube_replicaset_spec_replicas",
+                "replicaset",
+                name,
+            ),
+            (
+                kind,
+                "kube_horizontalpodautoscaler_status_desired_replicas",
+                "horizontalpodautoscaler",
+                &hpa,
+            ),
+            (
+                "Deployment",
+                "kube_deployment_status_replicas",
+                "deployment",
+                name,
+            ),
+            (
+                "StatefulSet",
+                "kube_statefulset_status_replicas",
+                "statefulset",
+                name,
+            ),
         ];
         let of_kind = sources.iter().filter(|source| source.0 == kind);
         let stated = of_kind.map(|(_, metric, label, value)| {
-            format!("max({})", self.selector(metric, &format!("{label}={}", string(value))))
+            format!(
+                "max({})",
+                self.selector(metric, &format!("{label}={}", string(value)))
+            )
         });
-        stated.chain([format!("max({})", self.pods(Resource::Cpu))]).collect()
+        stated
+            .chain([format!("max({})", self.pods(Resource::Cpu))])
+            .collect()
     }
 
     /// A Pods metric, if Prometheus has it under the same name.
@@ -108,13 +154,22 @@ mod tests {
     use super::*;
 
     fn matches(kind: &str, name: &str, pod: &str) -> bool {
-        regex::Regex::new(&format!("^(?:{})$", pod_pattern(kind, name))).unwrap().is_match(pod)
+        regex::Regex::new(&format!("^(?:{})$", pod_pattern(kind, name)))
+            .unwrap()
+            .is_match(pod)
     }
 
     #[test]
     fn a_pattern_takes_the_workloads_pods_and_no_neighbours() {
-        assert!(matches("Deployment", "web", "web-7d9c6b5f4-x2k9p") && matches("StatefulSet", "db", "db-12"));
-        for pod in ["web-api-7d9c6b5f4-x2k9p", "web-db-0", "myweb-7d9c6b5f4-x2k9p"] {
+        assert!(
+            matches("Deployment", "web", "web-7d9c6b5f4-x2k9p")
+                && matches("StatefulSet", "db", "db-12")
+        );
+        for pod in [
+            "web-api-7d9c6b5f4-x2k9p",
+            "web-db-0",
+            "myweb-7d9c6b5f4-x2k9p",
+        ] {
             assert!(!matches("Deployment", "web", pod), "{pod}");
         }
         assert!(!matches("Deployment", "a.b", "axb-7d9c6b5f4-x2k9p"));

@@ -19,7 +19,14 @@ const SHOWN: usize = 3;
 
 /// `folder` is where the files will be, which the fitted scenario's paths start from.
 pub fn report<'a>(backtest: &'a Backtest, folder: &Path) -> Result<Report<'a>> {
-    let Backtest { run, agreement, disagreements, at_limit, foreign_changes, .. } = backtest;
+    let Backtest {
+        run,
+        agreement,
+        disagreements,
+        at_limit,
+        foreign_changes,
+        ..
+    } = backtest;
     let scenario = &run.scenario;
     let next = if backtest.fit.is_some() {
         "check the manifests, the controller's flags and the signals"
@@ -54,12 +61,23 @@ pub fn report<'a>(backtest: &'a Backtest, folder: &Path) -> Result<Report<'a>> {
     };
     if let Some(fit) = &backtest.fit {
         let whole = |value: i64| Cell::number(value as f64, number);
-        let mut rows: Vec<_> =
-            (0..KEYS.len()).map(|key| vec![KEYS[key].into(), whole(fit.before[key]), whole(fit.after[key])]).collect();
-        let errors = [fit.agreement_before, *agreement].map(|own| Cell::number(own.mean_absolute_error, number));
+        let mut rows: Vec<_> = (0..KEYS.len())
+            .map(|key| {
+                vec![
+                    KEYS[key].into(),
+                    whole(fit.before[key]),
+                    whole(fit.after[key]),
+                ]
+            })
+            .collect();
+        let errors = [fit.agreement_before, *agreement]
+            .map(|own| Cell::number(own.mean_absolute_error, number));
         rows.push([vec!["mean absolute error".into()], errors.to_vec()].concat());
         report.table(Table::new(
-            &format!("The best of {}, saved in fitted.yaml", count(fit.tried, "timing")),
+            &format!(
+                "The best of {}, saved in fitted.yaml",
+                count(fit.tried, "timing")
+            ),
             ["", "given", "fitted"],
             rows,
         ));
@@ -67,8 +85,14 @@ pub fn report<'a>(backtest: &'a Backtest, folder: &Path) -> Result<Report<'a>> {
     }
     let time = |elapsed: Seconds| when(scenario, elapsed.as_f64());
     let row = |own: &Disagreement| {
-        let [simulated, recorded] = [own.simulated, own.recorded].map(|pods| Cell::number(pods as f64, number));
-        vec![time(own.from).into(), Cell::number((own.to - own.from).as_f64(), duration), simulated, recorded]
+        let [simulated, recorded] =
+            [own.simulated, own.recorded].map(|pods| Cell::number(pods as f64, number));
+        vec![
+            time(own.from).into(),
+            Cell::number((own.to - own.from).as_f64(), duration),
+            simulated,
+            recorded,
+        ]
     };
     report.table(Table::new(
         "Greatest disagreements",
@@ -90,16 +114,20 @@ pub fn report<'a>(backtest: &'a Backtest, folder: &Path) -> Result<Report<'a>> {
     );
     report.list(
         heading,
-        foreign_changes
-            .iter()
-            .take(SHOWN)
-            .map(|own| format!("{}: from {} to {}, {}", time(own.time), own.from, own.to, own.why)),
+        foreign_changes.iter().take(SHOWN).map(|own| {
+            format!(
+                "{}: from {} to {}, {}",
+                time(own.time),
+                own.from,
+                own.to,
+                own.why
+            )
+        }),
     );
 
     let span = |from: Seconds, to: Seconds| json!({"from_seconds": from, "to_seconds": to});
     let disagreement = |own: &Disagreement| json!({"from_seconds": own.from, "to_seconds": own.to, "simulated": own.simulated, "recorded": own.recorded});
-    let foreign =
-        |own: &ForeignChange| json!({"elapsed_seconds": own.time, "from": own.from, "to": own.to, "why": own.why});
+    let foreign = |own: &ForeignChange| json!({"elapsed_seconds": own.time, "from": own.from, "to": own.to, "why": own.why});
     report.summarise(json!({
         "mean_absolute_error": agreement.mean_absolute_error,
         "within_one_share": agreement.within_one_share,
@@ -114,7 +142,10 @@ pub fn report<'a>(backtest: &'a Backtest, folder: &Path) -> Result<Report<'a>> {
     report.summarise(scores::to_json(&run.scores));
     let replicas = panels::replicas(
         run,
-        [("recorded", Ink::BLUE, &backtest.recorded), ("simulated", Ink::ORANGE, &run.course.replicas)],
+        [
+            ("recorded", Ink::BLUE, &backtest.recorded),
+            ("simulated", Ink::ORANGE, &run.course.replicas),
+        ],
     );
     report.figures.push((
         "backtest",
@@ -124,6 +155,8 @@ pub fn report<'a>(backtest: &'a Backtest, folder: &Path) -> Result<Report<'a>> {
             panels: [vec![replicas], panels::demand(run)].concat(),
         },
     ));
-    report.file("timeline.csv", |out| timeline::write(scenario, &run.course, out));
+    report.file("timeline.csv", |out| {
+        timeline::write(scenario, &run.course, out)
+    });
     Ok(report)
 }

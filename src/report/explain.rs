@@ -14,8 +14,20 @@ use crate::study::explain::Explanation;
 const SHOWN: usize = 5;
 
 pub fn decision<'a>(scenario: &Scenario, explanation: &Explanation) -> Report<'a> {
-    let Explanation { now, ready, decision, conditions, outcome, chain } = explanation;
-    let mut report = about(scenario, "explain", Tone::Plain, format!("At {} {outcome}.", when(scenario, now.as_f64())));
+    let Explanation {
+        now,
+        ready,
+        decision,
+        conditions,
+        outcome,
+        chain,
+    } = explanation;
+    let mut report = about(
+        scenario,
+        "explain",
+        Tone::Plain,
+        format!("At {} {outcome}.", when(scenario, now.as_f64())),
+    );
     report.table(Table::of_pairs("", chain.iter().cloned()));
     let [able_to_scale, scaling_active, scaling_limited] = conditions.reasons();
     report.summarise(json!({
@@ -66,18 +78,41 @@ pub fn survey<'a>(scenario: &Scenario, overloads: &[Episode], waste: &[Episode])
             cause(episode).map_or("", Cause::name).into(),
         ]
     };
-    let short = overloads.iter().take(SHOWN).map(|own| row(own, Cell::number(own.most_pods as f64, number)));
-    report.table(Table::new("Worst overloads", ["from", "for", "pods short", "cause"], short));
-    let spare = waste.iter().take(SHOWN).map(|own| row(own, Cell::number(own.total() / 3600.0, number)));
-    report.table(Table::new("Longest stretches of waste", ["from", "for", "pod-hours", "cause"], spare));
-    let causes: std::collections::BTreeSet<Cause> =
-        overloads.iter().take(SHOWN).chain(waste.iter().take(SHOWN)).filter_map(cause).collect();
+    let short = overloads
+        .iter()
+        .take(SHOWN)
+        .map(|own| row(own, Cell::number(own.most_pods as f64, number)));
+    report.table(Table::new(
+        "Worst overloads",
+        ["from", "for", "pods short", "cause"],
+        short,
+    ));
+    let spare = waste
+        .iter()
+        .take(SHOWN)
+        .map(|own| row(own, Cell::number(own.total() / 3600.0, number)));
+    report.table(Table::new(
+        "Longest stretches of waste",
+        ["from", "for", "pod-hours", "cause"],
+        spare,
+    ));
+    let causes: std::collections::BTreeSet<Cause> = overloads
+        .iter()
+        .take(SHOWN)
+        .chain(waste.iter().take(SHOWN))
+        .filter_map(cause)
+        .collect();
     report.list(
         "What bears on them",
-        causes.into_iter().map(|cause| format!("{}: {}.", cause.name(), cause.setting(scenario))),
+        causes
+            .into_iter()
+            .map(|cause| format!("{}: {}.", cause.name(), cause.setting(scenario))),
     );
     if let Some(first) = overloads.first().or(waste.first()) {
-        report.text(format!("To see one decision, add --at {}", first.from.ceil()));
+        report.text(format!(
+            "To see one decision, add --at {}",
+            first.from.ceil()
+        ));
     }
     let listed = |episodes: &[Episode]| {
         let entry = |own: &Episode| json!({"from_seconds": own.from, "to_seconds": own.to, "most_pods": own.most_pods, "cause": cause(own)});

@@ -84,12 +84,24 @@ impl Ink {
     pub const RED: Self = Self(213, 60, 30);
     pub const GREY: Self = Self(125, 132, 142);
     pub const PALE: Self = Self(190, 196, 204);
-    pub const CYCLE: [Self; 6] = [Self::BLUE, Self::ORANGE, Self::GREEN, Self::PURPLE, Self::SKY, Self::RED];
+    pub const CYCLE: [Self; 6] = [
+        Self::BLUE,
+        Self::ORANGE,
+        Self::GREEN,
+        Self::PURPLE,
+        Self::SKY,
+        Self::RED,
+    ];
 }
 
 impl Mark {
     pub fn new(label: impl Into<String>, ink: Ink, shape: Shape, points: Points) -> Self {
-        Self { label: label.into(), ink, shape, points }
+        Self {
+            label: label.into(),
+            ink,
+            shape,
+            points,
+        }
     }
 
     /// A dashed line across the whole of time.
@@ -100,23 +112,43 @@ impl Mark {
 
 impl Panel {
     pub fn new(title: impl Into<String>, x: XAxis, y: YAxis, marks: Vec<Mark>) -> Self {
-        Self { title: title.into(), x, y, marks, shades: Vec::new() }
+        Self {
+            title: title.into(),
+            x,
+            y,
+            marks,
+            shades: Vec::new(),
+        }
     }
 }
 
 pub fn points_of(curve: &Curve) -> Points {
-    curve.0.iter().map(|&(time, value): &(Seconds, i64)| (time.as_f64(), value as f64)).collect()
+    curve
+        .0
+        .iter()
+        .map(|&(time, value): &(Seconds, i64)| (time.as_f64(), value as f64))
+        .collect()
 }
 
 /// For each of `count` columns of time, each `width` long, the lowest and highest value that holds in it.
 /// A column with no finite value has NaN.
 pub fn columns(points: &[(f64, f64)], width: f64, count: usize) -> Vec<(f64, f64)> {
     let mut columns = vec![(f64::NAN, f64::NAN); count];
-    let ends = points.iter().skip(1).map(|point| point.0).chain([f64::INFINITY]);
-    for (&(from, value), to) in points.iter().zip(ends).filter(|(point, _)| point.1.is_finite()) {
+    let ends = points
+        .iter()
+        .skip(1)
+        .map(|point| point.0)
+        .chain([f64::INFINITY]);
+    for (&(from, value), to) in points
+        .iter()
+        .zip(ends)
+        .filter(|(point, _)| point.1.is_finite())
+    {
         let first = ((from / width) as usize).min(count - 1);
         let after = ((to / width).ceil() as usize).clamp(first + 1, count);
-        columns[first..after].iter_mut().for_each(|column| *column = (column.0.min(value), column.1.max(value)));
+        columns[first..after]
+            .iter_mut()
+            .for_each(|column| *column = (column.0.min(value), column.1.max(value)));
     }
     columns
 }
@@ -128,6 +160,9 @@ mod tests {
     #[test]
     fn a_column_shows_everything_that_holds_in_it() {
         let points = [(0.0, 1.0), (14.0, 9.0), (15.0, 2.0), (30.0, 3.0)];
-        assert_eq!(columns(&points, 10.0, 4), [(1.0, 1.0), (1.0, 9.0), (2.0, 2.0), (3.0, 3.0)]);
+        assert_eq!(
+            columns(&points, 10.0, 4),
+            [(1.0, 1.0), (1.0, 9.0), (2.0, 2.0), (3.0, 3.0)]
+        );
     }
 }

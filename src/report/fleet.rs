@@ -29,11 +29,17 @@ pub struct Member {
 
 impl Member {
     pub fn done(status: &'static str) -> Self {
-        Self { status, ..Self::default() }
+        Self {
+            status,
+            ..Self::default()
+        }
     }
 
     pub fn failed(error: Error) -> Self {
-        Self { error: Some(error), ..Self::done("failed") }
+        Self {
+            error: Some(error),
+            ..Self::done("failed")
+        }
     }
 
     pub fn of_run(run: &Run) -> Self {
@@ -42,7 +48,9 @@ impl Member {
             overload_share: run.scores.get(Score::OverloadShare),
             longest_overload: run.scores.get(Score::LongestOverloadSeconds),
             pod_hours: run.scores.get(Score::PodHours),
-            saving: run.optimum_pod_hours.map(|optimum| (run.scores.of(Score::PodHours) - optimum).max(0.0)),
+            saving: run
+                .optimum_pod_hours
+                .map(|optimum| (run.scores.of(Score::PodHours) - optimum).max(0.0)),
             price: run.scenario.pod_hour_price(),
             ..Self::done(match (run.checks.is_empty(), run.meets_objectives()) {
                 (true, _) => "no objectives",
@@ -54,13 +62,19 @@ impl Member {
 
     pub fn of_tuning(tuning: &Tuning) -> Self {
         let is_missed = tuning.verdict == Verdict::Unreachable;
-        let saving =
-            (!is_missed).then(|| tuning.before.scores.of(Score::PodHours) - tuning.after.scores.of(Score::PodHours));
+        let saving = (!is_missed).then(|| {
+            tuning.before.scores.of(Score::PodHours) - tuning.after.scores.of(Score::PodHours)
+        });
         let status = [(Verdict::Change, "change"), (Verdict::Keep, "keep")]
             .iter()
             .find(|own| own.0 == tuning.verdict)
             .map_or("unreachable", |own| own.1);
-        Self { status, is_missed, saving, ..Self::of_run(&tuning.before) }
+        Self {
+            status,
+            is_missed,
+            saving,
+            ..Self::of_run(&tuning.before)
+        }
     }
 
     fn money(&self) -> Option<f64> {
@@ -78,15 +92,35 @@ pub fn report<'a>(command: &str, mut members: Vec<Member>, file: &str) -> Report
             own.money().or(own.saving).unwrap_or(0.0),
         )
     };
-    members.sort_by(|a, b| key(b).partial_cmp(&key(a)).unwrap_or(std::cmp::Ordering::Equal));
-    let [failed, missed] = [|own: &&Member| own.error.is_some(), |own: &&Member| own.is_missed]
-        .map(|test| members.iter().filter(test).count());
-    let problems = [(failed, "failed"), (missed, "missed the objectives")]
-        .map(|(count, what)| if count > 0 { format!(", {count} {what}") } else { String::new() });
-    let verdict = format!("Took {}{}.", count(members.len(), "autoscaler"), problems.concat());
+    members.sort_by(|a, b| {
+        key(b)
+            .partial_cmp(&key(a))
+            .unwrap_or(std::cmp::Ordering::Equal)
+    });
+    let [failed, missed] = [
+        |own: &&Member| own.error.is_some(),
+        |own: &&Member| own.is_missed,
+    ]
+    .map(|test| members.iter().filter(test).count());
+    let problems = [(failed, "failed"), (missed, "missed the objectives")].map(|(count, what)| {
+        if count > 0 {
+            format!(", {count} {what}")
+        } else {
+            String::new()
+        }
+    });
+    let verdict = format!(
+        "Took {}{}.",
+        count(members.len(), "autoscaler"),
+        problems.concat()
+    );
     let mut report = Report::new(
         format!("hpasim {command} --all"),
-        if failed + missed > 0 { Tone::Bad } else { Tone::Good },
+        if failed + missed > 0 {
+            Tone::Bad
+        } else {
+            Tone::Good
+        },
         verdict,
         Notes::default(),
     );
@@ -95,20 +129,35 @@ pub fn report<'a>(command: &str, mut members: Vec<Member>, file: &str) -> Report
         ("overload today", |own| own.overload_share, percent),
         ("longest", |own| own.longest_overload, duration),
         ("pod-hours", |own| own.pod_hours, number),
-        (if command == "tune" { "saving" } else { "above the optimum" }, |own| own.saving, number),
+        (
+            if command == "tune" {
+                "saving"
+            } else {
+                "above the optimum"
+            },
+            |own| own.saving,
+            number,
+        ),
         ("in money", Member::money, money),
     ];
-    let columns: Vec<&Column> =
-        columns.iter().filter(|column| members.iter().any(|own| column.1(own).is_some())).collect();
+    let columns: Vec<&Column> = columns
+        .iter()
+        .filter(|column| members.iter().any(|own| column.1(own).is_some()))
+        .collect();
     let row = |own: &Member| {
-        let figures = columns
-            .iter()
-            .map(|(_, value, show)| value(own).map_or_else(Cell::default, |value| Cell::number(value, show)));
-        [own.name.as_str().into(), own.status.into()].into_iter().chain(figures).collect()
+        let figures = columns.iter().map(|(_, value, show)| {
+            value(own).map_or_else(Cell::default, |value| Cell::number(value, show))
+        });
+        [own.name.as_str().into(), own.status.into()]
+            .into_iter()
+            .chain(figures)
+            .collect()
     };
     report.table(Table::new(
         "",
-        ["name", "status"].into_iter().chain(columns.iter().map(|column| column.0)),
+        ["name", "status"]
+            .into_iter()
+            .chain(columns.iter().map(|column| column.0)),
         members.iter().map(row),
     ));
     if command == "tune" {

@@ -85,13 +85,19 @@ pub struct Cell {
 
 impl<T: Into<String>> From<T> for Cell {
     fn from(text: T) -> Self {
-        Self { text: text.into(), number: None }
+        Self {
+            text: text.into(),
+            number: None,
+        }
     }
 }
 
 impl Cell {
     pub fn number(number: f64, show: impl Fn(f64) -> String) -> Self {
-        Self { text: show(number), number: Some(number) }
+        Self {
+            text: show(number),
+            number: Some(number),
+        }
     }
 }
 
@@ -111,21 +117,38 @@ impl Table {
     }
 
     pub fn of_pairs(title: &str, pairs: impl IntoIterator<Item = (String, String)>) -> Self {
-        Self::new(title, [""; 0], pairs.into_iter().map(|(name, value)| vec![name.into(), value.into()]))
+        Self::new(
+            title,
+            [""; 0],
+            pairs
+                .into_iter()
+                .map(|(name, value)| vec![name.into(), value.into()]),
+        )
     }
 
     pub fn for_page_only(self) -> Self {
-        Self { is_for_page_only: true, ..self }
+        Self {
+            is_for_page_only: true,
+            ..self
+        }
     }
 
     pub fn is_numeric(&self, column: usize) -> bool {
-        self.rows.iter().any(|row| row.get(column).is_some_and(|cell| cell.number.is_some()))
+        self.rows
+            .iter()
+            .any(|row| row.get(column).is_some_and(|cell| cell.number.is_some()))
     }
 }
 
 impl<'a> Report<'a> {
     fn new(title: String, tone: Tone, verdict: String, notes: Notes) -> Self {
-        Self { title, tone, verdict, notes, ..Self::default() }
+        Self {
+            title,
+            tone,
+            verdict,
+            notes,
+            ..Self::default()
+        }
     }
 
     fn text(&mut self, text: impl Into<String>) {
@@ -134,12 +157,14 @@ impl<'a> Report<'a> {
 
     /// An empty table or list is left out.
     fn table(&mut self, table: Table) {
-        self.blocks.extend((!table.rows.is_empty()).then_some(Block::Table(table)));
+        self.blocks
+            .extend((!table.rows.is_empty()).then_some(Block::Table(table)));
     }
 
     fn list(&mut self, heading: impl Into<String>, items: impl IntoIterator<Item = String>) {
         let items: Vec<String> = items.into_iter().collect();
-        self.blocks.extend((!items.is_empty()).then(|| Block::List(heading.into(), items)));
+        self.blocks
+            .extend((!items.is_empty()).then(|| Block::List(heading.into(), items)));
     }
 
     /// Adds the keys of a JSON object to the summary.

@@ -16,7 +16,10 @@ const FEWEST_BUCKETS: f64 = 4000.0;
 const OFF_SCALE: f64 = 2.5;
 
 pub fn time_axis(demand: &Demand) -> XAxis {
-    XAxis::Time { end: demand.end().as_f64(), epoch: demand.epoch }
+    XAxis::Time {
+        end: demand.end().as_f64(),
+        epoch: demand.epoch,
+    }
 }
 
 /// The name of what a unit is drawn in, and the amounts in one of that.
@@ -33,13 +36,26 @@ pub fn of_run(run: &Run) -> Vec<Panel> {
     let mut panels = demand(run);
     panels.push(replicas(
         run,
-        [("desired", Ink::ORANGE, &run.course.replicas), ("Ready", Ink::GREEN, &run.course.ready)],
+        [
+            ("desired", Ink::ORANGE, &run.course.replicas),
+            ("Ready", Ink::GREEN, &run.course.ready),
+        ],
     ));
     panels.extend(metrics(run));
     panels.extend(backlog(run));
     if run.scenario.model.nodes.is_some() {
-        let nodes = Mark::new("nodes, starting ones included", Ink::PURPLE, Shape::Steps, points_of(&run.course.nodes));
-        panels.push(Panel::new("Nodes", time_axis(run.scenario.demand()), YAxis::Number, vec![nodes]));
+        let nodes = Mark::new(
+            "nodes, starting ones included",
+            Ink::PURPLE,
+            Shape::Steps,
+            points_of(&run.course.nodes),
+        );
+        panels.push(Panel::new(
+            "Nodes",
+            time_axis(run.scenario.demand()),
+            YAxis::Number,
+            vec![nodes],
+        ));
     }
     panels
 }
@@ -49,24 +65,55 @@ pub fn demand(run: &Run) -> Vec<Panel> {
     let (model, demand) = (&run.scenario.model, run.scenario.demand());
     let mut shown = model.serving_capacities();
     if shown.is_empty() {
-        shown.extend((0..demand.signals.len()).map(|signal| Capacity { signal, per_pod: Amount::ZERO }));
+        shown.extend((0..demand.signals.len()).map(|signal| Capacity {
+            signal,
+            per_pod: Amount::ZERO,
+        }));
     }
-    let width = run.bucket.as_f64().min(demand.end().as_f64() / FEWEST_BUCKETS);
+    let width = run
+        .bucket
+        .as_f64()
+        .min(demand.end().as_f64() / FEWEST_BUCKETS);
     let panel = |capacity: &Capacity| {
         let signal = &demand.signals[capacity.signal];
         let (unit, size) = drawn_unit(signal.unit);
-        let samples =
-            demand.times.iter().zip(&signal.values).map(|(time, value)| (time.as_f64(), value.as_f64() / size));
-        let mut marks = vec![Mark::new("demand", Ink::BLUE, Shape::Area, thin(samples, width))];
+        let samples = demand
+            .times
+            .iter()
+            .zip(&signal.values)
+            .map(|(time, value)| (time.as_f64(), value.as_f64() / size));
+        let mut marks = vec![Mark::new(
+            "demand",
+            Ink::BLUE,
+            Shape::Area,
+            thin(samples, width),
+        )];
         if capacity.per_pod > Amount::ZERO {
-            let most = model.queue.map_or(Replicas::MAX, |queue| queue.partitions).as_f64();
+            let most = model
+                .queue
+                .map_or(Replicas::MAX, |queue| queue.partitions)
+                .as_f64();
             let points = points_of(&run.course.ready)
                 .into_iter()
                 .map(|(time, ready)| (time, ready.min(most) * capacity.per_pod.as_f64() / size));
-            marks.insert(0, Mark::new("Ready capacity", Ink::GREEN, Shape::Steps, points.collect()));
+            marks.insert(
+                0,
+                Mark::new("Ready capacity", Ink::GREEN, Shape::Steps, points.collect()),
+            );
         }
-        let title = format!("Demand: {}{unit}{}", signal.name, if model.queue.is_some() { " a second" } else { "" });
-        Panel { shades: run.course.overloads.clone(), ..Panel::new(title, time_axis(demand), YAxis::Number, marks) }
+        let title = format!(
+            "Demand: {}{unit}{}",
+            signal.name,
+            if model.queue.is_some() {
+                " a second"
+            } else {
+                ""
+            }
+        );
+        Panel {
+            shades: run.course.overloads.clone(),
+            ..Panel::new(title, time_axis(demand), YAxis::Number, marks)
+        }
     };
     shown.iter().take(MOST_PANELS).map(panel).collect()
 }
@@ -79,9 +126,16 @@ pub fn replicas(run: &Run, curves: [(&str, Ink, &Curve); 2]) -> Panel {
         .into_iter()
         .zip([Shape::Area, Shape::Steps])
         .map(|((label, ink, curve), shape)| Mark::new(label, ink, shape, points_of(curve)));
-    let bounds =
-        [Mark::level(format!("min {min}"), Ink::GREY, min.as_f64()), ceiling("max", max.as_f64(), peak as f64)];
-    Panel::new("Replicas", time_axis(run.scenario.demand()), YAxis::Number, curves.chain(bounds).collect())
+    let bounds = [
+        Mark::level(format!("min {min}"), Ink::GREY, min.as_f64()),
+        ceiling("max", max.as_f64(), peak as f64),
+    ];
+    Panel::new(
+        "Replicas",
+        time_axis(run.scenario.demand()),
+        YAxis::Number,
+        curves.chain(bounds).collect(),
+    )
 }
 
 /// An upper bound on curves that reach `peak`.
@@ -112,10 +166,15 @@ fn metrics(run: &Run) -> Vec<Panel> {
             )
         };
         let (title, axis, target, label) = match model.hpa.metrics[index].target {
-            Target::Utilization { percent, .. } => {
-                (format!("Utilization: {name}"), YAxis::Percent, percent as f64, format!("{percent}%"))
+            Target::Utilization { percent, .. } => (
+                format!("Utilization: {name}"),
+                YAxis::Percent,
+                percent as f64,
+                format!("{percent}%"),
+            ),
+            Target::PodAverage(target) | Target::AverageValue(target) => {
+                of_value(target, " for each pod")
             }
-            Target::PodAverage(target) | Target::AverageValue(target) => of_value(target, " for each pod"),
             Target::Value(target) => of_value(target, ""),
             Target::Unusable(_) => return None,
         };
@@ -131,22 +190,43 @@ fn metrics(run: &Run) -> Vec<Panel> {
                 "as the HPA saw it",
                 Ink::PURPLE,
                 Shape::Steps,
-                run.ratios[index].iter().map(|&(time, ratio)| (time, ratio * target)).collect(),
+                run.ratios[index]
+                    .iter()
+                    .map(|&(time, ratio)| (time, ratio * target))
+                    .collect(),
             ),
             Mark::level(format!("target {label}"), Ink::GREY, target),
         ];
         // The band is see-through, and a dense curve would hide it.
         marks.swap(0, 1);
-        Some(Panel::new(title, time_axis(run.scenario.demand()), axis, marks))
+        Some(Panel::new(
+            title,
+            time_axis(run.scenario.demand()),
+            axis,
+            marks,
+        ))
     };
-    (0..names.len()).filter_map(panel).take(MOST_PANELS).collect()
+    (0..names.len())
+        .filter_map(panel)
+        .take(MOST_PANELS)
+        .collect()
 }
 
 pub fn backlog(run: &Run) -> Option<Panel> {
     run.scenario.model.queue?;
-    let marks = vec![Mark::new("messages waiting", Ink::SKY, Shape::Area, run.backlog.clone())];
+    let marks = vec![Mark::new(
+        "messages waiting",
+        Ink::SKY,
+        Shape::Area,
+        run.backlog.clone(),
+    )];
     Some(Panel {
         shades: run.course.overloads.clone(),
-        ..Panel::new("Backlog", time_axis(run.scenario.demand()), YAxis::Number, marks)
+        ..Panel::new(
+            "Backlog",
+            time_axis(run.scenario.demand()),
+            YAxis::Number,
+            marks,
+        )
     })
 }

@@ -16,9 +16,20 @@ pub fn report(run: &Run) -> Report<'_> {
     let (tone, judgement) = match (run.checks.is_empty(), run.meets_objectives()) {
         (true, _) => (Tone::Plain, String::new()),
         (_, true) => (Tone::Good, " It meets its objectives.".into()),
-        (_, false) => (Tone::Bad, format!(" Objective missed: {}.", scores::misses(run.checks.iter().copied()))),
+        (_, false) => (
+            Tone::Bad,
+            format!(
+                " Objective missed: {}.",
+                scores::misses(run.checks.iter().copied())
+            ),
+        ),
     };
-    let mut report = about(scenario, "run", tone, format!("{}{judgement}", headline(run)));
+    let mut report = about(
+        scenario,
+        "run",
+        tone,
+        format!("{}{judgement}", headline(run)),
+    );
     report.table(Table::of_pairs("", facts(run)));
     if let Some(text) = cause_of_overload(run) {
         report.text(text);
@@ -27,15 +38,27 @@ pub fn report(run: &Run) -> Report<'_> {
     report.summarise(summary(run));
     report.figures.push((
         "replicas",
-        Figure { title: report.title.clone(), subtitle: headline(run), panels: panels::of_run(run) },
+        Figure {
+            title: report.title.clone(),
+            subtitle: headline(run),
+            panels: panels::of_run(run),
+        },
     ));
-    report.file("timeline.csv", |out| timeline::write(scenario, &run.course, out));
-    Report { explained: Some((run, "today's")), ..report }
+    report.file("timeline.csv", |out| {
+        timeline::write(scenario, &run.course, out)
+    });
+    Report {
+        explained: Some((run, "today's")),
+        ..report
+    }
 }
 
 /// The start of any report on one scenario.
 pub fn about<'a>(scenario: &Scenario, command: &str, tone: Tone, verdict: String) -> Report<'a> {
-    let title = format!("hpasim {command}: {}", scenario.autoscaler.object.full_name());
+    let title = format!(
+        "hpasim {command}: {}",
+        scenario.autoscaler.object.full_name()
+    );
     Report {
         description: scenario.settings().description.clone(),
         ..Report::new(title, tone, verdict, scenario.notes())
@@ -64,11 +87,21 @@ pub fn headline(run: &Run) -> String {
         None => String::new(),
         Some(0.0) => " and is never overloaded".into(),
         Some(seconds) => {
-            format!(" and is overloaded for {} ({})", duration(seconds), percent(of(Score::OverloadShare)))
+            format!(
+                " and is overloaded for {} ({})",
+                duration(seconds),
+                percent(of(Score::OverloadShare))
+            )
         }
     };
-    let (name, length) = (run.scenario.autoscaler.object.full_name(), duration(run.scenario.demand().end().as_f64()));
-    format!("Over {length}, {name} uses {} pod-hours{overload}.", number(of(Score::PodHours)))
+    let (name, length) = (
+        run.scenario.autoscaler.object.full_name(),
+        duration(run.scenario.demand().end().as_f64()),
+    );
+    format!(
+        "Over {length}, {name} uses {} pod-hours{overload}.",
+        number(of(Score::PodHours))
+    )
 }
 
 pub fn cause_of_overload(run: &Run) -> Option<String> {
@@ -83,7 +116,10 @@ pub fn cause_of_overload(run: &Run) -> Option<String> {
 
 fn facts(run: &Run) -> Vec<(String, String)> {
     let (scenario, scores) = (&run.scenario, &run.scores);
-    let (shown, whole) = (|score| show(score, scores.of(score)), |score| scores.of(score) as i64);
+    let (shown, whole) = (
+        |score| show(score, scores.of(score)),
+        |score| scores.of(score) as i64,
+    );
     let (min, max) = scenario.model.bounds();
     let mean = scores.of(Score::PodHours) * 3600.0 / scenario.demand().end().as_f64();
     let at_max = if whole(Score::SecondsAtMax) > 0 {
@@ -93,10 +129,20 @@ fn facts(run: &Run) -> Vec<(String, String)> {
     };
     let cost = [
         Some(format!("{} pod-hours", shown(Score::PodHours))),
-        run.cost_multiple().map(|multiple| format!("{multiple:.2} times the optimum")),
-        scenario.pod_hour_price().map(|price| format!("{} at your prices", money(price * scores.of(Score::PodHours)))),
+        run.cost_multiple()
+            .map(|multiple| format!("{multiple:.2} times the optimum")),
+        scenario.pod_hour_price().map(|price| {
+            format!(
+                "{} at your prices",
+                money(price * scores.of(Score::PodHours))
+            )
+        }),
     ];
-    let longest = run.overloads.iter().max_by(|a, b| a.length().total_cmp(&b.length()).then(b.from.total_cmp(&a.from)));
+    let longest = run.overloads.iter().max_by(|a, b| {
+        a.length()
+            .total_cmp(&b.length())
+            .then(b.from.total_cmp(&a.from))
+    });
     let overload = longest.map(|longest| {
         let unserved = scores
             .get(Score::UnservedShare)
@@ -118,7 +164,10 @@ fn facts(run: &Run) -> Vec<(String, String)> {
                 shown(Score::PeakReplicas)
             )),
         ),
-        ("Cost", Some(cost.into_iter().flatten().collect::<Vec<_>>().join(", "))),
+        (
+            "Cost",
+            Some(cost.into_iter().flatten().collect::<Vec<_>>().join(", ")),
+        ),
         ("Overload", overload),
         (
             "Throttled",
@@ -147,16 +196,26 @@ fn facts(run: &Run) -> Vec<(String, String)> {
         (
             "Waits",
             scenario.model.queue.map(|_| {
-                format!("95% within {}, the longest {}", shown(Score::P95WaitSeconds), shown(Score::LongestWaitSeconds))
+                format!(
+                    "95% within {}, the longest {}",
+                    shown(Score::P95WaitSeconds),
+                    shown(Score::LongestWaitSeconds)
+                )
             }),
         ),
         (
             "Nodes",
-            scenario
-                .model
-                .nodes
-                .map(|_| format!("peak {}, {} node-hours", shown(Score::PeakNodes), shown(Score::NodeHours))),
+            scenario.model.nodes.map(|_| {
+                format!(
+                    "peak {}, {} node-hours",
+                    shown(Score::PeakNodes),
+                    shown(Score::NodeHours)
+                )
+            }),
         ),
     ];
-    facts.into_iter().filter_map(|(name, text)| Some((name.to_owned(), text?))).collect()
+    facts
+        .into_iter()
+        .filter_map(|(name, text)| Some((name.to_owned(), text?)))
+        .collect()
 }

@@ -23,13 +23,26 @@ const COLUMNS: [&str; 9] = [
 
 pub fn write(scenario: &Scenario, course: &Course, out: &mut dyn Write) -> io::Result<()> {
     let (model, demand) = (&scenario.model, scenario.demand());
-    let is_utilization = |index: usize| matches!(model.hpa.metrics[index].target, Target::Utilization { .. });
+    let is_utilization =
+        |index: usize| matches!(model.hpa.metrics[index].target, Target::Utilization { .. });
     let mut header = COLUMNS.map(String::from).to_vec();
-    header.extend(demand.signals.iter().map(|signal| format!("demand_{}", signal.name)));
-    let names = scenario.metric_names().into_iter().enumerate();
     header.extend(
-        names.map(|(index, name)| format!("{}_{name}", if is_utilization(index) { "utilization" } else { "observed" })),
+        demand
+            .signals
+            .iter()
+            .map(|signal| format!("demand_{}", signal.name)),
     );
+    let names = scenario.metric_names().into_iter().enumerate();
+    header.extend(names.map(|(index, name)| {
+        format!(
+            "{}_{name}",
+            if is_utilization(index) {
+                "utilization"
+            } else {
+                "observed"
+            }
+        )
+    }));
     header.extend(model.queue.map(|_| "backlog".into()));
     header.extend(model.nodes.map(|_| "nodes".into()));
     header.extend(model.keda.as_ref().map(|_| "keda_scaled_to".into()));
@@ -40,21 +53,50 @@ pub fn write(scenario: &Scenario, course: &Course, out: &mut dyn Write) -> io::R
             Some(epoch) => csv.plain(Millis::from(Seconds(epoch) + step.now).rfc3339())?,
             None => csv.plain(step.now)?,
         }
-        [Some(step.decision.current), Some(step.ready), step.decision.proposed(), Some(step.decision.desired)]
+        [
+            Some(step.decision.current),
+            Some(step.ready),
+            step.decision.proposed(),
+            Some(step.decision.desired),
+        ]
+        .into_iter()
+        .try_for_each(|count| csv.optional(count))?;
+        step.decision
+            .conditions(&model.hpa)
+            .reasons()
             .into_iter()
-            .try_for_each(|count| csv.optional(count))?;
-        step.decision.conditions(&model.hpa).reasons().into_iter().try_for_each(|reason| csv.plain(reason))?;
+            .try_for_each(|reason| csv.plain(reason))?;
         let sample = demand.index_at(step.now);
-        demand.signals.iter().try_for_each(|signal| csv.plain(signal.unit.value(signal.values[sample])))?;
+        demand
+            .signals
+            .iter()
+            .try_for_each(|signal| csv.plain(signal.unit.value(signal.values[sample])))?;
         for (index, gauge) in model.gauges.iter().enumerate() {
-            let observed = step.proposals.get(index).and_then(|own| own.as_ref().ok()).map(|own| own.observed);
+            let observed = step
+                .proposals
+                .get(index)
+                .and_then(|own| own.as_ref().ok())
+                .map(|own| own.observed);
             csv.optional(observed.map(|own| {
-                if is_utilization(index) { own as f64 } else { gauge.unit.value(gauge.unit.amount(Milli(own))) }
+                if is_utilization(index) {
+                    own as f64
+                } else {
+                    gauge.unit.value(gauge.unit.amount(Milli(own)))
+                }
             }))?;
         }
-        model.queue.iter().try_for_each(|_| csv.plain(step.backlog.as_f64() / 1000.0))?;
-        model.nodes.iter().try_for_each(|_| csv.plain(course.nodes.at(step.now)))?;
-        model.keda.iter().try_for_each(|_| csv.optional(step.keda_writes.last().map(|write| write.to)))?;
+        model
+            .queue
+            .iter()
+            .try_for_each(|_| csv.plain(step.backlog.as_f64() / 1000.0))?;
+        model
+            .nodes
+            .iter()
+            .try_for_each(|_| csv.plain(course.nodes.at(step.now)))?;
+        model
+            .keda
+            .iter()
+            .try_for_each(|_| csv.optional(step.keda_writes.last().map(|write| write.to)))?;
         csv.end_row()
     };
     let mut written = Ok(());

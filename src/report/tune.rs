@@ -32,7 +32,14 @@ const ROWS: [(Score, &str); 9] = [
 
 /// `folder` is where the files will be, for the command that applies the patch.
 pub fn report<'a>(tuning: &'a Tuning, folder: &Path) -> Result<Report<'a>> {
-    let Tuning { before, after, held_out, held_out_scores, objectives, .. } = tuning;
+    let Tuning {
+        before,
+        after,
+        held_out,
+        held_out_scores,
+        objectives,
+        ..
+    } = tuning;
     let (scenario, (tone, verdict)) = (&before.scenario, verdict(tuning));
     let mut report = Report {
         notes: tuning.notes.clone(),
@@ -41,28 +48,40 @@ pub fn report<'a>(tuning: &'a Tuning, folder: &Path) -> Result<Report<'a>> {
     };
     report.table(comparison(tuning));
     if tuning.verdict == Verdict::Unreachable {
-        report
-            .text(cause_of_overload(after).unwrap_or_else(|| "The objectives rule each other out: loosen one.".into()));
+        report.text(
+            cause_of_overload(after)
+                .unwrap_or_else(|| "The objectives rule each other out: loosen one.".into()),
+        );
     }
     let role = match tuning.first_miss {
         _ if !tuning.is_held_out => "could not be kept out of the choice".into(),
         None => "took no part in the choice".into(),
         Some(miss) => format!(
             "took no part in the first choice, which missed there ({}). This is a safer one, so those figures are no longer an independent test",
-            Some(scores::misses(objectives.shortages().scaled(held_out.share(), 1.0).checks(&miss)))
-                .filter(|own| !own.is_empty())
-                .unwrap_or("on the whole trace".into()),
+            Some(scores::misses(
+                objectives
+                    .shortages()
+                    .scaled(held_out.share(), 1.0)
+                    .checks(&miss)
+            ))
+            .filter(|own| !own.is_empty())
+            .unwrap_or("on the whole trace".into()),
         ),
     };
-    let (from, length) = (when(scenario, held_out.from.as_f64()), duration((held_out.to - held_out.from).as_f64()));
+    let (from, length) = (
+        when(scenario, held_out.from.as_f64()),
+        duration((held_out.to - held_out.from).as_f64()),
+    );
     report.text(format!(
         "Searched {} for {}. The last {length}, from {from}, is also run by itself, and {role}.",
         count(tuning.configurations, "configuration"),
         scores::objectives(objectives)
     ));
     if tuning.raises_max {
-        let (key, [old, new]) =
-            (scenario.spec.keys().max, [before, after].map(|run| run.scenario.model.hpa.max_replicas));
+        let (key, [old, new]) = (
+            scenario.spec.keys().max,
+            [before, after].map(|run| run.scenario.model.hpa.max_replicas),
+        );
         report.text(format!(
             "{key} is raised from {old} to {new}, because even {old} pods all the time miss the objectives."
         ));
@@ -75,7 +94,11 @@ pub fn report<'a>(tuning: &'a Tuning, folder: &Path) -> Result<Report<'a>> {
 
     let side = |run: &Run| {
         let mut side = scores::to_json(&run.scores);
-        side["cost"] = json!(run.scenario.pod_hour_price().map(|price| price * run.scores.of(Score::PodHours)));
+        side["cost"] = json!(
+            run.scenario
+                .pod_hour_price()
+                .map(|price| price * run.scores.of(Score::PodHours))
+        );
         side["cost_multiple"] = json!(run.cost_multiple());
         side
     };
@@ -99,14 +122,22 @@ pub fn report<'a>(tuning: &'a Tuning, folder: &Path) -> Result<Report<'a>> {
     }));
     report.figures.push((
         "before-after",
-        Figure { title: report.title.clone(), subtitle: report.verdict.clone(), panels: before_and_after(tuning) },
+        Figure {
+            title: report.title.clone(),
+            subtitle: report.verdict.clone(),
+            panels: before_and_after(tuning),
+        },
     ));
     Ok(report)
 }
 
 fn verdict(tuning: &Tuning) -> (Tone, String) {
     let (before, after) = (&tuning.before.scores, &tuning.after.scores);
-    let (tone, doubt) = if tuning.doubts.is_empty() { (Tone::Good, "") } else { (Tone::Doubtful, " Low confidence.") };
+    let (tone, doubt) = if tuning.doubts.is_empty() {
+        (Tone::Good, "")
+    } else {
+        (Tone::Doubtful, " Low confidence.")
+    };
     match tuning.verdict {
         Verdict::Keep => (
             tone,
@@ -116,15 +147,28 @@ fn verdict(tuning: &Tuning) -> (Tone, String) {
         ),
         Verdict::Change => {
             let (old, new) = (before.of(Score::PodHours), after.of(Score::PodHours));
-            let size = if old > 0.0 { percent((new / old - 1.0).abs()) } else { number(new) };
+            let size = if old > 0.0 {
+                percent((new / old - 1.0).abs())
+            } else {
+                number(new)
+            };
             let cost = format!("{size} {}", if new > old { "more" } else { "fewer" });
             let today = match tuning.objectives.are_met(before) {
                 true => "still meeting the objectives".into(),
                 false => {
-                    format!("to meet the objectives, where today {}", scores::misses(tuning.objectives.checks(before)))
+                    format!(
+                        "to meet the objectives, where today {}",
+                        scores::misses(tuning.objectives.checks(before))
+                    )
                 }
             };
-            (tone, format!("Change {}, for {cost} pod-hours, {today}.{doubt}", count(tuning.changes.len(), "setting")))
+            (
+                tone,
+                format!(
+                    "Change {}, for {cost} pod-hours, {today}.{doubt}",
+                    count(tuning.changes.len(), "setting")
+                ),
+            )
         }
         Verdict::Unreachable => {
             let obstacle = main_cause(&tuning.after.overloads)
@@ -142,18 +186,34 @@ fn verdict(tuning: &Tuning) -> (Tone, String) {
 }
 
 fn comparison(tuning: &Tuning) -> Table {
-    let (before, after, [held_before, held_after]) = (&tuning.before, &tuning.after, &tuning.held_out_scores);
+    let (before, after, [held_before, held_after]) =
+        (&tuning.before, &tuning.after, &tuning.held_out_scores);
     let all = [&before.scores, &after.scores, held_before, held_after];
     let difference = |old: f64, new: f64| Cell::number(new - old, |_| change(old, new));
     let row = |name: &str, score: Score, cell: &dyn Fn(&Scores) -> Cell| {
         let [a, b, c, d] = all.map(cell);
-        vec![name.into(), a, b, difference(all[0].of(score), all[1].of(score)), c, d]
+        vec![
+            name.into(),
+            a,
+            b,
+            difference(all[0].of(score), all[1].of(score)),
+            c,
+            d,
+        ]
     };
-    let extra =
-        tuning.objectives.0.iter().filter(|own| ROWS.iter().all(|row| row.0 != own.0)).map(|own| (own.0, own.0.name()));
-    let scored = ROWS.into_iter().chain(extra).filter(|(score, _)| before.scores.get(*score).is_some());
-    let mut rows: Vec<Vec<Cell>> =
-        scored.map(|(score, name)| row(name, score, &|scores| cell(score, scores))).collect();
+    let extra = tuning
+        .objectives
+        .0
+        .iter()
+        .filter(|own| ROWS.iter().all(|row| row.0 != own.0))
+        .map(|own| (own.0, own.0.name()));
+    let scored = ROWS
+        .into_iter()
+        .chain(extra)
+        .filter(|(score, _)| before.scores.get(*score).is_some());
+    let mut rows: Vec<Vec<Cell>> = scored
+        .map(|(score, name)| row(name, score, &|scores| cell(score, scores)))
+        .collect();
     if let Some((old, new)) = before.cost_multiple().zip(after.cost_multiple()) {
         let multiple = |value| Cell::number(value, |value| format!("{value:.2}"));
         rows.insert(
@@ -176,21 +236,45 @@ fn comparison(tuning: &Tuning) -> Table {
             }),
         );
     }
-    let new = if tuning.verdict == Verdict::Unreachable { "nearest" } else { "after" };
-    Table::new("", ["", "before", new, "change", "held out: before", new], rows)
+    let new = if tuning.verdict == Verdict::Unreachable {
+        "nearest"
+    } else {
+        "after"
+    };
+    Table::new(
+        "",
+        ["", "before", new, "change", "held out: before", new],
+        rows,
+    )
 }
 
-fn ship(report: &mut Report<'_>, autoscaler: &Autoscaler, edited: &Edited, folder: &Path) -> Result<()> {
+fn ship(
+    report: &mut Report<'_>,
+    autoscaler: &Autoscaler,
+    edited: &Edited,
+    folder: &Path,
+) -> Result<()> {
     let object = &autoscaler.object;
     report.text_file("recommended.yaml", edited.text.clone());
     report.text_file("patch.yaml", to_yaml(&edited.patch)?);
     if edited.text != object.document.source.text {
         let diff = similar::TextDiff::from_lines(&object.document.source.text, &edited.text);
         report.blocks.push(Block::Code(
-            diff.unified_diff().context_radius(1).header(&object.document.source.name, "recommended.yaml").to_string(),
+            diff.unified_diff()
+                .context_radius(1)
+                .header(&object.document.source.name, "recommended.yaml")
+                .to_string(),
         ));
-        let kind = if let Spec::Hpa(_) = autoscaler.spec { "hpa.v2.autoscaling" } else { "scaledobject" };
-        let namespace = object.namespace.as_deref().map(|own| format!(" -n {}", quoted(own))).unwrap_or_default();
+        let kind = if let Spec::Hpa(_) = autoscaler.spec {
+            "hpa.v2.autoscaling"
+        } else {
+            "scaledobject"
+        };
+        let namespace = object
+            .namespace
+            .as_deref()
+            .map(|own| format!(" -n {}", quoted(own)))
+            .unwrap_or_default();
         let patch = quoted(&folder.join("patch.yaml").to_string_lossy());
         report.blocks.push(Block::Code(format!(
             "kubectl patch {kind} {}{namespace} --type merge --patch-file {patch}",
@@ -205,7 +289,10 @@ fn before_and_after(tuning: &Tuning) -> Vec<Panel> {
     for (name, run) in [("Before", &tuning.before), ("After", &tuning.after)] {
         let mut panel = panels::backlog(run).or_else(|| panels::demand(run).into_iter().next());
         if let Some(panel) = &mut panel {
-            let overload = show(Score::OverloadSeconds, run.scores.of(Score::OverloadSeconds));
+            let overload = show(
+                Score::OverloadSeconds,
+                run.scores.of(Score::OverloadSeconds),
+            );
             panel.title = format!(
                 "{name}: {} pod-hours, {overload} of overload. {}",
                 number(run.scores.of(Score::PodHours)),
@@ -215,6 +302,9 @@ fn before_and_after(tuning: &Tuning) -> Vec<Panel> {
         shown.extend(panel);
     }
     let [before, after] = [&tuning.before, &tuning.after].map(|run| &run.course.replicas);
-    shown.push(panels::replicas(&tuning.after, [("before", Ink::GREY, before), ("after", Ink::ORANGE, after)]));
+    shown.push(panels::replicas(
+        &tuning.after,
+        [("before", Ink::GREY, before), ("after", Ink::ORANGE, after)],
+    ));
     shown
 }

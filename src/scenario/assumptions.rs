@@ -33,7 +33,9 @@ impl Scenario {
                 "No series is bound to a signal, so there is no load (--signal). The trace has: {}.",
                 self.load.series_names
             ));
-        } else if demand.step > COARSEST_STEP && !demand.signals.is_empty() && self.settings().trace.generate.is_none()
+        } else if demand.step > COARSEST_STEP
+            && !demand.signals.is_empty()
+            && self.settings().trace.generate.is_none()
         {
             notes.warn(format!(
                 "Samples are {} apart, too coarse to show what an HPA sees every {}: bursts are hidden, and each change \
@@ -54,24 +56,36 @@ impl Scenario {
                 false => "the main container's request less its idle use",
             };
             let amount = words::amount(capacity.per_pod, signal.unit);
-            notes.assume(format!("A Ready pod serves {amount} of {}: {origin} (pods.capacity).", signal.name));
+            notes.assume(format!(
+                "A Ready pod serves {amount} of {}: {origin} (pods.capacity).",
+                signal.name
+            ));
         }
         for (index, signal) in demand.signals.iter().enumerate() {
             let (peak, capacity) = (
                 signal.peaks().iter().copied().max().unwrap_or_default(),
                 model.capacities.iter().find(|own| own.signal == index),
             );
-            let tiny = if signal.unit == Unit::Bytes { 1 << 20 } else { capacity.map_or(0, |own| own.per_pod.0 / 100) };
+            let tiny = if signal.unit == Unit::Bytes {
+                1 << 20
+            } else {
+                capacity.map_or(0, |own| own.per_pod.0 / 100)
+            };
             if (1..tiny).contains(&peak.0) {
                 let peak = words::amount(peak, signal.unit);
                 notes.warn(format!("`{}` peaks at only {peak}, which is nothing to one pod. Check its unit (--scale), and the request's.", signal.name));
             }
         }
-        if self.hpa_spec().sources().any(|own| own.name == Resource::Memory.name())
+        if self
+            .hpa_spec()
+            .sources()
+            .any(|own| own.name == Resource::Memory.name())
             && self.pod.idle(&self.pod.main, Resource::Memory).is_none()
         {
             let key = format!("pods.containers.{}.idleMemory", self.pod.main.name);
-            notes.assume(format!("An idle pod holds no memory, so more pods always lower the use of each ({key})."));
+            notes.assume(format!(
+                "An idle pod holds no memory, so more pods always lower the use of each ({key})."
+            ));
         }
         if !model.scores_overload() {
             notes.assume(format!("Overload is not scored: {}.", self.how_to_score()));
@@ -96,7 +110,11 @@ impl Scenario {
             ));
         }
         if pods.startup_seconds.is_none() {
-            let basis = if self.pod.startup_follows_probes() { ", going by its probes" } else { "" };
+            let basis = if self.pod.startup_follows_probes() {
+                ", going by its probes"
+            } else {
+                ""
+            };
             notes.assume(format!(
                 "It is Ready {} after it starts{basis} (pods.startupSeconds).",
                 duration(model.startup.as_f64())
@@ -108,13 +126,20 @@ impl Scenario {
                 count(model.initial_replicas.0, "pod")
             ));
         }
-        if self.workload.as_ref().is_some_and(|workload| workload.has_injected_proxy) {
+        if self
+            .workload
+            .as_ref()
+            .is_some_and(|workload| workload.has_injected_proxy)
+        {
             notes.assume(
                 "Istio injects an istio-proxy container, whose request the HPA counts (pods.containers.istio-proxy).",
             );
         }
         if let Some(pool) = model.nodes {
-            let (start, delay) = (duration(pool.startup.as_f64()), duration(pool.scale_down_delay.as_f64()));
+            let (start, delay) = (
+                duration(pool.startup.as_f64()),
+                duration(pool.scale_down_delay.as_f64()),
+            );
             notes.assume(format!(
                 "A node holds {}, takes {start} to come, and leaves after {delay} empty (nodes).",
                 count(pool.pods_per_node.0, "pod")
@@ -125,7 +150,9 @@ impl Scenario {
     fn note_controller(&self, notes: &mut Notes) {
         let release = self.model.hpa.flags.release;
         if self.settings().controller.version.is_none() {
-            notes.assume(format!("The controller is that of Kubernetes {release} (controller.version)."));
+            notes.assume(format!(
+                "The controller is that of Kubernetes {release} (controller.version)."
+            ));
         } else if !release.is_recorded() {
             notes.assume(format!("Kubernetes {release} is modelled from its source and release notes, with no recording to check against."));
         }
@@ -144,7 +171,10 @@ impl Scenario {
         for fault in &self.autoscaler.faults {
             let error = self.autoscaler.blame(fault);
             let place = error.place().map(ToString::to_string).unwrap_or_default();
-            notes.warn(format!("{place}: {}. The API server would refuse this; see `hpasim lint`.", error.message()));
+            notes.warn(format!(
+                "{place}: {}. The API server would refuse this; see `hpasim lint`.",
+                error.message()
+            ));
         }
         for key in &self.autoscaler.ignored_annotations {
             notes.warn(format!("The annotation {key} is not the JSON that it should be, so it is ignored, as the API server ignores it."));
@@ -152,13 +182,23 @@ impl Scenario {
         let names = self.metric_names();
         for (name, metric) in names.iter().zip(&self.model.hpa.metrics) {
             if let Target::Unusable(reason) = metric.target {
-                notes.warn(format!("The metric `{name}` fails on every tick, since {reason}."));
+                notes.warn(format!(
+                    "The metric `{name}` fails on every tick, since {reason}."
+                ));
             }
         }
         for (outage, index) in self.settings().metrics.outages.iter().zip(0..) {
             let span = Seconds(outage.from_seconds.into())..Seconds(outage.to_seconds.into());
-            if !self.model.gauges.iter().any(|gauge| gauge.outages.contains(&span)) {
-                notes.warn(format!("metrics.outages[{index}] names `{}`, which the HPA does not read.", outage.metric));
+            if !self
+                .model
+                .gauges
+                .iter()
+                .any(|gauge| gauge.outages.contains(&span))
+            {
+                notes.warn(format!(
+                    "metrics.outages[{index}] names `{}`, which the HPA does not read.",
+                    outage.metric
+                ));
             }
         }
     }
@@ -178,10 +218,15 @@ impl Scenario {
             "redis",
         ];
         let reads_backlog = |metric: usize| {
-            let live =
-                self.model.gauges[metric].parts.iter().filter_map(|part| self.model.inputs[part.input?].live).next();
+            let live = self.model.gauges[metric]
+                .parts
+                .iter()
+                .filter_map(|part| self.model.inputs[part.input?].live)
+                .next();
             match (live, &self.model.keda) {
-                (Some(Live::Trigger(index)), Some(keda)) => keda.triggers[index].source == TriggerSource::Backlog,
+                (Some(Live::Trigger(index)), Some(keda)) => {
+                    keda.triggers[index].source == TriggerSource::Backlog
+                }
                 _ => live == Some(Live::Backlog),
             }
         };
@@ -189,11 +234,14 @@ impl Scenario {
         for (metric, source) in self.hpa_spec().sources().enumerate() {
             let name = source.name.to_lowercase();
             let looks_like_one = |word: &&str| {
-                name.split(|c: char| !c.is_alphanumeric()).any(|part| part.starts_with(word) || part.ends_with("lag"))
+                name.split(|c: char| !c.is_alphanumeric())
+                    .any(|part| part.starts_with(word) || part.ends_with("lag"))
             };
             if reads_backlog(metric) {
                 fed.push(format!("`{}`", source.name));
-            } else if QUEUE_WORDS.iter().any(looks_like_one) || self.is_queue_trigger(source.name, &QUEUE_WORDS) {
+            } else if QUEUE_WORDS.iter().any(looks_like_one)
+                || self.is_queue_trigger(source.name, &QUEUE_WORDS)
+            {
                 notes.warn(format!(
                     "`{}` looks like a queue's length. A recorded length depends on the replicas that ran then, and here it \
                      will not fall when pods are added, so other settings look no better. Replay arrivals through `queue` instead.",
@@ -201,19 +249,31 @@ impl Scenario {
                 ));
             }
         }
-        let works = self.model.inputs.iter().any(|input| input.live == Some(Live::Work));
+        let works = self
+            .model
+            .inputs
+            .iter()
+            .any(|input| input.live == Some(Live::Work));
         match (self.model.queue, fed.is_empty()) {
-            (Some(_), false) => notes.assume(format!("The queue's backlog feeds {} (queue.metric).", words::list(fed))),
-            (Some(_), true) if !works => {
-                notes.warn("No metric reads the queue: name one in queue.metric, or set queue.cpuPerMessage.")
-            }
+            (Some(_), false) => notes.assume(format!(
+                "The queue's backlog feeds {} (queue.metric).",
+                words::list(fed)
+            )),
+            (Some(_), true) if !works => notes.warn(
+                "No metric reads the queue: name one in queue.metric, or set queue.cpuPerMessage.",
+            ),
             _ => {}
         }
     }
 
     fn is_queue_trigger(&self, signal: &str, queue_words: &[&str]) -> bool {
-        let Spec::ScaledObject(object) = &self.spec else { return false };
-        let named = object.triggers.iter().find(|trigger| trigger.name.as_deref() == Some(signal));
+        let Spec::ScaledObject(object) = &self.spec else {
+            return false;
+        };
+        let named = object
+            .triggers
+            .iter()
+            .find(|trigger| trigger.name.as_deref() == Some(signal));
         named.is_some_and(|trigger| queue_words.iter().any(|word| trigger.r#type.contains(word)))
     }
 
@@ -225,7 +285,8 @@ impl Scenario {
         if self.pauses.paused {
             notes.warn("The ScaledObject is paused by an annotation, so nothing scales it.");
         }
-        if object.fallback.is_some() && triggers.clone().any(|trigger| !trigger.outages.is_empty()) {
+        if object.fallback.is_some() && triggers.clone().any(|trigger| !trigger.outages.is_empty())
+        {
             notes.warn("`fallback` is not modelled: during the outages the trigger just fails, where KEDA would report its fallback replicas.");
         }
         if object.scaling_modifiers().is_some() {
@@ -234,24 +295,46 @@ impl Scenario {
             ));
             return;
         }
-        if self.demand().epoch.is_none() && object.triggers.iter().any(|trigger| trigger.r#type == "cron") {
+        if self.demand().epoch.is_none()
+            && object
+                .triggers
+                .iter()
+                .any(|trigger| trigger.r#type == "cron")
+        {
             notes.warn("The trace has no dates, so for cron triggers it starts on Monday 2026-01-05 at 00:00 UTC (trace.start).");
         }
-        let kafka = object.triggers.iter().filter(|trigger| trigger.r#type == "kafka");
+        let kafka = object
+            .triggers
+            .iter()
+            .filter(|trigger| trigger.r#type == "kafka");
         if kafka.clone().count() > triggers.filter(|trigger| trigger.cap.is_some()).count() {
             notes.warn("The Kafka topic's partitions are not known, so the lag is not capped (queue.partitions, or triggers.NAME.partitions).");
         }
-        if kafka
-            .clone()
-            .any(|trigger| trigger.metadata.get("limitToPartitionsWithLag").is_some_and(|own| own == "true"))
-        {
+        if kafka.clone().any(|trigger| {
+            trigger
+                .metadata
+                .get("limitToPartitionsWithLag")
+                .is_some_and(|own| own == "true")
+        }) {
             notes.assume("For limitToPartitionsWithLag, every partition has lag.");
         }
-        let sources: Vec<_> =
-            self.hpa_spec().sources().filter(|source| Resource::named(source.name).is_none()).collect();
-        for (trigger, index) in object.triggers.iter().zip(0..).filter(|(trigger, _)| trigger.r#type != "cron") {
+        let sources: Vec<_> = self
+            .hpa_spec()
+            .sources()
+            .filter(|source| Resource::named(source.name).is_none())
+            .collect();
+        for (trigger, index) in object
+            .triggers
+            .iter()
+            .zip(0..)
+            .filter(|(trigger, _)| trigger.r#type != "cron")
+        {
             if let [own, shared] = &signal_names(trigger, index)[..]
-                && sources.iter().filter(|source| source.name == shared).count() > 1
+                && sources
+                    .iter()
+                    .filter(|source| source.name == shared)
+                    .count()
+                    > 1
             {
                 notes.warn(format!(
                     "Several unnamed triggers read `{shared}`. Name them, or give each a signal such as `{own}`."

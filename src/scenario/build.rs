@@ -9,7 +9,9 @@ use crate::base::decode::Fault;
 use crate::base::error::error;
 use crate::base::path::KeyPath;
 use crate::base::units::{Amount, Replicas, Seconds, Unit};
-use crate::controller::{Behavior, Hpa, Metric, Policy, PolicyType, Rules, SelectPolicy, Target, Tolerance};
+use crate::controller::{
+    Behavior, Hpa, Metric, Policy, PolicyType, Rules, SelectPolicy, Target, Tolerance,
+};
 use crate::kube::autoscaler::Spec;
 use crate::kube::hpa::{HpaSpec, MetricSource, MetricType, ScalingRules};
 use crate::kube::pod::Resource;
@@ -39,12 +41,20 @@ pub fn wanted_signals(spec: &Spec, settings: &Settings, pod: &Pod) -> Vec<String
     };
     match spec {
         Spec::Hpa(hpa) => {
-            hpa.sources().filter(|source| source.kind.is_resource()).for_each(|source| want_resource(source.name));
-            wanted
-                .extend(hpa.sources().filter(|source| !source.kind.is_resource()).map(|source| source.name.to_owned()));
+            hpa.sources()
+                .filter(|source| source.kind.is_resource())
+                .for_each(|source| want_resource(source.name));
+            wanted.extend(
+                hpa.sources()
+                    .filter(|source| !source.kind.is_resource())
+                    .map(|source| source.name.to_owned()),
+            );
         }
         Spec::ScaledObject(object) => {
-            object.triggers.iter().for_each(|trigger| want_resource(&trigger.r#type));
+            object
+                .triggers
+                .iter()
+                .for_each(|trigger| want_resource(&trigger.r#type));
             let external = object
                 .triggers
                 .iter()
@@ -52,12 +62,19 @@ pub fn wanted_signals(spec: &Spec, settings: &Settings, pod: &Pod) -> Vec<String
                 .filter(|(trigger, _)| !trigger.is_resource() && trigger.r#type != "cron");
             match object.scaling_modifiers() {
                 Some(_) => wanted.push(keda::COMPOSITE.into()),
-                None => wanted.extend(external.flat_map(|(trigger, index)| keda::signal_names(trigger, index))),
+                None => wanted.extend(
+                    external.flat_map(|(trigger, index)| keda::signal_names(trigger, index)),
+                ),
             }
         }
     }
     wanted.extend(settings.pods.capacity.keys().cloned());
-    wanted.extend(settings.queue.iter().map(|queue| queue.arrivals().to_owned()));
+    wanted.extend(
+        settings
+            .queue
+            .iter()
+            .map(|queue| queue.arrivals().to_owned()),
+    );
     wanted.sort();
     wanted.dedup();
     wanted
@@ -80,33 +97,56 @@ impl Builder<'_> {
     }
 
     fn model(&self, spec: &HpaSpec, keda: Option<Keda>) -> Result<Model, Fault> {
-        let Cluster { timing, flags, tolerance, pending, startup, nodes } = *self.cluster;
+        let Cluster {
+            timing,
+            flags,
+            tolerance,
+            pending,
+            startup,
+            nodes,
+        } = *self.cluster;
         let queue = self
             .settings
             .queue
             .as_ref()
             .map(|queue| cluster::queue(queue, self.signal(queue.arrivals())?))
             .transpose()?;
-        let finest = keda.iter().map(|keda| keda.polling_interval).chain(queue.map(|_| timing.reading_interval)).min();
+        let finest = keda
+            .iter()
+            .map(|keda| keda.polling_interval)
+            .chain(queue.map(|_| timing.reading_interval))
+            .min();
         self.cluster.check_length(self.demand().end(), finest)?;
         within("hpa.metrics", spec.metrics.len(), 1..=MAX_ITEMS)?;
 
         let (mut metrics, mut gauges, mut inputs) = (Vec::new(), Vec::new(), Vec::new());
-        let mut triggers = keda.iter().flat_map(|keda| keda.triggers.iter().enumerate());
+        let mut triggers = keda
+            .iter()
+            .flat_map(|keda| keda.triggers.iter().enumerate());
         for (position, source) in spec.sources().enumerate() {
             let or_leave_out = |fault| {
                 if keda.is_some() {
                     fault
                 } else {
-                    or_leave_out(fault, format_args!("hpa.metrics[{position}]"), spec.metrics.len())
+                    or_leave_out(
+                        fault,
+                        format_args!("hpa.metrics[{position}]"),
+                        spec.metrics.len(),
+                    )
                 }
             };
-            let trigger = (source.kind == MetricType::External).then(|| triggers.next()).flatten();
+            let trigger = (source.kind == MetricType::External)
+                .then(|| triggers.next())
+                .flatten();
             let gauge = match trigger {
                 Some((index, trigger)) => {
                     let input = index_of(
                         &mut inputs,
-                        Input { signal: None, is_averaged: false, live: Some(Live::Trigger(index)) },
+                        Input {
+                            signal: None,
+                            is_averaged: false,
+                            live: Some(Live::Trigger(index)),
+                        },
                     );
                     Gauge {
                         unit: Unit::MilliUnits,
@@ -114,15 +154,25 @@ impl Builder<'_> {
                         outages: trigger.outages.clone(),
                     }
                 }
-                None if source.kind.is_resource() => self.resource_gauge(source, &mut inputs).map_err(or_leave_out)?,
-                None => self.custom_gauge(source, &mut inputs).map_err(or_leave_out)?,
+                None if source.kind.is_resource() => self
+                    .resource_gauge(source, &mut inputs)
+                    .map_err(or_leave_out)?,
+                None => self
+                    .custom_gauge(source, &mut inputs)
+                    .map_err(or_leave_out)?,
             };
             let is_cpu = source.kind.is_resource() && source.name == Resource::Cpu.name();
-            metrics.push(Metric { kind: source.kind, is_cpu, target: self.target(source, &gauge)? });
+            metrics.push(Metric {
+                kind: source.kind,
+                is_cpu,
+                target: self.target(source, &gauge)?,
+            });
             gauges.push(gauge);
         }
-        let directions =
-            spec.behavior.as_ref().and_then(|behavior| behavior.scale_up.as_ref().zip(behavior.scale_down.as_ref()));
+        let directions = spec
+            .behavior
+            .as_ref()
+            .and_then(|behavior| behavior.scale_up.as_ref().zip(behavior.scale_down.as_ref()));
         let own_tolerance = |rules: Option<&ScalingRules>| {
             rules
                 .and_then(|rules| rules.tolerance)
@@ -135,12 +185,24 @@ impl Builder<'_> {
             max_replicas: Replicas(spec.max_replicas.into()),
             metrics,
             behavior: directions
-                .map(|(up, down)| Ok(Behavior { up: self.rules(up)?, down: self.rules(down)? }))
+                .map(|(up, down)| {
+                    Ok(Behavior {
+                        up: self.rules(up)?,
+                        down: self.rules(down)?,
+                    })
+                })
                 .transpose()?,
-            tolerance: Tolerance { up: own_tolerance(up), down: own_tolerance(down) },
+            tolerance: Tolerance {
+                up: own_tolerance(up),
+                down: own_tolerance(down),
+            },
             flags,
         };
-        let capacities = if queue.is_some() { Vec::new() } else { self.capacities()? };
+        let capacities = if queue.is_some() {
+            Vec::new()
+        } else {
+            self.capacities()?
+        };
         let (initial_replicas, throttle) = (Replicas::ZERO, self.throttle());
         let mut model = Model {
             hpa,
@@ -156,7 +218,10 @@ impl Builder<'_> {
             queue,
             keda,
         };
-        let stated = self.settings.initial_replicas.map(|count| Replicas(count.into()));
+        let stated = self
+            .settings
+            .initial_replicas
+            .map(|count| Replicas(count.into()));
         model.initial_replicas = stated.unwrap_or_else(|| model.fewest_at_target(self.demand()));
         Ok(model)
     }
@@ -165,11 +230,17 @@ impl Builder<'_> {
         let policies = rules.policies.as_deref().unwrap_or_default();
         within("hpa.behavior.policies", policies.len(), 1..=MAX_ITEMS)?;
         let policies = policies.iter().map(|policy| Policy {
-            kind: if policy.r#type == "Pods" { PolicyType::Pods } else { PolicyType::Percent },
+            kind: if policy.r#type == "Pods" {
+                PolicyType::Pods
+            } else {
+                PolicyType::Percent
+            },
             value: policy.value.into(),
             period: Seconds(policy.period_seconds.into()),
         });
-        let window = rules.stabilization_window_seconds.map(|window| Seconds(window.into()));
+        let window = rules
+            .stabilization_window_seconds
+            .map(|window| Seconds(window.into()));
         Ok(Rules {
             stabilization_window: window.unwrap_or(self.cluster.flags.downscale_stabilization),
             select_policy: match rules.select_policy.as_deref() {
@@ -184,39 +255,71 @@ impl Builder<'_> {
     /// Except for an Object metric, upstream goes by the fields that are set, not by the target's type.
     fn target(&self, source: MetricSource<'_>, gauge: &Gauge) -> Result<Target, Fault> {
         let milli = |quantity: Quantity| {
-            quantity.milli().map_err(|error| Fault::fatal(KeyPath::default(), error.about(source.name)))
+            quantity
+                .milli()
+                .map_err(|error| Fault::fatal(KeyPath::default(), error.about(source.name)))
         };
-        let (value, average) =
-            (source.target.value.map(milli).transpose()?, source.target.average_value.map(milli).transpose()?);
+        let (value, average) = (
+            source.target.value.map(milli).transpose()?,
+            source.target.average_value.map(milli).transpose()?,
+        );
         let target = match (source.kind, source.target.r#type.as_str()) {
             _ if gauge.parts.is_empty() && source.container.is_some() => {
                 Some(Target::Unusable("the pod has no such container"))
             }
-            _ if gauge.parts.is_empty() => Some(Target::Unusable("the metrics API serves only cpu and memory")),
+            _ if gauge.parts.is_empty() => Some(Target::Unusable(
+                "the metrics API serves only cpu and memory",
+            )),
             (MetricType::Object, "Value") => value.map(Target::Value),
             (MetricType::Object, "AverageValue") => average.map(Target::AverageValue),
             (MetricType::Object, _) => None,
-            (MetricType::External, _) => average.map(Target::AverageValue).or(value.map(Target::Value)),
+            (MetricType::External, _) => average
+                .map(Target::AverageValue)
+                .or(value.map(Target::Value)),
             _ if average.is_some() => average.map(Target::PodAverage),
             _ => Some(self.utilization(source)?),
         };
-        Ok(target.unwrap_or(Target::Unusable("its target lacks the field that its type names")))
+        Ok(target.unwrap_or(Target::Unusable(
+            "its target lacks the field that its type names",
+        )))
     }
 
     fn utilization(&self, source: MetricSource<'_>) -> Result<Target, Fault> {
         let resource = Resource::named(source.name).unwrap_or(Resource::Cpu);
-        match self.pod.spec.hpa_request(resource, source.container, self.cluster.flags.release) {
-            Some(request) => {
-                Ok(Target::Utilization { percent: source.target.average_utilization.unwrap_or(1).into(), request })
-            }
+        match self
+            .pod
+            .spec
+            .hpa_request(resource, source.container, self.cluster.flags.release)
+        {
+            Some(request) => Ok(Target::Utilization {
+                percent: source.target.average_utilization.unwrap_or(1).into(),
+                request,
+            }),
             None if self.pod.is_invented => {
                 let lacks = |name: &&str| source.container.is_none_or(|own| own == *name);
-                let mut lacking =
-                    self.pod.spec.running().filter(|own| own.request(resource).is_none()).map(|own| own.name.as_str());
-                let example = if resource == Resource::Cpu { "500m" } else { "512Mi" };
-                let how = match lacking.find(lacks).filter(|name| *name != self.pod.main.name) {
-                    Some(name) => format!("--set pods.containers.{name}.requests.{}={example}", source.name),
-                    None => format!("--request {0}={example} (pods.requests.{0} in a scenario)", source.name),
+                let mut lacking = self
+                    .pod
+                    .spec
+                    .running()
+                    .filter(|own| own.request(resource).is_none())
+                    .map(|own| own.name.as_str());
+                let example = if resource == Resource::Cpu {
+                    "500m"
+                } else {
+                    "512Mi"
+                };
+                let how = match lacking
+                    .find(lacks)
+                    .filter(|name| *name != self.pod.main.name)
+                {
+                    Some(name) => format!(
+                        "--set pods.containers.{name}.requests.{}={example}",
+                        source.name
+                    ),
+                    None => format!(
+                        "--request {0}={example} (pods.requests.{0} in a scenario)",
+                        source.name
+                    ),
                 };
                 let error = error!(
                     "the manifests do not hold the autoscaler's target, and a Utilization metric needs its {} request",
@@ -224,23 +327,43 @@ impl Builder<'_> {
                 );
                 Err(Fault::fatal(
                     KeyPath::default(),
-                    error.help(format!("add the workload with -f, or give the request: {how}")),
+                    error.help(format!(
+                        "add the workload with -f, or give the request: {how}"
+                    )),
                 ))
             }
             None => Ok(Target::Unusable("a container has no request for it")),
         }
     }
 
-    fn resource_gauge(&self, source: MetricSource<'_>, inputs: &mut Vec<Input>) -> Result<Gauge, Fault> {
-        let mut gauge =
-            Gauge { unit: Unit::MilliUnits, parts: Vec::new(), outages: self.outages(source.name).collect() };
-        let Some(resource) = Resource::named(source.name) else { return Ok(gauge) };
+    fn resource_gauge(
+        &self,
+        source: MetricSource<'_>,
+        inputs: &mut Vec<Input>,
+    ) -> Result<Gauge, Fault> {
+        let mut gauge = Gauge {
+            unit: Unit::MilliUnits,
+            parts: Vec::new(),
+            outages: self.outages(source.name).collect(),
+        };
+        let Some(resource) = Resource::named(source.name) else {
+            return Ok(gauge);
+        };
         let (mut is_supplied, mut first_signal) = (false, None);
-        for container in self.pod.spec.running().filter(|own| source.container.is_none_or(|name| name == own.name)) {
+        for container in self
+            .pod
+            .spec
+            .running()
+            .filter(|own| source.container.is_none_or(|name| name == own.name))
+        {
             let name = self.pod.signal(container, resource);
             let signal = self.demand().position(&name);
             let works = name == Resource::Cpu.name()
-                && self.settings.queue.as_ref().is_some_and(|queue| queue.cpu_per_message > 0.0);
+                && self
+                    .settings
+                    .queue
+                    .as_ref()
+                    .is_some_and(|queue| queue.cpu_per_message > 0.0);
             let input = Input {
                 signal,
                 is_averaged: resource == Resource::Cpu && self.is_fine(),
@@ -252,19 +375,43 @@ impl Builder<'_> {
             gauge.parts.push(self.pod.part(container, resource, input));
         }
         match first_signal.filter(|_| !is_supplied) {
-            Some(name) => Err(self.missing(if source.container.is_some() { &name } else { resource.name() })),
-            None => Ok(Gauge { unit: resource.unit(), ..gauge }),
+            Some(name) => Err(self.missing(if source.container.is_some() {
+                &name
+            } else {
+                resource.name()
+            })),
+            None => Ok(Gauge {
+                unit: resource.unit(),
+                ..gauge
+            }),
         }
     }
 
-    fn custom_gauge(&self, source: MetricSource<'_>, inputs: &mut Vec<Input>) -> Result<Gauge, Fault> {
+    fn custom_gauge(
+        &self,
+        source: MetricSource<'_>,
+        inputs: &mut Vec<Input>,
+    ) -> Result<Gauge, Fault> {
         let is_per_pod = source.kind == MetricType::Pods;
-        let (input, unit) = if self.names_backlog(source.name) || (!is_per_pod && self.reads_backlog(source.name)) {
-            (Input { signal: None, is_averaged: false, live: Some(Live::Backlog) }, Unit::MilliUnits)
+        let (input, unit) = if self.names_backlog(source.name)
+            || (!is_per_pod && self.reads_backlog(source.name))
+        {
+            (
+                Input {
+                    signal: None,
+                    is_averaged: false,
+                    live: Some(Live::Backlog),
+                },
+                Unit::MilliUnits,
+            )
         } else {
             let signal = self.signal(source.name)?;
             (
-                Input { signal: Some(signal), is_averaged: is_per_pod && self.is_fine(), live: None },
+                Input {
+                    signal: Some(signal),
+                    is_averaged: is_per_pod && self.is_fine(),
+                    live: None,
+                },
                 self.demand().signals[signal].unit,
             )
         };
@@ -281,71 +428,118 @@ impl Builder<'_> {
     }
 
     pub fn names_backlog(&self, metric: &str) -> bool {
-        self.settings.queue.as_ref().is_some_and(|queue| queue.metric.as_deref() == Some(metric))
+        self.settings
+            .queue
+            .as_ref()
+            .is_some_and(|queue| queue.metric.as_deref() == Some(metric))
     }
 
     /// Unless `queue.metric` says otherwise, the backlog feeds each metric that has no signal of its own.
     pub fn reads_backlog(&self, metric: &str) -> bool {
-        let queue = self.settings.queue.as_ref().filter(|queue| queue.metric.is_none());
-        queue.is_some_and(|queue| queue.arrivals() == metric || self.demand().position(metric).is_none())
+        let queue = self
+            .settings
+            .queue
+            .as_ref()
+            .filter(|queue| queue.metric.is_none());
+        queue.is_some_and(|queue| {
+            queue.arrivals() == metric || self.demand().position(metric).is_none()
+        })
     }
 
     pub fn outages<'s>(&'s self, metric: &'s str) -> impl Iterator<Item = Outage> + 's {
-        let own = self.settings.metrics.outages.iter().filter(move |outage| outage.metric == metric);
+        let own = self
+            .settings
+            .metrics
+            .outages
+            .iter()
+            .filter(move |outage| outage.metric == metric);
         own.map(|outage| Seconds(outage.from_seconds.into())..Seconds(outage.to_seconds.into()))
     }
 
     pub fn signal(&self, name: &str) -> Result<usize, Fault> {
-        self.demand().position(name).ok_or_else(|| self.missing(name))
+        self.demand()
+            .position(name)
+            .ok_or_else(|| self.missing(name))
     }
 
     fn missing(&self, signal: &str) -> Fault {
-        let mut help =
-            format!("bind a series with --signal '{signal}=SERIES', and scale it with --scale '{signal}=FACTOR'");
+        let mut help = format!(
+            "bind a series with --signal '{signal}=SERIES', and scale it with --scale '{signal}=FACTOR'"
+        );
         if let Some((container, resource)) = self.pod.subject_of(signal) {
-            let key = if resource == Resource::Cpu { "idleCpu" } else { "idleMemory" };
-            help += &format!("; or state a constant use with --set pods.containers.{}.{key}=QUANTITY", container.name);
+            let key = if resource == Resource::Cpu {
+                "idleCpu"
+            } else {
+                "idleMemory"
+            };
+            help += &format!(
+                "; or state a constant use with --set pods.containers.{}.{key}=QUANTITY",
+                container.name
+            );
         }
         if self.pod.subject_of(signal).is_none() && self.settings.queue.is_none() {
             help += "; or, if it is a queue's length, give --signal arrivals=SERIES --set queue.ratePerPod=N";
         }
-        let error = error!("nothing supplies the signal `{signal}`. The trace has: {}", self.load.series_names);
+        let error = error!(
+            "nothing supplies the signal `{signal}`. The trace has: {}",
+            self.load.series_names
+        );
         Fault::fatal(KeyPath::of("trace"), error.help(help))
     }
 
     fn capacities(&self) -> Result<Vec<Capacity>, Fault> {
         let (stated, cpu) = (&self.settings.pods.capacity, Resource::Cpu.name());
-        let default =
-            self.demand().position(cpu).zip(self.pod.default_capacity()).filter(|_| !stated.contains_key(cpu));
+        let default = self
+            .demand()
+            .position(cpu)
+            .zip(self.pod.default_capacity())
+            .filter(|_| !stated.contains_key(cpu));
         let stated = stated.iter().map(|(name, size)| {
             let signal = self.signal(name)?;
             match self.demand().signals[signal].unit.amount(size.0) {
-                Amount::ZERO => {
-                    Err(Fault::fatal(KeyPath::of("pods.capacity").key(name), error!("must be more than 0")))
-                }
+                Amount::ZERO => Err(Fault::fatal(
+                    KeyPath::of("pods.capacity").key(name),
+                    error!("must be more than 0"),
+                )),
                 per_pod => Ok(Capacity { signal, per_pod }),
             }
         });
-        default.map(|(signal, per_pod)| Ok(Capacity { signal, per_pod })).into_iter().chain(stated).collect()
+        default
+            .map(|(signal, per_pod)| Ok(Capacity { signal, per_pod }))
+            .into_iter()
+            .chain(stated)
+            .collect()
     }
 
     fn throttle(&self) -> Option<Capacity> {
         self.pod.main.limit(Resource::Cpu)?;
         let part = self.pod.part(&self.pod.main, Resource::Cpu, None);
-        Some(Capacity { signal: self.demand().position(Resource::Cpu.name())?, per_pod: part.limit - part.idle })
+        Some(Capacity {
+            signal: self.demand().position(Resource::Cpu.name())?,
+            per_pod: part.limit - part.idle,
+        })
     }
 }
 
 /// Adds the other way out to a missing signal's fault, unless this is the last of `count` metrics or triggers.
 pub fn or_leave_out(fault: Fault, path: impl std::fmt::Display, count: usize) -> Fault {
-    let fix =
-        fault.error.fix().filter(|_| count > 1).map(|fix| format!("{fix}; or leave it out with --set '{path}=null'"));
-    Fault { error: fix.into_iter().fold(fault.error, crate::Error::help), ..fault }
+    let fix = fault
+        .error
+        .fix()
+        .filter(|_| count > 1)
+        .map(|fix| format!("{fix}; or leave it out with --set '{path}=null'"));
+    Fault {
+        error: fix.into_iter().fold(fault.error, crate::Error::help),
+        ..fault
+    }
 }
 
 fn index_of(inputs: &mut Vec<Input>, input: Input) -> usize {
-    inputs.iter().position(|own| *own == input).unwrap_or_else(|| {
-        inputs.push(input);
-        inputs.len() - 1
-    })
+    inputs
+        .iter()
+        .position(|own| *own == input)
+        .unwrap_or_else(|| {
+            inputs.push(input);
+            inputs.len() - 1
+        })
 }

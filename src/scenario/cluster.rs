@@ -33,13 +33,21 @@ pub struct Cluster {
 }
 
 /// `value`, if it is in the range that the scenario's `key` allows.
-pub fn within<T: PartialOrd + Display>(key: impl Display, value: T, range: RangeInclusive<T>) -> Result<T, Fault> {
+pub fn within<T: PartialOrd + Display>(
+    key: impl Display,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<T, Fault> {
     if range.contains(&value) {
         return Ok(value);
     }
     Err(Fault::fatal(
         KeyPath::of(&key.to_string()),
-        error!("is {value}, and must be {} to {}", range.start(), range.end()),
+        error!(
+            "is {value}, and must be {} to {}",
+            range.start(),
+            range.end()
+        ),
     ))
 }
 
@@ -49,9 +57,18 @@ fn seconds(key: &str, value: Option<u32>, default: u32, least: u32) -> Result<Se
 
 impl Cluster {
     pub fn new(settings: &Settings, pod: &Pod) -> Result<Self, Fault> {
-        let Settings { pods, metrics, controller, .. } = settings;
+        let Settings {
+            pods,
+            metrics,
+            controller,
+            ..
+        } = settings;
         let release = controller.version.as_deref().map(str::parse).transpose();
-        within("initialReplicas", settings.initial_replicas.unwrap_or(0), 0..=Replicas::MAX.0 as u32)?;
+        within(
+            "initialReplicas",
+            settings.initial_replicas.unwrap_or(0),
+            0..=Replicas::MAX.0 as u32,
+        )?;
         within("metrics.outages", metrics.outages.len(), 0..=MAX_OUTAGES)?;
         for (index, outage) in metrics.outages.iter().enumerate() {
             within(
@@ -62,7 +79,9 @@ impl Cluster {
         }
         for (name, container) in &pods.containers {
             within(
-                KeyPath::of("pods.containers").key(name).key("warmupSeconds"),
+                KeyPath::of("pods.containers")
+                    .key(name)
+                    .key("warmupSeconds"),
                 container.warmup_seconds.unwrap_or(0),
                 0..=DAY,
             )?;
@@ -75,8 +94,16 @@ impl Cluster {
             )?;
         }
         for (score, &bound) in &settings.objectives {
-            let most = if score.name().ends_with("_share") { 1.0 } else { 1e15 };
-            within(format_args!("objectives.{}", score.name()), bound, 0.0..=most)?;
+            let most = if score.name().ends_with("_share") {
+                1.0
+            } else {
+                1e15
+            };
+            within(
+                format_args!("objectives.{}", score.name()),
+                bound,
+                0.0..=most,
+            )?;
         }
         if let Some(prices) = &settings.prices {
             within("prices.coreHour", prices.core_hour, 0.0..=1e9)?;
@@ -84,9 +111,19 @@ impl Cluster {
         }
         Ok(Self {
             timing: Timing {
-                sync_period: seconds("controller.syncPeriodSeconds", controller.sync_period_seconds, 15, 1)?,
+                sync_period: seconds(
+                    "controller.syncPeriodSeconds",
+                    controller.sync_period_seconds,
+                    15,
+                    1,
+                )?,
                 phase: seconds("controller.phaseSeconds", controller.phase_seconds, 0, 0)?,
-                reading_interval: seconds("metrics.intervalSeconds", metrics.interval_seconds, 15, 1)?,
+                reading_interval: seconds(
+                    "metrics.intervalSeconds",
+                    metrics.interval_seconds,
+                    15,
+                    1,
+                )?,
                 reading_delay: seconds("metrics.delaySeconds", metrics.delay_seconds, 0, 0)?,
             },
             flags: Flags {
@@ -112,27 +149,52 @@ impl Cluster {
                     0,
                 )?,
             },
-            tolerance: within("controller.tolerance", controller.tolerance.unwrap_or(0.1), 0.0..=1000.0)?,
+            tolerance: within(
+                "controller.tolerance",
+                controller.tolerance.unwrap_or(0.1),
+                0.0..=1000.0,
+            )?,
             pending: seconds("pods.pendingSeconds", pods.pending_seconds, 15, 0)?,
-            startup: within("pods.startupSeconds", pod.startup(), Seconds::ZERO..=Seconds::DAY)?,
-            nodes: settings.nodes.as_ref().map(|nodes| node_pool(nodes, pod)).transpose()?,
+            startup: within(
+                "pods.startupSeconds",
+                pod.startup(),
+                Seconds::ZERO..=Seconds::DAY,
+            )?,
+            nodes: settings
+                .nodes
+                .as_ref()
+                .map(|nodes| node_pool(nodes, pod))
+                .transpose()?,
         })
     }
 
     /// Refuses a run that has no reconcile, or too many steps. `finest` is the shortest period of anything else.
     pub fn check_length(&self, end: Seconds, finest: Option<Seconds>) -> Result<(), Fault> {
         let too_long = |count: i64, what, limit| {
-            let error =
-                error!("a run of {} has {count} {what}, beyond the limit of {limit}", words::duration(end.as_f64()));
+            let error = error!(
+                "a run of {} has {count} {what}, beyond the limit of {limit}",
+                words::duration(end.as_f64())
+            );
             Err(Fault::fatal(
                 KeyPath::of("trace"),
                 error.help("check the unit of its times, or cut it with --from and --to"),
             ))
         };
-        within("controller.phaseSeconds", self.timing.phase, Seconds::ZERO..=end)?;
-        match (self.timing.reconciles(end), finest.map_or(0, |period| end.0 / period.0)) {
-            (reconciles, _) if reconciles > MAX_RECONCILES => too_long(reconciles, "reconciles", MAX_RECONCILES),
-            (_, instants) if instants > MAX_INSTANTS => too_long(instants, "polls or readings", MAX_INSTANTS),
+        within(
+            "controller.phaseSeconds",
+            self.timing.phase,
+            Seconds::ZERO..=end,
+        )?;
+        match (
+            self.timing.reconciles(end),
+            finest.map_or(0, |period| end.0 / period.0),
+        ) {
+            (reconciles, _) if reconciles > MAX_RECONCILES => {
+                too_long(reconciles, "reconciles", MAX_RECONCILES)
+            }
+            (_, instants) if instants > MAX_INSTANTS => {
+                too_long(instants, "polls or readings", MAX_INSTANTS)
+            }
             _ => Ok(()),
         }
     }
@@ -141,32 +203,50 @@ impl Cluster {
 fn node_pool(nodes: &NodeSettings, pod: &Pod) -> Result<NodePool, Fault> {
     let refuse = |error| Fault::fatal(KeyPath::of("nodes.allocatable"), error);
     let fits = |resource| {
-        let (room, reserved) = (nodes.allocatable.resources().get(resource)?, pod.spec.reserved(resource));
+        let (room, reserved) = (
+            nodes.allocatable.resources().get(resource)?,
+            pod.spec.reserved(resource),
+        );
         room.0.checked_div(reserved.0)
     };
     let by_size = Resource::BOTH.into_iter().filter_map(fits).min();
-    let by_size = by_size.ok_or_else(|| refuse(error!("needs cpu or memory, and a pod that requests it")))?;
+    let by_size =
+        by_size.ok_or_else(|| refuse(error!("needs cpu or memory, and a pod that requests it")))?;
     if by_size == 0 {
         return Err(refuse(error!("is too small for one pod")));
     }
-    let max_nodes = within("nodes.maxNodes", nodes.max_nodes.unwrap_or(5000), nodes.min_nodes.max(1)..=1_000_000)?;
+    let max_nodes = within(
+        "nodes.maxNodes",
+        nodes.max_nodes.unwrap_or(5000),
+        nodes.min_nodes.max(1)..=1_000_000,
+    )?;
     Ok(NodePool {
         pods_per_node: Replicas(
-            by_size.min(within("nodes.maxPods", nodes.max_pods.unwrap_or(110), 1..=100_000)?.into()),
+            by_size
+                .min(within("nodes.maxPods", nodes.max_pods.unwrap_or(110), 1..=100_000)?.into()),
         ),
         spare_pods: Replicas(nodes.spare_pods.into()),
         min_nodes: nodes.min_nodes.into(),
         max_nodes: max_nodes.into(),
         startup: seconds("nodes.startupSeconds", nodes.startup_seconds, 120, 0)?,
-        scale_down_delay: seconds("nodes.scaleDownDelaySeconds", nodes.scale_down_delay_seconds, 600, 0)?,
+        scale_down_delay: seconds(
+            "nodes.scaleDownDelaySeconds",
+            nodes.scale_down_delay_seconds,
+            600,
+            0,
+        )?,
     })
 }
 
 /// `arrivals` is the index of that signal.
 pub fn queue(settings: &QueueSettings, arrivals: usize) -> Result<Queue, Fault> {
-    let thousandths = |key, value, least| within(key, value, least..=1e12).map(|value| Amount(1000).scaled(value));
-    let partitions =
-        settings.partitions.map(|count| within("queue.partitions", count, 1..=MAX_PARTITIONS)).transpose()?;
+    let thousandths = |key, value, least| {
+        within(key, value, least..=1e12).map(|value| Amount(1000).scaled(value))
+    };
+    let partitions = settings
+        .partitions
+        .map(|count| within("queue.partitions", count, 1..=MAX_PARTITIONS))
+        .transpose()?;
     Ok(Queue {
         capacity: Capacity {
             signal: arrivals,

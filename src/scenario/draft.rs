@@ -40,11 +40,15 @@ impl Draft {
         let refusal = match &documents[..] {
             [] => error!("the scenario is empty"),
             [first, ..] if first.value.get("apiVersion").is_some() => {
-                error!("this is a manifest, not a scenario").help(format!("write: -f {} --trace FILE", source.name))
+                error!("this is a manifest, not a scenario")
+                    .help(format!("write: -f {} --trace FILE", source.name))
             }
             [only] if only.value.is_object() => return Self::of(documents.remove(0), overrides),
             [_] => error!("a scenario is a map with keys such as `manifests` and `trace`"),
-            _ => error!("a scenario is one YAML document, and this file has {}", documents.len()),
+            _ => error!(
+                "a scenario is one YAML document, and this file has {}",
+                documents.len()
+            ),
         };
         Err(refusal.at(Place::file(&source.name)))
     }
@@ -53,10 +57,21 @@ impl Draft {
         document.check_unique_keys()?;
         let mut written = document.value.clone();
         write_long_forms(&mut written);
-        let folder = document.source.path.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).to_owned();
+        let folder = document
+            .source
+            .path
+            .as_deref()
+            .and_then(Path::parent)
+            .unwrap_or(Path::new(""))
+            .to_owned();
         map_paths(&mut written, |path| folder.join(path));
-        Self { document: Arc::new(document), written, settings: Settings::default(), overridden: Vec::new() }
-            .with(overrides)
+        Self {
+            document: Arc::new(document),
+            written,
+            settings: Settings::default(),
+            overridden: Vec::new(),
+        }
+        .with(overrides)
     }
 
     /// Overrides of the autoscaler's spec are kept under `set`, to be applied once that is read.
@@ -72,7 +87,8 @@ impl Draft {
                 *set = entries.into();
                 KeyPath::of("set").key(&key)
             } else {
-                path.set(&mut draft.written, value.clone()).map_err(|cause| cause.about(path))?;
+                path.set(&mut draft.written, value.clone())
+                    .map_err(|cause| cause.about(path))?;
                 path.clone()
             };
             write_long_forms(&mut draft.written);
@@ -84,12 +100,23 @@ impl Draft {
 
     /// The fault as an error that says where its key was set.
     pub fn blame(&self, Fault { path, error, .. }: Fault) -> Error {
-        let is_overridden = self.overridden.iter().any(|own| own.0.starts_with(&path.0) || path.0.starts_with(&own.0));
+        let is_overridden = self
+            .overridden
+            .iter()
+            .any(|own| own.0.starts_with(&path.0) || path.0.starts_with(&own.0));
         let shown = match &path.0[..] {
-            [_, Segment::Key(inner)] if path.after(&["set"]).or(path.after(&["sweep"])).is_some() => inner.clone(),
+            [_, Segment::Key(inner)]
+                if path.after(&["set"]).or(path.after(&["sweep"])).is_some() =>
+            {
+                inner.clone()
+            }
             _ => path.to_string(),
         };
-        let error = if shown.is_empty() { error } else { error.about(shown) };
+        let error = if shown.is_empty() {
+            error
+        } else {
+            error.about(shown)
+        };
         match self.document.source.name.is_empty() || (is_overridden && !path.0.is_empty()) {
             true => error,
             false => error.at(self.document.place(&path)),
@@ -112,25 +139,47 @@ pub fn scenario_in(folder: &Path) -> Option<PathBuf> {
 /// A scenario's name: its file's, or its folder's for `scenario.yaml`.
 pub fn name_of(file: &Path) -> Option<String> {
     let whole = std::path::absolute(file).ok()?;
-    let name = if file.file_stem()? == "scenario" { whole.parent()?.file_name()? } else { file.file_stem()? };
+    let name = if file.file_stem()? == "scenario" {
+        whole.parent()?.file_name()?
+    } else {
+        file.file_stem()?
+    };
     Some(name.to_string_lossy().into_owned())
 }
 
 /// Whether a file is meant as a scenario, even a broken one, and not as a manifest or an export.
 pub fn is_scenario_file(file: &Path) -> bool {
-    let Some(source) = file.is_file().then(|| Source::read(file, document::MAX_BYTES).ok()).flatten() else {
+    let Some(source) = file
+        .is_file()
+        .then(|| Source::read(file, document::MAX_BYTES).ok())
+        .flatten()
+    else {
         return false;
     };
-    let has_key = |key: &str| source.text.contains(&format!("{key}:")) || source.text.contains(&format!("\"{key}\""));
+    let has_key = |key: &str| {
+        source.text.contains(&format!("{key}:")) || source.text.contains(&format!("\"{key}\""))
+    };
     has_key("manifests") && !has_key("apiVersion")
 }
 
 /// A path from `folder` to `path`, or an absolute one if they share only the root.
 fn relative_to(path: &Path, folder: &Path) -> PathBuf {
-    let (Ok(target), Ok(folder)) = (path.canonicalize(), folder.canonicalize()) else { return path.to_owned() };
-    match target.components().zip(folder.components()).take_while(|(a, b)| a == b).count() {
+    let (Ok(target), Ok(folder)) = (path.canonicalize(), folder.canonicalize()) else {
+        return path.to_owned();
+    };
+    match target
+        .components()
+        .zip(folder.components())
+        .take_while(|(a, b)| a == b)
+        .count()
+    {
         0 | 1 => target,
-        shared => folder.iter().skip(shared).map(|_| "..".as_ref()).chain(target.iter().skip(shared)).collect(),
+        shared => folder
+            .iter()
+            .skip(shared)
+            .map(|_| "..".as_ref())
+            .chain(target.iter().skip(shared))
+            .collect(),
     }
 }
 
@@ -140,10 +189,21 @@ fn write_long_forms(written: &mut Value) {
             *value = long(value.take());
         }
     };
-    written.get_mut("manifests").into_iter().for_each(|value| lengthen(value, |file| json!([file])));
-    written.get_mut("trace").into_iter().for_each(|value| lengthen(value, |file| json!({"file": file})));
-    let signals = written.pointer_mut("/trace/signals").and_then(Value::as_object_mut);
-    signals.into_iter().flatten().for_each(|(_, value)| lengthen(value, |column| json!({"column": column})));
+    written
+        .get_mut("manifests")
+        .into_iter()
+        .for_each(|value| lengthen(value, |file| json!([file])));
+    written
+        .get_mut("trace")
+        .into_iter()
+        .for_each(|value| lengthen(value, |file| json!({"file": file})));
+    let signals = written
+        .pointer_mut("/trace/signals")
+        .and_then(Value::as_object_mut);
+    signals
+        .into_iter()
+        .flatten()
+        .for_each(|(_, value)| lengthen(value, |column| json!({"column": column})));
 }
 
 fn map_paths(written: &mut Value, change: impl Fn(&Path) -> PathBuf) {
@@ -152,9 +212,19 @@ fn map_paths(written: &mut Value, change: impl Fn(&Path) -> PathBuf) {
             *path = change(Path::new(path)).to_string_lossy().into_owned();
         }
     };
-    written.get_mut("manifests").and_then(Value::as_array_mut).into_iter().flatten().for_each(map);
+    written
+        .get_mut("manifests")
+        .and_then(Value::as_array_mut)
+        .into_iter()
+        .flatten()
+        .for_each(map);
     written.pointer_mut("/trace/file").map(map);
-    for (_, signal) in written.pointer_mut("/trace/signals").and_then(Value::as_object_mut).into_iter().flatten() {
+    for (_, signal) in written
+        .pointer_mut("/trace/signals")
+        .and_then(Value::as_object_mut)
+        .into_iter()
+        .flatten()
+    {
         signal.get_mut("file").map(map);
         signal.get_mut("replicasFile").map(map);
     }

@@ -21,37 +21,68 @@ pub const ASSUMED_EPOCH: i64 = 1_767_571_200;
 /// The signals that a trigger may go by, most particular first. Unnamed triggers of one type can be told apart by
 /// the start of KEDA's name for their metric.
 pub fn signal_names(trigger: &TriggerSpec, index: usize) -> Vec<String> {
-    trigger
-        .name
-        .clone()
-        .map_or_else(|| vec![format!("s{index}-{}", trigger.r#type), trigger.r#type.clone()], |name| vec![name])
+    trigger.name.clone().map_or_else(
+        || {
+            vec![
+                format!("s{index}-{}", trigger.r#type),
+                trigger.r#type.clone(),
+            ]
+        },
+        |name| vec![name],
+    )
 }
 
 /// The resource metrics of either kind of autoscaler, each with its position among the metrics or the triggers.
 pub fn resource_metrics(spec: &Spec) -> Vec<(usize, MetricSpec)> {
     let all: Vec<Option<MetricSpec>> = match spec {
-        Spec::Hpa(hpa) => hpa.metrics.iter().map(|own| own.kind()?.is_resource().then(|| own.clone())).collect(),
+        Spec::Hpa(hpa) => hpa
+            .metrics
+            .iter()
+            .map(|own| own.kind()?.is_resource().then(|| own.clone()))
+            .collect(),
         Spec::ScaledObject(object) => {
             let scalers = object.triggers.iter().map(Scaler::read);
-            scalers.map(|scaler| if let Ok(Scaler::Resource(metric)) = scaler { Some(*metric) } else { None }).collect()
+            scalers
+                .map(|scaler| {
+                    if let Ok(Scaler::Resource(metric)) = scaler {
+                        Some(*metric)
+                    } else {
+                        None
+                    }
+                })
+                .collect()
         }
     };
-    all.into_iter().enumerate().filter_map(|(index, metric)| Some((index, metric?))).collect()
+    all.into_iter()
+        .enumerate()
+        .filter_map(|(index, metric)| Some((index, metric?)))
+        .collect()
 }
 
 pub fn measured_containers(spec: &Spec) -> Vec<String> {
-    resource_metrics(spec).iter().filter_map(|(_, metric)| metric.source()?.container.map(str::to_owned)).collect()
+    resource_metrics(spec)
+        .iter()
+        .filter_map(|(_, metric)| metric.source()?.container.map(str::to_owned))
+        .collect()
 }
 
 /// The generated HPA, whose External metrics are the loop's triggers, in order.
-pub fn generate(builder: &Builder<'_>, object: &ScaledObjectSpec, pauses: Pauses) -> Result<(HpaSpec, Keda), Fault> {
+pub fn generate(
+    builder: &Builder<'_>,
+    object: &ScaledObjectSpec,
+    pauses: Pauses,
+) -> Result<(HpaSpec, Keda), Fault> {
     let (mut metrics, mut triggers) = (Vec::new(), Vec::new());
-    let composite = object.scaling_modifiers().and_then(|modifiers| Scaler::composite(modifiers).ok());
+    let composite = object
+        .scaling_modifiers()
+        .and_then(|modifiers| Scaler::composite(modifiers).ok());
     for (index, spec) in object.triggers.iter().enumerate() {
         let names = signal_names(spec, index);
         let (scaler, source) = match Scaler::read(spec)? {
             Scaler::Resource(metric) => {
-                metrics.extend(Some(*metric).filter(|metric| composite.is_none() || metric.resource.is_some()));
+                metrics.extend(
+                    Some(*metric).filter(|metric| composite.is_none() || metric.resource.is_some()),
+                );
                 continue;
             }
             _ if composite.is_some() => continue,
@@ -59,16 +90,32 @@ pub fn generate(builder: &Builder<'_>, object: &ScaledObjectSpec, pauses: Pauses
             Scaler::Cron(schedule) => {
                 let epoch = builder.demand().epoch.unwrap_or(ASSUMED_EPOCH);
                 let windows = schedule.windows(epoch, epoch + builder.demand().end().0);
-                let windows =
-                    windows.into_iter().map(|(from, to)| Seconds(from - epoch)..Seconds(to - epoch)).collect();
+                let windows = windows
+                    .into_iter()
+                    .map(|(from, to)| Seconds(from - epoch)..Seconds(to - epoch))
+                    .collect();
                 let is_value = spec.metric_type.as_deref() == Some("Value");
-                let scaler = External { target: Some(Milli(1000)), is_value, ..External::default() };
-                (scaler, Some(TriggerSource::Cron(Amount(schedule.desired_replicas.0), windows)))
+                let scaler = External {
+                    target: Some(Milli(1000)),
+                    is_value,
+                    ..External::default()
+                };
+                (
+                    scaler,
+                    Some(TriggerSource::Cron(
+                        Amount(schedule.desired_replicas.0),
+                        windows,
+                    )),
+                )
             }
         };
         let made = external(builder, &names, scaler, source);
         let (metric, mut trigger) = made.map_err(|fault| {
-            or_leave_out(fault, format_args!("scaledObject.triggers[{index}]"), object.triggers.len())
+            or_leave_out(
+                fault,
+                format_args!("scaledObject.triggers[{index}]"),
+                object.triggers.len(),
+            )
         })?;
         trigger.is_cached = spec.use_cached_metrics == Some(true);
         metrics.push(metric);
@@ -76,7 +123,11 @@ pub fn generate(builder: &Builder<'_>, object: &ScaledObjectSpec, pauses: Pauses
     }
     if let Some(scaler) = composite {
         if builder.demand().position(COMPOSITE).is_none()
-            && builder.settings.queue.as_ref().is_none_or(|own| own.metric.is_none())
+            && builder
+                .settings
+                .queue
+                .as_ref()
+                .is_none_or(|own| own.metric.is_none())
         {
             let error = error!(
                 "the formula of scalingModifiers is not modelled, and it decides this object's one external metric"
@@ -95,9 +146,10 @@ pub fn generate(builder: &Builder<'_>, object: &ScaledObjectSpec, pauses: Pauses
     let mut behavior = object.behavior().cloned();
     if pauses.scale_in || pauses.scale_out {
         let behavior = behavior.get_or_insert_default();
-        for (is_paused, rules) in
-            [(pauses.scale_in, &mut behavior.scale_down), (pauses.scale_out, &mut behavior.scale_up)]
-        {
+        for (is_paused, rules) in [
+            (pauses.scale_in, &mut behavior.scale_down),
+            (pauses.scale_out, &mut behavior.scale_up),
+        ] {
             if is_paused {
                 rules.get_or_insert_default().select_policy = Some("Disabled".into());
             }
@@ -105,7 +157,13 @@ pub fn generate(builder: &Builder<'_>, object: &ScaledObjectSpec, pauses: Pauses
     }
     let min = object.min_replica_count.unwrap_or(0);
     let max_replicas = object.max_replica_count.unwrap_or_default();
-    let mut hpa = HpaSpec { min_replicas: Some(min.max(1)), max_replicas, metrics, behavior, ..HpaSpec::default() };
+    let mut hpa = HpaSpec {
+        min_replicas: Some(min.max(1)),
+        max_replicas,
+        metrics,
+        behavior,
+        ..HpaSpec::default()
+    };
     hpa.set_defaults();
     let seconds = |field: Option<i32>| Seconds(field.unwrap_or(0).into());
     let poller = Poller {
@@ -115,7 +173,14 @@ pub fn generate(builder: &Builder<'_>, object: &ScaledObjectSpec, pauses: Pauses
         initial_cooldown: seconds(object.initial_cooldown_period),
         pauses,
     };
-    Ok((hpa, Keda { poller, polling_interval: seconds(object.polling_interval), triggers }))
+    Ok((
+        hpa,
+        Keda {
+            poller,
+            polling_interval: seconds(object.polling_interval),
+            triggers,
+        },
+    ))
 }
 
 fn external(
@@ -125,37 +190,78 @@ fn external(
     source: Option<TriggerSource>,
 ) -> Result<(MetricSpec, Trigger), Fault> {
     let usual_name = &names[names.len() - 1];
-    let name = names.iter().find(|name| builder.demand().position(name).is_some()).unwrap_or(usual_name);
-    let stated = names.iter().find_map(|name| builder.settings.triggers.get(name)).cloned().unwrap_or_default();
-    let target = stated.target.map(|size| size.0).or(scaler.target).filter(|target| target.0 > 0).ok_or_else(|| {
-        let path = KeyPath::of("triggers").key(usual_name).key("target");
-        let help = format!("give the value that one pod should handle: --set {path}=NUMBER");
-        Fault::fatal(path, error!("hpasim does not know which key holds this scaler's target").help(help))
-    })?;
+    let name = names
+        .iter()
+        .find(|name| builder.demand().position(name).is_some())
+        .unwrap_or(usual_name);
+    let stated = names
+        .iter()
+        .find_map(|name| builder.settings.triggers.get(name))
+        .cloned()
+        .unwrap_or_default();
+    let target = stated
+        .target
+        .map(|size| size.0)
+        .or(scaler.target)
+        .filter(|target| target.0 > 0)
+        .ok_or_else(|| {
+            let path = KeyPath::of("triggers").key(usual_name).key("target");
+            let help = format!("give the value that one pod should handle: --set {path}=NUMBER");
+            Fault::fatal(
+                path,
+                error!("hpasim does not know which key holds this scaler's target").help(help),
+            )
+        })?;
     let source = match source {
         Some(source) => source,
-        None if names.iter().any(|name| builder.names_backlog(name)) || builder.reads_backlog(name) => {
+        None if names.iter().any(|name| builder.names_backlog(name))
+            || builder.reads_backlog(name) =>
+        {
             TriggerSource::Backlog
         }
         None => TriggerSource::Signal(builder.signal(name)?),
     };
-    let partitions = stated.partitions.or(builder.settings.queue.as_ref().and_then(|queue| queue.partitions));
+    let partitions = stated.partitions.or(builder
+        .settings
+        .queue
+        .as_ref()
+        .and_then(|queue| queue.partitions));
     let amount = |milli| Unit::MilliUnits.amount(milli);
     let trigger = Trigger {
         source,
         activation: amount(stated.activation.map_or(scaler.activation, |size| size.0)),
         is_cached: false,
-        cap: scaler.kafka.zip(partitions).map(|(options, partitions)| PartitionCap {
-            partitions: Replicas(partitions.into()),
-            threshold: amount(target),
-            options,
-        }),
-        outages: names.iter().flat_map(|name| builder.outages(name)).collect(),
+        cap: scaler
+            .kafka
+            .zip(partitions)
+            .map(|(options, partitions)| PartitionCap {
+                partitions: Replicas(partitions.into()),
+                threshold: amount(target),
+                options,
+            }),
+        outages: names
+            .iter()
+            .flat_map(|name| builder.outages(name))
+            .collect(),
     };
     let target = Some(Quantity::from_milli(target));
     let source = NamedSource {
-        metric: MetricIdentifier { name: name.clone(), selector: None },
-        target: if scaler.is_value { MetricTarget::value(target) } else { MetricTarget::average_value(target) },
+        metric: MetricIdentifier {
+            name: name.clone(),
+            selector: None,
+        },
+        target: if scaler.is_value {
+            MetricTarget::value(target)
+        } else {
+            MetricTarget::average_value(target)
+        },
     };
-    Ok((MetricSpec { r#type: "External".into(), external: Some(source), ..MetricSpec::default() }, trigger))
+    Ok((
+        MetricSpec {
+            r#type: "External".into(),
+            external: Some(source),
+            ..MetricSpec::default()
+        },
+        trigger,
+    ))
 }

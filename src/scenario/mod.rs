@@ -20,7 +20,9 @@ pub use cluster::{Cluster, within};
 pub use draft::{Draft, is_scenario_file, name_of, scenario_in};
 pub use keda::{resource_metrics, signal_names};
 pub use load::{Load, RECORDED_REPLICAS, unit_of};
-pub use overrides::{Override, SpecEditor, is_spec_path, parse_override, parse_value, removed_item};
+pub use overrides::{
+    Override, SpecEditor, is_spec_path, parse_override, parse_value, removed_item,
+};
 pub use pod::Pod;
 pub use signal::Files;
 
@@ -86,8 +88,14 @@ impl Scenario {
     /// Reads manifests (files or folders) and a trace, with every other setting at its default.
     pub fn from_files(manifests: &[impl AsRef<Path>], trace: impl AsRef<Path>) -> Result<Self> {
         let text = |path: &Path| serde_json::Value::from(path.to_string_lossy());
-        let manifests = (KeyPath::of("manifests"), manifests.iter().map(|path| text(path.as_ref())).collect());
-        Self::from_draft(Draft::read(None, &[manifests, (KeyPath::of("trace"), text(trace.as_ref()))])?)
+        let manifests = (
+            KeyPath::of("manifests"),
+            manifests.iter().map(|path| text(path.as_ref())).collect(),
+        );
+        Self::from_draft(Draft::read(
+            None,
+            &[manifests, (KeyPath::of("trace"), text(trace.as_ref()))],
+        )?)
     }
 
     /// This scenario with one value changed, as by `--set PATH=VALUE`. It reads no file.
@@ -113,7 +121,12 @@ impl Scenario {
     }
 
     /// `files` holds traces that were read before, and is left with those that this scenario uses.
-    pub(crate) fn new(draft: Draft, bundle: &Bundle, object: &Arc<Object>, files: &mut Files) -> Result<Self> {
+    pub(crate) fn new(
+        draft: Draft,
+        bundle: &Bundle,
+        object: &Arc<Object>,
+        files: &mut Files,
+    ) -> Result<Self> {
         let autoscaler = read_autoscaler(object)?;
         let workload = Workload::find(bundle, &autoscaler)?.map(Arc::new);
         let settings = &draft.settings.trace;
@@ -124,25 +137,51 @@ impl Scenario {
             }
         }
         let manifest_files = bundle.files().into();
-        let (draft, autoscaler, files) = (Arc::new(draft), Arc::new(autoscaler), Arc::new(files.clone()));
-        Self::assemble(Parts { draft, autoscaler, workload, files, manifest_files, earlier: None })
+        let (draft, autoscaler, files) = (
+            Arc::new(draft),
+            Arc::new(autoscaler),
+            Arc::new(files.clone()),
+        );
+        Self::assemble(Parts {
+            draft,
+            autoscaler,
+            workload,
+            files,
+            manifest_files,
+            earlier: None,
+        })
     }
 
     pub(crate) fn with(&self, overrides: &[Override]) -> Result<Self> {
         let draft = self.draft.with(overrides)?;
         let (own, new) = (self.settings(), &draft.settings);
-        if (&own.manifests, &own.autoscaler, &own.trace.format) != (&new.manifests, &new.autoscaler, &new.trace.format)
-            || new.trace.files().any(|file| !self.traces.files.contains_key(file))
+        if (&own.manifests, &own.autoscaler, &own.trace.format)
+            != (&new.manifests, &new.autoscaler, &new.trace.format)
+            || new
+                .trace
+                .files()
+                .any(|file| !self.traces.files.contains_key(file))
         {
-            return Err(error!("the manifests and the trace's files cannot change once they are read"));
+            return Err(error!(
+                "the manifests and the trace's files cannot change once they are read"
+            ));
         }
-        Self::assemble(Parts { draft: Arc::new(draft), ..self.parts() })
+        Self::assemble(Parts {
+            draft: Arc::new(draft),
+            ..self.parts()
+        })
     }
 
     /// Another autoscaler, as it is written, facing this scenario's pods and load.
     pub(crate) fn with_autoscaler(&self, autoscaler: Arc<Autoscaler>) -> Result<Self> {
-        let draft = self.draft.with(&[(KeyPath::of("set"), serde_json::Value::Null)])?;
-        Self::assemble(Parts { draft: Arc::new(draft), autoscaler, ..self.parts() })
+        let draft = self
+            .draft
+            .with(&[(KeyPath::of("set"), serde_json::Value::Null)])?;
+        Self::assemble(Parts {
+            draft: Arc::new(draft),
+            autoscaler,
+            ..self.parts()
+        })
     }
 
     fn parts(&self) -> Parts<'_> {
@@ -156,35 +195,63 @@ impl Scenario {
         }
     }
 
-    fn assemble(Parts { draft, autoscaler, workload, files, manifest_files, earlier }: Parts<'_>) -> Result<Self> {
+    fn assemble(
+        Parts {
+            draft,
+            autoscaler,
+            workload,
+            files,
+            manifest_files,
+            earlier,
+        }: Parts<'_>,
+    ) -> Result<Self> {
         let (settings, blame) = (&draft.settings, |fault| draft.blame(fault));
         let spec = overridden_spec(&autoscaler.spec, &draft)?;
-        let pauses = Pauses::read(&autoscaler.annotations)
-            .map_err(|e| e.at(autoscaler.object.document.place(&KeyPath::of("metadata.annotations"))))?;
+        let pauses = Pauses::read(&autoscaler.annotations).map_err(|e| {
+            e.at(autoscaler
+                .object
+                .document
+                .place(&KeyPath::of("metadata.annotations")))
+        })?;
         let pod = Pod::new(workload.as_deref(), &spec, &draft).map_err(blame)?;
         let cluster = Cluster::new(settings, &pod).map_err(blame)?;
         let earlier = earlier.filter(|earlier| earlier.settings().trace == settings.trace);
         let generated = match (&settings.trace.generate, earlier) {
             (Some(_), _) if settings.trace.file.is_some() => {
-                return Err(blame(Fault::fatal(KeyPath::of("trace"), error!("has `file` or `generate`, not both"))));
+                return Err(blame(Fault::fatal(
+                    KeyPath::of("trace"),
+                    error!("has `file` or `generate`, not both"),
+                )));
             }
-            (Some(generator), None) => Some(Arc::new(
-                generator.generate().map_err(|error| blame(Fault::fatal(KeyPath::of("trace.generate"), error)))?,
-            )),
+            (Some(generator), None) => {
+                Some(Arc::new(generator.generate().map_err(|error| {
+                    blame(Fault::fatal(KeyPath::of("trace.generate"), error))
+                })?))
+            }
             _ => earlier.and_then(|earlier| earlier.traces.generated.clone()),
         };
         let traces = Traces { files, generated };
         let wanted = wanted_signals(&spec, settings, &pod);
         // Only a signal that is rebuilt from per-pod values depends on the pod.
-        let reads_pod =
-            settings.trace.signals.values().any(|signal| signal.replicas.is_some() || signal.percent_of.is_some());
-        let load =
-            match earlier.filter(|own| own.load.wanted == wanted && own.pod.main.name == pod.main.name && !reads_pod) {
-                Some(earlier) => Arc::clone(&earlier.load),
-                None => Arc::new(traces.bind(settings, &pod, wanted)?),
-            };
-        let (model, generated) =
-            Builder { settings, cluster: &cluster, pod: &pod, load: &load }.build(&spec, pauses).map_err(blame)?;
+        let reads_pod = settings
+            .trace
+            .signals
+            .values()
+            .any(|signal| signal.replicas.is_some() || signal.percent_of.is_some());
+        let load = match earlier.filter(|own| {
+            own.load.wanted == wanted && own.pod.main.name == pod.main.name && !reads_pod
+        }) {
+            Some(earlier) => Arc::clone(&earlier.load),
+            None => Arc::new(traces.bind(settings, &pod, wanted)?),
+        };
+        let (model, generated) = Builder {
+            settings,
+            cluster: &cluster,
+            pod: &pod,
+            load: &load,
+        }
+        .build(&spec, pauses)
+        .map_err(blame)?;
         let pod = Arc::new(pod);
         let scenario = Self {
             draft,
@@ -200,18 +267,38 @@ impl Scenario {
             model,
             manifest_files,
         };
-        scenario.settings().objectives.keys().try_for_each(|&score| scenario.require(score))?;
+        scenario
+            .settings()
+            .objectives
+            .keys()
+            .try_for_each(|&score| scenario.require(score))?;
         Ok(scenario)
     }
 
     /// The model of another valid spec, and the demand that it reads: this scenario's, unless it names other signals.
     pub(crate) fn model_of(&self, spec: &Spec) -> Result<(Model, Arc<Demand>)> {
-        let (settings, wanted) = (self.settings(), wanted_signals(spec, self.settings(), &self.pod));
-        let is_bound = wanted.iter().all(|signal| self.load.wanted.contains(signal));
-        let rebound = (!is_bound).then(|| self.traces.bind(settings, &self.pod, wanted)).transpose()?;
+        let (settings, wanted) = (
+            self.settings(),
+            wanted_signals(spec, self.settings(), &self.pod),
+        );
+        let is_bound = wanted
+            .iter()
+            .all(|signal| self.load.wanted.contains(signal));
+        let rebound = (!is_bound)
+            .then(|| self.traces.bind(settings, &self.pod, wanted))
+            .transpose()?;
         let load = rebound.as_ref().unwrap_or(&self.load);
-        let built = Builder { settings, cluster: &self.cluster, pod: &self.pod, load }.build(spec, self.pauses);
-        Ok((built.map_err(|fault| self.draft.blame(fault))?.0, Arc::clone(&load.demand)))
+        let built = Builder {
+            settings,
+            cluster: &self.cluster,
+            pod: &self.pod,
+            load,
+        }
+        .build(spec, self.pauses);
+        Ok((
+            built.map_err(|fault| self.draft.blame(fault))?.0,
+            Arc::clone(&load.demand),
+        ))
     }
 
     pub(crate) fn settings(&self) -> &Settings {
@@ -226,7 +313,9 @@ impl Scenario {
     pub(crate) fn hpa_spec(&self) -> &HpaSpec {
         match (&self.spec, &self.generated) {
             (Spec::Hpa(hpa), _) | (_, Some(hpa)) => hpa,
-            (Spec::ScaledObject(_), None) => unreachable!("building a ScaledObject's model generates its HPA"),
+            (Spec::ScaledObject(_), None) => {
+                unreachable!("building a ScaledObject's model generates its HPA")
+            }
         }
     }
 
@@ -234,8 +323,15 @@ impl Scenario {
     pub(crate) fn metric_names(&self) -> Vec<String> {
         let mut names: Vec<String> = Vec::new();
         for (source, position) in self.hpa_spec().sources().zip(1..) {
-            let name = source.container.map_or_else(|| source.name.to_owned(), |own| format!("{}:{own}", source.name));
-            names.push(if names.contains(&name) { format!("{name}#{position}") } else { name });
+            let name = source.container.map_or_else(
+                || source.name.to_owned(),
+                |own| format!("{}:{own}", source.name),
+            );
+            names.push(if names.contains(&name) {
+                format!("{name}#{position}")
+            } else {
+                name
+            });
         }
         names
     }
@@ -253,16 +349,29 @@ impl Scenario {
         };
         Err(self.draft.blame(Fault::fatal(
             KeyPath::default(),
-            error!("this needs the score {}, which cannot be measured here", score.name()).help(help),
+            error!(
+                "this needs the score {}, which cannot be measured here",
+                score.name()
+            )
+            .help(help),
         )))
     }
 
     pub(crate) fn how_to_score(&self) -> String {
-        let signal = self.demand().signals.first().map_or("SIGNAL", |signal| &signal.name);
+        let signal = self
+            .demand()
+            .signals
+            .first()
+            .map_or("SIGNAL", |signal| &signal.name);
         match self.model.queue {
-            Some(_) => "say how long a wait is acceptable, with --set queue.maxWaitSeconds=N".into(),
+            Some(_) => {
+                "say how long a wait is acceptable, with --set queue.maxWaitSeconds=N".into()
+            }
             None => {
-                format!("say what one Ready pod can serve, with --set '{}=N'", KeyPath::of("pods.capacity").key(signal))
+                format!(
+                    "say what one Ready pod can serve, with --set '{}=N'",
+                    KeyPath::of("pods.capacity").key(signal)
+                )
             }
         }
     }
@@ -270,7 +379,10 @@ impl Scenario {
     /// What one pod costs an hour, if the scenario gives prices.
     pub(crate) fn pod_hour_price(&self) -> Option<f64> {
         let (cores, gibibytes) = self.pod.size();
-        self.settings().prices.as_ref().map(|prices| cores * prices.core_hour + gibibytes * prices.gib_hour)
+        self.settings()
+            .prices
+            .as_ref()
+            .map(|prices| cores * prices.core_hour + gibibytes * prices.gib_hour)
     }
 
     /// Every file that was read, none of which may be overwritten.
@@ -289,14 +401,27 @@ impl Scenario {
 
 impl Traces {
     fn bind(&self, settings: &Settings, pod: &Pod, wanted: Vec<String>) -> Result<Load> {
-        let main = self.generated.as_ref().or(settings.trace.file.as_ref().and_then(|file| self.files.get(file)));
-        Load::new(&Binder { settings: &settings.trace, files: &self.files, main: main.map(Arc::as_ref), pod }, wanted)
+        let main = self.generated.as_ref().or(settings
+            .trace
+            .file
+            .as_ref()
+            .and_then(|file| self.files.get(file)));
+        Load::new(
+            &Binder {
+                settings: &settings.trace,
+                files: &self.files,
+                main: main.map(Arc::as_ref),
+                pod,
+            },
+            wanted,
+        )
     }
 }
 
 pub fn read_bundle(draft: &Draft) -> Result<Bundle> {
     if draft.settings.manifests.is_empty() {
-        let error = error!("no manifests are given").help("give a scenario file, or -f MANIFESTS --trace FILE");
+        let error = error!("no manifests are given")
+            .help("give a scenario file, or -f MANIFESTS --trace FILE");
         return Err(draft.blame(Fault::fatal(KeyPath::default(), error)));
     }
     Bundle::read(&draft.settings.manifests)
@@ -305,7 +430,11 @@ pub fn read_bundle(draft: &Draft) -> Result<Bundle> {
 /// Refuses only what leaves the meaning unclear; the other faults become warnings.
 pub fn read_autoscaler(object: &Arc<Object>) -> Result<Autoscaler> {
     let autoscaler = Autoscaler::read(object)?;
-    match autoscaler.faults.iter().find(|fault| fault.kind == FaultKind::Fatal) {
+    match autoscaler
+        .faults
+        .iter()
+        .find(|fault| fault.kind == FaultKind::Fatal)
+    {
         Some(fault) => Err(autoscaler.blame(fault)),
         None => Ok(autoscaler),
     }
@@ -313,14 +442,28 @@ pub fn read_autoscaler(object: &Arc<Object>) -> Result<Autoscaler> {
 
 fn overridden_spec(written: &Spec, draft: &Draft) -> Result<Spec> {
     let set = &draft.settings.set;
-    let blame_key = |key: &str, error: Error| draft.blame(Fault::fatal(KeyPath::of("set").key(key), error));
+    let blame_key =
+        |key: &str, error: Error| draft.blame(Fault::fatal(KeyPath::of("set").key(key), error));
     let paths = set.keys().map(|key| match key.parse() {
         Ok(path) if is_spec_path(&path) => Ok(path),
-        Ok(_) => Err(blame_key(key, error!("`set` takes paths that begin with hpa. or scaledObject."))),
+        Ok(_) => Err(blame_key(
+            key,
+            error!("`set` takes paths that begin with hpa. or scaledObject."),
+        )),
         Err(error) => Err(blame_key(key, error)),
     });
     let paths = paths.collect::<Result<Vec<_>>>()?;
-    let editor = SpecEditor::new(written, &paths).map_err(|fault| blame_key(&fault.path.to_string(), fault.error))?;
-    let spec = editor.apply(set.values()).and_then(|spec| spec.refusal().map_or(Ok(spec), Err));
-    spec.map_err(|fault| blame_key(&KeyPath::of(written.keys().prefix).join(&fault.path).to_string(), fault.error))
+    let editor = SpecEditor::new(written, &paths)
+        .map_err(|fault| blame_key(&fault.path.to_string(), fault.error))?;
+    let spec = editor
+        .apply(set.values())
+        .and_then(|spec| spec.refusal().map_or(Ok(spec), Err));
+    spec.map_err(|fault| {
+        blame_key(
+            &KeyPath::of(written.keys().prefix)
+                .join(&fault.path)
+                .to_string(),
+            fault.error,
+        )
+    })
 }

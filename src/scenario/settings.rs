@@ -265,7 +265,10 @@ pub struct EventSettings {
 
 impl Sizes {
     pub fn resources(&self) -> Resources {
-        Resources { cpu: self.cpu, memory: self.memory }
+        Resources {
+            cpu: self.cpu,
+            memory: self.memory,
+        }
     }
 }
 
@@ -277,7 +280,10 @@ impl QueueSettings {
 
 impl TraceSettings {
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        let of_signals = self.signals.values().flat_map(|signal| [&signal.file, &signal.replicas_file]);
+        let of_signals = self
+            .signals
+            .values()
+            .flat_map(|signal| [&signal.file, &signal.replicas_file]);
         [&self.file].into_iter().chain(of_signals).flatten()
     }
 }

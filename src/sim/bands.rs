@@ -45,22 +45,36 @@ impl Bands {
             self.0.resize(index + 1, None);
         }
         self.0[index].take_if(|kept| kept.0 != pods);
-        &mut self.0[index].get_or_insert_with(|| (pods, Band::learn(model, pods))).1
+        &mut self.0[index]
+            .get_or_insert_with(|| (pods, Band::learn(model, pods)))
+            .1
     }
 }
 
 impl Band {
     #[cold]
     fn learn(model: &Model, pods: Replicas) -> Self {
-        let (all, beyond) = (|amount| vec![Amount(amount); model.inputs.len()], Amount::MAX.0 + 1);
-        if (0..model.gauges.len()).any(|metric| super::settled_proposal(model, metric, pods, &all(0)).is_err()) {
+        let (all, beyond) = (
+            |amount| vec![Amount(amount); model.inputs.len()],
+            Amount::MAX.0 + 1,
+        );
+        if (0..model.gauges.len())
+            .any(|metric| super::settled_proposal(model, metric, pods, &all(0)).is_err())
+        {
             return Band::Failing;
         }
         if model.inputs.len() != 1 {
-            return Band::Corners(Box::new(Corners { under: all(-1), from: all(beyond), to: all(-1) }));
+            return Band::Corners(Box::new(Corners {
+                under: all(-1),
+                from: all(beyond),
+                to: all(-1),
+            }));
         }
         let least_for = |wanted: Replicas| {
-            least_passing(0, Amount::MAX.0, |input| proposal(model, pods, &[Amount(input)]) >= wanted).unwrap_or(beyond)
+            least_passing(0, Amount::MAX.0, |input| {
+                proposal(model, pods, &[Amount(input)]) >= wanted
+            })
+            .unwrap_or(beyond)
         };
         Band::Interval(least_for(pods), least_for(pods + Replicas::ONE) - 1)
     }
@@ -71,17 +85,27 @@ impl Corners {
     #[inline(always)]
     pub fn side(&mut self, model: &Model, pods: Replicas, inputs: &[Amount]) -> Ordering {
         let (mut is_under, mut is_within) = (!inputs.is_empty(), !inputs.is_empty());
-        for (((input, under), from), to) in inputs.iter().zip(&self.under).zip(&self.from).zip(&self.to) {
+        for (((input, under), from), to) in
+            inputs.iter().zip(&self.under).zip(&self.from).zip(&self.to)
+        {
             is_under &= input <= under;
             is_within &= (from <= input) & (input <= to);
         }
-        if is_under | is_within { (!is_under).cmp(&true) } else { self.learn(model, pods, inputs) }
+        if is_under | is_within {
+            (!is_under).cmp(&true)
+        } else {
+            self.learn(model, pods, inputs)
+        }
     }
 
     fn learn(&mut self, model: &Model, pods: Replicas, inputs: &[Amount]) -> Ordering {
         let side = proposal(model, pods, inputs).cmp(&pods);
         let push_out = |corner: &mut Vec<Amount>, inward: Ordering| {
-            if inputs.iter().zip(&*corner).all(|(input, own)| input.cmp(own) != inward) {
+            if inputs
+                .iter()
+                .zip(&*corner)
+                .all(|(input, own)| input.cmp(own) != inward)
+            {
                 corner.copy_from_slice(inputs);
             }
         };
@@ -100,5 +124,11 @@ impl Corners {
 /// The controller's own proposal for settled pods. No metric fails where this is asked.
 #[inline]
 pub fn proposal(model: &Model, pods: Replicas, inputs: &[Amount]) -> Replicas {
-    controller::recommend(&model.hpa, &View::of_settled(model, pods, inputs), Seconds::NEVER, |_| {}).unwrap_or(pods)
+    controller::recommend(
+        &model.hpa,
+        &View::of_settled(model, pods, inputs),
+        Seconds::NEVER,
+        |_| {},
+    )
+    .unwrap_or(pods)
 }

@@ -26,7 +26,9 @@ impl Curve {
 
     /// Zero before the first point.
     pub fn at(&self, time: Seconds) -> i64 {
-        self.0[..self.0.partition_point(|point| point.0 <= time)].last().map_or(0, |point| point.1)
+        self.0[..self.0.partition_point(|point| point.0 <= time)]
+            .last()
+            .map_or(0, |point| point.1)
     }
 
     pub fn constant(value: i64) -> Self {
@@ -36,7 +38,10 @@ impl Curve {
     /// The highest value in `from..to`.
     pub fn peak_in(&self, from: Seconds, to: Seconds) -> i64 {
         let later = &self.0[self.0.partition_point(|point| point.0 <= from)..];
-        later.iter().take_while(|point| point.0 < to).fold(self.at(from), |peak, point| peak.max(point.1))
+        later
+            .iter()
+            .take_while(|point| point.0 < to)
+            .fold(self.at(from), |peak, point| peak.max(point.1))
     }
 
     pub fn peak(&self) -> i64 {
@@ -54,7 +59,11 @@ impl Curve {
     }
 
     /// The stretches of `0..end` in which neither curve changes, with the value of each.
-    pub fn beside<'a>(&'a self, other: &'a Curve, end: Seconds) -> impl Iterator<Item = (Seconds, Seconds, i64, i64)> {
+    pub fn beside<'a>(
+        &'a self,
+        other: &'a Curve,
+        end: Seconds,
+    ) -> impl Iterator<Item = (Seconds, Seconds, i64, i64)> {
         let (mut ours, mut theirs) = (self.spans(end).peekable(), other.spans(end).peekable());
         std::iter::from_fn(move || {
             let (own, their) = (*ours.peek()?, *theirs.peek()?);
@@ -67,14 +76,19 @@ impl Curve {
 
     /// In count times hours.
     pub fn hours(&self, end: Seconds) -> f64 {
-        self.spans(end).map(|(from, to, value)| (to - from).as_f64() * value as f64).sum::<f64>() / 3600.0
+        self.spans(end)
+            .map(|(from, to, value)| (to - from).as_f64() * value as f64)
+            .sum::<f64>()
+            / 3600.0
     }
 }
 
 impl FromIterator<(Seconds, i64)> for Curve {
     fn from_iter<I: IntoIterator<Item = (Seconds, i64)>>(points: I) -> Self {
         let mut curve = Self::default();
-        points.into_iter().for_each(|(time, value)| curve.set(time, value));
+        points
+            .into_iter()
+            .for_each(|(time, value)| curve.set(time, value));
         curve
     }
 }

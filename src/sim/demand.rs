@@ -31,13 +31,23 @@ impl Signal {
     pub const BLOCK: usize = 16;
 
     pub fn new(name: &str, unit: Unit, values: Vec<Amount>) -> Self {
-        Self { name: name.to_owned(), unit, values, integral: OnceLock::new(), peaks: OnceLock::new() }
+        Self {
+            name: name.to_owned(),
+            unit,
+            values,
+            integral: OnceLock::new(),
+            peaks: OnceLock::new(),
+        }
     }
 
     /// The highest value in each block of samples.
     pub fn peaks(&self) -> &[Amount] {
-        self.peaks
-            .get_or_init(|| self.values.chunks(Self::BLOCK).filter_map(|block| block.iter().copied().max()).collect())
+        self.peaks.get_or_init(|| {
+            self.values
+                .chunks(Self::BLOCK)
+                .filter_map(|block| block.iter().copied().max())
+                .collect()
+        })
     }
 }
 
@@ -46,9 +56,23 @@ impl Demand {
     pub fn new(times: Vec<Seconds>, signals: Vec<Signal>, epoch: Option<i64>) -> Self {
         let first_step = times.get(1).copied().unwrap_or(Seconds(1));
         // Without an early exit this is vectorised, which matters where every sample of a plan is a new demand.
-        let is_regular = times.iter().zip(&times[1..]).fold(0, |odd, (&a, &b)| odd | (b - a - first_step).0) == 0;
-        let step = if is_regular { first_step } else { Seconds(median_step(times.iter().map(|t| t.0)).unwrap_or(1)) };
-        Self { times, signals, epoch, step, is_regular }
+        let is_regular = times
+            .iter()
+            .zip(&times[1..])
+            .fold(0, |odd, (&a, &b)| odd | (b - a - first_step).0)
+            == 0;
+        let step = if is_regular {
+            first_step
+        } else {
+            Seconds(median_step(times.iter().map(|t| t.0)).unwrap_or(1))
+        };
+        Self {
+            times,
+            signals,
+            epoch,
+            step,
+            is_regular,
+        }
     }
 
     #[inline]
@@ -76,9 +100,18 @@ impl Demand {
 
     /// Each sample's index and the part of `from..to` that it covers.
     #[inline]
-    pub fn pieces(&self, from: Seconds, to: Seconds) -> impl Iterator<Item = (usize, Seconds, Seconds)> {
-        let spans = (self.index_at(from)..self.times.len() - 1)
-            .map(move |index| (index, self.times[index].max(from), self.times[index + 1].min(to)));
+    pub fn pieces(
+        &self,
+        from: Seconds,
+        to: Seconds,
+    ) -> impl Iterator<Item = (usize, Seconds, Seconds)> {
+        let spans = (self.index_at(from)..self.times.len() - 1).map(move |index| {
+            (
+                index,
+                self.times[index].max(from),
+                self.times[index + 1].min(to),
+            )
+        });
         spans.take_while(|(_, from, to)| from < to)
     }
 
@@ -96,14 +129,24 @@ impl Demand {
     pub fn integral(&self, signal: usize) -> f64 {
         *self.signals[signal].integral.get_or_init(|| {
             let values = &self.signals[signal].values;
-            let lengths = self.times.iter().zip(&self.times[1..]).map(|(&from, &to)| to - from);
-            lengths.zip(values).map(|(length, value)| i128::from(length.0) * i128::from(value.0)).sum::<i128>() as f64
+            let lengths = self
+                .times
+                .iter()
+                .zip(&self.times[1..])
+                .map(|(&from, &to)| to - from);
+            lengths
+                .zip(values)
+                .map(|(length, value)| i128::from(length.0) * i128::from(value.0))
+                .sum::<i128>() as f64
         })
     }
 
     /// The stretch `from..=to` as a run of its own.
     pub fn cut(&self, from: Seconds, to: Seconds) -> Demand {
-        let (mut indices, mut times): (Vec<_>, Vec<_>) = self.pieces(from, to).map(|(i, at, _)| (i, at - from)).unzip();
+        let (mut indices, mut times): (Vec<_>, Vec<_>) = self
+            .pieces(from, to)
+            .map(|(i, at, _)| (i, at - from))
+            .unzip();
         indices.push(self.index_at(to));
         times.push(to - from);
         self.derive(times, self.epoch.map(|epoch| epoch + from.0), |signal| {
@@ -120,7 +163,10 @@ impl Demand {
     ) -> Demand {
         Demand::new(
             times,
-            self.signals.iter().map(|own| Signal::new(&own.name, own.unit, values(own))).collect(),
+            self.signals
+                .iter()
+                .map(|own| Signal::new(&own.name, own.unit, values(own)))
+                .collect(),
             epoch,
         )
     }

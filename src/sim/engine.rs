@@ -31,7 +31,11 @@ pub struct Step<'a> {
 }
 
 /// Runs the model over the demand, and shows `observe` every reconcile.
-pub fn replay(model: &Model, demand: &Demand, mut observe: impl FnMut(&Step<'_>)) -> (Scores, Course) {
+pub fn replay(
+    model: &Model,
+    demand: &Demand,
+    mut observe: impl FnMut(&Step<'_>),
+) -> (Scores, Course) {
     let readings = Readings::new(demand, &model.inputs, &model.timing);
     let mut engine = Engine::new(model, demand, &readings, true);
     let mut proposals = Vec::new();
@@ -74,7 +78,12 @@ pub struct Engine<'a> {
 }
 
 impl<'a> Engine<'a> {
-    pub fn new(model: &'a Model, demand: &'a Demand, readings: &'a Readings, keeps_course: bool) -> Self {
+    pub fn new(
+        model: &'a Model,
+        demand: &'a Demand,
+        readings: &'a Readings,
+        keeps_course: bool,
+    ) -> Self {
         Self {
             model,
             readings,
@@ -113,11 +122,19 @@ impl<'a> Engine<'a> {
     pub fn decide(&mut self, witness: impl FnMut(Result<Proposal, Failure>)) -> Decision {
         let pods = &self.world.pods;
         if self.keda.as_ref().is_some_and(KedaState::is_paused) {
-            return Decision { current: pods.total(), desired: pods.total(), branch: Branch::Paused };
+            return Decision {
+                current: pods.total(),
+                desired: pods.total(),
+                branch: Branch::Paused,
+            };
         }
-        let inputs = self.live_inputs.as_deref().unwrap_or_else(|| self.readings.spell(self.spell));
+        let inputs = self
+            .live_inputs
+            .as_deref()
+            .unwrap_or_else(|| self.readings.spell(self.spell));
         let view = View::new(self.model, pods, inputs, self.now, self.taken);
-        self.controller.reconcile(&self.model.hpa, &view, self.now, witness)
+        self.controller
+            .reconcile(&self.model.hpa, &view, self.now, witness)
     }
 
     #[inline(always)]
@@ -140,8 +157,20 @@ impl<'a> Engine<'a> {
     /// Makes a later reconcile of which only the last stage is in doubt, if that takes `wanted` to `desired`. The count
     /// must not have changed in between, and the controller's history is left for the caller to bring up to date.
     #[inline]
-    pub fn repeat(&mut self, now: Seconds, spell: usize, wanted: Replicas, desired: Replicas) -> bool {
-        let repeats = self.controller.repeats(&self.model.hpa, self.world.pods.total(), wanted, desired, now);
+    pub fn repeat(
+        &mut self,
+        now: Seconds,
+        spell: usize,
+        wanted: Replicas,
+        desired: Replicas,
+    ) -> bool {
+        let repeats = self.controller.repeats(
+            &self.model.hpa,
+            self.world.pods.total(),
+            wanted,
+            desired,
+            now,
+        );
         if repeats {
             self.leap(now, spell);
             self.world.pods.settle(self.taken, self.settling_time);
@@ -156,7 +185,9 @@ impl<'a> Engine<'a> {
     }
 
     fn inputs(&self) -> &[Amount] {
-        self.live_inputs.as_deref().unwrap_or_else(|| self.readings.spell(self.spell))
+        self.live_inputs
+            .as_deref()
+            .unwrap_or_else(|| self.readings.spell(self.spell))
     }
 
     fn poll_until(&mut self, time: Seconds) {
@@ -169,15 +200,30 @@ impl<'a> Engine<'a> {
     }
 
     fn read_live_inputs(&mut self) {
-        let Some(inputs) = &mut self.live_inputs else { return };
-        let (backlog, snapshot) =
-            (self.world.backlog(), self.world.queue.as_mut().map(|queue| queue.reading(self.taken)));
+        let Some(inputs) = &mut self.live_inputs else {
+            return;
+        };
+        let (backlog, snapshot) = (
+            self.world.backlog(),
+            self.world
+                .queue
+                .as_mut()
+                .map(|queue| queue.reading(self.taken)),
+        );
         inputs.clear();
-        for (input, &traced) in self.model.inputs.iter().zip(self.readings.spell(self.spell)) {
+        for (input, &traced) in self
+            .model
+            .inputs
+            .iter()
+            .zip(self.readings.spell(self.spell))
+        {
             let live = input.live.and_then(|live| match live {
                 Live::Backlog => snapshot.map(|snapshot| snapshot.backlog),
                 Live::Work => snapshot.map(|snapshot| snapshot.work),
-                Live::Trigger(index) => self.keda.as_ref().map(|keda| keda.metric(index, self.now, backlog)),
+                Live::Trigger(index) => self
+                    .keda
+                    .as_ref()
+                    .map(|keda| keda.metric(index, self.now, backlog)),
             });
             inputs.push((traced + live.unwrap_or_default()).min(Amount::MAX));
         }

@@ -44,7 +44,14 @@ pub struct KedaState<'a> {
 impl<'a> KedaState<'a> {
     pub fn new(keda: &'a Keda, demand: &'a Demand) -> Self {
         let polled = vec![Amount::ZERO; keda.triggers.len()];
-        Self { keda, demand, next_poll: Seconds::ZERO, last_active: None, polled, writes: Vec::new() }
+        Self {
+            keda,
+            demand,
+            next_poll: Seconds::ZERO,
+            last_active: None,
+            polled,
+            writes: Vec::new(),
+        }
     }
 
     pub fn is_paused(&self) -> bool {
@@ -56,7 +63,10 @@ impl<'a> KedaState<'a> {
         let now = self.next_poll;
         self.next_poll += self.keda.polling_interval;
         // With only cpu and memory triggers, an object is always active.
-        let mut found = Activity { is_active: self.keda.triggers.is_empty(), has_error: false };
+        let mut found = Activity {
+            is_active: self.keda.triggers.is_empty(),
+            has_error: false,
+        };
         for (index, trigger) in self.keda.triggers.iter().enumerate() {
             if trigger.outages.iter().any(|outage| outage.contains(&now)) {
                 found.has_error = true;
@@ -65,7 +75,10 @@ impl<'a> KedaState<'a> {
                 found.is_active |= self.polled[index] > trigger.activation;
             }
         }
-        let write = self.keda.poller.poll(&mut self.last_active, found, current, now);
+        let write = self
+            .keda
+            .poller
+            .poll(&mut self.last_active, found, current, now);
         self.writes.extend(write);
         write.map_or(current, |write| write.to)
     }
@@ -73,7 +86,11 @@ impl<'a> KedaState<'a> {
     /// What KEDA's metrics server answers the HPA.
     pub fn metric(&self, index: usize, now: Seconds, backlog: Amount) -> Amount {
         let trigger = &self.keda.triggers[index];
-        let value = if trigger.is_cached { self.polled[index] } else { self.source_value(trigger, now, backlog) };
+        let value = if trigger.is_cached {
+            self.polled[index]
+        } else {
+            self.source_value(trigger, now, backlog)
+        };
         trigger.cap.map_or(value, |cap| cap.apply(value))
     }
 
@@ -83,7 +100,11 @@ impl<'a> KedaState<'a> {
             TriggerSource::Backlog => backlog,
             TriggerSource::Cron(value, windows) => {
                 let next = windows.get(windows.partition_point(|window| window.end <= now));
-                if next.is_some_and(|window| window.contains(&now)) { *value } else { Amount::ZERO }
+                if next.is_some_and(|window| window.contains(&now)) {
+                    *value
+                } else {
+                    Amount::ZERO
+                }
             }
         }
     }

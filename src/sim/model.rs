@@ -91,7 +91,14 @@ pub struct Part {
 impl Part {
     pub fn reading(input: Option<usize>) -> Self {
         let none = Amount::ZERO;
-        Self { input, idle: none, starting: none, warming: none, warmup: Seconds::ZERO, limit: Amount::MAX }
+        Self {
+            input,
+            idle: none,
+            starting: none,
+            warming: none,
+            warmup: Seconds::ZERO,
+            limit: Amount::MAX,
+        }
     }
 }
 
@@ -143,12 +150,18 @@ impl Model {
 
     /// How long after Ready a pod's readings still differ from an old pod's.
     pub fn settling_time(&self) -> Seconds {
-        let warmups = self.gauges.iter().flat_map(|gauge| &gauge.parts).map(|part| part.warmup);
+        let warmups = self
+            .gauges
+            .iter()
+            .flat_map(|gauge| &gauge.parts)
+            .map(|part| part.warmup);
         warmups.fold(self.timing.reading_interval, Seconds::max)
     }
 
     pub fn scores_overload(&self) -> bool {
-        self.queue.map_or(!self.capacities.is_empty(), |queue| queue.max_wait.is_some())
+        self.queue.map_or(!self.capacities.is_empty(), |queue| {
+            queue.max_wait.is_some()
+        })
     }
 
     /// Whether a run of this model has that score.
@@ -164,7 +177,9 @@ impl Model {
 
     /// What one Ready pod serves: the queue's rate, or else the scored signals' capacities.
     pub fn serving_capacities(&self) -> Vec<Capacity> {
-        self.queue.as_ref().map_or_else(|| self.capacities.clone(), |queue| vec![queue.capacity])
+        self.queue
+            .as_ref()
+            .map_or_else(|| self.capacities.clone(), |queue| vec![queue.capacity])
     }
 
     /// This model for `demand`, which is the stretch of its own that begins at `from`.
@@ -173,16 +188,23 @@ impl Model {
         if from == Seconds::ZERO {
             return self;
         }
-        let shift =
-            |spans: &mut Vec<Outage>| spans.iter_mut().for_each(|span| *span = span.start - from..span.end - from);
-        self.gauges.iter_mut().for_each(|gauge| shift(&mut gauge.outages));
+        let shift = |spans: &mut Vec<Outage>| {
+            spans
+                .iter_mut()
+                .for_each(|span| *span = span.start - from..span.end - from)
+        };
+        self.gauges
+            .iter_mut()
+            .for_each(|gauge| shift(&mut gauge.outages));
         for trigger in self.keda.iter_mut().flat_map(|keda| &mut keda.triggers) {
             shift(&mut trigger.outages);
             if let TriggerSource::Cron(_, windows) = &mut trigger.source {
                 shift(windows);
             }
         }
-        self.queue.iter_mut().for_each(|queue| queue.initial_backlog = Amount::ZERO);
+        self.queue
+            .iter_mut()
+            .for_each(|queue| queue.initial_backlog = Amount::ZERO);
         self.initial_replicas = self.fewest_at_target(demand);
         self
     }
@@ -194,7 +216,12 @@ impl Model {
 
     /// The fewest and the most replicas that the autoscaler allows.
     pub fn bounds(&self) -> (Replicas, Replicas) {
-        (self.keda.as_ref().map_or(self.hpa.min_replicas, |keda| keda.poller.min_replicas), self.hpa.max_replicas)
+        (
+            self.keda
+                .as_ref()
+                .map_or(self.hpa.min_replicas, |keda| keda.poller.min_replicas),
+            self.hpa.max_replicas,
+        )
     }
 
     pub fn set_bounds(&mut self, min: Replicas, max: Replicas) {
@@ -223,7 +250,12 @@ impl Model {
         hpa.stabilizes_like(&other.hpa)
             && (gauges, inputs, timing) == (&other.gauges, &other.inputs, &other.timing)
             && (pending, startup, capacities, throttle)
-                == (&other.pending, &other.startup, &other.capacities, &other.throttle)
+                == (
+                    &other.pending,
+                    &other.startup,
+                    &other.capacities,
+                    &other.throttle,
+                )
             && (nodes, queue, keda) == (&other.nodes, &other.queue, &other.keda)
     }
 }

@@ -45,8 +45,16 @@ impl NodePool {
 impl Nodes {
     pub fn new(pool: NodePool, pods: Replicas) -> Self {
         let top = pool.nodes_for(pods);
-        let layers = vec![Layer { top, ready: Seconds::LONG_AGO, leaves: Seconds::NEVER }];
-        Self { pool, layers, curve: Curve::constant(top) }
+        let layers = vec![Layer {
+            top,
+            ready: Seconds::LONG_AGO,
+            leaves: Seconds::NEVER,
+        }];
+        Self {
+            pool,
+            layers,
+            curve: Curve::constant(top),
+        }
     }
 
     /// Starting nodes included.
@@ -64,13 +72,30 @@ impl Nodes {
     pub fn provide_for(&mut self, pods: Replicas, now: Seconds) {
         let needed = self.pool.nodes_for(pods);
         let edge = self.layers.partition_point(|layer| layer.top < needed);
-        let ready = self.layers.get(edge).map_or(now + self.pool.startup, |layer| layer.ready);
-        if self.layers.get(edge).is_none_or(|layer| layer.top != needed) {
-            self.layers.insert(edge, Layer { top: needed, ready, leaves: Seconds::NEVER });
+        let ready = self
+            .layers
+            .get(edge)
+            .map_or(now + self.pool.startup, |layer| layer.ready);
+        if self
+            .layers
+            .get(edge)
+            .is_none_or(|layer| layer.top != needed)
+        {
+            self.layers.insert(
+                edge,
+                Layer {
+                    top: needed,
+                    ready,
+                    leaves: Seconds::NEVER,
+                },
+            );
         }
         for layer in &mut self.layers {
-            layer.leaves =
-                if layer.top <= needed { Seconds::NEVER } else { layer.leaves.min(now + self.pool.scale_down_delay) };
+            layer.leaves = if layer.top <= needed {
+                Seconds::NEVER
+            } else {
+                layer.leaves.min(now + self.pool.scale_down_delay)
+            };
         }
         self.layers.dedup_by(|upper, lower| {
             let are_alike = upper.ready <= now && upper.leaves == lower.leaves;
@@ -82,7 +107,13 @@ impl Nodes {
 
     /// When the pod after the first `placed` has a node, and the last pod for which that time is the same.
     pub fn room_after(&self, placed: Replicas) -> (Seconds, Replicas) {
-        let rooms = self.layers.iter().map(|layer| (layer.ready, Replicas(layer.top * self.pool.pods_per_node.0)));
-        rooms.into_iter().find(|&(_, last)| last > placed).unwrap_or((Seconds::NEVER, Replicas::MAX))
+        let rooms = self
+            .layers
+            .iter()
+            .map(|layer| (layer.ready, Replicas(layer.top * self.pool.pods_per_node.0)));
+        rooms
+            .into_iter()
+            .find(|&(_, last)| last > placed)
+            .unwrap_or((Seconds::NEVER, Replicas::MAX))
     }
 }

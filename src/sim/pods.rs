@@ -27,7 +27,12 @@ pub struct Pods {
 
 impl Cohort {
     pub fn settled(count: Replicas) -> Self {
-        Self { count, created: Seconds::LONG_AGO, start: Seconds::LONG_AGO, ready: Seconds::LONG_AGO }
+        Self {
+            count,
+            created: Seconds::LONG_AGO,
+            start: Seconds::LONG_AGO,
+            ready: Seconds::LONG_AGO,
+        }
     }
 
     /// A reading precedes the action of a reconcile at the same instant.
@@ -39,7 +44,14 @@ impl Cohort {
 
 impl Pods {
     pub fn settled(count: Replicas) -> Self {
-        Self { settled: count, young: Vec::new(), removed: Vec::new(), total: count, ready: count, ready_cohorts: 0 }
+        Self {
+            settled: count,
+            young: Vec::new(),
+            removed: Vec::new(),
+            total: count,
+            ready: count,
+            ready_cohorts: 0,
+        }
     }
 
     #[inline]
@@ -61,7 +73,9 @@ impl Pods {
     /// When the next cohort becomes Ready.
     #[inline]
     pub fn next_ready(&self) -> Seconds {
-        self.young.get(self.ready_cohorts).map_or(Seconds::NEVER, |cohort| cohort.ready)
+        self.young
+            .get(self.ready_cohorts)
+            .map_or(Seconds::NEVER, |cohort| cohort.ready)
     }
 
     #[inline]
@@ -89,7 +103,13 @@ impl Pods {
             && let Some(newest) = self.young.last_mut()
         {
             let taken = count.min(newest.count);
-            self.removed.push((Cohort { count: taken, ..*newest }, now));
+            self.removed.push((
+                Cohort {
+                    count: taken,
+                    ..*newest
+                },
+                now,
+            ));
             (newest.count, count) = (newest.count - taken, count - taken);
             if newest.count == Replicas::ZERO {
                 self.young.pop();
@@ -105,7 +125,11 @@ impl Pods {
     /// Drops the detail that no reading taken at `taken` or later can show.
     #[inline]
     pub fn settle(&mut self, taken: Seconds, settling_time: Seconds) {
-        while self.young.first().is_some_and(|oldest| oldest.ready + settling_time <= taken) {
+        while self
+            .young
+            .first()
+            .is_some_and(|oldest| oldest.ready + settling_time <= taken)
+        {
             self.settled += self.young.remove(0).count;
             self.ready_cohorts -= 1;
         }
@@ -115,7 +139,15 @@ impl Pods {
     /// The pods that shared the load at `taken`, the time last given to [`Self::settle`].
     #[inline]
     pub fn serving(&self, taken: Seconds) -> Replicas {
-        let count = |cohort: &Cohort| if cohort.serves_at(taken) { cohort.count } else { Replicas::ZERO };
-        self.settled + self.young.iter().map(count).sum() + self.removed.iter().map(|(cohort, _)| count(cohort)).sum()
+        let count = |cohort: &Cohort| {
+            if cohort.serves_at(taken) {
+                cohort.count
+            } else {
+                Replicas::ZERO
+            }
+        };
+        self.settled
+            + self.young.iter().map(count).sum()
+            + self.removed.iter().map(|(cohort, _)| count(cohort)).sum()
     }
 }

@@ -53,13 +53,27 @@ pub struct Guide<'a> {
 
 impl Precedent {
     pub fn new(model: &Model, log: Log, scores: Scores) -> Self {
-        let lowest = log.pushes.iter().map(|push| push.desired).fold(model.initial_replicas, Replicas::min);
-        Self { hpa: model.hpa.clone(), log: Arc::new(log), initial: model.initial_replicas, lowest, scores }
+        let lowest = log
+            .pushes
+            .iter()
+            .map(|push| push.desired)
+            .fold(model.initial_replicas, Replicas::min);
+        Self {
+            hpa: model.hpa.clone(),
+            log: Arc::new(log),
+            initial: model.initial_replicas,
+            lowest,
+            scores,
+        }
     }
 
     /// The same run, for an HPA that is known to give it.
     pub fn under(&self, hpa: &Hpa) -> Self {
-        Self { hpa: hpa.clone(), log: Arc::clone(&self.log), ..*self }
+        Self {
+            hpa: hpa.clone(),
+            log: Arc::clone(&self.log),
+            ..*self
+        }
     }
 
     /// Its log, emptied, if nothing else shares it. Reusing the memory saves its page faults.
@@ -72,8 +86,10 @@ impl Precedent {
 
     /// Pushes against a bound are skipped without a trace, so the log is whole only for bounds at least as tight.
     pub fn can_guide(&self, hpa: &Hpa) -> bool {
-        let never_at_max = self.scores.of(Score::PeakReplicas) < hpa.max_replicas.min(self.hpa.max_replicas).as_f64();
-        self.hpa.min_replicas <= hpa.min_replicas && (hpa.max_replicas == self.hpa.max_replicas || never_at_max)
+        let never_at_max = self.scores.of(Score::PeakReplicas)
+            < hpa.max_replicas.min(self.hpa.max_replicas).as_f64();
+        self.hpa.min_replicas <= hpa.min_replicas
+            && (hpa.max_replicas == self.hpa.max_replicas || never_at_max)
     }
 
     /// Whether this model's start and bounds would have changed nothing. A start outside the bounds is no push.
@@ -87,11 +103,17 @@ impl Precedent {
 
     pub fn holds_under_policies(&self, hpa: &Hpa) -> bool {
         let mut state = State::default();
-        self.log.pushes.iter().all(|push| state.repeats(hpa, push.current, push.wanted, push.desired, push.now))
+        self.log
+            .pushes
+            .iter()
+            .all(|push| state.repeats(hpa, push.current, push.wanted, push.desired, push.now))
     }
 
     pub fn guide(&self) -> Guide<'_> {
-        Guide { log: &self.log, next: 0 }
+        Guide {
+            log: &self.log,
+            next: 0,
+        }
     }
 }
 
@@ -99,13 +121,19 @@ impl Log {
     /// Notes a push that the engine has decided, and not yet acted on.
     #[inline]
     pub fn note(&mut self, engine: &Engine<'_>, wanted: Replicas, desired: Replicas) {
-        self.is_cut_short |= self.pushes.len() >= MAX_PUSHES || self.recommendations.len() >= MAX_RECOMMENDATIONS;
+        self.is_cut_short |=
+            self.pushes.len() >= MAX_PUSHES || self.recommendations.len() >= MAX_RECOMMENDATIONS;
         if self.is_cut_short {
             return;
         }
         let (pods, mut history) = (&engine.world.pods, [self.recommendations.len() as u32; 3]);
-        for (end, window) in history[1..].iter_mut().zip(engine.controller.history.windows()) {
-            window.iter().for_each(|&own| self.recommendations.push(own));
+        for (end, window) in history[1..]
+            .iter_mut()
+            .zip(engine.controller.history.windows())
+        {
+            window
+                .iter()
+                .for_each(|&own| self.recommendations.push(own));
             *end = self.recommendations.len() as u32;
         }
         self.pushes.push(Push {
@@ -120,7 +148,9 @@ impl Log {
     }
 
     fn history(&self, push: &Push) -> [&[Recommendation]; 2] {
-        [0, 1].map(|window| &self.recommendations[push.history[window] as usize..push.history[window + 1] as usize])
+        [0, 1].map(|window| {
+            &self.recommendations[push.history[window] as usize..push.history[window + 1] as usize]
+        })
     }
 
     /// Call once the engine has acted on the last push of this log. If a guide was then in the same state, takes the
@@ -128,30 +158,44 @@ impl Log {
     #[inline]
     pub fn follow(&mut self, guides: &mut [Guide<'_>], engine: &mut Engine<'_>) {
         for guide in guides {
-            let Some(own) = self.pushes.last().filter(|own| own.was_settled && !self.is_cut_short) else { return };
+            let Some(own) = self
+                .pushes
+                .last()
+                .filter(|own| own.was_settled && !self.is_cut_short)
+            else {
+                return;
+            };
             let log = guide.log;
-            guide.next += log.pushes[guide.next..].iter().take_while(|push| push.now < own.now).count();
+            guide.next += log.pushes[guide.next..]
+                .iter()
+                .take_while(|push| push.now < own.now)
+                .count();
             let is_same = |other: &&Push| {
                 (other.now, other.current, other.desired, other.was_settled)
                     == (own.now, own.current, own.desired, true)
                     && log.history(other) == self.history(own)
             };
-            let Some([_, ahead @ ..]) =
-                log.pushes.get(guide.next..).filter(|rest| rest.first().filter(is_same).is_some())
+            let Some([_, ahead @ ..]) = log
+                .pushes
+                .get(guide.next..)
+                .filter(|rest| rest.first().filter(is_same).is_some())
             else {
                 continue;
             };
-            let repeated =
-                ahead.iter().take_while(|push| engine.repeat(push.now, push.spell, push.wanted, push.desired)).count();
+            let repeated = ahead
+                .iter()
+                .take_while(|push| engine.repeat(push.now, push.spell, push.wanted, push.desired))
+                .count();
             if let followed @ ([first, .., last] | [first @ last]) = &ahead[..repeated] {
                 engine.controller.history.restore(log.history(last));
                 let start = self.recommendations.len() as u32;
-                self.recommendations.extend(&log.recommendations[first.history[0] as usize..last.history[2] as usize]);
-                self.pushes.extend(
-                    followed
-                        .iter()
-                        .map(|push| Push { history: push.history.map(|at| at - first.history[0] + start), ..*push }),
+                self.recommendations.extend(
+                    &log.recommendations[first.history[0] as usize..last.history[2] as usize],
                 );
+                self.pushes.extend(followed.iter().map(|push| Push {
+                    history: push.history.map(|at| at - first.history[0] + start),
+                    ..*push
+                }));
                 guide.next += repeated;
             }
         }

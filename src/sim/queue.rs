@@ -58,10 +58,18 @@ impl Queue {
 }
 
 impl<'a> QueueState<'a> {
-    pub fn new(queue: Queue, demand: &'a Demand, reading_interval: Seconds, ready: Replicas) -> Self {
+    pub fn new(
+        queue: Queue,
+        demand: &'a Demand,
+        reading_interval: Seconds,
+        ready: Replicas,
+    ) -> Self {
         let backlog = queue.initial_backlog;
-        let offered =
-            if backlog > Amount::ZERO { Amount::MAX } else { demand.signals[queue.capacity.signal].values[0] };
+        let offered = if backlog > Amount::ZERO {
+            Amount::MAX
+        } else {
+            demand.signals[queue.capacity.signal].values[0]
+        };
         let work = queue.work(offered.min(queue.drain_rate(ready)).as_f64());
         let mut waits = Waits::default();
         waits.enqueue(0.0, f64::INFINITY, backlog.as_f64());
@@ -73,7 +81,12 @@ impl<'a> QueueState<'a> {
             served: 0,
             served_at_last_reading: 0,
             peak: backlog.0.into(),
-            snapshots: [Snapshot { time: Seconds::ZERO, backlog, work }].into(),
+            snapshots: [Snapshot {
+                time: Seconds::ZERO,
+                backlog,
+                work,
+            }]
+            .into(),
             waits,
             backlogged: Stretches::default(),
         }
@@ -92,23 +105,49 @@ impl<'a> QueueState<'a> {
     }
 
     /// Runs the queue through `from..to`, during which `ready` pods drain it.
-    pub fn serve(&mut self, mut from: Seconds, to: Seconds, ready: Replicas, overloads: &mut Stretches) {
+    pub fn serve(
+        &mut self,
+        mut from: Seconds,
+        to: Seconds,
+        ready: Replicas,
+        overloads: &mut Stretches,
+    ) {
         let (demand, drain) = (self.demand, self.queue.drain_rate(ready));
         while from < to {
             let reading = round_up(from + Seconds(1), self.reading_interval);
             for (index, from, to) in demand.pieces(from, reading.min(to)) {
-                self.flow(from, to, demand.signals[self.queue.capacity.signal].values[index], drain, overloads);
+                self.flow(
+                    from,
+                    to,
+                    demand.signals[self.queue.capacity.signal].values[index],
+                    drain,
+                    overloads,
+                );
             }
             from = reading.min(to);
             if from == reading {
-                let served = self.served - std::mem::replace(&mut self.served_at_last_reading, self.served);
-                let work = self.queue.work(served as i64 as f64 / self.reading_interval.as_f64());
-                self.snapshots.push_back(Snapshot { time: reading, backlog: self.backlog(), work });
+                let served =
+                    self.served - std::mem::replace(&mut self.served_at_last_reading, self.served);
+                let work = self
+                    .queue
+                    .work(served as i64 as f64 / self.reading_interval.as_f64());
+                self.snapshots.push_back(Snapshot {
+                    time: reading,
+                    backlog: self.backlog(),
+                    work,
+                });
             }
         }
     }
 
-    fn flow(&mut self, from: Seconds, to: Seconds, arrival: Amount, drain: Amount, overloads: &mut Stretches) {
+    fn flow(
+        &mut self,
+        from: Seconds,
+        to: Seconds,
+        arrival: Amount,
+        drain: Amount,
+        overloads: &mut Stretches,
+    ) {
         let (length, before) = (i128::from((to - from).0), self.arrived - self.served);
         self.arrived += i128::from(arrival.0) * length;
         self.served = self.arrived.min(self.served + i128::from(drain.0) * length);
@@ -118,30 +157,48 @@ impl<'a> QueueState<'a> {
         }
         self.peak = self.peak.max(after);
         let (from, to) = (from.as_f64(), to.as_f64());
-        let busy_until = if after > 0 { to } else { from + before as f64 / (drain - arrival).as_f64() };
+        let busy_until = if after > 0 {
+            to
+        } else {
+            from + before as f64 / (drain - arrival).as_f64()
+        };
         self.backlogged.add(from, busy_until);
-        self.waits.enqueue(from, arrival.as_f64(), arrival.as_f64() * (busy_until - from));
+        self.waits.enqueue(
+            from,
+            arrival.as_f64(),
+            arrival.as_f64() * (busy_until - from),
+        );
         let bound = self.queue.max_wait.map_or(f64::INFINITY, Seconds::as_f64);
-        self.waits.serve(from, busy_until, drain.as_f64(), |[from, to], [first, last]| {
-            let crossing = from + (to - from) * (bound - first) / (last - first);
-            match (first > bound + 1e-9, last > bound + 1e-9) {
-                (true, true) => overloads.add(from, to),
-                (true, false) => overloads.add(from, crossing.min(to)),
-                (false, true) => overloads.add(crossing.max(from), to),
-                (false, false) => {}
-            }
-        });
+        self.waits.serve(
+            from,
+            busy_until,
+            drain.as_f64(),
+            |[from, to], [first, last]| {
+                let crossing = from + (to - from) * (bound - first) / (last - first);
+                match (first > bound + 1e-9, last > bound + 1e-9) {
+                    (true, true) => overloads.add(from, to),
+                    (true, false) => overloads.add(from, crossing.min(to)),
+                    (false, true) => overloads.add(crossing.max(from), to),
+                    (false, false) => {}
+                }
+            },
+        );
         if after == 0 {
             self.waits.clear();
         }
     }
 
     pub fn finish(self, scores: &mut Scores) {
-        let (longest, p95) = self.waits.finish(self.demand.end().as_f64(), self.arrived as f64);
+        let (longest, p95) = self
+            .waits
+            .finish(self.demand.end().as_f64(), self.arrived as f64);
         scores.set(Score::PeakBacklog, self.peak as f64 / 1000.0);
         scores.set(Score::LongestWaitSeconds, to_millisecond(longest));
         scores.set(Score::P95WaitSeconds, to_millisecond(p95));
-        scores.set(Score::TimeToDrainSeconds, to_millisecond(self.backlogged.longest));
+        scores.set(
+            Score::TimeToDrainSeconds,
+            to_millisecond(self.backlogged.longest),
+        );
     }
 }
 

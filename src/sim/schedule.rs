@@ -13,11 +13,17 @@ use crate::base::units::{Replicas, Seconds};
 pub fn pods_needed(model: &Model, demand: &Demand) -> Curve {
     let capacities = model.serving_capacities();
     let needed = |index: usize| {
-        let pods = |own: &Capacity| demand.signals[own.signal].values[index].pods_at(own.per_pod).0;
+        let pods = |own: &Capacity| {
+            demand.signals[own.signal].values[index]
+                .pods_at(own.per_pod)
+                .0
+        };
         capacities.iter().map(pods).max().unwrap_or(0)
     };
     // The last sample ends the run, and so never has to be served.
-    (0..(demand.times.len() - 1).max(1)).map(|index| (demand.times[index], needed(index))).collect()
+    (0..(demand.times.len() - 1).max(1))
+        .map(|index| (demand.times[index], needed(index)))
+        .collect()
 }
 
 /// The fewest pods with no overload: at each moment, the most that are needed within the next `lead` seconds.

@@ -87,7 +87,10 @@ impl Score {
     /// Whether it measures a shortage of pods, which more pods cure.
     pub(crate) fn is_shortage(self) -> bool {
         use Score::*;
-        !matches!(self, PodHours | ScaleEvents | Reversals | PodsStarted | PeakReplicas | PeakNodes | NodeHours)
+        !matches!(
+            self,
+            PodHours | ScaleEvents | Reversals | PodsStarted | PeakReplicas | PeakNodes | NodeHours
+        )
     }
 
     /// Whether only runs with nodes or a queue have it.
@@ -100,8 +103,17 @@ impl FromStr for Score {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let unknown = || error!("`{name}` is none of: {}", words::list(Score::ALL.iter().map(|score| score.name())));
-        Score::ALL.iter().copied().find(|score| score.name() == name).ok_or_else(unknown)
+        let unknown = || {
+            error!(
+                "`{name}` is none of: {}",
+                words::list(Score::ALL.iter().map(|score| score.name()))
+            )
+        };
+        Score::ALL
+            .iter()
+            .copied()
+            .find(|score| score.name() == name)
+            .ok_or_else(unknown)
     }
 }
 
@@ -128,7 +140,9 @@ impl Scores {
 
     /// The scores that this run has.
     pub fn iter(&self) -> impl Iterator<Item = (Score, f64)> {
-        Score::ALL.iter().filter_map(|&score| Some((score, self.get(score)?)))
+        Score::ALL
+            .iter()
+            .filter_map(|&score| Some((score, self.get(score)?)))
     }
 
     /// Zero if absent.

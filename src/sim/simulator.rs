@@ -45,18 +45,28 @@ impl Simulator {
             return self.keep(alike.under(hpa));
         }
         // A queue or a node pool remembers all that went before, so there the pods and the history are not the whole state.
-        let usable =
-            || newest_first().filter(|own| model.queue.is_none() && model.nodes.is_none() && own.can_guide(hpa));
-        let nearest = [true, false]
-            .map(|has_same_policies| usable().find(|own| (own.hpa.behavior == hpa.behavior) == has_same_policies));
-        let mut guides: Vec<_> = nearest.into_iter().flatten().map(Precedent::guide).collect();
+        let usable = || {
+            newest_first()
+                .filter(|own| model.queue.is_none() && model.nodes.is_none() && own.can_guide(hpa))
+        };
+        let nearest = [true, false].map(|has_same_policies| {
+            usable().find(|own| (own.hpa.behavior == hpa.behavior) == has_same_policies)
+        });
+        let mut guides: Vec<_> = nearest
+            .into_iter()
+            .flatten()
+            .map(Precedent::guide)
+            .collect();
         let mut log = self.spare_logs.pop().unwrap_or_default();
-        let (scores, _) =
-            run(Engine::new(model, demand, &self.readings, false), &mut self.skipper, |engine, wanted, desired| {
+        let (scores, _) = run(
+            Engine::new(model, demand, &self.readings, false),
+            &mut self.skipper,
+            |engine, wanted, desired| {
                 log.note(engine, wanted, desired);
                 engine.act(desired);
                 log.follow(&mut guides, engine);
-            });
+            },
+        );
         if log.is_cut_short {
             return scores;
         }
@@ -73,32 +83,50 @@ impl Simulator {
         (self.demand, self.readings) = (None, Readings::default());
     }
 
-    fn run_alone(&mut self, model: &Model, demand: &Demand, keeps_course: bool) -> (Scores, Course) {
-        run(Engine::new(model, demand, &self.readings, keeps_course), &mut self.skipper, |engine, _, desired| {
-            engine.act(desired)
-        })
+    fn run_alone(
+        &mut self,
+        model: &Model,
+        demand: &Demand,
+        keeps_course: bool,
+    ) -> (Scores, Course) {
+        run(
+            Engine::new(model, demand, &self.readings, keeps_course),
+            &mut self.skipper,
+            |engine, _, desired| engine.act(desired),
+        )
     }
 
     fn keep(&mut self, precedent: Precedent) -> Scores {
         if self.precedents.len() == MAX_PRECEDENTS {
-            self.spare_logs.extend(self.precedents.remove(0).into_spare_log());
+            self.spare_logs
+                .extend(self.precedents.remove(0).into_spare_log());
         }
         self.precedents.push_mut(precedent).scores
     }
 
     fn prepare(&mut self, model: &Model, demand: &Arc<Demand>) {
         let last = self.model.as_ref();
-        let has_demand = self.demand.as_ref().is_some_and(|own| Arc::ptr_eq(own, demand));
+        let has_demand = self
+            .demand
+            .as_ref()
+            .is_some_and(|own| Arc::ptr_eq(own, demand));
         if has_demand && last.is_some_and(|own| own.differs_only_in_limits(model)) {
             return;
         }
-        if !(has_demand && last.is_some_and(|own| own.inputs == model.inputs && own.timing == model.timing)) {
+        if !(has_demand
+            && last.is_some_and(|own| own.inputs == model.inputs && own.timing == model.timing))
+        {
             self.readings = Readings::new(demand, &model.inputs, &model.timing);
         }
-        if !last.is_some_and(|own| own.hpa.proposes_like(&model.hpa) && own.gauges == model.gauges) {
+        if !last.is_some_and(|own| own.hpa.proposes_like(&model.hpa) && own.gauges == model.gauges)
+        {
             self.skipper = Skipper::default();
         }
-        self.spare_logs.extend(self.precedents.drain(..).filter_map(Precedent::into_spare_log));
+        self.spare_logs.extend(
+            self.precedents
+                .drain(..)
+                .filter_map(Precedent::into_spare_log),
+        );
         (self.model, self.demand) = (Some(model.clone()), Some(Arc::clone(demand)));
     }
 }

@@ -72,7 +72,10 @@ struct Proposals<'a> {
 impl Levels for Proposals<'_> {
     #[inline(always)]
     fn rough(&mut self, spell: usize) -> i64 {
-        self.pods.0 + self.corners.side(self.model, self.pods, self.readings.spell(spell)) as i64
+        self.pods.0
+            + self
+                .corners
+                .side(self.model, self.pods, self.readings.spell(spell)) as i64
     }
 
     fn exact(&self, spell: usize) -> i64 {
@@ -86,9 +89,15 @@ impl Levels for Proposals<'_> {
 
 impl Skipper {
     pub fn begin_run(&mut self, model: &Model) {
-        let (scanner, period, (up, down)) = (&mut self.scanner, model.timing.sync_period, model.hpa.windows());
-        (scanner.up_window, scanner.down_window) =
-            (round_up(up, period).max(period), round_up(down, period).max(period));
+        let (scanner, period, (up, down)) = (
+            &mut self.scanner,
+            model.timing.sync_period,
+            model.hpa.windows(),
+        );
+        (scanner.up_window, scanner.down_window) = (
+            round_up(up, period).max(period),
+            round_up(down, period).max(period),
+        );
         scanner.disabled = model.hpa.disabled();
         scanner.has_outages = model.gauges.iter().any(|gauge| !gauge.outages.is_empty());
     }
@@ -102,9 +111,17 @@ impl Skipper {
         }
         match self.bands.of(model, pods) {
             &mut Band::Interval(low, high) => self.scanner.scan(engine, low, high, readings),
-            Band::Corners(corners) => {
-                self.scanner.scan(engine, pods.0, pods.0, Proposals { model, readings, pods, corners })
-            }
+            Band::Corners(corners) => self.scanner.scan(
+                engine,
+                pods.0,
+                pods.0,
+                Proposals {
+                    model,
+                    readings,
+                    pods,
+                    corners,
+                },
+            ),
             Band::Failing => {}
         }
     }
@@ -114,18 +131,37 @@ impl Scanner {
     /// From `low` to `high` are the levels at which the proposal equals the count.
     #[inline(always)]
     fn scan(&mut self, engine: &mut Engine<'_>, low: i64, high: i64, mut levels: impl Levels) {
-        let (model, readings, current, from) = (engine.model, engine.readings, engine.world.pods.total(), engine.now);
-        let (hpa, history, lasts) = (&model.hpa, &mut engine.controller.history, &readings.lasts[..]);
+        let (model, readings, current, from) = (
+            engine.model,
+            engine.readings,
+            engine.world.pods.total(),
+            engine.now,
+        );
+        let (hpa, history, lasts) = (
+            &model.hpa,
+            &mut engine.controller.history,
+            &readings.lasts[..],
+        );
         let (up_window, down_window) = (self.up_window, self.down_window);
         let can_rise = current < hpa.max_replicas && !self.disabled.0;
         // Without `behavior`, an old peak goes on raising the count by itself.
-        if hpa.behavior.is_none() && can_rise && history.last_at_least(current + Replicas::ONE) + down_window > from {
+        if hpa.behavior.is_none()
+            && can_rise
+            && history.last_at_least(current + Replicas::ONE) + down_window > from
+        {
             return;
         }
         let high = if can_rise { high } else { i64::MAX };
-        let low = if current > hpa.min_replicas && !self.disabled.1 { low } else { i64::MIN };
-        let horizon =
-            lasts[lasts.len() - 1].min(if self.has_outages { last_before_outage(model, from) } else { Seconds::NEVER });
+        let low = if current > hpa.min_replicas && !self.disabled.1 {
+            low
+        } else {
+            i64::MIN
+        };
+        let horizon = lasts[lasts.len() - 1].min(if self.has_outages {
+            last_before_outage(model, from)
+        } else {
+            Seconds::NEVER
+        });
         if horizon <= from {
             return;
         }
@@ -145,7 +181,9 @@ impl Scanner {
                 }
                 spell += 1;
             }
-            while levels.extremes(spell / BLOCK).is_some_and(|(lowest, highest)| low <= lowest && highest <= high)
+            while levels
+                .extremes(spell / BLOCK)
+                .is_some_and(|(lowest, highest)| low <= lowest && highest <= high)
                 && lasts[spell + BLOCK - 1] < horizon
             {
                 spell += BLOCK;
@@ -158,7 +196,11 @@ impl Scanner {
 
         // Walk back through the window of the side that the stop is on, flipping signs so that outward is up.
         let at_stop = levels.exact(spell);
-        let (sign, edge, window) = if at_stop < low { (1, low, down_window) } else { (-1, high, up_window) };
+        let (sign, edge, window) = if at_stop < low {
+            (1, low, down_window)
+        } else {
+            (-1, high, up_window)
+        };
         let oldest = from.max(stop - window + model.timing.sync_period);
         let (mut furthest, mut earlier) = (sign * at_stop, spell);
         while furthest < sign * edge && earlier > engine.spell && lasts[earlier - 1] >= oldest {
@@ -172,7 +214,10 @@ impl Scanner {
         while let Some(spell) = self.recalled.pop() {
             history.remember(
                 hpa,
-                Recommendation { replicas: proposal(model, current, readings.spell(spell)), time: lasts[spell] },
+                Recommendation {
+                    replicas: proposal(model, current, readings.spell(spell)),
+                    time: lasts[spell],
+                },
             );
         }
         engine.leap(stop, spell);
@@ -182,6 +227,11 @@ impl Scanner {
 /// The last reconcile before the next outage, which is in the past during one.
 fn last_before_outage(model: &Model, now: Seconds) -> Seconds {
     let outages = model.gauges.iter().flat_map(|gauge| &gauge.outages);
-    let next = outages.filter(|outage| outage.end > now).map(|outage| outage.start).min();
-    next.map_or(Seconds::NEVER, |start| model.timing.reconcile_from(start) - model.timing.sync_period)
+    let next = outages
+        .filter(|outage| outage.end > now)
+        .map(|outage| outage.start)
+        .min();
+    next.map_or(Seconds::NEVER, |start| {
+        model.timing.reconcile_from(start) - model.timing.sync_period
+    })
 }

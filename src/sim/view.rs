@@ -19,16 +19,42 @@ pub struct View<'a> {
 
 impl<'a> View<'a> {
     #[inline]
-    pub fn new(model: &'a Model, pods: &'a Pods, inputs: &'a [Amount], now: Seconds, taken: Seconds) -> Self {
+    pub fn new(
+        model: &'a Model,
+        pods: &'a Pods,
+        inputs: &'a [Amount],
+        now: Seconds,
+        taken: Seconds,
+    ) -> Self {
         let (total, ready, serving) = (pods.total(), pods.ready(), pods.serving(taken));
-        Self { model, settled: pods.settled, young: &pods.young, total, ready, inputs, now, taken, serving }
+        Self {
+            model,
+            settled: pods.settled,
+            young: &pods.young,
+            total,
+            ready,
+            inputs,
+            now,
+            taken,
+            serving,
+        }
     }
 
     /// Settled pods look the same at any time, so this takes one that is past every outage.
     #[inline]
     pub fn of_settled(model: &'a Model, pods: Replicas, inputs: &'a [Amount]) -> Self {
         let now = Seconds::NEVER;
-        Self { model, settled: pods, young: &[], total: pods, ready: pods, inputs, now, taken: now, serving: pods }
+        Self {
+            model,
+            settled: pods,
+            young: &[],
+            total: pods,
+            ready: pods,
+            inputs,
+            now,
+            taken: now,
+            serving: pods,
+        }
     }
 
     #[inline(always)]
@@ -38,8 +64,14 @@ impl<'a> View<'a> {
             if !serves {
                 return part.starting.min(part.limit);
             }
-            let base = if self.taken < cohort.ready + part.warmup { part.warming } else { part.idle };
-            let share = part.input.map_or(Amount::ZERO, |input| self.inputs[input].share(self.serving));
+            let base = if self.taken < cohort.ready + part.warmup {
+                part.warming
+            } else {
+                part.idle
+            };
+            let share = part
+                .input
+                .map_or(Amount::ZERO, |input| self.inputs[input].share(self.serving));
             (base + share).min(part.limit)
         });
         gauge.unit.milli(parts.sum())
@@ -58,7 +90,11 @@ impl<'a> View<'a> {
                 is_ready,
                 last_transition,
             }),
-            sample: has_sample.then(|| Sample { value: self.usage(gauge, cohort), timestamp: self.taken, window }),
+            sample: has_sample.then(|| Sample {
+                value: self.usage(gauge, cohort),
+                timestamp: self.taken,
+                window,
+            }),
         }
     }
 }
@@ -76,7 +112,10 @@ impl Observations for View<'_> {
 
     #[inline]
     fn is_available(&self, metric: usize) -> bool {
-        !self.model.gauges[metric].outages.iter().any(|outage| outage.contains(&self.now))
+        !self.model.gauges[metric]
+            .outages
+            .iter()
+            .any(|outage| outage.contains(&self.now))
     }
 
     #[inline(always)]
@@ -91,11 +130,28 @@ impl Observations for View<'_> {
     #[inline]
     fn value(&self, metric: usize) -> Milli {
         let gauge = &self.model.gauges[metric];
-        gauge.unit.milli(gauge.parts.iter().filter_map(|part| part.input).map(|input| self.inputs[input]).sum())
+        gauge.unit.milli(
+            gauge
+                .parts
+                .iter()
+                .filter_map(|part| part.input)
+                .map(|input| self.inputs[input])
+                .sum(),
+        )
     }
 }
 
 /// One metric's proposal when `pods` settled pods share these inputs.
-pub fn settled_proposal(model: &Model, metric: usize, pods: Replicas, inputs: &[Amount]) -> Result<Proposal, Failure> {
-    controller::propose(&model.hpa, metric, &View::of_settled(model, pods, inputs), Seconds::NEVER)
+pub fn settled_proposal(
+    model: &Model,
+    metric: usize,
+    pods: Replicas,
+    inputs: &[Amount],
+) -> Result<Proposal, Failure> {
+    controller::propose(
+        &model.hpa,
+        metric,
+        &View::of_settled(model, pods, inputs),
+        Seconds::NEVER,
+    )
 }

@@ -38,8 +38,15 @@ struct Tally {
 }
 
 impl<'a> World<'a> {
-    pub fn new(model: &'a Model, demand: &'a Demand, initial: Replicas, keeps_course: bool) -> Self {
-        let placed = model.nodes.map_or(initial, |pool| initial.min(pool.most_pods()));
+    pub fn new(
+        model: &'a Model,
+        demand: &'a Demand,
+        initial: Replicas,
+        keeps_course: bool,
+    ) -> Self {
+        let placed = model
+            .nodes
+            .map_or(initial, |pool| initial.min(pool.most_pods()));
         let mut overloads = Stretches::default();
         overloads.kept = keeps_course.then(Vec::new);
         let mut world = Self {
@@ -47,11 +54,16 @@ impl<'a> World<'a> {
             end: demand.end(),
             pods: Pods::settled(placed),
             nodes: model.nodes.map(|pool| Nodes::new(pool, initial)),
-            queue: model.queue.map(|queue| QueueState::new(queue, demand, model.timing.reading_interval, placed)),
+            queue: model
+                .queue
+                .map(|queue| QueueState::new(queue, demand, model.timing.reading_interval, placed)),
             scorer: Scorer::new(model, demand),
             served_until: Seconds::ZERO,
             overloads,
-            tally: Tally { peak: initial, ..Tally::default() },
+            tally: Tally {
+                peak: initial,
+                ..Tally::default()
+            },
             course: keeps_course.then(Course::default),
         };
         world.create_pods(initial, Seconds::ZERO);
@@ -60,7 +72,9 @@ impl<'a> World<'a> {
     }
 
     pub fn backlog(&self) -> Amount {
-        self.queue.as_ref().map_or(Amount::ZERO, QueueState::backlog)
+        self.queue
+            .as_ref()
+            .map_or(Amount::ZERO, QueueState::backlog)
     }
 
     /// Lets time pass up to and including `now`.
@@ -110,7 +124,10 @@ impl<'a> World<'a> {
     fn create_pods(&mut self, up_to: Replicas, now: Seconds) {
         while self.pods.total() < up_to {
             let placed = self.pods.total();
-            let (node_ready, last) = self.nodes.as_ref().map_or((now, up_to), |nodes| nodes.room_after(placed));
+            let (node_ready, last) = self
+                .nodes
+                .as_ref()
+                .map_or((now, up_to), |nodes| nodes.room_after(placed));
             let start = node_ready.max(now) + self.model.pending;
             self.pods.add(Cohort {
                 count: last.min(up_to) - placed,
@@ -122,7 +139,10 @@ impl<'a> World<'a> {
     }
 
     fn serve_until(&mut self, time: Seconds) {
-        let (from, ready) = (std::mem::replace(&mut self.served_until, time), self.pods.ready());
+        let (from, ready) = (
+            std::mem::replace(&mut self.served_until, time),
+            self.pods.ready(),
+        );
         if from < time {
             self.scorer.serve(from, time, ready, &mut self.overloads);
             if let Some(queue) = &mut self.queue {
@@ -153,7 +173,8 @@ impl<'a> World<'a> {
         self.advance(self.end);
         self.serve_until(self.end);
         self.tally_until(self.end);
-        let (mut scores, mut course, tally) = (Scores::EMPTY, self.course.unwrap_or_default(), self.tally);
+        let (mut scores, mut course, tally) =
+            (Scores::EMPTY, self.course.unwrap_or_default(), self.tally);
         scores.set(Score::PodHours, tally.pod_seconds / 3600.0);
         scores.set(Score::ScaleEvents, tally.events as f64);
         scores.set(Score::Reversals, tally.reversals as f64);
@@ -165,7 +186,10 @@ impl<'a> World<'a> {
             let overload = to_millisecond(self.overloads.total);
             scores.set(Score::OverloadSeconds, overload);
             scores.set(Score::OverloadShare, overload / self.end.as_f64().max(1.0));
-            scores.set(Score::LongestOverloadSeconds, to_millisecond(self.overloads.longest));
+            scores.set(
+                Score::LongestOverloadSeconds,
+                to_millisecond(self.overloads.longest),
+            );
         }
         if let Some(queue) = self.queue {
             queue.finish(&mut scores);

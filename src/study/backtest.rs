@@ -74,7 +74,11 @@ impl Agreement {
         let (mut error, mut within_one) = (0.0, 0.0);
         for (from, to, ours, theirs) in simulated.beside(recorded, end) {
             error += (ours - theirs).abs() as f64 * (to - from).as_f64();
-            within_one += if (ours - theirs).abs() <= 1 { (to - from).as_f64() } else { 0.0 };
+            within_one += if (ours - theirs).abs() <= 1 {
+                (to - from).as_f64()
+            } else {
+                0.0
+            };
         }
         let (ours, theirs) = (simulated.hours(end), recorded.hours(end));
         Self {
@@ -87,7 +91,12 @@ impl Agreement {
 
     fn trust(&self, recorded: &Curve) -> Trust {
         // A recording that does not go both ways cannot tell a good model from a bad one.
-        let goes = |way| recorded.0.windows(2).any(|pair| pair[1].1.cmp(&pair[0].1) == way);
+        let goes = |way| {
+            recorded
+                .0
+                .windows(2)
+                .any(|pair| pair[1].1.cmp(&pair[0].1) == way)
+        };
         let is_within = |pods: f64, share: f64| {
             self.mean_absolute_error <= pods.max(2.0 * share * self.mean_recorded)
                 && (self.pod_hours_ratio - 1.0).abs() <= share
@@ -119,13 +128,21 @@ impl Backtest {
                 count(first, "pod")
             ));
         }
-        let fit = fits.then(|| fit::fit(&scenario, &recorded, progress)).transpose()?;
+        let fit = fits
+            .then(|| fit::fit(&scenario, &recorded, progress))
+            .transpose()?;
         if let Some(fit) = &fit {
             scenario = scenario.with(&fit.overrides())?;
         }
         notes.extend(&scenario.notes());
         let settings = scenario.settings();
-        if fits && settings.manifests.iter().chain(settings.trace.files()).any(|path| path.as_os_str() == "-") {
+        if fits
+            && settings
+                .manifests
+                .iter()
+                .chain(settings.trace.files())
+                .any(|path| path.as_os_str() == "-")
+        {
             notes.warn("fitted.yaml cannot name standard input: put a file in place of its `-` before you use it.");
         }
         let (run, end) = (Run::new(&scenario, Detail::Fine), scenario.demand().end());
@@ -139,7 +156,11 @@ impl Backtest {
             trust: agreement.trust(&recorded),
             disagreements: disagreements(&run.course.replicas, &recorded, end),
             at_limit: stretches_at_limit(&scenario),
-            foreign_changes: foreign_changes(&scenario.model, &recorded, scenario.load.recorded_step),
+            foreign_changes: foreign_changes(
+                &scenario.model,
+                &recorded,
+                scenario.load.recorded_step,
+            ),
             run,
             recorded,
             agreement,
@@ -151,7 +172,10 @@ impl Backtest {
 
 fn disagreements(simulated: &Curve, recorded: &Curve, end: Seconds) -> Vec<Disagreement> {
     let mut all: Vec<Disagreement> = Vec::new();
-    for (from, to, simulated, recorded) in simulated.beside(recorded, end).filter(|span| span.2 != span.3) {
+    for (from, to, simulated, recorded) in simulated
+        .beside(recorded, end)
+        .filter(|span| span.2 != span.3)
+    {
         let mut own = Disagreement {
             from,
             to,
@@ -159,11 +183,17 @@ fn disagreements(simulated: &Curve, recorded: &Curve, end: Seconds) -> Vec<Disag
             simulated,
             recorded,
         };
-        if let Some(last) =
-            all.pop_if(|last| last.to == from && (last.simulated > last.recorded) == (simulated > recorded))
-        {
-            let widest = std::cmp::max_by_key(own, last, |span| (span.simulated - span.recorded).abs());
-            own = Disagreement { from: last.from, to, pod_seconds: last.pod_seconds + own.pod_seconds, ..widest };
+        if let Some(last) = all.pop_if(|last| {
+            last.to == from && (last.simulated > last.recorded) == (simulated > recorded)
+        }) {
+            let widest =
+                std::cmp::max_by_key(own, last, |span| (span.simulated - span.recorded).abs());
+            own = Disagreement {
+                from: last.from,
+                to,
+                pod_seconds: last.pod_seconds + own.pod_seconds,
+                ..widest
+            };
         }
         all.push(own);
     }
@@ -175,22 +205,35 @@ fn disagreements(simulated: &Curve, recorded: &Curve, end: Seconds) -> Vec<Disag
 fn foreign_changes(model: &Model, recorded: &Curve, resolution: Seconds) -> Vec<ForeignChange> {
     let (hpa, period) = (&model.hpa, model.timing.sync_period);
     let (mut found, mut last_rise) = (Vec::new(), Seconds::LONG_AGO);
-    let policies = hpa.behavior.iter().flat_map(|behavior| behavior.up.policies.iter().chain(&behavior.down.policies));
-    let memory = policies.map(|policy| policy.period + resolution).max().unwrap_or_default();
+    let policies = hpa
+        .behavior
+        .iter()
+        .flat_map(|behavior| behavior.up.policies.iter().chain(&behavior.down.policies));
+    let memory = policies
+        .map(|policy| policy.period + resolution)
+        .max()
+        .unwrap_or_default();
     for (index, pair) in recorded.0.windows(2).enumerate() {
         let ((_, from), (time, to)) = (pair[0], pair[1]);
         let is_within = |count: i64| (hpa.min_replicas.0..=hpa.max_replicas.0).contains(&count);
         let reach = || {
             // Policies count from the start of their period, so recent moves the other way give them more room.
-            let recent = recorded.0[..=index].windows(2).rev().take_while(|earlier| time - earlier[1].0 <= memory);
+            let recent = recorded.0[..=index]
+                .windows(2)
+                .rev()
+                .take_while(|earlier| time - earlier[1].0 <= memory);
             let room: i64 = recent
                 .map(|earlier| earlier[0].1 - earlier[1].1)
                 .filter(|back| back.signum() == (to - from).signum())
                 .sum();
-            let (mut events, mut count) =
-                (ScaleEvents::default(), Replicas((from + room).clamp(from.min(to), from.max(to))));
+            let (mut events, mut count) = (
+                ScaleEvents::default(),
+                Replicas((from + room).clamp(from.min(to), from.max(to))),
+            );
             for tick in 0..=(resolution.0 / period.0).min(1000) {
-                let next = events.limit(hpa, count, Replicas(to), Seconds(tick * period.0)).replicas;
+                let next = events
+                    .limit(hpa, count, Replicas(to), Seconds(tick * period.0))
+                    .replicas;
                 events.record(hpa, count, next, Seconds(tick * period.0));
                 count = next;
             }
@@ -200,12 +243,18 @@ fn foreign_changes(model: &Model, recorded: &Curve, resolution: Seconds) -> Vec<
         let why = match () {
             // KEDA's own loop moves the count to and from its idle value.
             () if model.keda.is_some() && from.min(to) < hpa.min_replicas.0 => None,
-            () if !is_within(to) => Some(format!("outside the bounds of {} to {}", hpa.min_replicas, hpa.max_replicas)),
+            () if !is_within(to) => Some(format!(
+                "outside the bounds of {} to {}",
+                hpa.min_replicas, hpa.max_replicas
+            )),
             () if !is_within(from) => None,
             () if reach() != to => Some(format!("the policies allow only {}", reach())),
             () if to < from && since_rise + resolution + period < hpa.windows().1 => {
-                let [since, window] = [since_rise, hpa.windows().1].map(|time| duration(time.as_f64()));
-                Some(format!("{since} after a rise, within the {window} scale-down window"))
+                let [since, window] =
+                    [since_rise, hpa.windows().1].map(|time| duration(time.as_f64()));
+                Some(format!(
+                    "{since} after a rise, within the {window} scale-down window"
+                ))
             }
             () => None,
         };
@@ -214,7 +263,12 @@ fn foreign_changes(model: &Model, recorded: &Curve, resolution: Seconds) -> Vec<
             () if why.is_some() => Seconds::LONG_AGO,
             () => last_rise,
         };
-        found.extend(why.map(|why| ForeignChange { time, from, to, why }));
+        found.extend(why.map(|why| ForeignChange {
+            time,
+            from,
+            to,
+            why,
+        }));
     }
     found
 }
@@ -225,11 +279,21 @@ mod tests {
 
     #[test]
     fn agreement_is_weighted_by_time() {
-        let curve =
-            |points: &[(i64, i64)]| points.iter().map(|&(time, count)| (Seconds(time), count)).collect::<Curve>();
-        let found =
-            Agreement::of(&curve(&[(0, 2), (10, 5), (40, 2)]), &curve(&[(0, 2), (20, 4), (40, 2)]), Seconds(100));
-        assert_eq!((found.mean_absolute_error, found.within_one_share), (0.5, 0.9));
+        let curve = |points: &[(i64, i64)]| {
+            points
+                .iter()
+                .map(|&(time, count)| (Seconds(time), count))
+                .collect::<Curve>()
+        };
+        let found = Agreement::of(
+            &curve(&[(0, 2), (10, 5), (40, 2)]),
+            &curve(&[(0, 2), (20, 4), (40, 2)]),
+            Seconds(100),
+        );
+        assert_eq!(
+            (found.mean_absolute_error, found.within_one_share),
+            (0.5, 0.9)
+        );
         assert!((found.pod_hours_ratio - 290.0 / 240.0).abs() < 1e-12);
     }
 }

@@ -59,7 +59,9 @@ impl Cause {
     pub fn setting(self, scenario: &Scenario) -> String {
         let (model, keys) = (&scenario.model, scenario.spec.keys());
         let (hpa, time) = (&model.hpa, |seconds: Seconds| duration(seconds.as_f64()));
-        let poller = |pick: fn(&sim::Keda) -> Seconds| time(model.keda.as_ref().map(pick).unwrap_or_default());
+        let poller = |pick: fn(&sim::Keda) -> Seconds| {
+            time(model.keda.as_ref().map(pick).unwrap_or_default())
+        };
         match self {
             Cause::Startup => format!(
                 "new pods serve after {}{}; cut that (pods.startupSeconds), or cover it with a lower target or a higher {}",

@@ -20,13 +20,24 @@ pub struct Episode {
 /// The cause with the greatest share in these episodes, and that share from 0 to 1.
 pub fn main_cause<'a>(episodes: impl IntoIterator<Item = &'a Episode>) -> Option<(Cause, f64)> {
     let mut all = Episode::new(0.0, 0.0);
-    episodes.into_iter().flat_map(|episode| &episode.shares).for_each(|&(cause, share)| all.blame(cause, share, 0));
-    all.shares.iter().max_by(|a, b| a.1.total_cmp(&b.1)).map(|&(cause, share)| (cause, share / all.total()))
+    episodes
+        .into_iter()
+        .flat_map(|episode| &episode.shares)
+        .for_each(|&(cause, share)| all.blame(cause, share, 0));
+    all.shares
+        .iter()
+        .max_by(|a, b| a.1.total_cmp(&b.1))
+        .map(|&(cause, share)| (cause, share / all.total()))
 }
 
 impl Episode {
     fn new(from: f64, to: f64) -> Self {
-        Self { from, to, most_pods: 0, shares: Vec::new() }
+        Self {
+            from,
+            to,
+            most_pods: 0,
+            shares: Vec::new(),
+        }
     }
 
     pub fn length(&self) -> f64 {
@@ -63,28 +74,61 @@ pub struct Finder<'a> {
 
 impl<'a> Finder<'a> {
     pub fn new(model: &'a Model, demand: &'a Demand, course: &'a Course) -> Self {
-        let overloads = course.overloads.iter().map(|&(from, to)| Episode::new(from, to)).collect();
-        let (needed, sidecar_hides_load) = (sim::pods_needed(model, demand), sidecar_hides_load(model));
+        let overloads = course
+            .overloads
+            .iter()
+            .map(|&(from, to)| Episode::new(from, to))
+            .collect();
+        let (needed, sidecar_hides_load) =
+            (sim::pods_needed(model, demand), sidecar_hides_load(model));
         let last_inflated = Seconds::LONG_AGO;
-        Self { model, demand, course, needed, sidecar_hides_load, last_inflated, overloads, next: 0, waste: Vec::new() }
+        Self {
+            model,
+            demand,
+            course,
+            needed,
+            sidecar_hides_load,
+            last_inflated,
+            overloads,
+            next: 0,
+            waste: Vec::new(),
+        }
     }
 
     /// The time for which a step answers: up to the next one. The first also answers for the time before it.
     fn reach(&self, step: &Step<'_>) -> (f64, f64) {
-        let from = if step.now == self.model.timing.phase { Seconds::ZERO } else { step.now };
-        (from.as_f64(), (step.now + self.model.timing.sync_period).min(self.demand.end()).as_f64())
+        let from = if step.now == self.model.timing.phase {
+            Seconds::ZERO
+        } else {
+            step.now
+        };
+        (
+            from.as_f64(),
+            (step.now + self.model.timing.sync_period)
+                .min(self.demand.end())
+                .as_f64(),
+        )
     }
 
     /// Whether there is overload between this step and the next.
     #[inline]
     pub fn add_overload(&mut self, step: &Step<'_>) -> bool {
         let ((from, to), mut found) = (self.reach(step), false);
-        while let Some(episode) = self.overloads.get(self.next).filter(|episode| episode.from < to) {
-            let (begins, ends, is_over) = (episode.from.max(from), episode.to.min(to), episode.to <= to);
+        while let Some(episode) = self
+            .overloads
+            .get(self.next)
+            .filter(|episode| episode.from < to)
+        {
+            let (begins, ends, is_over) =
+                (episode.from.max(from), episode.to.min(to), episode.to <= to);
             let (first, last) = (Seconds(begins as i64), Seconds(ends.ceil() as i64));
             let needed = self.needed.peak_in(first, last);
             let cause = self.cause_of_overload(step, Replicas(needed));
-            self.overloads[self.next].blame(cause, ends - begins, (needed - self.course.ready.at(first)).max(0));
+            self.overloads[self.next].blame(
+                cause,
+                ends - begins,
+                (needed - self.course.ready.at(first)).max(0),
+            );
             found = true;
             if !is_over {
                 break;
@@ -98,28 +142,54 @@ impl<'a> Finder<'a> {
         let (model, desired) = (self.model, step.decision.desired);
         let proposals = || step.proposals.iter().flatten();
         // A queue can be behind with enough pods for its arrivals, so there only pods on their way count as enough.
-        let has_enough =
-            if model.queue.is_some() { desired > step.ready && desired >= needed } else { desired >= needed };
-        let is_at_limit =
-            |limit: Capacity| self.demand.value_at(limit.signal, step.taken) > limit.per_pod.times(step.serving);
+        let has_enough = if model.queue.is_some() {
+            desired > step.ready && desired >= needed
+        } else {
+            desired >= needed
+        };
+        let is_at_limit = |limit: Capacity| {
+            self.demand.value_at(limit.signal, step.taken) > limit.per_pod.times(step.serving)
+        };
         match step.decision.branch {
-            _ if model.queue.is_some_and(|queue| step.ready >= queue.partitions) => Cause::Partitions,
-            _ if model.nodes.is_some_and(|pool| step.ready >= pool.most_pods()) => Cause::Nodes,
+            _ if model
+                .queue
+                .is_some_and(|queue| step.ready >= queue.partitions) =>
+            {
+                Cause::Partitions
+            }
+            _ if model
+                .nodes
+                .is_some_and(|pool| step.ready >= pool.most_pods()) =>
+            {
+                Cause::Nodes
+            }
             _ if has_enough => Cause::Startup,
             Branch::Disabled if model.keda.is_some() => Cause::Activation,
             Branch::Disabled | Branch::Paused => Cause::NotScaling,
             _ if desired >= model.hpa.max_replicas => Cause::MaxReplicas,
             Branch::Failed(_) if step.ready < desired => Cause::Startup,
             Branch::Failed(_) => Cause::FailedMetric,
-            Branch::Normalized { limited, .. } if limited.reason == ScalingLimited::ScaleUpLimit => {
+            Branch::Normalized { limited, .. }
+                if limited.reason == ScalingLimited::ScaleUpLimit =>
+            {
                 Cause::ScaleUpPolicy
             }
-            Branch::Normalized { proposed, stabilized, .. } if proposed > stabilized.replicas => Cause::ScaleUpWindow,
-            _ if model.queue.is_none() && self.needed.at(step.taken) <= desired.0 => Cause::StaleReadings,
+            Branch::Normalized {
+                proposed,
+                stabilized,
+                ..
+            } if proposed > stabilized.replicas => Cause::ScaleUpWindow,
+            _ if model.queue.is_none() && self.needed.at(step.taken) <= desired.0 => {
+                Cause::StaleReadings
+            }
             _ if model.throttle.is_some_and(is_at_limit) => Cause::LimitHidesLoad,
-            _ if proposals().any(|own| own.unready + own.missing > Replicas::ZERO) => Cause::Startup,
+            _ if proposals().any(|own| own.unready + own.missing > Replicas::ZERO) => {
+                Cause::Startup
+            }
             _ if self.sidecar_hides_load => Cause::Sidecar,
-            _ if proposals().any(|own| own.basis == Basis::WithinTolerance && own.untolerated() > desired) => {
+            _ if proposals()
+                .any(|own| own.basis == Basis::WithinTolerance && own.untolerated() > desired) =>
+            {
                 Cause::Tolerance
             }
             _ => Cause::Target,
@@ -129,16 +199,32 @@ impl<'a> Finder<'a> {
     /// Waste is the pods beyond those that settled pods, with no tolerance, would ask for under this load.
     pub fn add_waste(&mut self, step: &Step<'_>) {
         let (model, desired) = (self.model, step.decision.desired);
-        let settled = |metric| sim::settled_proposal(model, metric, desired.max(Replicas::ONE), step.inputs).ok();
-        let Some(wanted) = (0..model.gauges.len()).filter_map(settled).map(|own| own.untolerated()).max() else {
+        let settled = |metric| {
+            sim::settled_proposal(model, metric, desired.max(Replicas::ONE), step.inputs).ok()
+        };
+        let Some(wanted) = (0..model.gauges.len())
+            .filter_map(settled)
+            .map(|own| own.untolerated())
+            .max()
+        else {
             return;
         };
         let ((from, to), spare) = (self.reach(step), (desired - wanted).0);
         if spare <= 0 || from >= to {
             return;
         }
-        let asked = step.proposals.iter().flatten().map(Proposal::untolerated).max().unwrap_or_default();
-        let warms_up = model.gauges.iter().flat_map(|gauge| &gauge.parts).any(|part| part.warming > part.idle);
+        let asked = step
+            .proposals
+            .iter()
+            .flatten()
+            .map(Proposal::untolerated)
+            .max()
+            .unwrap_or_default();
+        let warms_up = model
+            .gauges
+            .iter()
+            .flat_map(|gauge| &gauge.parts)
+            .any(|part| part.warming > part.idle);
         if asked > wanted && warms_up {
             self.last_inflated = step.now;
         }
@@ -148,18 +234,33 @@ impl<'a> Finder<'a> {
             _ if desired <= model.hpa.min_replicas => Cause::Cooldown,
             Branch::OutOfBounds => Cause::MaxReplicas,
             Branch::Failed(_) => Cause::FailedMetric,
-            Branch::Normalized { limited, .. } if limited.reason == ScalingLimited::ScaleDownLimit => {
+            Branch::Normalized { limited, .. }
+                if limited.reason == ScalingLimited::ScaleDownLimit =>
+            {
                 Cause::ScaleDownPolicy
             }
-            Branch::Normalized { proposed, stabilized, .. } if proposed < stabilized.replicas => {
-                let is_inflated = stabilized.held_by.is_some_and(|held| held.time <= self.last_inflated);
-                if is_inflated { Cause::WarmUp } else { Cause::ScaleDownWindow }
+            Branch::Normalized {
+                proposed,
+                stabilized,
+                ..
+            } if proposed < stabilized.replicas => {
+                let is_inflated = stabilized
+                    .held_by
+                    .is_some_and(|held| held.time <= self.last_inflated);
+                if is_inflated {
+                    Cause::WarmUp
+                } else {
+                    Cause::ScaleDownWindow
+                }
             }
             _ if asked > wanted && warms_up => Cause::WarmUp,
             _ if asked > wanted => Cause::Startup,
             _ => Cause::Tolerance,
         };
-        let mut episode = self.waste.pop_if(|last| last.to >= from).unwrap_or_else(|| Episode::new(from, to));
+        let mut episode = self
+            .waste
+            .pop_if(|last| last.to >= from)
+            .unwrap_or_else(|| Episode::new(from, to));
         episode.to = to;
         episode.blame(cause, spare as f64 * (to - from), spare);
         self.waste.push(episode);
@@ -169,14 +270,25 @@ impl<'a> Finder<'a> {
 /// Whether a container can be full while its pod, with the others idle, is not past a target of under 100%.
 fn sidecar_hides_load(model: &Model) -> bool {
     let hides = |(metric, gauge): (&Metric, &Gauge)| {
-        let Target::Utilization { percent: percent @ ..100, request } = metric.target else { return false };
-        let is_read = |own: &&Capacity| {
-            gauge.parts.iter().any(|part| part.input.and_then(|input| model.inputs[input].signal) == Some(own.signal))
+        let Target::Utilization {
+            percent: percent @ ..100,
+            request,
+        } = metric.target
+        else {
+            return false;
         };
-        let (idle, hold) =
-            (gauge.parts.iter().map(|part| part.idle).sum(), percent as f64 / 100.0 * (1.0 + model.hpa.tolerance.up));
-        let is_unseen =
-            |own: &Capacity| gauge.unit.milli(own.per_pod + idle).as_f64() < request.as_f64() * hold.min(1.0);
+        let is_read = |own: &&Capacity| {
+            gauge.parts.iter().any(|part| {
+                part.input.and_then(|input| model.inputs[input].signal) == Some(own.signal)
+            })
+        };
+        let (idle, hold) = (
+            gauge.parts.iter().map(|part| part.idle).sum(),
+            percent as f64 / 100.0 * (1.0 + model.hpa.tolerance.up),
+        );
+        let is_unseen = |own: &Capacity| {
+            gauge.unit.milli(own.per_pod + idle).as_f64() < request.as_f64() * hold.min(1.0)
+        };
         gauge.parts.len() > 1 && model.capacities.iter().filter(is_read).any(is_unseen)
     };
     model.hpa.metrics.iter().zip(&model.gauges).any(hides)

@@ -44,7 +44,10 @@ pub struct Fit {
 
 impl Fit {
     pub fn overrides(&self) -> Vec<Override> {
-        KEYS.iter().zip(self.after).map(|(key, value)| (KeyPath::of(key), value.into())).collect()
+        KEYS.iter()
+            .zip(self.after)
+            .map(|(key, value)| (KeyPath::of(key), value.into()))
+            .collect()
     }
 }
 
@@ -61,8 +64,14 @@ struct Search<'a> {
 pub fn fit(scenario: &Scenario, recorded: &Curve, progress: &dyn Progress) -> Result<Fit> {
     let (model, end) = (&scenario.model, scenario.demand().end());
     let (timing, period) = (model.timing, model.timing.sync_period.0.min(end.0));
-    let start =
-        [timing.reading_interval, timing.reading_delay, timing.phase, model.pending, model.startup].map(|own| own.0);
+    let start = [
+        timing.reading_interval,
+        timing.reading_delay,
+        timing.phase,
+        model.pending,
+        model.startup,
+    ]
+    .map(|own| own.0);
     let steps = |to: i64, step: i64| (0..=to).step_by(step.max(1) as usize);
     let fine: [Vec<i64>; 5] = [
         vec![5, 10, 15, 20, 30, 45, 60, 90, 120],
@@ -78,23 +87,58 @@ pub fn fit(scenario: &Scenario, recorded: &Curve, progress: &dyn Progress) -> Re
         vec![start[PENDING]],
         vec![0, 10, 20, 30, 45, 60, 90, 120, 180],
     ];
-    let model_for =
-        |&interval: &i64| Ok((interval, scenario.with(&[(KeyPath::of(KEYS[INTERVAL]), interval.into())])?.model));
-    let models = fine[INTERVAL].iter().chain([&start[INTERVAL]]).map(model_for).collect::<Result<_>>()?;
-    let mut search = Search { scenario, recorded, progress, models, start, tried: BTreeMap::new() };
+    let model_for = |&interval: &i64| {
+        Ok((
+            interval,
+            scenario
+                .with(&[(KeyPath::of(KEYS[INTERVAL]), interval.into())])?
+                .model,
+        ))
+    };
+    let models = fine[INTERVAL]
+        .iter()
+        .chain([&start[INTERVAL]])
+        .map(model_for)
+        .collect::<Result<_>>()?;
+    let mut search = Search {
+        scenario,
+        recorded,
+        progress,
+        models,
+        start,
+        tried: BTreeMap::new(),
+    };
     search.visit(vec![start]);
     search.visit(around(start, &[DELAY, STARTUP], &fine));
     search.visit(around(start, &[INTERVAL, DELAY, PHASE, STARTUP], &coarse));
-    for seed in search.ranked(search.tried.keys().copied().collect()).into_iter().take(SEEDS) {
-        search.descend(seed, &[&[PHASE], &[DELAY], &[STARTUP], &[PENDING], &[INTERVAL]], &fine);
+    for seed in search
+        .ranked(search.tried.keys().copied().collect())
+        .into_iter()
+        .take(SEEDS)
+    {
+        search.descend(
+            seed,
+            &[&[PHASE], &[DELAY], &[STARTUP], &[PENDING], &[INTERVAL]],
+            &fine,
+        );
     }
     // Timings offset each other in pairs, where no single one improves the fit.
     search.descend(
         search.best(),
-        &[&[DELAY, STARTUP], &[PENDING, STARTUP], &[INTERVAL, DELAY], &[PHASE, DELAY]],
+        &[
+            &[DELAY, STARTUP],
+            &[PENDING, STARTUP],
+            &[INTERVAL, DELAY],
+            &[PHASE, DELAY],
+        ],
         &fine,
     );
-    Ok(Fit { before: start, after: search.best(), agreement_before: search.tried[&start], tried: search.tried.len() })
+    Ok(Fit {
+        before: start,
+        after: search.best(),
+        agreement_before: search.tried[&start],
+        tried: search.tried.len(),
+    })
 }
 
 /// Every combination of the values of these keys, with the others as in `centre`.
@@ -113,29 +157,54 @@ fn around(centre: Point, keys: &[usize], values: &[Vec<i64>; 5]) -> Vec<Point> {
 impl Search<'_> {
     fn visit(&mut self, mut points: Vec<Point>) {
         // Once the recording is reproduced there is nothing left to find.
-        if self.tried.values().any(|own| own.mean_absolute_error == 0.0) {
+        if self
+            .tried
+            .values()
+            .any(|own| own.mean_absolute_error == 0.0)
+        {
             return;
         }
         let (model, demand) = (&self.scenario.model, self.scenario.demand());
-        let cost = model.timing.reconciles(demand.end()) as f64 * if model.has_live_inputs() { 10.0 } else { 1.0 };
+        let cost = model.timing.reconciles(demand.end()) as f64
+            * if model.has_live_inputs() { 10.0 } else { 1.0 };
         points.retain(|point| !self.tried.contains_key(point));
         points.sort_unstable();
-        let stride = (points.len() as f64 * cost / BUDGET).ceil().clamp(1.0, (points.len() / 20).max(1) as f64);
+        let stride = (points.len() as f64 * cost / BUDGET)
+            .ceil()
+            .clamp(1.0, (points.len() / 20).max(1) as f64);
         let points: Vec<Point> = points.into_iter().step_by(stride as usize).collect();
         self.progress.begin("timings", points.len());
-        let found = points.par_iter().map_init(Simulator::default, |simulator, &point| {
-            let mut model = self.models[&point[INTERVAL]].clone();
-            [_, model.timing.reading_delay, model.timing.phase, model.pending, model.startup] = point.map(Seconds);
-            self.progress.advance(1);
-            (point, Agreement::of(&simulator.course(&model, demand).1.replicas, self.recorded, demand.end()))
-        });
+        let found = points
+            .par_iter()
+            .map_init(Simulator::default, |simulator, &point| {
+                let mut model = self.models[&point[INTERVAL]].clone();
+                [
+                    _,
+                    model.timing.reading_delay,
+                    model.timing.phase,
+                    model.pending,
+                    model.startup,
+                ] = point.map(Seconds);
+                self.progress.advance(1);
+                (
+                    point,
+                    Agreement::of(
+                        &simulator.course(&model, demand).1.replicas,
+                        self.recorded,
+                        demand.end(),
+                    ),
+                )
+            });
         self.tried.extend(found.collect::<Vec<_>>());
     }
 
     /// The best first. Among equals, the one that departs least from what the user had.
     fn ranked(&self, mut points: Vec<Point>) -> Vec<Point> {
         let key = |point: &Point| {
-            let distances = point.iter().zip(self.start).map(|(own, start)| (own - start).abs());
+            let distances = point
+                .iter()
+                .zip(self.start)
+                .map(|(own, start)| (own - start).abs());
             (
                 self.tried[point].mean_absolute_error.to_bits(),
                 distances.clone().filter(|&own| own > 0).count(),

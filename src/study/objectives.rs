@@ -25,7 +25,14 @@ impl Check {
 
 impl Objectives {
     pub fn stated(scenario: &Scenario) -> Self {
-        Self(scenario.settings().objectives.iter().map(|(&score, &bound)| (score, bound)).collect())
+        Self(
+            scenario
+                .settings()
+                .objectives
+                .iter()
+                .map(|(&score, &bound)| (score, bound))
+                .collect(),
+        )
     }
 
     /// For a search, which needs a bound on some shortage: without one, the fewest pods would always win.
@@ -33,7 +40,9 @@ impl Objectives {
         let mut objectives = Self::stated(scenario);
         if objectives.shortages().0.is_empty() {
             scenario.require(Score::OverloadShare)?;
-            objectives.0.push((Score::OverloadShare, DEFAULT_OVERLOAD_SHARE));
+            objectives
+                .0
+                .push((Score::OverloadShare, DEFAULT_OVERLOAD_SHARE));
             notes.assume(format!(
                 "No objective bounds overload, so overload_share: {DEFAULT_OVERLOAD_SHARE} is assumed (objectives)."
             ));
@@ -43,20 +52,42 @@ impl Objectives {
 
     /// Those that more pods help to meet.
     pub fn shortages(&self) -> Self {
-        Self(self.0.iter().copied().filter(|(score, _)| score.is_shortage()).collect())
+        Self(
+            self.0
+                .iter()
+                .copied()
+                .filter(|(score, _)| score.is_shortage())
+                .collect(),
+        )
     }
 
     /// For a stretch that is this share of the run, with this share of each shortage allowed.
     pub fn scaled(&self, length_share: f64, shortage_share: f64) -> Self {
         let factor = |score: Score| {
-            (if score.accumulates() { length_share } else { 1.0 })
-                * if score.is_shortage() { shortage_share } else { 1.0 }
+            (if score.accumulates() {
+                length_share
+            } else {
+                1.0
+            }) * if score.is_shortage() {
+                shortage_share
+            } else {
+                1.0
+            }
         };
-        Self(self.0.iter().map(|&(score, bound)| (score, bound * factor(score))).collect())
+        Self(
+            self.0
+                .iter()
+                .map(|&(score, bound)| (score, bound * factor(score)))
+                .collect(),
+        )
     }
 
     pub fn checks(&self, scores: &Scores) -> impl Iterator<Item = Check> {
-        self.0.iter().map(|&(score, bound)| Check { score, bound, value: scores.of(score) })
+        self.0.iter().map(|&(score, bound)| Check {
+            score,
+            bound,
+            value: scores.of(score),
+        })
     }
 
     pub fn are_met(&self, scores: &Scores) -> bool {

@@ -48,7 +48,8 @@ struct Kept {
 impl Run {
     pub fn new(scenario: &Scenario, detail: Detail) -> Self {
         let (model, demand) = (&scenario.model, scenario.demand());
-        let buckets = if detail == Detail::Fine { 12_000 } else { 1500 } / (model.gauges.len() as u64).min(60);
+        let buckets = if detail == Detail::Fine { 12_000 } else { 1500 }
+            / (model.gauges.len() as u64).min(60);
         let reconciles = model.timing.reconciles(demand.end()) as u64;
         let bucket = Seconds(reconciles.div_ceil(buckets) as i64 * model.timing.sync_period.0);
         let (_, course) = sim::Simulator::default().course(model, demand);
@@ -56,14 +57,18 @@ impl Run {
         let mut ratios = vec![Thinner::new(bucket.as_f64()); model.gauges.len()];
         let mut backlog = Thinner::new(bucket.as_f64());
         let (mut moments, mut kept, mut edge) = (Vec::new(), None::<Kept>, bucket);
-        let mut tell =
-            |kept: Option<Kept>| moments.extend(kept.map(|kept| explain::explain(scenario, &names, &kept.step())));
+        let mut tell = |kept: Option<Kept>| {
+            moments.extend(kept.map(|kept| explain::explain(scenario, &names, &kept.step())))
+        };
         let (scores, _) = sim::replay(model, demand, |step| {
             let is_overloaded = finder.add_overload(step);
             for (index, ratio) in ratios.iter_mut().enumerate() {
                 ratio.add(
                     step.now.as_f64(),
-                    step.proposals.get(index).and_then(|own| own.as_ref().ok()).map_or(f64::NAN, |own| own.ratio),
+                    step.proposals
+                        .get(index)
+                        .and_then(|own| own.as_ref().ok())
+                        .map_or(f64::NAN, |own| own.ratio),
                 );
             }
             if model.queue.is_some() {
@@ -73,7 +78,8 @@ impl Run {
                 tell(kept.take());
                 edge += bucket;
             }
-            let change = (step.decision.desired - step.decision.current).0.abs() + step.keda_writes.len() as i64;
+            let change = (step.decision.desired - step.decision.current).0.abs()
+                + step.keda_writes.len() as i64;
             let weight = 2 * change + i64::from(is_overloaded);
             if kept.as_ref().is_none_or(|kept| weight > kept.weight) {
                 kept = Some(Kept::new(step, weight));
@@ -101,16 +107,35 @@ impl Run {
     }
 
     pub fn cost_multiple(&self) -> Option<f64> {
-        self.optimum_pod_hours.map(|optimum| self.scores.of(Score::PodHours) / optimum)
+        self.optimum_pod_hours
+            .map(|optimum| self.scores.of(Score::PodHours) / optimum)
     }
 }
 
 impl Kept {
     fn new(step: &Step<'_>, weight: i64) -> Self {
-        let Step { now, taken, ready, serving, decision, backlog, .. } = *step;
+        let Step {
+            now,
+            taken,
+            ready,
+            serving,
+            decision,
+            backlog,
+            ..
+        } = *step;
         Self {
             weight,
-            step: Step { now, taken, ready, serving, decision, backlog, inputs: &[], proposals: &[], keda_writes: &[] },
+            step: Step {
+                now,
+                taken,
+                ready,
+                serving,
+                decision,
+                backlog,
+                inputs: &[],
+                proposals: &[],
+                keda_writes: &[],
+            },
             inputs: step.inputs.to_vec(),
             proposals: step.proposals.to_vec(),
             keda_writes: step.keda_writes.to_vec(),
@@ -118,6 +143,11 @@ impl Kept {
     }
 
     fn step(&self) -> Step<'_> {
-        Step { inputs: &self.inputs, proposals: &self.proposals, keda_writes: &self.keda_writes, ..self.step }
+        Step {
+            inputs: &self.inputs,
+            proposals: &self.proposals,
+            keda_writes: &self.keda_writes,
+            ..self.step
+        }
     }
 }

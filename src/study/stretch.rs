@@ -19,7 +19,11 @@ impl Stretch {
         Self {
             from,
             to,
-            demand: if is_whole { Arc::clone(whole) } else { Arc::new(whole.cut(from, to)) },
+            demand: if is_whole {
+                Arc::clone(whole)
+            } else {
+                Arc::new(whole.cut(from, to))
+            },
             whole: Arc::clone(whole),
         }
     }

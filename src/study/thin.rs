@@ -13,7 +13,12 @@ pub struct Thinner {
 impl Thinner {
     /// Buckets are `width` long, from 0.
     pub fn new(width: f64) -> Self {
-        Self { width, edge: f64::NEG_INFINITY, open: None, kept: Vec::new() }
+        Self {
+            width,
+            edge: f64::NEG_INFINITY,
+            open: None,
+            kept: Vec::new(),
+        }
     }
 
     /// Times must not decrease. NaN stands for no value.
@@ -22,19 +27,32 @@ impl Thinner {
         let point = (time, value);
         match &mut self.open {
             Some([_, low, high, last]) if time < self.edge => {
-                *low = if value < low.1 || low.1.is_nan() { point } else { *low };
-                *high = if value > high.1 || high.1.is_nan() { point } else { *high };
+                *low = if value < low.1 || low.1.is_nan() {
+                    point
+                } else {
+                    *low
+                };
+                *high = if value > high.1 || high.1.is_nan() {
+                    point
+                } else {
+                    *high
+                };
                 *last = point;
             }
             _ => {
                 self.close();
-                (self.open, self.edge) = (Some([point; 4]), ((time / self.width).floor() + 1.0) * self.width);
+                (self.open, self.edge) = (
+                    Some([point; 4]),
+                    ((time / self.width).floor() + 1.0) * self.width,
+                );
             }
         }
     }
 
     fn close(&mut self) {
-        let Some(mut points) = self.open.take() else { return };
+        let Some(mut points) = self.open.take() else {
+            return;
+        };
         points.sort_by(|a, b| a.0.total_cmp(&b.0));
         for point in points {
             if self.kept.last().is_none_or(|last| last.0 != point.0) {
@@ -51,7 +69,9 @@ impl Thinner {
 
 pub fn thin(points: impl IntoIterator<Item = (f64, f64)>, width: f64) -> Vec<(f64, f64)> {
     let mut thinner = Thinner::new(width);
-    points.into_iter().for_each(|(time, value)| thinner.add(time, value));
+    points
+        .into_iter()
+        .for_each(|(time, value)| thinner.add(time, value));
     thinner.finish()
 }
 
@@ -61,9 +81,20 @@ mod tests {
 
     #[test]
     fn keeps_a_spike_and_a_dip_of_one_sample() {
-        let value = |time| [(4321, 9.0), (4322, -3.0)].iter().find(|own| own.0 == time).map_or(1.0, |own| own.1);
-        let kept = thin((0..100_000).map(|time| (f64::from(time), value(time))), 1000.0);
+        let value = |time| {
+            [(4321, 9.0), (4322, -3.0)]
+                .iter()
+                .find(|own| own.0 == time)
+                .map_or(1.0, |own| own.1)
+        };
+        let kept = thin(
+            (0..100_000).map(|time| (f64::from(time), value(time))),
+            1000.0,
+        );
         assert!(kept.len() <= 400);
-        assert!(kept.windows(2).any(|pair| pair == [(4321.0, 9.0), (4322.0, -3.0)]));
+        assert!(
+            kept.windows(2)
+                .any(|pair| pair == [(4321.0, 9.0), (4322.0, -3.0)])
+        );
     }
 }

@@ -41,7 +41,12 @@ pub enum Measure {
 impl Series {
     pub fn new(name: impl Into<String>, samples: impl IntoIterator<Item = (Millis, f64)>) -> Self {
         let (times, values): (Vec<_>, Vec<_>) = samples.into_iter().unzip();
-        Self { name: name.into(), times: Arc::new(times), values, ..Self::default() }
+        Self {
+            name: name.into(),
+            times: Arc::new(times),
+            values,
+            ..Self::default()
+        }
     }
 
     /// The finite samples in order of time; those of one instant keep the file's order.
@@ -55,7 +60,11 @@ impl Series {
 
 impl Trace {
     pub fn names(&self) -> String {
-        words::list(self.series.iter().map(|series| format!("`{}`", series.name)))
+        words::list(
+            self.series
+                .iter()
+                .map(|series| format!("`{}`", series.name)),
+        )
     }
 
     pub fn error(&self, error: Error) -> Error {
@@ -65,9 +74,16 @@ impl Trace {
     /// The series called `name`: exactly or, failing that, but for case, spaces, `_` and `-`.
     pub fn named(&self, name: &str) -> Vec<&Series> {
         let loose = |text: &str| text.to_lowercase().replace([' ', '_', '-'], "");
-        let exact: Vec<_> = self.series.iter().filter(|series| series.name == name).collect();
+        let exact: Vec<_> = self
+            .series
+            .iter()
+            .filter(|series| series.name == name)
+            .collect();
         if exact.is_empty() {
-            self.series.iter().filter(|series| loose(&series.name) == loose(name)).collect()
+            self.series
+                .iter()
+                .filter(|series| loose(&series.name) == loose(name))
+                .collect()
         } else {
             exact
         }
@@ -78,8 +94,13 @@ impl Trace {
         let mut chosen = self.named(pattern);
         if chosen.is_empty() {
             let parts: Vec<_> = pattern.split('*').map(regex::escape).collect();
-            let regex = regex::Regex::new(&format!("(?s)^{}$", parts.join(".*"))).map_err(Error::new)?;
-            chosen = self.series.iter().filter(|series| regex.is_match(&series.name)).collect();
+            let regex =
+                regex::Regex::new(&format!("(?s)^{}$", parts.join(".*"))).map_err(Error::new)?;
+            chosen = self
+                .series
+                .iter()
+                .filter(|series| regex.is_match(&series.name))
+                .collect();
         }
         if chosen.is_empty() {
             let error = error!("there is no series `{pattern}`, only: {}", self.names());

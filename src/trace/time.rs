@@ -34,7 +34,8 @@ impl Millis {
     }
 
     pub fn rfc3339(self) -> String {
-        Timestamp::from_millisecond(self.0).map_or_else(|_| self.seconds().to_string(), |time| time.to_string())
+        Timestamp::from_millisecond(self.0)
+            .map_or_else(|_| self.seconds().to_string(), |time| time.to_string())
     }
 }
 
@@ -79,7 +80,11 @@ pub struct TimeReader {
 type Read = Result<(Millis, Spelling), Unreadable>;
 
 impl TimeReader {
-    pub const UTC: Self = Self { zone: TimeZone::UTC, order: None, unit: None };
+    pub const UTC: Self = Self {
+        zone: TimeZone::UTC,
+        order: None,
+        unit: None,
+    };
 
     pub fn read(&self, text: &str) -> Read {
         if let Ok(number) = text.parse::<f64>() {
@@ -90,8 +95,13 @@ impl TimeReader {
         }
         match self.written_out(text) {
             Err(Unreadable::NotATime) => {
-                let elapsed = duration(text).ok().filter(|_| !text.contains(':')).and_then(Millis::from_seconds);
-                elapsed.map(|time| (time, Spelling::Elapsed)).ok_or(Unreadable::NotATime)
+                let elapsed = duration(text)
+                    .ok()
+                    .filter(|_| !text.contains(':'))
+                    .and_then(Millis::from_seconds);
+                elapsed
+                    .map(|time| (time, Spelling::Elapsed))
+                    .ok_or(Unreadable::NotATime)
             }
             other => other,
         }
@@ -101,20 +111,38 @@ impl TimeReader {
         let seconds = match self.unit {
             Some(TimeUnit::SerialDate) => {
                 let local = Timestamp::from_second(((number - 25_569.0) * 86_400.0).round() as i64);
-                return self.local(Offset::UTC.to_datetime(local.map_err(|_| Unreadable::NotATime)?));
+                return self
+                    .local(Offset::UTC.to_datetime(local.map_err(|_| Unreadable::NotATime)?));
             }
             Some(TimeUnit::Milliseconds) => number / 1e3,
             Some(TimeUnit::Minutes) => number * 60.0,
             Some(TimeUnit::Hours) => number * 3600.0,
             Some(TimeUnit::Seconds) => number,
-            None => number / [1e9, 1e6, 1e3].into_iter().find(|unit| number >= EARLIEST_UNIX * unit).unwrap_or(1.0),
+            None => {
+                number
+                    / [1e9, 1e6, 1e3]
+                        .into_iter()
+                        .find(|unit| number >= EARLIEST_UNIX * unit)
+                        .unwrap_or(1.0)
+            }
         };
-        let spelling = if seconds >= EARLIEST_UNIX { Spelling::Instant } else { Spelling::Elapsed };
-        Millis::from_seconds(seconds).map(|time| (time, spelling)).ok_or(Unreadable::NotATime)
+        let spelling = if seconds >= EARLIEST_UNIX {
+            Spelling::Instant
+        } else {
+            Spelling::Elapsed
+        };
+        Millis::from_seconds(seconds)
+            .map(|time| (time, spelling))
+            .ok_or(Unreadable::NotATime)
     }
 
     fn local(&self, time: DateTime) -> Read {
-        in_range(self.zone.to_timestamp(time).map_err(|_| Unreadable::NotATime)?, Spelling::Local)
+        in_range(
+            self.zone
+                .to_timestamp(time)
+                .map_err(|_| Unreadable::NotATime)?,
+            Spelling::Local,
+        )
     }
 
     /// A date in any order, then an optional time of day and zone.
@@ -123,37 +151,70 @@ impl TimeReader {
             Regex::new(r"^([0-9]{1,3}):([0-9]{2})(?::([0-9]{2}(?:[.,][0-9]+)?))?\s*([aApP][mM]\b)?\s*([^(]*)(\(.*\))?$")
                 .ok()
         });
-        let start = text.find(':').map(|colon| text[..colon].trim_end_matches(|c: char| c.is_ascii_digit()).len());
+        let start = text.find(':').map(|colon| {
+            text[..colon]
+                .trim_end_matches(|c: char| c.is_ascii_digit())
+                .len()
+        });
         let (date, clock) = start.map_or((text, "0:00"), |start| text.split_at(start));
-        let parts = CLOCK.as_ref().and_then(|regex| regex.captures(clock)).ok_or(Unreadable::NotATime)?;
+        let parts = CLOCK
+            .as_ref()
+            .and_then(|regex| regex.captures(clock))
+            .ok_or(Unreadable::NotATime)?;
         let part = |index| parts.get(index).map_or("", |part| part.as_str());
-        let [mut hours, minutes, seconds] = [1, 2, 3].map(|index| part(index).replace(',', ".").parse().unwrap_or(0.0));
+        let [mut hours, minutes, seconds] =
+            [1, 2, 3].map(|index| part(index).replace(',', ".").parse().unwrap_or(0.0));
         if minutes >= 60.0 || seconds >= 61.0 || (hours > 12.0 && !part(4).is_empty()) {
             return Err(Unreadable::NotATime);
         }
         if !part(4).is_empty() {
-            hours = hours % 12.0 + if part(4).eq_ignore_ascii_case("pm") { 12.0 } else { 0.0 };
+            hours = hours % 12.0
+                + if part(4).eq_ignore_ascii_case("pm") {
+                    12.0
+                } else {
+                    0.0
+                };
         }
-        let of_day = Millis::from_seconds(hours * 3600.0 + minutes * 60.0 + seconds).ok_or(Unreadable::NotATime)?;
+        let of_day = Millis::from_seconds(hours * 3600.0 + minutes * 60.0 + seconds)
+            .ok_or(Unreadable::NotATime)?;
         if start == Some(0) {
-            return if part(5).is_empty() { Ok((of_day, Spelling::TimeOfDay)) } else { Err(Unreadable::NotATime) };
+            return if part(5).is_empty() {
+                Ok((of_day, Spelling::TimeOfDay))
+            } else {
+                Err(Unreadable::NotATime)
+            };
         }
         let midnight = self.date(date)?.at(0, 0, 0, 0);
-        let local = midnight.checked_add(jiff::SignedDuration::from_millis(of_day.0)).ok().filter(|_| hours <= 24.0);
+        let local = midnight
+            .checked_add(jiff::SignedDuration::from_millis(of_day.0))
+            .ok()
+            .filter(|_| hours <= 24.0);
         let local = local.ok_or(Unreadable::NotATime)?;
         match part(5).trim() {
             "" => self.local(local),
-            name => in_range(zone(name)?.to_timestamp(local).map_err(|_| Unreadable::NotATime)?, Spelling::Instant),
+            name => in_range(
+                zone(name)?
+                    .to_timestamp(local)
+                    .map_err(|_| Unreadable::NotATime)?,
+                Spelling::Instant,
+            ),
         }
     }
 
     fn date(&self, text: &str) -> Result<jiff::civil::Date, Unreadable> {
-        const MONTHS: &str = "january february march april may june july august september october november december";
+        const MONTHS: &str =
+            "january february march april may june july august september october november december";
         const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday";
         let (mut numbers, mut named_month) = (Vec::new(), None);
-        for word in text.trim_end_matches('T').split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
+        for word in text
+            .trim_end_matches('T')
+            .split(|c: char| !c.is_alphanumeric())
+            .filter(|word| !word.is_empty())
+        {
             let among = |names: &str| {
-                names.split(' ').position(|name| word.len() >= 3 && name.starts_with(&word.to_lowercase()))
+                names
+                    .split(' ')
+                    .position(|name| word.len() >= 3 && name.starts_with(&word.to_lowercase()))
             };
             match word.parse::<i16>() {
                 Ok(number) => numbers.push((number, word.len() == 4)),
@@ -162,7 +223,9 @@ impl TimeReader {
             }
         }
         let (year, month, day) = match (named_month, &numbers[..]) {
-            (Some(month), &[(year, true), (day, _)] | &[(day, false), (year, _)]) => (year, month, day),
+            (Some(month), &[(year, true), (day, _)] | &[(day, false), (year, _)]) => {
+                (year, month, day)
+            }
             (None, &[(year, true), (month, _), (day, _)]) => (year, month, day),
             (None, &[(first, _), (second, _), (year, _)]) => match self.order {
                 Some(DateOrder::DayFirst) => (year, second, first),
@@ -173,7 +236,11 @@ impl TimeReader {
             },
             _ => return Err(Unreadable::NotATime),
         };
-        let year = year + [2000, 1900].get((year as usize + 30) / 100).filter(|_| year < 100).unwrap_or(&0);
+        let year = year
+            + [2000, 1900]
+                .get((year as usize + 30) / 100)
+                .filter(|_| year < 100)
+                .unwrap_or(&0);
         let small = |number: i16| i8::try_from(number).map_err(|_| Unreadable::NotATime);
         jiff::civil::Date::new(year, small(month)?, small(day)?).map_err(|_| Unreadable::NotATime)
     }
@@ -181,15 +248,26 @@ impl TimeReader {
 
 fn in_range(time: Timestamp, spelling: Spelling) -> Read {
     let millis = Millis(time.as_millisecond());
-    if millis.seconds().abs() <= LATEST_UNIX { Ok((millis, spelling)) } else { Err(Unreadable::NotATime) }
+    if millis.seconds().abs() <= LATEST_UNIX {
+        Ok((millis, spelling))
+    } else {
+        Err(Unreadable::NotATime)
+    }
 }
 
 /// `Z`, `UTC`, `GMT-0400`, `+02:00` or an IANA name. Abbreviations such as CST name several zones.
 fn zone(text: &str) -> Result<TimeZone, Unreadable> {
-    match text.trim_start_matches("GMT").trim_start_matches("UTC").trim_end_matches("UTC").trim() {
+    match text
+        .trim_start_matches("GMT")
+        .trim_start_matches("UTC")
+        .trim_end_matches("UTC")
+        .trim()
+    {
         "" | "Z" | "z" => Ok(TimeZone::UTC),
         name if name.starts_with(['+', '-']) || name.contains('/') => {
-            jiff::fmt::temporal::DateTimeParser::new().parse_time_zone(name).map_err(|_| Unreadable::UnknownZone)
+            jiff::fmt::temporal::DateTimeParser::new()
+                .parse_time_zone(name)
+                .map_err(|_| Unreadable::UnknownZone)
         }
         _ => Err(Unreadable::UnknownZone),
     }
@@ -197,17 +275,26 @@ fn zone(text: &str) -> Result<TimeZone, Unreadable> {
 
 /// In seconds: `90`, `15m`, `1h30m`, `14d`.
 pub fn duration(text: &str) -> Result<f64> {
-    let span = || text.parse::<Span>().ok()?.total((jiff::Unit::Second, SpanRelativeTo::days_are_24_hours())).ok();
-    let seconds = text.parse::<f64>().ok().or_else(span).filter(|seconds| (0.0..=LATEST_UNIX).contains(seconds));
+    let span = || {
+        text.parse::<Span>()
+            .ok()?
+            .total((jiff::Unit::Second, SpanRelativeTo::days_are_24_hours()))
+            .ok()
+    };
+    let seconds = text
+        .parse::<f64>()
+        .ok()
+        .or_else(span)
+        .filter(|seconds| (0.0..=LATEST_UNIX).contains(seconds));
     seconds.ok_or_else(|| error!("`{text}` is not a duration such as 90, 15m, 1h30m or 14d"))
 }
 
 /// The elapsed time that a user means by a date, a time of day (its first coming), or a duration from the start.
 pub fn moment(text: &str, epoch: Option<i64>) -> Result<Seconds> {
-    let examples =
-        "write a time such as 2026-01-05T14:05:00Z or 14:05, or the time since the start, such as 900 or 2d4h";
-    let (time, spelling) =
-        TimeReader::UTC.read(text.trim()).map_err(|_| error!("`{text}` is not a time").help(examples))?;
+    let examples = "write a time such as 2026-01-05T14:05:00Z or 14:05, or the time since the start, such as 900 or 2d4h";
+    let (time, spelling) = TimeReader::UTC
+        .read(text.trim())
+        .map_err(|_| error!("`{text}` is not a time").help(examples))?;
     match (spelling, epoch) {
         (Spelling::Elapsed, _) | (Spelling::TimeOfDay, None) => Ok(time.whole_seconds()),
         (Spelling::TimeOfDay, Some(epoch)) => Ok(Seconds((time.whole_seconds().0 - epoch).rem_euclid(Seconds::DAY.0))),
@@ -221,7 +308,12 @@ pub fn moment(text: &str, epoch: Option<i64>) -> Result<Seconds> {
 pub fn describe(elapsed: Seconds, epoch: Option<i64>) -> String {
     match epoch.and_then(|epoch| Timestamp::from_second(epoch + elapsed.0).ok()) {
         Some(time) => time.strftime("%Y-%m-%d %H:%M:%S").to_string(),
-        None => format!("{}:{:02}:{:02}", elapsed.0 / 3600, elapsed.0 / 60 % 60, elapsed.0 % 60),
+        None => format!(
+            "{}:{:02}:{:02}",
+            elapsed.0 / 3600,
+            elapsed.0 / 60 % 60,
+            elapsed.0 % 60
+        ),
     }
 }
 
@@ -231,7 +323,10 @@ mod tests {
 
     #[test]
     fn every_spelling_of_one_instant() {
-        let reader = TimeReader { order: Some(DateOrder::DayFirst), ..TimeReader::UTC };
+        let reader = TimeReader {
+            order: Some(DateOrder::DayFirst),
+            ..TimeReader::UTC
+        };
         for text in [
             "2024-03-05T16:06:00Z",
             "2024-03-05T18:06:00+02:00",
@@ -250,24 +345,45 @@ mod tests {
             "1709654760000",
             "1709654760000000000",
         ] {
-            assert_eq!(reader.read(text).map(|time| time.0), Ok(Millis(1_709_654_760_000)), "{text}");
+            assert_eq!(
+                reader.read(text).map(|time| time.0),
+                Ok(Millis(1_709_654_760_000)),
+                "{text}"
+            );
         }
     }
 
     #[test]
     fn doubtful_times_are_not_guessed() {
-        assert_eq!(TimeReader::UTC.read("01/02/2024 10:00"), Err(Unreadable::Ambiguous));
-        assert_eq!(TimeReader::UTC.read("2024-02-01 10:00 CST"), Err(Unreadable::UnknownZone));
-        for text in ["2024-02-30 10:00", "20240305160600", "NaN", "inf", "10:99", "soon"] {
-            assert_eq!(TimeReader::UTC.read(text), Err(Unreadable::NotATime), "{text}");
+        assert_eq!(
+            TimeReader::UTC.read("01/02/2024 10:00"),
+            Err(Unreadable::Ambiguous)
+        );
+        assert_eq!(
+            TimeReader::UTC.read("2024-02-01 10:00 CST"),
+            Err(Unreadable::UnknownZone)
+        );
+        for text in [
+            "2024-02-30 10:00",
+            "20240305160600",
+            "NaN",
+            "inf",
+            "10:99",
+            "soon",
+        ] {
+            assert_eq!(
+                TimeReader::UTC.read(text),
+                Err(Unreadable::NotATime),
+                "{text}"
+            );
         }
     }
 
     #[test]
     fn moments_are_relative_to_the_start() {
         let epoch = Some(1_709_654_760);
-        let elapsed =
-            ["900", "1d2h", "16:07", "16:05", "2024-03-05T17:06:00Z"].map(|text| moment(text, epoch).unwrap().0);
+        let elapsed = ["900", "1d2h", "16:07", "16:05", "2024-03-05T17:06:00Z"]
+            .map(|text| moment(text, epoch).unwrap().0);
         assert_eq!(elapsed, [900, 93_600, 60, 86_340, 3600]);
     }
 }

@@ -13,45 +13,90 @@ fn the_references_on_a_case_worked_by_hand() {
     );
     let results = desk.json("bench m.yaml --scenario s.yaml")["results"].take();
     let of = |name: &str, key: &str| {
-        number(&results.as_array().unwrap().iter().find(|own| own["candidate"] == name).unwrap()[key])
+        number(
+            &results
+                .as_array()
+                .unwrap()
+                .iter()
+                .find(|own| own["candidate"] == name)
+                .unwrap()[key],
+        )
     };
-    assert_eq!(of("clairvoyant optimum", "pod_hours"), (255.0 + 3.0 * 345.0 + 2.0 * 300.0) / 3600.0);
-    assert_eq!([of("clairvoyant optimum", "overload_seconds"), of("fixed for the peak", "pod_hours")], [0.0, 0.75]);
-    assert_eq!([of("m", "under_provisioning_timeshare"), of("m", "under_provisioning_accuracy")], [0.05, 15.0 / 900.0]);
-    assert_eq!([of("m", "scale_events"), of("default behavior", "scale_events")], [2.0, 3.0]);
+    assert_eq!(
+        of("clairvoyant optimum", "pod_hours"),
+        (255.0 + 3.0 * 345.0 + 2.0 * 300.0) / 3600.0
+    );
+    assert_eq!(
+        [
+            of("clairvoyant optimum", "overload_seconds"),
+            of("fixed for the peak", "pod_hours")
+        ],
+        [0.0, 0.75]
+    );
+    assert_eq!(
+        [
+            of("m", "under_provisioning_timeshare"),
+            of("m", "under_provisioning_accuracy")
+        ],
+        [0.05, 15.0 / 900.0]
+    );
+    assert_eq!(
+        [
+            of("m", "scale_events"),
+            of("default behavior", "scale_events")
+        ],
+        [2.0, 3.0]
+    );
 }
 
 #[test]
 fn a_baseline_gates_a_change_on_the_same_load() {
     let desk = Desk::with(&[hpa(json!({})), deployment()], "", json!({}));
-    desk.run("bench m.yaml --out saved").says(0, &["10 workloads", "peaks at 50 full pods"]);
+    desk.run("bench m.yaml --out saved")
+        .says(0, &["10 workloads", "peaks at 50 full pods"]);
     let gate = |spec| {
-        desk.write("m.yaml", documents(&[hpa(spec), deployment()])).run("bench m.yaml --baseline saved/summary.json")
+        desk.write("m.yaml", documents(&[hpa(spec), deployment()]))
+            .run("bench m.yaml --baseline saved/summary.json")
     };
     gate(json!({})).says(0, &["No regression"]);
     gate(json!({"metrics": [cpu_metric(90)]})).says(1, &["overload_seconds"]);
     gate(json!({"maxReplicas": 30})).says(1, &["peaks at 50 full pods, as in the baseline"]);
-    desk.run("bench m.yaml --baseline saved/summary.json --out saved").says(2, &["is an input"]);
-    desk.run("bench m.yaml --threshold 5").says(2, &["write 5%"]);
-    desk.run("bench m.yaml --baseline saved/bench.csv").says(2, &["not a saved benchmark"]);
+    desk.run("bench m.yaml --baseline saved/summary.json --out saved")
+        .says(2, &["is an input"]);
+    desk.run("bench m.yaml --threshold 5")
+        .says(2, &["write 5%"]);
+    desk.run("bench m.yaml --baseline saved/bench.csv")
+        .says(2, &["not a saved benchmark"]);
 }
 
 /// The saved file is of format 1 and suite 1, and must give this verdict in every later release.
 #[test]
 fn a_released_baseline_still_matches_exactly() {
-    let summary =
-        Desk::new().json("bench @scenarios/recipes/eager.yaml --baseline @tests/data/baseline-1.json --threshold 0");
-    let saved: serde_json::Value = serde_json::from_str(include_str!("../data/baseline-1.json")).unwrap();
+    let summary = Desk::new().json(
+        "bench @scenarios/recipes/eager.yaml --baseline @tests/data/baseline-1.json --threshold 0",
+    );
+    let saved: serde_json::Value =
+        serde_json::from_str(include_str!("../data/baseline-1.json")).unwrap();
     assert_eq!(summary["regressions"], json!([]));
-    assert_eq!(summary["results"][1]["pod_hours"], saved["results"][1]["pod_hours"]);
+    assert_eq!(
+        summary["results"][1]["pod_hours"],
+        saved["results"][1]["pod_hours"]
+    );
 }
 
 #[test]
 fn the_suite_feeds_other_metrics_and_scaled_objects() {
     let pods = json!({"type": "Pods", "pods": {"metric": {"name": "rps"}, "target": {"type": "AverageValue", "averageValue": 70}}});
     let desk = Desk::with(&[hpa(json!({"metrics": [pods]}))], "", json!({}));
-    desk.write("cpu.yaml", documents(&[hpa(json!({"metrics": [cpu_metric(70)]}))]));
+    desk.write(
+        "cpu.yaml",
+        documents(&[hpa(json!({"metrics": [cpu_metric(70)]}))]),
+    );
     let ranking = desk.json("bench m.yaml cpu.yaml")["ranking"].take();
-    assert!((number(&ranking[0]["score"]) - number(&ranking[1]["score"])).abs() < 0.1, "{ranking}");
-    desk.run("bench @scenarios/kafka/manifest.yaml").says(0, &["ranks first"]);
+    assert!(
+        (number(&ranking[0]["score"]) - number(&ranking[1]["score"])).abs() < 0.1,
+        "{ranking}"
+    );
+    desk.run("bench @scenarios/kafka/manifest.yaml")
+        .says(0, &["ranks first"]);
 }

@@ -36,31 +36,49 @@ fn every_format_gives_the_same_series() {
         series[0]["name"].take();
         let expected = json!({"name": null, "samples": 2, "first_time": "2026-01-25T10:00:00Z", "last_time": "2026-01-25T10:01:00Z", "first_value": 1.5, "max": 2500});
         assert_eq!(series, json!([expected]), "{text}");
-        let converted = Desk::new().write("export", text).run("trace convert export").out;
-        assert!(converted.ends_with("\n2026-01-25T10:00:00Z,1.5\n2026-01-25T10:01:00Z,2500\n"), "{converted}");
+        let converted = Desk::new()
+            .write("export", text)
+            .run("trace convert export")
+            .out;
+        assert!(
+            converted.ends_with("\n2026-01-25T10:00:00Z,1.5\n2026-01-25T10:01:00Z,2500\n"),
+            "{converted}"
+        );
     }
 }
 
 #[test]
 fn load_test_logs_become_requests_a_second() {
-    let jmeter =
-        "timeStamp,elapsed,label,success\n1769335200100,5,a,true\n1769335200900,5,a,true\n1769335202000,5,b,true\n";
+    let jmeter = "timeStamp,elapsed,label,success\n1769335200100,5,a,true\n1769335200900,5,a,true\n1769335202000,5,b,true\n";
     let k6 = "metric_name,timestamp,metric_value\nhttp_reqs,1769335200,1\nhttp_req_duration,1769335200,80\nhttp_reqs,1769335200,1\nhttp_reqs,1769335202,1\n";
     for (text, name) in [(jmeter, "requests_per_second"), (k6, "http_reqs")] {
         let series = &shown(text)[0];
-        assert_eq!(["name", "samples", "max"].map(|key| series[key].clone()), [json!(name), json!(3), json!(2)]);
+        assert_eq!(
+            ["name", "samples", "max"].map(|key| series[key].clone()),
+            [json!(name), json!(3), json!(2)]
+        );
     }
 }
 
 #[test]
 fn what_is_ambiguous_or_unusable_names_its_cause() {
     let desk = Desk::new();
-    desk.write("a.csv", "time,cpu\n01/02/2026 10:00,1\n01/02/2026 10:01,2\n")
-        .run("trace show a.csv")
-        .says(2, &["a.csv:2", "--date-order"]);
-    assert_eq!(desk.json("trace show a.csv --date-order day-first")["series"][0]["first_time"], "2026-02-01T10:00:00Z");
-    desk.write("b.csv", "time,cpu\n0,1\n60,oops\n120,3\n").run("trace convert b.csv").says(2, &["b.csv:3", "oops"]);
-    desk.write("c.jtl", "<?xml version=\"1.0\"?>").run("trace show c.jtl").says(2, &["XML"]);
+    desk.write(
+        "a.csv",
+        "time,cpu\n01/02/2026 10:00,1\n01/02/2026 10:01,2\n",
+    )
+    .run("trace show a.csv")
+    .says(2, &["a.csv:2", "--date-order"]);
+    assert_eq!(
+        desk.json("trace show a.csv --date-order day-first")["series"][0]["first_time"],
+        "2026-02-01T10:00:00Z"
+    );
+    desk.write("b.csv", "time,cpu\n0,1\n60,oops\n120,3\n")
+        .run("trace convert b.csv")
+        .says(2, &["b.csv:3", "oops"]);
+    desk.write("c.jtl", "<?xml version=\"1.0\"?>")
+        .run("trace show c.jtl")
+        .says(2, &["XML"]);
 }
 
 fn demand(trace: &str, signal: Value) -> Vec<String> {
@@ -70,17 +88,26 @@ fn demand(trace: &str, signal: Value) -> Vec<String> {
         json!({"trace": {"file": "t.csv", "signals": {"cpu": signal}}}),
     );
     desk.run("run s.yaml --out o").says(0, &[]);
-    desk.rows("o/timeline.csv").into_iter().map(|row| row["demand_cpu"].clone()).collect()
+    desk.rows("o/timeline.csv")
+        .into_iter()
+        .map(|row| row["demand_cpu"].clone())
+        .collect()
 }
 
 #[test]
 fn signals_sum_take_rates_and_rebuild_totals() {
     assert_eq!(
-        demand("time,pod-a,pod-b,other\n0,1,2,9\n15,1,,9\n30,2,,9\n", json!({"column": "pod-*", "sum": true})),
+        demand(
+            "time,pod-a,pod-b,other\n0,1,2,9\n15,1,,9\n30,2,,9\n",
+            json!({"column": "pod-*", "sum": true})
+        ),
         ["3", "1", "2"]
     );
     assert_eq!(
-        demand("time,seconds_total\n0,100\n15,130\n30,15\n", json!({"column": "seconds_total", "rate": true})),
+        demand(
+            "time,seconds_total\n0,100\n15,130\n30,15\n",
+            json!({"column": "seconds_total", "rate": true})
+        ),
         ["2", "1", "1"]
     );
     assert_eq!(
@@ -94,8 +121,13 @@ fn signals_sum_take_rates_and_rebuild_totals() {
 
 #[test]
 fn utilization_is_not_replayed_as_demand_and_gaps_are_reported() {
-    let desk = Desk::with(&[hpa(json!({})), deployment()], "time,cpu\n0,45%\n60,50%\n", json!({}));
-    desk.run("run s.yaml").says(2, &["is in percent", "percentOf", "replicas"]);
+    let desk = Desk::with(
+        &[hpa(json!({})), deployment()],
+        "time,cpu\n0,45%\n60,50%\n",
+        json!({}),
+    );
+    desk.run("run s.yaml")
+        .says(2, &["is in percent", "percentOf", "replicas"]);
     desk.write("t.csv", "time,cpu\n0,1\n300,1\n600,2\n4200,1\n4500,1\n")
         .run("run s.yaml")
         .says(0, &["1 gap", "The longest is 1h", "too coarse"]);

@@ -45,24 +45,39 @@ const PIECES: &[&str] = &[
 type Damage = Vec<(Index, &'static str, bool)>;
 
 fn damage() -> impl Strategy<Value = Damage> {
-    prop::collection::vec((any::<Index>(), select(PIECES), prop::bool::weighted(0.7)), 1..3)
+    prop::collection::vec(
+        (any::<Index>(), select(PIECES), prop::bool::weighted(0.7)),
+        1..3,
+    )
 }
 
 /// Mostly in place of a whole number, which gets past the syntax to the checks behind it.
 fn damaged(text: &str, damage: &Damage) -> String {
-    let (number, any) = (regex::Regex::new("[0-9.]+").unwrap(), regex::Regex::new("(?s).").unwrap());
-    damage.iter().fold(text.to_owned(), |mut text, (index, piece, takes_number)| {
-        let places: Vec<_> =
-            if *takes_number { &number } else { &any }.find_iter(&text).map(|found| found.range()).collect();
-        text.replace_range(index.get(&places).clone(), piece);
-        text
-    })
+    let (number, any) = (
+        regex::Regex::new("[0-9.]+").unwrap(),
+        regex::Regex::new("(?s).").unwrap(),
+    );
+    damage
+        .iter()
+        .fold(text.to_owned(), |mut text, (index, piece, takes_number)| {
+            let places: Vec<_> = if *takes_number { &number } else { &any }
+                .find_iter(&text)
+                .map(|found| found.range())
+                .collect();
+            text.replace_range(index.get(&places).clone(), piece);
+            text
+        })
 }
 
 fn survives(scenario: hpasim::Result<Scenario>) -> bool {
     scenario.map_or_else(
         |error| !error.to_string().is_empty(),
-        |scenario| scenario.scores().iter().all(|(_, value)| value.is_finite() && value >= 0.0),
+        |scenario| {
+            scenario
+                .scores()
+                .iter()
+                .all(|(_, value)| value.is_finite() && value >= 0.0)
+        },
     )
 }
 

@@ -32,8 +32,14 @@ fn metric() -> impl Strategy<Value = Value> {
 }
 
 fn rules() -> impl Strategy<Value = Value> {
-    let policy = (select(&["Pods", "Percent"][..]), select(&[1, 4, 10, 50, 100][..]), select(&[15, 20, 60, 300][..]))
-        .prop_map(|(kind, value, period)| json!({"type": kind, "value": value, "periodSeconds": period}));
+    let policy = (
+        select(&["Pods", "Percent"][..]),
+        select(&[1, 4, 10, 50, 100][..]),
+        select(&[15, 20, 60, 300][..]),
+    )
+        .prop_map(
+            |(kind, value, period)| json!({"type": kind, "value": value, "periodSeconds": period}),
+        );
     let selection = select(&["Max", "Max", "Max", "Max", "Min", "Min", "Disabled"][..]);
     (select(&[0, 0, 15, 40, 120, 300][..]), selection, prop::collection::vec(policy, 1..3), prop::option::of(select(&["0", "50m", "0.3"][..])))
         .prop_map(|(window, selection, policies, tolerance)| {
@@ -42,10 +48,22 @@ fn rules() -> impl Strategy<Value = Value> {
 }
 
 fn settings() -> impl Strategy<Value = Value> {
-    let pods =
-        (select(&[0, 15, 22][..]), select(&[0, 30, 50, 200][..]), select(&[0, 0, 70][..]), select(&["0", "100m"][..]));
-    let readings = (select(&[7, 15, 15, 60][..]), select(&[0, 0, 10, 45][..]), prop::option::weighted(0.2, 0..2000i64));
-    let controller = (select(&["1.26", "1.32", "1.34", "1.37"][..]), select(&[15, 15, 10, 40][..]), 0..10i64);
+    let pods = (
+        select(&[0, 15, 22][..]),
+        select(&[0, 30, 50, 200][..]),
+        select(&[0, 0, 70][..]),
+        select(&["0", "100m"][..]),
+    );
+    let readings = (
+        select(&[7, 15, 15, 60][..]),
+        select(&[0, 0, 10, 45][..]),
+        prop::option::weighted(0.2, 0..2000i64),
+    );
+    let controller = (
+        select(&["1.26", "1.32", "1.34", "1.37"][..]),
+        select(&[15, 15, 10, 40][..]),
+        0..10i64,
+    );
     (pods, readings, controller, prop::option::of(0..40i64), prop::bool::weighted(0.2)).prop_map(|(pods, readings, controller, initial, has_nodes)| {
         let app = json!({"idleCpu": pods.3, "idleMemory": "200Mi", "startupCpu": "900m", "warmupSeconds": pods.2, "warmupCpu": "600m"});
         let outages: Vec<Value> = readings.2.iter().map(|from| json!({"metric": "cpu", "fromSeconds": from, "toSeconds": from + 200})).collect();
@@ -68,7 +86,8 @@ fn samples() -> impl Strategy<Value = Vec<(i64, [f64; 3])>> {
         let sample = |(factors, jitter): ([f64; 3], i64)| {
             time += if is_regular { step } else { step + jitter };
             levels = [0, 1, 2].map(|signal| {
-                (levels[signal] * factors[signal]).clamp([0.05, 1e8, 0.5][signal], [40.0, 2e10, 400.0][signal])
+                (levels[signal] * factors[signal])
+                    .clamp([0.05, 1e8, 0.5][signal], [40.0, 2e10, 400.0][signal])
             });
             (time, levels.map(|level| (level * 1000.0).round() / 1000.0))
         };
@@ -77,8 +96,12 @@ fn samples() -> impl Strategy<Value = Vec<(i64, [f64; 3])>> {
 }
 
 fn case() -> impl Strategy<Value = Case> {
-    let spec =
-        (1..6i64, 0..50i64, prop::collection::vec(metric(), 1..3), prop::option::weighted(0.7, (rules(), rules())));
+    let spec = (
+        1..6i64,
+        0..50i64,
+        prop::collection::vec(metric(), 1..3),
+        prop::option::weighted(0.7, (rules(), rules())),
+    );
     (spec, any::<bool>(), any::<bool>(), settings(), samples()).prop_map(|((min, room, metrics, behavior), has_limit, has_sidecar, settings, samples)| {
         let behavior = behavior.map(|(up, down)| json!({"scaleUp": up, "scaleDown": down}));
         let app = json!({"name": "app", "resources": {"requests": {"cpu": "1", "memory": "1Gi"}, "limits": has_limit.then(|| json!({"cpu": "1200m"}))}});
@@ -90,26 +113,49 @@ fn case() -> impl Strategy<Value = Case> {
 
 impl Case {
     fn desk(&self) -> Desk {
-        let rows = self.samples.iter().map(|(time, [cpu, memory, rps])| format!("{time},{cpu},{memory},{rps}\n"));
+        let rows = self
+            .samples
+            .iter()
+            .map(|(time, [cpu, memory, rps])| format!("{time},{cpu},{memory},{rps}\n"));
         let trace = rows.fold("time,cpu,memory,rps\n".to_owned(), |text, row| text + &row);
-        Desk::with(&[hpa(self.spec.clone()), deployment_of(self.containers.clone())], &trace, self.settings.clone())
+        Desk::with(
+            &[
+                hpa(self.spec.clone()),
+                deployment_of(self.containers.clone()),
+            ],
+            &trace,
+            self.settings.clone(),
+        )
     }
 
     /// Pod-seconds and seconds of overload, second by second and pod by pod.
     fn naive_scores(&self, scenario: &Scenario) -> (i64, i64) {
         let (steps, start) = (reconciles(scenario), self.samples[0].0);
-        let lead = (number(&self.settings["pods"]["pendingSeconds"]) + number(&self.settings["pods"]["startupSeconds"]))
-            as i64;
-        let capacity = if self.settings["pods"]["containers"]["app"]["idleCpu"] == "0" { 1000 } else { 900 };
+        let lead = (number(&self.settings["pods"]["pendingSeconds"])
+            + number(&self.settings["pods"]["startupSeconds"])) as i64;
+        let capacity = if self.settings["pods"]["containers"]["app"]["idleCpu"] == "0" {
+            1000
+        } else {
+            900
+        };
         let (mut ready_at, mut scores) = (vec![0; steps[0].replicas as usize], (0, 0));
         for now in 0..self.samples.last().unwrap().0 - start {
             if let Some(step) = steps.iter().find(|step| step.elapsed_seconds == now) {
                 ready_at.resize(step.desired as usize, now + lead);
             }
-            let demand =
-                (self.samples.iter().rfind(|sample| sample.0 - start <= now).unwrap().1[0] * 1000.0).round() as i64;
+            let demand = (self
+                .samples
+                .iter()
+                .rfind(|sample| sample.0 - start <= now)
+                .unwrap()
+                .1[0]
+                * 1000.0)
+                .round() as i64;
             let ready = ready_at.iter().filter(|&&time| time <= now).count() as i64;
-            scores = (scores.0 + ready_at.len() as i64, scores.1 + i64::from(demand > ready * capacity));
+            scores = (
+                scores.0 + ready_at.len() as i64,
+                scores.1 + i64::from(demand > ready * capacity),
+            );
         }
         scores
     }

@@ -9,18 +9,32 @@ use crate::support::{Desk, deployment, hpa, seeded, trace};
 fn worker(min: i64, max: i64, arrivals: &[(i64, f64)], queue: Value) -> Desk {
     let metric = json!({"type": "External", "external": {"metric": {"name": "queue_depth"}, "target": {"type": "AverageValue", "averageValue": 100}}});
     let spec = json!({"minReplicas": min, "maxReplicas": max, "metrics": [metric]});
-    Desk::with(&[hpa(spec), deployment()], &trace("arrivals", arrivals), json!({"queue": queue}))
+    Desk::with(
+        &[hpa(spec), deployment()],
+        &trace("arrivals", arrivals),
+        json!({"queue": queue}),
+    )
 }
 
 #[test]
 fn waits_worked_by_hand() {
     // 30 a second arrive for 100 s and 10 are served. The message that comes at t waits 2t, and the last leaves at 300 s.
-    let scores = worker(1, 1, &[(0, 30.0), (100, 0.0), (600, 0.0)], json!({"ratePerPod": 10, "maxWaitSeconds": 50}))
-        .scenario()
-        .scores();
+    let scores = worker(
+        1,
+        1,
+        &[(0, 30.0), (100, 0.0), (600, 0.0)],
+        json!({"ratePerPod": 10, "maxWaitSeconds": 50}),
+    )
+    .scenario()
+    .scores();
     let of = |score| scores.get(score).unwrap();
     assert_eq!(
-        [Score::PeakBacklog, Score::LongestWaitSeconds, Score::TimeToDrainSeconds].map(of),
+        [
+            Score::PeakBacklog,
+            Score::LongestWaitSeconds,
+            Score::TimeToDrainSeconds
+        ]
+        .map(of),
         [2000.0, 200.0, 300.0]
     );
     assert_eq!(of(Score::P95WaitSeconds), 190.0);
@@ -30,9 +44,17 @@ fn waits_worked_by_hand() {
 
 #[test]
 fn no_more_pods_drain_than_there_are_partitions() {
-    let desk = worker(8, 8, &[(0, 30.0), (100, 30.0)], json!({"ratePerPod": 10, "partitions": 2, "maxWaitSeconds": 5}));
+    let desk = worker(
+        8,
+        8,
+        &[(0, 30.0), (100, 30.0)],
+        json!({"ratePerPod": 10, "partitions": 2, "maxWaitSeconds": 5}),
+    );
     let summary = desk.json("run s.yaml");
-    assert_eq!([&summary["peak_backlog"], &summary["main_cause"]], [&json!(1000), &json!("partitions")]);
+    assert_eq!(
+        [&summary["peak_backlog"], &summary["main_cause"]],
+        [&json!(1000), &json!("partitions")]
+    );
 }
 
 #[test]
@@ -45,7 +67,10 @@ fn the_work_done_drives_cpu() {
     );
     desk.run("run s.yaml --out o").says(0, &["Backlog"]);
     let last = desk.rows("o/timeline.csv").pop().unwrap();
-    assert_eq!(["desired", "utilization_cpu", "backlog"].map(|column| last[column].as_str()), ["8", "50", "0"]);
+    assert_eq!(
+        ["desired", "utilization_cpu", "backlog"].map(|column| last[column].as_str()),
+        ["8", "50", "0"]
+    );
 }
 
 #[test]

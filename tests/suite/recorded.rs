@@ -7,8 +7,14 @@ use hpasim::Scenario;
 use crate::support::{Desk, repo, rows};
 
 pub fn cases() -> Vec<PathBuf> {
-    let inside = |folder: PathBuf| std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let mut cases: Vec<PathBuf> = inside(repo("tests/data/recorded").into()).flat_map(inside).collect();
+    let inside = |folder: PathBuf| {
+        std::fs::read_dir(folder)
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+    };
+    let mut cases: Vec<PathBuf> = inside(repo("tests/data/recorded").into())
+        .flat_map(inside)
+        .collect();
     cases.sort();
     assert!(cases.len() > 100);
     cases
@@ -19,11 +25,20 @@ fn the_timeline_equals_each_recording() {
     let desk = Desk::new();
     for case in cases() {
         desk.command("run --out out").arg(&case).assert().success();
-        let (expected, timeline) = (rows(case.join("expected.csv")), desk.rows("out/timeline.csv"));
+        let (expected, timeline) = (
+            rows(case.join("expected.csv")),
+            desk.rows("out/timeline.csv"),
+        );
         assert!(timeline.len() >= expected.len());
         for (real, ours) in expected.iter().zip(&timeline) {
             for (column, value) in real.iter().filter(|(column, _)| *column != "observed") {
-                assert_eq!(&ours[column], value, "{}: {column} at {} s", case.display(), real["elapsed_seconds"]);
+                assert_eq!(
+                    &ours[column],
+                    value,
+                    "{}: {column} at {} s",
+                    case.display(),
+                    real["elapsed_seconds"]
+                );
             }
         }
     }
@@ -33,7 +48,12 @@ fn the_timeline_equals_each_recording() {
 fn the_fast_engine_scores_each_recording_like_the_plain_one() {
     for case in cases() {
         let scenario = Scenario::open(&case).unwrap();
-        assert_eq!(scenario.scores(), scenario.replay(|_| {}), "{}", case.display());
+        assert_eq!(
+            scenario.scores(),
+            scenario.replay(|_| {}),
+            "{}",
+            case.display()
+        );
     }
 }
 
@@ -45,13 +65,24 @@ fn explain_agrees_with_each_recording() {
         // One decision of each kind that the case has, which is where an explanation could go wrong.
         let expected = rows(case.join("expected.csv")).into_iter();
         for real in expected.filter(|row| {
-            kinds.insert(["able_to_scale", "scaling_active", "scaling_limited"].map(|column| row[column].clone()))
+            kinds.insert(
+                ["able_to_scale", "scaling_active", "scaling_limited"]
+                    .map(|column| row[column].clone()),
+            )
         }) {
-            let output = desk.command("explain --json --at").arg(&real["elapsed_seconds"]).arg(&case).output().unwrap();
+            let output = desk
+                .command("explain --json --at")
+                .arg(&real["elapsed_seconds"])
+                .arg(&case)
+                .output()
+                .unwrap();
             let ours: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
             for (column, value) in real.iter().filter(|(column, _)| *column != "observed") {
                 assert_eq!(
-                    &ours[column].to_string().replace('"', "").replace("null", ""),
+                    &ours[column]
+                        .to_string()
+                        .replace('"', "")
+                        .replace("null", ""),
                     value,
                     "{}: {ours}",
                     case.display()

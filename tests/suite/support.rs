@@ -24,11 +24,20 @@ pub fn repo(path: &str) -> String {
 }
 
 pub fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 pub fn rows(path: impl AsRef<Path>) -> Vec<Row> {
-    csv::Reader::from_path(path).unwrap().deserialize().map(Result::unwrap).collect()
+    csv::Reader::from_path(path)
+        .unwrap()
+        .deserialize()
+        .map(Result::unwrap)
+        .collect()
 }
 
 pub fn reconciles(scenario: &Scenario) -> Vec<Reconcile> {
@@ -44,9 +53,11 @@ pub fn cpu_metric(percent: i64) -> Value {
 /// The HPA `web`: 1 to 100 replicas at 50% CPU, with the fields of `spec` in place of those.
 pub fn hpa(spec: Value) -> Value {
     let target = json!({"apiVersion": "apps/v1", "kind": "Deployment", "name": "web"});
-    let mut whole =
-        json!({"scaleTargetRef": target, "minReplicas": 1, "maxReplicas": 100, "metrics": [cpu_metric(50)]});
-    whole.as_object_mut().unwrap().extend(spec.as_object().unwrap().clone());
+    let mut whole = json!({"scaleTargetRef": target, "minReplicas": 1, "maxReplicas": 100, "metrics": [cpu_metric(50)]});
+    whole
+        .as_object_mut()
+        .unwrap()
+        .extend(spec.as_object().unwrap().clone());
     json!({"apiVersion": "autoscaling/v2", "kind": "HorizontalPodAutoscaler", "metadata": {"name": "web"}, "spec": whole})
 }
 
@@ -56,15 +67,24 @@ pub fn deployment_of(containers: Value) -> Value {
 
 /// The Deployment `web`, whose one container requests a core and a GiB.
 pub fn deployment() -> Value {
-    deployment_of(json!([{"name": "app", "resources": {"requests": {"cpu": "1", "memory": "1Gi"}}}]))
+    deployment_of(
+        json!([{"name": "app", "resources": {"requests": {"cpu": "1", "memory": "1Gi"}}}]),
+    )
 }
 
 pub fn documents(objects: &[Value]) -> String {
-    objects.iter().map(|object| format!("---\n{object:#}\n")).collect()
+    objects
+        .iter()
+        .map(|object| format!("---\n{object:#}\n"))
+        .collect()
 }
 
 pub fn trace(column: &str, samples: &[(i64, f64)]) -> String {
-    samples.iter().fold(format!("time,{column}\n"), |text, (time, value)| text + &format!("{time},{value}\n"))
+    samples
+        .iter()
+        .fold(format!("time,{column}\n"), |text, (time, value)| {
+            text + &format!("{time},{value}\n")
+        })
 }
 
 impl Desk {
@@ -74,9 +94,17 @@ impl Desk {
 
     /// With `m.yaml`, `t.csv`, and `s.yaml`, a scenario of those two with the keys of `settings`.
     pub fn with(objects: &[Value], trace: &str, settings: Value) -> Self {
-        let (desk, mut scenario) = (Self::new(), json!({"manifests": ["m.yaml"], "trace": "t.csv"}));
-        scenario.as_object_mut().unwrap().extend(settings.as_object().unwrap().clone());
-        desk.write("m.yaml", documents(objects)).write("t.csv", trace).write("s.yaml", scenario.to_string());
+        let (desk, mut scenario) = (
+            Self::new(),
+            json!({"manifests": ["m.yaml"], "trace": "t.csv"}),
+        );
+        scenario
+            .as_object_mut()
+            .unwrap()
+            .extend(settings.as_object().unwrap().clone());
+        desk.write("m.yaml", documents(objects))
+            .write("t.csv", trace)
+            .write("s.yaml", scenario.to_string());
         desk
     }
 
@@ -105,10 +133,13 @@ impl Desk {
     /// The arguments are split at spaces, and `@` before a path stands for the repository.
     pub fn command(&self, line: &str) -> assert_cmd::Command {
         let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_hpasim"));
+        command.current_dir(self.0.path()).args(
+            line.split(' ')
+                .map(|word| word.strip_prefix('@').map_or(word.to_owned(), repo)),
+        );
         command
-            .current_dir(self.0.path())
-            .args(line.split(' ').map(|word| word.strip_prefix('@').map_or(word.to_owned(), repo)));
-        command.env_remove("PROMETHEUS_TOKEN").env("NO_PROXY", "127.0.0.1");
+            .env_remove("PROMETHEUS_TOKEN")
+            .env("NO_PROXY", "127.0.0.1");
         command
     }
 
@@ -126,19 +157,32 @@ impl Desk {
     /// Every file that a command writes on this many threads.
     pub fn files_on_threads(&self, line: &str, threads: usize) -> BTreeMap<PathBuf, Vec<u8>> {
         assert!(
-            Outcome::of(self.command(&format!("{line} --out threads")).env("RAYON_NUM_THREADS", threads.to_string()))
-                .code
+            Outcome::of(
+                self.command(&format!("{line} --out threads"))
+                    .env("RAYON_NUM_THREADS", threads.to_string())
+            )
+            .code
                 < 2
         );
-        let paths = std::fs::read_dir(self.path("threads")).unwrap().map(|entry| entry.unwrap().path());
-        paths.map(|path| (path.clone(), std::fs::read(path).unwrap())).collect()
+        let paths = std::fs::read_dir(self.path("threads"))
+            .unwrap()
+            .map(|entry| entry.unwrap().path());
+        paths
+            .map(|path| (path.clone(), std::fs::read(path).unwrap()))
+            .collect()
     }
 }
 
 impl Outcome {
     pub fn of(command: &mut assert_cmd::Command) -> Self {
-        let (output, text) = (command.output().unwrap(), |bytes| String::from_utf8(bytes).unwrap());
-        Self { code: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+        let (output, text) = (command.output().unwrap(), |bytes| {
+            String::from_utf8(bytes).unwrap()
+        });
+        Self {
+            code: output.status.code().unwrap(),
+            out: text(output.stdout),
+            err: text(output.stderr),
+        }
     }
 
     /// Asserts the exit code, and that each phrase is in one of the two streams.
@@ -146,10 +190,14 @@ impl Outcome {
     pub fn says(&self, code: i32, phrases: &[&str]) {
         let all = format!("{}{}", self.out, self.err);
         assert_eq!(self.code, code, "{all}");
-        phrases.iter().for_each(|phrase| assert!(all.contains(phrase), "no `{phrase}` in:\n{all}"));
+        phrases
+            .iter()
+            .for_each(|phrase| assert!(all.contains(phrase), "no `{phrase}` in:\n{all}"));
     }
 }
 
 pub fn number(value: &Value) -> f64 {
-    value.as_f64().unwrap_or_else(|| panic!("{value} is no number"))
+    value
+        .as_f64()
+        .unwrap_or_else(|| panic!("{value} is no number"))
 }

@@ -24,7 +24,12 @@ use crate::trace::time::{self, TimeReader};
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Manifests with the autoscaler and its workload: a file or a folder; repeatable
-    #[arg(short = 'f', long = "filename", value_name = "PATH", required_unless_present = "query")]
+    #[arg(
+        short = 'f',
+        long = "filename",
+        value_name = "PATH",
+        required_unless_present = "query"
+    )]
     manifests: Vec<PathBuf>,
     /// How far back to go
     #[arg(long, value_name = "DURATION", default_value = "14d", value_parser = duration)]
@@ -64,12 +69,18 @@ pub struct Args {
 }
 
 fn duration(text: &str) -> Result<Seconds> {
-    Some(Seconds(time::duration(text)? as i64)).filter(|own| own.0 > 0).ok_or_else(|| error!("must be at least 1s"))
+    Some(Seconds(time::duration(text)? as i64))
+        .filter(|own| own.0 > 0)
+        .ok_or_else(|| error!("must be at least 1s"))
 }
 
 fn date(text: &str) -> Result<Seconds> {
-    let read = TimeReader::UTC.read(text).ok().filter(|own| own.1.has_clock());
-    read.map(|own| own.0.whole_seconds()).ok_or_else(|| error!("write a date such as 2026-01-05T00:00:00Z"))
+    let read = TimeReader::UTC
+        .read(text)
+        .ok()
+        .filter(|own| own.1.has_clock());
+    read.map(|own| own.0.whole_seconds())
+        .ok_or_else(|| error!("write a date such as 2026-01-05T00:00:00Z"))
 }
 
 /// PromQL has `=` of its own, within brackets.
@@ -83,8 +94,10 @@ fn query(text: &str) -> Result<(String, String)> {
 impl Args {
     pub fn run(&self) -> Result<Status> {
         if self.manifests.iter().any(|path| path == Path::new("-")) {
-            return Err(error!("the scenario names its manifests by path, so they cannot come from standard input")
-                .help("save them to a file first"));
+            return Err(error!(
+                "the scenario names its manifests by path, so they cannot come from standard input"
+            )
+            .help("save them to a file first"));
         }
         let now = Seconds(jiff::Timestamp::now().as_second());
         let to = self.to.unwrap_or(now - Seconds(now.0 % self.step.0));
@@ -97,7 +110,13 @@ impl Args {
             namespace: self.namespace.as_deref(),
         };
         let client = Client::new(&self.connection)?;
-        let manifests = set("manifests", self.manifests.iter().map(|path| path_value(path)).collect::<Value>());
+        let manifests = set(
+            "manifests",
+            self.manifests
+                .iter()
+                .map(|path| path_value(path))
+                .collect::<Value>(),
+        );
         let overrides = [vec![manifests], self.changes.overrides()].concat();
         if self.selection.all {
             return self.selection.each(
@@ -110,19 +129,36 @@ impl Args {
                         return Err(error!("this is no autoscaler"));
                     };
                     let folder = Folder::open(path, &bundle.files())?;
-                    let report = self.fetch(&client, &request, Some((draft, bundle, object)), &folder)?;
+                    let report =
+                        self.fetch(&client, &request, Some((draft, bundle, object)), &folder)?;
                     fleet::file_away(&source.name, &report, || folder.write_files(&report))
                         .map(|()| Member::done("fetched"))
                 },
             );
         }
         let draft = Draft::read(None, &overrides)?;
-        let bundle = if self.manifests.is_empty() { Bundle::default() } else { read_bundle(&draft)? };
-        let object = (!self.manifests.is_empty()).then(|| bundle.pick(self.changes.hpa.as_deref())).transpose()?;
-        let folder =
-            folder_for(self.out.as_deref(), &object.map_or("fetched".into(), |own| own.full_name()), &bundle.files())?;
-        let report = self.fetch(&client, &request, object.map(|object| (&draft, &bundle, object)), &folder)?;
-        self.style.show(&report, Some((&folder, &folder.write_files(&report)?))).map(|()| Status::Done)
+        let bundle = if self.manifests.is_empty() {
+            Bundle::default()
+        } else {
+            read_bundle(&draft)?
+        };
+        let object = (!self.manifests.is_empty())
+            .then(|| bundle.pick(self.changes.hpa.as_deref()))
+            .transpose()?;
+        let folder = folder_for(
+            self.out.as_deref(),
+            &object.map_or("fetched".into(), |own| own.full_name()),
+            &bundle.files(),
+        )?;
+        let report = self.fetch(
+            &client,
+            &request,
+            object.map(|object| (&draft, &bundle, object)),
+            &folder,
+        )?;
+        self.style
+            .show(&report, Some((&folder, &folder.write_files(&report)?)))
+            .map(|()| Status::Done)
     }
 
     fn fetch<'a>(
@@ -132,31 +168,45 @@ impl Args {
         subject: Option<(&Draft, &Bundle, &Arc<Object>)>,
         folder: &Folder,
     ) -> Result<Report<'a>> {
-        let [trace_file, scenario_file] = ["trace.csv", "scenario.yaml"].map(|name| folder.path.join(name));
+        let [trace_file, scenario_file] =
+            ["trace.csv", "scenario.yaml"].map(|name| folder.path.join(name));
         // A scenario is soon edited by hand, and Prometheus may no longer have the old trace.
-        if let Some(existing) = [&trace_file, &scenario_file].into_iter().find(|file| file.exists() && !self.force) {
+        if let Some(existing) = [&trace_file, &scenario_file]
+            .into_iter()
+            .find(|file| file.exists() && !self.force)
+        {
             return Err(error!("{} is already there", existing.display())
                 .help("replace it with --force, or choose another --out"));
         }
         let read = |(draft, bundle, object): (&Draft, &Bundle, &Arc<Object>)| {
             let autoscaler = read_autoscaler(object)?;
-            let pod = Pod::new(Workload::find(bundle, &autoscaler)?.as_ref(), &autoscaler.spec, draft)
-                .map_err(|fault| draft.blame(fault))?;
+            let pod = Pod::new(
+                Workload::find(bundle, &autoscaler)?.as_ref(),
+                &autoscaler.spec,
+                draft,
+            )
+            .map_err(|fault| draft.blame(fault))?;
             Ok((autoscaler, pod))
         };
         let workload = subject.map(read).transpose()?;
-        let mut fetched =
-            prometheus::fetch(client, request, workload.as_ref().map(|(autoscaler, pod)| (autoscaler, pod)))?;
+        let mut fetched = prometheus::fetch(
+            client,
+            request,
+            workload.as_ref().map(|(autoscaler, pod)| (autoscaler, pod)),
+        )?;
         fetched.trace.file = trace_file.display().to_string();
         let mut report = report::trace::show(&fetched.trace);
         if let Some((draft, _, object)) = subject {
             let mut scenario = draft.relocated(&folder.path);
-            (scenario["autoscaler"], scenario["trace"]["file"]) = (object.full_name().into(), json!("trace.csv"));
+            (scenario["autoscaler"], scenario["trace"]["file"]) =
+                (object.full_name().into(), json!("trace.csv"));
             for (name, idle) in &fetched.containers {
                 idle.as_object()
                     .into_iter()
                     .flatten()
-                    .for_each(|(key, amount)| scenario["pods"]["containers"][name][key] = amount.clone());
+                    .for_each(|(key, amount)| {
+                        scenario["pods"]["containers"][name][key] = amount.clone()
+                    });
             }
             report.text_file("scenario.yaml", to_yaml(&scenario)?);
             report.blocks.push(Block::Code(format!(

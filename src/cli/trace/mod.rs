@@ -46,9 +46,13 @@ pub struct Convert {
 impl Command {
     pub fn run(&self) -> Result<Status> {
         match self {
-            Command::Show { file, format, style } => {
-                style.show(&report::trace::show(&trace::read(file, format)?), None).map(|()| Status::Done)
-            }
+            Command::Show {
+                file,
+                format,
+                style,
+            } => style
+                .show(&report::trace::show(&trace::read(file, format)?), None)
+                .map(|()| Status::Done),
             Command::Convert(args) => args.run().map(|()| Status::Done),
             Command::Fetch(args) => args.run(),
         }
@@ -59,25 +63,46 @@ impl Convert {
     fn run(&self) -> Result<()> {
         let mut trace = trace::read(&self.file, &self.format)?;
         rates_for_totals(&mut trace);
-        let selected = self.series.iter().map(|pattern| trace.select(pattern)).collect::<Result<Vec<_>>>()?.concat();
-        let series = if self.series.is_empty() { trace.series.iter().collect() } else { selected };
+        let selected = self
+            .series
+            .iter()
+            .map(|pattern| trace.select(pattern))
+            .collect::<Result<Vec<_>>>()?
+            .concat();
+        let series = if self.series.is_empty() {
+            trace.series.iter().collect()
+        } else {
+            selected
+        };
         if let Some(fault) = series.iter().find_map(|own| own.fault.clone()) {
             return Err(fault.help("mend the cell, or leave its column out with --series"));
         }
-        if series.iter().all(|own| own.values.iter().all(|value| !value.is_finite())) {
+        if series
+            .iter()
+            .all(|own| own.values.iter().all(|value| !value.is_finite()))
+        {
             return Err(trace.error(error!("there is no finite value to write")));
         }
-        trace.notes.warnings.iter().for_each(|warning| output::warn(warning));
-        let contents: Contents<'_> = Box::new(|out| report::trace::write_csv(&series, trace.has_clock, out));
+        trace
+            .notes
+            .warnings
+            .iter()
+            .for_each(|warning| output::warn(warning));
+        let contents: Contents<'_> =
+            Box::new(|out| report::trace::write_csv(&series, trace.has_clock, out));
         match self.out.as_deref().filter(|path| *path != Path::new("-")) {
             None => output::to_standard_output(contents),
             Some(path) => {
-                let name = path
-                    .file_name()
-                    .filter(|_| !path.is_dir())
-                    .ok_or_else(|| error!("--out {} is a folder, and must name a file", path.display()))?;
-                let folder = Folder::open(path.parent().unwrap_or(Path::new("")), std::slice::from_ref(&self.file))?;
-                folder.write(&[&(name.to_string_lossy().into_owned(), contents)]).map(drop)
+                let name = path.file_name().filter(|_| !path.is_dir()).ok_or_else(|| {
+                    error!("--out {} is a folder, and must name a file", path.display())
+                })?;
+                let folder = Folder::open(
+                    path.parent().unwrap_or(Path::new("")),
+                    std::slice::from_ref(&self.file),
+                )?;
+                folder
+                    .write(&[&(name.to_string_lossy().into_owned(), contents)])
+                    .map(drop)
             }
         }
     }
@@ -85,15 +110,21 @@ impl Convert {
 
 /// Clean CSV cannot say that a value is a total for its interval, and it would then be replayed as a rate.
 fn rates_for_totals(trace: &mut Trace) {
-    for series in
-        trace.series.iter_mut().filter(|series| series.measure == Measure::PerInterval && series.fault.is_none())
+    for series in trace
+        .series
+        .iter_mut()
+        .filter(|series| series.measure == Measure::PerInterval && series.fault.is_none())
     {
-        trace
-            .notes
-            .warn(format!("`{}` is a total for each interval, and is written as its rate a second.", series.name));
+        trace.notes.warn(format!(
+            "`{}` is a total for each interval, and is written as its rate a second.",
+            series.name
+        ));
         *series = Series::new(
             &series.name,
-            Points::rate_of(series).samples.into_iter().map(|(time, rate)| (time.into(), rate)),
+            Points::rate_of(series)
+                .samples
+                .into_iter()
+                .map(|(time, rate)| (time.into(), rate)),
         );
     }
 }

@@ -24,7 +24,10 @@ pub fn row(service: &Service, outlook: &Outlook) -> Value {
         "chance_high": today.chance.high,
     });
     add_needs(&mut row, "", service, Some(today));
-    for &score in Score::ALL.iter().filter(|&&score| !score.is_opt_in() || service.model.has(score)) {
+    for &score in Score::ALL
+        .iter()
+        .filter(|&&score| !score.is_opt_in() || service.model.has(score))
+    {
         row[score.name()] = json!(today.spread(score).map(|own| own.p50));
     }
     row["min_replicas"] = json!(bounds.map(|own| own.min));
@@ -37,14 +40,29 @@ pub fn row(service: &Service, outlook: &Outlook) -> Value {
 }
 
 fn add_needs(row: &mut Value, prefix: &str, service: &Service, outcome: Option<&Outcome>) {
-    let (spread, (cores, gibibytes)) = (|score| outcome?.spread(score), service.scenario.pod.size());
-    for (name, size) in [("peak_replicas", 1.0), ("peak_cores", cores), ("peak_memory_gib", gibibytes)] {
-        add_spread(row, &format!("{prefix}{name}"), spread(Score::PeakReplicas).map(|own| own.times(size)));
+    let (spread, (cores, gibibytes)) =
+        (|score| outcome?.spread(score), service.scenario.pod.size());
+    for (name, size) in [
+        ("peak_replicas", 1.0),
+        ("peak_cores", cores),
+        ("peak_memory_gib", gibibytes),
+    ] {
+        add_spread(
+            row,
+            &format!("{prefix}{name}"),
+            spread(Score::PeakReplicas).map(|own| own.times(size)),
+        );
     }
     if service.model.nodes.is_some() {
-        add_spread(row, &format!("{prefix}peak_nodes"), spread(Score::PeakNodes));
+        add_spread(
+            row,
+            &format!("{prefix}peak_nodes"),
+            spread(Score::PeakNodes),
+        );
     }
-    let cost = spread(Score::PodHours).zip(service.scenario.pod_hour_price()).map(|(hours, price)| hours.p50 * price);
+    let cost = spread(Score::PodHours)
+        .zip(service.scenario.pod_hour_price())
+        .map(|(hours, price)| hours.p50 * price);
     row[format!("{prefix}cost")] = json!(cost);
 }
 
@@ -54,7 +72,9 @@ pub fn summary(plan: &Plan, rows: &[Value]) -> Value {
         hours.iter().map(move |Headroom { hour, replicas, step, ramp }| json!({"service": name, "hour": hour, "replicas": replicas, "step": step, "ramp_per_minute": ramp}))
     });
     let need = |need: &Need| {
-        let parts: Map<_, _> = names().zip(need.parts.iter().map(|&part| part.into())).collect();
+        let parts: Map<_, _> = names()
+            .zip(need.parts.iter().map(|&part| part.into()))
+            .collect();
         let mut entry = json!({"quota": need.quota, "fits": need.fits(), "sum_at_max_replicas": need.at_max, "contributions": parts});
         add_spread(&mut entry, "coincident_peak", Some(need.coincident));
         add_spread(&mut entry, "sum_of_peaks", Some(need.separate));

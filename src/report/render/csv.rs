@@ -11,16 +11,25 @@ pub struct Csv<'a> {
 }
 
 impl<'a> Csv<'a> {
-    pub fn new<T: AsRef<str>>(out: &'a mut dyn Write, header: impl IntoIterator<Item = T>) -> io::Result<Self> {
-        let mut csv = Self { writer: csv::Writer::from_writer(out), cell: String::new() };
-        header.into_iter().try_for_each(|name| csv.text(name.as_ref()))?;
+    pub fn new<T: AsRef<str>>(
+        out: &'a mut dyn Write,
+        header: impl IntoIterator<Item = T>,
+    ) -> io::Result<Self> {
+        let mut csv = Self {
+            writer: csv::Writer::from_writer(out),
+            cell: String::new(),
+        };
+        header
+            .into_iter()
+            .try_for_each(|name| csv.text(name.as_ref()))?;
         csv.end_row()?;
         Ok(csv)
     }
 
     /// What a spreadsheet would take for a formula gets an apostrophe before it.
     pub fn text(&mut self, text: &str) -> io::Result<()> {
-        let is_formula = text.starts_with(['=', '+', '-', '@', '\t', '\r']) && text.parse::<f64>().is_err();
+        let is_formula =
+            text.starts_with(['=', '+', '-', '@', '\t', '\r']) && text.parse::<f64>().is_err();
         self.plain(format_args!("{}{text}", if is_formula { "'" } else { "" }))
     }
 
@@ -67,12 +76,18 @@ fn with_its_kind(error: csv::Error) -> io::Error {
 /// JSON objects as rows. Their keys are the columns, in the order in which they first come.
 pub fn write_objects(out: &mut dyn Write, rows: &[Value]) -> io::Result<()> {
     let mut columns: Vec<&String> = Vec::new();
-    for key in rows.iter().filter_map(Value::as_object).flat_map(|row| row.keys()) {
+    for key in rows
+        .iter()
+        .filter_map(Value::as_object)
+        .flat_map(|row| row.keys())
+    {
         columns.extend((!columns.contains(&key)).then_some(key));
     }
     let mut csv = Csv::new(out, &columns)?;
     for row in rows {
-        columns.iter().try_for_each(|column| csv.value(&row[column]))?;
+        columns
+            .iter()
+            .try_for_each(|column| csv.value(&row[column]))?;
         csv.end_row()?;
     }
     csv.finish()

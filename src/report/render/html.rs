@@ -29,16 +29,32 @@ struct Page<'a> {
 
 pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
     let panels = report.figures.iter().flat_map(|(_, figure)| &figure.panels);
-    let (over_time, others): (Vec<&Panel>, Vec<_>) = panels.partition(|panel| matches!(panel.x, XAxis::Time { .. }));
+    let (over_time, others): (Vec<&Panel>, Vec<_>) =
+        panels.partition(|panel| matches!(panel.x, XAxis::Time { .. }));
     let draw = |panel: &Panel| {
-        let width = if matches!(panel.x, XAxis::Categories(_)) { 1100 } else { 680 };
-        picture::svg(&Figure { panels: vec![panel.clone()], ..Figure::default() }, Some(width))
+        let width = if matches!(panel.x, XAxis::Categories(_)) {
+            1100
+        } else {
+            680
+        };
+        picture::svg(
+            &Figure {
+                panels: vec![panel.clone()],
+                ..Figure::default()
+            },
+            Some(width),
+        )
     };
     let mut data = json!({"panels": []});
     if let Some(&XAxis::Time { end, epoch }) = over_time.first().map(|panel| &panel.x) {
-        let bucket = report.explained.map_or(end / PLAIN_BUCKETS, |(run, _)| run.bucket.as_f64());
+        let bucket = report
+            .explained
+            .map_or(end / PLAIN_BUCKETS, |(run, _)| run.bucket.as_f64());
         let count = (end / bucket) as usize + 1;
-        let panels: Vec<Value> = over_time.iter().map(|panel| chart(panel, bucket, count)).collect();
+        let panels: Vec<Value> = over_time
+            .iter()
+            .map(|panel| chart(panel, bucket, count))
+            .collect();
         data = json!({"bucket": bucket, "count": count, "epoch": epoch, "panels": panels, "moments": report.explained.map(|(run, _)| moments(run))});
     }
     let page = Page {
@@ -58,11 +74,25 @@ fn chart(panel: &Panel, bucket: f64, count: usize) -> Value {
             let scale = 10f64.powi((3.0 - value.log10().floor()).clamp(0.0, 9.0) as i32);
             number((value * scale - 1e-6).ceil() / scale)
         };
-        let highs = columns(points, bucket, count).into_iter().map(|column| column.1);
-        highs.take(if points.len() == 1 { 1 } else { count }).map(shortened).collect::<Vec<_>>()
+        let highs = columns(points, bucket, count)
+            .into_iter()
+            .map(|column| column.1);
+        highs
+            .take(if points.len() == 1 { 1 } else { count })
+            .map(shortened)
+            .collect::<Vec<_>>()
     };
-    let mark = |Mark { label, ink, shape, points }: &Mark| {
-        let lower = if let Shape::Band(lower) = shape { Some(values(lower)) } else { None };
+    let mark = |Mark {
+                    label,
+                    ink,
+                    shape,
+                    points,
+                }: &Mark| {
+        let lower = if let Shape::Band(lower) = shape {
+            Some(values(lower))
+        } else {
+            None
+        };
         let colour = format!("#{:02x}{:02x}{:02x}", ink.0, ink.1, ink.2);
         json!({"label": label, "colour": colour, "dashed": *shape == Shape::Dashed, "filled": *shape == Shape::Area, "values": values(points), "lower": lower})
     };
@@ -84,11 +114,23 @@ fn moments(run: &Run) -> Value {
         let mut seen: HashMap<(&str, &str), usize> = HashMap::new();
         let mut rows = Vec::new();
         for moment in run.moments.iter().step_by(stride) {
-            let links = [("", moment.outcome.as_str())]
-                .into_iter()
-                .chain(moment.chain.iter().map(|(stage, text)| (stage.as_str(), text.as_str())));
-            let numbers = links.map(|link| *seen.entry(link).or_insert_with(|| lines.add(encode(link, &mut wordings))));
-            rows.push([moment.now.0 as usize].into_iter().chain(numbers).collect::<Vec<_>>());
+            let links = [("", moment.outcome.as_str())].into_iter().chain(
+                moment
+                    .chain
+                    .iter()
+                    .map(|(stage, text)| (stage.as_str(), text.as_str())),
+            );
+            let numbers = links.map(|link| {
+                *seen
+                    .entry(link)
+                    .or_insert_with(|| lines.add(encode(link, &mut wordings)))
+            });
+            rows.push(
+                [moment.now.0 as usize]
+                    .into_iter()
+                    .chain(numbers)
+                    .collect::<Vec<_>>(),
+            );
         }
         let moments = json!({"wordings": wordings.all, "lines": lines.all, "rows": rows});
         if moments.to_string().len() <= MOST_EXPLANATION_BYTES || rows.len() <= 1 {
@@ -131,15 +173,23 @@ impl Interned {
 }
 
 impl Page<'_> {
-    const SCRIPTS: [&'static str; 2] = [include_str!("../page/uplot.min.js"), include_str!("../page/report.js")];
-    const STYLES: [&'static str; 2] = [include_str!("../page/uplot.min.css"), include_str!("../page/report.css")];
+    const SCRIPTS: [&'static str; 2] = [
+        include_str!("../page/uplot.min.js"),
+        include_str!("../page/report.js"),
+    ];
+    const STYLES: [&'static str; 2] = [
+        include_str!("../page/uplot.min.css"),
+        include_str!("../page/report.css"),
+    ];
 
     /// The long tables stand beside the drawings, and all else comes before them.
     fn blocks(&self, beside_drawings: bool) -> Vec<&Block> {
         self.report
             .blocks
             .iter()
-            .filter(|block| matches!(block, Block::Table(table) if table.is_for_page_only) == beside_drawings)
+            .filter(|block| {
+                matches!(block, Block::Table(table) if table.is_for_page_only) == beside_drawings
+            })
             .collect()
     }
 }

@@ -16,7 +16,9 @@ use crate::base::document;
 pub fn json(report: &Report<'_>) -> String {
     fn tidy(value: &mut Value) {
         match value {
-            Value::Number(own) if own.is_f64() => *value = own.as_f64().map_or(Value::Null, document::number),
+            Value::Number(own) if own.is_f64() => {
+                *value = own.as_f64().map_or(Value::Null, document::number)
+            }
             Value::Array(items) => items.iter_mut().for_each(tidy),
             Value::Object(fields) => fields.values_mut().for_each(tidy),
             _ => {}
@@ -32,9 +34,18 @@ pub fn json(report: &Report<'_>) -> String {
 /// On one line, with the characters that would steer a terminal or reorder text written as escapes.
 pub fn printable(text: &str) -> String {
     let is_steering = |c: char| {
-        c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+        c.is_control()
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
     };
-    text.chars().map(|c| if is_steering(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+    text.chars()
+        .map(|c| {
+            if is_steering(c) {
+                c.escape_default().to_string()
+            } else {
+                c.to_string()
+            }
+        })
+        .collect()
 }
 
 /// Likewise, keeping the line breaks.

@@ -33,14 +33,24 @@ impl Terminal {
                 Block::Table(table) if table.is_for_page_only => {}
                 Block::Table(table) => parts.push(self.headed(&table.title, self.table(table))),
                 Block::List(heading, items) => {
-                    parts.push(self.headed(
-                        heading,
-                        items.iter().map(|item| self.wrap(item, "  - ", "    ")).collect::<Vec<_>>().join("\n"),
-                    ));
+                    parts.push(
+                        self.headed(
+                            heading,
+                            items
+                                .iter()
+                                .map(|item| self.wrap(item, "  - ", "    "))
+                                .collect::<Vec<_>>()
+                                .join("\n"),
+                        ),
+                    );
                 }
-                Block::Code(code) => {
-                    parts.push(printable_lines(code).lines().map(|line| self.code(line)).collect::<Vec<_>>().join("\n"))
-                }
+                Block::Code(code) => parts.push(
+                    printable_lines(code)
+                        .lines()
+                        .map(|line| self.code(line))
+                        .collect::<Vec<_>>()
+                        .join("\n"),
+                ),
             }
         }
         parts.join("\n\n") + "\n"
@@ -51,19 +61,32 @@ impl Terminal {
         let lines: Vec<String> = text.lines().map(|line| self.wrap(line, "", "  ")).collect();
         format!(
             "{} {}\n",
-            self.paint(Style::new().bold().fg_color(Some(colour.into())), &format!("{label}:")),
+            self.paint(
+                Style::new().bold().fg_color(Some(colour.into())),
+                &format!("{label}:")
+            ),
             lines.join("\n")
         )
     }
 
     fn paint(self, style: Style, text: &str) -> String {
-        if self.has_colour { format!("{style}{text}{style:#}") } else { text.to_owned() }
+        if self.has_colour {
+            format!("{style}{text}{style:#}")
+        } else {
+            text.to_owned()
+        }
     }
 
     fn wrap(self, text: &str, first: &str, rest: &str) -> String {
-        let options = textwrap::Options::new(WIDTH).initial_indent(first).subsequent_indent(rest).break_words(false);
+        let options = textwrap::Options::new(WIDTH)
+            .initial_indent(first)
+            .subsequent_indent(rest)
+            .break_words(false);
         match self.wraps {
-            true => textwrap::fill(&printable(text), options.word_splitter(textwrap::WordSplitter::NoHyphenation)),
+            true => textwrap::fill(
+                &printable(text),
+                options.word_splitter(textwrap::WordSplitter::NoHyphenation),
+            ),
             false => format!("{first}{}", printable(text)),
         }
     }
@@ -72,28 +95,47 @@ impl Terminal {
         if heading.is_empty() {
             body
         } else {
-            format!("{}\n{body}", self.paint(Style::new().bold(), &printable(heading)))
+            format!(
+                "{}\n{body}",
+                self.paint(Style::new().bold(), &printable(heading))
+            )
         }
     }
 
     fn code(self, line: &str) -> String {
-        let colour = [('+', AnsiColor::Green), ('-', AnsiColor::Red)].into_iter().find(|own| line.starts_with(own.0));
-        format!("  {}", self.paint(Style::new().fg_color(colour.map(|own| own.1.into())), line))
+        let colour = [('+', AnsiColor::Green), ('-', AnsiColor::Red)]
+            .into_iter()
+            .find(|own| line.starts_with(own.0));
+        format!(
+            "  {}",
+            self.paint(Style::new().fg_color(colour.map(|own| own.1.into())), line)
+        )
     }
 
     fn table(self, table: &Table) -> String {
         let mut drawn = comfy_table::Table::new();
         drawn.load_style(presets::NOTHING);
         if self.wraps && table.header.is_none() {
-            drawn.set_content_arrangement(ContentArrangement::Dynamic).set_width(WIDTH as u16);
+            drawn
+                .set_content_arrangement(ContentArrangement::Dynamic)
+                .set_width(WIDTH as u16);
         }
         if let Some(header) = &table.header {
             drawn.set_header(header.iter().map(|name| printable(name)));
         }
-        drawn.add_rows(table.rows.iter().map(|row| row.iter().map(|cell| printable(&cell.text))));
+        drawn.add_rows(
+            table
+                .rows
+                .iter()
+                .map(|row| row.iter().map(|cell| printable(&cell.text))),
+        );
         for (index, column) in drawn.column_iter_mut().enumerate() {
             column.set_padding((2, 0));
-            column.set_cell_alignment(if table.is_numeric(index) { CellAlignment::Right } else { CellAlignment::Left });
+            column.set_cell_alignment(if table.is_numeric(index) {
+                CellAlignment::Right
+            } else {
+                CellAlignment::Left
+            });
         }
         drawn.trim_fmt()
     }

@@ -17,7 +17,11 @@ use crate::sim::Score;
 pub const FORMAT_VERSION: u64 = 1;
 
 /// The scores that are compared, each with a rise that is too small to count whatever its share.
-const GATED: [(Score, f64); 3] = [(Score::PodHours, 0.0), (Score::OverloadSeconds, 15.0), (Score::ScaleEvents, 4.0)];
+const GATED: [(Score, f64); 3] = [
+    (Score::PodHours, 0.0),
+    (Score::OverloadSeconds, 15.0),
+    (Score::ScaleEvents, 4.0),
+];
 
 /// The part of a benchmark's `summary.json` that a comparison needs.
 #[derive(Debug, Deserialize)]
@@ -54,9 +58,8 @@ impl Baseline {
                 "this baseline has format version {}, and this release reads {FORMAT_VERSION}",
                 saved.format_version
             ),
-            Err(cause) => {
-                error!("this is not a saved benchmark: {cause}").help("give the summary.json that `hpasim bench` wrote")
-            }
+            Err(cause) => error!("this is not a saved benchmark: {cause}")
+                .help("give the summary.json that `hpasim bench` wrote"),
         };
         Err(refusal.at(Place::file(&source.name)))
     }
@@ -65,22 +68,38 @@ impl Baseline {
     pub fn regressions(&self, bench: &mut Bench, threshold: f64) -> Result<Vec<Regression>> {
         let saved: Vec<&Saved> = self.results.iter().filter(|own| !own.reference).collect();
         let names: BTreeSet<&str> = saved.iter().map(|own| own.candidate.as_str()).collect();
-        let candidates: Vec<_> = bench.standings.iter().filter(|own| !own.is_reference).collect();
+        let candidates: Vec<_> = bench
+            .standings
+            .iter()
+            .filter(|own| !own.is_reference)
+            .collect();
         let is_lone_pair = names.len() == 1 && candidates.len() == 1;
         let (mut found, mut unmatched) = (Vec::new(), Vec::new());
         for candidate in &candidates {
             let earlier = |workload: &String| {
-                saved.iter().find(|own| own.workload == *workload && (is_lone_pair || own.candidate == candidate.name))
+                saved.iter().find(|own| {
+                    own.workload == *workload && (is_lone_pair || own.candidate == candidate.name)
+                })
             };
-            if bench.workloads.iter().all(|workload| earlier(workload).is_none()) {
+            if bench
+                .workloads
+                .iter()
+                .all(|workload| earlier(workload).is_none())
+            {
                 unmatched.push(candidate.name.clone());
             }
             for (workload, result) in bench.workloads.iter().zip(&candidate.results) {
-                let Some(earlier) = earlier(workload) else { continue };
+                let Some(earlier) = earlier(workload) else {
+                    continue;
+                };
                 for (score, slack) in GATED {
                     let before = earlier.scores.get(score.name()).and_then(Value::as_f64);
                     let before = before.ok_or_else(|| {
-                        error!("the baseline has no {} for {} on {workload}", score.name(), earlier.candidate)
+                        error!(
+                            "the baseline has no {} for {} on {workload}",
+                            score.name(),
+                            earlier.candidate
+                        )
                     })?;
                     let after = result.scores.of(score);
                     if after > before + slack.max(before * threshold) {
@@ -96,14 +115,22 @@ impl Baseline {
             }
         }
         if unmatched.len() == candidates.len() {
-            let workloads = words::list(saved.iter().map(|own| &own.workload).collect::<BTreeSet<_>>());
+            let workloads = words::list(
+                saved
+                    .iter()
+                    .map(|own| &own.workload)
+                    .collect::<BTreeSet<_>>(),
+            );
             return Err(error!(
                 "the baseline has nothing to compare with: its candidates are {}, on {workloads}",
                 words::list(names)
             ));
         }
         if !unmatched.is_empty() {
-            bench.notes.warn(format!("Not in the baseline, and so not compared: {}.", words::list(unmatched)));
+            bench.notes.warn(format!(
+                "Not in the baseline, and so not compared: {}.",
+                words::list(unmatched)
+            ));
         }
         Ok(found)
     }

@@ -21,7 +21,11 @@ use crate::sim::{self, Course, Curve, Score, Scores, Simulator};
 
 /// In the ranking, 1% of the time in overload weighs as much as a fifth of the optimum's cost.
 pub const DEFAULT_OVERLOAD_WEIGHT: f64 = 20.0;
-const REFERENCES: [&str; 3] = ["default behavior", "fixed for the peak", "clairvoyant optimum"];
+const REFERENCES: [&str; 3] = [
+    "default behavior",
+    "fixed for the peak",
+    "clairvoyant optimum",
+];
 
 pub struct Entrant {
     pub name: String,
@@ -73,9 +77,16 @@ impl Bench {
         overload_weight: f64,
         mut notes: Notes,
     ) -> Result<Self> {
-        let names = entrants.iter().map(|own| (own.name.as_str(), false)).chain(REFERENCES.map(|name| (name, true)));
+        let names = entrants
+            .iter()
+            .map(|own| (own.name.as_str(), false))
+            .chain(REFERENCES.map(|name| (name, true)));
         let mut standings: Vec<_> = names
-            .map(|(name, is_reference)| Standing { name: name.into(), is_reference, results: Vec::new() })
+            .map(|(name, is_reference)| Standing {
+                name: name.into(),
+                is_reference,
+                results: Vec::new(),
+            })
             .collect();
         for (_, workload) in workloads {
             workload.require(Score::OverloadShare)?;
@@ -96,19 +107,29 @@ impl Bench {
                     .for_each(|text| notes.warn(format!("{}: {text}", entrant.name)));
             }
             let keys = scenarios[0].spec.keys();
-            let removal = scenarios[0]
-                .spec
-                .behavior()
-                .map(|_| (KeyPath::of(keys.prefix).join(&KeyPath::of(keys.behavior)), serde_json::Value::Null));
+            let removal = scenarios[0].spec.behavior().map(|_| {
+                (
+                    KeyPath::of(keys.prefix).join(&KeyPath::of(keys.behavior)),
+                    serde_json::Value::Null,
+                )
+            });
             scenarios.push(scenarios[0].with(removal.as_slice())?);
             let mut unbounded = workload.model.clone();
             (unbounded.hpa.max_replicas, unbounded.nodes) = (Replicas::MAX, None);
-            let (needed, optimum) = (sim::pods_needed(&unbounded, demand), sim::optimum(&unbounded, demand));
-            let runs = scenarios.iter().map(|own| Simulator::default().course(&own.model, own.demand()));
-            let runs = runs
-                .chain([&Curve::constant(needed.peak()), &optimum].map(|curve| sim::follow(&unbounded, demand, curve)));
+            let (needed, optimum) = (
+                sim::pods_needed(&unbounded, demand),
+                sim::optimum(&unbounded, demand),
+            );
+            let runs = scenarios
+                .iter()
+                .map(|own| Simulator::default().course(&own.model, own.demand()));
+            let runs = runs.chain(
+                [&Curve::constant(needed.peak()), &optimum]
+                    .map(|curve| sim::follow(&unbounded, demand, curve)),
+            );
             for (standing, (scores, Course { ready, .. })) in standings.iter_mut().zip(runs) {
-                let cost_multiple = scores.of(Score::PodHours) / optimum.hours(end).max(1.0 / 3600.0);
+                let cost_multiple =
+                    scores.of(Score::PodHours) / optimum.hours(end).max(1.0 / 3600.0);
                 standing.results.push(Measured {
                     scores,
                     cost_multiple,
@@ -119,9 +140,19 @@ impl Bench {
                 notes.assume("The optimum never lets the queue build, so a candidate that does may cost less.");
             }
         }
-        notes.assume(format!("`{}` is {} without its `behavior`.", REFERENCES[0], entrants[0].name));
-        standings[..entrants.len()]
-            .sort_by(|a, b| a.penalised_cost(overload_weight).total_cmp(&b.penalised_cost(overload_weight)));
-        Ok(Self { workloads: workloads.iter().map(|own| own.0.clone()).collect(), standings, overload_weight, notes })
+        notes.assume(format!(
+            "`{}` is {} without its `behavior`.",
+            REFERENCES[0], entrants[0].name
+        ));
+        standings[..entrants.len()].sort_by(|a, b| {
+            a.penalised_cost(overload_weight)
+                .total_cmp(&b.penalised_cost(overload_weight))
+        });
+        Ok(Self {
+            workloads: workloads.iter().map(|own| own.0.clone()).collect(),
+            standings,
+            overload_weight,
+            notes,
+        })
     }
 }

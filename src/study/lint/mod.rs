@@ -44,14 +44,26 @@ struct Subject<'a> {
 }
 
 /// The rule and the text of each trap in a valid autoscaler.
-pub fn traps(autoscaler: &Autoscaler, workload: Option<&Workload>, draft: &Draft) -> Vec<(&'static str, Error)> {
-    Subject::checked(autoscaler, workload, draft).map(|subject| subject.warnings).unwrap_or_default()
+pub fn traps(
+    autoscaler: &Autoscaler,
+    workload: Option<&Workload>,
+    draft: &Draft,
+) -> Vec<(&'static str, Error)> {
+    Subject::checked(autoscaler, workload, draft)
+        .map(|subject| subject.warnings)
+        .unwrap_or_default()
 }
 
 impl<'a> Subject<'a> {
-    fn checked(autoscaler: &'a Autoscaler, workload: Option<&'a Workload>, draft: &'a Draft) -> Result<Self, Fault> {
+    fn checked(
+        autoscaler: &'a Autoscaler,
+        workload: Option<&'a Workload>,
+        draft: &'a Draft,
+    ) -> Result<Self, Fault> {
         let pod = Pod::new(workload, &autoscaler.spec, draft)?;
-        let Cluster { flags, tolerance, .. } = Cluster::new(&draft.settings, &pod)?;
+        let Cluster {
+            flags, tolerance, ..
+        } = Cluster::new(&draft.settings, &pod)?;
         let mut subject = Self {
             autoscaler,
             workload,
@@ -68,15 +80,23 @@ impl<'a> Subject<'a> {
 
     /// `path` is within the autoscaler's spec.
     fn warn(&mut self, rule: &'static str, path: &str, error: Error) {
-        self.warnings
-            .push((rule, self.autoscaler.blame(&Fault::fatal(KeyPath::of("spec").join(&KeyPath::of(path)), error))));
+        self.warnings.push((
+            rule,
+            self.autoscaler.blame(&Fault::fatal(
+                KeyPath::of("spec").join(&KeyPath::of(path)),
+                error,
+            )),
+        ));
     }
 
     /// Up, and down.
     fn tolerances(&self) -> [f64; 2] {
         let behavior = self.autoscaler.spec.behavior().cloned().unwrap_or_default();
-        let own = [behavior.scale_up, behavior.scale_down]
-            .map(|rules| rules?.tolerance.filter(|_| self.release.has_tolerance_per_direction()));
+        let own = [behavior.scale_up, behavior.scale_down].map(|rules| {
+            rules?
+                .tolerance
+                .filter(|_| self.release.has_tolerance_per_direction())
+        });
         own.map(|own| own.map_or(self.default_tolerance, |own| own.approximate()))
     }
 }
@@ -95,10 +115,16 @@ impl Lint {
     pub fn check(&mut self, bundle: &Bundle, draft: &Draft) -> Result<()> {
         let mut by_target: BTreeMap<(String, String), Vec<Arc<Object>>> = BTreeMap::new();
         for object in bundle.some_autoscalers()? {
-            let read =
-                Autoscaler::read(object).and_then(|autoscaler| Ok((Workload::find(bundle, &autoscaler)?, autoscaler)));
-            let Ok((workload, autoscaler)) = read.map_err(|error| self.refuse(Some(object), error)) else { continue };
-            autoscaler.faults.iter().for_each(|fault| self.refuse(Some(object), autoscaler.blame(fault)));
+            let read = Autoscaler::read(object)
+                .and_then(|autoscaler| Ok((Workload::find(bundle, &autoscaler)?, autoscaler)));
+            let Ok((workload, autoscaler)) = read.map_err(|error| self.refuse(Some(object), error))
+            else {
+                continue;
+            };
+            autoscaler
+                .faults
+                .iter()
+                .for_each(|fault| self.refuse(Some(object), autoscaler.blame(fault)));
             if autoscaler.spec.refusal().is_none() {
                 let mut subject = match Subject::checked(&autoscaler, workload.as_ref(), draft) {
                     Ok(subject) => subject,
@@ -115,8 +141,13 @@ impl Lint {
                     Err(fault) => return Err(draft.blame(fault)),
                 };
                 let (kind, name) = autoscaler.spec.target();
-                let rivals = by_target.entry((kind.to_owned(), name.to_owned())).or_default();
-                if let Some(rival) = rivals.iter().find(|rival| rival.is_in(object.namespace.as_deref())) {
+                let rivals = by_target
+                    .entry((kind.to_owned(), name.to_owned()))
+                    .or_default();
+                if let Some(rival) = rivals
+                    .iter()
+                    .find(|rival| rival.is_in(object.namespace.as_deref()))
+                {
                     let error = error!(
                         "{} {} scales {kind} {name} too. With 2 autoscalers on its pods, each stops with AmbiguousSelector",
                         rival.kind,
@@ -129,9 +160,14 @@ impl Lint {
                     );
                 }
                 rivals.push(Arc::clone(object));
-                let finding =
-                    |(rule, error)| Finding { is_refusal: false, rule, autoscaler: Some(object.full_name()), error };
-                self.findings.extend(subject.warnings.into_iter().map(finding));
+                let finding = |(rule, error)| Finding {
+                    is_refusal: false,
+                    rule,
+                    autoscaler: Some(object.full_name()),
+                    error,
+                };
+                self.findings
+                    .extend(subject.warnings.into_iter().map(finding));
             }
             self.autoscalers.push(autoscaler);
         }
@@ -139,6 +175,9 @@ impl Lint {
     }
 
     pub fn refusals(&self) -> usize {
-        self.findings.iter().filter(|finding| finding.is_refusal).count()
+        self.findings
+            .iter()
+            .filter(|finding| finding.is_refusal)
+            .count()
     }
 }

@@ -32,7 +32,12 @@ impl Fan {
     }
 
     pub fn row_of(curve: &Curve, end: Seconds) -> Vec<f32> {
-        Self::row(curve.spans(end).map(|(from, to, count)| (from, to, count as f64)), end)
+        Self::row(
+            curve
+                .spans(end)
+                .map(|(from, to, count)| (from, to, count as f64)),
+            end,
+        )
     }
 
     pub fn new(rows: &[Vec<f32>], end: Seconds) -> Self {
@@ -41,7 +46,8 @@ impl Fan {
             let mut values: Vec<f32> = rows.iter().map(|row| row[bucket]).collect();
             for (curve, share) in curves.iter_mut().zip(Self::SHARES) {
                 curve.extend(
-                    percentile(&mut values, share).map(|value| ((bucket as i64 * width(end)) as f64, value.into())),
+                    percentile(&mut values, share)
+                        .map(|value| ((bucket as i64 * width(end)) as f64, value.into())),
                 );
             }
         }

@@ -57,8 +57,19 @@ impl Supply {
 
     /// `courses` has one for each service.
     pub fn peak(self, services: &[Service], courses: &[Course], end: Seconds) -> Peak {
-        let curves = courses.iter().map(|own| if self == Supply::Nodes { &own.nodes } else { &own.replicas });
-        peak(&curves.zip(services.iter().map(|service| self.weight(service))).collect::<Vec<_>>(), end)
+        let curves = courses.iter().map(|own| {
+            if self == Supply::Nodes {
+                &own.nodes
+            } else {
+                &own.replicas
+            }
+        });
+        peak(
+            &curves
+                .zip(services.iter().map(|service| self.weight(service)))
+                .collect::<Vec<_>>(),
+            end,
+        )
     }
 
     pub fn applies_to(self, services: &[Service]) -> bool {
@@ -83,23 +94,32 @@ impl Together {
         let (end, samples) = (services[0].stretch.demand.end(), draws.len());
         let need = |(index, &supply): (usize, &Supply)| {
             let own = || draws.iter().map(|draw| &draw.peaks[index]);
-            let at_max = |service: &Service| match service.model.nodes.filter(|_| supply == Supply::Nodes) {
-                Some(pool) => pool.nodes_for(service.model.hpa.max_replicas) as f64,
-                None => service.model.hpa.max_replicas.as_f64() * supply.weight(service),
-            };
+            let at_max =
+                |service: &Service| match service.model.nodes.filter(|_| supply == Supply::Nodes) {
+                    Some(pool) => pool.nodes_for(service.model.hpa.max_replicas) as f64,
+                    None => service.model.hpa.max_replicas.as_f64() * supply.weight(service),
+                };
             Some(Need {
                 supply,
                 coincident: Spread::of(own().map(|peak| peak.coincident))?,
                 separate: Spread::of(own().map(|peak| peak.separate))?,
                 at_max: services.iter().map(at_max).sum(),
-                quota: quotas.iter().rfind(|quota| quota.0 == supply).map(|quota| quota.1),
+                quota: quotas
+                    .iter()
+                    .rfind(|quota| quota.0 == supply)
+                    .map(|quota| quota.1),
                 parts: (0..services.len())
-                    .map(|service| own().map(|peak| peak.parts[service]).sum::<f64>() / samples as f64)
+                    .map(|service| {
+                        own().map(|peak| peak.parts[service]).sum::<f64>() / samples as f64
+                    })
                     .collect(),
                 fan: Fan::new(&own().map(|peak| peak.row.clone()).collect::<Vec<_>>(), end),
             })
         };
-        Self { future: future.clone(), needs: supplies.iter().enumerate().filter_map(need).collect() }
+        Self {
+            future: future.clone(),
+            needs: supplies.iter().enumerate().filter_map(need).collect(),
+        }
     }
 }
 
@@ -108,7 +128,11 @@ fn peak(curves: &[(&Curve, f64)], end: Seconds) -> Peak {
     for (curve, weight) in curves {
         let before = [0].into_iter().chain(curve.0.iter().map(|point| point.1));
         changes.extend(
-            curve.0.iter().zip(before).map(|(&(time, count), before)| (time, (count - before) as f64 * weight)),
+            curve
+                .0
+                .iter()
+                .zip(before)
+                .map(|(&(time, count), before)| (time, (count - before) as f64 * weight)),
         );
     }
     changes.sort_by_key(|change| change.0);
@@ -118,13 +142,26 @@ fn peak(curves: &[(&Curve, f64)], end: Seconds) -> Peak {
         (instant[0].0, total)
     };
     let totals: Vec<(Seconds, f64)> = changes.chunk_by(|a, b| a.0 == b.0).map(add_up).collect();
-    let time = totals.iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Seconds::ZERO, |peak| peak.0);
-    let parts: Vec<f64> = curves.iter().map(|(curve, weight)| curve.at(time) as f64 * weight).collect();
+    let time = totals
+        .iter()
+        .max_by(|a, b| a.1.total_cmp(&b.1))
+        .map_or(Seconds::ZERO, |peak| peak.0);
+    let parts: Vec<f64> = curves
+        .iter()
+        .map(|(curve, weight)| curve.at(time) as f64 * weight)
+        .collect();
     let ends = totals.iter().skip(1).map(|own| own.0).chain([end]);
-    let spans = totals.iter().zip(ends).map(|(&(from, total), to)| (from, to, total)).filter(|span| span.0 < span.1);
+    let spans = totals
+        .iter()
+        .zip(ends)
+        .map(|(&(from, total), to)| (from, to, total))
+        .filter(|span| span.0 < span.1);
     Peak {
         coincident: parts.iter().sum(),
-        separate: curves.iter().map(|(curve, weight)| curve.peak() as f64 * weight).sum(),
+        separate: curves
+            .iter()
+            .map(|(curve, weight)| curve.peak() as f64 * weight)
+            .sum(),
         row: Fan::row(spans, end),
         parts,
     }
@@ -136,10 +173,17 @@ mod tests {
 
     #[test]
     fn peaks_at_different_times_do_not_add_up() {
-        let curve =
-            |points: &[(i64, i64)]| points.iter().map(|&(time, count)| (Seconds(time), count)).collect::<Curve>();
+        let curve = |points: &[(i64, i64)]| {
+            points
+                .iter()
+                .map(|&(time, count)| (Seconds(time), count))
+                .collect::<Curve>()
+        };
         let (early, late) = (curve(&[(0, 10), (50, 1)]), curve(&[(0, 1), (50, 4)]));
         let found = peak(&[(&early, 0.5), (&late, 2.0)], Seconds(100));
-        assert_eq!((found.coincident, found.separate, found.parts), (8.5, 13.0, vec![0.5, 8.0]));
+        assert_eq!(
+            (found.coincident, found.separate, found.parts),
+            (8.5, 13.0, vec![0.5, 8.0])
+        );
     }
 }

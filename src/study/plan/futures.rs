@@ -50,19 +50,41 @@ pub struct Brief {
 
 impl Future {
     pub fn name(&self) -> String {
-        format!("{}x{}", self.growth, self.event.as_ref().map(|name| format!(" + {name}")).unwrap_or_default())
+        format!(
+            "{}x{}",
+            self.growth,
+            self.event
+                .as_ref()
+                .map(|name| format!(" + {name}"))
+                .unwrap_or_default()
+        )
     }
 
     /// Each growth alone, and with each event.
     pub fn all(briefs: &[&Brief]) -> Vec<Self> {
-        let mut growths: Vec<f64> = briefs.iter().flat_map(|brief| brief.growth.clone()).collect();
+        let mut growths: Vec<f64> = briefs
+            .iter()
+            .flat_map(|brief| brief.growth.clone())
+            .collect();
         growths.sort_by(f64::total_cmp);
         growths.dedup();
         let mut events = vec![None];
-        for event in briefs.iter().flat_map(|brief| &brief.events).map(|event| Some(event.name.clone())) {
+        for event in briefs
+            .iter()
+            .flat_map(|brief| &brief.events)
+            .map(|event| Some(event.name.clone()))
+        {
             events.extend((!events.contains(&event)).then_some(event));
         }
-        events.iter().flat_map(|event| growths.iter().map(|&growth| Self { growth, event: event.clone() })).collect()
+        events
+            .iter()
+            .flat_map(|event| {
+                growths.iter().map(|&growth| Self {
+                    growth,
+                    event: event.clone(),
+                })
+            })
+            .collect()
     }
 }
 
@@ -80,23 +102,34 @@ impl Event {
     /// The times at which it changes the load, so that a coarse trace still shows its ramps.
     pub fn knots(&self) -> Vec<Seconds> {
         let steps = (self.ramp.0 / 5).clamp(1, 120);
-        let ramp = |from: Seconds| (0..=steps).map(move |step| from + Seconds(self.ramp.0 * step / steps));
-        ramp(self.at).chain(ramp(self.at + self.ramp + self.length)).collect()
+        let ramp =
+            |from: Seconds| (0..=steps).map(move |step| from + Seconds(self.ramp.0 * step / steps));
+        ramp(self.at)
+            .chain(ramp(self.at + self.ramp + self.length))
+            .collect()
     }
 }
 
 impl Brief {
     pub fn new(scenario: &Scenario, stretch: &Stretch) -> Result<Self> {
-        Self::check(&scenario.settings().plan, scenario, stretch).map_err(|fault| scenario.draft.blame(fault))
+        Self::check(&scenario.settings().plan, scenario, stretch)
+            .map_err(|fault| scenario.draft.blame(fault))
     }
 
     fn check(plan: &PlanSettings, scenario: &Scenario, stretch: &Stretch) -> Result<Self, Fault> {
         within("plan.growth", plan.growth.len(), 0..=MAX_ITEMS)?;
         within("plan.events", plan.events.len(), 0..=MAX_ITEMS)?;
-        let growth = plan.growth.iter().map(|&factor| within("plan.growth", factor, 0.001..=MAX_FACTOR));
+        let growth = plan
+            .growth
+            .iter()
+            .map(|&factor| within("plan.growth", factor, 0.001..=MAX_FACTOR));
         let event = |(index, event): (usize, &EventSettings)| {
-            let at_fault = |key, error| Fault::fatal(KeyPath::of("plan.events").index(index).key(key), error);
-            if plan.events[..index].iter().any(|earlier| earlier.name == event.name) {
+            let at_fault =
+                |key, error| Fault::fatal(KeyPath::of("plan.events").index(index).key(key), error);
+            if plan.events[..index]
+                .iter()
+                .any(|earlier| earlier.name == event.name)
+            {
                 return Err(at_fault("name", error!("stands twice")));
             }
             let epoch = scenario.demand().epoch;
@@ -104,28 +137,57 @@ impl Brief {
             if !(stretch.from..stretch.to).contains(&at) {
                 let [from, to] = [stretch.from, stretch.to].map(|time| time::describe(time, epoch));
                 let help = "an event is laid over the trace: give a moment in it that is like the one you expect";
-                return Err(at_fault("at", error!("is outside the trace, which runs from {from} to {to}").help(help)));
+                return Err(at_fault(
+                    "at",
+                    error!("is outside the trace, which runs from {from} to {to}").help(help),
+                ));
             }
             Ok(Event {
                 name: event.name.clone(),
                 at: at - stretch.from,
-                size: within(format_args!("plan.events[{index}].size"), event.size, 0.0..=MAX_FACTOR)?,
+                size: within(
+                    format_args!("plan.events[{index}].size"),
+                    event.size,
+                    0.0..=MAX_FACTOR,
+                )?,
                 ramp: Seconds(event.ramp_seconds.into()),
                 length: Seconds(event.length_seconds.into()),
             })
         };
         let noise = Noise {
-            resamples_days: plan.noise.resample_days.unwrap_or(true) && stretch.demand.end().0 >= 2 * Seconds::DAY.0,
-            demand: within("plan.noise.demand", plan.noise.demand.unwrap_or(0.05), 0.0..=1.0)?,
+            resamples_days: plan.noise.resample_days.unwrap_or(true)
+                && stretch.demand.end().0 >= 2 * Seconds::DAY.0,
+            demand: within(
+                "plan.noise.demand",
+                plan.noise.demand.unwrap_or(0.05),
+                0.0..=1.0,
+            )?,
             correlation: Seconds(
-                within("plan.noise.correlationSeconds", plan.noise.correlation_seconds.unwrap_or(1800), 1..=u32::MAX)?
-                    .into(),
+                within(
+                    "plan.noise.correlationSeconds",
+                    plan.noise.correlation_seconds.unwrap_or(1800),
+                    1..=u32::MAX,
+                )?
+                .into(),
             ),
-            startup: within("plan.noise.startup", plan.noise.startup.unwrap_or(0.2), 0.0..=1.0)?,
+            startup: within(
+                "plan.noise.startup",
+                plan.noise.startup.unwrap_or(0.2),
+                0.0..=1.0,
+            )?,
         };
         Ok(Self {
-            growth: if plan.growth.is_empty() { vec![1.0] } else { growth.collect::<Result<_, _>>()? },
-            events: plan.events.iter().enumerate().map(event).collect::<Result<_, _>>()?,
+            growth: if plan.growth.is_empty() {
+                vec![1.0]
+            } else {
+                growth.collect::<Result<_, _>>()?
+            },
+            events: plan
+                .events
+                .iter()
+                .enumerate()
+                .map(event)
+                .collect::<Result<_, _>>()?,
             samples: within("plan.samples", plan.samples.unwrap_or(200), 1..=MAX_SAMPLES)? as usize,
             seed: plan.seed.unwrap_or(DEFAULT_SEED),
             noise,

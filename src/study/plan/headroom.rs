@@ -31,17 +31,29 @@ pub fn by_hour(service: &Service) -> Vec<Headroom> {
         return Vec::new();
     }
     let mut simulator = Simulator::default();
-    let (course, capacities) = (simulator.course(model, demand).1, model.serving_capacities());
+    let (course, capacities) = (
+        simulator.course(model, demand).1,
+        model.serving_capacities(),
+    );
     let busy = |time: Seconds| {
-        let of = |own: &sim::Capacity| demand.value_at(own.signal, time).as_f64() / own.per_pod.as_f64();
+        let of =
+            |own: &sim::Capacity| demand.value_at(own.signal, time).as_f64() / own.per_pod.as_f64();
         capacities.iter().map(of).fold(0.0, f64::max) / course.ready.at(time) as f64
     };
     let mut moments = vec![Vec::new(); 24];
-    for time in (0..demand.end().0).step_by(600).map(Seconds).filter(|&time| busy(time) > 0.0) {
-        moments[((demand.epoch.unwrap_or(0) + time.0).rem_euclid(Seconds::DAY.0) / Seconds::HOUR.0) as usize]
+    for time in (0..demand.end().0)
+        .step_by(600)
+        .map(Seconds)
+        .filter(|&time| busy(time) > 0.0)
+    {
+        moments[((demand.epoch.unwrap_or(0) + time.0).rem_euclid(Seconds::DAY.0) / Seconds::HOUR.0)
+            as usize]
             .push(time);
     }
-    let hours = moments.into_iter().zip(0..).filter(|(times, _)| !times.is_empty());
+    let hours = moments
+        .into_iter()
+        .zip(0..)
+        .filter(|(times, _)| !times.is_empty());
     let headroom = hours.map(|(mut times, hour)| {
         times.sort_by(|&a, &b| busy(a).total_cmp(&busy(b)));
         let moment = times[times.len() / 2];
@@ -49,11 +61,18 @@ pub fn by_hour(service: &Service) -> Vec<Headroom> {
             let times: Vec<Seconds> = (0..=(CALM + TRIAL).0).step_by(5).map(Seconds).collect();
             let fails = |thousandths: i64| {
                 let factor = |&time: &Seconds| {
-                    if time < CALM { 1.0 } else { 1.0 + thousandths as f64 / 1000.0 * shape(time - CALM) }
+                    if time < CALM {
+                        1.0
+                    } else {
+                        1.0 + thousandths as f64 / 1000.0 * shape(time - CALM)
+                    }
                 };
                 let level = |signal: &sim::Signal| signal.values[demand.index_at(moment)];
                 let trial = Arc::new(demand.derive(times.clone(), None, |own| {
-                    times.iter().map(|time| level(own).scaled(factor(time))).collect()
+                    times
+                        .iter()
+                        .map(|time| level(own).scaled(factor(time)))
+                        .collect()
                 }));
                 let mut model = model.clone().starting_at(moment, &trial);
                 model.initial_replicas = Replicas(course.ready.at(moment));

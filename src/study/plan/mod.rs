@@ -72,27 +72,49 @@ impl Spread {
     fn of(values: impl Iterator<Item = f64>) -> Option<Self> {
         let mut values: Vec<f64> = values.collect();
         let mut at = |share| percentile(&mut values, share);
-        Some(Self { p50: at(0.5)?, p95: at(0.95)?, p99: at(0.99)? })
+        Some(Self {
+            p50: at(0.5)?,
+            p95: at(0.95)?,
+            p99: at(0.99)?,
+        })
     }
 
     pub fn times(self, factor: f64) -> Self {
-        Self { p50: self.p50 * factor, p95: self.p95 * factor, p99: self.p99 * factor }
+        Self {
+            p50: self.p50 * factor,
+            p95: self.p95 * factor,
+            p99: self.p99 * factor,
+        }
     }
 }
 
 impl Plan {
     /// Each scenario comes with a name that no other has.
-    pub fn new(scenarios: Vec<(String, Scenario)>, quotas: &[(Supply, f64)], progress: &dyn Progress) -> Result<Self> {
-        let (mut notes, mut all_doubts, mut services) = (Notes::default(), Vec::new(), Vec::<Service>::new());
+    pub fn new(
+        scenarios: Vec<(String, Scenario)>,
+        quotas: &[(Supply, f64)],
+        progress: &dyn Progress,
+    ) -> Result<Self> {
+        let (mut notes, mut all_doubts, mut services) =
+            (Notes::default(), Vec::new(), Vec::<Service>::new());
         let (stretches, is_fleet) = (shared_time(&scenarios, &mut notes)?, scenarios.len() > 1);
         for ((name, scenario), stretch) in scenarios.into_iter().zip(stretches) {
-            let own = |text: &String| if is_fleet { format!("{name}: {text}") } else { text.clone() };
+            let own = |text: &String| {
+                if is_fleet {
+                    format!("{name}: {text}")
+                } else {
+                    text.clone()
+                }
+            };
             let objectives = Objectives::or_default(&scenario, &mut notes)?;
             let mut brief = Brief::new(&scenario, &stretch)?;
             if let Some(first) = services.first() {
                 (brief.samples, brief.seed) = (first.brief.samples, first.brief.seed);
             }
-            let Notes { assumptions, warnings } = scenario.notes();
+            let Notes {
+                assumptions,
+                warnings,
+            } = scenario.notes();
             // In a fleet the services' own assumptions would drown the plan's; `run` lists them.
             notes.extend(&Notes {
                 assumptions: if is_fleet { Vec::new() } else { assumptions },
@@ -101,9 +123,22 @@ impl Plan {
             notes.assume(describe_noise(&brief));
             all_doubts.extend(doubts(&scenario).iter().map(own));
             let model = stretch.prepare(scenario.model.clone(), scenario.demand()).0;
-            let samples = if brief.noise.is_none() { 1 } else { brief.samples };
+            let samples = if brief.noise.is_none() {
+                1
+            } else {
+                brief.samples
+            };
             let peak_needed = sim::pods_needed(&model, &stretch.demand).peak();
-            services.push(Service { name, scenario, stretch, model, objectives, samples, brief, peak_needed });
+            services.push(Service {
+                name,
+                scenario,
+                stretch,
+                model,
+                objectives,
+                samples,
+                brief,
+                peak_needed,
+            });
         }
         if let Some((supply, _)) = quotas.iter().find(|quota| !quota.0.applies_to(&services)) {
             let help = "pods need requests for a quota of cpu or memory, and the scenario `nodes` for one of nodes";
@@ -113,29 +148,59 @@ impl Plan {
             )
             .help(help));
         }
-        if Supply::Nodes.applies_to(&services) && services.iter().any(|service| service.model.nodes.is_none()) {
+        if Supply::Nodes.applies_to(&services)
+            && services.iter().any(|service| service.model.nodes.is_none())
+        {
             notes.warn("Some services have no `nodes`, and are left out of the node counts.");
         }
-        if services.iter().any(|service| service.samples > 1 && service.samples < 19) {
+        if services
+            .iter()
+            .any(|service| service.samples > 1 && service.samples < 19)
+        {
             all_doubts.push("fewer than 19 samples cannot show 95% confidence".into());
         }
-        let futures = Future::all(&services.iter().map(|service| &service.brief).collect::<Vec<_>>());
-        let runs = futures.len() * services.iter().map(|service| service.samples).sum::<usize>();
+        let futures = Future::all(
+            &services
+                .iter()
+                .map(|service| &service.brief)
+                .collect::<Vec<_>>(),
+        );
+        let runs = futures.len()
+            * services
+                .iter()
+                .map(|service| service.samples)
+                .sum::<usize>();
         if runs > MAX_RUNS {
-            return Err(error!("services times futures times samples is {runs}, beyond the limit of {MAX_RUNS}")
-                .help("take fewer --samples"));
+            return Err(error!(
+                "services times futures times samples is {runs}, beyond the limit of {MAX_RUNS}"
+            )
+            .help("take fewer --samples"));
         }
         let adds_up = is_fleet || !quotas.is_empty();
-        let supplies: Vec<Supply> =
-            Supply::ALL.into_iter().filter(|supply| adds_up && supply.applies_to(&services)).collect();
-        let (mut outlooks, mut together) = (services.iter().map(|_| Vec::new()).collect::<Vec<_>>(), Vec::new());
+        let supplies: Vec<Supply> = Supply::ALL
+            .into_iter()
+            .filter(|supply| adds_up && supply.applies_to(&services))
+            .collect();
+        let (mut outlooks, mut together) = (
+            services.iter().map(|_| Vec::new()).collect::<Vec<_>>(),
+            Vec::new(),
+        );
         progress.begin("samples", 3 * runs);
         for future in &futures {
             let draws = today::draws(&services, future, &supplies, progress);
-            together.extend(adds_up.then(|| Together::new(&services, future, &supplies, quotas, &draws)));
-            outlooks.par_iter_mut().zip(&services).enumerate().for_each(|(index, (outlooks, service))| {
-                outlooks.push(Outlook::new(service, future, draws.iter().map(|draw| &draw.runs[index]), progress));
-            });
+            together.extend(
+                adds_up.then(|| Together::new(&services, future, &supplies, quotas, &draws)),
+            );
+            outlooks.par_iter_mut().zip(&services).enumerate().for_each(
+                |(index, (outlooks, service))| {
+                    outlooks.push(Outlook::new(
+                        service,
+                        future,
+                        draws.iter().map(|draw| &draw.runs[index]),
+                        progress,
+                    ));
+                },
+            );
         }
         Ok(Self {
             outlooks,
@@ -151,7 +216,11 @@ impl Plan {
     /// Whether today's settings meet the objectives, within the quotas, in every future.
     pub fn is_met(&self) -> bool {
         self.outlooks.iter().flatten().all(Outlook::is_met)
-            && self.together.iter().flat_map(|own| &own.needs).all(Need::fits)
+            && self
+                .together
+                .iter()
+                .flat_map(|own| &own.needs)
+                .all(Need::fits)
     }
 }
 
@@ -161,7 +230,11 @@ fn describe_noise(brief: &Brief) -> String {
     }
     format!(
         "Samples {}, with {} noise on the load and {} on the start-up time (plan.noise).",
-        if brief.noise.resamples_days { "draw whole days from the trace" } else { "keep the trace's order" },
+        if brief.noise.resamples_days {
+            "draw whole days from the trace"
+        } else {
+            "keep the trace's order"
+        },
         percent(brief.noise.demand),
         percent(brief.noise.startup)
     )
@@ -175,14 +248,25 @@ fn shared_time(scenarios: &[(String, Scenario)], notes: &mut Notes) -> Result<Ve
         notes.assume("Not every trace has dates, so all are taken to start at the same moment (trace.start).");
     }
     let start = |demand: &sim::Demand| Seconds(demand.epoch.filter(|_| have_clocks).unwrap_or(0));
-    let from = demands().map(|demand| start(demand)).max().unwrap_or_default();
-    let to = demands().map(|demand| start(demand) + demand.end()).min().unwrap_or_default();
+    let from = demands()
+        .map(|demand| start(demand))
+        .max()
+        .unwrap_or_default();
+    let to = demands()
+        .map(|demand| start(demand) + demand.end())
+        .min()
+        .unwrap_or_default();
     if from >= to {
         return Err(error!("the traces have no time in common")
             .help("give traces of the same days, or date them alike with trace.start"));
     }
     if demands().any(|demand| demand.end() > to - from) {
-        notes.assume(format!("The plan covers the {} that all the traces share.", duration((to - from).as_f64())));
+        notes.assume(format!(
+            "The plan covers the {} that all the traces share.",
+            duration((to - from).as_f64())
+        ));
     }
-    Ok(demands().map(|demand| Stretch::new(demand, from - start(demand), to - start(demand))).collect())
+    Ok(demands()
+        .map(|demand| Stretch::new(demand, from - start(demand), to - start(demand)))
+        .collect())
 }

@@ -62,11 +62,20 @@ pub struct WarmStart {
 
 impl Outcome {
     fn new(service: &Service, scores: Vec<Scores>) -> Self {
-        let successes = scores.iter().filter(|own| service.objectives.are_met(own)).count();
+        let successes = scores
+            .iter()
+            .filter(|own| service.objectives.are_met(own))
+            .count();
         let share = successes as f64 / scores.len() as f64;
-        let (low, high) =
-            if service.brief.noise.is_none() { (share, share) } else { wilson_interval(successes, scores.len()) };
-        Self { scores, chance: Chance { share, low, high } }
+        let (low, high) = if service.brief.noise.is_none() {
+            (share, share)
+        } else {
+            wilson_interval(successes, scores.len())
+        };
+        Self {
+            scores,
+            chance: Chance { share, low, high },
+        }
     }
 
     pub fn spread(&self, score: Score) -> Option<Spread> {
@@ -84,16 +93,30 @@ impl Outlook {
     ) -> Self {
         let (sampler, end) = (Sampler::new(service, future), service.stretch.demand.end());
         let today: Vec<&Sampled> = today.take(service.samples).collect();
-        let (scores, rows): (Vec<_>, Vec<_>) = today.iter().map(|own| (own.scores, own.row.clone())).unzip();
-        let (mut pods, mut leads): (Vec<_>, Vec<_>) = today.iter().filter_map(|own| own.for_event).unzip();
-        let bounds = Seeker { service, sampler: &sampler, today: &scores }.bounds(progress);
+        let (scores, rows): (Vec<_>, Vec<_>) = today
+            .iter()
+            .map(|own| (own.scores, own.row.clone()))
+            .unzip();
+        let (mut pods, mut leads): (Vec<_>, Vec<_>) =
+            today.iter().filter_map(|own| own.for_event).unzip();
+        let bounds = Seeker {
+            service,
+            sampler: &sampler,
+            today: &scores,
+        }
+        .bounds(progress);
         // The objectives allow some overload, so the maximum can be a little under what the event needs at its height.
-        let pods =
-            percentile(&mut pods, CONFIDENCE).map(|pods| bounds.as_ref().map_or(pods, |bounds| pods.min(bounds.max.0)));
+        let pods = percentile(&mut pods, CONFIDENCE).map(|pods| {
+            bounds
+                .as_ref()
+                .map_or(pods, |bounds| pods.min(bounds.max.0))
+        });
         Self {
             future: future.clone(),
             bounds,
-            warm_start: pods.zip(percentile(&mut leads, CONFIDENCE)).map(|(pods, lead)| WarmStart { pods, lead }),
+            warm_start: pods
+                .zip(percentile(&mut leads, CONFIDENCE))
+                .map(|(pods, lead)| WarmStart { pods, lead }),
             fan: Fan::new(&rows, end),
             today: Outcome::new(service, scores),
         }
@@ -113,10 +136,16 @@ struct Seeker<'a> {
 impl Seeker<'_> {
     fn bounds(&self, progress: &dyn Progress) -> Option<Bounds> {
         let (service, samples) = (self.service, self.today.len());
-        let (shortages, (today_min, today_max)) = (service.objectives.shortages(), service.model.bounds());
-        let ceiling = Replicas::ceil(service.peak_needed as f64 * self.sampler.most_growth() * CEILING).max(today_max);
+        let (shortages, (today_min, today_max)) =
+            (service.objectives.shortages(), service.model.bounds());
+        let ceiling =
+            Replicas::ceil(service.peak_needed as f64 * self.sampler.most_growth() * CEILING)
+                .max(today_max);
         let passes = |simulator: &mut Simulator, sample: &Sample, min: i64, max: i64| {
-            shortages.are_met(&simulator.scores(&sample.with_bounds(Replicas(min), Replicas(max)), &sample.demand))
+            shortages.are_met(&simulator.scores(
+                &sample.with_bounds(Replicas(min), Replicas(max)),
+                &sample.demand,
+            ))
         };
         let passes_today = |number: usize| shortages.are_met(&self.today[number]);
         let min = self.least(
@@ -129,17 +158,24 @@ impl Seeker<'_> {
         let min = min?;
         // A run that stays under a bound is the same run without it.
         let is_known = |number: usize, max: i64| {
-            min == today_min.0 && passes_today(number) && self.today[number].of(Score::PeakReplicas) < max as f64
+            min == today_min.0
+                && passes_today(number)
+                && self.today[number].of(Score::PeakReplicas) < max as f64
         };
-        let max =
-            self.least(min.max(1), ceiling.0, is_known, |simulator, sample, max| passes(simulator, sample, min, max));
-        let (min, max) = (Replicas(min), Replicas(max?));
-        let fresh = (samples..2 * samples).into_par_iter().map_init(Simulator::default, |simulator, number| {
-            let sample = self.sampler.sample(number);
-            progress.advance(1);
-            let (scores, course) = simulator.course(&sample.with_bounds(min, max), &sample.demand);
-            (scores, Fan::row_of(&course.replicas, sample.demand.end()))
+        let max = self.least(min.max(1), ceiling.0, is_known, |simulator, sample, max| {
+            passes(simulator, sample, min, max)
         });
+        let (min, max) = (Replicas(min), Replicas(max?));
+        let fresh = (samples..2 * samples).into_par_iter().map_init(
+            Simulator::default,
+            |simulator, number| {
+                let sample = self.sampler.sample(number);
+                progress.advance(1);
+                let (scores, course) =
+                    simulator.course(&sample.with_bounds(min, max), &sample.demand);
+                (scores, Fan::row_of(&course.replicas, sample.demand.end()))
+            },
+        );
         let (scores, rows): (Vec<_>, Vec<_>) = fresh.unzip();
         Some(Bounds {
             min,
@@ -164,16 +200,21 @@ impl Seeker<'_> {
         // With the likely ones first, the answer rises early and few of the rest need a search.
         numbers.sort_by_key(|&number| {
             std::cmp::Reverse(
-                [Score::SecondsAtMax, Score::PeakReplicas].map(|score| self.today[number].of(score) as i64),
+                [Score::SecondsAtMax, Score::PeakReplicas]
+                    .map(|score| self.today[number].of(score) as i64),
             )
         });
         let expected_failures = (1.0 - CONFIDENCE) * numbers.len() as f64;
-        let rank = (expected_failures - (expected_failures * CONFIDENCE).sqrt()).round().max(1.0) as usize;
+        let rank = (expected_failures - (expected_failures * CONFIDENCE).sqrt())
+            .round()
+            .max(1.0) as usize;
         let (mut needs, mut answer) = (Vec::new(), low);
         let mut simulators: [Simulator; BATCH] = Default::default();
         for batch in numbers.chunks(BATCH) {
-            let unknown =
-                batch.par_iter().zip(&mut simulators).filter(|(number, _)| !is_known_to_pass(**number, answer));
+            let unknown = batch
+                .par_iter()
+                .zip(&mut simulators)
+                .filter(|(number, _)| !is_known_to_pass(**number, answer));
             needs.par_extend(unknown.map(|(&number, simulator)| {
                 let sample = self.sampler.sample(number);
                 let need = least_passing(answer, high, |value| passes(simulator, &sample, value));

@@ -42,8 +42,16 @@ impl Sample {
 
 impl<'a> Sampler<'a> {
     pub fn new(service: &'a Service, future: &Future) -> Self {
-        let event = service.brief.events.iter().find(|event| Some(&event.name) == future.event.as_ref());
-        Self { service, growth: future.growth, event }
+        let event = service
+            .brief
+            .events
+            .iter()
+            .find(|event| Some(&event.name) == future.event.as_ref());
+        Self {
+            service,
+            growth: future.growth,
+            event,
+        }
     }
 
     /// The most that this future multiplies the load by, before noise.
@@ -52,18 +60,40 @@ impl<'a> Sampler<'a> {
     }
 
     pub fn sample(&self, number: usize) -> Sample {
-        let Service { brief, model, stretch, name, scenario, .. } = self.service;
+        let Service {
+            brief,
+            model,
+            stretch,
+            name,
+            scenario,
+            ..
+        } = self.service;
         let (noise, base, mut model) = (brief.noise, &stretch.demand, model.clone());
-        let stream =
-            |purpose: &str| random::stream(brief.seed, &[number as u64, random::label(purpose), random::label(name)]);
-        // Every service draws the same days, which keeps their peaks as coincident as they were.
-        let Days { mut times, mut sources, seams } = match noise.resamples_days {
-            true => Days::draw(base, random::stream(brief.seed, &[number as u64])),
-            false => {
-                Days { times: base.times.clone(), sources: (0..base.times.len() as u32).collect(), seams: Vec::new() }
-            }
+        let stream = |purpose: &str| {
+            random::stream(
+                brief.seed,
+                &[number as u64, random::label(purpose), random::label(name)],
+            )
         };
-        for knot in self.event.iter().flat_map(|event| event.knots()).filter(|&knot| knot < base.end()) {
+        // Every service draws the same days, which keeps their peaks as coincident as they were.
+        let Days {
+            mut times,
+            mut sources,
+            seams,
+        } = match noise.resamples_days {
+            true => Days::draw(base, random::stream(brief.seed, &[number as u64])),
+            false => Days {
+                times: base.times.clone(),
+                sources: (0..base.times.len() as u32).collect(),
+                seams: Vec::new(),
+            },
+        };
+        for knot in self
+            .event
+            .iter()
+            .flat_map(|event| event.knots())
+            .filter(|&knot| knot < base.end())
+        {
             if let Err(after) = times.binary_search(&knot) {
                 times.insert(after, knot);
                 sources.insert(after, sources[after - 1]);
@@ -74,7 +104,8 @@ impl<'a> Sampler<'a> {
         };
         let mut factors = noise_at(&times, noise, self.growth, stream("demand"));
         if let Some(event) = self.event {
-            within(event.at, event.end()).for_each(|index| factors[index] *= event.factor(times[index]));
+            within(event.at, event.end())
+                .for_each(|index| factors[index] *= event.factor(times[index]));
         }
         let signal = |own: &Signal| {
             let traced = |index: usize| own.values[sources[index] as usize].as_f64();
@@ -88,8 +119,9 @@ impl<'a> Sampler<'a> {
                 let before = traced(eased.start - 1);
                 for index in eased {
                     let carried = 1.0 - (times[index] - seam).as_f64() / SEAM.as_f64();
-                    values[index] =
-                        Amount(1).scaled((traced(index) + carried * (before - traced(index))) * factors[index]);
+                    values[index] = Amount(1).scaled(
+                        (traced(index) + carried * (before - traced(index))) * factors[index],
+                    );
                 }
             }
             Signal::new(&own.name, own.unit, values)
@@ -98,11 +130,19 @@ impl<'a> Sampler<'a> {
         let demand = Arc::new(Demand::new(times, signals, base.epoch));
         let slowness = log_normal(noise.startup, stream("startup").sample(StandardNormal));
         model.startup = Seconds((model.startup.as_f64() * slowness).round() as i64);
-        let is_as_traced = self.growth == 1.0 && !noise.resamples_days && stretch.from == Seconds::ZERO;
+        let is_as_traced =
+            self.growth == 1.0 && !noise.resamples_days && stretch.from == Seconds::ZERO;
         let keeps_initial = is_as_traced && scenario.settings().initial_replicas.is_some();
         let (min, max) = model.bounds();
-        let sample = Sample { model, demand, keeps_initial };
-        Sample { model: sample.with_bounds(min, max), ..sample }
+        let sample = Sample {
+            model,
+            demand,
+            keeps_initial,
+        };
+        Sample {
+            model: sample.with_bounds(min, max),
+            ..sample
+        }
     }
 }
 
@@ -118,20 +158,45 @@ struct Days {
 impl Days {
     /// Fills each whole day with one of the trace's. What is left over at the end stays as it is.
     fn draw(base: &Demand, mut random: random::Random) -> Self {
-        let (count, day) = (base.end().0 / Seconds::DAY.0, |number: i64| Seconds(number * Seconds::DAY.0));
+        let (count, day) = (base.end().0 / Seconds::DAY.0, |number: i64| {
+            Seconds(number * Seconds::DAY.0)
+        });
         let room = base.times.len() + 256;
-        let (mut days, mut last) =
-            (Self { times: Vec::with_capacity(room), sources: Vec::with_capacity(room), seams: Vec::new() }, None);
+        let (mut days, mut last) = (
+            Self {
+                times: Vec::with_capacity(room),
+                sources: Vec::with_capacity(room),
+                seams: Vec::new(),
+            },
+            None,
+        );
         for slot in 0..=count {
-            let drawn = if slot < count { random.random_range(0..count) } else { slot };
-            let (from, to, shift) = (day(drawn), day(drawn + 1).min(base.end()), day(slot - drawn));
+            let drawn = if slot < count {
+                random.random_range(0..count)
+            } else {
+                slot
+            };
+            let (from, to, shift) = (
+                day(drawn),
+                day(drawn + 1).min(base.end()),
+                day(slot - drawn),
+            );
             if from < to {
                 let samples = base.index_at(from)..base.index_at(to - Seconds(1)) + 1;
                 days.times.push(day(slot));
-                days.times.extend(base.times[samples.start + 1..samples.end].iter().map(|&time| time + shift));
-                days.sources.extend(samples.start as u32..samples.end as u32);
+                days.times.extend(
+                    base.times[samples.start + 1..samples.end]
+                        .iter()
+                        .map(|&time| time + shift),
+                );
+                days.sources
+                    .extend(samples.start as u32..samples.end as u32);
             }
-            days.seams.extend(last.replace(drawn).filter(|&last| drawn != last + 1).map(|_| day(slot)));
+            days.seams.extend(
+                last.replace(drawn)
+                    .filter(|&last| drawn != last + 1)
+                    .map(|_| day(slot)),
+            );
         }
         days.times.push(base.end());
         days.sources.push(base.times.len() as u32 - 1);
@@ -154,9 +219,15 @@ fn noise_at(times: &[Seconds], noise: Noise, growth: f64, random: random::Random
     let (mut factors, mut from, mut left) = (Vec::with_capacity(times.len()), 0, draw());
     while factors.len() < times.len() {
         let (right, rest) = (draw(), &times[factors.len()..]);
-        let (slope, count) =
-            ((right - left) / step as f64, rest.iter().take_while(|time| time.0 < from + step).count());
-        factors.extend(rest[..count].iter().map(|time| left + slope * (time.0 - from) as f64));
+        let (slope, count) = (
+            (right - left) / step as f64,
+            rest.iter().take_while(|time| time.0 < from + step).count(),
+        );
+        factors.extend(
+            rest[..count]
+                .iter()
+                .map(|time| left + slope * (time.0 - from) as f64),
+        );
         (from, left) = (from + step, right);
     }
     factors

@@ -27,10 +27,24 @@ pub struct Sampled {
     pub for_event: Option<(i64, Seconds)>,
 }
 
-pub fn draws(services: &[Service], future: &Future, supplies: &[Supply], progress: &dyn Progress) -> Vec<Draw> {
-    let samplers: Vec<Sampler<'_>> = services.iter().map(|service| Sampler::new(service, future)).collect();
-    let (end, samples) =
-        (services[0].stretch.demand.end(), services.iter().map(|service| service.samples).max().unwrap_or(1));
+pub fn draws(
+    services: &[Service],
+    future: &Future,
+    supplies: &[Supply],
+    progress: &dyn Progress,
+) -> Vec<Draw> {
+    let samplers: Vec<Sampler<'_>> = services
+        .iter()
+        .map(|service| Sampler::new(service, future))
+        .collect();
+    let (end, samples) = (
+        services[0].stretch.demand.end(),
+        services
+            .iter()
+            .map(|service| service.samples)
+            .max()
+            .unwrap_or(1),
+    );
     let run = |number: usize, sampler: &Sampler<'_>, simulator: &mut Simulator| {
         let Sample { model, demand, .. } = sampler.sample(number);
         let (scores, course) = simulator.course(&model, &demand);
@@ -38,17 +52,47 @@ pub fn draws(services: &[Service], future: &Future, supplies: &[Supply], progres
         let for_event = sampler.event.map(|event| {
             let node_startup = model.nodes.map(|pool| pool.startup).unwrap_or_default();
             let during = demand.cut(event.at, event.end().min(end).max(event.at + Seconds(1)));
-            (sim::pods_needed(&model, &during).peak(), model.timing.sync_period + node_startup + model.lead_time())
+            (
+                sim::pods_needed(&model, &during).peak(),
+                model.timing.sync_period + node_startup + model.lead_time(),
+            )
         });
-        let row = if services.len() == 1 { Fan::row_of(&course.replicas, end) } else { Vec::new() };
-        (Sampled { scores, row, for_event }, course)
+        let row = if services.len() == 1 {
+            Fan::row_of(&course.replicas, end)
+        } else {
+            Vec::new()
+        };
+        (
+            Sampled {
+                scores,
+                row,
+                for_event,
+            },
+            course,
+        )
     };
-    let simulators = || services.iter().map(|_| Simulator::default()).collect::<Vec<_>>();
-    let draws = (0..samples).into_par_iter().map_init(simulators, |simulators, number| {
-        let (runs, courses): (Vec<_>, Vec<_>) =
-            samplers.iter().zip(simulators).map(|(sampler, simulator)| run(number, sampler, simulator)).unzip();
-        progress.advance(services.len());
-        Draw { runs, peaks: supplies.iter().map(|supply| supply.peak(services, &courses, end)).collect() }
-    });
+    let simulators = || {
+        services
+            .iter()
+            .map(|_| Simulator::default())
+            .collect::<Vec<_>>()
+    };
+    let draws = (0..samples)
+        .into_par_iter()
+        .map_init(simulators, |simulators, number| {
+            let (runs, courses): (Vec<_>, Vec<_>) = samplers
+                .iter()
+                .zip(simulators)
+                .map(|(sampler, simulator)| run(number, sampler, simulator))
+                .unzip();
+            progress.advance(services.len());
+            Draw {
+                runs,
+                peaks: supplies
+                    .iter()
+                    .map(|supply| supply.peak(services, &courses, end))
+                    .collect(),
+            }
+        });
     draws.collect()
 }

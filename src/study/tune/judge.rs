@@ -20,16 +20,37 @@ pub struct Margin {
 }
 
 impl Margin {
-    pub const NONE: Self = Self { allowance: 1.0, handicap: None };
-    pub const USUAL: Self = Self { allowance: 0.5, handicap: Some(0.03) };
+    pub const NONE: Self = Self {
+        allowance: 1.0,
+        handicap: None,
+    };
+    pub const USUAL: Self = Self {
+        allowance: 0.5,
+        handicap: Some(0.03),
+    };
     /// Taken in turn while the held-out stretch misses.
     pub const SAFER: [Self; 3] = [
-        Self { allowance: 0.25, handicap: Some(0.1) },
-        Self { allowance: 0.1, handicap: Some(0.2) },
-        Self { allowance: 0.0, handicap: Some(0.35) },
+        Self {
+            allowance: 0.25,
+            handicap: Some(0.1),
+        },
+        Self {
+            allowance: 0.1,
+            handicap: Some(0.2),
+        },
+        Self {
+            allowance: 0.0,
+            handicap: Some(0.35),
+        },
     ];
     /// Taken in turn while nothing has the margin.
-    pub const THINNER: [Self; 2] = [Self { allowance: 0.75, handicap: None }, Self::NONE];
+    pub const THINNER: [Self; 2] = [
+        Self {
+            allowance: 0.75,
+            handicap: None,
+        },
+        Self::NONE,
+    ];
 }
 
 #[derive(Debug, Clone)]
@@ -65,16 +86,27 @@ impl Judge {
 
     /// A judge that chooses on the whole trace.
     pub fn with_nothing_held_out(&self) -> Self {
-        Self { past: self.whole.clone(), folds: Vec::new(), ..self.clone() }
+        Self {
+            past: self.whole.clone(),
+            folds: Vec::new(),
+            ..self.clone()
+        }
     }
 
-    pub fn past_scores(&self, simulators: &mut Simulators, model: &Model, demand: &Arc<Demand>) -> Scores {
+    pub fn past_scores(
+        &self,
+        simulators: &mut Simulators,
+        model: &Model,
+        demand: &Arc<Demand>,
+    ) -> Scores {
         scores_on(&self.past, &mut simulators.past, model.clone(), demand)
     }
 
     /// The quick half of the test, on scores over the past.
     pub fn is_within_allowance(&self, scores: &Scores, margin: Margin) -> bool {
-        self.objectives.scaled(self.past.share(), margin.allowance).are_met(scores)
+        self.objectives
+            .scaled(self.past.share(), margin.allowance)
+            .are_met(scores)
     }
 
     pub fn holds_on_every_fold(
@@ -84,22 +116,41 @@ impl Judge {
         demand: &Arc<Demand>,
         margin: Margin,
     ) -> bool {
-        let Some(handicap) = margin.handicap else { return true };
+        let Some(handicap) = margin.handicap else {
+            return true;
+        };
         let mut model = model.clone();
-        for capacity in model.capacities.iter_mut().chain(model.queue.as_mut().map(|queue| &mut queue.capacity)) {
-            capacity.per_pod = capacity.per_pod.scaled(1.0 - handicap).max(crate::base::units::Amount(1));
+        for capacity in model
+            .capacities
+            .iter_mut()
+            .chain(model.queue.as_mut().map(|queue| &mut queue.capacity))
+        {
+            capacity.per_pod = capacity
+                .per_pod
+                .scaled(1.0 - handicap)
+                .max(crate::base::units::Amount(1));
         }
         let mut folds = self.folds.iter().zip(&mut simulators.folds);
-        folds.all(|(fold, simulator)| self.has_no_shortage(fold, &scores_on(fold, simulator, model.clone(), demand)))
+        folds.all(|(fold, simulator)| {
+            self.has_no_shortage(fold, &scores_on(fold, simulator, model.clone(), demand))
+        })
     }
 
     /// A bound on cost or churn belongs to the whole trace, so a part is held only to those on shortages.
     pub fn has_no_shortage(&self, stretch: &Stretch, scores: &Scores) -> bool {
-        self.objectives.shortages().scaled(stretch.share(), 1.0).are_met(scores)
+        self.objectives
+            .shortages()
+            .scaled(stretch.share(), 1.0)
+            .are_met(scores)
     }
 }
 
-pub fn scores_on(stretch: &Stretch, simulator: &mut Simulator, model: Model, demand: &Arc<Demand>) -> Scores {
+pub fn scores_on(
+    stretch: &Stretch,
+    simulator: &mut Simulator,
+    model: Model,
+    demand: &Arc<Demand>,
+) -> Scores {
     let (model, demand) = stretch.prepare(model, demand);
     simulator.scores(&model, &demand)
 }

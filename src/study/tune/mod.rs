@@ -75,10 +75,15 @@ struct Chosen {
 impl Tuning {
     pub fn new(scenario: &Scenario, progress: &dyn Progress) -> Result<Self> {
         if scenario.model.timing.reconciles(scenario.demand().end()) < FEWEST_RECONCILES {
-            return Err(error!("the trace is too short to tune on: it has fewer than {FEWEST_RECONCILES} reconciles"));
+            return Err(error!(
+                "the trace is too short to tune on: it has fewer than {FEWEST_RECONCILES} reconciles"
+            ));
         }
         let mut notes = Notes::default();
-        let judge = Judge::new(scenario.demand(), Objectives::or_default(scenario, &mut notes)?);
+        let judge = Judge::new(
+            scenario.demand(),
+            Objectives::or_default(scenario, &mut notes)?,
+        );
         let (model, mut changes) = (&scenario.model, Vec::new());
         let (space, size, base) = if scenario.settings().sweep.is_empty() {
             let (max, least) = (model.hpa.max_replicas, fewest_fixed(scenario, &judge, 1.0));
@@ -90,15 +95,33 @@ impl Tuning {
                 changes.push((KeyPath::of(keys.prefix).key(keys.max), enough.0.into()));
             }
             let base = scenario.with(&changes)?;
-            let budget = if model.has_live_inputs() { BUDGET.1 } else { BUDGET.0 };
-            let size = (budget / model.timing.reconciles(scenario.demand().end()) as f64).clamp(100.0, LARGEST_GRID);
-            (Space::automatic(&base, enough.unwrap_or(max), &mut notes), size as usize, base)
+            let budget = if model.has_live_inputs() {
+                BUDGET.1
+            } else {
+                BUDGET.0
+            };
+            let size = (budget / model.timing.reconciles(scenario.demand().end()) as f64)
+                .clamp(100.0, LARGEST_GRID);
+            (
+                Space::automatic(&base, enough.unwrap_or(max), &mut notes),
+                size as usize,
+                base,
+            )
         } else {
-            (Space::stated(scenario, &mut notes)?, MAX_CONFIGURATIONS, scenario.clone())
+            (
+                Space::stated(scenario, &mut notes)?,
+                MAX_CONFIGURATIONS,
+                scenario.clone(),
+            )
         };
         let raises_max = !changes.is_empty();
         let chosen = choose(&base, &space, &judge, size, progress)?;
-        changes.extend(chosen.choice.iter().flat_map(|choice| space.changes(choice)));
+        changes.extend(
+            chosen
+                .choice
+                .iter()
+                .flat_map(|choice| space.changes(choice)),
+        );
 
         let before = Run::new(scenario, Detail::Coarse);
         let mut tuned = scenario.with(&changes)?;
@@ -113,15 +136,31 @@ impl Tuning {
         if verdict == Verdict::Keep {
             (tuned, changes) = (scenario.clone(), Vec::new());
         }
-        let held_out_scores = [scenario, &tuned]
-            .map(|own| scores_on(&judge.held_out, &mut Simulator::default(), own.model.clone(), own.demand()));
+        let held_out_scores = [scenario, &tuned].map(|own| {
+            scores_on(
+                &judge.held_out,
+                &mut Simulator::default(),
+                own.model.clone(),
+                own.demand(),
+            )
+        });
         let mut doubts = doubts(scenario);
-        doubts.extend(chosen.doubt.filter(|_| verdict == Verdict::Change).map(str::to_owned));
-        if verdict == Verdict::Keep && !judge.has_no_shortage(&judge.held_out, &held_out_scores[1]) {
+        doubts.extend(
+            chosen
+                .doubt
+                .filter(|_| verdict == Verdict::Change)
+                .map(str::to_owned),
+        );
+        if verdict == Verdict::Keep && !judge.has_no_shortage(&judge.held_out, &held_out_scores[1])
+        {
             doubts.push("today's settings miss on the held-out stretch taken alone".into());
         }
         notes.extend(&tuned.notes());
-        scenario.notes().warnings.into_iter().for_each(|warning| notes.warn(warning));
+        scenario
+            .notes()
+            .warnings
+            .into_iter()
+            .for_each(|warning| notes.warn(warning));
         Ok(Self {
             manifest: (verdict != Verdict::Unreachable)
                 .then(|| shipment::manifest(scenario, &tuned, &mut notes))
@@ -149,11 +188,19 @@ fn fewest_fixed(scenario: &Scenario, judge: &Judge, allowance: f64) -> Option<Re
     let peak = sim::pods_needed(&model, demand).peak().max(1);
     model.hpa.max_replicas = Replicas::MAX;
     let objectives = judge.objectives.shortages().scaled(1.0, allowance);
-    least_passing(1, peak, |pods| objectives.are_met(&sim::follow(&model, demand, &Curve::constant(pods)).0))
-        .map(Replicas)
+    least_passing(1, peak, |pods| {
+        objectives.are_met(&sim::follow(&model, demand, &Curve::constant(pods)).0)
+    })
+    .map(Replicas)
 }
 
-fn choose(scenario: &Scenario, space: &Space, judge: &Judge, size: usize, progress: &dyn Progress) -> Result<Chosen> {
+fn choose(
+    scenario: &Scenario,
+    space: &Space,
+    judge: &Judge,
+    size: usize,
+    progress: &dyn Progress,
+) -> Result<Chosen> {
     let search = Search::new(scenario, space, judge, size, progress)?;
     let mut chosen = Chosen {
         choice: None,
@@ -163,23 +210,44 @@ fn choose(scenario: &Scenario, space: &Space, judge: &Judge, size: usize, progre
         doubt: None,
         configurations: search.size(),
     };
-    let first =
-        [Margin::USUAL].into_iter().chain(Margin::THINNER).find_map(|margin| Some((margin, search.cheapest(margin)?)));
+    let first = [Margin::USUAL]
+        .into_iter()
+        .chain(Margin::THINNER)
+        .find_map(|margin| Some((margin, search.cheapest(margin)?)));
     let has_margin = first.as_ref().is_some_and(|first| first.0 == Margin::USUAL);
-    let safer = Margin::SAFER.into_iter().filter(|_| has_margin).map_while(|margin| search.cheapest(margin));
+    let safer = Margin::SAFER
+        .into_iter()
+        .filter(|_| has_margin)
+        .map_while(|margin| search.cheapest(margin));
     for choice in first.map(|first| first.1).into_iter().chain(safer) {
         let tuned = scenario.with(&space.changes(&choice))?;
-        let held_out = scores_on(&judge.held_out, &mut Simulator::default(), tuned.model.clone(), tuned.demand());
-        if judge.has_no_shortage(&judge.held_out, &held_out) && judge.objectives.are_met(&tuned.scores()) {
-            let doubt = (!has_margin).then_some("no setting meets the objectives with the usual margin");
-            return Ok(Chosen { choice: Some(choice), doubt, ..chosen });
+        let held_out = scores_on(
+            &judge.held_out,
+            &mut Simulator::default(),
+            tuned.model.clone(),
+            tuned.demand(),
+        );
+        if judge.has_no_shortage(&judge.held_out, &held_out)
+            && judge.objectives.are_met(&tuned.scores())
+        {
+            let doubt =
+                (!has_margin).then_some("no setting meets the objectives with the usual margin");
+            return Ok(Chosen {
+                choice: Some(choice),
+                doubt,
+                ..chosen
+            });
         }
         chosen.first_miss.get_or_insert(held_out);
     }
     let judge = judge.with_nothing_held_out();
     let search = Search::new(scenario, space, &judge, size, progress)?;
-    let choice = [Margin::USUAL, Margin::NONE].into_iter().find_map(|margin| search.cheapest(margin));
-    let doubt = Some("the last fifth of the trace is unlike the rest, so it had to take part in the choice");
+    let choice = [Margin::USUAL, Margin::NONE]
+        .into_iter()
+        .find_map(|margin| search.cheapest(margin));
+    let doubt = Some(
+        "the last fifth of the trace is unlike the rest, so it had to take part in the choice",
+    );
     Ok(Chosen {
         meets: choice.is_some(),
         is_held_out: false,

@@ -43,15 +43,22 @@ impl Candidate {
     }
 
     fn fuss(&self) -> f64 {
-        (self.scores.of(Score::ScaleEvents) + 1.0) * (1.0 + CHURN_FOR_A_FIELD).powi(self.changes as i32)
+        (self.scores.of(Score::ScaleEvents) + 1.0)
+            * (1.0 + CHURN_FOR_A_FIELD).powi(self.changes as i32)
     }
 }
 
 /// Among those of near-equal cost, the one with the least churn and the fewest changed fields.
 fn preferred(candidates: &[Candidate]) -> Option<&Candidate> {
     let cheapest = candidates.iter().map(Candidate::cost).reduce(f64::min)?;
-    let near = candidates.iter().filter(|own| own.cost() <= cheapest * (1.0 + NEAR_EQUAL));
-    near.min_by(|a, b| a.fuss().total_cmp(&b.fuss()).then(a.cost().total_cmp(&b.cost())))
+    let near = candidates
+        .iter()
+        .filter(|own| own.cost() <= cheapest * (1.0 + NEAR_EQUAL));
+    near.min_by(|a, b| {
+        a.fuss()
+            .total_cmp(&b.fuss())
+            .then(a.cost().total_cmp(&b.cost()))
+    })
 }
 
 impl<'a> Search<'a> {
@@ -64,9 +71,16 @@ impl<'a> Search<'a> {
         progress: &dyn Progress,
     ) -> Result<Self> {
         let (grid, kept) = space.grid(size);
-        let results =
-            grid.run(scenario, progress, |simulator, model, demand| scores_on(&judge.past, simulator, model, demand))?;
-        Ok(Self { scenario, space, judge, results, kept })
+        let results = grid.run(scenario, progress, |simulator, model, demand| {
+            scores_on(&judge.past, simulator, model, demand)
+        })?;
+        Ok(Self {
+            scenario,
+            space,
+            judge,
+            results,
+            kept,
+        })
     }
 
     pub fn size(&self) -> usize {
@@ -74,7 +88,13 @@ impl<'a> Search<'a> {
     }
 
     fn choice(&self, configuration: usize) -> Choice {
-        self.results.grid.choice(configuration).iter().zip(&self.kept).map(|(&at, kept)| kept[at]).collect()
+        self.results
+            .grid
+            .choice(configuration)
+            .iter()
+            .zip(&self.kept)
+            .map(|(&at, kept)| kept[at])
+            .collect()
     }
 
     /// The configuration that exceeds its bounds by the least.
@@ -87,33 +107,58 @@ impl<'a> Search<'a> {
                 .sum()
         };
         let key = |scores: &Scores| (excess(scores), scores.of(Score::PodHours));
-        let nearest =
-            self.results.iter().min_by(|a, b| key(a.1).partial_cmp(&key(b.1)).unwrap_or(std::cmp::Ordering::Equal));
+        let nearest = self.results.iter().min_by(|a, b| {
+            key(a.1)
+                .partial_cmp(&key(b.1))
+                .unwrap_or(std::cmp::Ordering::Equal)
+        });
         nearest.map(|(configuration, _)| self.choice(configuration))
     }
 
     pub fn cheapest(&self, margin: Margin) -> Option<Choice> {
-        let allowed = self.results.iter().filter(|(_, scores)| self.judge.is_within_allowance(scores, margin));
-        let mut by_cost: Vec<_> =
-            allowed.map(|(configuration, scores)| (scores.of(Score::PodHours), configuration, scores)).collect();
+        let allowed = self
+            .results
+            .iter()
+            .filter(|(_, scores)| self.judge.is_within_allowance(scores, margin));
+        let mut by_cost: Vec<_> = allowed
+            .map(|(configuration, scores)| (scores.of(Score::PodHours), configuration, scores))
+            .collect();
         by_cost.sort_by(|a, b| a.0.total_cmp(&b.0));
         // Many configurations are the same run, and one of them will do: the changes are trimmed afterwards.
         by_cost.dedup_by(|a, b| a.2 == b.2);
         let sampled: Vec<_> = by_cost
             .iter()
-            .step_by(by_cost.len().div_ceil((self.size() / 6).clamp(BATCH, MOST_CHECKED)).max(1))
+            .step_by(
+                by_cost
+                    .len()
+                    .div_ceil((self.size() / 6).clamp(BATCH, MOST_CHECKED))
+                    .max(1),
+            )
             .collect();
         let mut passed: Vec<Candidate> = Vec::new();
         for batch in sampled.chunks(BATCH) {
-            if passed.first().is_some_and(|first| batch[0].0 > first.cost() * (1.0 + NEAR_EQUAL)) {
+            if passed
+                .first()
+                .is_some_and(|first| batch[0].0 > first.cost() * (1.0 + NEAR_EQUAL))
+            {
                 break;
             }
-            passed.extend(self.passing(batch.iter().map(|own| self.choice(own.1)).collect(), margin, f64::INFINITY));
+            passed.extend(self.passing(
+                batch.iter().map(|own| self.choice(own.1)).collect(),
+                margin,
+                f64::INFINITY,
+            ));
         }
         for _round in 0..2 * self.space.knobs.len() + 2 {
-            let (best, cheapest) =
-                (preferred(&passed)?.choice.clone(), passed.iter().map(Candidate::cost).reduce(f64::min)?);
-            passed.extend(self.passing(self.neighbours(&best), margin, cheapest * (1.0 + NEAR_EQUAL)));
+            let (best, cheapest) = (
+                preferred(&passed)?.choice.clone(),
+                passed.iter().map(Candidate::cost).reduce(f64::min)?,
+            );
+            passed.extend(self.passing(
+                self.neighbours(&best),
+                margin,
+                cheapest * (1.0 + NEAR_EQUAL),
+            ));
             if preferred(&passed)?.choice == best {
                 break;
             }
@@ -126,30 +171,54 @@ impl<'a> Search<'a> {
         // A grid that had to be small tells of runs that are slow, where only the nearest values are worth a try.
         let reach = (self.size() / 400).clamp(2, 25);
         let turned = |(index, knob): (usize, &super::space::Knob)| {
-            let near = (0..knob.axis.values.len())
-                .filter(|&at| at.abs_diff(choice[index]) <= reach || knob.axis.values[at] == knob.current);
-            near.map(|at| [&choice[..index], &[at], &choice[index + 1..]].concat()).collect::<Vec<_>>()
+            let near = (0..knob.axis.values.len()).filter(|&at| {
+                at.abs_diff(choice[index]) <= reach || knob.axis.values[at] == knob.current
+            });
+            near.map(|at| [&choice[..index], &[at], &choice[index + 1..]].concat())
+                .collect::<Vec<_>>()
         };
-        self.space.knobs.iter().enumerate().flat_map(turned).filter(|own| own != choice).collect()
+        self.space
+            .knobs
+            .iter()
+            .enumerate()
+            .flat_map(turned)
+            .filter(|own| own != choice)
+            .collect()
     }
 
     fn passing(&self, choices: Vec<Choice>, margin: Margin, most_cost: f64) -> Vec<Candidate> {
-        let checked = choices.into_par_iter().map_init(Simulators::default, |simulators, choice| {
-            let (model, demand, changes) = self.model(&choice)?;
-            let scores = self.judge.past_scores(simulators, &model, &demand);
-            let passes = scores.of(Score::PodHours) <= most_cost
-                && self.judge.is_within_allowance(&scores, margin)
-                && self.judge.holds_on_every_fold(simulators, &model, &demand, margin);
-            passes.then_some(Candidate { choice, scores, changes })
-        });
+        let checked =
+            choices
+                .into_par_iter()
+                .map_init(Simulators::default, |simulators, choice| {
+                    let (model, demand, changes) = self.model(&choice)?;
+                    let scores = self.judge.past_scores(simulators, &model, &demand);
+                    let passes = scores.of(Score::PodHours) <= most_cost
+                        && self.judge.is_within_allowance(&scores, margin)
+                        && self
+                            .judge
+                            .holds_on_every_fold(simulators, &model, &demand, margin);
+                    passes.then_some(Candidate {
+                        choice,
+                        scores,
+                        changes,
+                    })
+                });
         checked.flatten().collect()
     }
 
     /// With only the changed fields set, as it would be shipped. None if that would be refused.
     fn model(&self, choice: &Choice) -> Option<(Model, Arc<Demand>, usize)> {
         let changes = self.space.changes(choice);
-        let editor = SpecEditor::new(&self.scenario.spec, changes.iter().map(|change| &change.0)).ok()?;
-        let spec = editor.apply(changes.iter().map(|change| &change.1)).ok().filter(|spec| spec.refusal().is_none())?;
-        self.scenario.model_of(&spec).ok().map(|(model, demand)| (model, demand, changes.len()))
+        let editor =
+            SpecEditor::new(&self.scenario.spec, changes.iter().map(|change| &change.0)).ok()?;
+        let spec = editor
+            .apply(changes.iter().map(|change| &change.1))
+            .ok()
+            .filter(|spec| spec.refusal().is_none())?;
+        self.scenario
+            .model_of(&spec)
+            .ok()
+            .map(|(model, demand)| (model, demand, changes.len()))
     }
 }

@@ -26,7 +26,9 @@ pub fn manifest(today: &Scenario, tuned: &Scenario, notes: &mut Notes) -> Result
     for (index, key) in left_out {
         match (&mut spec, &today.autoscaler.spec) {
             (Spec::Hpa(new), Spec::Hpa(old)) => put_back(&mut new.metrics, &old.metrics, index),
-            (Spec::ScaledObject(new), Spec::ScaledObject(old)) => put_back(&mut new.triggers, &old.triggers, index),
+            (Spec::ScaledObject(new), Spec::ScaledObject(old)) => {
+                put_back(&mut new.triggers, &old.triggers, index)
+            }
             _ => {}
         }
         notes.warn(format!(
@@ -34,18 +36,30 @@ pub fn manifest(today: &Scenario, tuned: &Scenario, notes: &mut Notes) -> Result
         ));
     }
     if !others.is_empty() {
-        notes.warn(format!("recommended.yaml also holds your own overrides of {}.", words::list(others)));
+        notes.warn(format!(
+            "recommended.yaml also holds your own overrides of {}.",
+            words::list(others)
+        ));
     }
     let traps = |spec: &Spec| {
         lint::traps(
-            &Autoscaler { spec: spec.clone(), ..(*today.autoscaler).clone() },
+            &Autoscaler {
+                spec: spec.clone(),
+                ..(*today.autoscaler).clone()
+            },
             today.workload.as_deref(),
             &today.draft,
         )
     };
     let known = traps(&today.autoscaler.spec);
-    for (rule, trap) in traps(&spec).into_iter().filter(|new| known.iter().all(|old| old.0 != new.0)) {
-        notes.warn(format!("The trace bears these settings out, but lint will warn of {rule}: {}.", trap.message()));
+    for (rule, trap) in traps(&spec)
+        .into_iter()
+        .filter(|new| known.iter().all(|old| old.0 != new.0))
+    {
+        notes.warn(format!(
+            "The trace bears these settings out, but lint will warn of {rule}: {}.",
+            trap.message()
+        ));
     }
     edit::with_spec(&today.autoscaler, &spec, notes)
 }

@@ -41,7 +41,12 @@ impl Space {
     /// The scenario's `sweep` block, without what cannot be shipped in this manifest.
     pub fn stated(scenario: &Scenario, notes: &mut Notes) -> Result<Self> {
         let (release, mut knobs) = (scenario.model.hpa.flags.release, Vec::new());
-        let gated = |spec: &Spec| gated_fields(spec, release).into_iter().map(|own| own.path).collect::<Vec<_>>();
+        let gated = |spec: &Spec| {
+            gated_fields(spec, release)
+                .into_iter()
+                .map(|own| own.path)
+                .collect::<Vec<_>>()
+        };
         let gated_today = gated(&scenario.spec);
         for mut axis in Grid::of(scenario)?.axes {
             if !is_spec_path(&axis.path) {
@@ -51,16 +56,27 @@ impl Space {
                 ));
                 continue;
             }
-            let (editor, before) = (SpecEditor::new(&scenario.spec, [&axis.path]).ok(), axis.values.len());
+            let (editor, before) = (
+                SpecEditor::new(&scenario.spec, [&axis.path]).ok(),
+                axis.values.len(),
+            );
             let spec_with = |value: &Value| editor.as_ref()?.apply([value]).ok();
             axis.values.retain(|value| {
-                spec_with(value).is_none_or(|spec| gated(&spec).iter().all(|path| gated_today.contains(path)))
+                spec_with(value)
+                    .is_none_or(|spec| gated(&spec).iter().all(|path| gated_today.contains(path)))
             });
             if axis.values.len() < before {
                 notes.warn(format!("Values of {} that Kubernetes {release} would drop or refuse, with its default gates, are left out.", axis.key));
             }
-            let current = axis.values.iter().find(|value| spec_with(value).as_ref() == Some(&scenario.spec)).cloned();
-            knobs.extend((!axis.values.is_empty()).then(|| Knob { axis, current: current.unwrap_or_default() }));
+            let current = axis
+                .values
+                .iter()
+                .find(|value| spec_with(value).as_ref() == Some(&scenario.spec))
+                .cloned();
+            knobs.extend((!axis.values.is_empty()).then(|| Knob {
+                axis,
+                current: current.unwrap_or_default(),
+            }));
         }
         Ok(Self { knobs })
     }
@@ -73,47 +89,73 @@ impl Space {
             values.dedup();
             values.extend(Some(current.clone()).filter(|current| !values.contains(current)));
             let key = format!("{}.{path}", keys.prefix);
-            space.knobs.push(Knob { axis: Axis { path: KeyPath::of(&key), key, values }, current });
+            space.knobs.push(Knob {
+                axis: Axis {
+                    path: KeyPath::of(&key),
+                    key,
+                    values,
+                },
+                current,
+            });
         };
-        targets(scenario, notes).into_iter().for_each(|(path, current, values)| add(&path, current, values));
+        targets(scenario, notes)
+            .into_iter()
+            .for_each(|(path, current, values)| add(&path, current, values));
 
         let (min, most) = (model.bounds().0.0, enough.min(model.hpa.max_replicas).0);
-        let ladder =
-            std::iter::successors(Some(min.min(LEAST_MIN_REPLICAS)), |&count| Some((count + 1).max(count * 5 / 4)));
-        let counts = ladder.take_while(|&count| count < most).chain([most.max(min.min(LEAST_MIN_REPLICAS))]);
+        let ladder = std::iter::successors(Some(min.min(LEAST_MIN_REPLICAS)), |&count| {
+            Some((count + 1).max(count * 5 / 4))
+        });
+        let counts = ladder
+            .take_while(|&count| count < most)
+            .chain([most.max(min.min(LEAST_MIN_REPLICAS))]);
         add(keys.min, min.into(), counts.map(Value::from).collect());
 
         let (up, down) = model.hpa.windows();
         let field = |name: &str| format!("{}.{name}", keys.behavior);
         let down_windows = [LEAST_DOWN_WINDOW, 180, 300, 450, 600, 900, 1200, 1800, 3600];
-        add(&field("scaleUp.stabilizationWindowSeconds"), up.0.into(), [0, 30, 60].map(Value::from).into());
-        add(&field("scaleDown.stabilizationWindowSeconds"), down.0.into(), down_windows.map(Value::from).into());
+        add(
+            &field("scaleUp.stabilizationWindowSeconds"),
+            up.0.into(),
+            [0, 30, 60].map(Value::from).into(),
+        );
+        add(
+            &field("scaleDown.stabilizationWindowSeconds"),
+            down.0.into(),
+            down_windows.map(Value::from).into(),
+        );
 
         let mut behavior = scenario.spec.behavior().cloned().unwrap_or_default();
         behavior.set_defaults();
         let today = wire_value(&behavior);
-        let policy =
-            |kind: &str, value: i64, period: i64| json!({"type": kind, "value": value, "periodSeconds": period});
-        let rises = [(4, 100), (10, 300)]
-            .map(|(pods, percent)| json!([policy("Pods", pods, 15), policy("Percent", percent, 15)]));
-        let falls =
-            [(100, 15), (25, 60), (10, 60)].map(|(percent, period)| json!([policy("Percent", percent, period)]));
+        let policy = |kind: &str, value: i64, period: i64| json!({"type": kind, "value": value, "periodSeconds": period});
+        let rises = [(4, 100), (10, 300)].map(|(pods, percent)| {
+            json!([policy("Pods", pods, 15), policy("Percent", percent, 15)])
+        });
+        let falls = [(100, 15), (25, 60), (10, 60)]
+            .map(|(percent, period)| json!([policy("Percent", percent, period)]));
         for (direction, lists) in [("scaleUp", rises.to_vec()), ("scaleDown", falls.to_vec())] {
             // Under Min or Disabled the policies express a limit that the user means.
             if today[direction]["selectPolicy"] == "Max" {
-                add(&field(&format!("{direction}.policies")), today[direction]["policies"].clone(), lists);
+                add(
+                    &field(&format!("{direction}.policies")),
+                    today[direction]["policies"].clone(),
+                    lists,
+                );
             }
         }
-        if let Some(keda) = model
-            .keda
-            .as_ref()
-            .filter(|keda| keda.poller.min_replicas == Replicas::ZERO || keda.poller.idle_replicas.is_some())
-        {
+        if let Some(keda) = model.keda.as_ref().filter(|keda| {
+            keda.poller.min_replicas == Replicas::ZERO || keda.poller.idle_replicas.is_some()
+        }) {
             let interval = keda.polling_interval.0;
             add(
                 "pollingInterval",
                 interval.into(),
-                [10, 15].into_iter().filter(|&own| own < interval).map(Value::from).collect(),
+                [10, 15]
+                    .into_iter()
+                    .filter(|&own| own < interval)
+                    .map(Value::from)
+                    .collect(),
             );
             add(
                 "cooldownPeriod",
@@ -126,11 +168,17 @@ impl Space {
 
     /// A grid of at most `size` configurations, and for each of its axes the positions on the knob that it keeps.
     pub fn grid(&self, size: usize) -> (Grid, Vec<Vec<usize>>) {
-        let mut kept: Vec<Vec<usize>> = self.knobs.iter().map(|knob| (0..knob.axis.values.len()).collect()).collect();
+        let mut kept: Vec<Vec<usize>> = self
+            .knobs
+            .iter()
+            .map(|knob| (0..knob.axis.values.len()).collect())
+            .collect();
         while kept.iter().map(|own| own.len() as f64).product::<f64>() > size as f64 {
             // The later knobs matter less, so they give way first.
             let weight = |index: usize| kept[index].len() * (index + 8);
-            let Some(index) = (0..kept.len()).filter(|&index| kept[index].len() > 1).max_by_key(|&index| weight(index))
+            let Some(index) = (0..kept.len())
+                .filter(|&index| kept[index].len() > 1)
+                .max_by_key(|&index| weight(index))
             else {
                 break;
             };
@@ -138,23 +186,43 @@ impl Space {
             let is_spare = |at: &usize| knob.axis.values[kept[index][*at]] != knob.current;
             // Drop a value where the kept ones lie closest, and the ends last.
             let gap = |at: &usize| {
-                if *at == 0 || *at + 1 == length { usize::MAX } else { kept[index][at + 1] - kept[index][at - 1] }
+                if *at == 0 || *at + 1 == length {
+                    usize::MAX
+                } else {
+                    kept[index][at + 1] - kept[index][at - 1]
+                }
             };
-            let dropped = (0..length).rev().filter(is_spare).min_by_key(gap).unwrap_or(0);
+            let dropped = (0..length)
+                .rev()
+                .filter(is_spare)
+                .min_by_key(gap)
+                .unwrap_or(0);
             kept[index].remove(dropped);
         }
         let axis = |(knob, kept): (&Knob, &Vec<usize>)| Axis {
-            values: kept.iter().map(|&at| knob.axis.values[at].clone()).collect(),
+            values: kept
+                .iter()
+                .map(|&at| knob.axis.values[at].clone())
+                .collect(),
             ..knob.axis.clone()
         };
-        (Grid::new(self.knobs.iter().zip(&kept).map(axis).collect()), kept)
+        (
+            Grid::new(self.knobs.iter().zip(&kept).map(axis).collect()),
+            kept,
+        )
     }
 
     /// The values that differ from today's.
     pub fn changes(&self, choice: &Choice) -> Vec<Override> {
-        let chosen = self.knobs.iter().zip(choice).map(|(knob, &at)| (knob, &knob.axis.values[at]));
+        let chosen = self
+            .knobs
+            .iter()
+            .zip(choice)
+            .map(|(knob, &at)| (knob, &knob.axis.values[at]));
         let changed = chosen.filter(|(knob, value)| **value != knob.current || value.is_null());
-        changed.map(|(knob, value)| (knob.axis.path.clone(), value.clone())).collect()
+        changed
+            .map(|(knob, value)| (knob.axis.path.clone(), value.clone()))
+            .collect()
     }
 }
 
@@ -168,51 +236,84 @@ fn targets(scenario: &Scenario, notes: &mut Notes) -> Vec<(String, Value, Vec<Va
             ));
             return None;
         }
-        if let Some(today) = source.target.average_utilization.filter(|_| source.target.average_value.is_none()) {
+        if let Some(today) = source
+            .target
+            .average_utilization
+            .filter(|_| source.target.average_value.is_none())
+        {
             let percents = (20..=90).step_by(5);
-            return Some(("averageUtilization", today.into(), percents.map(Value::from).collect()));
+            return Some((
+                "averageUtilization",
+                today.into(),
+                percents.map(Value::from).collect(),
+            ));
         }
         let (key, today) = source
             .target
             .average_value
             .map(|own| ("averageValue", own))
             .or(source.target.value.map(|own| ("value", own)))?;
-        let unit = if source.name == Resource::Memory.name() { 1000 << 20 } else { 1 };
+        let unit = if source.name == Resource::Memory.name() {
+            1000 << 20
+        } else {
+            1
+        };
         let values = around(today.milli().ok()?, unit).map(|milli| match milli.0 % (1000 << 20) {
             0 if unit > 1 => format!("{}Mi", milli.0 / unit).into(),
             _ => Quantity::from_milli(milli).to_string().into(),
         });
         Some((key, today.to_string().into(), values.collect()))
     };
-    let text = |value: Value| if value.is_string() { value } else { value.to_string().into() };
+    let text = |value: Value| {
+        if value.is_string() {
+            value
+        } else {
+            value.to_string().into()
+        }
+    };
     match &scenario.spec {
         Spec::Hpa(hpa) => {
-            let usable = hpa
-                .sources()
-                .enumerate()
-                .filter(|(index, _)| !matches!(scenario.model.hpa.metrics[*index].target, Target::Unusable(_)));
+            let usable = hpa.sources().enumerate().filter(|(index, _)| {
+                !matches!(
+                    scenario.model.hpa.metrics[*index].target,
+                    Target::Unusable(_)
+                )
+            });
             let path = |index, source: MetricSource<'_>, key| {
                 format!("metrics[{index}].{}.target.{key}", source.kind.names().1)
             };
             usable
                 .filter_map(|(index, source)| {
-                    options(source).map(|(key, today, values)| (path(index, source, key), today, values))
+                    options(source)
+                        .map(|(key, today, values)| (path(index, source, key), today, values))
                 })
                 .collect()
         }
         Spec::ScaledObject(object) => {
-            let triggers = object
-                .triggers
-                .iter()
-                .enumerate()
-                .filter(|(_, trigger)| trigger.is_resource() || object.scaling_modifiers().is_none());
+            let triggers = object.triggers.iter().enumerate().filter(|(_, trigger)| {
+                trigger.is_resource() || object.scaling_modifiers().is_none()
+            });
             let knobs = triggers.filter_map(|(index, trigger)| {
                 let (key, today, values) = match Scaler::read(trigger).ok()? {
-                    Scaler::Resource(metric) => options(metric.source()?)
-                        .map(|(_, today, values)| ("value", text(today), values.into_iter().map(text).collect()))?,
-                    Scaler::External(External { target: Some(today), target_key: Some((key, is_whole)), .. }) => {
-                        let plain = |milli: Milli| Value::from((milli.as_f64() / 1000.0).to_string());
-                        (key, plain(today), around(today, if is_whole { 1000 } else { 1 }).map(plain).collect())
+                    Scaler::Resource(metric) => {
+                        options(metric.source()?).map(|(_, today, values)| {
+                            ("value", text(today), values.into_iter().map(text).collect())
+                        })?
+                    }
+                    Scaler::External(External {
+                        target: Some(today),
+                        target_key: Some((key, is_whole)),
+                        ..
+                    }) => {
+                        let plain =
+                            |milli: Milli| Value::from((milli.as_f64() / 1000.0).to_string());
+                        (
+                            key,
+                            plain(today),
+                            around(today, if is_whole { 1000 } else { 1 })
+                                .map(plain)
+                                .collect(),
+                        )
                     }
                     _ => return None,
                 };
@@ -235,14 +336,23 @@ fn around(today: Milli, unit: i64) -> impl Iterator<Item = Milli> {
 
 /// Whether the scores would show it if this metric's target were too high. Only a resource can run out unseen.
 fn is_scored(scenario: &Scenario, source: MetricSource<'_>) -> bool {
-    let Some(resource) = Resource::named(source.name).filter(|_| source.kind.is_resource()) else { return true };
+    let Some(resource) = Resource::named(source.name).filter(|_| source.kind.is_resource()) else {
+        return true;
+    };
     let container = scenario
         .pod
         .spec
         .running()
         .find(|own| Some(own.name.as_str()) == source.container)
         .unwrap_or(&scenario.pod.main);
-    let signal = scenario.demand().position(&scenario.pod.signal(container, resource));
+    let signal = scenario
+        .demand()
+        .position(&scenario.pod.signal(container, resource));
     let drains = scenario.model.queue.is_some() && resource == Resource::Cpu;
-    drains || scenario.model.capacities.iter().any(|capacity| Some(capacity.signal) == signal)
+    drains
+        || scenario
+            .model
+            .capacities
+            .iter()
+            .any(|capacity| Some(capacity.signal) == signal)
 }

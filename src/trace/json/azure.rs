@@ -45,18 +45,37 @@ impl Answer {
     pub fn into_series(self) -> Vec<Series> {
         let mut series = Vec::new();
         for metric in self.value {
-            let level = if metric.unit == "Percent" { Measure::Percent } else { Measure::Plain };
+            let level = if metric.unit == "Percent" {
+                Measure::Percent
+            } else {
+                Measure::Plain
+            };
             let statistics: [Statistic<Point>; 5] = [
                 ("average", |point| point.average, level),
                 ("maximum", |point| point.maximum, level),
                 ("minimum", |point| point.minimum, level),
-                ("total", |point| point.total, if level == Measure::Percent { level } else { Measure::PerInterval }),
+                (
+                    "total",
+                    |point| point.total,
+                    if level == Measure::Percent {
+                        level
+                    } else {
+                        Measure::PerInterval
+                    },
+                ),
                 ("count", |point| point.count, Measure::PerInterval),
             ];
             for stream in metric.timeseries {
-                let parts = [&metric.name].into_iter().chain(stream.metadatavalues.iter().flatten());
-                let name = parts.map(|part| part.value.as_str()).collect::<Vec<_>>().join(" ");
-                series.extend(by_statistic(&name, &stream.data, &statistics, |point| point.time.0));
+                let parts = [&metric.name]
+                    .into_iter()
+                    .chain(stream.metadatavalues.iter().flatten());
+                let name = parts
+                    .map(|part| part.value.as_str())
+                    .collect::<Vec<_>>()
+                    .join(" ");
+                series.extend(by_statistic(&name, &stream.data, &statistics, |point| {
+                    point.time.0
+                }));
             }
         }
         series

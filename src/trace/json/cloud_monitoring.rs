@@ -56,15 +56,39 @@ impl Answer {
                 "Cloud Monitoring has more pages than this one (nextPageToken), so series or samples are missing.",
             );
         }
-        let series = self.time_series.into_iter().map(|Stream { metric, resource, metric_kind, points }| {
-            let labels: Vec<_> =
-                metric.labels.iter().chain(&resource.labels).map(|(key, value)| format!("{key}={value}")).collect();
-            let samples = points
-                .iter()
-                .map(|point| (point.interval.end_time.0, point.value.number.map_or(f64::NAN, |own| own.0)));
-            let measure = if metric_kind == "DELTA" { Measure::PerInterval } else { Measure::Plain };
-            Series { measure, ..Series::new(format!("{}{{{}}}", metric.r#type, labels.join(",")), samples) }
-        });
+        let series = self.time_series.into_iter().map(
+            |Stream {
+                 metric,
+                 resource,
+                 metric_kind,
+                 points,
+             }| {
+                let labels: Vec<_> = metric
+                    .labels
+                    .iter()
+                    .chain(&resource.labels)
+                    .map(|(key, value)| format!("{key}={value}"))
+                    .collect();
+                let samples = points.iter().map(|point| {
+                    (
+                        point.interval.end_time.0,
+                        point.value.number.map_or(f64::NAN, |own| own.0),
+                    )
+                });
+                let measure = if metric_kind == "DELTA" {
+                    Measure::PerInterval
+                } else {
+                    Measure::Plain
+                };
+                Series {
+                    measure,
+                    ..Series::new(
+                        format!("{}{{{}}}", metric.r#type, labels.join(",")),
+                        samples,
+                    )
+                }
+            },
+        );
         series.collect()
     }
 }

@@ -40,9 +40,16 @@ struct Stream {
 
 impl Answer {
     pub fn into_series(mut self) -> Vec<Series> {
-        let Columns { series, times, values } = self.data.attributes;
+        let Columns {
+            series,
+            times,
+            values,
+        } = self.data.attributes;
         for (stream, values) in series.into_iter().zip(values) {
-            self.series.push(Stream { pointlist: times.iter().copied().zip(values).collect(), ..stream });
+            self.series.push(Stream {
+                pointlist: times.iter().copied().zip(values).collect(),
+                ..stream
+            });
         }
         self.series.into_iter().map(Stream::into_series).collect()
     }
@@ -52,12 +59,25 @@ impl Stream {
     fn into_series(self) -> Series {
         let tagged = || format!("query{}{{{}}}", self.query_index, self.group_tags.join(","));
         let name = self.expression.or(self.metric).unwrap_or_else(tagged);
-        let measure = if self.unit[0]["name"] == "percent" { Measure::Percent } else { Measure::Plain };
+        let measure = if self.unit[0]["name"] == "percent" {
+            Measure::Percent
+        } else {
+            Measure::Plain
+        };
         // Kubernetes CPU comes in nanocores, which hpasim would take for cores.
-        let per_one = if self.unit[0]["name"] == "nanocore" { 1e9 } else { 1.0 };
+        let per_one = if self.unit[0]["name"] == "nanocore" {
+            1e9
+        } else {
+            1.0
+        };
         Series {
             measure,
-            ..Series::new(name, self.pointlist.into_iter().map(|(time, value)| (time.0, value.0 / per_one)))
+            ..Series::new(
+                name,
+                self.pointlist
+                    .into_iter()
+                    .map(|(time, value)| (time.0, value.0 / per_one)),
+            )
         }
     }
 }

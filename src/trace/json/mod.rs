@@ -44,36 +44,75 @@ pub fn read(source: &Source) -> Result<Trace> {
     let mut notes = Notes::default();
     parse::<IgnoredAny>(source)?;
     let series = match parse::<Signature>(source).map_err(|_| unknown())? {
-        Signature { data: Some(DataSignature { attributes: Some(_) }), .. } | Signature { series: Some(_), .. } => {
-            parse::<datadog::Answer>(source)?.into_series()
+        Signature {
+            data: Some(DataSignature {
+                attributes: Some(_),
+            }),
+            ..
         }
-        Signature { data: Some(_), .. } | Signature { error_type: Some(_), .. } => {
-            parse::<prometheus::Answer>(source)?.into_series(&mut notes)?
-        }
-        Signature { cloudwatch: Some(_), .. } => parse::<cloudwatch::Answer>(source)?.into_series(&mut notes)?,
-        Signature { time_series: Some(_), .. } => parse::<cloud_monitoring::Answer>(source)?.into_series(&mut notes),
+        | Signature {
+            series: Some(_), ..
+        } => parse::<datadog::Answer>(source)?.into_series(),
+        Signature { data: Some(_), .. }
+        | Signature {
+            error_type: Some(_),
+            ..
+        } => parse::<prometheus::Answer>(source)?.into_series(&mut notes)?,
+        Signature {
+            cloudwatch: Some(_),
+            ..
+        } => parse::<cloudwatch::Answer>(source)?.into_series(&mut notes)?,
+        Signature {
+            time_series: Some(_),
+            ..
+        } => parse::<cloud_monitoring::Answer>(source)?.into_series(&mut notes),
         Signature { value: Some(_), .. } => parse::<azure::Answer>(source)?.into_series(),
         _ => return Err(unknown()),
     };
     match series.iter().map(|series| series.values.len()).sum() {
         0 => Err(error!("the answer holds no samples").help("check the query and its time range")),
-        1..=MAX_SAMPLES => Ok(Trace { file: source.name.clone(), series, has_clock: true, notes }),
-        _ => Err(error!("the answer holds more than the limit of {MAX_SAMPLES} values")),
+        1..=MAX_SAMPLES => Ok(Trace {
+            file: source.name.clone(),
+            series,
+            has_clock: true,
+            notes,
+        }),
+        _ => Err(error!(
+            "the answer holds more than the limit of {MAX_SAMPLES} values"
+        )),
     }
 }
 
 fn parse<'a, T: Deserialize<'a>>(source: &'a Source) -> Result<T> {
-    serde_json::from_str(&source.text)
-        .map_err(|cause| error!("cannot read this JSON: {cause}").at(Place::line(&source.name, cause.line() as u64)))
+    serde_json::from_str(&source.text).map_err(|cause| {
+        error!("cannot read this JSON: {cause}").at(Place::line(&source.name, cause.line() as u64))
+    })
 }
 
 /// One series for each statistic that some point has, named `name statistic` if that is needed to tell them apart.
-fn by_statistic<P>(name: &str, points: &[P], statistics: &[Statistic<P>], time: fn(&P) -> Millis) -> Vec<Series> {
-    let present: Vec<_> = statistics.iter().filter(|own| points.iter().any(|point| own.1(point).is_some())).collect();
+fn by_statistic<P>(
+    name: &str,
+    points: &[P],
+    statistics: &[Statistic<P>],
+    time: fn(&P) -> Millis,
+) -> Vec<Series> {
+    let present: Vec<_> = statistics
+        .iter()
+        .filter(|own| points.iter().any(|point| own.1(point).is_some()))
+        .collect();
     let series = present.iter().map(|&&(statistic, value, measure)| {
-        let name = if present.len() > 1 || name.is_empty() { format!("{name} {statistic}") } else { name.to_owned() };
-        let samples = points.iter().map(|point| (time(point), value(point).map_or(f64::NAN, |value| value.0)));
-        Series { measure, ..Series::new(name.trim(), samples) }
+        let name = if present.len() > 1 || name.is_empty() {
+            format!("{name} {statistic}")
+        } else {
+            name.to_owned()
+        };
+        let samples = points
+            .iter()
+            .map(|point| (time(point), value(point).map_or(f64::NAN, |value| value.0)));
+        Series {
+            measure,
+            ..Series::new(name.trim(), samples)
+        }
     });
     series.collect()
 }
@@ -121,14 +160,21 @@ impl<T> Visitor<'_> for Scalar<T> {
 
 impl<'de> Deserialize<'de> for Number {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Scalar("a number", Some, |text| text.parse().ok())).map(Self)
+        deserializer
+            .deserialize_any(Scalar("a number", Some, |text| text.parse().ok()))
+            .map(Self)
     }
 }
 
 impl<'de> Deserialize<'de> for Time {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let scalar =
-            Scalar("a time", |number| TimeReader::UTC.number(number).ok(), |text| TimeReader::UTC.read(text).ok());
-        deserializer.deserialize_any(scalar).map(|(time, _)| Self(time))
+        let scalar = Scalar(
+            "a time",
+            |number| TimeReader::UTC.number(number).ok(),
+            |text| TimeReader::UTC.read(text).ok(),
+        );
+        deserializer
+            .deserialize_any(scalar)
+            .map(|(time, _)| Self(time))
     }
 }

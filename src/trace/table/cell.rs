@@ -22,15 +22,31 @@ pub enum Evidence {
 const GROUP_MARKS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
 
 pub fn read(text: &str, decimal: Decimal) -> Cell {
-    const MISSING: [&str; 12] = ["", "null", "undefined", "n/a", "#n/a", "na", "none", "nil", "no data", "-", "–", "—"];
+    const MISSING: [&str; 12] = [
+        "",
+        "null",
+        "undefined",
+        "n/a",
+        "#n/a",
+        "na",
+        "none",
+        "nil",
+        "no data",
+        "-",
+        "–",
+        "—",
+    ];
     match text.parse::<f64>() {
-        Ok(value) if !value.is_finite() && !text.contains(|c: char| c.is_ascii_digit()) => return Cell::Missing,
+        Ok(value) if !value.is_finite() && !text.contains(|c: char| c.is_ascii_digit()) => {
+            return Cell::Missing;
+        }
         Ok(value) if value.is_finite() && decimal == Decimal::Point => return Cell::Number(value),
         _ if MISSING.iter().any(|word| word.eq_ignore_ascii_case(text)) => return Cell::Missing,
         _ => {}
     }
     let (sign, digits, exponent, unit) = split(text);
-    let value = plain_digits(digits, decimal).and_then(|digits| format!("{sign}{digits}{exponent}").parse().ok());
+    let value = plain_digits(digits, decimal)
+        .and_then(|digits| format!("{sign}{digits}{exponent}").parse().ok());
     value.map_or(Cell::Text, |value| with_unit(value, unit))
 }
 
@@ -57,27 +73,43 @@ pub fn evidence(text: &str) -> Evidence {
         (point, comma) if point == comma => Evidence::None,
         (_, Cell::Text) => Evidence::Shows(Decimal::Point),
         (Cell::Text, _) => Evidence::Shows(Decimal::Comma),
-        _ => Evidence::Doubtful(if text.contains(',') { Decimal::Comma } else { Decimal::Point }),
+        _ => Evidence::Doubtful(if text.contains(',') {
+            Decimal::Comma
+        } else {
+            Decimal::Point
+        }),
     }
 }
 
 /// Sign, digits with their marks, exponent and unit.
 fn split(text: &str) -> (&str, &str, &str, &str) {
-    let (sign, rest) = text.strip_prefix(['-', '−']).map_or(("", text.trim_start_matches('+')), |rest| ("-", rest));
-    let is_digit_or_mark = |c: char| c.is_ascii_digit() || c == '.' || c == ',' || GROUP_MARKS.contains(&c);
+    let (sign, rest) = text
+        .strip_prefix(['-', '−'])
+        .map_or(("", text.trim_start_matches('+')), |rest| ("-", rest));
+    let is_digit_or_mark =
+        |c: char| c.is_ascii_digit() || c == '.' || c == ',' || GROUP_MARKS.contains(&c);
     let (digits, rest) = rest.split_at(rest.find(|c| !is_digit_or_mark(c)).unwrap_or(rest.len()));
-    let has_exponent = rest.strip_prefix(['e', 'E']).is_some_and(|power| power.parse::<i32>().is_ok());
+    let has_exponent = rest
+        .strip_prefix(['e', 'E'])
+        .is_some_and(|power| power.parse::<i32>().is_ok());
     let (exponent, unit) = if has_exponent { (rest, "") } else { ("", rest) };
     (sign, digits.trim_end_matches(GROUP_MARKS), exponent, unit)
 }
 
 /// Without the marks between thousands, which must stand every three digits.
 fn plain_digits(digits: &str, decimal: Decimal) -> Option<String> {
-    let (mark, other) = if decimal == Decimal::Point { ('.', ',') } else { (',', '.') };
+    let (mark, other) = if decimal == Decimal::Point {
+        ('.', ',')
+    } else {
+        (',', '.')
+    };
     let (whole, fraction) = digits.split_once(mark).unwrap_or((digits, ""));
-    let groups: Vec<&str> = whole.split(|c| c == other || GROUP_MARKS.contains(&c)).collect();
-    let is_grouped =
-        (1..=3).contains(&groups[0].len()) && !whole.starts_with('0') && groups[1..].iter().all(|own| own.len() == 3);
+    let groups: Vec<&str> = whole
+        .split(|c| c == other || GROUP_MARKS.contains(&c))
+        .collect();
+    let is_grouped = (1..=3).contains(&groups[0].len())
+        && !whole.starts_with('0')
+        && groups[1..].iter().all(|own| own.len() == 3);
     (groups.len() == 1 || is_grouped).then(|| format!("{}.{fraction}", groups.concat()))
 }
 
@@ -109,13 +141,18 @@ fn factor(unit: &str) -> Option<(f64, f64)> {
     ];
     let (unit, period) = match unit.split_once('/') {
         _ if ["min", "mins"].contains(&unit) => return Some((60.0, 1.0)),
-        None => unit.strip_suffix("rpm").map_or((unit, 1.0), |prefix| (prefix, 60.0)),
+        None => unit
+            .strip_suffix("rpm")
+            .map_or((unit, 1.0), |prefix| (prefix, 60.0)),
         Some((unit, "s" | "sec")) => (unit, 1.0),
         Some((unit, "m" | "min")) => (unit, 60.0),
         Some(_) => return None,
     };
     let is_base = |rest: &str| rest.is_empty() || BASES.split(' ').any(|base| base == rest);
-    let prefix = PREFIXES.iter().find(|prefix| unit.strip_prefix(prefix.0).is_some_and(|rest| is_base(rest.trim())))?;
+    let prefix = PREFIXES.iter().find(|prefix| {
+        unit.strip_prefix(prefix.0)
+            .is_some_and(|rest| is_base(rest.trim()))
+    })?;
     Some((prefix.1, prefix.2 * period))
 }
 
@@ -146,7 +183,16 @@ mod tests {
 
     #[test]
     fn doubtful_cells_are_text() {
-        for text in ["1,5", "12 apples", "1.2.3", "#DIV/0!", "1e999", "m", "(5)", "5-"] {
+        for text in [
+            "1,5",
+            "12 apples",
+            "1.2.3",
+            "#DIV/0!",
+            "1e999",
+            "m",
+            "(5)",
+            "5-",
+        ] {
             assert_eq!(read(text, Decimal::Point), Cell::Text, "{text}");
         }
         assert_eq!(evidence("1,234"), Evidence::Doubtful(Decimal::Comma));

@@ -27,7 +27,8 @@ pub struct Dialect<'a> {
 impl<'a> Dialect<'a> {
     pub fn new(layout: &'a Layout<'a>, file: &'a str, format: &Format) -> Result<Self> {
         let zone = format.timezone.as_deref().map(|name| {
-            TimeZone::get(name).map_err(|_| error!("`{name}` is not an IANA time zone, such as Europe/Berlin"))
+            TimeZone::get(name)
+                .map_err(|_| error!("`{name}` is not an IANA time zone, such as Europe/Berlin"))
         });
         let zone = zone.transpose()?;
         let dialect = Self {
@@ -60,20 +61,27 @@ impl<'a> Dialect<'a> {
     pub fn find_decimal(&mut self, columns: &[usize]) -> Result<()> {
         let (mut shown, mut doubt) = (None, None);
         self.layout.visit_rows(|row| {
-            for text in columns.iter().filter_map(|&column| row.get(column)).map(clean) {
+            for text in columns
+                .iter()
+                .filter_map(|&column| row.get(column))
+                .map(clean)
+            {
                 match cell::evidence(text) {
                     Evidence::Shows(decimal) => shown = Some(decimal),
                     // Where a comma parts the cells, a point is the decimal mark unless something shows otherwise.
                     Evidence::Doubtful(Decimal::Point) if self.layout.delimiter != b';' => {}
-                    Evidence::Doubtful(_) if doubt.is_none() => doubt = Some((row.clone(), text.to_owned())),
+                    Evidence::Doubtful(_) if doubt.is_none() => {
+                        doubt = Some((row.clone(), text.to_owned()))
+                    }
                     _ => {}
                 }
             }
             Ok(shown.is_none())
         })?;
         if let (None, Some((row, text))) = (shown, doubt) {
-            let error =
-                error!("`{text}` could have a decimal mark or a mark between thousands, and no other cell tells");
+            let error = error!(
+                "`{text}` could have a decimal mark or a mark between thousands, and no other cell tells"
+            );
             return Err(self.blame(
                 &row,
                 error.help("name the decimal mark with --decimal point or --decimal comma (trace.format.decimal)"),
@@ -103,16 +111,21 @@ impl<'a> Dialect<'a> {
         };
         let first = *self.first.get_or_insert(spelling);
         if first.has_clock() != spelling.has_clock() {
-            return Err(
-                self.blame(row, error!("`{text}` and the first row's time are not both dates, or both seconds"))
-            );
+            return Err(self.blame(
+                row,
+                error!("`{text}` and the first row's time are not both dates, or both seconds"),
+            ));
         }
         if spelling == Spelling::TimeOfDay && time < self.last {
-            return Err(self
-                .blame(row, error!("`{text}` is earlier than the row before, and has no date").help("add the dates")));
+            return Err(self.blame(
+                row,
+                error!("`{text}` is earlier than the row before, and has no date")
+                    .help("add the dates"),
+            ));
         }
         if spelling == Spelling::Local && !std::mem::replace(&mut self.states_zone, true) {
-            self.notes.assume("Times without a zone are UTC (--timezone).");
+            self.notes
+                .assume("Times without a zone are UTC (--timezone).");
         }
         self.last = time;
         Ok(Some(time))
@@ -127,18 +140,45 @@ impl<'a> Dialect<'a> {
         }
     }
 
-    fn without_time(&mut self, row: &StringRecord, text: &str, has_unknown_zone: bool) -> Result<Option<Millis>> {
-        const SUMMARIES: [&str; 9] = ["total", "totals", "grand total", "sum", "average", "avg", "mean", "max", "min"];
-        let label = row.iter().map(clean).find(|own| !own.is_empty()).unwrap_or_default().trim_end_matches(':');
-        if SUMMARIES.iter().any(|word| word.eq_ignore_ascii_case(label)) {
-            self.notes.assume(format!("The `{label}` row of {} is not a sample.", self.file));
+    fn without_time(
+        &mut self,
+        row: &StringRecord,
+        text: &str,
+        has_unknown_zone: bool,
+    ) -> Result<Option<Millis>> {
+        const SUMMARIES: [&str; 9] = [
+            "total",
+            "totals",
+            "grand total",
+            "sum",
+            "average",
+            "avg",
+            "mean",
+            "max",
+            "min",
+        ];
+        let label = row
+            .iter()
+            .map(clean)
+            .find(|own| !own.is_empty())
+            .unwrap_or_default()
+            .trim_end_matches(':');
+        if SUMMARIES
+            .iter()
+            .any(|word| word.eq_ignore_ascii_case(label))
+        {
+            self.notes.assume(format!(
+                "The `{label}` row of {} is not a sample.",
+                self.file
+            ));
             return Ok(None);
         }
         if row.iter().map(clean).eq(&self.layout.names) {
             return Ok(None);
         }
         let error = match has_unknown_zone {
-            true => error!("`{text}` names a zone that could be several").help("remove the name and pass --timezone"),
+            true => error!("`{text}` names a zone that could be several")
+                .help("remove the name and pass --timezone"),
             false => error!("`{}` is not a time", excerpt(text, 60))
                 .help("write seconds, or a date such as 2026-01-05T14:05:00Z"),
         };
@@ -147,10 +187,15 @@ impl<'a> Dialect<'a> {
 
     fn find_date_order(&self, doubtful: &StringRecord) -> Result<DateOrder> {
         let orders = [DateOrder::DayFirst, DateOrder::MonthFirst];
-        let readers = orders.map(|order| TimeReader { order: Some(order), ..self.times.clone() });
+        let readers = orders.map(|order| TimeReader {
+            order: Some(order),
+            ..self.times.clone()
+        });
         let mut found = None;
         self.layout.visit_rows(|row| {
-            let [day_first, month_first] = readers.each_ref().map(|reader| reader.read(&self.time_text(row)).is_ok());
+            let [day_first, month_first] = readers
+                .each_ref()
+                .map(|reader| reader.read(&self.time_text(row)).is_ok());
             found = (day_first != month_first).then_some(orders[usize::from(month_first)]);
             Ok(found.is_none())
         })?;
@@ -168,18 +213,28 @@ impl<'a> Dialect<'a> {
     fn refuse_serial_dates(&self) -> Result<()> {
         let sample = &self.layout.sample;
         let number = |row| self.time_text(row).replace(',', ".").parse::<f64>().ok();
-        let serials: Vec<f64> =
-            sample.iter().map_while(number).take_while(|day| (25_569.0..73_051.0).contains(day)).collect();
-        let steps_are_small = serials.windows(2).all(|pair| (pair[1] - pair[0]).abs() < 1.0);
+        let serials: Vec<f64> = sample
+            .iter()
+            .map_while(number)
+            .take_while(|day| (25_569.0..73_051.0).contains(day))
+            .collect();
+        let steps_are_small = serials
+            .windows(2)
+            .all(|pair| (pair[1] - pair[0]).abs() < 1.0);
         if self.times.unit.is_none()
             && serials.len() == sample.len()
             && steps_are_small
             && serials.iter().any(|day| day.fract() != 0.0)
         {
-            let error = error!("`{}` looks like a spreadsheet's serial date", self.time_text(&sample[0]));
+            let error = error!(
+                "`{}` looks like a spreadsheet's serial date",
+                self.time_text(&sample[0])
+            );
             return Err(self.blame(
                 &sample[0],
-                error.help("pass --time-unit serial-date, or --time-unit seconds (trace.format.timeUnit)"),
+                error.help(
+                    "pass --time-unit serial-date, or --time-unit seconds (trace.format.timeUnit)",
+                ),
             ));
         }
         Ok(())

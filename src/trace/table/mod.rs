@@ -32,9 +32,17 @@ pub fn read(source: &Source, format: &Format) -> Result<Trace> {
         }
     };
     if series.is_empty() {
-        return Err(error!("no column holds numbers: {}", crate::base::words::list(&layout.names)));
+        return Err(error!(
+            "no column holds numbers: {}",
+            crate::base::words::list(&layout.names)
+        ));
     }
-    Ok(Trace { file: source.name.clone(), series, has_clock: dialect.has_clock(), notes: dialect.notes })
+    Ok(Trace {
+        file: source.name.clone(),
+        series,
+        has_clock: dialect.has_clock(),
+        notes: dialect.notes,
+    })
 }
 
 /// The columns of values, and those of labels.
@@ -44,46 +52,89 @@ fn classify(layout: &Layout<'_>) -> (Vec<usize>, Vec<usize>) {
     let is_locust = has("User Count") && has("Requests/s");
     let (mut values, mut labels) = (Vec::new(), Vec::new());
     for (column, name) in layout.names.iter().map(String::as_str).enumerate() {
-        let cells = layout.sample.iter().filter_map(|row| row.get(column)).map(clean);
-        let written: Vec<&str> = cells.filter(|text| cell::read(text, Decimal::Point) != Cell::Missing).collect();
-        let is_label = written.iter().filter(|text| cell::is_number(text)).count() * 2 < written.len();
+        let cells = layout
+            .sample
+            .iter()
+            .filter_map(|row| row.get(column))
+            .map(clean);
+        let written: Vec<&str> = cells
+            .filter(|text| cell::read(text, Decimal::Point) != Cell::Missing)
+            .collect();
+        let is_label =
+            written.iter().filter(|text| cell::is_number(text)).count() * 2 < written.len();
         let is_passed_over = column == layout.time_column
             || Some(column) == layout.clock_column
             || (name.is_empty() && written.is_empty())
             || (is_influx && ["result", "table", "_start", "_stop"].contains(&name))
             || (is_locust && !["User Count", "Requests/s", "Type", "Name"].contains(&name));
         if !is_passed_over {
-            if is_label || (is_locust && name == "Type") { &mut labels } else { &mut values }.push(column);
+            if is_label || (is_locust && name == "Type") {
+                &mut labels
+            } else {
+                &mut values
+            }
+            .push(column);
         }
     }
     (values, labels)
 }
 
-fn read_columns(dialect: &mut Dialect<'_>, columns: &[usize], mut labels: Labels) -> Result<Vec<Series>> {
+fn read_columns(
+    dialect: &mut Dialect<'_>,
+    columns: &[usize],
+    mut labels: Labels,
+) -> Result<Vec<Series>> {
     let layout = dialect.layout;
-    let mut series: Vec<_> =
-        columns.iter().map(|&own| Series { name: layout.names[own].clone(), ..Series::default() }).collect();
-    let unit_of = |column: usize| layout.units.get(column).map(|unit| unit.trim_matches(['(', ')', '[', ']']));
-    let units: Vec<_> =
-        columns.iter().map(|&own| unit_of(own).filter(|unit| cell::with_unit(1.0, unit) != Cell::Text)).collect();
+    let mut series: Vec<_> = columns
+        .iter()
+        .map(|&own| Series {
+            name: layout.names[own].clone(),
+            ..Series::default()
+        })
+        .collect();
+    let unit_of = |column: usize| {
+        layout
+            .units
+            .get(column)
+            .map(|unit| unit.trim_matches(['(', ')', '[', ']']))
+    };
+    let units: Vec<_> = columns
+        .iter()
+        .map(|&own| unit_of(own).filter(|unit| cell::with_unit(1.0, unit) != Cell::Text))
+        .collect();
     let mut times = Vec::new();
     layout.visit_rows(|row| {
-        let Some(time) = dialect.time(row)? else { return Ok(true) };
-        if row.iter().skip(layout.names.len()).any(|extra| !clean(extra).is_empty()) {
-            let error = error!("this row has {} cells, and the header {}", row.len(), layout.names.len());
-            return Err(
-                dialect.blame(row, error.help("put quotes around a cell that holds the separator, such as \"1,5\""))
+        let Some(time) = dialect.time(row)? else {
+            return Ok(true);
+        };
+        if row
+            .iter()
+            .skip(layout.names.len())
+            .any(|extra| !clean(extra).is_empty())
+        {
+            let error = error!(
+                "this row has {} cells, and the header {}",
+                row.len(),
+                layout.names.len()
             );
+            return Err(dialect.blame(
+                row,
+                error.help("put quotes around a cell that holds the separator, such as \"1,5\""),
+            ));
         }
         times.push(time);
         if times.len() * columns.len() > MAX_SAMPLES {
-            return Err(error!("the table holds more than the limit of {MAX_SAMPLES} values"));
+            return Err(error!(
+                "the table holds more than the limit of {MAX_SAMPLES} values"
+            ));
         }
         labels.add_row(row);
         for ((series, &column), unit) in series.iter_mut().zip(columns).zip(&units) {
             let text = clean(row.get(column).unwrap_or_default());
             let cell = match (cell::read(text, dialect.decimal), unit) {
-                (Cell::Number(bare), Some(unit)) if text.ends_with(|c: char| c.is_ascii_digit()) => {
+                (Cell::Number(bare), Some(unit))
+                    if text.ends_with(|c: char| c.is_ascii_digit()) =>
+                {
                     cell::with_unit(bare, unit)
                 }
                 (cell, _) => cell,
@@ -92,16 +143,29 @@ fn read_columns(dialect: &mut Dialect<'_>, columns: &[usize], mut labels: Labels
                 series.measure = Measure::Percent;
             }
             if cell == Cell::Text && series.fault.is_none() {
-                let error = error!("`{}` under `{}` is not a number", excerpt(text, 60), series.name);
-                series.fault = Some(
-                    dialect.blame(row, error.help("correct it, or leave the cell empty to hold the value before")),
+                let error = error!(
+                    "`{}` under `{}` is not a number",
+                    excerpt(text, 60),
+                    series.name
                 );
+                series.fault = Some(dialect.blame(
+                    row,
+                    error.help("correct it, or leave the cell empty to hold the value before"),
+                ));
             }
-            series.values.push(if let Cell::Number(value) | Cell::Percent(value) = cell { value } else { f64::NAN });
+            series
+                .values
+                .push(if let Cell::Number(value) | Cell::Percent(value) = cell {
+                    value
+                } else {
+                    f64::NAN
+                });
         }
         Ok(true)
     })?;
     let times = Arc::new(times);
-    series.iter_mut().for_each(|series| series.times = Arc::clone(&times));
+    series
+        .iter_mut()
+        .for_each(|series| series.times = Arc::clone(&times));
     labels.split(series, layout)
 }
