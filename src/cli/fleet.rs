@@ -48,7 +48,7 @@ pub struct Source {
 
 pub enum Origin {
     File(PathBuf, Vec<Override>),
-    Autoscaler(Arc<Draft>, Arc<Bundle>, Arc<Object>),
+    AutoscalerManifest(Arc<Draft>, Arc<Bundle>, Arc<Object>),
 }
 
 impl Source {
@@ -58,7 +58,7 @@ impl Source {
             Origin::File(path, overrides) => {
                 Scenario::from_draft(Draft::read(Some(path), overrides)?)
             }
-            Origin::Autoscaler(draft, bundle, object) => {
+            Origin::AutoscalerManifest(draft, bundle, object) => {
                 let own = |file: &str| {
                     file.replace("{name}", &file_name(&object.name)).replace(
                         "{namespace}",
@@ -86,7 +86,11 @@ pub fn sources(path: Option<&Path>, overrides: &[Override]) -> Result<Vec<Source
             let source = |object: &Arc<Object>| {
                 (
                     object.full_name(),
-                    Origin::Autoscaler(Arc::clone(&draft), Arc::clone(&bundle), Arc::clone(object)),
+                    Origin::AutoscalerManifest(
+                        Arc::clone(&draft),
+                        Arc::clone(&bundle),
+                        Arc::clone(object),
+                    ),
                 )
             };
             Ok(named(bundle.some_autoscalers()?.into_iter().map(source)))

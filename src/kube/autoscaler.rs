@@ -32,7 +32,7 @@ pub enum Spec {
 }
 
 #[derive(Debug, Clone)]
-pub struct Autoscaler {
+pub struct AutoscalerManifest {
     pub object: Arc<Object>,
     pub api_version: String,
     pub annotations: BTreeMap<String, String>,
@@ -67,7 +67,7 @@ struct Metadata {
     others: BTreeMap<String, Value>,
 }
 
-impl Autoscaler {
+impl AutoscalerManifest {
     /// Fails only if the object cannot be decoded at all; see `faults` for the rest.
     pub fn read(object: &Arc<Object>) -> Result<Self> {
         let document = &object.document;

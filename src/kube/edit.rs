@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
 
-use super::autoscaler::{Autoscaler, Spec};
+use super::autoscaler::{AutoscalerManifest, Spec};
 use super::bundle::Object;
 use super::legacy::ANNOTATION_PREFIX;
 use super::splice;
@@ -21,7 +21,11 @@ pub struct Edited {
     pub patch: Value,
 }
 
-pub fn with_spec(autoscaler: &Autoscaler, spec: &Spec, notes: &mut Notes) -> Result<Edited> {
+pub fn with_spec(
+    autoscaler: &AutoscalerManifest,
+    spec: &Spec,
+    notes: &mut Notes,
+) -> Result<Edited> {
     let document = &autoscaler.object.document;
     if *spec == autoscaler.spec {
         return Ok(Edited {
@@ -119,7 +123,7 @@ fn as_v1(spec: &Value) -> Value {
 }
 
 /// The object with its whole spec written out, and without what only an older version has.
-fn converted(autoscaler: &Autoscaler, spec: &Spec, new: &Value) -> Value {
+fn converted(autoscaler: &AutoscalerManifest, spec: &Spec, new: &Value) -> Value {
     let mut object = autoscaler.object.document.value.clone();
     object["spec"] = new.clone();
     if let Spec::Hpa(_) = spec {
@@ -135,7 +139,7 @@ fn converted(autoscaler: &Autoscaler, spec: &Spec, new: &Value) -> Value {
 }
 
 /// Whether `object` reads back as `spec`, with no new fault.
-fn means(like: &Autoscaler, object: &Value, spec: &Spec) -> bool {
+fn means(like: &AutoscalerManifest, object: &Value, spec: &Spec) -> bool {
     let document = Document::of("", object.clone());
     let object = Object {
         kind: like.object.kind.clone(),
@@ -145,7 +149,7 @@ fn means(like: &Autoscaler, object: &Value, spec: &Spec) -> bool {
     };
     let is_new =
         |fault: &crate::base::decode::Fault| like.faults.iter().all(|old| old.path != fault.path);
-    Autoscaler::read(&Arc::new(object))
+    AutoscalerManifest::read(&Arc::new(object))
         .is_ok_and(|read| read.spec == *spec && !read.faults.iter().any(is_new))
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::autoscaler::Autoscaler;
+use super::autoscaler::AutoscalerManifest;
 use super::bundle::{Bundle, Object};
 use super::pod::{MAX_CONTAINERS, PodSpec};
 use super::{istio, template};
@@ -22,7 +22,7 @@ pub struct Workload {
 
 impl Workload {
     /// The autoscaler's target, if the bundle holds it.
-    pub fn find(bundle: &Bundle, autoscaler: &Autoscaler) -> Result<Option<Self>> {
+    pub fn find(bundle: &Bundle, autoscaler: &AutoscalerManifest) -> Result<Option<Self>> {
         let ((kind, name), namespace) = (
             autoscaler.spec.target(),
             autoscaler.object.namespace.as_deref(),

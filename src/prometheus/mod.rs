@@ -14,7 +14,7 @@ use crate::base::error::{Result, error};
 use crate::base::notes::Notes;
 use crate::base::units::{Amount, Seconds};
 use crate::base::words;
-use crate::kube::autoscaler::{Autoscaler, Spec};
+use crate::kube::autoscaler::{AutoscalerManifest, Spec};
 use crate::kube::pod::Resource;
 use crate::scenario::{Pod, RECORDED_REPLICAS, signal_names};
 use crate::trace::points::Points;
@@ -42,7 +42,7 @@ pub struct Fetched {
 pub fn fetch(
     client: &Client,
     request: &Request<'_>,
-    workload: Option<(&Autoscaler, &Pod)>,
+    workload: Option<(&AutoscalerManifest, &Pod)>,
 ) -> Result<Fetched> {
     let mut fetcher = Fetcher {
         client,
@@ -112,7 +112,7 @@ impl Fetcher<'_> {
             .collect())
     }
 
-    fn workload(&mut self, autoscaler: &Autoscaler, pod: &Pod) -> Result<()> {
+    fn workload(&mut self, autoscaler: &AutoscalerManifest, pod: &Pod) -> Result<()> {
         let mut queries = Queries::new(
             autoscaler,
             self.request
@@ -255,7 +255,11 @@ impl Fetcher<'_> {
     }
 
     /// Those that can be found without knowing the metrics adapter's rules.
-    fn custom_metrics(&mut self, queries: &Queries<'_>, autoscaler: &Autoscaler) -> Result<()> {
+    fn custom_metrics(
+        &mut self,
+        queries: &Queries<'_>,
+        autoscaler: &AutoscalerManifest,
+    ) -> Result<()> {
         let wanted: Vec<(String, Option<String>)> = match &autoscaler.spec {
             Spec::Hpa(hpa) => hpa
                 .sources()

@@ -1,7 +1,7 @@
 //! PromQL for one workload, over the metrics of cAdvisor and kube-state-metrics.
 
 use crate::base::units::Seconds;
-use crate::kube::autoscaler::{Autoscaler, Spec};
+use crate::kube::autoscaler::{AutoscalerManifest, Spec};
 use crate::kube::hpa::{MetricSource, MetricType};
 use crate::kube::pod::Resource;
 
@@ -9,7 +9,7 @@ use crate::kube::pod::Resource;
 const LONGEST_BASE: usize = 58;
 
 pub struct Queries<'a> {
-    autoscaler: &'a Autoscaler,
+    autoscaler: &'a AutoscalerManifest,
     pub namespace: Option<String>,
     rate_window: Seconds,
 }
@@ -34,7 +34,11 @@ fn pod_pattern(kind: &str, name: &str) -> String {
 }
 
 impl<'a> Queries<'a> {
-    pub fn new(autoscaler: &'a Autoscaler, namespace: Option<&str>, rate_window: Seconds) -> Self {
+    pub fn new(
+        autoscaler: &'a AutoscalerManifest,
+        namespace: Option<&str>,
+        rate_window: Seconds,
+    ) -> Self {
         Self {
             autoscaler,
             namespace: namespace.map(str::to_owned),

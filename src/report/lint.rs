@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{Block, Report, Tone};
 use crate::base::notes::Notes;
 use crate::base::words::count;
-use crate::kube::autoscaler::Autoscaler;
+use crate::kube::autoscaler::AutoscalerManifest;
 use crate::study::lint::{Finding, Lint};
 
 pub fn report<'a>(lint: &Lint) -> Report<'a> {
@@ -68,7 +68,7 @@ pub fn report<'a>(lint: &Lint) -> Report<'a> {
         let (message, fix) = (own.error.message(), own.error.fix());
         json!({"severity": severity(own), "rule": own.rule, "autoscaler": own.autoscaler, "file": file, "line": line, "message": message, "fix": fix})
     };
-    let autoscaler = |own: &Autoscaler| {
+    let autoscaler = |own: &AutoscalerManifest| {
         let (object, is_accepted) = (&own.object, own.faults.is_empty());
         json!({"kind": object.kind, "name": object.name, "namespace": object.namespace, "accepted": is_accepted, "spec": own.spec.to_value()})
     };

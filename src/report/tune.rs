@@ -11,7 +11,7 @@ use super::{Block, Cell, Report, Table, Tone, panels};
 use crate::base::document::to_yaml;
 use crate::base::error::Result;
 use crate::base::words::{change, count, duration, number, percent, quoted};
-use crate::kube::autoscaler::{Autoscaler, Spec};
+use crate::kube::autoscaler::{AutoscalerManifest, Spec};
 use crate::kube::edit::Edited;
 use crate::sim::{Score, Scores};
 use crate::study::episodes::main_cause;
@@ -250,7 +250,7 @@ fn comparison(tuning: &Tuning) -> Table {
 
 fn ship(
     report: &mut Report<'_>,
-    autoscaler: &Autoscaler,
+    autoscaler: &AutoscalerManifest,
     edited: &Edited,
     folder: &Path,
 ) -> Result<()> {

@@ -32,7 +32,7 @@ use self::signal::Binder;
 use crate::base::decode::{Fault, FaultKind};
 use crate::base::error::{Error, Result, error};
 use crate::base::path::KeyPath;
-use crate::kube::autoscaler::{Autoscaler, Spec};
+use crate::kube::autoscaler::{AutoscalerManifest, Spec};
 use crate::kube::bundle::{Bundle, Object};
 use crate::kube::hpa::HpaSpec;
 use crate::kube::scaled_object::Pauses;
@@ -48,7 +48,7 @@ pub const CREATES_BEHAVIOR: &str = "The manifest has no `behavior`, and these se
 pub struct Scenario {
     pub(crate) draft: Arc<Draft>,
     /// As its manifest has it.
-    pub(crate) autoscaler: Arc<Autoscaler>,
+    pub(crate) autoscaler: Arc<AutoscalerManifest>,
     pub(crate) workload: Option<Arc<Workload>>,
     /// With the overrides.
     pub(crate) spec: Spec,
@@ -71,7 +71,7 @@ struct Traces {
 /// What a scenario is made from.
 struct Parts<'a> {
     draft: Arc<Draft>,
-    autoscaler: Arc<Autoscaler>,
+    autoscaler: Arc<AutoscalerManifest>,
     workload: Option<Arc<Workload>>,
     files: Arc<Files>,
     manifest_files: Arc<[PathBuf]>,
@@ -173,7 +173,7 @@ impl Scenario {
     }
 
     /// Another autoscaler, as it is written, facing this scenario's pods and load.
-    pub(crate) fn with_autoscaler(&self, autoscaler: Arc<Autoscaler>) -> Result<Self> {
+    pub(crate) fn with_autoscaler(&self, autoscaler: Arc<AutoscalerManifest>) -> Result<Self> {
         let draft = self
             .draft
             .with(&[(KeyPath::of("set"), serde_json::Value::Null)])?;
@@ -428,8 +428,8 @@ pub fn read_bundle(draft: &Draft) -> Result<Bundle> {
 }
 
 /// Refuses only what leaves the meaning unclear; the other faults become warnings.
-pub fn read_autoscaler(object: &Arc<Object>) -> Result<Autoscaler> {
-    let autoscaler = Autoscaler::read(object)?;
+pub fn read_autoscaler(object: &Arc<Object>) -> Result<AutoscalerManifest> {
+    let autoscaler = AutoscalerManifest::read(object)?;
     match autoscaler
         .faults
         .iter()

@@ -125,7 +125,7 @@ impl Args {
                 self.out.as_deref(),
                 self.style,
                 |source, path| {
-                    let Origin::Autoscaler(draft, bundle, object) = &source.origin else {
+                    let Origin::AutoscalerManifest(draft, bundle, object) = &source.origin else {
                         return Err(error!("this is no autoscaler"));
                     };
                     let folder = Folder::open(path, &bundle.files())?;

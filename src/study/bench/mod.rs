@@ -14,7 +14,7 @@ use crate::base::error::Result;
 use crate::base::notes::Notes;
 use crate::base::path::KeyPath;
 use crate::base::units::Replicas;
-use crate::kube::autoscaler::Autoscaler;
+use crate::kube::autoscaler::AutoscalerManifest;
 use crate::kube::bundle::Bundle;
 use crate::scenario::Scenario;
 use crate::sim::{self, Course, Curve, Score, Scores, Simulator};
@@ -30,7 +30,7 @@ const REFERENCES: [&str; 3] = [
 pub struct Entrant {
     pub name: String,
     pub bundle: Arc<Bundle>,
-    pub autoscaler: Arc<Autoscaler>,
+    pub autoscaler: Arc<AutoscalerManifest>,
 }
 
 #[derive(Debug)]

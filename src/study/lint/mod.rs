@@ -9,7 +9,7 @@ use std::sync::Arc;
 use crate::base::decode::Fault;
 use crate::base::error::{Error, Result, error};
 use crate::base::path::KeyPath;
-use crate::kube::autoscaler::Autoscaler;
+use crate::kube::autoscaler::AutoscalerManifest;
 use crate::kube::bundle::{Bundle, Object};
 use crate::kube::release::Release;
 use crate::kube::workload::Workload;
@@ -19,7 +19,7 @@ use crate::scenario::{Cluster, Draft, Pod};
 pub struct Lint {
     pub findings: Vec<Finding>,
     /// Those that could be read, and whether the API server would accept each.
-    pub autoscalers: Vec<Autoscaler>,
+    pub autoscalers: Vec<AutoscalerManifest>,
 }
 
 #[derive(Debug, Clone)]
@@ -33,7 +33,7 @@ pub struct Finding {
 
 /// One valid autoscaler, with all that is known about its pods.
 struct Subject<'a> {
-    autoscaler: &'a Autoscaler,
+    autoscaler: &'a AutoscalerManifest,
     workload: Option<&'a Workload>,
     draft: &'a Draft,
     pod: Pod,
@@ -45,7 +45,7 @@ struct Subject<'a> {
 
 /// The rule and the text of each trap in a valid autoscaler.
 pub fn traps(
-    autoscaler: &Autoscaler,
+    autoscaler: &AutoscalerManifest,
     workload: Option<&Workload>,
     draft: &Draft,
 ) -> Vec<(&'static str, Error)> {
@@ -56,7 +56,7 @@ pub fn traps(
 
 impl<'a> Subject<'a> {
     fn checked(
-        autoscaler: &'a Autoscaler,
+        autoscaler: &'a AutoscalerManifest,
         workload: Option<&'a Workload>,
         draft: &'a Draft,
     ) -> Result<Self, Fault> {
@@ -115,7 +115,7 @@ impl Lint {
     pub fn check(&mut self, bundle: &Bundle, draft: &Draft) -> Result<()> {
         let mut by_target: BTreeMap<(String, String), Vec<Arc<Object>>> = BTreeMap::new();
         for object in bundle.some_autoscalers()? {
-            let read = Autoscaler::read(object)
+            let read = AutoscalerManifest::read(object)
                 .and_then(|autoscaler| Ok((Workload::find(bundle, &autoscaler)?, autoscaler)));
             let Ok((workload, autoscaler)) = read.map_err(|error| self.refuse(Some(object), error))
             else {

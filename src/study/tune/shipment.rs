@@ -4,7 +4,7 @@ use crate::base::error::Result;
 use crate::base::notes::Notes;
 use crate::base::path::KeyPath;
 use crate::base::words;
-use crate::kube::autoscaler::{Autoscaler, Spec};
+use crate::kube::autoscaler::{AutoscalerManifest, Spec};
 use crate::kube::edit::{self, Edited};
 use crate::scenario::{Scenario, removed_item};
 use crate::study::lint;
@@ -43,7 +43,7 @@ pub fn manifest(today: &Scenario, tuned: &Scenario, notes: &mut Notes) -> Result
     }
     let traps = |spec: &Spec| {
         lint::traps(
-            &Autoscaler {
+            &AutoscalerManifest {
                 spec: spec.clone(),
                 ..(*today.autoscaler).clone()
             },
