@@ -21,6 +21,7 @@ mod cli;
 mod controller;
 mod kube;
 mod library;
+mod note;
 mod prometheus;
 mod report;
 mod scenario;
@@ -28,7 +29,7 @@ mod sim;
 mod study;
 mod trace;
 
-pub use base::error::{Error, Result};
+pub use base::error::{Error, ErrorKind, Result};
 #[doc(hidden)]
 pub use cli::command_line;
 pub use library::{Configuration, Reconcile};

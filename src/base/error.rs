@@ -11,9 +11,29 @@ pub struct Error(Box<Parts>);
 
 #[derive(Debug, Clone, PartialEq)]
 struct Parts {
+    kind: Option<ErrorKind>,
     message: String,
     place: Option<Place>,
     help: Option<String>,
+}
+
+/// What an [`Error`] is about, for a program that treats some errors differently.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A file could not be read or written.
+    Io,
+    /// A manifest is malformed, or is not one that hpasim can simulate.
+    Manifest,
+    /// A trace is malformed, or lacks a signal that is needed.
+    Trace,
+    /// A key of the scenario, an override or an argument is wrong, or one that is needed is missing.
+    Setting,
+    /// The input is beyond a stated limit of size, nesting or count.
+    Limit,
+    /// A Prometheus server could not be reached, or its answer could not be used.
+    Prometheus,
 }
 
 /// A file, or a flag, and a line in it.
@@ -51,6 +71,7 @@ impl fmt::Display for Place {
 impl Error {
     pub(crate) fn new(message: impl fmt::Display) -> Self {
         Self(Box::new(Parts {
+            kind: None,
             message: message.to_string(),
             place: None,
             help: None,
@@ -72,6 +93,17 @@ impl Error {
     pub(crate) fn about(mut self, subject: impl fmt::Display) -> Self {
         self.0.message = format!("{subject}: {}", self.0.message);
         self
+    }
+
+    /// Sets the kind, unless one was set closer to the fault.
+    pub(crate) fn of_kind(mut self, kind: ErrorKind) -> Self {
+        self.0.kind.get_or_insert(kind);
+        self
+    }
+
+    /// What the error is about.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind.unwrap_or(ErrorKind::Setting)
     }
 
     /// What is wrong, without the place or the fix.

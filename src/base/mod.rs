@@ -3,7 +3,6 @@
 pub mod decode;
 pub mod document;
 pub mod error;
-pub mod notes;
 pub mod path;
 pub mod random;
 pub mod source;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::error::{Error, Place, Result, error};
+use super::error::{Error, ErrorKind, Place, Result, error};
 use super::words;
 
 #[derive(Debug)]
@@ -77,6 +77,7 @@ fn unreadable(cause: io::Error) -> Error {
         io::ErrorKind::InvalidData => error!("this is not UTF-8 text").help("save it as UTF-8"),
         _ => error!("cannot read it: {cause}"),
     }
+    .of_kind(ErrorKind::Io)
 }
 
 /// The manifests at or under `path`, without what hpasim itself has left there, such as a tuned copy.

@@ -71,7 +71,7 @@ impl Style {
             .notes
             .warnings
             .iter()
-            .for_each(|warning| warn(warning));
+            .for_each(|warning| warn(&warning.to_string()));
         let text = match (self.json, self.markdown) {
             (true, _) => render::json(report),
             (_, true) => markdown::report(report),

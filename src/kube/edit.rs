@@ -10,8 +10,8 @@ use super::legacy::ANNOTATION_PREFIX;
 use super::splice;
 use crate::base::document::Document;
 use crate::base::error::{Result, error};
-use crate::base::notes::Notes;
 use crate::base::path::KeyPath;
+use crate::note::Notes;
 
 #[derive(Debug)]
 pub struct Edited {

@@ -7,8 +7,8 @@ use yaml_edit::{Mapping, YamlFile, YamlNode};
 
 use crate::base::document::{Document, to_yaml};
 use crate::base::error::Result;
-use crate::base::notes::Notes;
 use crate::base::source::Source;
+use crate::note::Notes;
 
 /// The text of `source` with `new` in place of the object `old`.
 pub fn replace(

@@ -8,10 +8,10 @@ use std::time::Duration;
 use ureq::http::{HeaderName, HeaderValue, Uri};
 
 use crate::base::error::{Error, Result, error};
-use crate::base::notes::Notes;
 use crate::base::source::Source;
 use crate::base::units::Seconds;
 use crate::base::words;
+use crate::note::Notes;
 use crate::trace::json::prometheus::{Answer, Labels};
 use crate::trace::{MAX_SAMPLES, Series};
 
@@ -181,7 +181,7 @@ impl Client {
             remarks
                 .warnings
                 .iter()
-                .for_each(|warning| notes.warn(self.scrubbed(warning)));
+                .for_each(|warning| notes.warn(self.scrubbed(&warning.to_string())));
             for (labels, series) in page {
                 samples += series.values.len();
                 let whole = all.entry(labels).or_insert_with(|| Series {

@@ -11,11 +11,11 @@ use serde_json::{Map, Value, json};
 
 use self::queries::Queries;
 use crate::base::error::{Result, error};
-use crate::base::notes::Notes;
 use crate::base::units::{Amount, Seconds};
 use crate::base::words;
 use crate::kube::autoscaler::{AutoscalerManifest, Spec};
 use crate::kube::pod::Resource;
+use crate::note::Notes;
 use crate::scenario::{Pod, RECORDED_REPLICAS, signal_names};
 use crate::trace::points::Points;
 use crate::trace::{Series, Trace};

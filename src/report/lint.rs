@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::{Block, Report, Tone};
-use crate::base::notes::Notes;
 use crate::base::words::count;
 use crate::kube::autoscaler::AutoscalerManifest;
+use crate::note::Notes;
 use crate::study::lint::{Finding, Lint};
 
 pub fn report<'a>(lint: &Lint) -> Report<'a> {

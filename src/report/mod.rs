@@ -7,6 +7,7 @@ mod figure;
 pub mod fleet;
 pub mod folder;
 pub mod lint;
+pub mod note;
 mod panels;
 pub mod plan;
 pub mod render;
@@ -22,7 +23,7 @@ use std::io::{self, Write};
 use serde_json::{Map, Value};
 
 use self::figure::Figure;
-use crate::base::notes::Notes;
+use crate::note::Notes;
 use crate::study::run::Run;
 
 pub type Contents<'a> = Box<dyn Fn(&mut dyn Write) -> io::Result<()> + 'a>;

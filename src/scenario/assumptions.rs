@@ -2,7 +2,6 @@
 
 use super::Scenario;
 use super::keda::{COMPOSITE, signal_names};
-use crate::base::notes::Notes;
 use crate::base::units::{Replicas, Seconds, Unit};
 use crate::base::words::{self, count, duration};
 use crate::controller::Target;
@@ -10,6 +9,7 @@ use crate::kube::autoscaler::Spec;
 use crate::kube::gates::{Gated, gated_fields};
 use crate::kube::pod::Resource;
 use crate::kube::scaled_object::ScaledObjectSpec;
+use crate::note::Notes;
 use crate::sim::{Live, TriggerSource, pods_needed};
 
 /// With samples further apart than this, the bursts that an HPA reacts to are averaged away.

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::signal::{Binder, Bound};
 use crate::base::error::{Result, error};
-use crate::base::notes::Notes;
 use crate::base::units::{Amount, Seconds, Unit};
 use crate::base::words;
 use crate::kube::pod::Resource;
+use crate::note::Notes;
 use crate::sim::{Curve, Demand, Signal};
 use crate::trace::points::all_times;
 use crate::trace::time::{self, TimeReader};
@@ -203,10 +203,9 @@ fn span(
         ));
     }
     if first == last {
-        let why = notes
-            .warnings
-            .iter()
-            .fold(String::new(), |all, warning| all + " " + warning);
+        let why = notes.warnings.iter().fold(String::new(), |all, warning| {
+            all + " " + &warning.to_string()
+        });
         return Err(traces[0].error(error!(
             "the trace has samples of one moment only, and a replay needs at least two.{why}"
         )));

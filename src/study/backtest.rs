@@ -7,11 +7,11 @@ use super::confidence::stretches_at_limit;
 use super::fit::{self, Fit};
 use super::run::{Detail, Run};
 use crate::base::error::{Result, error};
-use crate::base::notes::Notes;
 use crate::base::path::KeyPath;
 use crate::base::units::{Replicas, Seconds};
 use crate::base::words::{count, duration};
 use crate::controller::ScaleEvents;
+use crate::note::Notes;
 use crate::scenario::{RECORDED_REPLICAS, Scenario};
 use crate::sim::{Curve, Model};
 

@@ -1,7 +1,7 @@
 //! Upper bounds on scores, and by how much a run misses them.
 
 use crate::base::error::Result;
-use crate::base::notes::Notes;
+use crate::note::Notes;
 use crate::scenario::Scenario;
 use crate::sim::{Score, Scores};
 

@@ -5,7 +5,7 @@ use super::grid::{Grid, Results};
 use super::objectives::Objectives;
 use super::run::{Detail, Run};
 use crate::base::error::{Result, error};
-use crate::base::notes::Notes;
+use crate::note::Notes;
 use crate::scenario::{CREATES_BEHAVIOR, Scenario, SpecEditor, is_spec_path};
 use crate::sim::{Curve, Score, Scores, Simulator};
 

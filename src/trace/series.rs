@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::time::Millis;
 use crate::base::error::{Error, Place, Result, error};
-use crate::base::notes::Notes;
 use crate::base::words;
+use crate::note::Notes;
 
 #[derive(Debug, Clone, Default)]
 pub struct Trace {

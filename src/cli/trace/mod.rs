@@ -87,7 +87,7 @@ impl Convert {
             .notes
             .warnings
             .iter()
-            .for_each(|warning| output::warn(warning));
+            .for_each(|warning| output::warn(&warning.to_string()));
         let contents: Contents<'_> =
             Box::new(|out| report::trace::write_csv(&series, trace.has_clock, out));
         match self.out.as_deref().filter(|path| *path != Path::new("-")) {

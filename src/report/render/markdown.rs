@@ -29,11 +29,16 @@ pub fn report(report: &Report<'_>) -> String {
         }
     }
     let notes = &report.notes;
-    parts.extend((!notes.warnings.is_empty()).then(|| headed("Warnings", list(&notes.warnings))));
+    parts.extend((!notes.warnings.is_empty()).then(|| {
+        headed(
+            "Warnings",
+            list(&crate::report::note::sentences(&notes.warnings)),
+        )
+    }));
     let assumed = || {
         format!(
             "<details><summary>Assumed</summary>\n\n{}\n\n</details>",
-            list(&notes.assumptions)
+            list(&crate::report::note::sentences(&notes.assumptions))
         )
     };
     parts.extend((!notes.assumptions.is_empty()).then(assumed));

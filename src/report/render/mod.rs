@@ -25,8 +25,8 @@ pub fn json(report: &Report<'_>) -> String {
         }
     }
     let mut summary = Value::Object(report.summary.clone());
-    summary["assumptions"] = report.notes.assumptions.clone().into();
-    summary["warnings"] = report.notes.warnings.clone().into();
+    summary["assumptions"] = super::note::sentences(&report.notes.assumptions).into();
+    summary["warnings"] = super::note::sentences(&report.notes.warnings).into();
     tidy(&mut summary);
     format!("{summary:#}\n")
 }

@@ -25,8 +25,12 @@ impl Terminal {
         };
         let style = Style::new().bold().fg_color(colour.map(Into::into));
         let mut parts = vec![self.paint(style, &self.wrap(&report.verdict, "", ""))];
-        let assumed = (!report.notes.assumptions.is_empty())
-            .then(|| Block::List("Assumed".into(), report.notes.assumptions.clone()));
+        let assumed = (!report.notes.assumptions.is_empty()).then(|| {
+            Block::List(
+                "Assumed".into(),
+                crate::report::note::sentences(&report.notes.assumptions),
+            )
+        });
         for block in report.blocks.iter().chain(&assumed) {
             match block {
                 Block::Text(text) => parts.push(self.wrap(text, "", "")),

@@ -11,11 +11,11 @@ pub use elasticity::Elasticity;
 pub use suite::{Scale, Suite};
 
 use crate::base::error::Result;
-use crate::base::notes::Notes;
 use crate::base::path::KeyPath;
 use crate::base::units::Replicas;
 use crate::kube::autoscaler::AutoscalerManifest;
 use crate::kube::bundle::Bundle;
+use crate::note::Notes;
 use crate::scenario::Scenario;
 use crate::sim::{self, Course, Curve, Score, Scores, Simulator};
 
@@ -99,11 +99,11 @@ impl Bench {
                 let own = scenario.notes();
                 own.assumptions
                     .iter()
-                    .filter(|text| !text.contains("(initialReplicas)"))
-                    .for_each(|text| notes.assume(text));
+                    .filter(|text| !text.to_string().contains("(initialReplicas)"))
+                    .for_each(|text| notes.assume(text.clone()));
                 own.warnings
                     .iter()
-                    .filter(|text| !text.starts_with("trace.signals"))
+                    .filter(|text| !text.to_string().starts_with("trace.signals"))
                     .for_each(|text| notes.warn(format!("{}: {text}", entrant.name)));
             }
             let keys = scenarios[0].spec.keys();

@@ -22,10 +22,10 @@ use super::confidence::doubts;
 use super::objectives::Objectives;
 use super::stretch::Stretch;
 use crate::base::error::{Result, error};
-use crate::base::notes::Notes;
 use crate::base::statistics::percentile;
 use crate::base::units::Seconds;
 use crate::base::words::{duration, percent};
+use crate::note::Notes;
 use crate::scenario::Scenario;
 use crate::sim::{self, Model};
 
@@ -118,7 +118,10 @@ impl Plan {
             // In a fleet the services' own assumptions would drown the plan's; `run` lists them.
             notes.extend(&Notes {
                 assumptions: if is_fleet { Vec::new() } else { assumptions },
-                warnings: warnings.iter().map(own).collect(),
+                warnings: warnings
+                    .iter()
+                    .map(|note| own(&note.to_string()).into())
+                    .collect(),
             });
             notes.assume(describe_noise(&brief));
             all_doubts.extend(doubts(&scenario).iter().map(own));

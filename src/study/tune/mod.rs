@@ -15,11 +15,11 @@ use super::objectives::Objectives;
 use super::run::{Detail, Run};
 use super::stretch::Stretch;
 use crate::base::error::{Result, error};
-use crate::base::notes::Notes;
 use crate::base::path::KeyPath;
 use crate::base::statistics::least_passing;
 use crate::base::units::Replicas;
 use crate::kube::edit::Edited;
+use crate::note::Notes;
 use crate::scenario::{Override, Scenario};
 use crate::sim::{self, Curve, Score, Scores, Simulator};
 

@@ -1,11 +1,11 @@
 //! From the spec that was simulated to the manifest that can be shipped.
 
 use crate::base::error::Result;
-use crate::base::notes::Notes;
 use crate::base::path::KeyPath;
 use crate::base::words;
 use crate::kube::autoscaler::{AutoscalerManifest, Spec};
 use crate::kube::edit::{self, Edited};
+use crate::note::Notes;
 use crate::scenario::{Scenario, removed_item};
 use crate::study::lint;
 

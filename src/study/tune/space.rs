@@ -3,7 +3,6 @@
 use serde_json::{Value, json};
 
 use crate::base::error::Result;
-use crate::base::notes::Notes;
 use crate::base::path::KeyPath;
 use crate::base::units::{Milli, Replicas};
 use crate::controller::Target;
@@ -13,6 +12,7 @@ use crate::kube::hpa::MetricSource;
 use crate::kube::pod::Resource;
 use crate::kube::quantity::Quantity;
 use crate::kube::scalers::{External, Scaler};
+use crate::note::Notes;
 use crate::scenario::{Override, Scenario, SpecEditor, is_spec_path};
 use crate::study::grid::{Axis, Grid};
 

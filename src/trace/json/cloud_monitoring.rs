@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::{Number, Time};
-use crate::base::notes::Notes;
+use crate::note::Notes;
 use crate::trace::{Measure, Series};
 
 #[derive(Default, Deserialize)]

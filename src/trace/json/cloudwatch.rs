@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::{Number, Statistic, Time, by_statistic};
 use crate::base::error::{Result, error};
-use crate::base::notes::Notes;
+use crate::note::Notes;
 use crate::trace::{Measure, Series};
 
 #[derive(Default, Deserialize)]

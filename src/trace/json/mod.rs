@@ -14,8 +14,8 @@ use serde::de::{self, Deserializer, IgnoredAny, Visitor};
 use super::time::{Millis, TimeReader};
 use super::{MAX_SAMPLES, Measure, Series, Trace};
 use crate::base::error::{Place, Result, error};
-use crate::base::notes::Notes;
 use crate::base::source::Source;
+use crate::note::Notes;
 
 /// The keys by which a format is known. Skipping the rest builds nothing in memory.
 #[derive(Deserialize)]

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::{Number, Time};
 use crate::base::error::{Result, error};
-use crate::base::notes::Notes;
+use crate::note::Notes;
 use crate::trace::Series;
 
 pub type Labels = BTreeMap<String, String>;

@@ -8,8 +8,8 @@ use jiff::tz::TimeZone;
 use super::cell::{self, Cell, Evidence};
 use super::layout::{Layout, clean};
 use crate::base::error::{Error, Place, Result, error};
-use crate::base::notes::Notes;
 use crate::base::words::excerpt;
+use crate::note::Notes;
 use crate::trace::time::{Millis, Spelling, TimeReader, Unreadable};
 use crate::trace::{DateOrder, Decimal, Format};
 

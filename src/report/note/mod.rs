@@ -1,0 +1,32 @@
+//! The wording of assumptions and warnings.
+
+mod bench;
+mod fetch;
+mod manifest;
+mod plan;
+mod scenario;
+mod study;
+mod trace;
+
+use std::fmt;
+
+use crate::note::Note;
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Note::Bench(note) => note.fmt(f),
+            Note::Fetch(note) => note.fmt(f),
+            Note::Manifest(note) => note.fmt(f),
+            Note::Plan(note) => note.fmt(f),
+            Note::Scenario(note) => note.fmt(f),
+            Note::Study(note) => note.fmt(f),
+            Note::Trace(note) => note.fmt(f),
+            Note::Text(text) => f.write_str(text),
+        }
+    }
+}
+
+pub fn sentences(notes: &[Note]) -> Vec<String> {
+    notes.iter().map(Note::to_string).collect()
+}
