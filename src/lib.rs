@@ -16,9 +16,9 @@
 
 #![warn(missing_docs)]
 
+mod autoscaler;
 mod base;
 mod cli;
-mod controller;
 mod kube;
 mod library;
 mod note;

@@ -144,7 +144,7 @@ pub fn report<'a>(backtest: &'a Backtest, folder: &Path) -> Result<Report<'a>> {
         run,
         [
             ("recorded", Ink::BLUE, &backtest.recorded),
-            ("simulated", Ink::ORANGE, &run.course.replicas),
+            ("simulated", Ink::ORANGE, &run.timeline.replicas),
         ],
     );
     report.figures.push((
@@ -156,7 +156,7 @@ pub fn report<'a>(backtest: &'a Backtest, folder: &Path) -> Result<Report<'a>> {
         },
     ));
     report.file("timeline.csv", |out| {
-        timeline::write(scenario, &run.course, out)
+        timeline::write(scenario, &run.timeline, out)
     });
     Ok(report)
 }

@@ -1,9 +1,9 @@
 //! The panels that show a run over time.
 
 use super::figure::{Ink, Mark, Panel, Points, Shape, XAxis, YAxis, points_of};
+use crate::autoscaler::hpa::Target;
 use crate::base::units::{Amount, Replicas, Unit};
 use crate::base::words::{self, GIB};
-use crate::controller::Target;
 use crate::sim::{Capacity, Curve, Demand};
 use crate::study::run::Run;
 use crate::study::thin::thin;
@@ -37,8 +37,8 @@ pub fn of_run(run: &Run) -> Vec<Panel> {
     panels.push(replicas(
         run,
         [
-            ("desired", Ink::ORANGE, &run.course.replicas),
-            ("Ready", Ink::GREEN, &run.course.ready),
+            ("desired", Ink::ORANGE, &run.timeline.replicas),
+            ("Ready", Ink::GREEN, &run.timeline.ready),
         ],
     ));
     panels.extend(metrics(run));
@@ -48,7 +48,7 @@ pub fn of_run(run: &Run) -> Vec<Panel> {
             "nodes, starting ones included",
             Ink::PURPLE,
             Shape::Steps,
-            points_of(&run.course.nodes),
+            points_of(&run.timeline.nodes),
         );
         panels.push(Panel::new(
             "Nodes",
@@ -93,7 +93,7 @@ pub fn demand(run: &Run) -> Vec<Panel> {
                 .queue
                 .map_or(Replicas::MAX, |queue| queue.partitions)
                 .as_f64();
-            let points = points_of(&run.course.ready)
+            let points = points_of(&run.timeline.ready)
                 .into_iter()
                 .map(|(time, ready)| (time, ready.min(most) * capacity.per_pod.as_f64() / size));
             marks.insert(
@@ -111,7 +111,7 @@ pub fn demand(run: &Run) -> Vec<Panel> {
             }
         );
         Panel {
-            shades: run.course.overloads.clone(),
+            shades: run.timeline.overloads.clone(),
             ..Panel::new(title, time_axis(demand), YAxis::Number, marks)
         }
     };
@@ -221,7 +221,7 @@ pub fn backlog(run: &Run) -> Option<Panel> {
         run.backlog.clone(),
     )];
     Some(Panel {
-        shades: run.course.overloads.clone(),
+        shades: run.timeline.overloads.clone(),
         ..Panel::new(
             "Backlog",
             time_axis(run.scenario.demand()),

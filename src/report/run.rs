@@ -45,7 +45,7 @@ pub fn report(run: &Run) -> Report<'_> {
         },
     ));
     report.file("timeline.csv", |out| {
-        timeline::write(scenario, &run.course, out)
+        timeline::write(scenario, &run.timeline, out)
     });
     Report {
         explained: Some((run, "today's")),

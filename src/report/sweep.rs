@@ -244,7 +244,7 @@ fn curves(sweep: &Sweep, trade: &dyn Fn(&Scores) -> String) -> Vec<Panel> {
         "today",
         Ink::GREY,
         Shape::Area,
-        points_of(&sweep.current.course.replicas),
+        points_of(&sweep.current.timeline.replicas),
     );
     let panels = sweep
         .curves

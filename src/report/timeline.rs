@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 
 use super::render::csv::Csv;
+use crate::autoscaler::hpa::Target;
 use crate::base::units::{Milli, Seconds};
-use crate::controller::Target;
 use crate::scenario::Scenario;
-use crate::sim::{self, Course, Step};
+use crate::sim::{self, Step, Timeline};
 use crate::trace::time::Millis;
 
 const COLUMNS: [&str; 9] = [
@@ -21,7 +21,7 @@ const COLUMNS: [&str; 9] = [
     "scaling_limited",
 ];
 
-pub fn write(scenario: &Scenario, course: &Course, out: &mut dyn Write) -> io::Result<()> {
+pub fn write(scenario: &Scenario, timeline: &Timeline, out: &mut dyn Write) -> io::Result<()> {
     let (model, demand) = (&scenario.model, scenario.demand());
     let is_utilization =
         |index: usize| matches!(model.hpa.metrics[index].target, Target::Utilization { .. });
@@ -92,7 +92,7 @@ pub fn write(scenario: &Scenario, course: &Course, out: &mut dyn Write) -> io::R
         model
             .nodes
             .iter()
-            .try_for_each(|_| csv.plain(course.nodes.at(step.now)))?;
+            .try_for_each(|_| csv.plain(timeline.nodes.at(step.now)))?;
         model
             .keda
             .iter()

@@ -301,7 +301,7 @@ fn before_and_after(tuning: &Tuning) -> Vec<Panel> {
         }
         shown.extend(panel);
     }
-    let [before, after] = [&tuning.before, &tuning.after].map(|run| &run.course.replicas);
+    let [before, after] = [&tuning.before, &tuning.after].map(|run| &run.timeline.replicas);
     shown.push(panels::replicas(
         &tuning.after,
         [("before", Ink::GREY, before), ("after", Ink::ORANGE, after)],

@@ -2,9 +2,9 @@
 
 use super::Scenario;
 use super::keda::{COMPOSITE, signal_names};
+use crate::autoscaler::hpa::Target;
 use crate::base::units::{Replicas, Seconds, Unit};
 use crate::base::words::{self, count, duration};
-use crate::controller::Target;
 use crate::kube::autoscaler::Spec;
 use crate::kube::gates::{Gated, gated_fields};
 use crate::kube::pod::Resource;

@@ -5,13 +5,13 @@ use super::keda;
 use super::load::Load;
 use super::pod::Pod;
 use super::settings::Settings;
+use crate::autoscaler::hpa::{
+    Behavior, Hpa, Metric, Policy, PolicyType, Rules, SelectPolicy, Target, Tolerance,
+};
 use crate::base::decode::Fault;
 use crate::base::error::error;
 use crate::base::path::KeyPath;
 use crate::base::units::{Amount, Replicas, Seconds, Unit};
-use crate::controller::{
-    Behavior, Hpa, Metric, Policy, PolicyType, Rules, SelectPolicy, Target, Tolerance,
-};
 use crate::kube::autoscaler::Spec;
 use crate::kube::hpa::{HpaSpec, MetricSource, MetricType, ScalingRules};
 use crate::kube::pod::Resource;

@@ -5,12 +5,12 @@ use std::ops::RangeInclusive;
 
 use super::pod::Pod;
 use super::settings::{NodeSettings, QueueSettings, Settings};
+use crate::autoscaler::hpa::Flags;
 use crate::base::decode::Fault;
 use crate::base::error::error;
 use crate::base::path::KeyPath;
 use crate::base::units::{Amount, Replicas, Seconds};
 use crate::base::words;
-use crate::controller::Flags;
 use crate::kube::pod::Resource;
 use crate::sim::{Capacity, NodePool, Queue, Timing};
 

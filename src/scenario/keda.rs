@@ -1,11 +1,11 @@
 //! What KEDA makes of a ScaledObject: an HPA, and triggers for its own loop.
 
 use super::build::{Builder, or_leave_out};
+use crate::autoscaler::keda::{PartitionCap, Poller};
 use crate::base::decode::Fault;
 use crate::base::error::error;
 use crate::base::path::KeyPath;
 use crate::base::units::{Amount, Milli, Replicas, Seconds, Unit};
-use crate::controller::keda::{PartitionCap, Poller};
 use crate::kube::autoscaler::Spec;
 use crate::kube::hpa::{HpaSpec, MetricIdentifier, MetricSpec, MetricTarget, NamedSource};
 use crate::kube::quantity::Quantity;

@@ -6,9 +6,9 @@ use std::cmp::Ordering;
 
 use super::model::Model;
 use super::view::View;
+use crate::autoscaler::hpa as controller;
 use crate::base::statistics::least_passing;
 use crate::base::units::{Amount, Replicas, Seconds};
-use crate::controller;
 
 /// Counts from here on share one slot, and are learnt afresh as they change.
 const MAX_KEPT: usize = 1 << 17;

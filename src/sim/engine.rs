@@ -1,16 +1,16 @@
 //! The stepping core, and the plain engine that makes every reconcile with it.
 
-use super::course::Course;
 use super::demand::Demand;
 use super::keda::KedaState;
 use super::model::{Live, Model};
 use super::readings::Readings;
 use super::scores::Scores;
+use super::timeline::Timeline;
 use super::view::View;
 use super::world::World;
+use crate::autoscaler::hpa::{Branch, Decision, Failure, Proposal, State};
+use crate::autoscaler::keda::Write;
 use crate::base::units::{Amount, Replicas, Seconds};
-use crate::controller::keda::Write;
-use crate::controller::{Branch, Decision, Failure, Proposal, State};
 
 /// One reconcile, with all that went into it.
 #[derive(Debug, Clone, Copy)]
@@ -35,7 +35,7 @@ pub fn replay(
     model: &Model,
     demand: &Demand,
     mut observe: impl FnMut(&Step<'_>),
-) -> (Scores, Course) {
+) -> (Scores, Timeline) {
     let readings = Readings::new(demand, &model.inputs, &model.timing);
     let mut engine = Engine::new(model, demand, &readings, true);
     let mut proposals = Vec::new();
@@ -82,12 +82,12 @@ impl<'a> Engine<'a> {
         model: &'a Model,
         demand: &'a Demand,
         readings: &'a Readings,
-        keeps_course: bool,
+        keeps_timeline: bool,
     ) -> Self {
         Self {
             model,
             readings,
-            world: World::new(model, demand, model.initial_replicas, keeps_course),
+            world: World::new(model, demand, model.initial_replicas, keeps_timeline),
             controller: State::default(),
             keda: model.keda.as_ref().map(|keda| KedaState::new(keda, demand)),
             now: model.timing.phase,
@@ -179,7 +179,7 @@ impl<'a> Engine<'a> {
         repeats
     }
 
-    pub fn finish(mut self) -> (Scores, Course) {
+    pub fn finish(mut self) -> (Scores, Timeline) {
         self.poll_until(self.end);
         self.world.finish()
     }

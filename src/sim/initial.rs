@@ -3,9 +3,9 @@
 use super::demand::Demand;
 use super::keda::KedaState;
 use super::model::{Gauge, Input, Live, Model};
+use crate::autoscaler::hpa::Target;
 use crate::base::statistics::least_passing;
 use crate::base::units::{Amount, Replicas, Seconds};
-use crate::controller::Target;
 
 impl Model {
     /// The fewest pods within the bounds that put the first sample at or under every per-pod target, and that keep

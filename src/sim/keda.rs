@@ -2,8 +2,8 @@
 
 use super::demand::Demand;
 use super::model::Outage;
+use crate::autoscaler::keda::{Activity, PartitionCap, Poller, Write};
 use crate::base::units::{Amount, Replicas, Seconds};
-use crate::controller::keda::{Activity, PartitionCap, Poller, Write};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Keda {

@@ -4,7 +4,6 @@
 //! driving the same stepping core and leaving out the reconciles that cannot change anything.
 
 mod bands;
-mod course;
 mod demand;
 mod engine;
 mod initial;
@@ -20,11 +19,11 @@ mod scorer;
 mod scores;
 mod simulator;
 mod skip;
+mod timeline;
 mod view;
 mod waits;
 mod world;
 
-pub use course::{Course, Curve};
 pub use demand::{Demand, Signal};
 pub use engine::{Step, replay};
 pub use keda::{Keda, Trigger, TriggerSource};
@@ -34,4 +33,5 @@ pub use queue::Queue;
 pub use schedule::{follow, optimum, pods_needed};
 pub use scores::{Score, Scores};
 pub use simulator::Simulator;
+pub use timeline::{Curve, Timeline};
 pub use view::settled_proposal;

@@ -7,8 +7,8 @@ use super::keda::{Keda, TriggerSource};
 use super::nodes::NodePool;
 use super::queue::Queue;
 use super::scores::Score;
+use crate::autoscaler::hpa::Hpa;
 use crate::base::units::{Amount, Replicas, Seconds, Unit};
-use crate::controller::Hpa;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Model {

@@ -2,7 +2,7 @@
 //!
 //! Pods fill the nodes in order. The newest pods go first, so it is always the last nodes that empty.
 
-use super::course::Curve;
+use super::timeline::Curve;
 use crate::base::units::{Replicas, Seconds};
 
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -8,8 +8,8 @@ use std::sync::Arc;
 use super::engine::Engine;
 use super::model::Model;
 use super::scores::{Score, Scores};
+use crate::autoscaler::hpa::{Hpa, Recommendation, State};
 use crate::base::units::{Replicas, Seconds};
-use crate::controller::{Hpa, Recommendation, State};
 
 /// Bounds on a log's memory. A run past them is still right; it is only not reused.
 const MAX_PUSHES: usize = 50_000;

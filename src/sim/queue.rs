@@ -2,10 +2,10 @@
 
 use std::collections::VecDeque;
 
-use super::course::Stretches;
 use super::demand::Demand;
 use super::model::{Capacity, round_up};
 use super::scores::{Score, Scores};
+use super::timeline::Stretches;
 use super::waits::Waits;
 use crate::base::units::{Amount, Replicas, Seconds};
 

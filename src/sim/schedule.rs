@@ -2,10 +2,10 @@
 
 use std::collections::VecDeque;
 
-use super::course::{Course, Curve};
 use super::demand::Demand;
 use super::model::{Capacity, Model};
 use super::scores::Scores;
+use super::timeline::{Curve, Timeline};
 use super::world::World;
 use crate::base::units::{Replicas, Seconds};
 
@@ -53,7 +53,7 @@ pub fn optimum(model: &Model, demand: &Demand) -> Curve {
 }
 
 /// Scores a replica curve that is given in advance.
-pub fn follow(model: &Model, demand: &Demand, replicas: &Curve) -> (Scores, Course) {
+pub fn follow(model: &Model, demand: &Demand, replicas: &Curve) -> (Scores, Timeline) {
     let mut world = World::new(model, demand, Replicas(replicas.at(Seconds::ZERO)), true);
     for (from, _, count) in replicas.spans(demand.end()) {
         world.advance(from);

@@ -1,9 +1,9 @@
 //! Demand against the capacity of the Ready pods, integrated over the trace at its full resolution.
 
-use super::course::Stretches;
 use super::demand::{Demand, Signal};
 use super::model::{Capacity, Model};
 use super::scores::{Score, Scores};
+use super::timeline::Stretches;
 use crate::base::units::{Amount, Replicas, Seconds};
 
 pub struct Scorer<'a> {

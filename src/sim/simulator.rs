@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::course::Course;
 use super::demand::Demand;
 use super::engine::Engine;
 use super::model::Model;
@@ -10,8 +9,9 @@ use super::precedent::{Log, Precedent};
 use super::readings::Readings;
 use super::scores::Scores;
 use super::skip::Skipper;
+use super::timeline::Timeline;
+use crate::autoscaler::hpa::Branch;
 use crate::base::units::Replicas;
-use crate::controller::Branch;
 
 const MAX_PRECEDENTS: usize = 24;
 
@@ -73,7 +73,7 @@ impl Simulator {
         self.keep(Precedent::new(model, log, scores))
     }
 
-    pub fn course(&mut self, model: &Model, demand: &Arc<Demand>) -> (Scores, Course) {
+    pub fn timeline(&mut self, model: &Model, demand: &Arc<Demand>) -> (Scores, Timeline) {
         self.prepare(model, demand);
         self.run_alone(model, demand, true)
     }
@@ -87,10 +87,10 @@ impl Simulator {
         &mut self,
         model: &Model,
         demand: &Demand,
-        keeps_course: bool,
-    ) -> (Scores, Course) {
+        keeps_timeline: bool,
+    ) -> (Scores, Timeline) {
         run(
-            Engine::new(model, demand, &self.readings, keeps_course),
+            Engine::new(model, demand, &self.readings, keeps_timeline),
             &mut self.skipper,
             |engine, _, desired| engine.act(desired),
         )
@@ -137,7 +137,7 @@ fn run<'a>(
     mut engine: Engine<'a>,
     skipper: &mut Skipper,
     mut on_push: impl FnMut(&mut Engine<'a>, Replicas, Replicas),
-) -> (Scores, Course) {
+) -> (Scores, Timeline) {
     skipper.begin_run(engine.model);
     // The first reconcile seeds the history, so it is never skipped.
     let (mut may_skip, can_skip) = (false, !engine.model.has_live_inputs());

@@ -13,8 +13,8 @@ use super::bands::{Band, Bands, Corners, proposal};
 use super::engine::Engine;
 use super::model::{Model, round_up};
 use super::readings::{BLOCK, Readings};
+use crate::autoscaler::hpa::Recommendation;
 use crate::base::units::{Replicas, Seconds};
-use crate::controller::Recommendation;
 
 #[derive(Debug, Default)]
 pub struct Skipper {

@@ -2,8 +2,10 @@
 
 use super::model::{Gauge, Model};
 use super::pods::{Cohort, Pods};
+use crate::autoscaler::hpa::{
+    self as controller, Failure, Observations, PodGroup, Proposal, Running, Sample,
+};
 use crate::base::units::{Amount, Milli, Replicas, Seconds};
-use crate::controller::{self, Failure, Observations, PodGroup, Proposal, Running, Sample};
 
 pub struct View<'a> {
     model: &'a Model,

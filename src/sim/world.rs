@@ -1,6 +1,5 @@
 //! Everything that a replica count acts on: pods, their nodes and their queue, and the scores that follow.
 
-use super::course::{Course, Stretches};
 use super::demand::Demand;
 use super::model::Model;
 use super::nodes::Nodes;
@@ -8,6 +7,7 @@ use super::pods::{Cohort, Pods};
 use super::queue::{QueueState, to_millisecond};
 use super::scorer::Scorer;
 use super::scores::{Score, Scores};
+use super::timeline::{Stretches, Timeline};
 use crate::base::units::{Amount, Replicas, Seconds};
 
 pub struct World<'a> {
@@ -21,7 +21,7 @@ pub struct World<'a> {
     served_until: Seconds,
     overloads: Stretches,
     tally: Tally,
-    course: Option<Course>,
+    timeline: Option<Timeline>,
 }
 
 /// What the replica count alone decides.
@@ -42,13 +42,13 @@ impl<'a> World<'a> {
         model: &'a Model,
         demand: &'a Demand,
         initial: Replicas,
-        keeps_course: bool,
+        keeps_timeline: bool,
     ) -> Self {
         let placed = model
             .nodes
             .map_or(initial, |pool| initial.min(pool.most_pods()));
         let mut overloads = Stretches::default();
-        overloads.kept = keeps_course.then(Vec::new);
+        overloads.kept = keeps_timeline.then(Vec::new);
         let mut world = Self {
             model,
             end: demand.end(),
@@ -64,7 +64,7 @@ impl<'a> World<'a> {
                 peak: initial,
                 ..Tally::default()
             },
-            course: keeps_course.then(Course::default),
+            timeline: keeps_timeline.then(Timeline::default),
         };
         world.create_pods(initial, Seconds::ZERO);
         world.record(Seconds::ZERO);
@@ -162,19 +162,19 @@ impl<'a> World<'a> {
 
     #[inline]
     fn record(&mut self, time: Seconds) {
-        if let Some(course) = &mut self.course {
-            course.replicas.set(time, self.pods.total().0);
-            course.ready.set(time, self.pods.ready().0);
+        if let Some(timeline) = &mut self.timeline {
+            timeline.replicas.set(time, self.pods.total().0);
+            timeline.ready.set(time, self.pods.ready().0);
         }
     }
 
-    /// The course is empty unless it was asked for.
-    pub fn finish(mut self) -> (Scores, Course) {
+    /// The timeline is empty unless it was asked for.
+    pub fn finish(mut self) -> (Scores, Timeline) {
         self.advance(self.end);
         self.serve_until(self.end);
         self.tally_until(self.end);
-        let (mut scores, mut course, tally) =
-            (Scores::EMPTY, self.course.unwrap_or_default(), self.tally);
+        let (mut scores, mut timeline, tally) =
+            (Scores::EMPTY, self.timeline.unwrap_or_default(), self.tally);
         scores.set(Score::PodHours, tally.pod_seconds / 3600.0);
         scores.set(Score::ScaleEvents, tally.events as f64);
         scores.set(Score::Reversals, tally.reversals as f64);
@@ -197,9 +197,9 @@ impl<'a> World<'a> {
         if let Some(nodes) = self.nodes {
             scores.set(Score::PeakNodes, nodes.curve.peak() as f64);
             scores.set(Score::NodeHours, nodes.curve.hours(self.end));
-            course.nodes = nodes.curve;
+            timeline.nodes = nodes.curve;
         }
-        course.overloads = self.overloads.kept.unwrap_or_default();
-        (scores, course)
+        timeline.overloads = self.overloads.kept.unwrap_or_default();
+        (scores, timeline)
     }
 }

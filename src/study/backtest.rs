@@ -6,11 +6,11 @@ use super::Progress;
 use super::confidence::stretches_at_limit;
 use super::fit::{self, Fit};
 use super::run::{Detail, Run};
+use crate::autoscaler::hpa::ScaleEvents;
 use crate::base::error::{Result, error};
 use crate::base::path::KeyPath;
 use crate::base::units::{Replicas, Seconds};
 use crate::base::words::{count, duration};
-use crate::controller::ScaleEvents;
 use crate::note::Notes;
 use crate::scenario::{RECORDED_REPLICAS, Scenario};
 use crate::sim::{Curve, Model};
@@ -146,7 +146,7 @@ impl Backtest {
             notes.warn("fitted.yaml cannot name standard input: put a file in place of its `-` before you use it.");
         }
         let (run, end) = (Run::new(&scenario, Detail::Fine), scenario.demand().end());
-        let agreement = Agreement::of(&run.course.replicas, &recorded, end);
+        let agreement = Agreement::of(&run.timeline.replicas, &recorded, end);
         if agreement.pod_hours_ratio.is_infinite() {
             return Err(error!(
                 "`{RECORDED_REPLICAS}` is 0 throughout and the simulation is not, so they have no ratio"
@@ -154,7 +154,7 @@ impl Backtest {
         }
         Ok(Self {
             trust: agreement.trust(&recorded),
-            disagreements: disagreements(&run.course.replicas, &recorded, end),
+            disagreements: disagreements(&run.timeline.replicas, &recorded, end),
             at_limit: stretches_at_limit(&scenario),
             foreign_changes: foreign_changes(
                 &scenario.model,

@@ -1,10 +1,10 @@
 //! Puts each overload and each stretch of waste down to the stage of the decision that held the count there.
 
 use super::cause::Cause;
+use crate::autoscaler::hpa::{Basis, Branch, Metric, Proposal, ScalingLimited, Target};
 use crate::base::units::{Replicas, Seconds};
-use crate::controller::{Basis, Branch, Metric, Proposal, ScalingLimited, Target};
 use crate::scenario::Scenario;
-use crate::sim::{self, Capacity, Course, Curve, Demand, Gauge, Model, Step};
+use crate::sim::{self, Capacity, Curve, Demand, Gauge, Model, Step, Timeline};
 
 /// An unbroken overload, or stretch of waste.
 #[derive(Debug, Clone, PartialEq)]
@@ -57,11 +57,11 @@ impl Episode {
     }
 }
 
-/// Is shown the steps of a run whose course is already known.
+/// Is shown the steps of a run whose timeline is already known.
 pub struct Finder<'a> {
     model: &'a Model,
     demand: &'a Demand,
-    course: &'a Course,
+    timeline: &'a Timeline,
     needed: Curve,
     sidecar_hides_load: bool,
     /// When warm-up CPU last raised a proposal.
@@ -73,8 +73,8 @@ pub struct Finder<'a> {
 }
 
 impl<'a> Finder<'a> {
-    pub fn new(model: &'a Model, demand: &'a Demand, course: &'a Course) -> Self {
-        let overloads = course
+    pub fn new(model: &'a Model, demand: &'a Demand, timeline: &'a Timeline) -> Self {
+        let overloads = timeline
             .overloads
             .iter()
             .map(|&(from, to)| Episode::new(from, to))
@@ -85,7 +85,7 @@ impl<'a> Finder<'a> {
         Self {
             model,
             demand,
-            course,
+            timeline,
             needed,
             sidecar_hides_load,
             last_inflated,
@@ -127,7 +127,7 @@ impl<'a> Finder<'a> {
             self.overloads[self.next].blame(
                 cause,
                 ends - begins,
-                (needed - self.course.ready.at(first)).max(0),
+                (needed - self.timeline.ready.at(first)).max(0),
             );
             found = true;
             if !is_over {
@@ -297,8 +297,8 @@ fn sidecar_hides_load(model: &Model) -> bool {
 /// Every overload and every stretch of waste, the longest first.
 pub fn survey(scenario: &Scenario) -> (Vec<Episode>, Vec<Episode>) {
     let (model, demand) = (&scenario.model, scenario.demand());
-    let (_, course) = sim::Simulator::default().course(model, demand);
-    let mut finder = Finder::new(model, demand, &course);
+    let (_, timeline) = sim::Simulator::default().timeline(model, demand);
+    let mut finder = Finder::new(model, demand, &timeline);
     sim::replay(model, demand, |step| {
         finder.add_overload(step);
         finder.add_waste(step);

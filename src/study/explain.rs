@@ -1,13 +1,13 @@
 //! One decision as a chain of the controller's own stages. Nothing is calculated a second time.
 
-use crate::base::error::{Result, error};
-use crate::base::units::{Milli, Replicas, Seconds};
-use crate::base::words::{self, count, duration, number};
-use crate::controller::keda::{Reason, Write};
-use crate::controller::{
+use crate::autoscaler::hpa::{
     Basis, Branch, Conditions, Decision, Failure, Limited, PolicyType, Proposal, ScalingLimited,
     Stabilized, Target,
 };
+use crate::autoscaler::keda::{Reason, Write};
+use crate::base::error::{Result, error};
+use crate::base::units::{Milli, Replicas, Seconds};
+use crate::base::words::{self, count, duration, number};
 use crate::scenario::Scenario;
 use crate::sim::{self, Step};
 use crate::trace::time;

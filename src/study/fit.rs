@@ -189,7 +189,7 @@ impl Search<'_> {
                 (
                     point,
                     Agreement::of(
-                        &simulator.course(&model, demand).1.replicas,
+                        &simulator.timeline(&model, demand).1.replicas,
                         self.recorded,
                         demand.end(),
                     ),

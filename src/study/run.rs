@@ -4,11 +4,11 @@ use super::episodes::{Episode, Finder};
 use super::explain::{self, Explanation};
 use super::objectives::{Check, Objectives};
 use super::thin::Thinner;
+use crate::autoscaler::hpa::{Failure, Proposal};
+use crate::autoscaler::keda::Write;
 use crate::base::units::{Amount, Seconds};
-use crate::controller::keda::Write;
-use crate::controller::{Failure, Proposal};
 use crate::scenario::Scenario;
-use crate::sim::{self, Course, Score, Scores, Step};
+use crate::sim::{self, Score, Scores, Step, Timeline};
 
 /// How finely a run is kept for drawing and explaining. A web page of the finest stays under 5 MB.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -22,7 +22,7 @@ pub enum Detail {
 pub struct Run {
     pub scenario: Scenario,
     pub scores: Scores,
-    pub course: Course,
+    pub timeline: Timeline,
     pub checks: Vec<Check>,
     pub overloads: Vec<Episode>,
     /// None without a capacity, and with a queue, which may fall behind and still meet its bound.
@@ -52,8 +52,11 @@ impl Run {
             / (model.gauges.len() as u64).min(60);
         let reconciles = model.timing.reconciles(demand.end()) as u64;
         let bucket = Seconds(reconciles.div_ceil(buckets) as i64 * model.timing.sync_period.0);
-        let (_, course) = sim::Simulator::default().course(model, demand);
-        let (mut finder, names) = (Finder::new(model, demand, &course), scenario.metric_names());
+        let (_, timeline) = sim::Simulator::default().timeline(model, demand);
+        let (mut finder, names) = (
+            Finder::new(model, demand, &timeline),
+            scenario.metric_names(),
+        );
         let mut ratios = vec![Thinner::new(bucket.as_f64()); model.gauges.len()];
         let mut backlog = Thinner::new(bucket.as_f64());
         let (mut moments, mut kept, mut edge) = (Vec::new(), None::<Kept>, bucket);
@@ -94,7 +97,7 @@ impl Run {
                 .filter(|hours| *hours > 0.0),
             overloads: finder.overloads,
             scores,
-            course,
+            timeline,
             bucket,
             ratios: ratios.into_iter().map(Thinner::finish).collect(),
             backlog: backlog.finish(),

@@ -122,7 +122,7 @@ impl Sweep {
             Ok((
                 number,
                 Simulator::default()
-                    .course(&scenario.model, scenario.demand())
+                    .timeline(&scenario.model, scenario.demand())
                     .1
                     .replicas,
             ))

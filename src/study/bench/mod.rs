@@ -17,7 +17,7 @@ use crate::kube::autoscaler::AutoscalerManifest;
 use crate::kube::bundle::Bundle;
 use crate::note::Notes;
 use crate::scenario::Scenario;
-use crate::sim::{self, Course, Curve, Score, Scores, Simulator};
+use crate::sim::{self, Curve, Score, Scores, Simulator, Timeline};
 
 /// In the ranking, 1% of the time in overload weighs as much as a fifth of the optimum's cost.
 pub const DEFAULT_OVERLOAD_WEIGHT: f64 = 20.0;
@@ -122,12 +122,12 @@ impl Bench {
             );
             let runs = scenarios
                 .iter()
-                .map(|own| Simulator::default().course(&own.model, own.demand()));
+                .map(|own| Simulator::default().timeline(&own.model, own.demand()));
             let runs = runs.chain(
                 [&Curve::constant(needed.peak()), &optimum]
                     .map(|curve| sim::follow(&unbounded, demand, curve)),
             );
-            for (standing, (scores, Course { ready, .. })) in standings.iter_mut().zip(runs) {
+            for (standing, (scores, Timeline { ready, .. })) in standings.iter_mut().zip(runs) {
                 let cost_multiple =
                     scores.of(Score::PodHours) / optimum.hours(end).max(1.0 / 3600.0);
                 standing.results.push(Measured {

@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Entrant;
+use crate::autoscaler::hpa::Target;
 use crate::base::document::{Document, parse_value};
 use crate::base::error::{Error, Result, error};
 use crate::base::path::KeyPath;
 use crate::base::units::{Amount, Milli};
 use crate::base::words::{self, number};
-use crate::controller::Target;
 use crate::kube::pod::Resource;
 use crate::kube::quantity::Quantity;
 use crate::kube::workload::Workload;

@@ -5,7 +5,7 @@ use super::futures::Future;
 use super::today::Draw;
 use super::{Service, Spread};
 use crate::base::units::Seconds;
-use crate::sim::{Course, Curve};
+use crate::sim::{Curve, Timeline};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Supply {
@@ -56,7 +56,7 @@ impl Supply {
     }
 
     /// `courses` has one for each service.
-    pub fn peak(self, services: &[Service], courses: &[Course], end: Seconds) -> Peak {
+    pub fn peak(self, services: &[Service], courses: &[Timeline], end: Seconds) -> Peak {
         let curves = courses.iter().map(|own| {
             if self == Supply::Nodes {
                 &own.nodes

@@ -31,14 +31,14 @@ pub fn by_hour(service: &Service) -> Vec<Headroom> {
         return Vec::new();
     }
     let mut simulator = Simulator::default();
-    let (course, capacities) = (
-        simulator.course(model, demand).1,
+    let (timeline, capacities) = (
+        simulator.timeline(model, demand).1,
         model.serving_capacities(),
     );
     let busy = |time: Seconds| {
         let of =
             |own: &sim::Capacity| demand.value_at(own.signal, time).as_f64() / own.per_pod.as_f64();
-        capacities.iter().map(of).fold(0.0, f64::max) / course.ready.at(time) as f64
+        capacities.iter().map(of).fold(0.0, f64::max) / timeline.ready.at(time) as f64
     };
     let mut moments = vec![Vec::new(); 24];
     for time in (0..demand.end().0)
@@ -75,14 +75,14 @@ pub fn by_hour(service: &Service) -> Vec<Headroom> {
                         .collect()
                 }));
                 let mut model = model.clone().starting_at(moment, &trial);
-                model.initial_replicas = Replicas(course.ready.at(moment));
+                model.initial_replicas = Replicas(timeline.ready.at(moment));
                 simulator.scores(&model, &trial).of(Score::OverloadSeconds) > 0.0
             };
             (least_passing(1, LARGEST, fails).unwrap_or(LARGEST + 1) - 1) as f64 / 1000.0
         };
         Headroom {
             hour,
-            replicas: course.ready.at(moment),
+            replicas: timeline.ready.at(moment),
             step: most(&|_| 1.0),
             ramp: most(&|since| since.as_f64() / 60.0),
         }

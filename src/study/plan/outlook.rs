@@ -171,9 +171,9 @@ impl Seeker<'_> {
             |simulator, number| {
                 let sample = self.sampler.sample(number);
                 progress.advance(1);
-                let (scores, course) =
-                    simulator.course(&sample.with_bounds(min, max), &sample.demand);
-                (scores, Fan::row_of(&course.replicas, sample.demand.end()))
+                let (scores, timeline) =
+                    simulator.timeline(&sample.with_bounds(min, max), &sample.demand);
+                (scores, Fan::row_of(&timeline.replicas, sample.demand.end()))
             },
         );
         let (scores, rows): (Vec<_>, Vec<_>) = fresh.unzip();

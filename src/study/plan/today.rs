@@ -47,7 +47,7 @@ pub fn draws(
     );
     let run = |number: usize, sampler: &Sampler<'_>, simulator: &mut Simulator| {
         let Sample { model, demand, .. } = sampler.sample(number);
-        let (scores, course) = simulator.course(&model, &demand);
+        let (scores, timeline) = simulator.timeline(&model, &demand);
         simulator.forget_demand();
         let for_event = sampler.event.map(|event| {
             let node_startup = model.nodes.map(|pool| pool.startup).unwrap_or_default();
@@ -58,7 +58,7 @@ pub fn draws(
             )
         });
         let row = if services.len() == 1 {
-            Fan::row_of(&course.replicas, end)
+            Fan::row_of(&timeline.replicas, end)
         } else {
             Vec::new()
         };
@@ -68,7 +68,7 @@ pub fn draws(
                 row,
                 for_event,
             },
-            course,
+            timeline,
         )
     };
     let simulators = || {

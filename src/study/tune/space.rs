@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
+use crate::autoscaler::hpa::Target;
 use crate::base::error::Result;
 use crate::base::path::KeyPath;
 use crate::base::units::{Milli, Replicas};
-use crate::controller::Target;
 use crate::kube::autoscaler::{Spec, wire_value};
 use crate::kube::gates::gated_fields;
 use crate::kube::hpa::MetricSource;

@@ -6,7 +6,6 @@
 
 mod conditions;
 mod config;
-pub mod keda;
 mod limits;
 mod proposal;
 mod reconcile;

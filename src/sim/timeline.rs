@@ -3,7 +3,7 @@
 use crate::base::units::Seconds;
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Course {
+pub struct Timeline {
     pub replicas: Curve,
     pub ready: Curve,
     pub nodes: Curve,

@@ -1,0 +1,5 @@
+//! KEDA.
+
+mod poll;
+
+pub use poll::{Activity, PartitionCap, Poller, Reason, Write};

@@ -1,0 +1,4 @@
+//! One folder for each autoscaler.
+
+pub mod hpa;
+pub mod keda;
