@@ -20,6 +20,7 @@ pub mod tune;
 
 use std::io::{self, Write};
 
+use serde::Serialize;
 use serde_json::{Map, Value};
 
 use self::figure::Figure;
@@ -168,10 +169,11 @@ impl<'a> Report<'a> {
             .extend((!items.is_empty()).then(|| Block::List(heading.into(), items)));
     }
 
-    /// Adds the keys of a JSON object to the summary.
-    fn summarise(&mut self, fields: Value) {
-        if let Value::Object(fields) = fields {
-            self.summary.extend(fields);
+    /// Adds the fields of a struct, or the keys of a map, to the summary.
+    fn summarise(&mut self, fields: impl Serialize) {
+        match serde_json::to_value(fields) {
+            Ok(Value::Object(fields)) => self.summary.extend(fields),
+            other => unreachable!("every summary is a struct or a map, but got {other:?}"),
         }
     }
 
