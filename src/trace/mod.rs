@@ -21,51 +21,49 @@ const MAX_BYTES: u64 = 2 << 30;
 pub const MAX_SAMPLES: usize = 50_000_000;
 
 /// How to read a table, where its contents leave that open.
-#[derive(Debug, Clone, Default, PartialEq, Deserialize, Serialize, JsonSchema, clap::Args)]
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-#[command(next_help_heading = "Reading a table")]
+#[cfg_attr(feature = "cli", command(next_help_heading = "Reading a table"))]
 pub struct Format {
     /// The character between cells [default: the one that fits]
-    #[arg(long, value_name = "CHAR")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "CHAR"))]
     pub delimiter: Option<char>,
     /// The decimal mark, where 1,234 could be either
-    #[arg(long)]
+    #[cfg_attr(feature = "cli", arg(long))]
     pub decimal: Option<Decimal>,
     /// Which comes first, where 01/02/2026 could be either
-    #[arg(long, value_name = "ORDER")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "ORDER"))]
     pub date_order: Option<DateOrder>,
     /// The IANA zone of times that state none [default: UTC]
-    #[arg(long, value_name = "ZONE")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "ZONE"))]
     pub timezone: Option<String>,
     /// The column that holds the time
-    #[arg(long, value_name = "NAME")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
     pub time_column: Option<String>,
     /// What a plain number in the time column counts [default: seconds, or Unix time by its size]
-    #[arg(long, value_name = "UNIT")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "UNIT"))]
     pub time_unit: Option<TimeUnit>,
 }
 
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema, clap::ValueEnum,
-)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub enum Decimal {
     Point,
     Comma,
 }
 
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema, clap::ValueEnum,
-)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub enum DateOrder {
     DayFirst,
     MonthFirst,
 }
 
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema, clap::ValueEnum,
-)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub enum TimeUnit {
     Milliseconds,
