@@ -1,7 +1,8 @@
 //! What was assumed for the user, and what they should doubt.
 
 use super::Scenario;
-use super::keda::{COMPOSITE, signal_names};
+use super::keda::COMPOSITE;
+use super::metrics::signal_names;
 use crate::autoscaler::hpa::Target;
 use crate::base::units::{Replicas, Seconds, Unit};
 use crate::base::words::{self, count, duration};
@@ -9,7 +10,7 @@ use crate::kube::autoscaler::Spec;
 use crate::kube::gates::{Gated, gated_fields};
 use crate::kube::pod::Resource;
 use crate::kube::scaled_object::ScaledObjectSpec;
-use crate::note::Notes;
+use crate::note::{Notes, ScenarioNote};
 use crate::sim::{Live, TriggerSource, pods_needed};
 
 /// With samples further apart than this, the bursts that an HPA reacts to are averaged away.
@@ -121,10 +122,9 @@ impl Scenario {
             ));
         }
         if self.settings().initial_replicas.is_none() {
-            notes.assume(format!(
-                "The run starts with {}, enough for the first sample (initialReplicas).",
-                count(model.initial_replicas.0, "pod")
-            ));
+            notes.assume(ScenarioNote::InitialReplicas {
+                replicas: model.initial_replicas.0,
+            });
         }
         if self
             .workload
@@ -163,7 +163,7 @@ impl Scenario {
             }
         }
         if self.spec.behavior().is_some() && self.autoscaler.spec.behavior().is_none() {
-            notes.assume(super::CREATES_BEHAVIOR);
+            notes.assume(ScenarioNote::CreatesBehavior);
         }
     }
 

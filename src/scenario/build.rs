@@ -3,6 +3,7 @@
 use super::cluster::{self, Cluster, within};
 use super::keda;
 use super::load::Load;
+use super::metrics::signal_names;
 use super::pod::Pod;
 use super::settings::Settings;
 use crate::autoscaler::hpa::{
@@ -62,9 +63,8 @@ pub fn wanted_signals(spec: &Spec, settings: &Settings, pod: &Pod) -> Vec<String
                 .filter(|(trigger, _)| !trigger.is_resource() && trigger.r#type != "cron");
             match object.scaling_modifiers() {
                 Some(_) => wanted.push(keda::COMPOSITE.into()),
-                None => wanted.extend(
-                    external.flat_map(|(trigger, index)| keda::signal_names(trigger, index)),
-                ),
+                None => wanted
+                    .extend(external.flat_map(|(trigger, index)| signal_names(trigger, index))),
             }
         }
     }

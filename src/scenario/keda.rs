@@ -1,15 +1,15 @@
 //! What KEDA makes of a ScaledObject: an HPA, and triggers for its own loop.
 
 use super::build::{Builder, or_leave_out};
+use super::metrics::signal_names;
 use crate::autoscaler::keda::{PartitionCap, Poller};
 use crate::base::decode::Fault;
 use crate::base::error::error;
 use crate::base::path::KeyPath;
 use crate::base::units::{Amount, Milli, Replicas, Seconds, Unit};
-use crate::kube::autoscaler::Spec;
 use crate::kube::hpa::{HpaSpec, MetricIdentifier, MetricSpec, MetricTarget, NamedSource};
 use crate::kube::quantity::Quantity;
-use crate::kube::scaled_object::{Pauses, ScaledObjectSpec, TriggerSpec};
+use crate::kube::scaled_object::{Pauses, ScaledObjectSpec};
 use crate::kube::scalers::{External, Scaler};
 use crate::sim::{Keda, Trigger, TriggerSource};
 
@@ -17,54 +17,6 @@ use crate::sim::{Keda, Trigger, TriggerSource};
 pub const COMPOSITE: &str = "composite-metric";
 /// Where cron triggers meet a trace without dates, it is taken to start on this Monday at 00:00 UTC.
 pub const ASSUMED_EPOCH: i64 = 1_767_571_200;
-
-/// The signals that a trigger may go by, most particular first. Unnamed triggers of one type can be told apart by
-/// the start of KEDA's name for their metric.
-pub fn signal_names(trigger: &TriggerSpec, index: usize) -> Vec<String> {
-    trigger.name.clone().map_or_else(
-        || {
-            vec![
-                format!("s{index}-{}", trigger.r#type),
-                trigger.r#type.clone(),
-            ]
-        },
-        |name| vec![name],
-    )
-}
-
-/// The resource metrics of either kind of autoscaler, each with its position among the metrics or the triggers.
-pub fn resource_metrics(spec: &Spec) -> Vec<(usize, MetricSpec)> {
-    let all: Vec<Option<MetricSpec>> = match spec {
-        Spec::Hpa(hpa) => hpa
-            .metrics
-            .iter()
-            .map(|own| own.kind()?.is_resource().then(|| own.clone()))
-            .collect(),
-        Spec::ScaledObject(object) => {
-            let scalers = object.triggers.iter().map(Scaler::read);
-            scalers
-                .map(|scaler| {
-                    if let Ok(Scaler::Resource(metric)) = scaler {
-                        Some(*metric)
-                    } else {
-                        None
-                    }
-                })
-                .collect()
-        }
-    };
-    all.into_iter()
-        .enumerate()
-        .filter_map(|(index, metric)| Some((index, metric?)))
-        .collect()
-}
-
-pub fn measured_containers(spec: &Spec) -> Vec<String> {
-    resource_metrics(spec)
-        .iter()
-        .filter_map(|(_, metric)| metric.source()?.container.map(str::to_owned))
-        .collect()
-}
 
 /// The generated HPA, whose External metrics are the loop's triggers, in order.
 pub fn generate(

@@ -7,7 +7,7 @@ use crate::base::error::{Result, error};
 use crate::base::units::{Amount, Seconds, Unit};
 use crate::base::words;
 use crate::kube::pod::Resource;
-use crate::note::Notes;
+use crate::note::{Notes, ScenarioNote};
 use crate::sim::{Curve, Demand, Signal};
 use crate::trace::points::all_times;
 use crate::trace::time::{self, TimeReader};
@@ -291,10 +291,10 @@ fn warn_of_unused(binder: &Binder<'_>, wanted: &[String], notes: &mut Notes) {
         .keys()
         .filter(|name| !is_used(name) && binder.pod.subject_of(name).is_none())
     {
-        notes.warn(format!(
-            "trace.signals binds `{name}`, which nothing reads. Signals in use: {}.",
-            words::list(wanted)
-        ));
+        notes.warn(ScenarioNote::UnreadSignal {
+            signal: name.clone(),
+            in_use: wanted.to_vec(),
+        });
     }
     for series in binder.main.iter().flat_map(|trace| &trace.series) {
         let names_container = series

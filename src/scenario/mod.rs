@@ -6,6 +6,7 @@ mod cluster;
 mod draft;
 mod keda;
 mod load;
+mod metrics;
 mod overrides;
 mod pod;
 pub mod settings;
@@ -18,8 +19,8 @@ pub use assumptions::COARSEST_STEP;
 pub use build::wanted_signals;
 pub use cluster::{Cluster, within};
 pub use draft::{Draft, is_scenario_file, name_of, scenario_in};
-pub use keda::{resource_metrics, signal_names};
 pub use load::{Load, RECORDED_REPLICAS, unit_of};
+pub use metrics::{resource_metrics, signal_names};
 pub use overrides::{
     Override, SpecEditor, is_spec_path, parse_override, parse_value, removed_item,
 };

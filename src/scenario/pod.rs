@@ -42,7 +42,7 @@ impl Pod {
                 .main_container
                 .iter()
                 .cloned()
-                .chain(super::keda::measured_containers(spec))
+                .chain(super::metrics::measured_containers(spec))
                 .chain(listed)
             {
                 if pod.running().all(|own| own.name != name) {
