@@ -31,7 +31,7 @@ pub use model::{Capacity, Gauge, Input, Live, Model, Outage, Part, Timing};
 pub use nodes::NodePool;
 pub use queue::Queue;
 pub use schedule::{follow, optimum, pods_needed};
-pub use scores::{Score, Scores};
+pub use scores::{Needs, Score, ScoreUnit, Scores};
 pub use simulator::Simulator;
 pub use timeline::{Curve, Timeline};
 pub use view::settled_proposal;

@@ -1,14 +1,74 @@
-//! The scores of a run, and their names in every file.
+//! The scores of a run: one table that says what each is, and the values of one run.
 
 use std::str::FromStr;
+
+use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use crate::base::error::{Error, error};
 use crate::base::words;
 
+/// What a score's value is measured in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ScoreUnit {
+    /// A fraction from 0 to 1.
+    Share,
+    Seconds,
+    /// Pod-hours or node-hours.
+    Hours,
+    /// Events, pods, nodes or messages.
+    Count,
+}
+
+/// What a scenario must describe for its runs to have a score.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Needs {
+    Nothing,
+    /// What overload means: a capacity or, with a queue, the longest acceptable wait.
+    OverloadRule,
+    /// What one pod can serve of some signal.
+    Capacity,
+    Nodes,
+    Queue,
+}
+
+/// How a score depends on the length of the run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Aggregate {
+    /// It adds up over time.
+    Total,
+    /// A share, a percentile or a maximum, which can be compared between runs of different lengths.
+    Level,
+}
+
+/// What a high value of a score means.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Concern {
+    /// There were too few pods.
+    Shortage,
+    /// Many pods or nodes were paid for.
+    Cost,
+    /// The replica count changed a lot.
+    Churn,
+}
+
+/// One row of the table.
+struct Definition {
+    name: &'static str,
+    unit: ScoreUnit,
+    aggregate: Aggregate,
+    concern: Concern,
+    needs: Needs,
+}
+
+/// Turns the table below into the `Score` enum, its list of variants, and each variant's [`Definition`].
 macro_rules! scores {
-    ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
+    ($(
+        $(#[$doc:meta])*
+        $variant:ident = ($name:literal, $unit:ident, $aggregate:ident, $concern:ident, $needs:ident),
+    )*) => {
         /// One measure of a run. Less is better for all of them.
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize, schemars::JsonSchema)]
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+        #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
         #[serde(try_from = "String")]
         #[schemars(!try_from)]
         #[non_exhaustive]
@@ -20,82 +80,86 @@ macro_rules! scores {
             /// Every score, in the order of the columns in `sweep.csv`.
             pub const ALL: &[Score] = &[$(Score::$variant,)*];
 
-            /// Its key in `summary.json` and in `objectives`.
-            pub fn name(self) -> &'static str {
+            fn definition(self) -> Definition {
                 match self {
-                    $(Score::$variant => $name,)*
+                    $(Score::$variant => Definition {
+                        name: $name,
+                        unit: ScoreUnit::$unit,
+                        aggregate: Aggregate::$aggregate,
+                        concern: Concern::$concern,
+                        needs: Needs::$needs,
+                    },)*
                 }
             }
         }
     };
 }
 
+// Each row is (name, unit, aggregate, concern, needs).
 scores! {
     /// The integral of the replica count, starting pods included.
-    PodHours = "pod_hours",
+    PodHours = ("pod_hours", Hours, Total, Cost, Nothing),
     /// Time during which demand exceeds what the Ready pods can serve; with a queue, a wait beyond its bound.
-    OverloadSeconds = "overload_seconds",
+    OverloadSeconds = ("overload_seconds", Seconds, Total, Shortage, OverloadRule),
     /// That time over the length of the run, 0 to 1.
-    OverloadShare = "overload_share",
+    OverloadShare = ("overload_share", Share, Level, Shortage, OverloadRule),
     /// The longest unbroken overload.
-    LongestOverloadSeconds = "longest_overload_seconds",
+    LongestOverloadSeconds = ("longest_overload_seconds", Seconds, Level, Shortage, OverloadRule),
     /// Time during which the main container wants more CPU than its limit.
-    ThrottledSeconds = "throttled_seconds",
+    ThrottledSeconds = ("throttled_seconds", Seconds, Total, Shortage, Nothing),
     /// Demand beyond capacity over all demand, 0 to 1, for the worst signal.
-    UnservedShare = "unserved_share",
+    UnservedShare = ("unserved_share", Share, Level, Shortage, Capacity),
     /// Changes of the replica count.
-    ScaleEvents = "scale_events",
+    ScaleEvents = ("scale_events", Count, Total, Churn, Nothing),
     /// Scale events in the other direction than the one before.
-    Reversals = "reversals",
+    Reversals = ("reversals", Count, Total, Churn, Nothing),
     /// The sum of all scale-up steps.
-    PodsStarted = "pods_started",
+    PodsStarted = ("pods_started", Count, Total, Churn, Nothing),
     /// The highest replica count.
-    PeakReplicas = "peak_replicas",
+    PeakReplicas = ("peak_replicas", Count, Level, Cost, Nothing),
     /// Time with the replica count at its maximum.
-    SecondsAtMax = "seconds_at_max",
+    SecondsAtMax = ("seconds_at_max", Seconds, Total, Shortage, Nothing),
     /// With `nodes`: the highest node count.
-    PeakNodes = "peak_nodes",
+    PeakNodes = ("peak_nodes", Count, Level, Cost, Nodes),
     /// With `nodes`: the integral of the node count, starting nodes included.
-    NodeHours = "node_hours",
+    NodeHours = ("node_hours", Hours, Total, Cost, Nodes),
     /// With `queue`: the most messages waiting.
-    PeakBacklog = "peak_backlog",
+    PeakBacklog = ("peak_backlog", Count, Level, Shortage, Queue),
     /// With `queue`: the longest that a message waited.
-    LongestWaitSeconds = "longest_wait_seconds",
+    LongestWaitSeconds = ("longest_wait_seconds", Seconds, Level, Shortage, Queue),
     /// With `queue`: the wait that 95% of messages stay within.
-    P95WaitSeconds = "p95_wait_seconds",
+    P95WaitSeconds = ("p95_wait_seconds", Seconds, Level, Shortage, Queue),
     /// With `queue`: the longest time from a backlog forming to the queue being empty.
-    TimeToDrainSeconds = "time_to_drain_seconds",
+    TimeToDrainSeconds = ("time_to_drain_seconds", Seconds, Level, Shortage, Queue),
 }
 
 impl Score {
+    /// Its key in `summary.json` and in `objectives`.
+    pub fn name(self) -> &'static str {
+        self.definition().name
+    }
+
+    pub(crate) fn unit(self) -> ScoreUnit {
+        self.definition().unit
+    }
+
+    pub(crate) fn needs(self) -> Needs {
+        self.definition().needs
+    }
+
     /// Whether it adds up over time, so that a bound on it belongs to a run of a certain length.
     pub(crate) fn accumulates(self) -> bool {
-        use Score::*;
-        matches!(
-            self,
-            PodHours
-                | OverloadSeconds
-                | ThrottledSeconds
-                | ScaleEvents
-                | Reversals
-                | PodsStarted
-                | SecondsAtMax
-                | NodeHours
-        )
+        self.definition().aggregate == Aggregate::Total
     }
 
     /// Whether it measures a shortage of pods, which more pods cure.
     pub(crate) fn is_shortage(self) -> bool {
-        use Score::*;
-        !matches!(
-            self,
-            PodHours | ScaleEvents | Reversals | PodsStarted | PeakReplicas | PeakNodes | NodeHours
-        )
+        self.definition().concern == Concern::Shortage
     }
 
-    /// Whether only runs with nodes or a queue have it.
+    /// Whether only runs with nodes or a queue have it. The output of other runs leaves it out.
     pub(crate) fn is_opt_in(self) -> bool {
-        self > Score::SecondsAtMax
+        matches!(self.needs(), Needs::Nodes | Needs::Queue)
     }
 }
 
@@ -158,5 +222,36 @@ impl Scores {
 impl PartialEq for Scores {
     fn eq(&self, other: &Self) -> bool {
         self.iter().eq(other.iter())
+    }
+}
+
+/// A map from name to value. A score that the run lacks is null, or is left out if it needs nodes or a queue.
+impl Serialize for Scores {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        for &score in Score::ALL {
+            let value = self.get(score);
+            if value.is_some() || !score.is_opt_in() {
+                map.serialize_entry(&score, &value)?;
+            }
+        }
+        map.end()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn json_has_null_for_a_missing_score_and_leaves_out_missing_opt_in_scores() {
+        let mut scores = Scores::EMPTY;
+        scores.set(Score::PodHours, 1.5);
+        scores.set(Score::PeakNodes, 3.0);
+        let json = serde_json::to_value(scores).unwrap();
+        assert_eq!(json["pod_hours"], 1.5);
+        assert_eq!(json["peak_nodes"], 3.0);
+        assert_eq!(json.get("overload_share"), Some(&serde_json::Value::Null));
+        assert_eq!(json.get("peak_backlog"), None);
     }
 }
