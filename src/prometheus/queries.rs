@@ -21,7 +21,7 @@ fn string(text: &str) -> String {
 
 /// The names of a workload's pods, as a regular expression that Prometheus anchors at both ends.
 fn pod_pattern(kind: &str, name: &str) -> String {
-    let escaped = |text: &str| regex::escape(text).replace(r"\-", "-");
+    let escaped = |text: &str| regex_lite::escape(text).replace(r"\-", "-");
     match kind {
         "StatefulSet" => format!("{}-[0-9]+", escaped(name)),
         _ if name.len() + 12 > LONGEST_BASE => {
@@ -158,7 +158,7 @@ mod tests {
     use super::*;
 
     fn matches(kind: &str, name: &str, pod: &str) -> bool {
-        regex::Regex::new(&format!("^(?:{})$", pod_pattern(kind, name)))
+        regex_lite::Regex::new(&format!("^(?:{})$", pod_pattern(kind, name)))
             .unwrap()
             .is_match(pod)
     }

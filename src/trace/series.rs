@@ -93,9 +93,9 @@ impl Trace {
     pub fn select(&self, pattern: &str) -> Result<Vec<&Series>> {
         let mut chosen = self.named(pattern);
         if chosen.is_empty() {
-            let parts: Vec<_> = pattern.split('*').map(regex::escape).collect();
-            let regex =
-                regex::Regex::new(&format!("(?s)^{}$", parts.join(".*"))).map_err(Error::new)?;
+            let parts: Vec<_> = pattern.split('*').map(regex_lite::escape).collect();
+            let regex = regex_lite::Regex::new(&format!("(?s)^{}$", parts.join(".*")))
+                .map_err(Error::new)?;
             chosen = self
                 .series
                 .iter()

@@ -54,8 +54,8 @@ fn damage() -> impl Strategy<Value = Damage> {
 /// Mostly in place of a whole number, which gets past the syntax to the checks behind it.
 fn damaged(text: &str, damage: &Damage) -> String {
     let (number, any) = (
-        regex::Regex::new("[0-9.]+").unwrap(),
-        regex::Regex::new("(?s).").unwrap(),
+        regex_lite::Regex::new("[0-9.]+").unwrap(),
+        regex_lite::Regex::new("(?s).").unwrap(),
     );
     damage
         .iter()

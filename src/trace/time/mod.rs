@@ -1,12 +1,12 @@
 //! Times and durations, in the spellings that tools and people use.
 
-use std::sync::LazyLock;
+mod clock;
 
 use jiff::civil::DateTime;
 use jiff::tz::{Offset, TimeZone};
 use jiff::{Span, SpanRelativeTo, Timestamp};
-use regex::Regex;
 
+use self::clock::Clock;
 use super::{DateOrder, TimeUnit};
 use crate::base::error::{Result, error};
 use crate::base::units::Seconds;
@@ -147,50 +147,27 @@ impl TimeReader {
 
     /// A date in any order, then an optional time of day and zone.
     fn written_out(&self, text: &str) -> Read {
-        static CLOCK: LazyLock<Option<Regex>> = LazyLock::new(|| {
-            Regex::new(r"^([0-9]{1,3}):([0-9]{2})(?::([0-9]{2}(?:[.,][0-9]+)?))?\s*([aApP][mM]\b)?\s*([^(]*)(\(.*\))?$")
-                .ok()
-        });
         let start = text.find(':').map(|colon| {
             text[..colon]
                 .trim_end_matches(|c: char| c.is_ascii_digit())
                 .len()
         });
         let (date, clock) = start.map_or((text, "0:00"), |start| text.split_at(start));
-        let parts = CLOCK
-            .as_ref()
-            .and_then(|regex| regex.captures(clock))
-            .ok_or(Unreadable::NotATime)?;
-        let part = |index| parts.get(index).map_or("", |part| part.as_str());
-        let [mut hours, minutes, seconds] =
-            [1, 2, 3].map(|index| part(index).replace(',', ".").parse().unwrap_or(0.0));
-        if minutes >= 60.0 || seconds >= 61.0 || (hours > 12.0 && !part(4).is_empty()) {
-            return Err(Unreadable::NotATime);
-        }
-        if !part(4).is_empty() {
-            hours = hours % 12.0
-                + if part(4).eq_ignore_ascii_case("pm") {
-                    12.0
-                } else {
-                    0.0
-                };
-        }
-        let of_day = Millis::from_seconds(hours * 3600.0 + minutes * 60.0 + seconds)
-            .ok_or(Unreadable::NotATime)?;
+        let clock = Clock::parse(clock).ok_or(Unreadable::NotATime)?;
         if start == Some(0) {
-            return if part(5).is_empty() {
-                Ok((of_day, Spelling::TimeOfDay))
+            return if clock.zone.is_empty() {
+                Ok((clock.since_midnight, Spelling::TimeOfDay))
             } else {
                 Err(Unreadable::NotATime)
             };
         }
         let midnight = self.date(date)?.at(0, 0, 0, 0);
         let local = midnight
-            .checked_add(jiff::SignedDuration::from_millis(of_day.0))
+            .checked_add(jiff::SignedDuration::from_millis(clock.since_midnight.0))
             .ok()
-            .filter(|_| hours <= 24.0);
+            .filter(|_| clock.hours <= 24.0);
         let local = local.ok_or(Unreadable::NotATime)?;
-        match part(5).trim() {
+        match clock.zone.trim() {
             "" => self.local(local),
             name => in_range(
                 zone(name)?
