@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::Progress;
-use super::confidence::stretches_at_limit;
+use super::confidence::at_cpu_limit;
 use super::fit::{self, Fit};
 use super::run::{Detail, Run};
 use crate::autoscaler::hpa::ScaleEvents;
@@ -155,7 +155,10 @@ impl Backtest {
         Ok(Self {
             trust: agreement.trust(&recorded),
             disagreements: disagreements(&run.timeline.replicas, &recorded, end),
-            at_limit: stretches_at_limit(&scenario),
+            at_limit: at_cpu_limit(&scenario)
+                .iter()
+                .map(|span| (span.from, span.to))
+                .collect(),
             foreign_changes: foreign_changes(
                 &scenario.model,
                 &recorded,

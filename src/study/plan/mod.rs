@@ -124,7 +124,11 @@ impl Plan {
                     .collect(),
             });
             notes.assume(describe_noise(&brief));
-            all_doubts.extend(doubts(&scenario).iter().map(own));
+            all_doubts.extend(
+                doubts(&scenario)
+                    .iter()
+                    .map(|doubt| own(&doubt.to_string())),
+            );
             let model = stretch.prepare(scenario.model.clone(), scenario.demand()).0;
             let samples = if brief.noise.is_none() {
                 1

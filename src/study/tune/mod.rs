@@ -144,7 +144,10 @@ impl Tuning {
                 own.demand(),
             )
         });
-        let mut doubts = doubts(scenario);
+        let mut doubts = doubts(scenario)
+            .iter()
+            .map(ToString::to_string)
+            .collect::<Vec<_>>();
         doubts.extend(
             chosen
                 .doubt
