@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::engine::Engine;
 use super::model::Model;
 use super::scores::{Score, Scores};
-use crate::autoscaler::hpa::{Hpa, Recommendation, State};
+use crate::autoscaler::hpa::{Directions, Hpa, Recommendation, State};
 use crate::base::units::{Replicas, Seconds};
 
 /// Bounds on a log's memory. A run past them is still right; it is only not reused.
@@ -127,10 +127,8 @@ impl Log {
             return;
         }
         let (pods, mut history) = (&engine.world.pods, [self.recommendations.len() as u32; 3]);
-        for (end, window) in history[1..]
-            .iter_mut()
-            .zip(engine.controller.history.windows())
-        {
+        let windows = engine.controller.history.windows();
+        for (end, window) in history[1..].iter_mut().zip([windows.up, windows.down]) {
             window
                 .iter()
                 .for_each(|&own| self.recommendations.push(own));
@@ -147,10 +145,12 @@ impl Log {
         });
     }
 
-    fn history(&self, push: &Push) -> [&[Recommendation]; 2] {
-        [0, 1].map(|window| {
-            &self.recommendations[push.history[window] as usize..push.history[window + 1] as usize]
-        })
+    fn history(&self, push: &Push) -> Directions<&[Recommendation]> {
+        let [start, middle, end] = push.history.map(|index| index as usize);
+        Directions {
+            up: &self.recommendations[start..middle],
+            down: &self.recommendations[middle..end],
+        }
     }
 
     /// Call once the engine has acted on the last push of this log. If a guide was then in the same state, takes the

@@ -13,7 +13,7 @@ use super::bands::{Band, Bands, Corners, proposal};
 use super::engine::Engine;
 use super::model::{Model, round_up};
 use super::readings::{BLOCK, Readings};
-use crate::autoscaler::hpa::Recommendation;
+use crate::autoscaler::hpa::{Directions, Recommendation};
 use crate::base::units::{Replicas, Seconds};
 
 #[derive(Debug, Default)]
@@ -28,7 +28,7 @@ struct Scanner {
     up_window: Seconds,
     down_window: Seconds,
     /// Whether scaling up, and down, is disabled.
-    disabled: (bool, bool),
+    disabled: Directions<bool>,
     has_outages: bool,
     /// Spells to remember, newest first.
     recalled: Vec<usize>,
@@ -89,7 +89,7 @@ impl Levels for Proposals<'_> {
 
 impl Skipper {
     pub fn begin_run(&mut self, model: &Model) {
-        let (scanner, period, (up, down)) = (
+        let (scanner, period, Directions { up, down }) = (
             &mut self.scanner,
             model.timing.sync_period,
             model.hpa.windows(),
@@ -143,7 +143,7 @@ impl Scanner {
             &readings.lasts[..],
         );
         let (up_window, down_window) = (self.up_window, self.down_window);
-        let can_rise = current < hpa.max_replicas && !self.disabled.0;
+        let can_rise = current < hpa.max_replicas && !self.disabled.up;
         // Without `behavior`, an old peak goes on raising the count by itself.
         if hpa.behavior.is_none()
             && can_rise
@@ -152,7 +152,7 @@ impl Scanner {
             return;
         }
         let high = if can_rise { high } else { i64::MAX };
-        let low = if current > hpa.min_replicas && !self.disabled.1 {
+        let low = if current > hpa.min_replicas && !self.disabled.down {
             low
         } else {
             i64::MIN

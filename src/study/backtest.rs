@@ -252,9 +252,9 @@ fn foreign_changes(model: &Model, recorded: &Curve, resolution: Seconds) -> Vec<
             )),
             () if !is_within(from) => None,
             () if reach() != to => Some(format!("the policies allow only {}", reach())),
-            () if to < from && since_rise + resolution + period < hpa.windows().1 => {
+            () if to < from && since_rise + resolution + period < hpa.windows().down => {
                 let [since, window] =
-                    [since_rise, hpa.windows().1].map(|time| duration(time.as_f64()));
+                    [since_rise, hpa.windows().down].map(|time| duration(time.as_f64()));
                 Some(format!(
                     "{since} after a rise, within the {window} scale-down window"
                 ))

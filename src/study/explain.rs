@@ -263,11 +263,11 @@ fn window(scenario: &Scenario, proposed: Replicas, stabilized: Stabilized, now: 
     let Some(held) = stabilized.held_by else {
         return format!("no earlier recommendation holds {proposed} back");
     };
-    let (up, down) = scenario.model.hpa.windows();
+    let windows = scenario.model.hpa.windows();
     let (direction, length) = if stabilized.replicas > proposed {
-        ("down", down)
+        ("down", windows.down)
     } else {
-        ("up", up)
+        ("up", windows.up)
     };
     format!(
         "the {} scale-{direction} window still holds {}, recommended {}: {}",

@@ -15,6 +15,13 @@ pub struct Hpa {
     pub flags: Flags,
 }
 
+/// One value for scaling up, and one for scaling down.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Directions<T> {
+    pub up: T,
+    pub down: T,
+}
+
 /// The release of kube-controller-manager, and its `--horizontal-pod-autoscaler-*` flags.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Flags {
@@ -96,25 +103,34 @@ impl Hpa {
         }
     }
 
-    /// The scale-up and scale-down stabilization windows.
+    /// The lengths of the stabilization windows.
     #[inline]
-    pub fn windows(&self) -> (Seconds, Seconds) {
+    pub fn windows(&self) -> Directions<Seconds> {
         match &self.behavior {
-            Some(behavior) => (
-                behavior.up.stabilization_window,
-                behavior.down.stabilization_window,
-            ),
-            None => (Seconds::ZERO, self.flags.downscale_stabilization),
+            Some(behavior) => Directions {
+                up: behavior.up.stabilization_window,
+                down: behavior.down.stabilization_window,
+            },
+            None => Directions {
+                up: Seconds::ZERO,
+                down: self.flags.downscale_stabilization,
+            },
         }
     }
 
-    /// Whether scaling up, and down, is disabled.
+    /// Which directions have `selectPolicy: Disabled`.
     #[inline]
-    pub fn disabled(&self) -> (bool, bool) {
-        let is_disabled = |rules: &Rules| rules.select_policy == SelectPolicy::Disabled;
-        self.behavior.as_ref().map_or((false, false), |behavior| {
-            (is_disabled(&behavior.up), is_disabled(&behavior.down))
-        })
+    pub fn disabled(&self) -> Directions<bool> {
+        match &self.behavior {
+            Some(behavior) => Directions {
+                up: behavior.up.select_policy == SelectPolicy::Disabled,
+                down: behavior.down.select_policy == SelectPolicy::Disabled,
+            },
+            None => Directions {
+                up: false,
+                down: false,
+            },
+        }
     }
 
     /// Whether both propose the same from the same observations.
@@ -128,6 +144,7 @@ impl Hpa {
     pub fn stabilizes_like(&self, other: &Hpa) -> bool {
         self.proposes_like(other)
             && self.behavior.is_some() == other.behavior.is_some()
-            && (self.windows(), self.disabled()) == (other.windows(), other.disabled())
+            && self.windows() == other.windows()
+            && self.disabled() == other.disabled()
     }
 }

@@ -13,7 +13,8 @@ mod stabilization;
 
 pub use conditions::{Conditions, ScalingLimited};
 pub use config::{
-    Behavior, Flags, Hpa, Metric, Policy, PolicyType, Rules, SelectPolicy, Target, Tolerance,
+    Behavior, Directions, Flags, Hpa, Metric, Policy, PolicyType, Rules, SelectPolicy, Target,
+    Tolerance,
 };
 pub use limits::{Limited, ScaleEvents};
 pub use proposal::{Basis, Failure, Observations, PodGroup, Proposal, Running, Sample, propose};

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::config::Hpa;
+use super::config::{Directions, Hpa};
 use crate::base::units::{Replicas, Seconds};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -32,8 +32,8 @@ impl History {
     /// Times must not decrease.
     #[inline(always)]
     pub fn remember(&mut self, hpa: &Hpa, new: Recommendation) {
-        let (up_window, down_window) = hpa.windows();
-        if up_window > Seconds::ZERO {
+        let windows = hpa.windows();
+        if windows.up > Seconds::ZERO {
             while self
                 .lows
                 .pop_back_if(|old| old.replicas >= new.replicas)
@@ -41,7 +41,7 @@ impl History {
             {}
             self.lows.push_back(new);
         }
-        if down_window > Seconds::ZERO {
+        if windows.down > Seconds::ZERO {
             while self
                 .highs
                 .pop_back_if(|old| old.replicas <= new.replicas)
@@ -59,19 +59,19 @@ impl History {
         proposed: Replicas,
         now: Seconds,
     ) -> Stabilized {
-        let (up_window, down_window) = hpa.windows();
+        let windows = hpa.windows();
         let newest = Recommendation {
             replicas: proposed,
             time: now,
         };
         while self
             .lows
-            .pop_front_if(|old| now - old.time >= up_window)
+            .pop_front_if(|old| now - old.time >= windows.up)
             .is_some()
         {}
         while self
             .highs
-            .pop_front_if(|old| now - old.time >= down_window)
+            .pop_front_if(|old| now - old.time >= windows.down)
             .is_some()
         {}
         self.remember(hpa, newest);
@@ -89,16 +89,19 @@ impl History {
 
     /// All that it holds.
     #[inline]
-    pub fn windows(&self) -> [&VecDeque<Recommendation>; 2] {
-        [&self.lows, &self.highs]
+    pub fn windows(&self) -> Directions<&VecDeque<Recommendation>> {
+        Directions {
+            up: &self.lows,
+            down: &self.highs,
+        }
     }
 
     /// Goes back to what [`Self::windows`] once gave.
-    pub fn restore(&mut self, windows: [&[Recommendation]; 2]) {
-        for (own, saved) in [&mut self.lows, &mut self.highs].into_iter().zip(windows) {
-            own.clear();
-            own.extend(saved);
-        }
+    pub fn restore(&mut self, saved: Directions<&[Recommendation]>) {
+        self.lows.clear();
+        self.lows.extend(saved.up);
+        self.highs.clear();
+        self.highs.extend(saved.down);
     }
 
     /// When at least this many were last recommended, as far as the scale-down window knows.

@@ -111,17 +111,17 @@ impl Space {
             .chain([most.max(min.min(LEAST_MIN_REPLICAS))]);
         add(keys.min, min.into(), counts.map(Value::from).collect());
 
-        let (up, down) = model.hpa.windows();
+        let windows = model.hpa.windows();
         let field = |name: &str| format!("{}.{name}", keys.behavior);
         let down_windows = [LEAST_DOWN_WINDOW, 180, 300, 450, 600, 900, 1200, 1800, 3600];
         add(
             &field("scaleUp.stabilizationWindowSeconds"),
-            up.0.into(),
+            windows.up.0.into(),
             [0, 30, 60].map(Value::from).into(),
         );
         add(
             &field("scaleDown.stabilizationWindowSeconds"),
-            down.0.into(),
+            windows.down.0.into(),
             down_windows.map(Value::from).into(),
         );
 
