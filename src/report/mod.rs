@@ -2,6 +2,7 @@
 
 pub mod backtest;
 pub mod bench;
+mod diff;
 pub mod explain;
 mod figure;
 pub mod fleet;

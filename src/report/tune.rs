@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde_json::{Map, json};
 
+use super::diff;
 use super::figure::{Figure, Ink, Panel};
 use super::run::{about, cause_of_overload};
 use super::scores::{self, cell, money, show, when};
@@ -258,13 +259,15 @@ fn ship(
     report.text_file("recommended.yaml", edited.text.clone());
     report.text_file("patch.yaml", to_yaml(&edited.patch)?);
     if edited.text != object.document.source.text {
-        let diff = similar::TextDiff::from_lines(&object.document.source.text, &edited.text);
-        report.blocks.push(Block::Code(
-            diff.unified_diff()
-                .context_radius(1)
-                .header(&object.document.source.name, "recommended.yaml")
-                .to_string(),
-        ));
+        let old = diff::Version {
+            name: &object.document.source.name,
+            text: &object.document.source.text,
+        };
+        let new = diff::Version {
+            name: "recommended.yaml",
+            text: &edited.text,
+        };
+        report.blocks.push(Block::Code(diff::unified(old, new)));
         let kind = if let Spec::Hpa(_) = autoscaler.spec {
             "hpa.v2.autoscaling"
         } else {
