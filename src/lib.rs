@@ -33,5 +33,5 @@ pub use base::error::{Error, ErrorKind, Result};
 #[doc(hidden)]
 pub use cli::command_line;
 pub use library::{Configuration, Reconcile};
-pub use scenario::Scenario;
+pub use scenario::{Scenario, ScenarioBuilder};
 pub use sim::{Score, Scores};

@@ -17,7 +17,8 @@ use crate::sim::{Live, TriggerSource, pods_needed};
 pub const COARSEST_STEP: Seconds = Seconds(60);
 
 impl Scenario {
-    pub(crate) fn notes(&self) -> Notes {
+    /// What was assumed for this scenario, and the reasons to doubt its input.
+    pub fn notes(&self) -> Notes {
         let mut notes = Notes::default();
         self.note_capacity(&mut notes);
         self.note_pods(&mut notes);

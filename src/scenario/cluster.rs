@@ -7,7 +7,7 @@ use super::pod::Pod;
 use super::settings::{NodeSettings, QueueSettings, Settings};
 use crate::autoscaler::hpa::Flags;
 use crate::base::decode::Fault;
-use crate::base::error::error;
+use crate::base::error::{ErrorKind, error};
 use crate::base::path::KeyPath;
 use crate::base::units::{Amount, Replicas, Seconds};
 use crate::base::words;
@@ -177,7 +177,9 @@ impl Cluster {
             );
             Err(Fault::fatal(
                 KeyPath::of("trace"),
-                error.help("check the unit of its times, or cut it with --from and --to"),
+                error
+                    .help("check the unit of its times, or cut it with --from and --to")
+                    .of_kind(ErrorKind::Limit),
             ))
         };
         within(

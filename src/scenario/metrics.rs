@@ -1,8 +1,8 @@
 //! What either kind of autoscaler measures, read from its spec alone.
 
 use crate::kube::autoscaler::Spec;
-use crate::kube::hpa::{MetricSpec, MetricType};
-use crate::kube::scaled_object::TriggerSpec;
+use crate::kube::hpa::{HpaSpec, MetricSpec, MetricType};
+use crate::kube::scaled_object::{ScaledObjectSpec, TriggerSpec};
 use crate::kube::scalers::Scaler;
 
 /// The signals that a trigger may go by, the most specific first. Unnamed triggers of one type can
@@ -45,4 +45,23 @@ pub fn measured_containers(spec: &Spec) -> Vec<String> {
         .iter()
         .filter_map(|(_, metric)| metric.source()?.container.map(str::to_owned))
         .collect()
+}
+
+/// Whether two specs measure the same things, in the same order, whatever their targets.
+pub fn name_the_same_signals(first: &Spec, second: &Spec) -> bool {
+    fn metrics(hpa: &HpaSpec) -> impl Iterator<Item = (MetricType, &str)> {
+        hpa.sources().map(|source| (source.kind, source.name))
+    }
+    fn triggers(object: &ScaledObjectSpec) -> impl Iterator<Item = (&String, &Option<String>)> {
+        let triggers = object.triggers.iter();
+        triggers.map(|trigger| (&trigger.r#type, &trigger.name))
+    }
+    match (first, second) {
+        (Spec::Hpa(first), Spec::Hpa(second)) => metrics(first).eq(metrics(second)),
+        (Spec::ScaledObject(first), Spec::ScaledObject(second)) => {
+            triggers(first).eq(triggers(second))
+                && first.scaling_modifiers().is_some() == second.scaling_modifiers().is_some()
+        }
+        _ => false,
+    }
 }
