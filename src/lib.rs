@@ -32,6 +32,7 @@ mod trace;
 pub use base::error::{Error, ErrorKind, Result};
 #[doc(hidden)]
 pub use cli::command_line;
+pub use library::plan;
 pub use library::{Configuration, Reconcile};
 pub use scenario::{Scenario, ScenarioBuilder};
 pub use sim::{Score, Scores};

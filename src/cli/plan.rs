@@ -12,7 +12,8 @@ use crate::base::words::GIB;
 use crate::kube::quantity::Quantity;
 use crate::report;
 use crate::scenario::{Draft, Override, Scenario};
-use crate::study::plan::{Plan, Supply};
+use crate::study::plan::{Plan, Quota, Resource};
+use crate::trace::time;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -35,20 +36,22 @@ pub struct Args {
     no_noise: bool,
     /// What all the services may use at once, such as cpu=200,memory=800Gi,nodes=40
     #[arg(long, value_name = "RESOURCE=QUANTITY", value_delimiter = ',', value_parser = quota)]
-    quota: Vec<(Supply, f64)>,
+    quota: Vec<Quota>,
     #[command(flatten)]
     flags: Flags,
     #[command(flatten)]
     output: Output,
 }
 
+/// One item of `plan.events`, as a scenario file would have it.
 fn event(text: &str) -> Result<Value> {
     let mut event = json!({"name": "event"});
     for (key, value) in text.split(',').map(pair).collect::<Result<Vec<_>>>()? {
         match key.as_str() {
             "name" | "at" | "size" => event[key] = value.into(),
             "ramp" | "length" => {
-                event[key + "Seconds"] = (crate::trace::time::duration(&value)? as u64).into()
+                let seconds = time::duration(&value)? as u64;
+                event[key + "Seconds"] = seconds.into();
             }
             _ => {
                 return Err(error!(
@@ -57,53 +60,34 @@ fn event(text: &str) -> Result<Value> {
             }
         }
     }
-    let is_whole = ["at", "size", "lengthSeconds"]
-        .iter()
-        .all(|key| event.get(key).is_some());
-    if is_whole {
-        Ok(event)
-    } else {
-        Err(error!("an event needs at, size and length"))
+    let required = ["at", "size", "lengthSeconds"];
+    if required.iter().any(|key| event.get(key).is_none()) {
+        return Err(error!("an event needs at, size and length"));
     }
+    Ok(event)
 }
 
-fn quota(text: &str) -> Result<(Supply, f64)> {
+fn quota(text: &str) -> Result<Quota> {
     let (name, quantity) = pair(text)?;
-    let amount = Some(quantity.parse::<Quantity>()?.approximate())
-        .filter(|amount| *amount >= 0.0)
-        .ok_or_else(|| error!("a quota is not negative"))?;
-    match name.as_str() {
-        "cpu" | "cores" => Ok((Supply::Cores, amount)),
-        "memory" => Ok((Supply::Memory, amount / GIB)),
-        "nodes" => Ok((Supply::Nodes, amount)),
-        _ => Err(error!("a quota is of cpu, memory or nodes")),
+    let amount = quantity.parse::<Quantity>()?.approximate();
+    if amount < 0.0 {
+        return Err(error!("a quota is not negative"));
     }
+    let (resource, amount) = match name.as_str() {
+        "cpu" | "cores" => (Resource::Cores, amount),
+        "memory" => (Resource::Memory, amount / GIB),
+        "nodes" => (Resource::Nodes, amount),
+        _ => return Err(error!("a quota is of cpu, memory or nodes")),
+    };
+    Ok(Quota { resource, amount })
 }
 
 impl Args {
     pub fn run(&self) -> Result<Status> {
-        let overrides = self.overrides();
-        let files = self
-            .scenarios
-            .iter()
-            .map(|path| fleet::scenario_files(path))
-            .collect::<Result<Vec<_>>>()?
-            .concat();
-        let open = |source: fleet::Source| {
-            Ok((source.name.clone(), source.open(&mut Default::default())?))
-        };
-        let mut scenarios: Vec<(String, Scenario)> = fleet::of_files(files, &overrides)
-            .into_iter()
-            .map(open)
-            .collect::<Result<_>>()?;
-        if scenarios.is_empty() {
-            let scenario = Scenario::from_draft(Draft::read(None, &overrides)?)?;
-            scenarios.push((scenario.name(), scenario));
-        }
-        let name = if let [(name, _)] = &scenarios[..] {
-            name
-        } else {
-            "fleet"
+        let scenarios = self.open_scenarios()?;
+        let name = match &scenarios[..] {
+            [(name, _)] => name,
+            _ => "fleet",
         };
         let inputs: Vec<PathBuf> = scenarios
             .iter()
@@ -111,27 +95,47 @@ impl Args {
             .collect();
         let folder = folder_for(self.output.out.as_deref(), name, &inputs)?;
         let plan = Plan::new(scenarios, &self.quota, &Bar::new())?;
-        self.output
-            .deliver(&report::plan::report(&plan), &folder)
-            .map(|()| Status::of(plan.is_met()))
+        self.output.deliver(&report::plan::report(&plan), &folder)?;
+        Ok(Status::of(plan.is_met()))
+    }
+
+    /// Each with its name. Without files, the flags describe the only scenario.
+    fn open_scenarios(&self) -> Result<Vec<(String, Scenario)>> {
+        let overrides = self.overrides();
+        let mut files = Vec::new();
+        for path in &self.scenarios {
+            files.extend(fleet::scenario_files(path)?);
+        }
+        let mut scenarios = Vec::new();
+        for source in fleet::of_files(files, &overrides) {
+            scenarios.push((source.name.clone(), source.open(&mut Default::default())?));
+        }
+        if scenarios.is_empty() {
+            let scenario = Scenario::from_draft(Draft::read(None, &overrides)?)?;
+            scenarios.push((scenario.name(), scenario));
+        }
+        Ok(scenarios)
     }
 
     fn overrides(&self) -> Vec<Override> {
-        let own = [
-            (!self.growth.is_empty()).then(|| set("plan.growth", self.growth.clone())),
-            (!self.event.is_empty()).then(|| set("plan.events", self.event.clone())),
-            self.samples.map(|samples| set("plan.samples", samples)),
-            self.seed.map(|seed| set("plan.seed", seed)),
-            self.no_noise.then(|| {
-                set(
-                    "plan.noise",
-                    json!({"resampleDays": false, "demand": 0, "startup": 0}),
-                )
-            }),
-        ];
-        own.into_iter()
-            .flatten()
-            .chain(self.flags.overrides())
-            .collect()
+        let mut overrides = Vec::new();
+        if !self.growth.is_empty() {
+            overrides.push(set("plan.growth", self.growth.clone()));
+        }
+        if !self.event.is_empty() {
+            overrides.push(set("plan.events", self.event.clone()));
+        }
+        if let Some(samples) = self.samples {
+            overrides.push(set("plan.samples", samples));
+        }
+        if let Some(seed) = self.seed {
+            overrides.push(set("plan.seed", seed));
+        }
+        if self.no_noise {
+            let none = json!({"resampleDays": false, "demand": 0, "startup": 0});
+            overrides.push(set("plan.noise", none));
+        }
+        overrides.extend(self.flags.overrides());
+        overrides
     }
 }

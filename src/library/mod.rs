@@ -1,5 +1,7 @@
 //! What a program can ask of a [`Scenario`].
 
+pub mod plan;
+
 use crate::base::error::Result;
 use crate::scenario::Scenario;
 use crate::sim::{self, Scores, Simulator};

@@ -2,10 +2,33 @@
 
 use std::fmt;
 
+use crate::base::words::{duration, percent};
 use crate::note::PlanNote;
 
 impl fmt::Display for PlanNote {
-    fn fmt(&self, _: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {}
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::OfService { service, note } => write!(f, "{service}: {note}"),
+            Self::Noise { resamples_days, demand, startup } => {
+                let days = if *resamples_days { "draw whole days from the trace" } else { "keep the trace's order" };
+                write!(
+                    f,
+                    "Samples {days}, with {} noise on the load and {} on the start-up time (plan.noise).",
+                    percent(*demand),
+                    percent(*startup)
+                )
+            }
+            Self::NoNoise => f.write_str("There is no noise, so each future is one run (plan.noise)."),
+            Self::TracesStartTogether => f.write_str(
+                "Not every trace has dates, so all are taken to start at the same moment (trace.start).",
+            ),
+            Self::SharedTime { seconds } => {
+                let shared = duration(*seconds as f64);
+                write!(f, "The plan covers the {shared} that all the traces share.")
+            }
+            Self::ServicesWithoutNodes => {
+                f.write_str("Some services have no `nodes`, and are left out of the node counts.")
+            }
+        }
     }
 }

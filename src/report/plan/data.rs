@@ -1,103 +1,212 @@
-//! A plan for programs: the rows of `plan.csv`, and `summary.json`.
+//! A plan for programs: `summary.json`, whose `futures` are also the rows of `plan.csv`.
 
-use serde_json::{Map, Value, json};
+use serde::{Serialize, Serializer};
 
+use super::tables::Row;
 use crate::sim::Score;
-use crate::study::plan::{Headroom, Need, Outcome, Outlook, Plan, Service, Spread, Supply};
+use crate::study::plan::{
+    FleetTotal, Future, Headroom, Outcome, Plan, PlanDoubt, Resource, Service, Spread,
+};
 
-fn add_spread(row: &mut Value, name: &str, spread: Option<Spread>) {
-    row[format!("{name}_p50")] = json!(spread.map(|own| own.p50));
-    row[format!("{name}_p95")] = json!(spread.map(|own| own.p95));
-    row[format!("{name}_p99")] = json!(spread.map(|own| own.p99));
+#[derive(Serialize)]
+pub struct Summary {
+    meets_objectives: bool,
+    confidence: &'static str,
+    doubts: Vec<String>,
+    pub futures: Vec<FutureRow>,
+    fleet: Vec<FleetRow>,
+    headroom: Vec<HeadroomRow>,
 }
 
-pub fn row(service: &Service, outlook: &Outlook) -> Value {
-    let (today, bounds) = (&outlook.today, outlook.bounds.as_ref());
-    let mut row = json!({
-        "service": service.name,
-        "growth": outlook.future.growth,
-        "event": outlook.future.event,
-        "samples": service.samples,
-        "meets_objectives": outlook.is_met(),
-        "chance": today.chance.share,
-        "chance_low": today.chance.low,
-        "chance_high": today.chance.high,
-    });
-    add_needs(&mut row, "", service, Some(today));
-    for &score in Score::ALL
-        .iter()
-        .filter(|&&score| !score.is_opt_in() || service.model.has(score))
-    {
-        row[score.name()] = json!(today.spread(score).map(|own| own.p50));
+#[derive(Serialize)]
+pub struct FutureRow {
+    service: String,
+    #[serde(flatten)]
+    future: Future,
+    samples: usize,
+    meets_objectives: bool,
+    chance: f64,
+    chance_low: f64,
+    chance_high: f64,
+    #[serde(flatten)]
+    peaks_and_cost: Columns,
+    #[serde(flatten)]
+    median_scores: Columns,
+    min_replicas: Option<i64>,
+    max_replicas: Option<i64>,
+    planned_chance: Option<f64>,
+    #[serde(flatten)]
+    planned_peaks_and_cost: Columns,
+    event_ready_pods: Option<i64>,
+    event_lead_seconds: Option<i64>,
+}
+
+#[derive(Serialize)]
+struct FleetRow {
+    #[serde(flatten)]
+    future: Future,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cores: Option<ResourceEntry>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    memory_gib: Option<ResourceEntry>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    nodes: Option<ResourceEntry>,
+}
+
+#[derive(Serialize)]
+struct ResourceEntry {
+    quota: Option<f64>,
+    fits: bool,
+    sum_at_max_replicas: f64,
+    /// By the service's name.
+    contributions: Columns,
+    #[serde(flatten)]
+    peaks: Columns,
+}
+
+#[derive(Serialize)]
+struct HeadroomRow {
+    service: String,
+    #[serde(flatten)]
+    headroom: Headroom,
+}
+
+/// Numbers whose names are put together at run time. They are written as a map, in order.
+#[derive(Default)]
+struct Columns(Vec<(String, Option<f64>)>);
+
+impl Summary {
+    pub fn new(plan: &Plan, rows: &[Row<'_>]) -> Self {
+        let mut headroom = Vec::new();
+        for service in &plan.services {
+            for &hour in &service.headroom {
+                headroom.push(HeadroomRow {
+                    service: service.name.clone(),
+                    headroom: hour,
+                });
+            }
+        }
+        Self {
+            meets_objectives: plan.is_met(),
+            confidence: if plan.doubts.is_empty() {
+                "normal"
+            } else {
+                "low"
+            },
+            doubts: plan.doubts.iter().map(PlanDoubt::to_string).collect(),
+            futures: rows.iter().map(FutureRow::new).collect(),
+            fleet: plan
+                .fleet
+                .iter()
+                .map(|fleet| FleetRow::new(plan, fleet))
+                .collect(),
+            headroom,
+        }
     }
-    row["min_replicas"] = json!(bounds.map(|own| own.min));
-    row["max_replicas"] = json!(bounds.map(|own| own.max));
-    row["planned_chance"] = json!(bounds.map(|own| own.fresh.chance.share));
-    add_needs(&mut row, "planned_", service, bounds.map(|own| &own.fresh));
-    row["event_ready_pods"] = json!(outlook.warm_start.map(|own| own.pods));
-    row["event_lead_seconds"] = json!(outlook.warm_start.map(|own| own.lead));
-    row
 }
 
-fn add_needs(row: &mut Value, prefix: &str, service: &Service, outcome: Option<&Outcome>) {
-    let (spread, (cores, gibibytes)) =
-        (|score| outcome?.spread(score), service.scenario.pod.size());
-    for (name, size) in [
+impl FutureRow {
+    fn new(row: &Row<'_>) -> Self {
+        let Row {
+            service, outlook, ..
+        } = *row;
+        let today = &outlook.today;
+        let bounds = outlook.bounds.as_ref();
+        let planned = bounds.map(|bounds| &bounds.outcome);
+        Self {
+            service: service.name.clone(),
+            future: outlook.future.clone(),
+            samples: service.samples(),
+            meets_objectives: outlook.is_met(),
+            chance: today.chance.share,
+            chance_low: today.chance.low,
+            chance_high: today.chance.high,
+            peaks_and_cost: peaks_and_cost("", service, Some(today)),
+            median_scores: median_scores(service, today),
+            min_replicas: bounds.map(|bounds| bounds.min_replicas),
+            max_replicas: bounds.map(|bounds| bounds.max_replicas),
+            planned_chance: planned.map(|outcome| outcome.chance.share),
+            planned_peaks_and_cost: peaks_and_cost("planned_", service, planned),
+            event_ready_pods: outlook.warm_start.map(|start| start.pods),
+            event_lead_seconds: outlook.warm_start.map(|start| start.lead_seconds),
+        }
+    }
+}
+
+fn peaks_and_cost(prefix: &str, service: &Service, outcome: Option<&Outcome>) -> Columns {
+    let spread = |score| outcome?.spread(score);
+    let mut columns = Columns::default();
+    for (name, per_pod) in [
         ("peak_replicas", 1.0),
-        ("peak_cores", cores),
-        ("peak_memory_gib", gibibytes),
+        ("peak_cores", service.cores_per_pod()),
+        ("peak_memory_gib", service.gibibytes_per_pod()),
     ] {
-        add_spread(
-            row,
-            &format!("{prefix}{name}"),
-            spread(Score::PeakReplicas).map(|own| own.times(size)),
-        );
+        let peak = spread(Score::PeakReplicas).map(|replicas| replicas.times(per_pod));
+        columns.add_spread(&format!("{prefix}{name}"), peak);
     }
     if service.model.nodes.is_some() {
-        add_spread(
-            row,
-            &format!("{prefix}peak_nodes"),
-            spread(Score::PeakNodes),
-        );
+        columns.add_spread(&format!("{prefix}peak_nodes"), spread(Score::PeakNodes));
     }
-    let cost = spread(Score::PodHours)
-        .zip(service.scenario.pod_hour_price())
-        .map(|(hours, price)| hours.p50 * price);
-    row[format!("{prefix}cost")] = json!(cost);
+    let cost = outcome.and_then(|outcome| outcome.median_cost(service));
+    columns.add(format!("{prefix}cost"), cost);
+    columns
 }
 
-pub fn summary(plan: &Plan, rows: &[Value]) -> Value {
-    let names = || plan.services.iter().map(|service| service.name.clone());
-    let headroom = plan.headroom.iter().zip(names()).flat_map(|(hours, name)| {
-        hours.iter().map(move |Headroom { hour, replicas, step, ramp }| json!({"service": name, "hour": hour, "replicas": replicas, "step": step, "ramp_per_minute": ramp}))
-    });
-    let need = |need: &Need| {
-        let parts: Map<_, _> = names()
-            .zip(need.parts.iter().map(|&part| part.into()))
-            .collect();
-        let mut entry = json!({"quota": need.quota, "fits": need.fits(), "sum_at_max_replicas": need.at_max, "contributions": parts});
-        add_spread(&mut entry, "coincident_peak", Some(need.coincident));
-        add_spread(&mut entry, "sum_of_peaks", Some(need.separate));
-        entry
-    };
-    let fleet = plan.together.iter().map(|together| {
-        let mut entry = json!({"growth": together.future.growth, "event": together.future.event});
-        for own in &together.needs {
-            let key = match own.supply {
-                Supply::Cores => "cores",
-                Supply::Memory => "memory_gib",
-                Supply::Nodes => "nodes",
-            };
-            entry[key] = need(own);
+fn median_scores(service: &Service, outcome: &Outcome) -> Columns {
+    let mut columns = Columns::default();
+    for &score in Score::ALL {
+        if !score.is_opt_in() || service.model.has(score) {
+            columns.add(score.name(), outcome.spread(score).map(|spread| spread.p50));
         }
-        entry
-    });
-    json!({
-        "meets_objectives": plan.is_met(),
-        "confidence": if plan.doubts.is_empty() { "normal" } else { "low" },
-        "doubts": plan.doubts,
-        "futures": rows,
-        "fleet": fleet.collect::<Value>(),
-        "headroom": headroom.collect::<Value>(),
-    })
+    }
+    columns
+}
+
+impl FleetRow {
+    fn new(plan: &Plan, fleet: &FleetTotal) -> Self {
+        let entry = |resource: Resource| {
+            let total = fleet
+                .resources
+                .iter()
+                .find(|total| total.resource == resource)?;
+            let mut contributions = Columns::default();
+            for (service, &amount) in plan.services.iter().zip(&total.contributions) {
+                contributions.add(&service.name, Some(amount));
+            }
+            let mut peaks = Columns::default();
+            peaks.add_spread("coincident_peak", Some(total.coincident_peak));
+            peaks.add_spread("sum_of_peaks", Some(total.sum_of_peaks));
+            Some(ResourceEntry {
+                quota: total.quota,
+                fits: total.fits(),
+                sum_at_max_replicas: total.sum_at_max_replicas,
+                contributions,
+                peaks,
+            })
+        };
+        Self {
+            future: fleet.future.clone(),
+            cores: entry(Resource::Cores),
+            memory_gib: entry(Resource::Memory),
+            nodes: entry(Resource::Nodes),
+        }
+    }
+}
+
+impl Columns {
+    fn add(&mut self, name: impl Into<String>, value: Option<f64>) {
+        self.0.push((name.into(), value));
+    }
+
+    fn add_spread(&mut self, name: &str, spread: Option<Spread>) {
+        self.add(format!("{name}_p50"), spread.map(|spread| spread.p50));
+        self.add(format!("{name}_p95"), spread.map(|spread| spread.p95));
+        self.add(format!("{name}_p99"), spread.map(|spread| spread.p99));
+    }
+}
+
+impl Serialize for Columns {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(name, value)| (name, value)))
+    }
 }

@@ -1,56 +1,70 @@
-//! Percentiles over time of many sampled curves.
+//! The data of a fan chart: percentiles over time of many sampled curves.
 
 use crate::base::statistics::percentile;
 use crate::base::units::Seconds;
 use crate::sim::Curve;
 
-const BUCKETS: i64 = 360;
+/// A run's time is cut into at most this many buckets of equal length.
+const BUCKETS: u64 = 360;
 
-#[derive(Debug, Clone)]
+/// Each curve has a point for each bucket: its start in seconds, and that percentile over the samples.
+#[derive(Debug, Clone, Default)]
 pub struct Fan {
-    /// For each of [`Fan::SHARES`], the time and value of each bucket.
-    pub curves: [Vec<(f64, f64)>; 4],
+    pub p5: Vec<(f64, f64)>,
+    pub p50: Vec<(f64, f64)>,
+    pub p95: Vec<(f64, f64)>,
+    pub p99: Vec<(f64, f64)>,
 }
 
-fn width(end: Seconds) -> i64 {
-    (end.0 as u64).div_ceil(BUCKETS as u64) as i64
-}
+/// One sample's highest value in each bucket.
+#[derive(Debug, Clone, Default)]
+pub struct BucketPeaks(Vec<f32>);
 
 impl Fan {
-    pub const SHARES: [f64; 4] = [0.05, 0.5, 0.95, 0.99];
-
-    /// One curve's highest value in each bucket. The spans are in order.
-    pub fn row(spans: impl Iterator<Item = (Seconds, Seconds, f64)>, end: Seconds) -> Vec<f32> {
-        let width = width(end);
-        let mut row = vec![0.0f32; (end.0 as u64).div_ceil(width as u64) as usize];
-        for (from, to, value) in spans {
-            row[(from.0 / width) as usize..=((to.0 - 1) / width) as usize]
-                .iter_mut()
-                .for_each(|own| *own = own.max(value as f32));
-        }
-        row
-    }
-
-    pub fn row_of(curve: &Curve, end: Seconds) -> Vec<f32> {
-        Self::row(
-            curve
-                .spans(end)
-                .map(|(from, to, count)| (from, to, count as f64)),
-            end,
-        )
-    }
-
-    pub fn new(rows: &[Vec<f32>], end: Seconds) -> Self {
-        let mut curves = [const { Vec::new() }; 4];
-        for bucket in 0..rows.first().map_or(0, Vec::len) {
-            let mut values: Vec<f32> = rows.iter().map(|row| row[bucket]).collect();
-            for (curve, share) in curves.iter_mut().zip(Self::SHARES) {
-                curve.extend(
-                    percentile(&mut values, share)
-                        .map(|value| ((bucket as i64 * width(end)) as f64, value.into())),
-                );
+    pub(super) fn new<'a>(samples: impl Iterator<Item = &'a BucketPeaks>, end: Seconds) -> Self {
+        let samples: Vec<&BucketPeaks> = samples.collect();
+        let buckets = samples.first().map_or(0, |peaks| peaks.0.len());
+        let mut fan = Self::default();
+        for bucket in 0..buckets {
+            let start = (bucket as u64 * bucket_seconds(end)) as f64;
+            let mut values: Vec<f32> = samples.iter().map(|peaks| peaks.0[bucket]).collect();
+            for (curve, share) in [
+                (&mut fan.p5, 0.05),
+                (&mut fan.p50, 0.5),
+                (&mut fan.p95, 0.95),
+                (&mut fan.p99, 0.99),
+            ] {
+                if let Some(value) = percentile(&mut values, share) {
+                    curve.push((start, value.into()));
+                }
             }
         }
-        Self { curves }
+        fan
     }
+}
+
+impl BucketPeaks {
+    pub fn of_curve(curve: &Curve, end: Seconds) -> Self {
+        let spans = curve
+            .spans(end)
+            .map(|(from, to, count)| (from, to, count as f64));
+        Self::of_spans(spans, end)
+    }
+
+    /// Each span is a start, a later end, and the value between them.
+    pub fn of_spans(spans: impl Iterator<Item = (Seconds, Seconds, f64)>, end: Seconds) -> Self {
+        let width = bucket_seconds(end);
+        let bucket_of = |time: Seconds| (time.0 as u64 / width) as usize;
+        let mut peaks = vec![0.0f32; (end.0 as u64).div_ceil(width) as usize];
+        for (from, to, value) in spans {
+            for peak in &mut peaks[bucket_of(from)..=bucket_of(to - Seconds(1))] {
+                *peak = peak.max(value as f32);
+            }
+        }
+        Self(peaks)
+    }
+}
+
+fn bucket_seconds(end: Seconds) -> u64 {
+    (end.0 as u64).div_ceil(BUCKETS)
 }

@@ -1,189 +1,256 @@
 //! What several services need at the same moment.
 
-use super::fan::Fan;
-use super::futures::Future;
-use super::today::Draw;
-use super::{Service, Spread};
+use serde::Serialize;
+
+use super::Service;
+use super::fan::{BucketPeaks, Fan};
+use super::future::Future;
+use super::outcome::Spread;
+use super::today::FleetSample;
+use crate::base::error::{Result, error};
 use crate::base::units::Seconds;
 use crate::sim::{Curve, Timeline};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Supply {
+/// What the services of a fleet share.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Resource {
     Cores,
     /// In GiB.
     Memory,
     Nodes,
 }
 
-#[derive(Debug)]
-pub struct Together {
-    pub future: Future,
-    pub needs: Vec<Need>,
+/// How much of a resource all the services may use at once.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Quota {
+    pub resource: Resource,
+    pub amount: f64,
 }
 
-#[derive(Debug)]
-pub struct Need {
-    pub supply: Supply,
-    pub coincident: Spread,
-    /// Each service's own peak, added up.
-    pub separate: Spread,
-    /// With every service at its maximum.
-    pub at_max: f64,
+/// What all the services need in one future, with today's settings.
+#[derive(Debug, Serialize)]
+pub struct FleetTotal {
+    pub future: Future,
+    pub resources: Vec<ResourceTotal>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ResourceTotal {
+    pub resource: Resource,
+    /// The most that is in use at one moment.
+    pub coincident_peak: Spread,
+    /// Each service's peak, whenever it comes, added up.
+    pub sum_of_peaks: Spread,
+    pub sum_at_max_replicas: f64,
     pub quota: Option<f64>,
     /// Each service's mean part in the coincident peak, in the services' order.
-    pub parts: Vec<f64>,
+    pub contributions: Vec<f64>,
+    /// The total over time.
+    #[serde(skip)]
     pub fan: Fan,
 }
 
-/// One sample's peak of one supply.
+/// The peak of one resource in one sample. The fields are those of [`ResourceTotal`].
 pub struct Peak {
     coincident: f64,
-    separate: f64,
-    parts: Vec<f64>,
-    row: Vec<f32>,
+    sum_of_peaks: f64,
+    contributions: Vec<f64>,
+    total: BucketPeaks,
 }
 
-impl Supply {
-    pub const ALL: [Self; 3] = [Self::Cores, Self::Memory, Self::Nodes];
+/// A service's use of a resource over time: a count of pods or nodes, and how much each of those takes.
+struct Usage<'a> {
+    count: &'a Curve,
+    unit_size: f64,
+}
 
-    /// What one step of a service's curve stands for.
-    fn weight(self, service: &Service) -> f64 {
-        match self {
-            Supply::Cores => service.scenario.pod.size().0,
-            Supply::Memory => service.scenario.pod.size().1,
-            Supply::Nodes => service.model.nodes.map_or(0.0, |_| 1.0),
+pub fn check_quotas(quotas: &[Quota], services: &[Service]) -> Result<()> {
+    for Quota { resource, .. } in quotas {
+        if !resource.is_used_by(services) {
+            let error = error!("--quota bounds {resource}, which no service is known to use");
+            let help = "pods need requests for a quota of cpu or memory, and the scenario `nodes` for one of nodes";
+            return Err(error.help(help));
         }
     }
-
-    /// `courses` has one for each service.
-    pub fn peak(self, services: &[Service], courses: &[Timeline], end: Seconds) -> Peak {
-        let curves = courses.iter().map(|own| {
-            if self == Supply::Nodes {
-                &own.nodes
-            } else {
-                &own.replicas
-            }
-        });
-        peak(
-            &curves
-                .zip(services.iter().map(|service| self.weight(service)))
-                .collect::<Vec<_>>(),
-            end,
-        )
-    }
-
-    pub fn applies_to(self, services: &[Service]) -> bool {
-        services.iter().any(|service| self.weight(service) > 0.0)
-    }
+    Ok(())
 }
 
-impl Need {
-    pub fn fits(&self) -> bool {
-        self.quota.is_none_or(|quota| self.coincident.p95 <= quota)
-    }
-}
-
-impl Together {
-    pub fn new(
+impl FleetTotal {
+    pub(super) fn new(
         services: &[Service],
         future: &Future,
-        supplies: &[Supply],
-        quotas: &[(Supply, f64)],
-        draws: &[Draw],
+        totalled: &[Resource],
+        quotas: &[Quota],
+        samples: &[FleetSample],
     ) -> Self {
-        let (end, samples) = (services[0].stretch.demand.end(), draws.len());
-        let need = |(index, &supply): (usize, &Supply)| {
-            let own = || draws.iter().map(|draw| &draw.peaks[index]);
-            let at_max =
-                |service: &Service| match service.model.nodes.filter(|_| supply == Supply::Nodes) {
-                    Some(pool) => pool.nodes_for(service.model.hpa.max_replicas) as f64,
-                    None => service.model.hpa.max_replicas.as_f64() * supply.weight(service),
-                };
-            Some(Need {
-                supply,
-                coincident: Spread::of(own().map(|peak| peak.coincident))?,
-                separate: Spread::of(own().map(|peak| peak.separate))?,
-                at_max: services.iter().map(at_max).sum(),
-                quota: quotas
-                    .iter()
-                    .rfind(|quota| quota.0 == supply)
-                    .map(|quota| quota.1),
-                parts: (0..services.len())
-                    .map(|service| {
-                        own().map(|peak| peak.parts[service]).sum::<f64>() / samples as f64
-                    })
-                    .collect(),
-                fan: Fan::new(&own().map(|peak| peak.row.clone()).collect::<Vec<_>>(), end),
-            })
-        };
+        let resources = totalled
+            .iter()
+            .enumerate()
+            .filter_map(|(index, &resource)| {
+                let peaks: Vec<&Peak> = samples.iter().map(|sample| &sample.peaks[index]).collect();
+                ResourceTotal::new(resource, services, quotas, &peaks)
+            });
         Self {
             future: future.clone(),
-            needs: supplies.iter().enumerate().filter_map(need).collect(),
+            resources: resources.collect(),
+        }
+    }
+
+    pub fn fits(&self) -> bool {
+        self.resources.iter().all(ResourceTotal::fits)
+    }
+}
+
+impl ResourceTotal {
+    /// `peaks` has one for each sample.
+    fn new(
+        resource: Resource,
+        services: &[Service],
+        quotas: &[Quota],
+        peaks: &[&Peak],
+    ) -> Option<Self> {
+        let mean_contribution = |service: usize| {
+            let sum: f64 = peaks.iter().map(|peak| peak.contributions[service]).sum();
+            sum / peaks.len() as f64
+        };
+        let last_quota = quotas.iter().rfind(|quota| quota.resource == resource);
+        Some(Self {
+            resource,
+            coincident_peak: Spread::of(peaks.iter().map(|peak| peak.coincident))?,
+            sum_of_peaks: Spread::of(peaks.iter().map(|peak| peak.sum_of_peaks))?,
+            sum_at_max_replicas: services
+                .iter()
+                .map(|service| resource.at_max_replicas(service))
+                .sum(),
+            quota: last_quota.map(|quota| quota.amount),
+            contributions: (0..services.len()).map(mean_contribution).collect(),
+            fan: Fan::new(peaks.iter().map(|peak| &peak.total), services[0].duration()),
+        })
+    }
+
+    pub fn fits(&self) -> bool {
+        self.quota
+            .is_none_or(|quota| self.coincident_peak.p95 <= quota)
+    }
+}
+
+impl Resource {
+    pub(super) const ALL: [Self; 3] = [Self::Cores, Self::Memory, Self::Nodes];
+
+    pub(super) fn is_used_by(self, services: &[Service]) -> bool {
+        services.iter().any(|service| self.unit_size(service) > 0.0)
+    }
+
+    /// `timelines` has one for each service.
+    pub(super) fn peak(self, services: &[Service], timelines: &[Timeline], end: Seconds) -> Peak {
+        let mut usages = Vec::new();
+        for (service, timeline) in services.iter().zip(timelines) {
+            let count = match self {
+                Self::Cores | Self::Memory => &timeline.replicas,
+                Self::Nodes => &timeline.nodes,
+            };
+            usages.push(Usage {
+                count,
+                unit_size: self.unit_size(service),
+            });
+        }
+        Peak::new(&usages, end)
+    }
+
+    /// How much of it one of the service's pods takes or, for nodes, one of its nodes.
+    fn unit_size(self, service: &Service) -> f64 {
+        match self {
+            Self::Cores => service.cores_per_pod(),
+            Self::Memory => service.gibibytes_per_pod(),
+            Self::Nodes if service.model.nodes.is_some() => 1.0,
+            Self::Nodes => 0.0,
+        }
+    }
+
+    fn at_max_replicas(self, service: &Service) -> f64 {
+        match (self, service.model.nodes) {
+            (Self::Nodes, Some(pool)) => pool.nodes_for(service.max_replicas()) as f64,
+            _ => service.max_replicas().as_f64() * self.unit_size(service),
         }
     }
 }
 
-fn peak(curves: &[(&Curve, f64)], end: Seconds) -> Peak {
-    let mut changes: Vec<(Seconds, f64)> = Vec::new();
-    for (curve, weight) in curves {
-        let before = [0].into_iter().chain(curve.0.iter().map(|point| point.1));
-        changes.extend(
-            curve
-                .0
-                .iter()
-                .zip(before)
-                .map(|(&(time, count), before)| (time, (count - before) as f64 * weight)),
-        );
-    }
-    changes.sort_by_key(|change| change.0);
-    let mut total = 0.0;
-    let add_up = |instant: &[(Seconds, f64)]| {
-        total += instant.iter().map(|change| change.1).sum::<f64>();
-        (instant[0].0, total)
-    };
-    let totals: Vec<(Seconds, f64)> = changes.chunk_by(|a, b| a.0 == b.0).map(add_up).collect();
-    let time = totals
-        .iter()
-        .max_by(|a, b| a.1.total_cmp(&b.1))
-        .map_or(Seconds::ZERO, |peak| peak.0);
-    let parts: Vec<f64> = curves
-        .iter()
-        .map(|(curve, weight)| curve.at(time) as f64 * weight)
-        .collect();
-    let ends = totals.iter().skip(1).map(|own| own.0).chain([end]);
-    let spans = totals
-        .iter()
-        .zip(ends)
-        .map(|(&(from, total), to)| (from, to, total))
-        .filter(|span| span.0 < span.1);
-    Peak {
-        coincident: parts.iter().sum(),
-        separate: curves
+impl Peak {
+    fn new(usages: &[Usage<'_>], end: Seconds) -> Self {
+        let totals = totals_over_time(usages);
+        let highest = totals.iter().max_by(|(_, a), (_, b)| a.total_cmp(b));
+        let peak_time = highest.map_or(Seconds::ZERO, |&(time, _)| time);
+        let contributions: Vec<f64> = usages
             .iter()
-            .map(|(curve, weight)| curve.peak() as f64 * weight)
-            .sum(),
-        row: Fan::row(spans, end),
-        parts,
+            .map(|usage| usage.count.at(peak_time) as f64 * usage.unit_size)
+            .collect();
+
+        let ends = totals.iter().skip(1).map(|&(time, _)| time).chain([end]);
+        let spans = totals
+            .iter()
+            .zip(ends)
+            .map(|(&(from, total), to)| (from, to, total))
+            .filter(|(from, to, _)| from < to);
+        Self {
+            coincident: contributions.iter().sum(),
+            sum_of_peaks: usages
+                .iter()
+                .map(|usage| usage.count.peak() as f64 * usage.unit_size)
+                .sum(),
+            total: BucketPeaks::of_spans(spans, end),
+            contributions,
+        }
     }
+}
+
+/// Each time at which some service's usage changes, with the total from then on.
+fn totals_over_time(usages: &[Usage<'_>]) -> Vec<(Seconds, f64)> {
+    let mut changes: Vec<(Seconds, f64)> = Vec::new();
+    for usage in usages {
+        let mut previous = 0;
+        for &(time, count) in &usage.count.0 {
+            changes.push((time, (count - previous) as f64 * usage.unit_size));
+            previous = count;
+        }
+    }
+    changes.sort_by_key(|&(time, _)| time);
+
+    let mut totals = Vec::new();
+    let mut total = 0.0;
+    for simultaneous in changes.chunk_by(|(a, _), (b, _)| a == b) {
+        let (time, _) = simultaneous[0];
+        total += simultaneous.iter().map(|(_, change)| change).sum::<f64>();
+        totals.push((time, total));
+    }
+    totals
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn curve(points: &[(i64, i64)]) -> Curve {
+        points
+            .iter()
+            .map(|&(time, count)| (Seconds(time), count))
+            .collect()
+    }
+
     #[test]
     fn peaks_at_different_times_do_not_add_up() {
-        let curve = |points: &[(i64, i64)]| {
-            points
-                .iter()
-                .map(|&(time, count)| (Seconds(time), count))
-                .collect::<Curve>()
+        let early = Usage {
+            count: &curve(&[(0, 10), (50, 1)]),
+            unit_size: 0.5,
         };
-        let (early, late) = (curve(&[(0, 10), (50, 1)]), curve(&[(0, 1), (50, 4)]));
-        let found = peak(&[(&early, 0.5), (&late, 2.0)], Seconds(100));
-        assert_eq!(
-            (found.coincident, found.separate, found.parts),
-            (8.5, 13.0, vec![0.5, 8.0])
-        );
+        let late = Usage {
+            count: &curve(&[(0, 1), (50, 4)]),
+            unit_size: 2.0,
+        };
+        let peak = Peak::new(&[early, late], Seconds(100));
+        assert_eq!(peak.coincident, 8.5);
+        assert_eq!(peak.sum_of_peaks, 13.0);
+        assert_eq!(peak.contributions, [0.5, 8.0]);
     }
 }

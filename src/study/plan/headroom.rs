@@ -2,90 +2,143 @@
 
 use std::sync::Arc;
 
+use serde::Serialize;
+
 use super::Service;
 use crate::base::statistics::least_passing;
 use crate::base::units::{Replicas, Seconds};
-use crate::sim::{self, Score, Simulator};
+use crate::sim::{Capacity, Curve, Score, Signal, Simulator};
 
 /// A step is held, and a ramp goes on, for this long.
-pub const TRIAL: Seconds = Seconds(900);
-/// The load is steady for this long before.
-const CALM: Seconds = Seconds(60);
-/// In thousandths of the load: a hundred times it.
-const LARGEST: i64 = 100_000;
+pub const TRIAL_LENGTH: Seconds = Seconds(900);
+/// The load is steady for this long before the step or the ramp.
+const LEAD_IN: Seconds = Seconds(60);
+/// The seconds between two values of a trial's load.
+const TRIAL_SPACING: usize = 5;
+/// The seconds between the moments that may stand for an hour.
+const MOMENT_SPACING: usize = 600;
+/// The largest surge that is tried, in thousandths of the load.
+const MAX_THOUSANDTHS: i64 = 100_000;
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+/// How much sudden load today's settings survive without overload, at one hour of a typical day.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Headroom {
+    /// From 0 to 23.
     pub hour: i64,
+    /// The pods that are Ready then.
     pub replicas: i64,
-    /// The largest step with no overload, as a share of the load before it.
+    /// The largest step, as a share of the load before it.
     pub step: f64,
-    /// Likewise the steepest ramp, for each minute.
-    pub ramp: f64,
+    /// The steepest ramp, as the share of that load that it adds each minute.
+    pub ramp_per_minute: f64,
 }
 
-/// For each hour, from the day on which its state was the median one by spare capacity.
+#[derive(Clone, Copy)]
+enum Surge {
+    Step,
+    Ramp,
+}
+
+/// A surge that starts from the load and the pods of one moment of today's run.
+struct Trial<'a> {
+    service: &'a Service,
+    moment: Seconds,
+    ready: Replicas,
+}
+
 pub fn by_hour(service: &Service) -> Vec<Headroom> {
-    let (model, demand) = (&service.model, &service.stretch.demand);
-    if !model.scores_overload() {
+    if !service.model.scores_overload() {
         return Vec::new();
     }
     let mut simulator = Simulator::default();
-    let (timeline, capacities) = (
-        simulator.timeline(model, demand).1,
-        model.serving_capacities(),
-    );
-    let busy = |time: Seconds| {
-        let of =
-            |own: &sim::Capacity| demand.value_at(own.signal, time).as_f64() / own.per_pod.as_f64();
-        capacities.iter().map(of).fold(0.0, f64::max) / timeline.ready.at(time) as f64
-    };
-    let mut moments = vec![Vec::new(); 24];
-    for time in (0..demand.end().0)
-        .step_by(600)
-        .map(Seconds)
-        .filter(|&time| busy(time) > 0.0)
-    {
-        moments[((demand.epoch.unwrap_or(0) + time.0).rem_euclid(Seconds::DAY.0) / Seconds::HOUR.0)
-            as usize]
-            .push(time);
-    }
-    let hours = moments
-        .into_iter()
-        .zip(0..)
-        .filter(|(times, _)| !times.is_empty());
-    let headroom = hours.map(|(mut times, hour)| {
-        times.sort_by(|&a, &b| busy(a).total_cmp(&busy(b)));
-        let moment = times[times.len() / 2];
-        let mut most = |shape: &dyn Fn(Seconds) -> f64| {
-            let times: Vec<Seconds> = (0..=(CALM + TRIAL).0).step_by(5).map(Seconds).collect();
-            let fails = |thousandths: i64| {
-                let factor = |&time: &Seconds| {
-                    if time < CALM {
-                        1.0
-                    } else {
-                        1.0 + thousandths as f64 / 1000.0 * shape(time - CALM)
-                    }
-                };
-                let level = |signal: &sim::Signal| signal.values[demand.index_at(moment)];
-                let trial = Arc::new(demand.derive(times.clone(), None, |own| {
-                    times
-                        .iter()
-                        .map(|time| level(own).scaled(factor(time)))
-                        .collect()
-                }));
-                let mut model = model.clone().starting_at(moment, &trial);
-                model.initial_replicas = Replicas(timeline.ready.at(moment));
-                simulator.scores(&model, &trial).of(Score::OverloadSeconds) > 0.0
-            };
-            (least_passing(1, LARGEST, fails).unwrap_or(LARGEST + 1) - 1) as f64 / 1000.0
+    let (_, timeline) = simulator.timeline(&service.model, &service.stretch.demand);
+    let mut headroom = Vec::new();
+    for (hour, moment) in typical_moments(service, &timeline.ready) {
+        let ready = Replicas(timeline.ready.at(moment));
+        let trial = Trial {
+            service,
+            moment,
+            ready,
         };
-        Headroom {
+        headroom.push(Headroom {
             hour,
-            replicas: timeline.ready.at(moment),
-            step: most(&|_| 1.0),
-            ramp: most(&|since| since.as_f64() / 60.0),
+            replicas: ready.0,
+            step: trial.largest_survived(Surge::Step, &mut simulator),
+            ramp_per_minute: trial.largest_survived(Surge::Ramp, &mut simulator),
+        });
+    }
+    headroom
+}
+
+/// Each hour of the day that has load, with the moment at which its pods' utilization is the median over all days.
+fn typical_moments(service: &Service, ready: &Curve) -> Vec<(i64, Seconds)> {
+    let demand = &service.stretch.demand;
+    let capacities = service.model.serving_capacities();
+    let utilization = |time: Seconds| {
+        let full_pods = |capacity: &Capacity| {
+            demand.value_at(capacity.signal, time).as_f64() / capacity.per_pod.as_f64()
+        };
+        capacities.iter().map(full_pods).fold(0.0, f64::max) / ready.at(time) as f64
+    };
+    let mut moments_by_hour = vec![Vec::new(); 24];
+    for time in (0..demand.end().0).step_by(MOMENT_SPACING).map(Seconds) {
+        if utilization(time) > 0.0 {
+            let time_of_day = (demand.epoch.unwrap_or(0) + time.0).rem_euclid(Seconds::DAY.0);
+            moments_by_hour[(time_of_day / Seconds::HOUR.0) as usize].push(time);
         }
-    });
-    headroom.collect()
+    }
+    let mut typical = Vec::new();
+    for (hour, mut moments) in (0..).zip(moments_by_hour) {
+        moments.sort_by(|&a, &b| utilization(a).total_cmp(&utilization(b)));
+        if let Some(&median) = moments.get(moments.len() / 2) {
+            typical.push((hour, median));
+        }
+    }
+    typical
+}
+
+impl Trial<'_> {
+    fn largest_survived(&self, surge: Surge, simulator: &mut Simulator) -> f64 {
+        let overloads =
+            |thousandths: i64| self.overloads(surge, thousandths as f64 / 1000.0, simulator);
+        let survived = match least_passing(1, MAX_THOUSANDTHS, overloads) {
+            Some(first_overload) => first_overload - 1,
+            None => MAX_THOUSANDTHS,
+        };
+        survived as f64 / 1000.0
+    }
+
+    fn overloads(&self, surge: Surge, size: f64, simulator: &mut Simulator) -> bool {
+        let trace = &self.service.stretch.demand;
+        let times: Vec<Seconds> = (0..=(LEAD_IN + TRIAL_LENGTH).0)
+            .step_by(TRIAL_SPACING)
+            .map(Seconds)
+            .collect();
+        let surging = |signal: &Signal| {
+            let level = signal.values[trace.index_at(self.moment)];
+            times
+                .iter()
+                .map(|&time| level.scaled(surge.factor(size, time)))
+                .collect()
+        };
+        let demand = Arc::new(trace.derive(times.clone(), None, surging));
+        let mut model = self.service.model.clone().starting_at(self.moment, &demand);
+        model.initial_replicas = self.ready;
+        simulator.scores(&model, &demand).of(Score::OverloadSeconds) > 0.0
+    }
+}
+
+impl Surge {
+    /// The factor on the load, at a time of the trial.
+    fn factor(self, size: f64, time: Seconds) -> f64 {
+        if time < LEAD_IN {
+            return 1.0;
+        }
+        let minutes = (time - LEAD_IN).as_f64() / 60.0;
+        match self {
+            Self::Step => 1.0 + size,
+            Self::Ramp => 1.0 + size * minutes,
+        }
+    }
 }

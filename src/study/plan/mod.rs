@@ -1,279 +1,196 @@
-//! What must be provisioned for the coming peak: sampled futures of one service, or of a fleet.
+//! What must be provisioned for the coming peak, for one service or for a fleet.
+//!
+//! A *future* is a growth factor, with or without an event. A *sample* is one way in which a future could go: the
+//! trace with that growth, that event and some noise. Each future is simulated on many samples, first with today's
+//! settings and then in a search for the minReplicas and maxReplicas that it needs.
 
+mod bounds;
 mod fan;
 mod fleet;
-mod futures;
+mod future;
 mod headroom;
+mod outcome;
 mod outlook;
 mod sampler;
+mod service;
+mod settings;
 mod today;
 
+pub use bounds::Bounds;
 pub use fan::Fan;
-pub use fleet::{Need, Supply, Together};
-pub use futures::Future;
-pub use headroom::{Headroom, TRIAL};
-pub use outlook::{Chance, Outcome, Outlook};
+pub use fleet::{FleetTotal, Quota, Resource, ResourceTotal};
+pub use future::Future;
+pub use headroom::{Headroom, TRIAL_LENGTH};
+pub use outcome::{Chance, Outcome, Spread};
+pub use outlook::{Outlook, WarmStart};
+pub use service::Service;
 
 use rayon::prelude::*;
+use serde::Serialize;
 
-use self::futures::Brief;
 use super::Progress;
-use super::confidence::doubts;
-use super::objectives::Objectives;
-use super::stretch::Stretch;
-use crate::base::error::{Result, error};
-use crate::base::statistics::percentile;
-use crate::base::units::Seconds;
-use crate::base::words::{duration, percent};
-use crate::note::Notes;
+use super::confidence::{Doubt, doubts};
+use crate::base::error::{ErrorKind, Result, error};
+use crate::note::{Notes, PlanNote};
 use crate::scenario::Scenario;
-use crate::sim::{self, Model};
 
-/// Of services times futures times samples, whose scores are all kept.
+/// Settings are good enough if they meet the objectives in this share of the samples.
+const CONFIDENCE: f64 = 0.95;
+/// A new sample is worse than all of n earlier ones with a chance of 1 in n + 1, which must not exceed 5%.
+const FEWEST_SAMPLES: usize = 19;
+/// The limit on services times futures times samples, since the scores of all those runs are kept.
 const MAX_RUNS: usize = 2_000_000;
 
-#[derive(Debug)]
+/// How today's settings fare in each future, and what each future needs.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
 pub struct Plan {
-    pub services: Vec<Service>,
+    /// One for each scenario that was planned.
+    pub services: Vec<ServicePlan>,
+    /// Each growth factor alone, and then with each event.
     pub futures: Vec<Future>,
-    /// For each service, one for each future.
-    pub outlooks: Vec<Vec<Outlook>>,
-    /// For each service.
-    pub headroom: Vec<Vec<Headroom>>,
-    /// For each future, if there are several services or a quota.
-    pub together: Vec<Together>,
-    pub doubts: Vec<String>,
+    /// One for each future, if there are several services or a quota.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) fleet: Vec<FleetTotal>,
+    /// Reasons to have low confidence in the plan.
+    pub doubts: Vec<PlanDoubt>,
+    /// What was assumed, and what is suspect in the input.
     pub notes: Notes,
 }
 
-#[derive(Debug)]
-pub struct Service {
+/// One service's part of a [`Plan`].
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct ServicePlan {
+    /// The scenario's name.
     pub name: String,
-    pub scenario: Scenario,
-    /// The time that all the services share.
-    pub stretch: Stretch,
-    pub model: Model,
-    pub objectives: Objectives,
-    /// One, if there is no noise.
-    pub samples: usize,
-    brief: Brief,
-    peak_needed: i64,
+    /// One for each of the plan's futures, in the same order.
+    pub outlooks: Vec<Outlook>,
+    /// For each hour of the day that has load. Empty if overload cannot be measured.
+    pub headroom: Vec<Headroom>,
+    #[serde(skip)]
+    pub(crate) input: Service,
 }
 
-/// The median, and the 95th and 99th percentiles.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Spread {
-    pub p50: f64,
-    pub p95: f64,
-    pub p99: f64,
-}
-
-impl Spread {
-    fn of(values: impl Iterator<Item = f64>) -> Option<Self> {
-        let mut values: Vec<f64> = values.collect();
-        let mut at = |share| percentile(&mut values, share);
-        Some(Self {
-            p50: at(0.5)?,
-            p95: at(0.95)?,
-            p99: at(0.99)?,
-        })
-    }
-
-    pub fn times(self, factor: f64) -> Self {
-        Self {
-            p50: self.p50 * factor,
-            p95: self.p95 * factor,
-            p99: self.p99 * factor,
-        }
-    }
+/// A reason to have low confidence in a [`Plan`]. Its `Display` is the phrase that the command prints.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum PlanDoubt {
+    /// A trace may say little about the days to come.
+    Trace {
+        /// Whose trace it is, if there are several services.
+        service: Option<String>,
+        /// What is wrong with it.
+        doubt: Doubt,
+    },
+    /// There are too few samples to show 95% confidence.
+    FewSamples {
+        /// The fewest that would do.
+        wanted: usize,
+    },
 }
 
 impl Plan {
-    /// Each scenario comes with a name that no other has.
-    pub fn new(
+    /// There is at least one scenario, and each comes with a name that no other has.
+    pub(crate) fn new(
         scenarios: Vec<(String, Scenario)>,
-        quotas: &[(Supply, f64)],
+        quotas: &[Quota],
         progress: &dyn Progress,
     ) -> Result<Self> {
-        let (mut notes, mut all_doubts, mut services) =
-            (Notes::default(), Vec::new(), Vec::<Service>::new());
-        let (stretches, is_fleet) = (shared_time(&scenarios, &mut notes)?, scenarios.len() > 1);
-        for ((name, scenario), stretch) in scenarios.into_iter().zip(stretches) {
-            let own = |text: &String| {
-                if is_fleet {
-                    format!("{name}: {text}")
-                } else {
-                    text.clone()
-                }
-            };
-            let objectives = Objectives::or_default(&scenario, &mut notes)?;
-            let mut brief = Brief::new(&scenario, &stretch)?;
-            if let Some(first) = services.first() {
-                (brief.samples, brief.seed) = (first.brief.samples, first.brief.seed);
-            }
-            let Notes {
-                assumptions,
-                warnings,
-            } = scenario.notes();
-            // In a fleet the services' own assumptions would drown the plan's; `run` lists them.
-            notes.extend(&Notes {
-                assumptions: if is_fleet { Vec::new() } else { assumptions },
-                warnings: warnings
-                    .iter()
-                    .map(|note| own(&note.to_string()).into())
-                    .collect(),
-            });
-            notes.assume(describe_noise(&brief));
-            all_doubts.extend(
-                doubts(&scenario)
-                    .iter()
-                    .map(|doubt| own(&doubt.to_string())),
-            );
-            let model = stretch.prepare(scenario.model.clone(), scenario.demand()).0;
-            let samples = if brief.noise.is_none() {
-                1
-            } else {
-                brief.samples
-            };
-            let peak_needed = sim::pods_needed(&model, &stretch.demand).peak();
-            services.push(Service {
-                name,
-                scenario,
-                stretch,
-                model,
-                objectives,
-                samples,
-                brief,
-                peak_needed,
-            });
-        }
-        if let Some((supply, _)) = quotas.iter().find(|quota| !quota.0.applies_to(&services)) {
-            let help = "pods need requests for a quota of cpu or memory, and the scenario `nodes` for one of nodes";
-            return Err(error!(
-                "--quota bounds {}, which no service is known to use",
-                format!("{supply:?}").to_lowercase()
-            )
-            .help(help));
-        }
-        if Supply::Nodes.applies_to(&services)
+        let mut notes = Notes::default();
+        let services = Service::all(scenarios, &mut notes)?;
+        fleet::check_quotas(quotas, &services)?;
+        if Resource::Nodes.is_used_by(&services)
             && services.iter().any(|service| service.model.nodes.is_none())
         {
-            notes.warn("Some services have no `nodes`, and are left out of the node counts.");
+            notes.warn(PlanNote::ServicesWithoutNodes);
         }
-        if services
-            .iter()
-            .any(|service| service.samples > 1 && service.samples < 19)
-        {
-            all_doubts.push("fewer than 19 samples cannot show 95% confidence".into());
-        }
-        let futures = Future::all(
-            &services
-                .iter()
-                .map(|service| &service.brief)
-                .collect::<Vec<_>>(),
-        );
-        let runs = futures.len()
-            * services
-                .iter()
-                .map(|service| service.samples)
-                .sum::<usize>();
-        if runs > MAX_RUNS {
-            return Err(error!(
-                "services times futures times samples is {runs}, beyond the limit of {MAX_RUNS}"
-            )
-            .help("take fewer --samples"));
-        }
-        let adds_up = is_fleet || !quotas.is_empty();
-        let supplies: Vec<Supply> = Supply::ALL
+        let futures = Future::all(services.iter().map(|service| &service.settings));
+        // Each sample is run with today's settings, is searched, and has a fresh sample to check the answer.
+        progress.begin("samples", 3 * count_runs(&services, &futures)?);
+
+        let has_totals = services.len() > 1 || !quotas.is_empty();
+        let totalled: Vec<Resource> = Resource::ALL
             .into_iter()
-            .filter(|supply| adds_up && supply.applies_to(&services))
+            .filter(|resource| has_totals && resource.is_used_by(&services))
             .collect();
-        let (mut outlooks, mut together) = (
-            services.iter().map(|_| Vec::new()).collect::<Vec<_>>(),
-            Vec::new(),
-        );
-        progress.begin("samples", 3 * runs);
+        let mut outlooks: Vec<Vec<Outlook>> = services.iter().map(|_| Vec::new()).collect();
+        let mut fleet = Vec::new();
         for future in &futures {
-            let draws = today::draws(&services, future, &supplies, progress);
-            together.extend(
-                adds_up.then(|| Together::new(&services, future, &supplies, quotas, &draws)),
-            );
-            outlooks.par_iter_mut().zip(&services).enumerate().for_each(
-                |(index, (outlooks, service))| {
-                    outlooks.push(Outlook::new(
-                        service,
-                        future,
-                        draws.iter().map(|draw| &draw.runs[index]),
-                        progress,
-                    ));
-                },
-            );
+            let samples = today::simulate(&services, future, &totalled, progress);
+            if has_totals {
+                fleet.push(FleetTotal::new(
+                    &services, future, &totalled, quotas, &samples,
+                ));
+            }
+            outlooks
+                .par_iter_mut()
+                .enumerate()
+                .for_each(|(index, outlooks)| {
+                    let runs = samples.iter().map(|sample| &sample.runs[index]);
+                    outlooks.push(Outlook::new(&services[index], future, runs, progress));
+                });
         }
+
+        let doubts = find_doubts(&services);
+        let services = services
+            .into_iter()
+            .zip(outlooks)
+            .map(|(service, outlooks)| ServicePlan {
+                name: service.name.clone(),
+                outlooks,
+                headroom: headroom::by_hour(&service),
+                input: service,
+            });
         Ok(Self {
-            outlooks,
-            together,
-            headroom: services.iter().map(headroom::by_hour).collect(),
-            doubts: all_doubts,
-            services,
+            services: services.collect(),
             futures,
+            fleet,
+            doubts,
             notes,
         })
     }
 
-    /// Whether today's settings meet the objectives, within the quotas, in every future.
+    /// Whether today's settings meet the objectives in every future, within any quotas.
     pub fn is_met(&self) -> bool {
-        self.outlooks.iter().flatten().all(Outlook::is_met)
-            && self
-                .together
-                .iter()
-                .flat_map(|own| &own.needs)
-                .all(Need::fits)
+        let mut outlooks = self.services.iter().flat_map(|service| &service.outlooks);
+        outlooks.all(Outlook::is_met) && self.fleet.iter().all(FleetTotal::fits)
+    }
+
+    pub(crate) fn is_fleet(&self) -> bool {
+        self.services.len() > 1
     }
 }
 
-fn describe_noise(brief: &Brief) -> String {
-    if brief.noise.is_none() {
-        return "There is no noise, so each future is one run (plan.noise).".into();
+fn count_runs(services: &[Service], futures: &[Future]) -> Result<usize> {
+    let samples: usize = services.iter().map(Service::samples).sum();
+    let runs = futures.len() * samples;
+    if runs > MAX_RUNS {
+        let error = error!(
+            "services times futures times samples is {runs}, beyond the limit of {MAX_RUNS}"
+        );
+        return Err(error.help("take fewer --samples").of_kind(ErrorKind::Limit));
     }
-    format!(
-        "Samples {}, with {} noise on the load and {} on the start-up time (plan.noise).",
-        if brief.noise.resamples_days {
-            "draw whole days from the trace"
-        } else {
-            "keep the trace's order"
-        },
-        percent(brief.noise.demand),
-        percent(brief.noise.startup)
-    )
+    Ok(runs)
 }
 
-/// For each scenario, the stretch during which all have samples.
-fn shared_time(scenarios: &[(String, Scenario)], notes: &mut Notes) -> Result<Vec<Stretch>> {
-    let demands = || scenarios.iter().map(|(_, scenario)| scenario.demand());
-    let have_clocks = demands().all(|demand| demand.epoch.is_some());
-    if !have_clocks && scenarios.len() > 1 {
-        notes.assume("Not every trace has dates, so all are taken to start at the same moment (trace.start).");
+fn find_doubts(services: &[Service]) -> Vec<PlanDoubt> {
+    let is_fleet = services.len() > 1;
+    let mut found = Vec::new();
+    for service in services {
+        for doubt in doubts(&service.scenario) {
+            let service = is_fleet.then(|| service.name.clone());
+            found.push(PlanDoubt::Trace { service, doubt });
+        }
     }
-    let start = |demand: &sim::Demand| Seconds(demand.epoch.filter(|_| have_clocks).unwrap_or(0));
-    let from = demands()
-        .map(|demand| start(demand))
-        .max()
-        .unwrap_or_default();
-    let to = demands()
-        .map(|demand| start(demand) + demand.end())
-        .min()
-        .unwrap_or_default();
-    if from >= to {
-        return Err(error!("the traces have no time in common")
-            .help("give traces of the same days, or date them alike with trace.start"));
+    if services
+        .iter()
+        .any(|service| (2..FEWEST_SAMPLES).contains(&service.samples()))
+    {
+        found.push(PlanDoubt::FewSamples {
+            wanted: FEWEST_SAMPLES,
+        });
     }
-    if demands().any(|demand| demand.end() > to - from) {
-        notes.assume(format!(
-            "The plan covers the {} that all the traces share.",
-            duration((to - from).as_f64())
-        ));
-    }
-    Ok(demands()
-        .map(|demand| Stretch::new(demand, from - start(demand), to - start(demand)))
-        .collect())
+    found
 }

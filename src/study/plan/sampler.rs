@@ -1,39 +1,44 @@
 //! Draws one way in which a future could go. A sample depends on its number alone, never on the thread.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
 use super::Service;
-use super::futures::{Event, Future, Noise};
-use crate::base::random;
+use super::future::{Event, Future};
+use super::settings::Noise;
+use crate::base::random::{self, Random};
 use crate::base::units::{Amount, Replicas, Seconds};
 use crate::sim::{Demand, Model, Signal};
 
-/// A drawn day eases in from where the last one ended, so that no seam looks like a burst.
-const SEAM: Seconds = Seconds::HOUR;
+/// A drawn day eases in from where the last one ended for this long, so that no seam looks like a burst.
+const EASING: Seconds = Seconds::HOUR;
 /// Noise is drawn this many times in its correlation time, and interpolated between.
-const KNOTS: i64 = 3;
+const DRAWS_PER_CORRELATION: i64 = 3;
 
+/// The source of one service's samples in one future.
 pub struct Sampler<'a> {
     service: &'a Service,
     growth: f64,
+    /// None if the future has no event, or one that this service does not name.
     pub event: Option<&'a Event>,
 }
 
 pub struct Sample {
+    /// With today's bounds.
     pub model: Model,
     pub demand: Arc<Demand>,
-    /// A stated initial count belongs to the trace's own first sample, and not to another.
-    keeps_initial: bool,
+    /// A stated initial count belongs to the trace's first value, so it only holds for a sample that starts there.
+    keeps_initial_replicas: bool,
 }
 
 impl Sample {
     pub fn with_bounds(&self, min: Replicas, max: Replicas) -> Model {
         let mut model = self.model.clone();
         model.set_bounds(min, max);
-        if !self.keeps_initial {
+        if !self.keeps_initial_replicas {
             model.initial_replicas = model.fewest_at_target(&self.demand);
         }
         model
@@ -42,165 +47,183 @@ impl Sample {
 
 impl<'a> Sampler<'a> {
     pub fn new(service: &'a Service, future: &Future) -> Self {
-        let event = service
-            .brief
-            .events
-            .iter()
-            .find(|event| Some(&event.name) == future.event.as_ref());
+        let events = &service.settings.events;
         Self {
             service,
             growth: future.growth,
-            event,
+            event: events
+                .iter()
+                .find(|event| Some(&event.name) == future.event.as_ref()),
         }
     }
 
     /// The most that this future multiplies the load by, before noise.
-    pub fn most_growth(&self) -> f64 {
+    pub fn highest_factor(&self) -> f64 {
         self.growth * self.event.map_or(1.0, |event| event.size.max(1.0))
     }
 
     pub fn sample(&self, number: usize) -> Sample {
-        let Service {
-            brief,
+        let service = self.service;
+        let noise = service.settings.noise;
+        let mut model = service.model.clone();
+        let normal = self.stream(number, "startup").sample(StandardNormal);
+        let startup = model.startup.as_f64() * log_normal(noise.startup, normal);
+        model.startup = Seconds(startup.round() as i64);
+
+        let starts_as_traced =
+            self.growth == 1.0 && !noise.resamples_days && service.stretch.from == Seconds::ZERO;
+        let states_initial_replicas = service.scenario.settings().initial_replicas.is_some();
+        let (min, max) = model.bounds();
+        let mut sample = Sample {
             model,
-            stretch,
-            name,
-            scenario,
-            ..
-        } = self.service;
-        let (noise, base, mut model) = (brief.noise, &stretch.demand, model.clone());
-        let stream = |purpose: &str| {
-            random::stream(
-                brief.seed,
-                &[number as u64, random::label(purpose), random::label(name)],
-            )
+            demand: Arc::new(self.demand(number)),
+            keeps_initial_replicas: starts_as_traced && states_initial_replicas,
         };
-        // Every service draws the same days, which keeps their peaks as coincident as they were.
-        let Days {
-            mut times,
-            mut sources,
-            seams,
-        } = match noise.resamples_days {
-            true => Days::draw(base, random::stream(brief.seed, &[number as u64])),
-            false => Days {
-                times: base.times.clone(),
-                sources: (0..base.times.len() as u32).collect(),
-                seams: Vec::new(),
-            },
+        // The bounds stay the same, but the initial count must suit this sample's demand.
+        sample.model = sample.with_bounds(min, max);
+        sample
+    }
+
+    fn demand(&self, number: usize) -> Demand {
+        let settings = &self.service.settings;
+        let trace = &self.service.stretch.demand;
+        let mut layout = if settings.noise.resamples_days {
+            // This stream does not depend on the service. All draw the same days, so peaks that coincided still do.
+            Layout::of_drawn_days(trace, random::stream(settings.seed, &[number as u64]))
+        } else {
+            Layout::as_traced(trace)
         };
-        for knot in self
-            .event
-            .iter()
-            .flat_map(|event| event.knots())
-            .filter(|&knot| knot < base.end())
-        {
-            if let Err(after) = times.binary_search(&knot) {
-                times.insert(after, knot);
-                sources.insert(after, sources[after - 1]);
-            }
-        }
-        let within = |from: Seconds, to: Seconds| {
-            times.partition_point(|&time| time < from)..times.partition_point(|&time| time < to)
-        };
-        let mut factors = noise_at(&times, noise, self.growth, stream("demand"));
         if let Some(event) = self.event {
-            within(event.at, event.end())
-                .for_each(|index| factors[index] *= event.factor(times[index]));
-        }
-        let signal = |own: &Signal| {
-            let traced = |index: usize| own.values[sources[index] as usize].as_f64();
-            let mut values: Vec<Amount> = sources
-                .iter()
-                .zip(&factors)
-                .map(|(&source, &factor)| own.values[source as usize].scaled(factor))
-                .collect();
-            for &seam in &seams {
-                let eased = within(seam, seam + SEAM);
-                let before = traced(eased.start - 1);
-                for index in eased {
-                    let carried = 1.0 - (times[index] - seam).as_f64() / SEAM.as_f64();
-                    values[index] = Amount(1).scaled(
-                        (traced(index) + carried * (before - traced(index))) * factors[index],
-                    );
+            for time in event.ramp_times() {
+                if time < trace.end() {
+                    layout.split_at(time);
                 }
             }
-            Signal::new(&own.name, own.unit, values)
-        };
-        let signals = base.signals.iter().map(signal).collect();
-        let demand = Arc::new(Demand::new(times, signals, base.epoch));
-        let slowness = log_normal(noise.startup, stream("startup").sample(StandardNormal));
-        model.startup = Seconds((model.startup.as_f64() * slowness).round() as i64);
-        let is_as_traced =
-            self.growth == 1.0 && !noise.resamples_days && stretch.from == Seconds::ZERO;
-        let keeps_initial = is_as_traced && scenario.settings().initial_replicas.is_some();
-        let (min, max) = model.bounds();
-        let sample = Sample {
-            model,
-            demand,
-            keeps_initial,
-        };
-        Sample {
-            model: sample.with_bounds(min, max),
-            ..sample
         }
+
+        let random = self.stream(number, "demand");
+        let mut factors = noisy_factors(&layout.times, settings.noise, self.growth, random);
+        if let Some(event) = self.event {
+            for index in layout.indices(event.at, event.end()) {
+                factors[index] *= event.factor(layout.times[index]);
+            }
+        }
+        let signals = trace
+            .signals
+            .iter()
+            .map(|signal| layout.signal(signal, &factors))
+            .collect();
+        Demand::new(layout.times, signals, trace.epoch)
+    }
+
+    fn stream(&self, number: usize, purpose: &str) -> Random {
+        let labels = [
+            number as u64,
+            random::label(purpose),
+            random::label(&self.service.name),
+        ];
+        random::stream(self.service.settings.seed, &labels)
     }
 }
 
-/// The trace's samples in another order of days.
-struct Days {
+/// Which of the trace's values stands at each time of a sample.
+struct Layout {
     times: Vec<Seconds>,
-    /// The sample of the trace that stands at each time.
+    /// For each time, an index into the trace.
     sources: Vec<u32>,
-    /// Where a day follows another than it did in the trace.
+    /// The midnights at which two days meet that were not neighbours in the trace.
     seams: Vec<Seconds>,
 }
 
-impl Days {
-    /// Fills each whole day with one of the trace's. What is left over at the end stays as it is.
-    fn draw(base: &Demand, mut random: random::Random) -> Self {
-        let (count, day) = (base.end().0 / Seconds::DAY.0, |number: i64| {
-            Seconds(number * Seconds::DAY.0)
-        });
-        let room = base.times.len() + 256;
-        let (mut days, mut last) = (
-            Self {
-                times: Vec::with_capacity(room),
-                sources: Vec::with_capacity(room),
-                seams: Vec::new(),
-            },
-            None,
-        );
-        for slot in 0..=count {
-            let drawn = if slot < count {
-                random.random_range(0..count)
-            } else {
-                slot
-            };
-            let (from, to, shift) = (
-                day(drawn),
-                day(drawn + 1).min(base.end()),
-                day(slot - drawn),
-            );
-            if from < to {
-                let samples = base.index_at(from)..base.index_at(to - Seconds(1)) + 1;
-                days.times.push(day(slot));
-                days.times.extend(
-                    base.times[samples.start + 1..samples.end]
-                        .iter()
-                        .map(|&time| time + shift),
-                );
-                days.sources
-                    .extend(samples.start as u32..samples.end as u32);
-            }
-            days.seams.extend(
-                last.replace(drawn)
-                    .filter(|&last| drawn != last + 1)
-                    .map(|_| day(slot)),
-            );
+impl Layout {
+    fn as_traced(trace: &Demand) -> Self {
+        Self {
+            times: trace.times.clone(),
+            sources: (0..trace.times.len() as u32).collect(),
+            seams: Vec::new(),
         }
-        days.times.push(base.end());
-        days.sources.push(base.times.len() as u32 - 1);
-        days
+    }
+
+    /// Fills each whole day with one of the trace's. What is left over at the end stays as it is.
+    fn of_drawn_days(trace: &Demand, mut random: Random) -> Self {
+        let whole_days = trace.end().0 / Seconds::DAY.0;
+        let days = |count: i64| Seconds(count * Seconds::DAY.0);
+        // The spare room is for an event's ramps.
+        let capacity = trace.times.len() + 256;
+        let mut layout = Self {
+            times: Vec::with_capacity(capacity),
+            sources: Vec::with_capacity(capacity),
+            seams: Vec::new(),
+        };
+        let mut previous = None;
+        for day in 0..=whole_days {
+            let drawn = if day < whole_days {
+                random.random_range(0..whole_days)
+            } else {
+                day
+            };
+            layout.append(
+                trace,
+                days(drawn)..days(drawn + 1).min(trace.end()),
+                days(day),
+            );
+            if previous.is_some_and(|previous| drawn != previous + 1) {
+                layout.seams.push(days(day));
+            }
+            previous = Some(drawn);
+        }
+        layout.times.push(trace.end());
+        layout.sources.push(trace.times.len() as u32 - 1);
+        layout
+    }
+
+    /// Adds a span of the trace, moved so that it begins at `start`.
+    fn append(&mut self, trace: &Demand, span: Range<Seconds>, start: Seconds) {
+        if span.is_empty() {
+            return;
+        }
+        let first = trace.index_at(span.start);
+        let end = trace.index_at(span.end - Seconds(1)) + 1;
+        let shift = start - span.start;
+        self.times.push(start);
+        self.times
+            .extend(trace.times[first + 1..end].iter().map(|&time| time + shift));
+        self.sources.extend(first as u32..end as u32);
+    }
+
+    /// Makes sure that a value begins at `time`, by repeating the one before it.
+    fn split_at(&mut self, time: Seconds) {
+        if let Err(index) = self.times.binary_search(&time) {
+            self.times.insert(index, time);
+            self.sources.insert(index, self.sources[index - 1]);
+        }
+    }
+
+    /// The indices of the times in `from..to`.
+    fn indices(&self, from: Seconds, to: Seconds) -> Range<usize> {
+        self.times.partition_point(|&time| time < from)
+            ..self.times.partition_point(|&time| time < to)
+    }
+
+    /// One of the trace's signals in this layout, times a factor for each time.
+    fn signal(&self, signal: &Signal, factors: &[f64]) -> Signal {
+        let mut values: Vec<Amount> = self
+            .sources
+            .iter()
+            .zip(factors)
+            .map(|(&source, &factor)| signal.values[source as usize].scaled(factor))
+            .collect();
+        let traced = |index: usize| signal.values[self.sources[index] as usize].as_f64();
+        for &seam in &self.seams {
+            let easing = self.indices(seam, seam + EASING);
+            let before_seam = traced(easing.start - 1);
+            for index in easing {
+                let carried_share = 1.0 - (self.times[index] - seam).as_f64() / EASING.as_f64();
+                let eased = traced(index) + carried_share * (before_seam - traced(index));
+                values[index] = Amount(1).scaled(eased * factors[index]);
+            }
+        }
+        Signal::new(&signal.name, signal.unit, values)
     }
 }
 
@@ -210,25 +233,30 @@ fn log_normal(sigma: f64, normal: f64) -> f64 {
 }
 
 /// The growth times the noise, at each time.
-fn noise_at(times: &[Seconds], noise: Noise, growth: f64, random: random::Random) -> Vec<f64> {
-    let usual_step = times[times.len() - 1].0 / times.len() as i64;
-    let step = (noise.correlation.0 / KNOTS).max(usual_step).max(1);
-    let mut knots = random::correlated_noise(random, step as f64, noise.correlation.as_f64())
-        .map(|own| growth * log_normal(noise.demand, own));
-    let mut draw = move || knots.next().unwrap_or(growth);
-    let (mut factors, mut from, mut left) = (Vec::with_capacity(times.len()), 0, draw());
+fn noisy_factors(times: &[Seconds], noise: Noise, growth: f64, random: Random) -> Vec<f64> {
+    let mean_spacing = times[times.len() - 1].0 / times.len() as i64;
+    let step = (noise.correlation.0 / DRAWS_PER_CORRELATION)
+        .max(mean_spacing)
+        .max(1);
+    let mut draws = random::correlated_noise(random, step as f64, noise.correlation.as_f64())
+        .map(|normal| growth * log_normal(noise.demand, normal));
+    let mut draw = move || draws.next().unwrap_or(growth);
+
+    let mut factors = Vec::with_capacity(times.len());
+    let mut step_start = 0;
+    let mut at_start = draw();
     while factors.len() < times.len() {
-        let (right, rest) = (draw(), &times[factors.len()..]);
-        let (slope, count) = (
-            (right - left) / step as f64,
-            rest.iter().take_while(|time| time.0 < from + step).count(),
-        );
-        factors.extend(
-            rest[..count]
-                .iter()
-                .map(|time| left + slope * (time.0 - from) as f64),
-        );
-        (from, left) = (from + step, right);
+        let at_end = draw();
+        let slope = (at_end - at_start) / step as f64;
+        let remaining = &times[factors.len()..];
+        let in_step = remaining
+            .iter()
+            .take_while(|time| time.0 < step_start + step)
+            .count();
+        let interpolate = |time: &Seconds| at_start + slope * (time.0 - step_start) as f64;
+        factors.extend(remaining[..in_step].iter().map(interpolate));
+        step_start += step;
+        at_start = at_end;
     }
     factors
 }

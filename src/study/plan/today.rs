@@ -1,98 +1,89 @@
-//! Every service with today's settings, one sample at a time, so that their curves can be added up and let go.
+//! Runs every service with today's settings. It goes sample by sample, so that the services' timelines can be added
+//! up and then dropped.
 
 use rayon::prelude::*;
 
 use super::Service;
-use super::fan::Fan;
-use super::fleet::{Peak, Supply};
-use super::futures::Future;
+use super::fan::BucketPeaks;
+use super::fleet::{Peak, Resource};
+use super::future::{Event, Future};
+use super::outlook::WarmStart;
 use super::sampler::{Sample, Sampler};
 use crate::base::units::Seconds;
 use crate::sim::{self, Scores, Simulator};
 use crate::study::Progress;
 
-/// One sample of one future.
-pub struct Draw {
-    /// For each service.
-    pub runs: Vec<Sampled>,
-    /// For each supply.
+/// One sample of one future, for all the services.
+pub struct FleetSample {
+    /// One for each service.
+    pub runs: Vec<SampleRun>,
+    /// One for each resource that is totalled.
     pub peaks: Vec<Peak>,
 }
 
-pub struct Sampled {
+/// One service's run of one sample.
+pub struct SampleRun {
     pub scores: Scores,
-    /// The replicas' row of a fan. Only a service that is planned alone has one drawn.
-    pub row: Vec<f32>,
-    /// The pods that the event needs, and how long they take to come.
-    pub for_event: Option<(i64, Seconds)>,
+    /// Empty in a fleet, whose pictures show only totals.
+    pub replicas: BucketPeaks,
+    /// What the future's event needs in this sample.
+    pub warm_start: Option<WarmStart>,
 }
 
-pub fn draws(
+pub fn simulate(
     services: &[Service],
     future: &Future,
-    supplies: &[Supply],
+    totalled: &[Resource],
     progress: &dyn Progress,
-) -> Vec<Draw> {
+) -> Vec<FleetSample> {
     let samplers: Vec<Sampler<'_>> = services
         .iter()
         .map(|service| Sampler::new(service, future))
         .collect();
-    let (end, samples) = (
-        services[0].stretch.demand.end(),
-        services
-            .iter()
-            .map(|service| service.samples)
-            .max()
-            .unwrap_or(1),
-    );
-    let run = |number: usize, sampler: &Sampler<'_>, simulator: &mut Simulator| {
-        let Sample { model, demand, .. } = sampler.sample(number);
-        let (scores, timeline) = simulator.timeline(&model, &demand);
-        simulator.forget_demand();
-        let for_event = sampler.event.map(|event| {
-            let node_startup = model.nodes.map(|pool| pool.startup).unwrap_or_default();
-            let during = demand.cut(event.at, event.end().min(end).max(event.at + Seconds(1)));
-            (
-                sim::pods_needed(&model, &during).peak(),
-                model.timing.sync_period + node_startup + model.lead_time(),
-            )
-        });
-        let row = if services.len() == 1 {
-            Fan::row_of(&timeline.replicas, end)
-        } else {
-            Vec::new()
-        };
-        (
-            Sampled {
+    let end = services[0].duration();
+    let samples = services.iter().map(Service::samples).max().unwrap_or(1);
+    let new_simulators = || services.iter().map(|_| Simulator::default()).collect();
+    let run_sample = |simulators: &mut Vec<Simulator>, number| {
+        let mut runs = Vec::new();
+        let mut timelines = Vec::new();
+        for (sampler, simulator) in samplers.iter().zip(simulators) {
+            let sample = sampler.sample(number);
+            let (scores, timeline) = simulator.timeline(&sample.model, &sample.demand);
+            simulator.forget_demand();
+            let replicas = if services.len() == 1 {
+                BucketPeaks::of_curve(&timeline.replicas, end)
+            } else {
+                BucketPeaks::default()
+            };
+            let warm_start = sampler.event.map(|event| warm_start(&sample, event, end));
+            runs.push(SampleRun {
                 scores,
-                row,
-                for_event,
-            },
-            timeline,
-        )
-    };
-    let simulators = || {
-        services
+                replicas,
+                warm_start,
+            });
+            timelines.push(timeline);
+        }
+        progress.advance(services.len());
+        let peaks = totalled
             .iter()
-            .map(|_| Simulator::default())
-            .collect::<Vec<_>>()
+            .map(|resource| resource.peak(services, &timelines, end))
+            .collect();
+        FleetSample { runs, peaks }
     };
-    let draws = (0..samples)
+    (0..samples)
         .into_par_iter()
-        .map_init(simulators, |simulators, number| {
-            let (runs, courses): (Vec<_>, Vec<_>) = samplers
-                .iter()
-                .zip(simulators)
-                .map(|(sampler, simulator)| run(number, sampler, simulator))
-                .unzip();
-            progress.advance(services.len());
-            Draw {
-                runs,
-                peaks: supplies
-                    .iter()
-                    .map(|supply| supply.peak(services, &courses, end))
-                    .collect(),
-            }
-        });
-    draws.collect()
+        .map_init(new_simulators, run_sample)
+        .collect()
+}
+
+fn warm_start(sample: &Sample, event: &Event, end: Seconds) -> WarmStart {
+    let model = &sample.model;
+    let event_end = event.end().min(end).max(event.at + Seconds(1));
+    let during_event = sample.demand.cut(event.at, event_end);
+    let node_startup = model.nodes.map(|pool| pool.startup).unwrap_or_default();
+    let lead = model.timing.sync_period + node_startup + model.lead_time();
+    WarmStart {
+        pods: sim::pods_needed(model, &during_event).peak(),
+        lead_seconds: lead.0,
+    }
 }
