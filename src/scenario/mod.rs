@@ -5,7 +5,6 @@
 //! and `build` turns them into the simulator's model. `notes` lists what was assumed on the way.
 
 mod assemble;
-mod assumptions;
 mod build;
 mod cluster;
 mod draft;
@@ -13,23 +12,25 @@ mod keda;
 mod load;
 mod memory;
 mod metrics;
+mod notes;
 mod open;
 mod overrides;
 mod pod;
 pub mod settings;
 mod signal;
+mod span;
 mod traces;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use assumptions::COARSEST_STEP;
 pub use build::wanted_signals;
 pub use cluster::{Cluster, within};
 pub use draft::{Draft, is_scenario_file, name_of, scenario_in};
 pub use load::{Load, RECORDED_REPLICAS, unit_of};
 pub use memory::ScenarioBuilder;
 pub use metrics::{resource_metrics, signal_names};
+pub use notes::COARSEST_STEP;
 pub use open::{read_autoscaler, read_bundle};
 pub use overrides::{
     Override, SpecEditor, is_spec_path, parse_override, parse_value, removed_item,
@@ -47,9 +48,6 @@ use crate::kube::hpa::HpaSpec;
 use crate::kube::scaled_object::Pauses;
 use crate::kube::workload::Workload;
 use crate::sim::{Demand, Model, Score};
-
-pub const CREATES_BEHAVIOR: &str = "The manifest has no `behavior`, and these settings create one. That switches the \
-    controller to its other algorithm, with other limits on scaling up.";
 
 /// An autoscaler, its workload and its load, checked and ready to simulate.
 ///
@@ -153,13 +151,11 @@ impl Scenario {
 
     /// The fix for a scenario whose overload is not scored.
     pub(crate) fn how_to_score(&self) -> String {
-        if self.model.queue.is_some() {
-            return "say how long a wait is acceptable, with --set queue.maxWaitSeconds=N".into();
-        }
-        let first = self.demand().signals.first();
-        let signal = first.map_or("SIGNAL", |signal| &signal.name);
-        let key = KeyPath::of("pods.capacity").key(signal);
-        format!("say what one Ready pod can serve, with --set '{key}=N'")
+        let signal = self.demand().signals.first();
+        how_to_score(
+            self.model.queue.is_some(),
+            signal.map(|signal| signal.name.as_str()),
+        )
     }
 
     /// What one pod costs an hour, if the scenario gives prices.
@@ -168,4 +164,13 @@ impl Scenario {
         let (cores, gibibytes) = self.pod.size();
         Some(cores * prices.core_hour + gibibytes * prices.gib_hour)
     }
+}
+
+/// The setting that would say what overload is: a wait for a queue, or else a capacity for `signal`.
+pub fn how_to_score(has_queue: bool, signal: Option<&str>) -> String {
+    if has_queue {
+        return "say how long a wait is acceptable, with --set queue.maxWaitSeconds=N".into();
+    }
+    let key = KeyPath::of("pods.capacity").key(signal.unwrap_or("SIGNAL"));
+    format!("say what one Ready pod can serve, with --set '{key}=N'")
 }

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use super::pod::Pod;
 use super::settings::{SignalSettings, TraceSettings};
-use crate::base::error::{Result, error};
+use crate::base::error::{Error, ErrorKind, Result, error};
+use crate::base::path::KeyPath;
 use crate::base::units::Seconds;
 use crate::base::words;
 use crate::kube::quantity::Quantity;
@@ -16,265 +17,340 @@ use crate::trace::{Measure, Series, Trace};
 /// The files that a scenario's trace names, as read.
 pub type Files = BTreeMap<PathBuf, Arc<Trace>>;
 
+/// Finds the series that feed each signal.
 pub struct Binder<'a> {
     pub settings: &'a TraceSettings,
     pub files: &'a Files,
-    /// The trace's own file, or what was generated.
+    /// The trace of every signal that does not name a file of its own.
     pub main: Option<&'a Trace>,
     pub pod: &'a Pod,
 }
 
-/// A signal, in cores, bytes or its own unit once multiplied by `scale`.
-pub struct Bound<'a> {
+/// A signal with its samples, of which it has at least one.
+pub struct BoundSignal<'a> {
+    pub name: String,
     pub points: Points,
+    /// Turns a sample into cores, bytes or the signal's own unit.
     pub scale: f64,
     pub trace: &'a Trace,
 }
 
+/// One signal's entry in `trace.signals`, with the trace that it reads.
+struct Binding<'a> {
+    /// The name under which the entry stands.
+    signal: &'a str,
+    settings: &'a SignalSettings,
+    trace: &'a Trace,
+}
+
 impl<'a> Binder<'a> {
-    /// The names that a signal answers to: the main container's may also carry its name.
-    pub fn aliases(&self, signal: &str) -> Vec<String> {
-        let of_main = self
-            .pod
-            .subject_of(signal)
-            .filter(|_| !signal.contains(':'));
-        [signal.to_owned()]
+    pub fn traces(&self) -> impl Iterator<Item = &'a Trace> {
+        self.main
             .into_iter()
-            .chain(of_main.map(|(main, _)| format!("{signal}:{}", main.name)))
-            .collect()
+            .chain(self.files.values().map(Arc::as_ref))
     }
 
-    /// None if the scenario does not bind it and no series has its name.
-    pub fn bind(&self, signal: &str) -> Result<Option<Bound<'a>>> {
-        let aliases = self.aliases(signal);
-        if let Some((name, settings)) = aliases
-            .iter()
-            .find_map(|name| self.settings.signals.get_key_value(name))
+    /// The names that a signal goes by: `cpu` is also `cpu:MAIN_CONTAINER`.
+    pub fn aliases(&self, signal: &str) -> Vec<String> {
+        let mut aliases = vec![signal.to_owned()];
+        if let Some((main, _)) = self.pod.subject_of(signal)
+            && !signal.contains(':')
         {
-            return self.derive(name, settings).map(Some);
+            aliases.push(format!("{signal}:{}", main.name));
         }
-        let present = aliases
-            .iter()
-            .find(|name| self.main.is_some_and(|trace| !trace.named(name).is_empty()));
-        present
-            .map(|name| self.derive(name, &SignalSettings::default()))
-            .transpose()
+        aliases
+    }
+
+    /// None if the scenario does not bind the signal and no series has its name.
+    pub fn bind(&self, signal: &str) -> Result<Option<BoundSignal<'a>>> {
+        let aliases = self.aliases(signal);
+        for alias in &aliases {
+            if let Some(settings) = self.settings.signals.get(alias) {
+                return self.derive(signal, alias, settings).map(Some);
+            }
+        }
+        for alias in &aliases {
+            if self
+                .main
+                .is_some_and(|trace| !trace.named(alias).is_empty())
+            {
+                return self
+                    .derive(signal, alias, &SignalSettings::default())
+                    .map(Some);
+            }
+        }
+        Ok(None)
+    }
+
+    fn derive(
+        &self,
+        name: &str,
+        alias: &str,
+        settings: &SignalSettings,
+    ) -> Result<BoundSignal<'a>> {
+        let trace = self.trace(settings.file.as_ref())?;
+        let binding = Binding {
+            signal: alias,
+            settings,
+            trace,
+        };
+        let mut signal = BoundSignal {
+            name: name.to_owned(),
+            points: binding.points()?,
+            scale: self
+                .scale(&binding)
+                .map_err(|error| error.of_kind(ErrorKind::Setting))?,
+            trace,
+        };
+        if let Some(replicas) = &settings.replicas {
+            self.multiply_by_replicas(&mut signal, replicas, &binding)?;
+        } else if settings.percent_of.is_some() && !settings.sum {
+            return Err(binding.lacks_replicas());
+        }
+        Ok(signal)
     }
 
     fn trace(&self, file: Option<&PathBuf>) -> Result<&'a Trace> {
-        let trace = file.map_or(self.main, |file| self.files.get(file).map(Arc::as_ref));
+        let trace = match file {
+            Some(file) => self.files.get(file).map(Arc::as_ref),
+            None => self.main,
+        };
         trace.ok_or_else(|| {
             error!("a signal has no file to come from")
                 .help("set trace.file, which cannot change within a sweep")
         })
     }
 
-    fn derive(&self, signal: &str, settings: &SignalSettings) -> Result<Bound<'a>> {
-        let trace = self.trace(settings.file.as_ref())?;
-        let key = crate::base::path::KeyPath::of("trace.signals").key(signal);
-        let refuse = |error: crate::Error| Err(trace.error(error));
-        let pattern = settings.column.as_deref().unwrap_or(signal);
-        let chosen = trace.select(pattern)?;
-        if chosen.len() > 1 && !settings.sum {
-            let error = error!(
-                "`{pattern}` matches {} series: {}",
-                chosen.len(),
-                words::list(chosen.iter().map(|own| &own.name))
-            );
-            return refuse(error.help(format!(
-                "name one, or add them up with --set {key}.sum=true"
+    fn scale(&self, binding: &Binding<'_>) -> Result<f64> {
+        let key = binding.key();
+        let scale = binding.settings.scale.unwrap_or(1.0);
+        if scale < 0.0 {
+            return Err(error!("{key}.scale is {scale}, and must not be negative"));
+        }
+        let Some(base) = &binding.settings.percent_of else {
+            return Ok(scale);
+        };
+        let whole = self
+            .hundred_percent(binding.signal, base)
+            .map_err(|error| error.about(format!("{key}.percentOf")))?;
+        Ok(scale * whole / 100.0)
+    }
+
+    /// In cores or bytes.
+    fn hundred_percent(&self, signal: &str, base: &str) -> Result<f64> {
+        let subject = self.pod.subject_of(signal);
+        let milli = match base {
+            "request" => subject.and_then(|(container, resource)| container.request(resource)),
+            "limit" => subject.and_then(|(container, resource)| container.limit(resource)),
+            quantity => {
+                let milli = quantity.parse().and_then(Quantity::milli);
+                Some(milli.map_err(|error| error.help("write request, limit or a quantity"))?)
+            }
+        };
+        match milli {
+            Some(milli) => Ok(milli.as_f64() / 1000.0),
+            None => Err(error!("`{signal}` has no {base}").help("write the quantity itself")),
+        }
+    }
+
+    /// Turns one pod's usage into the demand on all pods. `replicas` is a series or a number.
+    fn multiply_by_replicas(
+        &self,
+        signal: &mut BoundSignal<'_>,
+        replicas: &str,
+        binding: &Binding<'_>,
+    ) -> Result<()> {
+        let settings = binding.settings;
+        let trace = self.trace(settings.replicas_file.as_ref().or(settings.file.as_ref()))?;
+        let (first_usage, _) = signal.extent();
+        let replicas = replica_points(replicas, trace, first_usage)?;
+        let (first_count, _) = replicas.samples[0];
+
+        let samples = &mut signal.points.samples;
+        samples.retain(|&(time, _)| time >= first_count);
+        if samples.is_empty() {
+            return Err(binding.trace.error(error!(
+                "`{}` and its replica series have no time in common",
+                binding.pattern()
             )));
         }
-        let mut parts = Vec::new();
-        for series in &chosen {
-            series.fault.clone().map_or(Ok(()), Err)?;
-            if settings.rate.is_none() && is_counter(series) {
-                let what = if series.measure == Measure::PerInterval {
-                    "a total for each interval"
-                } else {
-                    "a counter"
-                };
-                return refuse(
-                    error!("`{}` is {what}, not a load", series.name)
-                        .help(format!("take its rate a second with --set {key}.rate=true, or keep it with rate=false")),
-                );
-            }
-            if settings.percent_of.is_none() && is_percent(series, signal) {
-                return refuse(
-                    error!(
-                        "`{}` is in percent. Utilization falls as pods are added, so it cannot be replayed as demand",
-                        series.name
-                    )
-                    .help(format!(
-                        "say what it is a percentage of, and how many pods ran: \
-                     --set {key}.percentOf=request (or limit, or a quantity) --set {key}.replicas=SERIES_OR_COUNT"
-                    )),
-                );
-            }
-            parts.push(if settings.rate == Some(true) {
-                Points::rate_of(series)
-            } else {
-                Points::of(series)
-            });
+        let counts: Vec<f64> = replicas
+            .values_at(samples.iter().map(|&(time, _)| time))
+            .collect();
+        // Demand is what the load costs above the idle amount, which each pod's usage includes.
+        let idle = self.idle_usage(binding.signal).unwrap_or(0.0);
+        for ((_, value), pods) in samples.iter_mut().zip(counts) {
+            // A negative value stays negative, to be refused with the others.
+            let floor = value.min(0.0);
+            *value = (*value * signal.scale - idle).max(floor) * pods;
         }
-        let mut points = if parts.len() == 1 {
+        signal.scale = 1.0;
+        Ok(())
+    }
+
+    /// In cores or bytes, if the signal is a container's and the scenario states it.
+    fn idle_usage(&self, signal: &str) -> Option<f64> {
+        let (container, resource) = self.pod.subject_of(signal)?;
+        let idle = self.pod.idle(container, resource)?;
+        Some(resource.unit().value(idle))
+    }
+}
+
+impl Binding<'_> {
+    fn key(&self) -> KeyPath {
+        KeyPath::of("trace.signals").key(self.signal)
+    }
+
+    fn pattern(&self) -> &str {
+        self.settings.column.as_deref().unwrap_or(self.signal)
+    }
+
+    /// The sum of the series that the pattern selects, or of their rates.
+    fn points(&self) -> Result<Points> {
+        let pattern = self.pattern();
+        let selected = self.trace.select(pattern)?;
+        if selected.len() > 1 && !self.settings.sum {
+            let names = words::list(selected.iter().map(|series| &series.name));
+            let error = error!("`{pattern}` matches {} series: {names}", selected.len());
+            let help = format!(
+                "name one, or add them up with --set {}.sum=true",
+                self.key()
+            );
+            return Err(self.trace.error(error.help(help)));
+        }
+        let takes_rate = self.settings.rate == Some(true);
+        let points_of = if takes_rate {
+            Points::rate_of
+        } else {
+            Points::of
+        };
+        let mut parts = Vec::new();
+        for series in selected {
+            check_readable(series)?;
+            self.check_is_demand(series)
+                .map_err(|error| self.trace.error(error))?;
+            parts.push(points_of(series));
+        }
+        let points = if parts.len() == 1 {
             parts.remove(0)
         } else {
             Points::sum(parts)
         };
         if points.samples.is_empty() {
-            return refuse(error!(
-                "`{pattern}` has no finite value{}",
-                if settings.rate == Some(true) {
-                    "s to take a rate of"
-                } else {
-                    ""
-                }
-            ));
+            let lacking = if takes_rate {
+                "values to take a rate of"
+            } else {
+                "value"
+            };
+            return Err(self
+                .trace
+                .error(error!("`{pattern}` has no finite {lacking}")));
         }
-        let scale = settings.scale.unwrap_or(1.0);
-        if scale < 0.0 {
-            return Err(error!("{key}.scale is {scale}, and must not be negative"));
-        }
-        let whole = settings.percent_of.as_deref().map(|base| {
-            self.whole(signal, base)
-                .map_err(|e| e.about(format!("{key}.percentOf")))
-        });
-        let scale = whole
-            .transpose()?
-            .map_or(scale, |whole| scale * whole / 100.0);
-        let Some(replicas) = &settings.replicas else {
-            if settings.percent_of.is_some() && !settings.sum {
-                return refuse(
-                    error!("`{pattern}` is one pod's percentage, and total demand needs the pods that ran").help(
-                        format!(
-                            "--set {key}.replicas=SERIES_OR_COUNT, or {key}.sum=true if there is a series for each pod"
-                        ),
-                    ),
-                );
-            }
-            return Ok(Bound {
-                points,
-                scale,
-                trace,
-            });
-        };
-        let replicas = self.replicas(
-            replicas,
-            self.trace(settings.replicas_file.as_ref().or(settings.file.as_ref()))?,
-            &points,
-        )?;
-        // Demand is what the load costs above the idle amount, which each pod's usage includes.
-        let idle = self
-            .pod
-            .subject_of(signal)
-            .and_then(|(own, resource)| Some(resource.unit().value(self.pod.idle(own, resource)?)));
-        points
-            .samples
-            .retain(|sample| sample.0 >= replicas.samples[0].0);
-        let counts: Vec<f64> = replicas
-            .values_at(points.samples.iter().map(|sample| sample.0))
-            .collect();
-        for ((_, value), pods) in points.samples.iter_mut().zip(counts) {
-            // A negative value stays negative, to be refused with the others.
-            *value = (*value * scale - idle.unwrap_or(0.0)).max(value.min(0.0)) * pods;
-        }
-        if points.samples.is_empty() {
-            return refuse(error!(
-                "`{pattern}` and its replica series have no time in common"
-            ));
-        }
-        Ok(Bound {
-            points,
-            scale: 1.0,
-            trace,
-        })
+        Ok(points)
     }
 
-    /// What 100% is, in cores or bytes.
-    fn whole(&self, signal: &str, base: &str) -> Result<f64> {
-        let subject = self.pod.subject_of(signal);
-        let milli = match base {
-            "request" => subject.and_then(|(container, resource)| container.request(resource)),
-            "limit" => subject.and_then(|(container, resource)| container.limit(resource)),
-            quantity => Some(
-                quantity
-                    .parse::<Quantity>()
-                    .and_then(Quantity::milli)
-                    .map_err(|e| e.help("write request, limit or a quantity"))?,
-            ),
-        };
-        milli
-            .map(|milli| milli.as_f64() / 1000.0)
-            .ok_or_else(|| error!("`{signal}` has no {base}").help("write the quantity itself"))
+    /// Refuses a counter or a percentage, unless the settings say what to make of it.
+    fn check_is_demand(&self, series: &Series) -> Result<()> {
+        let name = &series.name;
+        let key = self.key();
+        if self.settings.rate.is_none() && is_counter(series) {
+            let what = match series.measure {
+                Measure::PerInterval => "a total for each interval",
+                _ => "a counter",
+            };
+            let help = format!(
+                "take its rate a second with --set {key}.rate=true, or keep it with rate=false"
+            );
+            return Err(error!("`{name}` is {what}, not a load").help(help));
+        }
+        if self.settings.percent_of.is_none() && is_percent(series, self.signal) {
+            let error = error!(
+                "`{name}` is in percent. Utilization falls as pods are added, so it cannot be \
+                 replayed as demand"
+            );
+            return Err(error.help(format!(
+                "say what it is a percentage of, and how many pods ran: \
+                 --set {key}.percentOf=request (or limit, or a quantity) \
+                 --set {key}.replicas=SERIES_OR_COUNT"
+            )));
+        }
+        Ok(())
     }
 
-    fn replicas(&self, name: &str, trace: &Trace, usage: &Points) -> Result<Points> {
-        let (count, series) = (
-            name.parse::<f64>().ok().filter(|count| count.is_finite()),
-            trace.select(name),
+    fn lacks_replicas(&self) -> Error {
+        let key = self.key();
+        let error = error!(
+            "`{}` is one pod's percentage, and total demand needs the pods that ran",
+            self.pattern()
         );
-        let points = match (count, series.as_deref()) {
-            (Some(count), Err(_)) => Points {
-                samples: vec![(usage.samples[0].0, count)],
-                overruled: 0,
-            },
-            (_, Ok([only])) => only
-                .fault
-                .clone()
-                .map_or_else(|| Ok(Points::of(only)), Err)?,
-            (_, Ok(several)) => {
-                return Err(trace.error(error!(
-                    "`{name}` matches {} series, and the replicas are one",
-                    several.len()
-                )));
-            }
-            (None, Err(cause)) => return Err(cause.clone()),
-        };
-        if points.samples.is_empty() {
-            Err(trace.error(error!("`{name}` has no finite value")))
-        } else {
-            Ok(points)
-        }
+        self.trace.error(error.help(format!(
+            "--set {key}.replicas=SERIES_OR_COUNT, or {key}.sum=true if there is a series for each pod"
+        )))
     }
 }
 
-/// By Prometheus' naming, and by hardly ever falling.
-fn is_counter(series: &Series) -> bool {
-    let is_named_so = series
-        .name
-        .split('{')
-        .next()
-        .is_some_and(|name| name.ends_with("_total") && !name.contains(['(', ':']));
-    let only_rises = || {
-        let samples = series.finite();
-        let falls = samples
-            .windows(2)
-            .filter(|pair| pair[1].1 < pair[0].1)
-            .count();
-        falls * 4
-            < samples
-                .windows(2)
-                .filter(|pair| pair[1].1 > pair[0].1)
-                .count()
-    };
-    series.measure == Measure::PerInterval || (is_named_so && only_rises())
+impl BoundSignal<'_> {
+    /// The times of its first and last samples.
+    pub fn extent(&self) -> (Seconds, Seconds) {
+        let samples = &self.points.samples;
+        (samples[0].0, samples[samples.len() - 1].0)
+    }
 }
 
-/// By its cells or its name. A series with the signal's very name is that signal, whatever the name says.
+/// The series called `name` or, if there is none and `name` is a number, that count from `start` on.
+fn replica_points(name: &str, trace: &Trace, start: Seconds) -> Result<Points> {
+    let selected = match (trace.select(name), name.parse::<f64>()) {
+        (Err(_), Ok(count)) if count.is_finite() => {
+            return Ok(Points {
+                samples: vec![(start, count)],
+                overruled: 0,
+            });
+        }
+        (selected, _) => selected?,
+    };
+    let [series] = selected[..] else {
+        return Err(trace.error(error!(
+            "`{name}` matches {} series, and the replicas are one",
+            selected.len()
+        )));
+    };
+    check_readable(series)?;
+    let points = Points::of(series);
+    if points.samples.is_empty() {
+        return Err(trace.error(error!("`{name}` has no finite value")));
+    }
+    Ok(points)
+}
+
+/// A cell that could not be read matters only once its series is used.
+fn check_readable(series: &Series) -> Result<()> {
+    match &series.fault {
+        Some(error) => Err(error.clone()),
+        None => Ok(()),
+    }
+}
+
+/// Goes by what the file says, or by Prometheus' naming together with the values.
+fn is_counter(series: &Series) -> bool {
+    let metric = series.name.split('{').next().unwrap_or_default();
+    let is_named_so = metric.ends_with("_total") && !metric.contains(['(', ':']);
+    series.measure == Measure::PerInterval || (is_named_so && hardly_ever_falls(series))
+}
+
+/// A counter falls only when it is reset.
+fn hardly_ever_falls(series: &Series) -> bool {
+    let samples = series.finite();
+    let changes = samples.windows(2).map(|pair| pair[1].1 - pair[0].1);
+    let falls = changes.clone().filter(|&change| change < 0.0).count();
+    let rises = changes.filter(|&change| change > 0.0).count();
+    falls * 4 < rises
+}
+
+/// Goes by the cells or the name. A series with exactly the signal's name is taken at its word.
 fn is_percent(series: &Series, signal: &str) -> bool {
     let name = series.name.to_lowercase();
     let is_named_so = ["%", "percent", "utilization", "utilisation"]
         .iter()
         .any(|word| name.contains(word));
     series.measure == Measure::Percent || (is_named_so && series.name != signal)
-}
-
-impl Bound<'_> {
-    pub fn span(&self) -> (Seconds, Seconds) {
-        (
-            self.points.samples[0].0,
-            self.points.samples[self.points.samples.len() - 1].0,
-        )
-    }
 }

@@ -46,14 +46,19 @@ impl Traces {
         Ok(())
     }
 
-    /// The load made of those `wanted` signals that the traces supply.
-    pub fn bind(&self, settings: &TraceSettings, pod: &Pod, wanted: Vec<String>) -> Result<Load> {
+    /// The trace of every signal that does not name a file of its own.
+    pub fn main(&self, settings: &TraceSettings) -> Option<&Trace> {
         let file = settings.file.as_ref().and_then(|file| self.files.get(file));
         let main = self.generated.as_ref().or(self.samples.as_ref()).or(file);
+        main.map(Arc::as_ref)
+    }
+
+    /// The load made of those `wanted` signals that the traces supply.
+    pub fn bind(&self, settings: &TraceSettings, pod: &Pod, wanted: Vec<String>) -> Result<Load> {
         let binder = Binder {
             settings,
             files: &self.files,
-            main: main.map(Arc::as_ref),
+            main: self.main(settings),
             pod,
         };
         Load::new(&binder, wanted).map_err(|error| error.of_kind(ErrorKind::Trace))

@@ -6,7 +6,7 @@ use super::objectives::Objectives;
 use super::run::{Detail, Run};
 use crate::base::error::{Result, error};
 use crate::note::Notes;
-use crate::scenario::{CREATES_BEHAVIOR, Scenario, SpecEditor, is_spec_path};
+use crate::scenario::{Scenario, SpecEditor, is_spec_path};
 use crate::sim::{Curve, Score, Scores, Simulator};
 
 /// How many replica curves are drawn from the front.
@@ -68,7 +68,7 @@ impl Sweep {
             .map(|axis| &axis.path)
             .filter(|path| is_spec_path(path));
         if SpecEditor::new(&scenario.spec, paths).is_ok_and(|editor| editor.creates_behavior) {
-            notes.assume(CREATES_BEHAVIOR);
+            notes.assume(crate::note::ScenarioNote::CreatesBehavior);
         }
         if results
             .grid
