@@ -1,10 +1,11 @@
 //! What a picture shows, apart from how it is drawn.
 
-use crate::base::units::Seconds;
 use crate::sim::Curve;
 
+/// Pairs of `x` and `y`.
 pub type Points = Vec<(f64, f64)>;
 
+/// One picture.
 #[derive(Debug, Clone, Default)]
 pub struct Figure {
     pub title: String,
@@ -13,6 +14,7 @@ pub struct Figure {
     pub panels: Vec<Panel>,
 }
 
+/// One chart, with axes and a legend of its own.
 #[derive(Debug, Clone)]
 pub struct Panel {
     pub title: String,
@@ -20,7 +22,7 @@ pub struct Panel {
     pub y: YAxis,
     /// From back to front.
     pub marks: Vec<Mark>,
-    /// Stretches of overload.
+    /// When each overload begins and ends. These times are shaded red.
     pub shades: Vec<(f64, f64)>,
 }
 
@@ -28,7 +30,7 @@ pub struct Panel {
 pub enum XAxis {
     /// Seconds from 0 to `end`; `epoch` is the Unix time of 0.
     Time { end: f64, epoch: Option<i64> },
-    /// With its title.
+    /// Any number. It holds the axis's title.
     Number(String),
     /// The one at index `i` stands at `x = i`.
     Categories(Vec<String>),
@@ -42,6 +44,7 @@ pub enum YAxis {
     Duration,
 }
 
+/// One series of points, and how it looks.
 #[derive(Debug, Clone)]
 pub struct Mark {
     /// Empty to stay out of the legend.
@@ -57,21 +60,21 @@ pub enum Shape {
     Steps,
     Dashed,
     Area,
-    /// Down to these points.
+    /// The area between the mark's points and these lower ones.
     Band(Points),
     /// With dots, joined by straight lines.
     Line,
     Dots {
         radius: i32,
     },
-    /// Bar `slot` of the `of` that stand side by side at each category.
+    /// Several bars stand side by side at each category: `of` says how many, and `slot` which of them this is.
     Bars {
         slot: usize,
         of: usize,
     },
 }
 
-/// Okabe and Ito's colours, which stay apart for colour-blind readers.
+/// A colour as red, green and blue. The named ones are Okabe and Ito's, which stay apart for colour-blind readers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Ink(pub u8, pub u8, pub u8);
 
@@ -123,46 +126,6 @@ impl Panel {
 }
 
 pub fn points_of(curve: &Curve) -> Points {
-    curve
-        .0
-        .iter()
-        .map(|&(time, value): &(Seconds, i64)| (time.as_f64(), value as f64))
-        .collect()
-}
-
-/// For each of `count` columns of time, each `width` long, the lowest and highest value that holds in it.
-/// A column with no finite value has NaN.
-pub fn columns(points: &[(f64, f64)], width: f64, count: usize) -> Vec<(f64, f64)> {
-    let mut columns = vec![(f64::NAN, f64::NAN); count];
-    let ends = points
-        .iter()
-        .skip(1)
-        .map(|point| point.0)
-        .chain([f64::INFINITY]);
-    for (&(from, value), to) in points
-        .iter()
-        .zip(ends)
-        .filter(|(point, _)| point.1.is_finite())
-    {
-        let first = ((from / width) as usize).min(count - 1);
-        let after = ((to / width).ceil() as usize).clamp(first + 1, count);
-        columns[first..after]
-            .iter_mut()
-            .for_each(|column| *column = (column.0.min(value), column.1.max(value)));
-    }
-    columns
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_column_shows_everything_that_holds_in_it() {
-        let points = [(0.0, 1.0), (14.0, 9.0), (15.0, 2.0), (30.0, 3.0)];
-        assert_eq!(
-            columns(&points, 10.0, 4),
-            [(1.0, 1.0), (1.0, 9.0), (2.0, 2.0), (3.0, 3.0)]
-        );
-    }
+    let steps = curve.0.iter();
+    steps.map(|&(time, value)| (time.as_f64(), value as f64)).collect()
 }

@@ -7,6 +7,10 @@ use super::render::{self, html, picture};
 use super::{Contents, Report};
 use crate::base::error::{Error, Place, Result, error};
 
+/// A name, and what writes the contents.
+type File<'a> = (String, Contents<'a>);
+
+/// A folder that results are written to.
 #[derive(Debug)]
 pub struct Folder {
     pub path: PathBuf,
@@ -36,39 +40,12 @@ impl Folder {
 
     /// The report's own files and pictures, with `summary.json` and, if it has pictures, `report.html`.
     pub fn write_report(&self, report: &Report<'_>, with_svg: bool) -> Result<Vec<String>> {
-        let mut files: Vec<(String, Contents<'_>)> = Vec::new();
-        if !report.figures.is_empty() {
-            files.push((
-                "report.html".into(),
-                Box::new(|out| html::write(report, out)),
-            ));
-        }
-        for (name, figure) in &report.figures {
-            files.push((
-                format!("{name}.png"),
-                Box::new(move |out| picture::png(figure, out)),
-            ));
-            if with_svg {
-                files.push((
-                    format!("{name}.svg"),
-                    Box::new(move |out| out.write_all(picture::svg(figure, None)?.as_bytes())),
-                ));
-            }
-        }
-        files.push((
-            "summary.json".into(),
-            Box::new(|out| out.write_all(render::json(report).as_bytes())),
-        ));
-        let written = self.write(&report.files.iter().chain(&files).collect::<Vec<_>>())?;
-        for path in report
-            .outdated
-            .iter()
-            .map(|name| self.path.join(name))
-            .filter(|path| path.is_file() && !self.is_input(path))
-        {
-            std::fs::remove_file(&path).map_err(|cause| unwritable(&path, &cause))?;
-        }
-        Ok(written)
+        let mut rendered = pictures(report, with_svg);
+        rendered.push(file("summary.json".into(), |out| out.write_all(render::json(report).as_bytes())));
+        let files: Vec<_> = report.files.iter().chain(&rendered).collect();
+        let names = self.write(&files)?;
+        self.remove(report.outdated)?;
+        Ok(names)
     }
 
     /// Only the report's own files.
@@ -76,9 +53,10 @@ impl Folder {
         self.write(&report.files.iter().collect::<Vec<_>>())
     }
 
-    /// Writes none of them if one is an input. Gives their names.
-    pub fn write(&self, files: &[&(String, Contents<'_>)]) -> Result<Vec<String>> {
-        for path in files.iter().map(|file| self.path.join(&file.0)) {
+    /// Returns the names of the files. If one of them is an input, none is written.
+    pub fn write(&self, files: &[&File<'_>]) -> Result<Vec<String>> {
+        for (name, _) in files {
+            let path = self.path.join(name);
             if self.is_input(&path) {
                 return Err(error!("this is an input, and would be overwritten")
                     .at(Place::file(path.display()))
@@ -90,7 +68,18 @@ impl Folder {
             self.replace(&path, contents)
                 .map_err(|cause| unwritable(&path, &cause))?;
         }
-        Ok(files.iter().map(|file| file.0.clone()).collect())
+        Ok(files.iter().map(|(name, _)| name.clone()).collect())
+    }
+
+    /// Removes those of the files that exist and are not inputs.
+    fn remove(&self, names: &[&str]) -> Result<()> {
+        for name in names {
+            let path = self.path.join(name);
+            if path.is_file() && !self.is_input(&path) {
+                std::fs::remove_file(&path).map_err(|cause| unwritable(&path, &cause))?;
+            }
+        }
+        Ok(())
     }
 
     fn is_input(&self, path: &Path) -> bool {
@@ -106,11 +95,28 @@ impl Folder {
         contents(&mut out)?;
         out.flush()?;
         drop(out);
-        draft
-            .persist(path)
-            .map(drop)
-            .map_err(|failure| failure.error)
+        draft.persist(path)?;
+        Ok(())
     }
+}
+
+/// The page and an image of each figure, if the report has any.
+fn pictures<'a>(report: &'a Report<'_>, with_svg: bool) -> Vec<File<'a>> {
+    let mut files = Vec::new();
+    if !report.figures.is_empty() {
+        files.push(file("report.html".into(), |out| html::write(report, out)));
+    }
+    for (name, figure) in &report.figures {
+        files.push(file(format!("{name}.png"), |out| picture::png(figure, out)));
+        if with_svg {
+            files.push(file(format!("{name}.svg"), |out| out.write_all(picture::svg(figure, None)?.as_bytes())));
+        }
+    }
+    files
+}
+
+fn file<'a>(name: String, contents: impl Fn(&mut dyn Write) -> io::Result<()> + 'a) -> File<'a> {
+    (name, Box::new(contents))
 }
 
 fn unwritable(path: &Path, cause: &io::Error) -> Error {
@@ -121,18 +127,12 @@ fn unwritable(path: &Path, cause: &io::Error) -> Error {
 
 /// A name that is safe as one part of a path.
 pub fn file_name(name: &str) -> String {
-    let safe = name.chars().take(200).map(|c| {
-        if c.is_alphanumeric() || "._-".contains(c) {
-            c
-        } else {
-            '-'
-        }
-    });
-    Some(
-        safe.collect::<String>()
-            .trim_start_matches(['.', '-'])
-            .to_owned(),
-    )
-    .filter(|name| !name.is_empty())
-    .unwrap_or("unnamed".into())
+    let is_unsafe = |character: char| !character.is_alphanumeric() && !"._-".contains(character);
+    let shortened: String = name.chars().take(200).collect();
+    let safe = shortened.replace(is_unsafe, "-");
+    // A leading dot would hide the file or climb out of the folder, and a leading dash would look like a flag.
+    match safe.trim_start_matches(['.', '-']) {
+        "" => "unnamed".to_owned(),
+        trimmed => trimmed.to_owned(),
+    }
 }

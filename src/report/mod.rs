@@ -28,8 +28,10 @@ use self::figure::Figure;
 use crate::note::Notes;
 use crate::study::run::Run;
 
+/// Writes a file when its turn comes, so that a long one is never held in memory.
 pub type Contents<'a> = Box<dyn Fn(&mut dyn Write) -> io::Result<()> + 'a>;
 
+/// A study's answer in words, tables, pictures and files, in no format yet.
 #[derive(Default)]
 pub struct Report<'a> {
     pub title: String,
@@ -50,6 +52,7 @@ pub struct Report<'a> {
     pub explained: Option<(&'a Run, &'static str)>,
 }
 
+/// What kind of news the verdict is, which gives it its colour.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Tone {
     #[default]
@@ -104,6 +107,12 @@ impl Cell {
     }
 }
 
+impl Block {
+    fn is_for_page_only(&self) -> bool {
+        matches!(self, Block::Table(table) if table.is_for_page_only)
+    }
+}
+
 impl Table {
     pub fn new<T: Into<String>>(
         title: &str,
@@ -120,13 +129,8 @@ impl Table {
     }
 
     pub fn of_pairs(title: &str, pairs: impl IntoIterator<Item = (String, String)>) -> Self {
-        Self::new(
-            title,
-            [""; 0],
-            pairs
-                .into_iter()
-                .map(|(name, value)| vec![name.into(), value.into()]),
-        )
+let row = |(name, value): (String, String)| vec![name.into(), value.into()];
+Self { title: title.into(), rows: pairs.into_iter().map(row).collect(), ..Self::default() }
     }
 
     pub fn for_page_only(self) -> Self {
@@ -158,16 +162,15 @@ impl<'a> Report<'a> {
         self.blocks.push(Block::Text(text.into()));
     }
 
-    /// An empty table or list is left out.
+    /// An empty table is left out.
     fn table(&mut self, table: Table) {
-        self.blocks
-            .extend((!table.rows.is_empty()).then_some(Block::Table(table)));
+if !table.rows.is_empty() { self.blocks.push(Block::Table(table)); }
     }
 
+    /// An empty list is left out.
     fn list(&mut self, heading: impl Into<String>, items: impl IntoIterator<Item = String>) {
         let items: Vec<String> = items.into_iter().collect();
-        self.blocks
-            .extend((!items.is_empty()).then(|| Block::List(heading.into(), items)));
+if !items.is_empty() { self.blocks.push(Block::List(heading.into(), items)); }
     }
 
     /// Adds the fields of a struct, or the keys of a map, to the summary.

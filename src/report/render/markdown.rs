@@ -1,59 +1,39 @@
 //! A report for a pull-request comment.
 
 use super::{printable, printable_lines};
+use crate::report::note::sentences;
 use crate::report::{Block, Report, Table};
 
 pub fn report(report: &Report<'_>) -> String {
-    let mut parts = vec![
+    let mut paragraphs = vec![
         format!("### {}", escaped(&report.title)),
         format!("**{}**", escaped(&report.verdict)),
     ];
     for block in &report.blocks {
-        match block {
-            Block::Text(text) => parts.push(escaped(text)),
-            Block::Table(own) if own.is_for_page_only => {}
-            Block::Table(own) => parts.push(headed(&own.title, table(own))),
-            Block::List(heading, items) => parts.push(headed(heading, list(items))),
-            Block::Code(code) => {
-                // A fence is closed only by one at least as long.
-                let fence = "`".repeat(
-                    code.split(|c| c != '`')
-                        .map(str::len)
-                        .max()
-                        .unwrap_or(0)
-                        .max(2)
-                        + 1,
-                );
-                parts.push(format!("{fence}diff\n{}\n{fence}", printable_lines(code)));
-            }
+        if !block.is_for_page_only() {
+            paragraphs.push(paragraph(block));
         }
     }
     let notes = &report.notes;
-    parts.extend((!notes.warnings.is_empty()).then(|| {
-        headed(
-            "Warnings",
-            list(&crate::report::note::sentences(&notes.warnings)),
-        )
-    }));
-    let assumed = || {
-        format!(
-            "<details><summary>Assumed</summary>\n\n{}\n\n</details>",
-            list(&crate::report::note::sentences(&notes.assumptions))
-        )
-    };
-    parts.extend((!notes.assumptions.is_empty()).then(assumed));
-    parts.join("\n\n") + "\n"
+    if !notes.warnings.is_empty() {
+        paragraphs.push(headed("Warnings", list(&sentences(&notes.warnings))));
+    }
+    if !notes.assumptions.is_empty() {
+        let assumptions = list(&sentences(&notes.assumptions));
+        paragraphs.push(format!(
+            "<details><summary>Assumed</summary>\n\n{assumptions}\n\n</details>"
+        ));
+    }
+    paragraphs.join("\n\n") + "\n"
 }
 
-fn escaped(text: &str) -> String {
-    let escape = |c: char| match c {
-        '<' => "&lt;".into(),
-        '>' => "&gt;".into(),
-        '&' => "&amp;".into(),
-        '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '#' | '~' | '$' | '@' => format!("\\{c}"),
-        _ => c.to_string(),
-    };
-    printable(text).chars().map(escape).collect()
+fn paragraph(block: &Block) -> String {
+    match block {
+        Block::Text(text) => escaped(text),
+        Block::Table(table) => headed(&table.title, grid(table)),
+        Block::List(heading, items) => headed(heading, list(items)),
+        Block::Code(code) => fenced(code),
+    }
 }
 
 fn headed(heading: &str, body: String) -> String {
@@ -65,39 +45,50 @@ fn headed(heading: &str, body: String) -> String {
 }
 
 fn list(items: &[String]) -> String {
-    items
+    let lines: Vec<String> = items
         .iter()
         .map(|item| format!("- {}", escaped(item)))
-        .collect::<Vec<_>>()
-        .join("\n")
+        .collect();
+    lines.join("\n")
 }
 
-fn table(table: &Table) -> String {
-    let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
-    let header = table
-        .header
-        .clone()
-        .unwrap_or_else(|| vec![String::new(); 2]);
-    let rule = (0..header.len())
-        .map(|column| {
-            if table.is_numeric(column) {
-                "--:"
-            } else {
-                "---"
-            }
-            .to_owned()
-        })
+fn grid(table: &Table) -> String {
+    // Markdown has no table without a header, so names and values get an empty one.
+    let header: Vec<String> = match &table.header {
+        Some(names) => names.iter().map(|name| escaped(name)).collect(),
+        None => vec![String::new(); 2],
+    };
+    let alignments: Vec<&str> = (0..header.len())
+        .map(|column| if table.is_numeric(column) { "--:" } else { "---" })
         .collect();
-    let rows = table
-        .rows
-        .iter()
-        .map(|row| line(row.iter().map(|cell| escaped(&cell.text)).collect()));
-    [
-        line(header.iter().map(|name| escaped(name)).collect()),
-        line(rule),
-    ]
-    .into_iter()
-    .chain(rows)
-    .collect::<Vec<_>>()
-    .join("\n")
+    let mut lines = vec![header.join(" | "), alignments.join(" | ")];
+    for row in &table.rows {
+        let cells: Vec<String> = row.iter().map(|cell| escaped(&cell.text)).collect();
+        lines.push(cells.join(" | "));
+    }
+    format!("| {} |", lines.join(" |\n| "))
+}
+
+/// A fence is closed only by one at least as long, so it is longer than any run of backticks in the code.
+fn fenced(code: &str) -> String {
+    let backtick_runs = code.split(|character| character != '`');
+    let longest_run = backtick_runs.map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat((longest_run + 1).max(3));
+    format!("{fence}diff\n{}\n{fence}", printable_lines(code))
+}
+
+fn escaped(text: &str) -> String {
+    let mut escaped = String::new();
+    for character in printable(text).chars() {
+        match character {
+            '<' => escaped.push_str("&lt;"),
+            '>' => escaped.push_str("&gt;"),
+            '&' => escaped.push_str("&amp;"),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '#' | '~' | '$' | '@' => {
+                escaped.extend(['\\', character]);
+            }
+            _ => escaped.push(character),
+        }
+    }
+    escaped
 }

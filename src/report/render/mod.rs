@@ -1,54 +1,60 @@
-//! One file for each format. A user's text stays text in all of them.
+//! One module for each format. A user's text stays text in all of them.
 
+mod columns;
 pub mod csv;
 pub mod html;
 pub mod markdown;
 pub mod picture;
 pub mod terminal;
-mod ticks;
 
 use serde_json::Value;
 
 use super::Report;
+use super::note::sentences;
 use crate::base::document;
 
 /// The summary, with the notes.
 pub fn json(report: &Report<'_>) -> String {
-    fn tidy(value: &mut Value) {
-        match value {
-            Value::Number(own) if own.is_f64() => {
-                *value = own.as_f64().map_or(Value::Null, document::number)
-            }
-            Value::Array(items) => items.iter_mut().for_each(tidy),
-            Value::Object(fields) => fields.values_mut().for_each(tidy),
-            _ => {}
-        }
-    }
     let mut summary = Value::Object(report.summary.clone());
-    summary["assumptions"] = super::note::sentences(&report.notes.assumptions).into();
-    summary["warnings"] = super::note::sentences(&report.notes.warnings).into();
-    tidy(&mut summary);
+    summary["assumptions"] = sentences(&report.notes.assumptions).into();
+    summary["warnings"] = sentences(&report.notes.warnings).into();
+    simplify_numbers(&mut summary);
     format!("{summary:#}\n")
 }
 
-/// On one line, with the characters that would steer a terminal or reorder text written as escapes.
-pub fn printable(text: &str) -> String {
-    let is_steering = |c: char| {
-        c.is_control()
-            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
-    };
-    text.chars()
-        .map(|c| {
-            if is_steering(c) {
-                c.escape_default().to_string()
-            } else {
-                c.to_string()
-            }
-        })
-        .collect()
+/// Makes `3.0` into `3`, at any depth.
+fn simplify_numbers(value: &mut Value) {
+    match value {
+        Value::Number(number) if number.is_f64() => {
+            *value = number.as_f64().map_or(Value::Null, document::number);
+        }
+        Value::Array(items) => items.iter_mut().for_each(simplify_numbers),
+        Value::Object(fields) => fields.values_mut().for_each(simplify_numbers),
+        _ => {}
+    }
 }
 
-/// Likewise, keeping the line breaks.
+/// The text on one line, with its unprintable characters written as escapes.
+pub fn printable(text: &str) -> String {
+    let mut printable = String::with_capacity(text.len());
+    for character in text.chars() {
+        if is_unprintable(character) {
+            printable.extend(character.escape_default());
+        } else {
+            printable.push(character);
+        }
+    }
+    printable
+}
+
+/// Like [`printable`], but it keeps the line breaks.
 pub fn printable_lines(text: &str) -> String {
     text.lines().map(printable).collect::<Vec<_>>().join("\n")
+}
+
+/// Whether it would steer a terminal, reorder the text around it, or make an SVG invalid.
+fn is_unprintable(character: char) -> bool {
+    let sets_direction = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let is_illegal_in_xml = matches!(character, '\u{fffe}' | '\u{ffff}');
+    character.is_control() || sets_direction || is_illegal_in_xml
 }

@@ -4,9 +4,11 @@ use clap::builder::styling::{AnsiColor, Style};
 use comfy_table::{CellAlignment, ContentArrangement, presets};
 
 use super::{printable, printable_lines};
+use crate::report::note::sentences;
 use crate::report::{Block, Report, Table, Tone};
 
 const WIDTH: usize = 110;
+const BOLD: Style = Style::new().bold();
 
 #[derive(Debug, Clone, Copy)]
 pub struct Terminal {
@@ -17,60 +19,117 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn report(self, report: &Report<'_>) -> String {
-        let colour = match report.tone {
-            Tone::Plain => None,
-            Tone::Good => Some(AnsiColor::Green),
-            Tone::Doubtful => Some(AnsiColor::Yellow),
-            Tone::Bad => Some(AnsiColor::Red),
-        };
-        let style = Style::new().bold().fg_color(colour.map(Into::into));
-        let mut parts = vec![self.paint(style, &self.wrap(&report.verdict, "", ""))];
-        let assumed = (!report.notes.assumptions.is_empty()).then(|| {
-            Block::List(
-                "Assumed".into(),
-                crate::report::note::sentences(&report.notes.assumptions),
-            )
-        });
-        for block in report.blocks.iter().chain(&assumed) {
-            match block {
-                Block::Text(text) => parts.push(self.wrap(text, "", "")),
-                Block::Table(table) if table.is_for_page_only => {}
-                Block::Table(table) => parts.push(self.headed(&table.title, self.table(table))),
-                Block::List(heading, items) => {
-                    parts.push(
-                        self.headed(
-                            heading,
-                            items
-                                .iter()
-                                .map(|item| self.wrap(item, "  - ", "    "))
-                                .collect::<Vec<_>>()
-                                .join("\n"),
-                        ),
-                    );
-                }
-                Block::Code(code) => parts.push(
-                    printable_lines(code)
-                        .lines()
-                        .map(|line| self.code(line))
-                        .collect::<Vec<_>>()
-                        .join("\n"),
-                ),
+        let mut paragraphs = vec![self.verdict(report)];
+        for block in &report.blocks {
+            if !block.is_for_page_only() {
+                paragraphs.push(self.paragraph(block));
             }
         }
-        parts.join("\n\n") + "\n"
+        if !report.notes.assumptions.is_empty() {
+            let assumptions = self.list(&sentences(&report.notes.assumptions));
+            paragraphs.push(self.headed("Assumed", assumptions));
+        }
+        paragraphs.join("\n\n") + "\n"
     }
 
-    /// A warning or an error.
-    pub fn remark(self, label: &str, colour: AnsiColor, text: &str) -> String {
+    pub fn warning(self, text: &str) -> String {
+        self.labelled("warning:", AnsiColor::Yellow, text)
+    }
+
+    pub fn error(self, text: &str) -> String {
+        self.labelled("error:", AnsiColor::Red, text)
+    }
+
+    fn labelled(self, label: &str, colour: AnsiColor, text: &str) -> String {
+        let label = self.paint(colour.on_default().bold(), label);
         let lines: Vec<String> = text.lines().map(|line| self.wrap(line, "", "  ")).collect();
-        format!(
-            "{} {}\n",
-            self.paint(
-                Style::new().bold().fg_color(Some(colour.into())),
-                &format!("{label}:")
-            ),
-            lines.join("\n")
-        )
+        format!("{label} {}\n", lines.join("\n"))
+    }
+
+    fn verdict(self, report: &Report<'_>) -> String {
+        let style = match report.tone {
+            Tone::Plain => Style::new(),
+            Tone::Good => AnsiColor::Green.on_default(),
+            Tone::Doubtful => AnsiColor::Yellow.on_default(),
+            Tone::Bad => AnsiColor::Red.on_default(),
+        };
+        self.paint(style.bold(), &self.wrap(&report.verdict, "", ""))
+    }
+
+    fn paragraph(self, block: &Block) -> String {
+        match block {
+            Block::Text(text) => self.wrap(text, "", ""),
+            Block::Table(table) => self.headed(&table.title, self.table(table)),
+            Block::List(heading, items) => self.headed(heading, self.list(items)),
+            Block::Code(code) => self.code(code),
+        }
+    }
+
+    fn headed(self, heading: &str, body: String) -> String {
+        if heading.is_empty() {
+            body
+        } else {
+            format!("{}\n{body}", self.paint(BOLD, &printable(heading)))
+        }
+    }
+
+    fn list(self, items: &[String]) -> String {
+        let items: Vec<String> = items
+            .iter()
+            .map(|item| self.wrap(item, "  - ", "    "))
+            .collect();
+        items.join("\n")
+    }
+
+    /// Indented, and coloured as a diff.
+    fn code(self, code: &str) -> String {
+        let mut lines = Vec::new();
+        for line in printable_lines(code).lines() {
+            let style = match line.chars().next() {
+                Some('+') => AnsiColor::Green.on_default(),
+                Some('-') => AnsiColor::Red.on_default(),
+                _ => Style::new(),
+            };
+            lines.push(format!("  {}", self.paint(style, line)));
+        }
+        lines.join("\n")
+    }
+
+    fn table(self, table: &Table) -> String {
+        let mut grid = comfy_table::Table::new();
+        grid.load_style(presets::NOTHING);
+        if let Some(header) = &table.header {
+            grid.set_header(header.iter().map(|name| printable(name)));
+        } else if self.wraps {
+            grid.set_content_arrangement(ContentArrangement::Dynamic);
+            grid.set_width(WIDTH as u16);
+        }
+        for row in &table.rows {
+            grid.add_row(row.iter().map(|cell| printable(&cell.text)));
+        }
+        for (index, column) in grid.column_iter_mut().enumerate() {
+            let alignment = if table.is_numeric(index) {
+                CellAlignment::Right
+            } else {
+                CellAlignment::Left
+            };
+            column.set_cell_alignment(alignment);
+            column.set_padding((2, 0));
+        }
+        grid.trim_fmt()
+    }
+
+    fn wrap(self, text: &str, first_indent: &str, later_indent: &str) -> String {
+        let text = printable(text);
+        if !self.wraps {
+            return format!("{first_indent}{text}");
+        }
+        let options = textwrap::Options::new(WIDTH)
+            .initial_indent(first_indent)
+            .subsequent_indent(later_indent)
+            .break_words(false)
+            .word_splitter(textwrap::WordSplitter::NoHyphenation);
+        textwrap::fill(&text, options)
     }
 
     fn paint(self, style: Style, text: &str) -> String {
@@ -79,68 +138,5 @@ impl Terminal {
         } else {
             text.to_owned()
         }
-    }
-
-    fn wrap(self, text: &str, first: &str, rest: &str) -> String {
-        let options = textwrap::Options::new(WIDTH)
-            .initial_indent(first)
-            .subsequent_indent(rest)
-            .break_words(false);
-        match self.wraps {
-            true => textwrap::fill(
-                &printable(text),
-                options.word_splitter(textwrap::WordSplitter::NoHyphenation),
-            ),
-            false => format!("{first}{}", printable(text)),
-        }
-    }
-
-    fn headed(self, heading: &str, body: String) -> String {
-        if heading.is_empty() {
-            body
-        } else {
-            format!(
-                "{}\n{body}",
-                self.paint(Style::new().bold(), &printable(heading))
-            )
-        }
-    }
-
-    fn code(self, line: &str) -> String {
-        let colour = [('+', AnsiColor::Green), ('-', AnsiColor::Red)]
-            .into_iter()
-            .find(|own| line.starts_with(own.0));
-        format!(
-            "  {}",
-            self.paint(Style::new().fg_color(colour.map(|own| own.1.into())), line)
-        )
-    }
-
-    fn table(self, table: &Table) -> String {
-        let mut drawn = comfy_table::Table::new();
-        drawn.load_style(presets::NOTHING);
-        if self.wraps && table.header.is_none() {
-            drawn
-                .set_content_arrangement(ContentArrangement::Dynamic)
-                .set_width(WIDTH as u16);
-        }
-        if let Some(header) = &table.header {
-            drawn.set_header(header.iter().map(|name| printable(name)));
-        }
-        drawn.add_rows(
-            table
-                .rows
-                .iter()
-                .map(|row| row.iter().map(|cell| printable(&cell.text))),
-        );
-        for (index, column) in drawn.column_iter_mut().enumerate() {
-            column.set_padding((2, 0));
-            column.set_cell_alignment(if table.is_numeric(index) {
-                CellAlignment::Right
-            } else {
-                CellAlignment::Left
-            });
-        }
-        drawn.trim_fmt()
     }
 }

@@ -1,0 +1,128 @@
+//! A figure as PNG or SVG: a heading, and below it the panels, each with a legend, axes and marks.
+
+mod axes;
+mod canvas;
+mod legend;
+mod marks;
+mod ticks;
+
+use std::io::{self, Write};
+
+use plotters::prelude::{BitMapBackend, IntoDrawingArea, SVGBackend};
+
+use self::axes::Axes;
+use self::canvas::{Align, Canvas, Font, Rectangle};
+use crate::base::words::excerpt;
+use crate::report::figure::{Figure, Ink, Panel};
+
+/// Like every length in a picture, in pixels.
+const WIDTH: i32 = 1400;
+const HEADING_HEIGHT: i32 = 76;
+const LEFT_MARGIN: i32 = 76;
+const RIGHT_MARGIN: i32 = 50;
+const BOTTOM_MARGIN: i32 = 10;
+
+const TITLE: Font = Font::dark(27);
+const SUBTITLE: Font = Font::faint(17);
+
+pub fn png(figure: &Figure, out: &mut dyn Write) -> io::Result<()> {
+    let layout = Layout::new(figure, WIDTH);
+    let (width, height) = layout.size();
+    let mut pixels = vec![255; (width * height * 3) as usize];
+    let backend = BitMapBackend::with_buffer(&mut pixels, (width, height));
+    draw(&backend.into_drawing_area(), figure, layout)?;
+
+    let mut encoder = png::Encoder::new(out, width, height);
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_compression(png::Compression::Fast);
+    encoder.set_filter(png::Filter::Up);
+    encoder.write_header()?.write_image_data(&pixels)?;
+    Ok(())
+}
+
+/// Without a `width`, it is as wide as the PNG.
+pub fn svg(figure: &Figure, width: Option<i32>) -> io::Result<String> {
+    let layout = Layout::new(figure, width.unwrap_or(WIDTH));
+    let mut text = String::new();
+    let backend = SVGBackend::with_string(&mut text, layout.size());
+    draw(&backend.into_drawing_area(), figure, layout)?;
+    Ok(text)
+}
+
+/// How a figure's room is shared out.
+#[derive(Debug, Clone, Copy)]
+struct Layout {
+    width: i32,
+    heading_height: i32,
+    panel_height: i32,
+    panel_count: i32,
+}
+
+impl Layout {
+    fn new(figure: &Figure, width: i32) -> Self {
+        let has_heading = !figure.title.is_empty();
+        Self {
+            width,
+            heading_height: if has_heading { HEADING_HEIGHT } else { 0 },
+            panel_height: match figure.panels.len() {
+                1 => (width / 2).max(440),
+                2 => 360,
+                _ => 270,
+            },
+            panel_count: figure.panels.len() as i32,
+        }
+    }
+
+    fn size(self) -> (u32, u32) {
+        let height = self.heading_height + self.panel_height * self.panel_count + BOTTOM_MARGIN;
+        (self.width as u32, height as u32)
+    }
+
+    fn panel(self, index: usize) -> Rectangle {
+        let top = self.heading_height + self.panel_height * index as i32;
+        Rectangle {
+            left: LEFT_MARGIN,
+            right: self.width - RIGHT_MARGIN,
+            top,
+            bottom: top + self.panel_height,
+        }
+    }
+}
+
+fn draw(canvas: &dyn Canvas, figure: &Figure, layout: Layout) -> io::Result<()> {
+    canvas.begin()?;
+    let title = excerpt(&figure.title, 95);
+    canvas.text(&title, (LEFT_MARGIN, 28), TITLE, Align::Left)?;
+    let subtitle = excerpt(&figure.subtitle, 160);
+    canvas.text(&subtitle, (LEFT_MARGIN, 58), SUBTITLE, Align::Left)?;
+    for (index, panel) in figure.panels.iter().enumerate() {
+        draw_panel(canvas, panel, layout.panel(index))?;
+    }
+    canvas.finish()
+}
+
+fn draw_panel(canvas: &dyn Canvas, panel: &Panel, room: Rectangle) -> io::Result<()> {
+    let top = legend::draw(canvas, panel, room)?;
+    let axes = Axes::new(panel, Rectangle { top, ..room });
+    axes.draw(canvas)?;
+    shade_overload(canvas, &axes, &panel.shades)?;
+    for mark in &panel.marks {
+        marks::draw(canvas, &axes, mark)?;
+    }
+    Ok(())
+}
+
+/// A short overload is widened so that it shows. No pixel is shaded twice, since that would darken it.
+fn shade_overload(canvas: &dyn Canvas, axes: &Axes<'_>, shades: &[(f64, f64)]) -> io::Result<()> {
+    let mut shaded_to = axes.plot.left;
+    for &(from, to) in shades {
+        let shade = Rectangle {
+            left: axes.x(from).max(shaded_to),
+            right: axes.x(to).max(axes.x(from) + 2).min(axes.plot.right),
+            ..axes.plot
+        };
+        canvas.tint(shade, Ink::RED, 0.3)?;
+        shaded_to = shaded_to.max(shade.right);
+    }
+    Ok(())
+}
