@@ -4,19 +4,17 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde_json::Value;
-
 use super::Status;
+use super::input::set;
 use super::output::{self, RESULTS, Style};
 use crate::base::error::{Place, Result, error};
-use crate::base::path::KeyPath;
 use crate::base::source::documents_under;
 use crate::kube::bundle::{Bundle, Object};
-use crate::report::fleet::Member;
+use crate::report::fleet::{Command, Member};
 use crate::report::folder::{Folder, file_name};
 use crate::report::{self, Report};
 use crate::scenario::{
-    Draft, Files, Override, Scenario, is_scenario_file, read_bundle, scenario_in,
+    Draft, Files, Override, Scenario, is_scenario_file, name_of, read_bundle, scenario_in,
 };
 
 #[derive(Debug, Clone, Copy, clap::Args)]
@@ -26,17 +24,66 @@ pub struct Selection {
     #[arg(long, conflicts_with = "hpa")]
     pub all: bool,
     /// Take only part I of N, counting from 0 as an Indexed Job does
-    #[arg(long, value_name = "I/N", requires = "all", value_parser = shard)]
-    shard: Option<(usize, usize)>,
+    #[arg(long, value_name = "I/N", requires = "all", value_parser = Shard::parse)]
+    shard: Option<Shard>,
 }
 
-fn shard(text: &str) -> Result<(usize, usize)> {
-    let parsed = text
-        .split_once('/')
-        .and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
-    parsed
-        .filter(|(index, count)| index < count)
-        .ok_or_else(|| error!("write it as I/N, with I from 0 to N - 1"))
+impl Selection {
+    /// Gives `job` each source of this shard with its folder, and goes on past one that fails.
+    pub fn each(
+        self,
+        command: Command,
+        sources: Vec<Source>,
+        out: Option<&Path>,
+        style: Style,
+        mut job: impl FnMut(&Source, &Path) -> Result<Member>,
+    ) -> Result<Status> {
+        let folder = Folder::open(out.unwrap_or(Path::new(RESULTS)), &[])?;
+        let shard = self.shard.unwrap_or(Shard::WHOLE);
+        let mut members = Vec::new();
+        let mut status = Status::Done;
+        for source in sources.iter().skip(shard.index).step_by(shard.count) {
+            let mut member =
+                job(source, &folder.path.join(&source.name)).unwrap_or_else(Member::failed);
+            member.name.clone_from(&source.name);
+            if let Some(error) = &member.error {
+                output::print_error(&error.clone().about(&source.name));
+                status = Status::BadInput;
+            } else if member.misses_objectives {
+                status = status.max(Status::Missed);
+            }
+            members.push(member);
+        }
+        let csv_name = match self.shard {
+            Some(Shard { index, count }) => format!("fleet-{index}-of-{count}.csv"),
+            None => "fleet.csv".to_owned(),
+        };
+        let report = report::fleet::report(command, members, &csv_name);
+        let names = folder.write_files(&report)?;
+        style.show(&report, Some((&folder, &names)))?;
+        Ok(status)
+    }
+}
+
+/// Every `count`th member, beginning with the one at `index`.
+#[derive(Debug, Clone, Copy)]
+struct Shard {
+    index: usize,
+    count: usize,
+}
+
+impl Shard {
+    const WHOLE: Self = Self { index: 0, count: 1 };
+
+    fn parse(text: &str) -> Result<Self> {
+        if let Some((index, count)) = text.split_once('/')
+            && let (Ok(index), Ok(count)) = (index.parse(), count.parse())
+            && index < count
+        {
+            return Ok(Self { index, count });
+        }
+        Err(error!("write it as I/N, with I from 0 to N - 1"))
+    }
 }
 
 /// Where one member comes from. It is read only when its turn comes.
@@ -59,19 +106,29 @@ impl Source {
                 Scenario::from_draft(Draft::read(Some(path), overrides)?)
             }
             Origin::AutoscalerManifest(draft, bundle, object) => {
-                let own = |file: &str| {
-                    file.replace("{name}", &file_name(&object.name)).replace(
-                        "{namespace}",
-                        &file_name(object.namespace.as_deref().unwrap_or("default")),
-                    )
-                };
-                let file = draft.written["trace"]["file"]
-                    .as_str()
-                    .map(|file| (KeyPath::of("trace.file"), Value::from(own(file))));
-                Scenario::new(draft.with(file.as_slice())?, bundle, object, files)
+                let mut overrides = Vec::new();
+                if let Some(pattern) = draft.written["trace"]["file"].as_str() {
+                    overrides.push(set("trace.file", trace_file(pattern, object)));
+                }
+                Scenario::new(draft.with(&overrides)?, bundle, object, files)
             }
         }
     }
+
+    /// Warnings are all that is printed of a member's report.
+    pub fn show_warnings(&self, report: &Report<'_>) {
+        for warning in &report.notes.warnings {
+            output::warn(&format!("{}: {warning}", self.name));
+        }
+    }
+}
+
+/// Fills in `{name}` and `{namespace}`.
+fn trace_file(pattern: &str, autoscaler: &Object) -> String {
+    let namespace = autoscaler.namespace.as_deref().unwrap_or("default");
+    pattern
+        .replace("{name}", &file_name(&autoscaler.name))
+        .replace("{namespace}", &file_name(namespace))
 }
 
 /// The scenarios under a folder; otherwise the autoscalers of one scenario's manifests.
@@ -80,119 +137,66 @@ pub fn sources(path: Option<&Path>, overrides: &[Override]) -> Result<Vec<Source
         Some(folder) if folder.is_dir() && scenario_in(folder).is_none() => {
             Ok(of_files(scenario_files(folder)?, overrides))
         }
-        _ => {
-            let draft = Arc::new(Draft::read(path, overrides)?);
-            let bundle = Arc::new(read_bundle(&draft)?);
-            let source = |object: &Arc<Object>| {
-                (
-                    object.full_name(),
-                    Origin::AutoscalerManifest(
-                        Arc::clone(&draft),
-                        Arc::clone(&bundle),
-                        Arc::clone(object),
-                    ),
-                )
-            };
-            Ok(named(bundle.some_autoscalers()?.into_iter().map(source)))
-        }
+        _ => of_autoscalers(Draft::read(path, overrides)?),
     }
 }
 
 pub fn of_files(files: Vec<PathBuf>, overrides: &[Override]) -> Vec<Source> {
-    named(files.into_iter().map(|file| {
-        (
-            crate::scenario::name_of(&file).unwrap_or_default(),
-            Origin::File(file, overrides.to_vec()),
-        )
-    }))
+    let mut names = UniqueNames::default();
+    let mut sources = Vec::new();
+    for file in files {
+        sources.push(Source {
+            name: names.claim(&name_of(&file).unwrap_or_default()),
+            origin: Origin::File(file, overrides.to_vec()),
+        });
+    }
+    sources
 }
 
-/// A file itself, a folder's scenario.yaml, or else the scenarios under it, without the copies that `backtest --fit` leaves there.
+fn of_autoscalers(draft: Draft) -> Result<Vec<Source>> {
+    let bundle = Arc::new(read_bundle(&draft)?);
+    let draft = Arc::new(draft);
+    let mut names = UniqueNames::default();
+    let mut sources = Vec::new();
+    for object in bundle.some_autoscalers()? {
+        sources.push(Source {
+            name: names.claim(&object.full_name()),
+            origin: Origin::AutoscalerManifest(draft.clone(), bundle.clone(), object.clone()),
+        });
+    }
+    Ok(sources)
+}
+
+/// A file itself, a folder's scenario.yaml, or else all the scenarios under the folder.
 pub fn scenario_files(path: &Path) -> Result<Vec<PathBuf>> {
     if let Some(file) = scenario_in(path) {
         return Ok(vec![file]);
     }
     let mut files = documents_under(path)?;
+    // `backtest --fit` leaves a copy of a scenario as fitted.yaml, which must not count as a second one.
     files.retain(|file| file == path || (!file.ends_with("fitted.yaml") && is_scenario_file(file)));
-    match files.is_empty() {
-        true => Err(error!("there is no scenario in this folder")
+    if files.is_empty() {
+        return Err(error!("there is no scenario in this folder")
             .at(Place::file(path.display()))
-            .help("give manifests with -f")),
-        false => Ok(files),
+            .help("give manifests with -f"));
     }
+    Ok(files)
 }
 
-fn named(origins: impl Iterator<Item = (String, Origin)>) -> Vec<Source> {
-    let mut taken = BTreeSet::new();
-    let source = |(name, origin): (String, Origin)| {
-        let base = file_name(&name);
-        let mut candidates = [base.clone()]
-            .into_iter()
-            .chain((2..).map(|number| format!("{base}-{number}")));
-        Source {
-            name: candidates
-                .find(|name| taken.insert(name.to_lowercase()))
-                .unwrap_or_default(),
-            origin,
+/// The members' folder names so far. They are kept in lower case, since some file systems ignore case.
+#[derive(Default)]
+struct UniqueNames(BTreeSet<String>);
+
+impl UniqueNames {
+    /// A second `web` becomes `web-2`.
+    fn claim(&mut self, wanted: &str) -> String {
+        let stem = file_name(wanted);
+        let mut name = stem.clone();
+        let mut number = 1;
+        while !self.0.insert(name.to_lowercase()) {
+            number += 1;
+            name = format!("{stem}-{number}");
         }
-    };
-    origins.map(source).collect()
-}
-
-/// Writes a member's report, and shows only its warnings.
-pub fn file_away(
-    name: &str,
-    report: &Report<'_>,
-    write: impl FnOnce() -> Result<Vec<String>>,
-) -> Result<()> {
-    report
-        .notes
-        .warnings
-        .iter()
-        .for_each(|warning| output::warn(&format!("{name}: {warning}")));
-    write().map(drop)
-}
-
-impl Selection {
-    /// Gives `job` each source of this shard with its folder, and goes on past one that fails.
-    pub fn each(
-        self,
-        command: &str,
-        sources: Vec<Source>,
-        out: Option<&Path>,
-        style: Style,
-        mut job: impl FnMut(&Source, &Path) -> Result<Member>,
-    ) -> Result<Status> {
-        let (folder, (index, count)) = (
-            Folder::open(out.unwrap_or(Path::new(RESULTS)), &[])?,
-            self.shard.unwrap_or((0, 1)),
-        );
-        let mut members = Vec::new();
-        for source in sources.iter().skip(index).step_by(count) {
-            let mut member =
-                job(source, &folder.path.join(&source.name)).unwrap_or_else(Member::failed);
-            member.name.clone_from(&source.name);
-            member
-                .error
-                .iter()
-                .for_each(|error| output::complain(&error.clone().about(&source.name)));
-            members.push(member);
-        }
-        let status = members
-            .iter()
-            .map(|own| {
-                if own.error.is_some() {
-                    Status::BadInput
-                } else {
-                    Status::of(!own.is_missed)
-                }
-            })
-            .max();
-        let file = self.shard.map_or("fleet.csv".into(), |_| {
-            format!("fleet-{index}-of-{count}.csv")
-        });
-        let report = report::fleet::report(command, members, &file);
-        style.show(&report, Some((&folder, &folder.write_files(&report)?)))?;
-        Ok(status.unwrap_or(Status::Done))
+        name
     }
 }

@@ -10,15 +10,17 @@ use crate::kube::autoscaler::wire_value;
 use crate::scenario::{Draft, Override, Scenario, parse_override};
 use crate::trace::Format;
 
-/// `NAME=VALUE`.
+/// Parses `NAME=VALUE`.
 pub fn pair(text: &str) -> Result<(String, String)> {
-    let (name, value) = text
-        .split_once('=')
-        .filter(|pair| !pair.0.trim().is_empty())
-        .ok_or_else(|| error!("write it as NAME=VALUE"))?;
-    Ok((name.trim().to_owned(), value.to_owned()))
+    match text.split_once('=') {
+        Some((name, value)) if !name.trim().is_empty() => {
+            Ok((name.trim().to_owned(), value.to_owned()))
+        }
+        _ => Err(error!("write it as NAME=VALUE")),
+    }
 }
 
+/// What `--set path=value` would do.
 pub fn set(path: &str, value: impl Into<Value>) -> Override {
     (KeyPath::of(path), value.into())
 }
@@ -43,18 +45,16 @@ pub struct Changes {
 
 impl Changes {
     pub fn overrides(&self) -> Vec<Override> {
-        let requests = self.request.iter().map(|(resource, quantity)| {
-            (
-                KeyPath::of("pods.requests").key(resource),
-                quantity.as_str().into(),
-            )
-        });
-        self.hpa
-            .iter()
-            .map(|name| set("autoscaler", name.as_str()))
-            .chain(requests)
-            .chain(self.set.clone())
-            .collect()
+        let mut overrides = Vec::new();
+        if let Some(name) = &self.hpa {
+            overrides.push(set("autoscaler", name.as_str()));
+        }
+        for (resource, quantity) in &self.request {
+            let path = KeyPath::of("pods.requests").key(resource);
+            overrides.push((path, quantity.as_str().into()));
+        }
+        overrides.extend_from_slice(&self.set);
+        overrides
     }
 }
 
@@ -86,45 +86,38 @@ pub struct Flags {
 }
 
 impl Flags {
+    /// `--set` comes last, so that it wins.
     pub fn overrides(&self) -> Vec<Override> {
-        let mut all = Vec::new();
-        all.extend((!self.manifests.is_empty()).then(|| {
-            set(
-                "manifests",
-                self.manifests
-                    .iter()
-                    .map(|path| path_value(path))
-                    .collect::<Value>(),
-            )
-        }));
-        all.extend(self.trace.iter().flat_map(|file| {
-            [
-                set("trace.generate", Value::Null),
-                set("trace.file", path_value(file)),
-            ]
-        }));
-        for (key, pairs) in [("column", &self.signal), ("scale", &self.scale)] {
-            all.extend(pairs.iter().map(|(signal, value)| {
-                (
-                    KeyPath::of("trace.signals").key(signal).key(key),
-                    value.as_str().into(),
-                )
-            }));
+        let mut overrides = Vec::new();
+        if !self.manifests.is_empty() {
+            let paths: Value = self.manifests.iter().map(|path| path_value(path)).collect();
+            overrides.push(set("manifests", paths));
         }
-        all.extend(
-            [("trace.from", &self.from), ("trace.to", &self.to)]
-                .into_iter()
-                .filter_map(|(key, time)| Some(set(key, time.as_deref()?))),
-        );
-        let format = wire_value(&self.format);
-        all.extend(
-            format
-                .as_object()
-                .into_iter()
-                .flatten()
-                .map(|(key, value)| (KeyPath::of("trace.format").key(key), value.clone())),
-        );
-        [all, self.changes.overrides()].concat()
+        if let Some(file) = &self.trace {
+            overrides.push(set("trace.generate", Value::Null));
+            overrides.push(set("trace.file", path_value(file)));
+        }
+        let signal_key =
+            |signal: &str, key: &str| KeyPath::of("trace.signals").key(signal).key(key);
+        for (signal, series) in &self.signal {
+            overrides.push((signal_key(signal, "column"), series.as_str().into()));
+        }
+        for (signal, factor) in &self.scale {
+            overrides.push((signal_key(signal, "scale"), factor.as_str().into()));
+        }
+        if let Some(time) = &self.from {
+            overrides.push(set("trace.from", time.as_str()));
+        }
+        if let Some(time) = &self.to {
+            overrides.push(set("trace.to", time.as_str()));
+        }
+        if let Value::Object(format) = wire_value(&self.format) {
+            for (key, value) in format {
+                overrides.push((KeyPath::of("trace.format").key(&key), value));
+            }
+        }
+        overrides.extend(self.changes.overrides());
+        overrides
     }
 }
 
@@ -137,10 +130,11 @@ pub struct Input {
 }
 
 impl Input {
-    pub fn open(&self, more: Vec<Override>) -> Result<Scenario> {
-        Scenario::from_draft(Draft::read(
-            self.scenario.as_deref(),
-            &[self.flags.overrides(), more].concat(),
-        )?)
+    /// `extra` holds what the command's own flags change.
+    pub fn open(&self, extra: Vec<Override>) -> Result<Scenario> {
+        let mut overrides = self.flags.overrides();
+        overrides.extend(extra);
+        let draft = Draft::read(self.scenario.as_deref(), &overrides)?;
+        Scenario::from_draft(draft)
     }
 }

@@ -25,7 +25,7 @@ const AFTER_HELP: &str = "Start with:  hpasim run -f k8s/ --trace week.csv\n\
 #[command(name = "hpasim", version, after_help = AFTER_HELP, max_term_width = 110)]
 enum Command {
     /// What would this autoscaler have done with this load?
-    Run(simulate::Many),
+    Run(simulate::OneOrAll),
     /// Why did it scale, or not, at a given time? Without --at: what caused overload and waste?
     Explain(simulate::Explain),
     /// Does the simulation match the replica count that my cluster recorded?
@@ -33,7 +33,7 @@ enum Command {
     /// What do other settings cost and risk?
     Sweep(simulate::Sweep),
     /// Which settings should I ship?
-    Tune(simulate::Many),
+    Tune(simulate::OneOrAll),
     /// Will we survive growth and peaks, and on how many pods and nodes?
     Plan(plan::Args),
     /// How do these manifests rank, and how far from ideal are they?
@@ -49,6 +49,7 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
+/// The exit status. A fleet ends with the greatest among its members.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Status {
     Done = 0,
@@ -66,11 +67,19 @@ impl Status {
 pub fn command_line(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> ExitCode {
     let status = match Command::try_parse_from(arguments) {
         Ok(command) => command.run().unwrap_or_else(|error| {
-            output::complain(&error);
+            output::print_error(&error);
             Status::BadInput
         }),
-        Err(usage) if usage.print().is_ok() && !usage.use_stderr() => Status::Done,
-        Err(_) => Status::BadInput,
+        Err(message) => {
+            // clap hands over the help and the version as errors too.
+            let was_asked_for = !message.use_stderr();
+            let is_printed = message.print().is_ok();
+            if was_asked_for && is_printed {
+                Status::Done
+            } else {
+                Status::BadInput
+            }
+        }
     };
     ExitCode::from(status as u8)
 }
@@ -78,8 +87,8 @@ pub fn command_line(arguments: impl IntoIterator<Item = impl Into<OsString> + Cl
 impl Command {
     fn run(self) -> Result<Status> {
         match self {
-            Command::Run(args) => args.each("run", simulate::run),
-            Command::Tune(args) => args.each("tune", simulate::tune),
+            Command::Run(args) => args.run(),
+            Command::Tune(args) => args.tune(),
             Command::Explain(args) => args.run(),
             Command::Backtest(args) => args.run(),
             Command::Sweep(args) => args.run(),
@@ -87,13 +96,20 @@ impl Command {
             Command::Bench(args) => args.run(),
             Command::Lint(args) => args.run(),
             Command::Trace(command) => command.run(),
-            Command::Schema => output::print(format!("{:#}\n", settings::schema()).as_bytes())
-                .map(|()| Status::Done),
-            Command::Completions { shell } => {
-                let mut script = Vec::new();
-                clap_complete::generate(shell, &mut Command::command(), "hpasim", &mut script);
-                output::print(&script).map(|()| Status::Done)
-            }
+            Command::Schema => print_schema(),
+            Command::Completions { shell } => print_completions(shell),
         }
     }
+}
+
+fn print_schema() -> Result<Status> {
+    output::print(format!("{:#}\n", settings::schema()).as_bytes())?;
+    Ok(Status::Done)
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Result<Status> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "hpasim", &mut script);
+    output::print(&script)?;
+    Ok(Status::Done)
 }

@@ -3,7 +3,6 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use clap::builder::styling::AnsiColor;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::base::error::{Error, Result, error};
@@ -41,60 +40,56 @@ pub struct Output {
 /// Where results go unless the user says otherwise.
 pub const RESULTS: &str = "results";
 
+/// The folder that `--out` gives, or else `results/<name>`.
 pub fn folder_for(out: Option<&Path>, name: &str, inputs: &[PathBuf]) -> Result<Folder> {
-    Folder::open(
-        out.unwrap_or(&Path::new(RESULTS).join(file_name(name))),
-        inputs,
-    )
+    let default = Path::new(RESULTS).join(file_name(name));
+    Folder::open(out.unwrap_or(&default), inputs)
 }
 
 impl Output {
     pub fn open(&self, scenario: &Scenario) -> Result<Folder> {
-        folder_for(
-            self.out.as_deref(),
-            &scenario.name(),
-            &scenario.input_files(),
-        )
+        let inputs = scenario.input_files();
+        folder_for(self.out.as_deref(), &scenario.name(), &inputs)
     }
 
+    /// Writes the report's files, and prints it.
     pub fn deliver(&self, report: &Report<'_>, folder: &Folder) -> Result<()> {
-        self.style.show(
-            report,
-            Some((folder, &folder.write_report(report, self.svg)?)),
-        )
+        let names = folder.write_report(report, self.svg)?;
+        self.style.show(report, Some((folder, &names)))
     }
 }
 
 impl Style {
+    /// Prints the report and its warnings. `written` says which files were written, and where.
     pub fn show(self, report: &Report<'_>, written: Option<(&Folder, &[String])>) -> Result<()> {
-        report
-            .notes
-            .warnings
-            .iter()
-            .for_each(|warning| warn(&warning.to_string()));
-        let text = match (self.json, self.markdown) {
-            (true, _) => render::json(report),
-            (_, true) => markdown::report(report),
-            _ => {
-                let files = written.map(|(folder, names)| {
-                    format!(
-                        "\nWrote to {}: {}\n",
-                        printable(&folder.path.to_string_lossy()),
-                        names.join(", ")
-                    )
-                });
-                terminal(&io::stdout()).report(report) + &files.unwrap_or_default()
-            }
+        for warning in &report.notes.warnings {
+            warn(&warning.to_string());
+        }
+        let text = if self.json {
+            render::json(report)
+        } else if self.markdown {
+            markdown::report(report)
+        } else {
+            for_a_person(report, written)
         };
         print(text.as_bytes())
     }
 }
 
+fn for_a_person(report: &Report<'_>, written: Option<(&Folder, &[String])>) -> String {
+    let mut text = terminal(&io::stdout()).report(report);
+    if let Some((folder, names)) = written {
+        let path = printable(&folder.path.to_string_lossy());
+        text += &format!("\nWrote to {path}: {}\n", names.join(", "));
+    }
+    text
+}
+
 fn terminal(stream: &impl IsTerminal) -> Terminal {
-    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    let refuses_colour = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
     Terminal {
         wraps: stream.is_terminal(),
-        has_colour: stream.is_terminal() && !is_set("NO_COLOR"),
+        has_colour: stream.is_terminal() && !refuses_colour,
     }
 }
 
@@ -114,22 +109,16 @@ pub fn to_standard_output(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) 
 }
 
 pub fn warn(text: &str) {
-    remark("warning", AnsiColor::Yellow, text);
+    to_standard_error(&terminal(&io::stderr()).warning(text));
 }
 
-pub fn complain(error: &Error) {
-    remark("error", AnsiColor::Red, &error.to_string());
+pub fn print_error(error: &Error) {
+    to_standard_error(&terminal(&io::stderr()).error(&error.to_string()));
 }
 
-fn remark(label: &str, colour: AnsiColor, text: &str) {
+fn to_standard_error(text: &str) {
     // If standard error is closed there is nowhere left to say so.
-    io::stderr()
-        .write_all(
-            terminal(&io::stderr())
-                .remark(label, colour, text)
-                .as_bytes(),
-        )
-        .ok();
+    let _ = io::stderr().write_all(text.as_bytes());
 }
 
 /// A bar on standard error, if that is a terminal. It clears itself when it is dropped.
@@ -137,14 +126,12 @@ pub struct Bar(ProgressBar);
 
 impl Bar {
     pub fn new() -> Self {
-        let style =
-            ProgressStyle::with_template("{bar:40} {human_pos}/{human_len} {msg}, {eta} left")
-                .unwrap_or(ProgressStyle::default_bar());
-        Self(
-            ProgressBar::no_length()
-                .with_style(style)
-                .with_finish(ProgressFinish::AndClear),
-        )
+        let template = "{bar:40} {human_pos}/{human_len} {msg}, {eta} left";
+        let style = ProgressStyle::with_template(template).unwrap_or(ProgressStyle::default_bar());
+        let bar = ProgressBar::no_length()
+            .with_style(style)
+            .with_finish(ProgressFinish::AndClear);
+        Self(bar)
     }
 }
 

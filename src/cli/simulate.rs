@@ -1,6 +1,7 @@
 //! The commands that take one scenario: run, tune, sweep, backtest and explain.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use super::Status;
 use super::fleet::{self, Selection};
@@ -8,37 +9,34 @@ use super::input::{Input, pair};
 use super::output::{Bar, Output, Style};
 use crate::base::error::{Result, error};
 use crate::base::path::KeyPath;
-use crate::report::fleet::Member;
+use crate::report::fleet::{Command, Member};
 use crate::report::folder::Folder;
 use crate::report::{self, Report};
-use crate::scenario::{Scenario, parse_value};
+use crate::scenario::{Files, Override, Scenario, parse_value};
 use crate::study::run::{Detail, Run};
 use crate::study::tune::Tuning;
 use crate::study::{self, episodes, explain};
 
-/// Studies a scenario, and hands on its report for this folder.
-pub type Job = fn(&Scenario, &Path, &dyn Fn(&Report<'_>) -> Result<()>) -> Result<Member>;
+/// Writes a report to its folder, and prints what the user should see of it.
+type Deliver<'a> = &'a dyn Fn(&Report<'_>) -> Result<()>;
 
-pub fn run(
-    scenario: &Scenario,
-    _: &Path,
-    deliver: &dyn Fn(&Report<'_>) -> Result<()>,
-) -> Result<Member> {
+/// Studies a scenario and delivers the report, which will be written to the given folder.
+type Job = fn(&Scenario, &Path, Deliver<'_>) -> Result<Member>;
+
+fn run_job(scenario: &Scenario, _folder: &Path, deliver: Deliver<'_>) -> Result<Member> {
     let run = Run::new(scenario, Detail::Fine);
-    deliver(&report::run::report(&run)).map(|()| Member::of_run(&run))
+    deliver(&report::run::report(&run))?;
+    Ok(Member::of_run(&run))
 }
 
-pub fn tune(
-    scenario: &Scenario,
-    folder: &Path,
-    deliver: &dyn Fn(&Report<'_>) -> Result<()>,
-) -> Result<Member> {
+fn tune_job(scenario: &Scenario, folder: &Path, deliver: Deliver<'_>) -> Result<Member> {
     let tuning = Tuning::new(scenario, &Bar::new())?;
-    deliver(&report::tune::report(&tuning, folder)?).map(|()| Member::of_tuning(&tuning))
+    deliver(&report::tune::report(&tuning, folder)?)?;
+    Ok(Member::of_tuning(&tuning))
 }
 
 #[derive(Debug, clap::Args)]
-pub struct Many {
+pub struct OneOrAll {
     #[command(flatten)]
     input: Input,
     #[command(flatten)]
@@ -47,38 +45,47 @@ pub struct Many {
     output: Output,
 }
 
-impl Many {
-    pub fn each(&self, command: &str, job: Job) -> Result<Status> {
-        if !self.selection.all {
-            let scenario = self.input.open(Vec::new())?;
-            let folder = self.output.open(&scenario)?;
-            return Ok(Status::of(
-                !job(&scenario, &folder.path, &|report| {
-                    self.output.deliver(report, &folder)
-                })?
-                .is_missed,
-            ));
+impl OneOrAll {
+    pub fn run(&self) -> Result<Status> {
+        self.perform(Command::Run, run_job)
+    }
+
+    pub fn tune(&self) -> Result<Status> {
+        self.perform(Command::Tune, tune_job)
+    }
+
+    fn perform(&self, command: Command, job: Job) -> Result<Status> {
+        if self.selection.all {
+            self.for_all(command, job)
+        } else {
+            self.for_one(job)
         }
-        let members = fleet::sources(
-            self.input.scenario.as_deref(),
-            &self.input.flags.overrides(),
-        )?;
-        let mut files = Default::default();
-        self.selection.each(
-            command,
-            members,
-            self.output.out.as_deref(),
-            self.output.style,
-            |source, path| {
-                let scenario = source.open(&mut files)?;
-                let folder = Folder::open(path, &scenario.input_files())?;
-                job(&scenario, path, &|report| {
-                    fleet::file_away(&source.name, report, || {
-                        folder.write_report(report, self.output.svg)
-                    })
-                })
-            },
-        )
+    }
+
+    fn for_one(&self, job: Job) -> Result<Status> {
+        let scenario = self.input.open(Vec::new())?;
+        let folder = self.output.open(&scenario)?;
+        let deliver = |report: &Report<'_>| self.output.deliver(report, &folder);
+        let member = job(&scenario, &folder.path, &deliver)?;
+        Ok(Status::of(!member.misses_objectives))
+    }
+
+    fn for_all(&self, command: Command, job: Job) -> Result<Status> {
+        let overrides = self.input.flags.overrides();
+        let sources = fleet::sources(self.input.scenario.as_deref(), &overrides)?;
+        let mut files = Files::default();
+        let member_job = |source: &fleet::Source, path: &Path| {
+            let scenario = source.open(&mut files)?;
+            let folder = Folder::open(path, &scenario.input_files())?;
+            job(&scenario, path, &|report| {
+                source.show_warnings(report);
+                folder.write_report(report, self.output.svg)?;
+                Ok(())
+            })
+        };
+        let out = self.output.out.as_deref();
+        self.selection
+            .each(command, sources, out, self.output.style, member_job)
     }
 }
 
@@ -95,30 +102,33 @@ pub struct Sweep {
 
 impl Sweep {
     pub fn run(&self) -> Result<Status> {
-        if let Some(((path, _), _)) = self
-            .vary
-            .iter()
-            .zip(0..)
-            .find(|(own, index)| self.vary[..*index].iter().any(|other| other.0 == own.0))
-        {
-            return Err(error!("--vary names {path} twice").help("list all its values in one"));
-        }
-        let axis = |(path, values): &(String, String)| {
-            let written = if values.trim_start().starts_with(['[', '{']) {
-                values.clone()
-            } else {
-                format!("[{values}]")
-            };
-            Ok((KeyPath::of("sweep").key(path), parse_value(&written)?))
-        };
-        let scenario = self
-            .input
-            .open(self.vary.iter().map(axis).collect::<Result<_>>()?)?;
+        let scenario = self.input.open(self.axes()?)?;
         let folder = self.output.open(&scenario)?;
         let sweep = study::sweep::Sweep::new(&scenario, &Bar::new())?;
         self.output
-            .deliver(&report::sweep::report(&sweep), &folder)
-            .map(|()| Status::Done)
+            .deliver(&report::sweep::report(&sweep), &folder)?;
+        Ok(Status::Done)
+    }
+
+    /// Each `--vary` as a key under the scenario's `sweep`.
+    fn axes(&self) -> Result<Vec<Override>> {
+        let mut seen = BTreeSet::new();
+        for (path, _) in &self.vary {
+            if !seen.insert(path) {
+                return Err(error!("--vary names {path} twice").help("list all its values in one"));
+            }
+        }
+        let mut axes = Vec::new();
+        for (path, text) in &self.vary {
+            let has_brackets = text.trim_start().starts_with(['[', '{']);
+            let values = if has_brackets {
+                parse_value(text)?
+            } else {
+                parse_value(&format!("[{text}]"))?
+            };
+            axes.push((KeyPath::of("sweep").key(path), values));
+        }
+        Ok(axes)
     }
 }
 
@@ -138,9 +148,9 @@ impl Backtest {
         let scenario = self.input.open(Vec::new())?;
         let folder = self.output.open(&scenario)?;
         let backtest = study::backtest::Backtest::new(&scenario, self.fit, &Bar::new())?;
-        self.output
-            .deliver(&report::backtest::report(&backtest, &folder.path)?, &folder)
-            .map(|()| Status::Done)
+        let report = report::backtest::report(&backtest, &folder.path)?;
+        self.output.deliver(&report, &folder)?;
+        Ok(Status::Done)
     }
 }
 
@@ -155,7 +165,7 @@ pub struct Explain {
     style: Style,
     /// Also write the answer there, as explain.json
     #[arg(short, long, value_name = "DIR", help_heading = "Output")]
-    out: Option<std::path::PathBuf>,
+    out: Option<PathBuf>,
 }
 
 impl Explain {
@@ -168,18 +178,14 @@ impl Explain {
                 report::explain::survey(&scenario, &overloads, &waste)
             }
         };
-        let folder = self
-            .out
-            .as_deref()
-            .map(|path| Folder::open(path, &scenario.input_files()))
-            .transpose()?;
-        report.text_file("explain.json", report::render::json(&report));
-        let names = folder
-            .as_ref()
-            .map(|folder| folder.write_files(&report))
-            .transpose()?;
-        self.style
-            .show(&report, folder.as_ref().zip(names.as_deref()))
-            .map(|()| Status::Done)
+        if let Some(path) = &self.out {
+            let folder = Folder::open(path, &scenario.input_files())?;
+            report.text_file("explain.json", report::render::json(&report));
+            let names = folder.write_files(&report)?;
+            self.style.show(&report, Some((&folder, &names)))?;
+        } else {
+            self.style.show(&report, None)?;
+        }
+        Ok(Status::Done)
     }
 }

@@ -127,5 +127,7 @@ impl Panel {
 
 pub fn points_of(curve: &Curve) -> Points {
     let steps = curve.0.iter();
-    steps.map(|&(time, value)| (time.as_f64(), value as f64)).collect()
+    steps
+        .map(|&(time, value)| (time.as_f64(), value as f64))
+        .collect()
 }

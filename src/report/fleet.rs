@@ -1,6 +1,8 @@
-//! One table for many autoscalers, the riskiest first, and among equals the greatest saving.
+//! One table for many autoscalers: those at most risk first, and among equals those that could save most.
 
-use serde_json::{Value, json};
+use std::cmp::Ordering;
+
+use serde::Serialize;
 
 use super::render::csv::write_objects;
 use super::scores::money;
@@ -12,19 +14,27 @@ use crate::sim::Score;
 use crate::study::run::Run;
 use crate::study::tune::{Tuning, Verdict};
 
-/// What is kept of one member once its own report is written.
+/// The command that was run for each autoscaler.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Command {
+    Run,
+    Tune,
+    Fetch,
+}
+
+/// What is kept of one autoscaler once its own report is written.
 #[derive(Debug, Clone, Default)]
 pub struct Member {
     pub name: String,
     pub status: &'static str,
-    pub is_missed: bool,
+    pub misses_objectives: bool,
     pub error: Option<Error>,
     overload_share: Option<f64>,
-    longest_overload: Option<f64>,
+    longest_overload_seconds: Option<f64>,
     pod_hours: Option<f64>,
-    /// What `tune` saves, or for `run` the most that anything could: the pod-hours above the optimum.
-    saving: Option<f64>,
-    price: Option<f64>,
+    /// What `tune` saves. For `run` it is the most that any settings could save: the pod-hours above the optimum.
+    saved_pod_hours: Option<f64>,
+    pod_hour_price: Option<f64>,
 }
 
 impl Member {
@@ -43,142 +53,202 @@ impl Member {
     }
 
     pub fn of_run(run: &Run) -> Self {
+        let status = if run.checks.is_empty() {
+            "no objectives"
+        } else if run.meets_objectives() {
+            "met"
+        } else {
+            "missed"
+        };
+        let above = |optimum: f64| (run.scores.of(Score::PodHours) - optimum).max(0.0);
         Self {
-            is_missed: !run.meets_objectives(),
+            misses_objectives: !run.meets_objectives(),
             overload_share: run.scores.get(Score::OverloadShare),
-            longest_overload: run.scores.get(Score::LongestOverloadSeconds),
+            longest_overload_seconds: run.scores.get(Score::LongestOverloadSeconds),
             pod_hours: run.scores.get(Score::PodHours),
-            saving: run
-                .optimum_pod_hours
-                .map(|optimum| (run.scores.of(Score::PodHours) - optimum).max(0.0)),
-            price: run.scenario.pod_hour_price(),
-            ..Self::done(match (run.checks.is_empty(), run.meets_objectives()) {
-                (true, _) => "no objectives",
-                (_, true) => "met",
-                (_, false) => "missed",
-            })
+            saved_pod_hours: run.optimum_pod_hours.map(above),
+            pod_hour_price: run.scenario.pod_hour_price(),
+            ..Self::done(status)
         }
     }
 
     pub fn of_tuning(tuning: &Tuning) -> Self {
-        let is_missed = tuning.verdict == Verdict::Unreachable;
-        let saving = (!is_missed).then(|| {
-            tuning.before.scores.of(Score::PodHours) - tuning.after.scores.of(Score::PodHours)
-        });
-        let status = [(Verdict::Change, "change"), (Verdict::Keep, "keep")]
-            .iter()
-            .find(|own| own.0 == tuning.verdict)
-            .map_or("unreachable", |own| own.1);
+        let before = tuning.before.scores.of(Score::PodHours);
+        let after = tuning.after.scores.of(Score::PodHours);
+        let (status, saved_pod_hours) = match tuning.verdict {
+            Verdict::Change => ("change", Some(before - after)),
+            Verdict::Keep => ("keep", Some(before - after)),
+            Verdict::Unreachable => ("unreachable", None),
+        };
         Self {
             status,
-            is_missed,
-            saving,
+            misses_objectives: tuning.verdict == Verdict::Unreachable,
+            saved_pod_hours,
             ..Self::of_run(&tuning.before)
         }
     }
 
-    fn money(&self) -> Option<f64> {
-        Some(self.saving? * self.price?)
+    fn saved_money(&self) -> Option<f64> {
+        Some(self.saved_pod_hours? * self.pod_hour_price?)
+    }
+
+    fn urgency(&self) -> Urgency {
+        Urgency {
+            has_result: self.error.is_none(),
+            misses_objectives: self.misses_objectives,
+            overload_share: self.overload_share.unwrap_or(0.0),
+            saving: self.saved_money().or(self.saved_pod_hours).unwrap_or(0.0),
+        }
+    }
+
+    fn row(&self) -> Row {
+        Row {
+            name: self.name.clone(),
+            status: self.status,
+            overload_share: self.overload_share,
+            longest_overload_seconds: self.longest_overload_seconds,
+            pod_hours: self.pod_hours,
+            saving_pod_hours: self.saved_pod_hours,
+            saving: self.saved_money(),
+            error: self.error.as_ref().map(Error::to_string),
+        }
     }
 }
 
-/// `file` names the CSV.
-pub fn report<'a>(command: &str, mut members: Vec<Member>, file: &str) -> Report<'a> {
-    let key = |own: &Member| {
-        (
-            own.error.is_none(),
-            own.is_missed,
-            own.overload_share.unwrap_or(0.0),
-            own.money().or(own.saving).unwrap_or(0.0),
-        )
-    };
-    members.sort_by(|a, b| {
-        key(b)
-            .partial_cmp(&key(a))
-            .unwrap_or(std::cmp::Ordering::Equal)
+/// The order of the table, greatest first. Each field breaks the ties of the one above it.
+#[derive(PartialEq, PartialOrd)]
+struct Urgency {
+    has_result: bool,
+    misses_objectives: bool,
+    overload_share: f64,
+    saving: f64,
+}
+
+#[derive(Serialize)]
+struct Summary {
+    autoscalers: Vec<Row>,
+    failed: usize,
+    missed: usize,
+}
+
+/// One autoscaler in the JSON and the CSV.
+#[derive(Serialize)]
+struct Row {
+    name: String,
+    status: &'static str,
+    overload_share: Option<f64>,
+    longest_overload_seconds: Option<f64>,
+    pod_hours: Option<f64>,
+    saving_pod_hours: Option<f64>,
+    /// In money.
+    saving: Option<f64>,
+    error: Option<String>,
+}
+
+pub fn report<'a>(command: Command, mut members: Vec<Member>, csv_name: &str) -> Report<'a> {
+    members.sort_by(|first, second| {
+        let order = second.urgency().partial_cmp(&first.urgency());
+        order.unwrap_or(Ordering::Equal)
     });
-    let [failed, missed] = [
-        |own: &&Member| own.error.is_some(),
-        |own: &&Member| own.is_missed,
-    ]
-    .map(|test| members.iter().filter(test).count());
-    let problems = [(failed, "failed"), (missed, "missed the objectives")].map(|(count, what)| {
-        if count > 0 {
-            format!(", {count} {what}")
-        } else {
-            String::new()
-        }
-    });
-    let verdict = format!(
-        "Took {}{}.",
-        count(members.len(), "autoscaler"),
-        problems.concat()
-    );
-    let mut report = Report::new(
-        format!("hpasim {command} --all"),
-        if failed + missed > 0 {
-            Tone::Bad
-        } else {
-            Tone::Good
-        },
-        verdict,
-        Notes::default(),
-    );
-    type Column = (&'static str, fn(&Member) -> Option<f64>, fn(f64) -> String);
-    let columns: [Column; 5] = [
-        ("overload today", |own| own.overload_share, percent),
-        ("longest", |own| own.longest_overload, duration),
-        ("pod-hours", |own| own.pod_hours, number),
-        (
-            if command == "tune" {
-                "saving"
-            } else {
-                "above the optimum"
-            },
-            |own| own.saving,
-            number,
-        ),
-        ("in money", Member::money, money),
-    ];
-    let columns: Vec<&Column> = columns
-        .iter()
-        .filter(|column| members.iter().any(|own| column.1(own).is_some()))
-        .collect();
-    let row = |own: &Member| {
-        let figures = columns.iter().map(|(_, value, show)| {
-            value(own).map_or_else(Cell::default, |value| Cell::number(value, show))
-        });
-        [own.name.as_str().into(), own.status.into()]
-            .into_iter()
-            .chain(figures)
-            .collect()
+    let summary = Summary {
+        autoscalers: members.iter().map(Member::row).collect(),
+        failed: members
+            .iter()
+            .filter(|member| member.error.is_some())
+            .count(),
+        missed: members
+            .iter()
+            .filter(|member| member.misses_objectives)
+            .count(),
     };
-    report.table(Table::new(
-        "",
-        ["name", "status"]
-            .into_iter()
-            .chain(columns.iter().map(|column| column.0)),
-        members.iter().map(row),
-    ));
-    if command == "tune" {
+    let title = match command {
+        Command::Run => "hpasim run --all",
+        Command::Tune => "hpasim tune --all",
+        Command::Fetch => "hpasim trace fetch --all",
+    };
+    let is_all_well = summary.failed == 0 && summary.missed == 0;
+    let tone = if is_all_well { Tone::Good } else { Tone::Bad };
+    let mut report = Report::new(title.into(), tone, verdict(&summary), Notes::default());
+    report.table(table(command, &summary.autoscalers));
+    if command == Command::Tune {
         report.text(
             "Each recommended.yaml changes only its own autoscaler. Where several share a file, use their patches.",
         );
     }
-    let entry = |own: &Member| {
-        json!({
-            "name": own.name,
-            "status": own.status,
-            "overload_share": own.overload_share,
-            "longest_overload_seconds": own.longest_overload,
-            "pod_hours": own.pod_hours,
-            "saving_pod_hours": own.saving,
-            "saving": own.money(),
-            "error": own.error.as_ref().map(ToString::to_string),
-        })
-    };
-    let entries: Vec<Value> = members.iter().map(entry).collect();
-    report.summarise(json!({"autoscalers": entries, "failed": failed, "missed": missed}));
-    report.file(file, move |out| write_objects(out, &entries));
+    report.summarise(&summary);
+    report.file(csv_name, move |out| {
+        write_objects(out, &summary.autoscalers)
+    });
     report
+}
+
+fn verdict(summary: &Summary) -> String {
+    let mut verdict = format!("Took {}", count(summary.autoscalers.len(), "autoscaler"));
+    if summary.failed > 0 {
+        verdict += &format!(", {} failed", summary.failed);
+    }
+    if summary.missed > 0 {
+        verdict += &format!(", {} missed the objectives", summary.missed);
+    }
+    verdict + "."
+}
+
+/// A column of figures in the table.
+struct Column {
+    heading: &'static str,
+    value: fn(&Row) -> Option<f64>,
+    format: fn(f64) -> String,
+}
+
+fn columns(command: Command) -> Vec<Column> {
+    let saving_heading = match command {
+        Command::Tune => "saving",
+        Command::Run | Command::Fetch => "above the optimum",
+    };
+    vec![
+        Column {
+            heading: "overload today",
+            value: |row| row.overload_share,
+            format: percent,
+        },
+        Column {
+            heading: "longest",
+            value: |row| row.longest_overload_seconds,
+            format: duration,
+        },
+        Column {
+            heading: "pod-hours",
+            value: |row| row.pod_hours,
+            format: number,
+        },
+        Column {
+            heading: saving_heading,
+            value: |row| row.saving_pod_hours,
+            format: number,
+        },
+        Column {
+            heading: "in money",
+            value: |row| row.saving,
+            format: money,
+        },
+    ]
+}
+
+/// A column that would be empty is left out.
+fn table(command: Command, rows: &[Row]) -> Table {
+    let mut columns = columns(command);
+    columns.retain(|column| rows.iter().any(|row| (column.value)(row).is_some()));
+    let mut header = vec!["name", "status"];
+    header.extend(columns.iter().map(|column| column.heading));
+    let cells = |row: &Row| {
+        let mut cells = vec![Cell::from(&row.name), Cell::from(row.status)];
+        for column in &columns {
+            cells.push(match (column.value)(row) {
+                Some(value) => Cell::number(value, column.format),
+                None => Cell::default(),
+            });
+        }
+        cells
+    };
+    Table::new("", header, rows.iter().map(cells))
 }

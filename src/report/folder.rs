@@ -41,7 +41,9 @@ impl Folder {
     /// The report's own files and pictures, with `summary.json` and, if it has pictures, `report.html`.
     pub fn write_report(&self, report: &Report<'_>, with_svg: bool) -> Result<Vec<String>> {
         let mut rendered = pictures(report, with_svg);
-        rendered.push(file("summary.json".into(), |out| out.write_all(render::json(report).as_bytes())));
+        rendered.push(file("summary.json".into(), |out| {
+            out.write_all(render::json(report).as_bytes())
+        }));
         let files: Vec<_> = report.files.iter().chain(&rendered).collect();
         let names = self.write(&files)?;
         self.remove(report.outdated)?;
@@ -109,7 +111,9 @@ fn pictures<'a>(report: &'a Report<'_>, with_svg: bool) -> Vec<File<'a>> {
     for (name, figure) in &report.figures {
         files.push(file(format!("{name}.png"), |out| picture::png(figure, out)));
         if with_svg {
-            files.push(file(format!("{name}.svg"), |out| out.write_all(picture::svg(figure, None)?.as_bytes())));
+            files.push(file(format!("{name}.svg"), |out| {
+                out.write_all(picture::svg(figure, None)?.as_bytes())
+            }));
         }
     }
     files

@@ -129,8 +129,12 @@ impl Table {
     }
 
     pub fn of_pairs(title: &str, pairs: impl IntoIterator<Item = (String, String)>) -> Self {
-let row = |(name, value): (String, String)| vec![name.into(), value.into()];
-Self { title: title.into(), rows: pairs.into_iter().map(row).collect(), ..Self::default() }
+        let row = |(name, value): (String, String)| vec![name.into(), value.into()];
+        Self {
+            title: title.into(),
+            rows: pairs.into_iter().map(row).collect(),
+            ..Self::default()
+        }
     }
 
     pub fn for_page_only(self) -> Self {
@@ -164,13 +168,17 @@ impl<'a> Report<'a> {
 
     /// An empty table is left out.
     fn table(&mut self, table: Table) {
-if !table.rows.is_empty() { self.blocks.push(Block::Table(table)); }
+        if !table.rows.is_empty() {
+            self.blocks.push(Block::Table(table));
+        }
     }
 
     /// An empty list is left out.
     fn list(&mut self, heading: impl Into<String>, items: impl IntoIterator<Item = String>) {
         let items: Vec<String> = items.into_iter().collect();
-if !items.is_empty() { self.blocks.push(Block::List(heading.into(), items)); }
+        if !items.is_empty() {
+            self.blocks.push(Block::List(heading.into(), items));
+        }
     }
 
     /// Adds the fields of a struct, or the keys of a map, to the summary.

@@ -120,7 +120,7 @@ impl Args {
         let overrides = [vec![manifests], self.changes.overrides()].concat();
         if self.selection.all {
             return self.selection.each(
-                "trace fetch",
+                report::fleet::Command::Fetch,
                 fleet::sources(None, &overrides)?,
                 self.out.as_deref(),
                 self.style,
@@ -131,8 +131,9 @@ impl Args {
                     let folder = Folder::open(path, &bundle.files())?;
                     let report =
                         self.fetch(&client, &request, Some((draft, bundle, object)), &folder)?;
-                    fleet::file_away(&source.name, &report, || folder.write_files(&report))
-                        .map(|()| Member::done("fetched"))
+                    source.show_warnings(&report);
+                    folder.write_files(&report)?;
+                    Ok(Member::done("fetched"))
                 },
             );
         }

@@ -22,8 +22,8 @@ impl<'a> Csv<'a> {
             cell: String::new(),
         };
         for name in header {
- csv.text(name.as_ref())?;
-}
+            csv.text(name.as_ref())?;
+        }
         csv.end_row()?;
         Ok(csv)
     }
@@ -32,7 +32,11 @@ impl<'a> Csv<'a> {
     pub fn text(&mut self, text: &str) -> io::Result<()> {
         let is_formula =
             text.starts_with(['=', '+', '-', '@', '\t', '\r']) && text.parse::<f64>().is_err();
-        if is_formula { self.plain(format_args!("'{text}")) } else { self.plain(text) }
+        if is_formula {
+            self.plain(format_args!("'{text}"))
+        } else {
+            self.plain(text)
+        }
     }
 
     /// A number, or text of our own. Rust writes a whole float without a point, and others as short as is exact.
@@ -77,7 +81,10 @@ fn io_error(error: csv::Error) -> io::Error {
 
 /// Structs or maps as rows. Their keys are the columns, in the order in which they first come.
 pub fn write_objects(out: &mut dyn Write, rows: &[impl Serialize]) -> io::Result<()> {
-    let rows: Vec<Value> = rows.iter().map(serde_json::to_value).collect::<Result<_, _>>()?;
+    let rows: Vec<Value> = rows
+        .iter()
+        .map(serde_json::to_value)
+        .collect::<Result<_, _>>()?;
     let mut columns: Vec<&String> = Vec::new();
     for row in rows.iter().filter_map(Value::as_object) {
         for key in row.keys() {

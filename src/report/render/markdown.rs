@@ -59,7 +59,13 @@ fn grid(table: &Table) -> String {
         None => vec![String::new(); 2],
     };
     let alignments: Vec<&str> = (0..header.len())
-        .map(|column| if table.is_numeric(column) { "--:" } else { "---" })
+        .map(|column| {
+            if table.is_numeric(column) {
+                "--:"
+            } else {
+                "---"
+            }
+        })
         .collect();
     let mut lines = vec![header.join(" | "), alignments.join(" | ")];
     for row in &table.rows {

@@ -14,7 +14,16 @@ const MAX_VERTICAL_TICKS: usize = 6;
 
 /// The labels of a logarithmic axis of durations.
 const DURATIONS: [i64; 10] = [
-    0, 10, MINUTE, 5 * MINUTE, 20 * MINUTE, HOUR, 4 * HOUR, DAY, 7 * DAY, 30 * DAY,
+    0,
+    10,
+    MINUTE,
+    5 * MINUTE,
+    20 * MINUTE,
+    HOUR,
+    4 * HOUR,
+    DAY,
+    7 * DAY,
+    30 * DAY,
 ];
 
 /// The round distances between the labels of a time axis: a unit, and its multiples.
@@ -45,7 +54,10 @@ pub fn vertical(axis: YAxis, top: f64) -> Vec<Tick> {
             .into_iter()
             .map(|seconds| seconds as f64)
             .filter(|&value| value <= top)
-            .map(|value| Tick { value, label: duration(value) })
+            .map(|value| Tick {
+                value,
+                label: duration(value),
+            })
             .collect(),
     }
 }
@@ -54,7 +66,10 @@ pub fn numbers(from: f64, to: f64, max_count: usize) -> Vec<Tick> {
     RangedCoordf64::from(from..to)
         .key_points(max_count)
         .into_iter()
-        .map(|value| Tick { value, label: compact(value) })
+        .map(|value| Tick {
+            value,
+            label: compact(value),
+        })
         .collect()
 }
 
