@@ -1,162 +1,247 @@
-//! Whether the simulation matches a cluster.
+//! The report of `backtest`: whether the simulation matches a cluster.
 
 use std::path::Path;
 
-use serde_json::{Map, Value, json};
+use serde::Serialize;
+use serde_json::{Map, Value};
 
 use super::figure::{Figure, Ink};
 use super::run::about;
-use super::scores::{self, when};
+use super::scores::when;
 use super::{Cell, Report, Table, Tone, panels, timeline};
 use crate::base::document::to_yaml;
 use crate::base::error::Result;
 use crate::base::units::Seconds;
 use crate::base::words::{count, duration, number, percent};
-use crate::study::backtest::{Backtest, Disagreement, ForeignChange, Trust};
-use crate::study::fit::KEYS;
+use crate::scenario::Scenario;
+use crate::sim::Scores;
+use crate::study::backtest::{Agreement, Backtest, Disagreement, Trust};
+use crate::study::confidence::Interval;
+use crate::study::fit::{Fit, Parameter};
+use crate::study::foreign_changes::{Change, ForeignChange, Reason};
 
+/// How many items of each list are shown, and how many are in the summary.
 const SHOWN: usize = 3;
+const IN_SUMMARY: usize = 100;
 
-/// `folder` is where the files will be, which the fitted scenario's paths start from.
+#[derive(Serialize)]
+struct Summary<'a> {
+    #[serde(flatten)]
+    agreement: Agreement,
+    verdict: Trust,
+    fitted: Option<Map<String, Value>>,
+    seconds_at_limit: Seconds,
+    at_limit: &'a [Interval],
+    disagreements: &'a [Disagreement],
+    foreign_changes: Vec<ExplainedChange>,
+    #[serde(flatten)]
+    scores: &'a Scores,
+}
+
+#[derive(Serialize)]
+struct ExplainedChange {
+    #[serde(flatten)]
+    change: Change,
+    why: String,
+}
+
+/// `folder` is where the files will be. The paths in the fitted scenario are relative to it.
 pub fn report<'a>(backtest: &'a Backtest, folder: &Path) -> Result<Report<'a>> {
-    let Backtest {
-        run,
-        agreement,
-        disagreements,
-        at_limit,
-        foreign_changes,
-        ..
-    } = backtest;
+    let run = &backtest.run;
     let scenario = &run.scenario;
-    let next = if backtest.fit.is_some() {
-        "check the manifests, the controller's flags and the signals"
-    } else {
-        "try --fit"
-    };
-    let (tone, advice) = match backtest.trust {
-        Trust::Close => (Tone::Good, "The simulation follows this cluster closely: trust `tune` here.".into()),
-        Trust::Rough => (
-            Tone::Doubtful,
-            format!("The simulation follows this cluster only roughly: take `tune` as a guide, and {next}."),
-        ),
-        Trust::Poor => (
-            Tone::Bad,
-            format!("The simulation does not match this cluster: do not trust `tune` here yet, and {next}."),
-        ),
-        Trust::TooQuiet => (
-            Tone::Doubtful,
-            "The recording does not scale both up and down, so it cannot show whether to trust `tune`: take a busier stretch.".into(),
-        ),
-    };
-    let figures = format!(
-        "It is off by {} replicas on average, is within one {} of the time, and uses {:.3} times the recorded pod-hours.",
-        number(agreement.mean_absolute_error),
-        percent(agreement.within_one_share),
-        agreement.pod_hours_ratio,
-    );
+    let (tone, advice) = advice(backtest);
+    let agreement = describe_agreement(&backtest.agreement);
     let mut report = Report {
         notes: backtest.notes.clone(),
         explained: Some((run, "today's")),
-        ..about(scenario, "backtest", tone, format!("{advice} {figures}"))
+        ..about(scenario, "backtest", tone, format!("{advice} {agreement}"))
     };
     if let Some(fit) = &backtest.fit {
-        let whole = |value: i64| Cell::number(value as f64, number);
-        let mut rows: Vec<_> = (0..KEYS.len())
-            .map(|key| {
-                vec![
-                    KEYS[key].into(),
-                    whole(fit.before[key]),
-                    whole(fit.after[key]),
-                ]
-            })
-            .collect();
-        let errors = [fit.agreement_before, *agreement]
-            .map(|own| Cell::number(own.mean_absolute_error, number));
-        rows.push([vec!["mean absolute error".into()], errors.to_vec()].concat());
-        report.table(Table::new(
-            &format!(
-                "The best of {}, saved in fitted.yaml",
-                count(fit.tried, "timing")
-            ),
-            ["", "given", "fitted"],
-            rows,
-        ));
+        report.table(fit_table(fit, &backtest.agreement));
         report.text_file("fitted.yaml", to_yaml(&scenario.draft.relocated(folder))?);
     }
-    let time = |elapsed: Seconds| when(scenario, elapsed.as_f64());
-    let row = |own: &Disagreement| {
-        let [simulated, recorded] =
-            [own.simulated, own.recorded].map(|pods| Cell::number(pods as f64, number));
-        vec![
-            time(own.from).into(),
-            Cell::number((own.to - own.from).as_f64(), duration),
-            simulated,
-            recorded,
-        ]
-    };
-    report.table(Table::new(
-        "Greatest disagreements",
-        ["from", "for", "simulated", "recorded"],
-        disagreements.iter().take(SHOWN).map(row),
-    ));
-    let capped: Seconds = at_limit.iter().map(|&(from, to)| to - from).sum();
-    if let Some(&(from, to)) = at_limit.iter().max_by_key(|&&(from, to)| to - from) {
-        report.text(format!(
-            "The recorded pods were at their CPU limit for {} in all, at longest for {} from {}. Usage there understates demand.",
-            duration(capped.as_f64()),
-            duration((to - from).as_f64()),
-            time(from),
-        ));
+    report.table(disagreement_table(scenario, &backtest.disagreements));
+    if let Some(text) = describe_time_at_limit(scenario, &backtest.at_limit) {
+        report.text(text);
     }
-    let heading = format!(
-        "{} that this autoscaler cannot have made, such as a rollout or a manual scale",
-        count(foreign_changes.len(), "change")
-    );
-    report.list(
-        heading,
-        foreign_changes.iter().take(SHOWN).map(|own| {
-            format!(
-                "{}: from {} to {}, {}",
-                time(own.time),
-                own.from,
-                own.to,
-                own.why
-            )
-        }),
-    );
+    list_foreign_changes(&mut report, scenario, &backtest.foreign_changes);
+    report.summarise(Summary::of(backtest));
 
-    let span = |from: Seconds, to: Seconds| json!({"from_seconds": from, "to_seconds": to});
-    let disagreement = |own: &Disagreement| json!({"from_seconds": own.from, "to_seconds": own.to, "simulated": own.simulated, "recorded": own.recorded});
-    let foreign = |own: &ForeignChange| json!({"elapsed_seconds": own.time, "from": own.from, "to": own.to, "why": own.why});
-    report.summarise(json!({
-        "mean_absolute_error": agreement.mean_absolute_error,
-        "within_one_share": agreement.within_one_share,
-        "pod_hours_ratio": agreement.pod_hours_ratio,
-        "verdict": backtest.trust,
-        "fitted": backtest.fit.as_ref().map(|fit| fit.overrides().into_iter().map(|(path, value)| (path.to_string(), value)).collect::<Map<_, _>>()),
-        "seconds_at_limit": capped,
-        "at_limit": at_limit.iter().take(100).map(|&(from, to)| span(from, to)).collect::<Value>(),
-        "disagreements": disagreements.iter().take(100).map(disagreement).collect::<Value>(),
-        "foreign_changes": foreign_changes.iter().take(100).map(foreign).collect::<Value>(),
-    }));
-    report.summarise(scores::to_json(&run.scores));
-    let replicas = panels::replicas(
-        run,
-        [
-            ("recorded", Ink::BLUE, &backtest.recorded),
-            ("simulated", Ink::ORANGE, &run.timeline.replicas),
-        ],
-    );
-    report.figures.push((
-        "backtest",
-        Figure {
-            title: report.title.clone(),
-            subtitle: figures,
-            panels: [vec![replicas], panels::demand(run)].concat(),
-        },
-    ));
+    let curves = [
+        ("recorded", Ink::BLUE, &backtest.recorded),
+        ("simulated", Ink::ORANGE, &run.timeline.replicas),
+    ];
+    let mut panels = vec![panels::replicas(run, curves)];
+    panels.extend(panels::demand(run));
+    let figure = Figure {
+        title: report.title.clone(),
+        subtitle: agreement,
+        panels,
+    };
+    report.figures.push(("backtest", figure));
     report.file("timeline.csv", |out| {
         timeline::write(scenario, &run.timeline, out)
     });
     Ok(report)
+}
+
+impl<'a> Summary<'a> {
+    fn of(backtest: &'a Backtest) -> Self {
+        let fitted = backtest.fit.as_ref().map(|fit| {
+            let overrides = fit.overrides().into_iter();
+            overrides
+                .map(|(path, value)| (path.to_string(), value))
+                .collect()
+        });
+        let explained = |foreign: &ForeignChange| ExplainedChange {
+            change: foreign.change,
+            why: describe_reason(foreign.reason),
+        };
+        Self {
+            agreement: backtest.agreement,
+            verdict: backtest.trust,
+            fitted,
+            seconds_at_limit: total_length(&backtest.at_limit),
+            at_limit: first(&backtest.at_limit, IN_SUMMARY),
+            disagreements: first(&backtest.disagreements, IN_SUMMARY),
+            foreign_changes: first(&backtest.foreign_changes, IN_SUMMARY)
+                .iter()
+                .map(explained)
+                .collect(),
+            scores: &backtest.run.scores,
+        }
+    }
+}
+
+fn advice(backtest: &Backtest) -> (Tone, String) {
+    let next_step = if backtest.fit.is_some() {
+        "check the manifests, the controller's flags and the signals"
+    } else {
+        "try --fit"
+    };
+    match backtest.trust {
+        Trust::Close => (
+            Tone::Good,
+            "The simulation follows this cluster closely: trust `tune` here.".into(),
+        ),
+        Trust::Rough => (
+            Tone::Doubtful,
+            format!(
+                "The simulation follows this cluster only roughly: \
+                 take `tune` as a guide, and {next_step}."
+            ),
+        ),
+        Trust::Poor => (
+            Tone::Bad,
+            format!(
+                "The simulation does not match this cluster: \
+                 do not trust `tune` here yet, and {next_step}."
+            ),
+        ),
+        Trust::TooQuiet => (
+            Tone::Doubtful,
+            "The recording does not scale both up and down, \
+             so it cannot show whether to trust `tune`: take a busier stretch."
+                .into(),
+        ),
+    }
+}
+
+fn describe_agreement(agreement: &Agreement) -> String {
+    format!(
+        "It is off by {} replicas on average, is within one {} of the time, \
+         and uses {:.3} times the recorded pod-hours.",
+        number(agreement.mean_absolute_error),
+        percent(agreement.within_one_share),
+        agreement.pod_hours_ratio,
+    )
+}
+
+fn fit_table(fit: &Fit, agreement: &Agreement) -> Table {
+    let row = |name: &str, given: f64, fitted: f64| {
+        vec![
+            name.into(),
+            Cell::number(given, number),
+            Cell::number(fitted, number),
+        ]
+    };
+    let mut rows = Vec::new();
+    for parameter in Parameter::ALL {
+        let given = fit.before.get(parameter);
+        let fitted = fit.after.get(parameter);
+        rows.push(row(parameter.key(), given.as_f64(), fitted.as_f64()));
+    }
+    rows.push(row(
+        "mean absolute error",
+        fit.agreement_before.mean_absolute_error,
+        agreement.mean_absolute_error,
+    ));
+    let title = format!(
+        "The best of {}, saved in fitted.yaml",
+        count(fit.tried, "timing")
+    );
+    Table::new(&title, ["", "given", "fitted"], rows)
+}
+
+fn disagreement_table(scenario: &Scenario, disagreements: &[Disagreement]) -> Table {
+    let rows = first(disagreements, SHOWN).iter().map(|disagreement| {
+        vec![
+            when(scenario, disagreement.interval.from.as_f64()).into(),
+            Cell::number(disagreement.interval.length().as_f64(), duration),
+            Cell::number(disagreement.simulated as f64, number),
+            Cell::number(disagreement.recorded as f64, number),
+        ]
+    });
+    Table::new(
+        "Greatest disagreements",
+        ["from", "for", "simulated", "recorded"],
+        rows,
+    )
+}
+
+fn describe_time_at_limit(scenario: &Scenario, at_limit: &[Interval]) -> Option<String> {
+    let longest = at_limit.iter().max_by_key(|interval| interval.length())?;
+    Some(format!(
+        "The recorded pods were at their CPU limit for {} in all, at longest for {} from {}. \
+         Usage there understates demand.",
+        duration(total_length(at_limit).as_f64()),
+        duration(longest.length().as_f64()),
+        when(scenario, longest.from.as_f64()),
+    ))
+}
+
+fn list_foreign_changes(report: &mut Report<'_>, scenario: &Scenario, changes: &[ForeignChange]) {
+    let heading = format!(
+        "{} that this autoscaler cannot have made, such as a rollout or a manual scale",
+        count(changes.len(), "change")
+    );
+    let items = first(changes, SHOWN).iter().map(|foreign| {
+        let Change { time, from, to } = foreign.change;
+        let time = when(scenario, time.as_f64());
+        format!(
+            "{time}: from {from} to {to}, {}",
+            describe_reason(foreign.reason)
+        )
+    });
+    report.list(heading, items);
+}
+
+fn describe_reason(reason: Reason) -> String {
+    match reason {
+        Reason::OutsideBounds { min, max } => format!("outside the bounds of {min} to {max}"),
+        Reason::BeyondPolicies { allowed } => format!("the policies allow only {allowed}"),
+        Reason::WithinScaleDownWindow { since_rise, window } => format!(
+            "{} after a rise, within the {} scale-down window",
+            duration(since_rise.as_f64()),
+            duration(window.as_f64())
+        ),
+    }
+}
+
+fn total_length(intervals: &[Interval]) -> Seconds {
+    intervals.iter().map(Interval::length).sum()
+}
+
+fn first<T>(items: &[T], at_most: usize) -> &[T] {
+    &items[..items.len().min(at_most)]
 }

@@ -1,56 +1,53 @@
-//! What an autoscaler would have done.
+//! The report of `run`: what an autoscaler would have done.
 
-use serde_json::json;
+use serde::Serialize;
 
 use super::figure::Figure;
 use super::scores::{self, money, show, when};
 use super::{Report, Table, Tone, panels, timeline};
+use crate::base::units::Seconds;
 use crate::base::words::{count, duration, number, percent};
 use crate::scenario::Scenario;
-use crate::sim::Score;
+use crate::sim::{Score, Scores};
+use crate::study::cause::Cause;
 use crate::study::episodes::main_cause;
+use crate::study::objectives::Check;
 use crate::study::run::Run;
 
+#[derive(Serialize)]
+struct Summary<'a> {
+    #[serde(flatten)]
+    scores: &'a Scores,
+    autoscaler: String,
+    duration_seconds: Seconds,
+    reconciles: i64,
+    cost: Option<f64>,
+    optimum_pod_hours: Option<f64>,
+    cost_multiple: Option<f64>,
+    main_cause: Option<Cause>,
+    meets_objectives: bool,
+    objectives: &'a [Check],
+}
+
 pub fn report(run: &Run) -> Report<'_> {
-    let (scenario, scores) = (&run.scenario, &run.scores);
-    let (tone, judgement) = match (run.checks.is_empty(), run.meets_objectives()) {
-        (true, _) => (Tone::Plain, String::new()),
-        (_, true) => (Tone::Good, " It meets its objectives.".into()),
-        (_, false) => (
-            Tone::Bad,
-            format!(
-                " Objective missed: {}.",
-                scores::misses(run.checks.iter().copied())
-            ),
-        ),
-    };
-    let mut report = about(
-        scenario,
-        "run",
-        tone,
-        format!("{}{judgement}", headline(run)),
-    );
-    report.table(Table::of_pairs("", facts(run)));
+    let (tone, verdict) = verdict(run);
+    let mut report = about(&run.scenario, "run", tone, verdict);
+    report.explained = Some((run, "today's"));
+    report.table(facts(run));
     if let Some(text) = cause_of_overload(run) {
         report.text(text);
     }
-    report.summarise(scores::to_json(scores));
-    report.summarise(summary(run));
-    report.figures.push((
-        "replicas",
-        Figure {
-            title: report.title.clone(),
-            subtitle: headline(run),
-            panels: panels::of_run(run),
-        },
-    ));
+    report.summarise(Summary::of(run));
+    let figure = Figure {
+        title: report.title.clone(),
+        subtitle: headline(run),
+        panels: panels::of_run(run),
+    };
+    report.figures.push(("replicas", figure));
     report.file("timeline.csv", |out| {
-        timeline::write(scenario, &run.timeline, out)
+        timeline::write(&run.scenario, &run.timeline, out)
     });
-    Report {
-        explained: Some((run, "today's")),
-        ..report
-    }
+    report
 }
 
 /// The start of any report on one scenario.
@@ -65,42 +62,57 @@ pub fn about<'a>(scenario: &Scenario, command: &str, tone: Tone, verdict: String
     }
 }
 
-/// All but the scores.
-pub fn summary(run: &Run) -> serde_json::Value {
-    let (scenario, pod_hours) = (&run.scenario, run.scores.of(Score::PodHours));
-    json!({
-        "autoscaler": scenario.autoscaler.object.full_name(),
-        "duration_seconds": scenario.demand().end(),
-        "reconciles": scenario.model.timing.reconciles(scenario.demand().end()),
-        "cost": scenario.pod_hour_price().map(|price| price * pod_hours),
-        "optimum_pod_hours": run.optimum_pod_hours,
-        "cost_multiple": run.cost_multiple(),
-        "main_cause": main_cause(&run.overloads).map(|cause| cause.0),
-        "meets_objectives": run.meets_objectives(),
-        "objectives": scores::checks_to_json(run.checks.iter().copied()),
-    })
+impl<'a> Summary<'a> {
+    fn of(run: &'a Run) -> Self {
+        let scenario = &run.scenario;
+        let length = scenario.demand().end();
+        Self {
+            scores: &run.scores,
+            autoscaler: scenario.autoscaler.object.full_name(),
+            duration_seconds: length,
+            reconciles: scenario.model.timing.reconciles(length),
+            cost: cost(run),
+            optimum_pod_hours: run.optimum_pod_hours,
+            cost_multiple: run.cost_multiple(),
+            main_cause: main_cause(&run.overloads).map(|(cause, _)| cause),
+            meets_objectives: run.meets_objectives(),
+            objectives: &run.checks,
+        }
+    }
 }
 
-pub fn headline(run: &Run) -> String {
-    let of = |score| run.scores.of(score);
+/// In money, if the scenario has prices.
+pub fn cost(run: &Run) -> Option<f64> {
+    Some(run.scenario.pod_hour_price()? * run.scores.of(Score::PodHours))
+}
+
+fn verdict(run: &Run) -> (Tone, String) {
+    let headline = headline(run);
+    if run.checks.is_empty() {
+        (Tone::Plain, headline)
+    } else if run.meets_objectives() {
+        (Tone::Good, format!("{headline} It meets its objectives."))
+    } else {
+        let misses = scores::misses(run.checks.iter().copied());
+        (Tone::Bad, format!("{headline} Objective missed: {misses}."))
+    }
+}
+
+fn headline(run: &Run) -> String {
     let overload = match run.scores.get(Score::OverloadSeconds) {
         None => String::new(),
         Some(0.0) => " and is never overloaded".into(),
-        Some(seconds) => {
-            format!(
-                " and is overloaded for {} ({})",
-                duration(seconds),
-                percent(of(Score::OverloadShare))
-            )
-        }
+        Some(seconds) => format!(
+            " and is overloaded for {} ({})",
+            duration(seconds),
+            shown(run, Score::OverloadShare)
+        ),
     };
-    let (name, length) = (
-        run.scenario.autoscaler.object.full_name(),
-        duration(run.scenario.demand().end().as_f64()),
-    );
     format!(
-        "Over {length}, {name} uses {} pod-hours{overload}.",
-        number(of(Score::PodHours))
+        "Over {}, {} uses {} pod-hours{overload}.",
+        duration(run.scenario.demand().end().as_f64()),
+        run.scenario.autoscaler.object.full_name(),
+        shown(run, Score::PodHours)
     )
 }
 
@@ -114,108 +126,90 @@ pub fn cause_of_overload(run: &Run) -> Option<String> {
     ))
 }
 
-fn facts(run: &Run) -> Vec<(String, String)> {
-    let (scenario, scores) = (&run.scenario, &run.scores);
-    let (shown, whole) = (
-        |score| show(score, scores.of(score)),
-        |score| scores.of(score) as i64,
-    );
-    let (min, max) = scenario.model.bounds();
-    let mean = scores.of(Score::PodHours) * 3600.0 / scenario.demand().end().as_f64();
-    let at_max = if whole(Score::SecondsAtMax) > 0 {
-        format!(", {} at the maximum", shown(Score::SecondsAtMax))
-    } else {
-        String::new()
-    };
-    let cost = [
-        Some(format!("{} pod-hours", shown(Score::PodHours))),
-        run.cost_multiple()
-            .map(|multiple| format!("{multiple:.2} times the optimum")),
-        scenario.pod_hour_price().map(|price| {
-            format!(
-                "{} at your prices",
-                money(price * scores.of(Score::PodHours))
-            )
-        }),
-    ];
-    let longest = run.overloads.iter().max_by(|a, b| {
-        a.length()
-            .total_cmp(&b.length())
-            .then(b.from.total_cmp(&a.from))
-    });
-    let overload = longest.map(|longest| {
-        let unserved = scores
-            .get(Score::UnservedShare)
-            .map(|share| format!("; {} of demand unserved", percent(share)))
-            .unwrap_or_default();
-        format!(
-            "{}, the longest {} from {}{unserved}",
-            count(run.overloads.len(), "episode"),
-            duration(longest.length()),
-            when(scenario, longest.from)
-        )
-    });
-    let facts = [
-        (
-            "Replicas",
-            Some(format!(
-                "{} on average, peak {} (bounds {min} to {max}){at_max}",
-                number(mean),
-                shown(Score::PeakReplicas)
-            )),
-        ),
-        (
-            "Cost",
-            Some(cost.into_iter().flatten().collect::<Vec<_>>().join(", ")),
-        ),
-        ("Overload", overload),
-        (
-            "Throttled",
-            (whole(Score::ThrottledSeconds) > 0)
-                .then(|| format!("{} at the CPU limit", shown(Score::ThrottledSeconds))),
-        ),
-        (
-            "Churn",
-            Some(format!(
-                "{}, {}, {} started",
-                count(whole(Score::ScaleEvents), "scale event"),
-                count(whole(Score::Reversals), "reversal"),
-                count(whole(Score::PodsStarted), "pod")
-            )),
-        ),
-        (
+fn facts(run: &Run) -> Table {
+    let mut rows = Vec::new();
+    let mut add = |name: &str, text: String| rows.push((name.to_owned(), text));
+    add("Replicas", describe_replicas(run));
+    add("Cost", describe_cost(run));
+    if let Some(text) = describe_overload(run) {
+        add("Overload", text);
+    }
+    if run.scores.of(Score::ThrottledSeconds) >= 1.0 {
+        let throttled = shown(run, Score::ThrottledSeconds);
+        add("Throttled", format!("{throttled} at the CPU limit"));
+    }
+    add("Churn", describe_churn(run));
+    if run.scenario.model.queue.is_some() {
+        let peak = shown(run, Score::PeakBacklog);
+        let drain = shown(run, Score::TimeToDrainSeconds);
+        add(
             "Backlog",
-            scenario.model.queue.map(|_| {
-                format!(
-                    "peak {} messages, at most {} to drain",
-                    shown(Score::PeakBacklog),
-                    shown(Score::TimeToDrainSeconds)
-                )
-            }),
-        ),
-        (
-            "Waits",
-            scenario.model.queue.map(|_| {
-                format!(
-                    "95% within {}, the longest {}",
-                    shown(Score::P95WaitSeconds),
-                    shown(Score::LongestWaitSeconds)
-                )
-            }),
-        ),
-        (
-            "Nodes",
-            scenario.model.nodes.map(|_| {
-                format!(
-                    "peak {}, {} node-hours",
-                    shown(Score::PeakNodes),
-                    shown(Score::NodeHours)
-                )
-            }),
-        ),
-    ];
-    facts
-        .into_iter()
-        .filter_map(|(name, text)| Some((name.to_owned(), text?)))
-        .collect()
+            format!("peak {peak} messages, at most {drain} to drain"),
+        );
+        let p95 = shown(run, Score::P95WaitSeconds);
+        let longest = shown(run, Score::LongestWaitSeconds);
+        add("Waits", format!("95% within {p95}, the longest {longest}"));
+    }
+    if run.scenario.model.nodes.is_some() {
+        let peak = shown(run, Score::PeakNodes);
+        let hours = shown(run, Score::NodeHours);
+        add("Nodes", format!("peak {peak}, {hours} node-hours"));
+    }
+    Table::of_pairs("", rows)
+}
+
+fn describe_replicas(run: &Run) -> String {
+    let (min, max) = run.scenario.model.bounds();
+    let pod_seconds = run.scores.of(Score::PodHours) * Seconds::HOUR.as_f64();
+    let mean = number(pod_seconds / run.scenario.demand().end().as_f64());
+    let peak = shown(run, Score::PeakReplicas);
+    let mut text = format!("{mean} on average, peak {peak} (bounds {min} to {max})");
+    if run.scores.of(Score::SecondsAtMax) >= 1.0 {
+        text += &format!(", {} at the maximum", shown(run, Score::SecondsAtMax));
+    }
+    text
+}
+
+fn describe_cost(run: &Run) -> String {
+    let mut text = format!("{} pod-hours", shown(run, Score::PodHours));
+    if let Some(multiple) = run.cost_multiple() {
+        text += &format!(", {multiple:.2} times the optimum");
+    }
+    if let Some(cost) = cost(run) {
+        text += &format!(", {} at your prices", money(cost));
+    }
+    text
+}
+
+fn describe_overload(run: &Run) -> Option<String> {
+    // Of equally long episodes, the earliest.
+    let longest = run.overloads.iter().max_by(|a, b| {
+        let by_length = a.length().total_cmp(&b.length());
+        by_length.then(b.from.total_cmp(&a.from))
+    })?;
+    let mut text = format!(
+        "{}, the longest {} from {}",
+        count(run.overloads.len(), "episode"),
+        duration(longest.length()),
+        when(&run.scenario, longest.from)
+    );
+    if let Some(share) = run.scores.get(Score::UnservedShare) {
+        text += &format!("; {} of demand unserved", percent(share));
+    }
+    Some(text)
+}
+
+fn describe_churn(run: &Run) -> String {
+    let counted = |score, noun| count(run.scores.of(score) as i64, noun);
+    format!(
+        "{}, {}, {} started",
+        counted(Score::ScaleEvents, "scale event"),
+        counted(Score::Reversals, "reversal"),
+        counted(Score::PodsStarted, "pod")
+    )
+}
+
+/// One of the run's scores, in its unit.
+pub fn shown(run: &Run, score: Score) -> String {
+    show(score, run.scores.of(score))
 }

@@ -1,310 +1,327 @@
-//! What other settings cost and risk.
+//! The report of `sweep`: what other settings cost and risk.
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
-use serde_json::{Map, Value, json};
+use serde::Serialize;
+use serde_json::{Map, Value};
 
 use super::figure::{Figure, Ink, Mark, Panel, Shape, XAxis, YAxis, points_of};
 use super::render::csv::Csv;
 use super::run::about;
-use super::scores::{self, cell, setting, short_name, show};
+use super::scores::{cell, setting, short_name, show};
 use super::{Cell, Report, Table, Tone, panels};
-use crate::base::words::{change, count, number};
+use crate::base::words::{change, count, list, number};
 use crate::sim::{Score, Scores};
-use crate::study::sweep::Sweep;
+use crate::study::sweep::{Sweep, evenly_spaced};
 
-/// Of the front, in the terminal; and of all configurations, on the page.
+/// How many configurations of the front the terminal shows.
 const SHOWN: usize = 8;
+/// How many of the front the page shows, and how many of the rest.
 const SHOWN_ON_PAGE: usize = 400;
+const COLUMNS: [(Score, &str); 3] = [
+    (Score::PodHours, "pod-hours"),
+    (Score::OverloadSeconds, "overload"),
+    (Score::ScaleEvents, "events"),
+];
+
+#[derive(Serialize)]
+struct Summary<'a> {
+    configurations: usize,
+    skipped: usize,
+    /// None without objectives.
+    meeting_objectives: Option<usize>,
+    current: &'a Scores,
+    cheapest_meeting_objectives: Option<Entry<'a>>,
+    front: Vec<Entry<'a>>,
+}
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    settings: Map<String, Value>,
+    scores: &'a Scores,
+}
 
 pub fn report(sweep: &Sweep) -> Report<'_> {
-    let (scenario, today, risk) = (&sweep.current.scenario, &sweep.current.scores, sweep.risk);
-    let skipped = sweep.results.grid.size() - sweep.simulated;
-    let scores_of = |number: usize| sweep.results.get(number).copied().unwrap_or(Scores::EMPTY);
-    let trade = |scores: &Scores| {
-        let what = if risk == Score::OverloadSeconds {
-            "of overload"
-        } else {
-            "scale events"
-        };
-        format!(
-            "{} pod-hours with {} {what}",
-            number(scores.of(Score::PodHours)),
-            show(risk, scores.of(risk))
-        )
-    };
-    let no_riskier = sweep
-        .front
-        .iter()
-        .map(|&number| scores_of(number))
-        .find(|scores| scores.of(risk) <= today.of(risk))
-        .filter(|scores| scores.of(Score::PodHours) < today.of(Score::PodHours));
-    let versus =
-        |scores: Scores| match change(today.of(Score::PodHours), scores.of(Score::PodHours)) {
-            same if same.is_empty() => trade(&scores),
-            change => format!("{}, a change in cost of {change}", trade(&scores)),
-        };
-    let best = match (sweep.objectives.0.is_empty(), sweep.cheapest_passing) {
-        (true, _) => no_riskier.map_or("None is cheaper without being riskier.".into(), |scores| {
-            format!("The cheapest that is no riskier takes {}.", versus(scores))
-        }),
-        (false, None) => "None meets the objectives.".into(),
-        (false, Some(cheapest)) => format!(
-            "{} meet the objectives; the cheapest takes {}.",
-            number(sweep.passing as f64),
-            versus(scores_of(cheapest))
-        ),
-    };
-    let refused = if skipped > 0 {
-        format!(
-            ", and skipped {} that the API server would refuse",
-            number(skipped as f64)
-        )
-    } else {
-        String::new()
-    };
-    let verdict = format!(
-        "Simulated {}{refused}. Today's settings take {}. {best}",
-        count(sweep.simulated, "configuration"),
-        trade(today)
-    );
     let mut report = Report {
         notes: sweep.notes.clone(),
         explained: Some((&sweep.current, "today's")),
-        ..about(scenario, "sweep", Tone::Plain, verdict)
+        ..about(
+            &sweep.current.scenario,
+            "sweep",
+            Tone::Plain,
+            verdict(sweep),
+        )
     };
-
-    let spread = (0..SHOWN).map(|index| sweep.front[index * (sweep.front.len() - 1) / (SHOWN - 1)]);
-    let shown: BTreeSet<usize> = spread.chain(sweep.cheapest_passing).collect();
-    report.table(table(sweep, "From the Pareto front", shown));
-    let others = sweep
-        .results
-        .iter()
-        .map(|own| own.0)
-        .step_by(sweep.simulated.div_ceil(SHOWN_ON_PAGE));
-    let on_page: BTreeSet<usize> = sweep
-        .front
-        .iter()
-        .copied()
-        .take(SHOWN_ON_PAGE)
-        .chain(others)
-        .collect();
-    let title = if on_page.len() < sweep.simulated {
-        "The front and a sample of the rest; all are in sweep.csv"
-    } else {
-        "Every configuration"
-    };
-    report.table(table(sweep, title, on_page).for_page_only());
-
-    let entry = |number: usize| {
-        let settings = sweep
-            .results
-            .grid
-            .axes
-            .iter()
-            .zip(sweep.results.grid.overrides(number))
-            .map(|(axis, (_, value))| (axis.key.clone(), value));
-        json!({"settings": settings.collect::<Map<_, _>>(), "scores": scores::to_json(&scores_of(number))})
-    };
-    report.summarise(json!({
-        "configurations": sweep.simulated,
-        "skipped": skipped,
-        "meeting_objectives": (!sweep.objectives.0.is_empty()).then_some(sweep.passing),
-        "current": scores::to_json(today),
-        "cheapest_meeting_objectives": sweep.cheapest_passing.map(entry),
-        "front": sweep.front.iter().map(|&number| entry(number)).collect::<Value>(),
-    }));
-    let figure = |subtitle: String, panels| Figure {
+    let shown = evenly_spaced(&sweep.front, SHOWN).chain(sweep.cheapest_passing);
+    report.table(table(sweep, "From the Pareto front", shown.collect()));
+    report.table(page_table(sweep));
+    report.summarise(Summary::of(sweep));
+    let pareto = Figure {
         title: report.title.clone(),
-        subtitle,
-        panels,
-    };
-    let pareto = figure(
-        format!(
+        subtitle: format!(
             "{}. Today: {}.",
             count(sweep.simulated, "configuration"),
-            trade(today)
+            cost_and_risk(sweep, &sweep.current.scores)
         ),
-        vec![pareto(sweep)],
-    );
-    let curves = figure(
-        "Today's replicas, and those of settings from the Pareto front.".into(),
-        curves(sweep, &trade),
-    );
+        panels: vec![pareto_panel(sweep)],
+    };
+    let curves = Figure {
+        title: report.title.clone(),
+        subtitle: "Today's replicas, and those of settings from the Pareto front.".into(),
+        panels: curve_panels(sweep),
+    };
     report.figures = vec![("pareto", pareto), ("curves", curves)];
     report.file("sweep.csv", |out| write_csv(sweep, out));
     report
 }
 
-fn names(sweep: &Sweep) -> Vec<String> {
-    let paths: Vec<_> = sweep
-        .results
-        .grid
-        .axes
-        .iter()
-        .map(|axis| &axis.path)
-        .collect();
-    paths.iter().map(|path| short_name(path, &paths)).collect()
+impl<'a> Summary<'a> {
+    fn of(sweep: &'a Sweep) -> Self {
+        let keys = || sweep.results.grid.axes.iter().map(|axis| axis.key.clone());
+        let entry = |configuration| Entry {
+            settings: keys().zip(values_of(sweep, configuration)).collect(),
+            scores: scores_of(sweep, configuration),
+        };
+        Self {
+            configurations: sweep.simulated,
+            skipped: skipped(sweep),
+            meeting_objectives: (!sweep.objectives.is_empty()).then_some(sweep.passing),
+            current: &sweep.current.scores,
+            cheapest_meeting_objectives: sweep.cheapest_passing.map(entry),
+            front: sweep.front.iter().copied().map(entry).collect(),
+        }
+    }
 }
 
-/// The cheapest first.
-fn table(sweep: &Sweep, title: &str, numbers: BTreeSet<usize>) -> Table {
-    let mut columns = vec![
-        (Score::PodHours, "pod-hours"),
-        (Score::OverloadSeconds, "overload"),
-        (Score::ScaleEvents, "events"),
-    ];
-    columns.retain(|column| sweep.current.scores.get(column.0).is_some());
-    let is_judged = !sweep.objectives.0.is_empty();
-    let header = columns
+fn verdict(sweep: &Sweep) -> String {
+    let mut simulated = count(sweep.simulated, "configuration");
+    if skipped(sweep) > 0 {
+        let skipped = number(skipped(sweep) as f64);
+        simulated += &format!(", and skipped {skipped} that the API server would refuse");
+    }
+    format!(
+        "Simulated {simulated}. Today's settings take {}. {}",
+        cost_and_risk(sweep, &sweep.current.scores),
+        describe_best(sweep)
+    )
+}
+
+fn describe_best(sweep: &Sweep) -> String {
+    if sweep.objectives.is_empty() {
+        return match cheaper_and_no_riskier(sweep) {
+            Some(scores) => format!(
+                "The cheapest that is no riskier takes {}.",
+                compared_with_today(sweep, scores)
+            ),
+            None => "None is cheaper without being riskier.".into(),
+        };
+    }
+    match sweep.cheapest_passing {
+        Some(cheapest) => format!(
+            "{} meet the objectives; the cheapest takes {}.",
+            number(sweep.passing as f64),
+            compared_with_today(sweep, scores_of(sweep, cheapest))
+        ),
+        None => "None meets the objectives.".into(),
+    }
+}
+
+fn cheaper_and_no_riskier(sweep: &Sweep) -> Option<&Scores> {
+    let today = &sweep.current.scores;
+    sweep
+        .front
         .iter()
-        .map(|column| column.1.to_owned())
-        .chain(is_judged.then(|| "meets".into()))
-        .chain(names(sweep));
-    let mut rows: Vec<_> = numbers
-        .into_iter()
-        .filter_map(|number| Some((number, sweep.results.get(number)?)))
-        .collect();
-    rows.sort_by(|a, b| a.1.of(Score::PodHours).total_cmp(&b.1.of(Score::PodHours)));
-    let row = |(number, scores): (usize, &Scores)| {
-        let settings = sweep
-            .results
-            .grid
-            .overrides(number)
-            .into_iter()
-            .map(|(_, value)| Cell {
+        .map(|&configuration| scores_of(sweep, configuration))
+        .find(|scores| scores.of(sweep.risk) <= today.of(sweep.risk))
+        .filter(|scores| scores.of(Score::PodHours) < today.of(Score::PodHours))
+}
+
+fn compared_with_today(sweep: &Sweep, scores: &Scores) -> String {
+    let text = cost_and_risk(sweep, scores);
+    let change = change(
+        sweep.current.scores.of(Score::PodHours),
+        scores.of(Score::PodHours),
+    );
+    if change.is_empty() {
+        text
+    } else {
+        format!("{text}, a change in cost of {change}")
+    }
+}
+
+/// Such as `120 pod-hours with 3m of overload`.
+fn cost_and_risk(sweep: &Sweep, scores: &Scores) -> String {
+    let cost = number(scores.of(Score::PodHours));
+    let risk = show(sweep.risk, scores.of(sweep.risk));
+    if sweep.risk == Score::OverloadSeconds {
+        format!("{cost} pod-hours with {risk} of overload")
+    } else {
+        format!("{cost} pod-hours with {risk} scale events")
+    }
+}
+
+fn page_table(sweep: &Sweep) -> Table {
+    let mut shown: BTreeSet<usize> = sweep.front.iter().copied().take(SHOWN_ON_PAGE).collect();
+    let stride = sweep.simulated.div_ceil(SHOWN_ON_PAGE);
+    for (configuration, _) in sweep.results.iter().step_by(stride) {
+        shown.insert(configuration);
+    }
+    let title = if shown.len() < sweep.simulated {
+        "The front and a sample of the rest; all are in sweep.csv"
+    } else {
+        "Every configuration"
+    };
+    table(sweep, title, shown).for_page_only()
+}
+
+/// A row for each configuration, the cheapest first.
+fn table(sweep: &Sweep, title: &str, configurations: BTreeSet<usize>) -> Table {
+    let mut columns = COLUMNS.to_vec();
+    columns.retain(|&(score, _)| sweep.current.scores.get(score).is_some());
+    let mut header: Vec<String> = columns.iter().map(|&(_, name)| name.into()).collect();
+    if !sweep.objectives.is_empty() {
+        header.push("meets".into());
+    }
+    header.extend(axis_names(sweep));
+
+    let cost = |configuration| scores_of(sweep, configuration).of(Score::PodHours);
+    let mut configurations = Vec::from_iter(configurations);
+    configurations.sort_by(|&a, &b| cost(a).total_cmp(&cost(b)));
+    let mut rows = Vec::new();
+    for configuration in configurations {
+        let scores = scores_of(sweep, configuration);
+        let mut row: Vec<Cell> = columns
+            .iter()
+            .map(|&(score, _)| cell(score, scores))
+            .collect();
+        if let Some(meets) = meets_objectives(sweep, scores) {
+            row.push(if meets { "yes" } else { "no" }.into());
+        }
+        for value in values_of(sweep, configuration) {
+            row.push(Cell {
                 text: setting(&value),
                 number: value.as_f64(),
             });
-        let meets = is_judged.then(|| {
-            if sweep.objectives.are_met(scores) {
-                "yes"
-            } else {
-                "no"
-            }
-            .into()
-        });
-        columns
-            .iter()
-            .map(|column| cell(column.0, scores))
-            .chain(meets)
-            .chain(settings)
-            .collect()
-    };
-    Table::new(title, header, rows.into_iter().map(row))
+        }
+        rows.push(row);
+    }
+    Table::new(title, header, rows)
 }
 
-fn pareto(sweep: &Sweep) -> Panel {
+fn pareto_panel(sweep: &Sweep) -> Panel {
     let point = |scores: &Scores| (scores.of(Score::PodHours), scores.of(sweep.risk));
-    let points = |numbers: &[usize]| {
-        numbers
-            .iter()
-            .filter_map(|&number| sweep.results.get(number))
-            .map(point)
-            .collect()
-    };
-    let (passing, others): (Vec<_>, Vec<_>) = sweep
-        .results
+    let mut passing = Vec::new();
+    let mut others = Vec::new();
+    for (_, scores) in sweep.results.iter() {
+        if meets_objectives(sweep, scores) == Some(true) {
+            passing.push(point(scores));
+        } else {
+            others.push(point(scores));
+        }
+    }
+    let front = sweep
+        .front
         .iter()
-        .map(|own| own.1)
-        .partition(|scores| sweep.passing > 0 && sweep.objectives.are_met(scores));
+        .map(|&configuration| point(scores_of(sweep, configuration)));
+    let today = vec![point(&sweep.current.scores)];
+    let dots = |radius| Shape::Dots { radius };
     let mut marks = vec![
-        Mark::new(
-            "configurations",
-            Ink::PALE,
-            Shape::Dots { radius: 2 },
-            others.into_iter().map(point).collect(),
-        ),
-        Mark::new(
-            "meet the objectives",
-            Ink::GREEN,
-            Shape::Dots { radius: 2 },
-            passing.into_iter().map(point).collect(),
-        ),
-        Mark::new("Pareto front", Ink::BLUE, Shape::Line, points(&sweep.front)),
-        Mark::new(
-            "today",
-            Ink::RED,
-            Shape::Dots { radius: 8 },
-            vec![point(&sweep.current.scores)],
-        ),
+        Mark::new("configurations", Ink::PALE, dots(2), others),
+        Mark::new("meet the objectives", Ink::GREEN, dots(2), passing),
+        Mark::new("Pareto front", Ink::BLUE, Shape::Line, front.collect()),
+        Mark::new("today", Ink::RED, dots(8), today),
     ];
     marks.retain(|mark| !mark.points.is_empty());
-    let (title, axis) = if sweep.risk == Score::OverloadSeconds {
-        ("Overload (log scale)", YAxis::Duration)
+    let cost_axis = XAxis::Number("pod-hours".into());
+    if sweep.risk == Score::OverloadSeconds {
+        Panel::new("Overload (log scale)", cost_axis, YAxis::Duration, marks)
     } else {
-        ("Scale events", YAxis::Number)
-    };
-    Panel::new(title, XAxis::Number("pod-hours".into()), axis, marks)
+        Panel::new("Scale events", cost_axis, YAxis::Number, marks)
+    }
 }
 
-fn curves(sweep: &Sweep, trade: &dyn Fn(&Scores) -> String) -> Vec<Panel> {
+fn curve_panels(sweep: &Sweep) -> Vec<Panel> {
+    let current = &sweep.current;
     let today = Mark::new(
         "today",
         Ink::GREY,
         Shape::Area,
-        points_of(&sweep.current.timeline.replicas),
+        points_of(&current.timeline.replicas),
     );
-    let panels = sweep
-        .curves
-        .iter()
-        .zip(Ink::CYCLE)
-        .filter_map(|((number, curve), ink)| {
-            let settings = names(sweep)
-                .into_iter()
-                .zip(sweep.results.grid.overrides(*number))
-                .map(|(name, (_, value))| format!("{name} {}", setting(&value)));
-            let marks = vec![
-                today.clone(),
-                Mark::new(
-                    crate::base::words::list(settings),
-                    ink,
-                    Shape::Steps,
-                    points_of(curve),
-                ),
-            ];
-            let title = format!("Replicas: {}", trade(sweep.results.get(*number)?));
-            Some(Panel::new(
-                title,
-                panels::time_axis(sweep.current.scenario.demand()),
-                YAxis::Number,
-                marks,
-            ))
-        });
-    panels.collect()
+    let names = axis_names(sweep);
+    let mut curve_panels = Vec::new();
+    for ((configuration, curve), ink) in sweep.curves.iter().zip(Ink::CYCLE) {
+        let settings = names
+            .iter()
+            .zip(values_of(sweep, *configuration))
+            .map(|(name, value)| format!("{name} {}", setting(&value)));
+        let varied = Mark::new(list(settings), ink, Shape::Steps, points_of(curve));
+        let scores = scores_of(sweep, *configuration);
+        curve_panels.push(Panel::new(
+            format!("Replicas: {}", cost_and_risk(sweep, scores)),
+            panels::time_axis(current.scenario.demand()),
+            YAxis::Number,
+            vec![today.clone(), varied],
+        ));
+    }
+    curve_panels
 }
 
 fn write_csv(sweep: &Sweep, out: &mut dyn Write) -> io::Result<()> {
-    let (grid, front) = (
-        &sweep.results.grid,
-        sweep.front.iter().collect::<BTreeSet<_>>(),
-    );
-    let has = |score: &&Score| {
-        !score.is_opt_in()
-            || sweep
-                .results
-                .iter()
-                .any(|(_, scores)| scores.get(**score).is_some())
+    let grid = &sweep.results.grid;
+    let front: BTreeSet<_> = sweep.front.iter().collect();
+    let some_run_has = |score| {
+        sweep
+            .results
+            .iter()
+            .any(|(_, scores)| scores.get(score).is_some())
     };
-    let columns: Vec<Score> = Score::ALL.iter().filter(has).copied().collect();
+    let mut columns = Score::ALL.to_vec();
+    columns.retain(|&score| !score.is_opt_in() || some_run_has(score));
     let header = grid
         .axes
         .iter()
         .map(|axis| axis.key.as_str())
-        .chain(columns.iter().map(|score| score.name()));
-    let mut csv = Csv::new(out, header.chain(["meets_objectives", "pareto"]))?;
-    for (number, scores) in sweep.results.iter() {
-        grid.axes
-            .iter()
-            .zip(grid.choice(number))
-            .try_for_each(|(axis, at)| csv.value(&axis.values[at]))?;
-        columns
-            .iter()
-            .try_for_each(|&score| csv.optional(scores.get(score)))?;
-        csv.optional((!sweep.objectives.0.is_empty()).then(|| sweep.objectives.are_met(scores)))?;
-        csv.plain(front.contains(&number))?;
+        .chain(columns.iter().map(|score| score.name()))
+        .chain(["meets_objectives", "pareto"]);
+    let mut csv = Csv::new(out, header)?;
+    for (configuration, scores) in sweep.results.iter() {
+        for (axis, position) in grid.axes.iter().zip(grid.choice(configuration)) {
+            csv.value(&axis.values[position])?;
+        }
+        for &score in &columns {
+            csv.optional(scores.get(score))?;
+        }
+        csv.optional(meets_objectives(sweep, scores))?;
+        csv.plain(front.contains(&configuration))?;
         csv.end_row()?;
     }
     csv.finish()
+}
+
+fn axis_names(sweep: &Sweep) -> Vec<String> {
+    let axes = &sweep.results.grid.axes;
+    let paths: Vec<_> = axes.iter().map(|axis| &axis.path).collect();
+    paths.iter().map(|path| short_name(path, &paths)).collect()
+}
+
+/// A configuration's value on each axis.
+fn values_of(sweep: &Sweep, configuration: usize) -> impl Iterator<Item = Value> {
+    let overrides = sweep.results.grid.overrides(configuration);
+    overrides.into_iter().map(|(_, value)| value)
+}
+
+fn scores_of(sweep: &Sweep, configuration: usize) -> &Scores {
+    sweep.results.get(configuration).unwrap_or(&Scores::EMPTY)
+}
+
+/// None without objectives.
+fn meets_objectives(sweep: &Sweep, scores: &Scores) -> Option<bool> {
+    (!sweep.objectives.is_empty()).then(|| sweep.objectives.are_met(scores))
+}
+
+/// How many configurations the API server would refuse.
+fn skipped(sweep: &Sweep) -> usize {
+    sweep.results.grid.size() - sweep.simulated
 }

@@ -1,9 +1,14 @@
 //! Searches for the timings that a user rarely knows, so that the simulation follows a recording.
+//!
+//! The search tries a coarse lattice, refines its best points one timing at a time, and then refines the best of all
+//! two timings at a time.
 
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
+use serde::Serialize;
 
+use self::Parameter::{Delay, Interval, Pending, Phase, Startup};
 use super::Progress;
 use super::backtest::Agreement;
 use crate::base::error::Result;
@@ -12,225 +17,306 @@ use crate::base::units::Seconds;
 use crate::scenario::{Override, Scenario};
 use crate::sim::{Curve, Model, Simulator};
 
-/// Those that decide the readings come first, so that neighbours in sorted order share them.
-pub const KEYS: [&str; 5] = [
-    "metrics.intervalSeconds",
-    "metrics.delaySeconds",
-    "controller.phaseSeconds",
-    "pods.pendingSeconds",
-    "pods.startupSeconds",
-];
-const INTERVAL: usize = 0;
-const DELAY: usize = 1;
-const PHASE: usize = 2;
-const PENDING: usize = 3;
-const STARTUP: usize = 4;
-
 /// How many of the lattice's best points are refined.
-const SEEDS: usize = 6;
-/// Reconciles that one stage may simulate, counting a skipped one as a tenth.
-const BUDGET: f64 = 3e8;
+const REFINED_POINTS: usize = 6;
+const MAX_REFINING_ROUNDS: usize = 4;
+/// The reconciles that one batch of points may take, where the simulator can skip.
+const RECONCILE_BUDGET: f64 = 3e8;
+/// How many times as much a reconcile costs where it cannot.
+const COST_WITHOUT_SKIPPING: f64 = 10.0;
+/// A batch that is over the budget is sampled, but keeps at least this many points.
+const MIN_BATCH: usize = 20;
 
-/// A value for each of [`KEYS`].
-type Point = [i64; 5];
-
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize)]
 pub struct Fit {
-    pub before: Point,
-    pub after: Point,
+    pub before: Timings,
+    pub after: Timings,
     pub agreement_before: Agreement,
+    /// How many sets of timings were simulated.
     pub tried: usize,
 }
 
-impl Fit {
-    pub fn overrides(&self) -> Vec<Override> {
-        KEYS.iter()
-            .zip(self.after)
-            .map(|(key, value)| (KeyPath::of(key), value.into()))
-            .collect()
-    }
+/// One point of the search. The fields that decide the readings come first, so that points which are neighbours in
+/// sorted order can share the simulator's cached readings.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Timings {
+    reading_interval: Seconds,
+    reading_delay: Seconds,
+    phase: Seconds,
+    pending: Seconds,
+    startup: Seconds,
+}
+
+/// One of the fields of [`Timings`].
+#[derive(Debug, Clone, Copy)]
+pub enum Parameter {
+    Interval,
+    Delay,
+    Phase,
+    Pending,
+    Startup,
+}
+
+/// The values to try for each parameter, in seconds.
+struct Lattice {
+    intervals: Vec<i64>,
+    delays: Vec<i64>,
+    phases: Vec<i64>,
+    pendings: Vec<i64>,
+    startups: Vec<i64>,
 }
 
 struct Search<'a> {
     scenario: &'a Scenario,
     recorded: &'a Curve,
     progress: &'a dyn Progress,
-    /// By reading interval, which also decides whether a reading is a mean.
-    models: BTreeMap<i64, Model>,
-    start: Point,
-    tried: BTreeMap<Point, Agreement>,
+    /// A model for each reading interval. The interval also decides whether a reading is a mean, so it cannot simply
+    /// be set in a model, as the other timings can.
+    models: BTreeMap<Seconds, Model>,
+    given: Timings,
+    tried: BTreeMap<Timings, Agreement>,
 }
 
 pub fn fit(scenario: &Scenario, recorded: &Curve, progress: &dyn Progress) -> Result<Fit> {
-    let (model, end) = (&scenario.model, scenario.demand().end());
-    let (timing, period) = (model.timing, model.timing.sync_period.0.min(end.0));
-    let start = [
-        timing.reading_interval,
-        timing.reading_delay,
-        timing.phase,
-        model.pending,
-        model.startup,
-    ]
-    .map(|own| own.0);
-    let steps = |to: i64, step: i64| (0..=to).step_by(step.max(1) as usize);
-    let fine: [Vec<i64>; 5] = [
-        vec![5, 10, 15, 20, 30, 45, 60, 90, 120],
-        steps(180, 5).collect(),
-        steps(period - 1, period / 90).collect(),
-        steps(120, 5).collect(),
-        steps(300, 5).chain((330..=600).step_by(30)).collect(),
-    ];
-    let coarse: [Vec<i64>; 5] = [
-        vec![15, 30, 60],
-        vec![0, 10, 20, 30, 45, 60, 90],
-        steps(period - 1, (period / 18).max(5)).collect(),
-        vec![start[PENDING]],
-        vec![0, 10, 20, 30, 45, 60, 90, 120, 180],
-    ];
-    let model_for = |&interval: &i64| {
-        Ok((
-            interval,
-            scenario
-                .with(&[(KeyPath::of(KEYS[INTERVAL]), interval.into())])?
-                .model,
-        ))
-    };
-    let models = fine[INTERVAL]
-        .iter()
-        .chain([&start[INTERVAL]])
-        .map(model_for)
-        .collect::<Result<_>>()?;
+    let given = Timings::of(&scenario.model);
+    let sync_period = scenario
+        .model
+        .timing
+        .sync_period
+        .min(scenario.demand().end());
+    let fine = Lattice::fine(sync_period);
+    let coarse = Lattice::coarse(sync_period, given);
+    let mut models = BTreeMap::new();
+    for &interval in fine.intervals.iter().chain([&given.reading_interval.0]) {
+        let varied = scenario.with(&[Interval.set_to(Seconds(interval))])?;
+        models.insert(Seconds(interval), varied.model);
+    }
     let mut search = Search {
         scenario,
         recorded,
         progress,
         models,
-        start,
+        given,
         tried: BTreeMap::new(),
     };
-    search.visit(vec![start]);
-    search.visit(around(start, &[DELAY, STARTUP], &fine));
-    search.visit(around(start, &[INTERVAL, DELAY, PHASE, STARTUP], &coarse));
-    for seed in search
-        .ranked(search.tried.keys().copied().collect())
-        .into_iter()
-        .take(SEEDS)
-    {
-        search.descend(
-            seed,
-            &[&[PHASE], &[DELAY], &[STARTUP], &[PENDING], &[INTERVAL]],
-            &fine,
-        );
+
+    search.try_all(vec![given]);
+    search.try_all(fine.vary(given, &[Delay, Startup]));
+    search.try_all(coarse.vary(given, &Parameter::ALL));
+    let singly: &[&[Parameter]] = &[&[Phase], &[Delay], &[Startup], &[Pending], &[Interval]];
+    for start in search.ranking().into_iter().take(REFINED_POINTS) {
+        search.refine(start, singly, &fine);
     }
-    // Timings offset each other in pairs, where no single one improves the fit.
-    search.descend(
-        search.best(),
-        &[
-            &[DELAY, STARTUP],
-            &[PENDING, STARTUP],
-            &[INTERVAL, DELAY],
-            &[PHASE, DELAY],
-        ],
-        &fine,
-    );
+    // Some timings offset each other, so that changing either one alone does not improve the fit.
+    let in_pairs: &[&[Parameter]] = &[
+        &[Delay, Startup],
+        &[Pending, Startup],
+        &[Interval, Delay],
+        &[Phase, Delay],
+    ];
+    search.refine(search.best(), in_pairs, &fine);
+
     Ok(Fit {
-        before: start,
+        before: given,
         after: search.best(),
-        agreement_before: search.tried[&start],
+        agreement_before: search.tried[&given],
         tried: search.tried.len(),
     })
 }
 
-/// Every combination of the values of these keys, with the others as in `centre`.
-fn around(centre: Point, keys: &[usize], values: &[Vec<i64>; 5]) -> Vec<Point> {
-    keys.iter().fold(vec![centre], |points, &key| {
-        let vary = |mut point: Point| {
-            values[key].iter().map(move |&value| {
-                point[key] = value;
-                point
-            })
-        };
-        points.into_iter().flat_map(vary).collect()
-    })
+impl Fit {
+    pub fn overrides(&self) -> Vec<Override> {
+        Parameter::ALL
+            .map(|parameter| parameter.set_to(self.after.get(parameter)))
+            .into()
+    }
 }
 
 impl Search<'_> {
-    fn visit(&mut self, mut points: Vec<Point>) {
-        // Once the recording is reproduced there is nothing left to find.
-        if self
-            .tried
-            .values()
-            .any(|own| own.mean_absolute_error == 0.0)
-        {
-            return;
-        }
-        let (model, demand) = (&self.scenario.model, self.scenario.demand());
-        let cost = model.timing.reconciles(demand.end()) as f64
-            * if model.has_live_inputs() { 10.0 } else { 1.0 };
-        points.retain(|point| !self.tried.contains_key(point));
-        points.sort_unstable();
-        let stride = (points.len() as f64 * cost / BUDGET)
-            .ceil()
-            .clamp(1.0, (points.len() / 20).max(1) as f64);
-        let points: Vec<Point> = points.into_iter().step_by(stride as usize).collect();
-        self.progress.begin("timings", points.len());
-        let found = points
-            .par_iter()
-            .map_init(Simulator::default, |simulator, &point| {
-                let mut model = self.models[&point[INTERVAL]].clone();
-                [
-                    _,
-                    model.timing.reading_delay,
-                    model.timing.phase,
-                    model.pending,
-                    model.startup,
-                ] = point.map(Seconds);
-                self.progress.advance(1);
-                (
-                    point,
-                    Agreement::of(
-                        &simulator.timeline(&model, demand).1.replicas,
-                        self.recorded,
-                        demand.end(),
-                    ),
-                )
-            });
-        self.tried.extend(found.collect::<Vec<_>>());
-    }
-
-    /// The best first. Among equals, the one that departs least from what the user had.
-    fn ranked(&self, mut points: Vec<Point>) -> Vec<Point> {
-        let key = |point: &Point| {
-            let distances = point
-                .iter()
-                .zip(self.start)
-                .map(|(own, start)| (own - start).abs());
-            (
-                self.tried[point].mean_absolute_error.to_bits(),
-                distances.clone().filter(|&own| own > 0).count(),
-                distances.sum::<i64>(),
-            )
-        };
-        points.retain(|point| self.tried.contains_key(point));
-        points.sort_by_cached_key(key);
-        points
-    }
-
-    fn best(&self) -> Point {
-        self.ranked(self.tried.keys().copied().collect())[0]
-    }
-
-    fn descend(&mut self, mut point: Point, moves: &[&[usize]], values: &[Vec<i64>; 5]) {
-        for _round in 0..4 {
-            let from = point;
-            for keys in moves {
-                let neighbours = around(point, keys, values);
-                self.visit(neighbours.clone());
-                point = self.ranked([vec![point], neighbours].concat())[0];
+    /// Moves to the best point along each group of parameters in turn, until a round brings no change.
+    fn refine(&mut self, mut best: Timings, groups: &[&[Parameter]], lattice: &Lattice) {
+        for _ in 0..MAX_REFINING_ROUNDS {
+            let start = best;
+            for parameters in groups {
+                let neighbours = lattice.vary(best, parameters);
+                self.try_all(neighbours.clone());
+                for neighbour in neighbours {
+                    if self.tried.contains_key(&neighbour) && self.rank(neighbour) < self.rank(best)
+                    {
+                        best = neighbour;
+                    }
+                }
             }
-            if point == from {
+            if best == start {
                 break;
             }
         }
+    }
+
+    /// Simulates those of `points` that are new, or an even sample of them if that would take too long.
+    fn try_all(&mut self, mut points: Vec<Timings>) {
+        let is_exact = |agreement: &Agreement| agreement.mean_absolute_error == 0.0;
+        if self.tried.values().any(is_exact) {
+            return;
+        }
+        points.retain(|point| !self.tried.contains_key(point));
+        points.sort_unstable();
+        let stride = self.affordable_stride(points.len());
+        let sample: Vec<Timings> = points.into_iter().step_by(stride).collect();
+        self.progress.begin("timings", sample.len());
+        let agreements: Vec<_> = sample
+            .par_iter()
+            .map_init(Simulator::default, |simulator, &timings| {
+                self.progress.advance(1);
+                (timings, self.agreement(simulator, timings))
+            })
+            .collect();
+        self.tried.extend(agreements);
+    }
+
+    fn affordable_stride(&self, points: usize) -> usize {
+        let model = &self.scenario.model;
+        let mut cost_per_run = model.timing.reconciles(self.scenario.demand().end()) as f64;
+        if model.has_live_inputs() {
+            cost_per_run *= COST_WITHOUT_SKIPPING;
+        }
+        let stride = (points as f64 * cost_per_run / RECONCILE_BUDGET).ceil() as usize;
+        stride.min(points / MIN_BATCH).max(1)
+    }
+
+    fn agreement(&self, simulator: &mut Simulator, timings: Timings) -> Agreement {
+        let demand = self.scenario.demand();
+        let mut model = self.models[&timings.reading_interval].clone();
+        model.timing.reading_delay = timings.reading_delay;
+        model.timing.phase = timings.phase;
+        model.pending = timings.pending;
+        model.startup = timings.startup;
+        let (_, timeline) = simulator.timeline(&model, demand);
+        Agreement::of(&timeline.replicas, self.recorded, demand.end())
+    }
+
+    /// Every point that was tried, the best first.
+    fn ranking(&self) -> Vec<Timings> {
+        let mut points: Vec<Timings> = self.tried.keys().copied().collect();
+        points.sort_by_cached_key(|&point| self.rank(point));
+        points
+    }
+
+    fn best(&self) -> Timings {
+        self.ranking()[0]
+    }
+
+    /// Lower is better: the smallest error, then the fewest changes to the given timings, then the smallest changes.
+    fn rank(&self, point: Timings) -> impl Ord + use<> {
+        // The error is never negative, and such floats are ordered as their bits are.
+        let error = self.tried[&point].mean_absolute_error.to_bits();
+        let distances = Parameter::ALL
+            .map(|parameter| (point.get(parameter) - self.given.get(parameter)).0.abs());
+        let changed = distances.iter().filter(|&&distance| distance > 0).count();
+        (error, changed, distances.iter().sum::<i64>())
+    }
+}
+
+impl Lattice {
+    fn fine(sync_period: Seconds) -> Self {
+        Self {
+            intervals: vec![5, 10, 15, 20, 30, 45, 60, 90, 120],
+            delays: (0..=180).step_by(5).collect(),
+            phases: phases(sync_period, (sync_period.0 / 90).max(1)),
+            pendings: (0..=120).step_by(5).collect(),
+            startups: (0..=300)
+                .step_by(5)
+                .chain((330..=600).step_by(30))
+                .collect(),
+        }
+    }
+
+    fn coarse(sync_period: Seconds, given: Timings) -> Self {
+        Self {
+            intervals: vec![15, 30, 60],
+            delays: vec![0, 10, 20, 30, 45, 60, 90],
+            phases: phases(sync_period, (sync_period.0 / 18).max(5)),
+            pendings: vec![given.pending.0],
+            startups: vec![0, 10, 20, 30, 45, 60, 90, 120, 180],
+        }
+    }
+
+    /// Every combination of the values of `parameters`, with the others as in `centre`.
+    fn vary(&self, centre: Timings, parameters: &[Parameter]) -> Vec<Timings> {
+        let mut points = vec![centre];
+        for &parameter in parameters {
+            let mut varied = Vec::new();
+            for point in points {
+                for &value in self.values(parameter) {
+                    varied.push(point.with(parameter, Seconds(value)));
+                }
+            }
+            points = varied;
+        }
+        points
+    }
+
+    fn values(&self, parameter: Parameter) -> &[i64] {
+        match parameter {
+            Interval => &self.intervals,
+            Delay => &self.delays,
+            Phase => &self.phases,
+            Pending => &self.pendings,
+            Startup => &self.startups,
+        }
+    }
+}
+
+fn phases(sync_period: Seconds, step: i64) -> Vec<i64> {
+    (0..sync_period.0).step_by(step as usize).collect()
+}
+
+impl Timings {
+    fn of(model: &Model) -> Self {
+        Self {
+            reading_interval: model.timing.reading_interval,
+            reading_delay: model.timing.reading_delay,
+            phase: model.timing.phase,
+            pending: model.pending,
+            startup: model.startup,
+        }
+    }
+
+    pub fn get(mut self, parameter: Parameter) -> Seconds {
+        *self.field(parameter)
+    }
+
+    fn with(mut self, parameter: Parameter, value: Seconds) -> Self {
+        *self.field(parameter) = value;
+        self
+    }
+
+    fn field(&mut self, parameter: Parameter) -> &mut Seconds {
+        match parameter {
+            Interval => &mut self.reading_interval,
+            Delay => &mut self.reading_delay,
+            Phase => &mut self.phase,
+            Pending => &mut self.pending,
+            Startup => &mut self.startup,
+        }
+    }
+}
+
+impl Parameter {
+    pub const ALL: [Self; 5] = [Interval, Delay, Phase, Pending, Startup];
+
+    /// Its path in a scenario file.
+    pub fn key(self) -> &'static str {
+        match self {
+            Interval => "metrics.intervalSeconds",
+            Delay => "metrics.delaySeconds",
+            Phase => "controller.phaseSeconds",
+            Pending => "pods.pendingSeconds",
+            Startup => "pods.startupSeconds",
+        }
+    }
+
+    fn set_to(self, value: Seconds) -> Override {
+        (KeyPath::of(self.key()), value.0.into())
     }
 }

@@ -1,4 +1,4 @@
-//! One question each, answered in values. Nothing here knows a format.
+//! Each study answers one question in typed values. `report` turns those into words, tables and pictures.
 
 pub mod backtest;
 pub mod bench;
@@ -7,6 +7,7 @@ pub mod confidence;
 pub mod episodes;
 pub mod explain;
 pub mod fit;
+pub mod foreign_changes;
 pub mod grid;
 pub mod lint;
 pub mod objectives;
@@ -17,11 +18,33 @@ pub mod sweep;
 pub mod thin;
 pub mod tune;
 
-/// Told how much work there is, and how much of it is done.
+use serde::{Serialize, Serializer};
+
+use self::run::Run;
+use crate::scenario::Override;
+
+/// Is told how much work there is, and how much of it is done.
 pub trait Progress: Sync {
     fn begin(&self, _what: &'static str, _total: usize) {}
     fn advance(&self, _done: usize) {}
 }
 
-/// Nobody is watching.
+/// Ignores all progress.
 impl Progress for () {}
+
+/// Within a study's result, a run is serialized as its scores.
+fn serialize_scores<S: Serializer>(run: &Run, serializer: S) -> Result<S::Ok, S::Error> {
+    run.scores.serialize(serializer)
+}
+
+/// Overrides are serialized as a map from path to value.
+pub fn serialize_overrides<S: Serializer>(
+    overrides: &[Override],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(
+        overrides
+            .iter()
+            .map(|(path, value)| (path.to_string(), value)),
+    )
+}

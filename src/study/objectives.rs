@@ -1,96 +1,124 @@
-//! Upper bounds on scores, and by how much a run misses them.
+//! Upper limits on scores, and whether a run stays within them.
+
+use serde::Serialize;
 
 use crate::base::error::Result;
-use crate::note::Notes;
+use crate::note::{Notes, StudyNote};
 use crate::scenario::Scenario;
 use crate::sim::{Score, Scores};
 
 const DEFAULT_OVERLOAD_SHARE: f64 = 0.001;
 
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Objectives(pub Vec<(Score, f64)>);
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Objectives(Vec<Objective>);
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+/// `score` must be at most `bound`.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Objective {
+    pub score: Score,
+    pub bound: f64,
+}
+
+/// An objective beside the value that a run scored.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Check {
     pub score: Score,
     pub bound: f64,
     pub value: f64,
-}
-
-impl Check {
-    pub fn is_met(&self) -> bool {
-        self.value <= self.bound
-    }
+    met: bool,
 }
 
 impl Objectives {
     pub fn stated(scenario: &Scenario) -> Self {
+        let stated = scenario.settings().objectives.iter();
         Self(
-            scenario
-                .settings()
-                .objectives
-                .iter()
-                .map(|(&score, &bound)| (score, bound))
+            stated
+                .map(|(&score, &bound)| Objective { score, bound })
                 .collect(),
         )
     }
 
-    /// For a search, which needs a bound on some shortage: without one, the fewest pods would always win.
+    /// The objectives for a search. It needs a limit on some shortage, or the fewest pods would always win.
     pub fn or_default(scenario: &Scenario, notes: &mut Notes) -> Result<Self> {
         let mut objectives = Self::stated(scenario);
-        if objectives.shortages().0.is_empty() {
+        if objectives.shortages().is_empty() {
             scenario.require(Score::OverloadShare)?;
-            objectives
-                .0
-                .push((Score::OverloadShare, DEFAULT_OVERLOAD_SHARE));
-            notes.assume(format!(
-                "No objective bounds overload, so overload_share: {DEFAULT_OVERLOAD_SHARE} is assumed (objectives)."
-            ));
+            objectives.0.push(Objective {
+                score: Score::OverloadShare,
+                bound: DEFAULT_OVERLOAD_SHARE,
+            });
+            notes.assume(StudyNote::DefaultObjective {
+                overload_share: DEFAULT_OVERLOAD_SHARE,
+            });
         }
         Ok(objectives)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Objective> {
+        self.0.iter().copied()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     /// Those that more pods help to meet.
     pub fn shortages(&self) -> Self {
         Self(
-            self.0
-                .iter()
-                .copied()
-                .filter(|(score, _)| score.is_shortage())
+            self.iter()
+                .filter(|objective| objective.score.is_shortage())
                 .collect(),
         )
     }
 
-    /// For a stretch that is this share of the run, with this share of each shortage allowed.
+    /// For a stretch that is `length_share` of the run, where only `shortage_share` of each shortage is allowed.
     pub fn scaled(&self, length_share: f64, shortage_share: f64) -> Self {
-        let factor = |score: Score| {
-            (if score.accumulates() {
+        let mut scaled = self.clone();
+        for Objective { score, bound } in &mut scaled.0 {
+            let for_length = if score.accumulates() {
                 length_share
             } else {
                 1.0
-            }) * if score.is_shortage() {
+            };
+            let for_shortage = if score.is_shortage() {
                 shortage_share
             } else {
                 1.0
-            }
-        };
-        Self(
-            self.0
-                .iter()
-                .map(|&(score, bound)| (score, bound * factor(score)))
-                .collect(),
-        )
+            };
+            *bound *= for_length * for_shortage;
+        }
+        scaled
+    }
+
+    /// For a part of the run taken alone. Cost and churn are uneven over time, so only shortages are limited there.
+    pub fn for_part(&self, length_share: f64) -> Self {
+        self.shortages().scaled(length_share, 1.0)
     }
 
     pub fn checks(&self, scores: &Scores) -> impl Iterator<Item = Check> {
-        self.0.iter().map(|&(score, bound)| Check {
-            score,
-            bound,
-            value: scores.of(score),
+        self.iter().map(|Objective { score, bound }| {
+            let value = scores.of(score);
+            Check {
+                score,
+                bound,
+                value,
+                met: value <= bound,
+            }
         })
     }
 
     pub fn are_met(&self, scores: &Scores) -> bool {
         self.checks(scores).all(|check| check.is_met())
+    }
+}
+
+impl Check {
+    pub fn is_met(&self) -> bool {
+        self.met
+    }
+
+    /// How far the value is over the bound, as a share of the bound. Exceeding a bound of zero counts as huge.
+    pub fn relative_excess(&self) -> f64 {
+        (self.value - self.bound).max(0.0) / self.bound.max(1e-9)
     }
 }

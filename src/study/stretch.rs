@@ -1,29 +1,31 @@
-//! A part of the trace, as a run of its own.
+//! A part of the trace that can be run by itself.
 
 use std::sync::Arc;
 
 use crate::base::units::Seconds;
-use crate::sim::{Demand, Model};
+use crate::sim::{Demand, Model, Scores, Simulator};
 
 #[derive(Debug, Clone)]
 pub struct Stretch {
     pub from: Seconds,
     pub to: Seconds,
+    /// The demand from `from` to `to`, with its time starting at zero.
     pub demand: Arc<Demand>,
+    /// What that was cut from.
     whole: Arc<Demand>,
 }
 
 impl Stretch {
     pub fn new(whole: &Arc<Demand>, from: Seconds, to: Seconds) -> Self {
-        let is_whole = (from, to) == (Seconds::ZERO, whole.end());
+        let demand = if from == Seconds::ZERO && to == whole.end() {
+            Arc::clone(whole)
+        } else {
+            Arc::new(whole.cut(from, to))
+        };
         Self {
             from,
             to,
-            demand: if is_whole {
-                Arc::clone(whole)
-            } else {
-                Arc::new(whole.cut(from, to))
-            },
+            demand,
             whole: Arc::clone(whole),
         }
     }
@@ -32,17 +34,25 @@ impl Stretch {
         Self::new(demand, Seconds::ZERO, demand.end())
     }
 
-    /// Its length over the whole trace's.
+    /// Its length divided by the length of the whole trace.
     pub fn share(&self) -> f64 {
         (self.to - self.from).as_f64() / self.whole.end().as_f64()
     }
 
-    /// A model of the whole run, and the demand that it reads, made ready for this stretch.
+    /// Adapts a model of the whole run, and the demand that it reads, to this stretch.
     pub fn prepare(&self, model: Model, whole: &Arc<Demand>) -> (Model, Arc<Demand>) {
-        let demand = match Arc::ptr_eq(whole, &self.whole) {
-            true => Arc::clone(&self.demand),
-            false => Arc::new(whole.cut(self.from, self.to)),
+        // A configuration that reads other signals comes with a demand of its own, which must be cut afresh.
+        let demand = if Arc::ptr_eq(whole, &self.whole) {
+            Arc::clone(&self.demand)
+        } else {
+            Arc::new(whole.cut(self.from, self.to))
         };
         (model.starting_at(self.from, &demand), demand)
+    }
+
+    /// What a model of the whole run scores on this stretch.
+    pub fn scores(&self, simulator: &mut Simulator, model: Model, whole: &Arc<Demand>) -> Scores {
+        let (model, demand) = self.prepare(model, whole);
+        simulator.scores(&model, &demand)
     }
 }

@@ -1,46 +1,62 @@
-//! What other settings cost and risk: a grid, its Pareto front, and the manifest's own settings beside them.
+//! What other settings cost and risk: a grid of them, its Pareto front, and today's settings for comparison.
 
-use super::Progress;
+use std::cmp::Ordering;
+
+use serde::Serialize;
+
 use super::grid::{Grid, Results};
 use super::objectives::Objectives;
 use super::run::{Detail, Run};
-use crate::base::error::{Result, error};
-use crate::note::Notes;
+use super::{Progress, serialize_scores};
+use crate::base::error::{Error, Result, error};
+use crate::note::{Notes, ScenarioNote, StudyNote};
 use crate::scenario::{Scenario, SpecEditor, is_spec_path};
-use crate::sim::{Curve, Score, Scores, Simulator};
+use crate::sim::{Curve, Score, Simulator};
 
-/// How many replica curves are drawn from the front.
+/// How many configurations have their replica curves kept for drawing.
 const CURVES: usize = 3;
 
-#[derive(Debug)]
+/// A configuration is known by its number in the grid.
+#[derive(Debug, Serialize)]
 pub struct Sweep {
+    #[serde(skip)]
     pub results: Results,
+    /// How many configurations the API server would accept.
     pub simulated: usize,
     /// What pod-hours are traded against.
     pub risk: Score,
-    /// Configurations that no other beats on both, the cheapest first.
+    /// The configurations that no other beats on both cost and risk, the cheapest first. It is never empty.
     pub front: Vec<usize>,
     pub objectives: Objectives,
-    /// How many meet the stated objectives, and the cheapest of those.
+    /// How many configurations meet the objectives; zero if there are no objectives.
     pub passing: usize,
     pub cheapest_passing: Option<usize>,
+    #[serde(serialize_with = "serialize_scores")]
     pub current: Run,
-    /// The replica curves of a few configurations on the front.
+    /// The replica curves of a few configurations.
+    #[serde(skip)]
     pub curves: Vec<(usize, Curve)>,
     pub notes: Notes,
+}
+
+/// A configuration and what it is ranked by. The order of the fields is the order of comparison.
+#[derive(PartialEq, PartialOrd)]
+struct Ranked {
+    cost: f64,
+    risk: f64,
+    scale_events: f64,
+    configuration: usize,
+    meets_objectives: bool,
 }
 
 /// Simulates the scenario's `sweep` block.
 pub fn simulate(scenario: &Scenario, progress: &dyn Progress) -> Result<Results> {
     if scenario.settings().sweep.is_empty() {
-        let example = format!(
-            "{}.{}=2,4,8",
-            scenario.spec.keys().prefix,
-            scenario.spec.keys().min
-        );
-        let help =
-            format!("add a `sweep` block, or --vary {example}; `hpasim tune` chooses its own");
-        return Err(error!("there is nothing to sweep").help(help));
+        let keys = scenario.spec.keys();
+        return Err(error!("there is nothing to sweep").help(format!(
+            "add a `sweep` block, or --vary {}.{}=2,4,8; `hpasim tune` chooses its own",
+            keys.prefix, keys.min
+        )));
     }
     Grid::of(scenario)?.run(scenario, progress, |simulator, model, demand| {
         simulator.scores(&model, demand)
@@ -49,95 +65,109 @@ pub fn simulate(scenario: &Scenario, progress: &dyn Progress) -> Result<Results>
 
 impl Sweep {
     pub fn new(scenario: &Scenario, progress: &dyn Progress) -> Result<Self> {
-        let (results, mut notes) = (simulate(scenario, progress)?, scenario.notes());
+        let results = simulate(scenario, progress)?;
+        let objectives = Objectives::stated(scenario);
         let risk = if scenario.model.scores_overload() {
             Score::OverloadSeconds
         } else {
             Score::ScaleEvents
         };
-        if risk == Score::ScaleEvents {
-            notes.warn(format!(
-                "Without overload scores the front trades pod-hours against scale events: {}.",
-                scenario.how_to_score()
-            ));
+        let ranking = rank(&results, risk, &objectives);
+        if ranking.is_empty() {
+            return Err(all_refused(scenario, &results.grid));
         }
-        let paths = results
-            .grid
-            .axes
-            .iter()
-            .map(|axis| &axis.path)
-            .filter(|path| is_spec_path(path));
-        if SpecEditor::new(&scenario.spec, paths).is_ok_and(|editor| editor.creates_behavior) {
-            notes.assume(crate::note::ScenarioNote::CreatesBehavior);
+        let front = pareto_front(&ranking);
+        let passing = || ranking.iter().filter(|ranked| ranked.meets_objectives);
+        let cheapest_passing = passing().next().map(|ranked| ranked.configuration);
+        let mut curves = Vec::new();
+        for configuration in worth_drawing(&front, cheapest_passing) {
+            let varied = scenario.with(&results.grid.overrides(configuration))?;
+            let (_, timeline) = Simulator::default().timeline(&varied.model, varied.demand());
+            curves.push((configuration, timeline.replicas));
         }
-        if results
-            .grid
-            .axes
-            .iter()
-            .any(|axis| axis.path.has_key("requests"))
-        {
-            notes.warn(
-                "The requests vary, and the front counts pod-hours, which do not show that a larger pod costs more.",
-            );
-        }
-        let objectives = Objectives::stated(scenario);
-        let key = |scores: &Scores| {
-            [Score::PodHours, risk, Score::ScaleEvents].map(|score| scores.of(score))
-        };
-        let mut by_cost: Vec<_> = results
-            .iter()
-            .map(|(number, scores)| (key(scores), number, objectives.are_met(scores)))
-            .collect();
-        by_cost.sort_unstable_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
-        if by_cost.is_empty() {
-            let why = scenario
-                .with(&results.grid.overrides(0))
-                .err()
-                .map(|cause| format!(". The first: {}", cause.message()));
-            return Err(error!(
-                "the API server would refuse every configuration{}",
-                why.unwrap_or_default()
-            ));
-        }
-        let (mut front, mut least) = (Vec::new(), f64::INFINITY);
-        for &([_, risk, _], number, _) in &by_cost {
-            if risk < least {
-                least = risk;
-                front.push(number);
-            }
-        }
-        let passing = by_cost
-            .iter()
-            .filter(|own| own.2 && !objectives.0.is_empty());
-        let cheapest_passing = passing.clone().next().map(|own| own.1);
-        let mut drawn: Vec<usize> = (0..CURVES)
-            .map(|index| front[index * (front.len() - 1) / (CURVES - 1)])
-            .collect();
-        drawn[CURVES / 2] = cheapest_passing
-            .filter(|own| !drawn.contains(own))
-            .unwrap_or(drawn[CURVES / 2]);
-        drawn.dedup();
-        let curve = |number| {
-            let scenario = scenario.with(&results.grid.overrides(number))?;
-            Ok((
-                number,
-                Simulator::default()
-                    .timeline(&scenario.model, scenario.demand())
-                    .1
-                    .replicas,
-            ))
-        };
         Ok(Self {
-            curves: drawn.into_iter().map(curve).collect::<Result<_>>()?,
-            simulated: by_cost.len(),
-            passing: passing.count(),
-            current: Run::new(scenario, Detail::Coarse),
+            notes: notes(scenario, &results.grid),
             results,
+            simulated: ranking.len(),
             risk,
             front,
             objectives,
+            passing: passing().count(),
             cheapest_passing,
-            notes,
+            current: Run::new(scenario, Detail::Coarse),
+            curves,
         })
+    }
+}
+
+/// The cheapest first.
+fn rank(results: &Results, risk: Score, objectives: &Objectives) -> Vec<Ranked> {
+    let mut ranking: Vec<_> = results
+        .iter()
+        .map(|(configuration, scores)| Ranked {
+            cost: scores.of(Score::PodHours),
+            risk: scores.of(risk),
+            scale_events: scores.of(Score::ScaleEvents),
+            configuration,
+            meets_objectives: !objectives.is_empty() && objectives.are_met(scores),
+        })
+        .collect();
+    ranking.sort_unstable_by(|a, b| a.partial_cmp(b).unwrap_or(Ordering::Equal));
+    ranking
+}
+
+/// In order of cost, a configuration is on the front if it is less risky than all before it.
+fn pareto_front(ranking: &[Ranked]) -> Vec<usize> {
+    let mut front = Vec::new();
+    let mut lowest_risk = f64::INFINITY;
+    for ranked in ranking {
+        if ranked.risk < lowest_risk {
+            lowest_risk = ranked.risk;
+            front.push(ranked.configuration);
+        }
+    }
+    front
+}
+
+/// Both ends of the front, and between them the cheapest configuration that meets the objectives, or else its middle.
+fn worth_drawing(front: &[usize], cheapest_passing: Option<usize>) -> Vec<usize> {
+    let mut drawn: Vec<usize> = evenly_spaced(front, CURVES).collect();
+    if let Some(cheapest) = cheapest_passing
+        && !drawn.contains(&cheapest)
+    {
+        drawn[CURVES / 2] = cheapest;
+    }
+    drawn.dedup();
+    drawn
+}
+
+/// `count` configurations from one end of the front to the other, with repeats if it has fewer.
+pub fn evenly_spaced(front: &[usize], count: usize) -> impl Iterator<Item = usize> {
+    (0..count).map(move |index| front[index * (front.len() - 1) / (count - 1)])
+}
+
+fn notes(scenario: &Scenario, grid: &Grid) -> Notes {
+    let mut notes = scenario.notes();
+    if !scenario.model.scores_overload() {
+        notes.warn(StudyNote::FrontWithoutOverload {
+            remedy: scenario.how_to_score(),
+        });
+    }
+    let paths = || grid.axes.iter().map(|axis| &axis.path);
+    let editor = SpecEditor::new(&scenario.spec, paths().filter(|path| is_spec_path(path)));
+    if editor.is_ok_and(|editor| editor.creates_behavior) {
+        notes.assume(ScenarioNote::CreatesBehavior);
+    }
+    if paths().any(|path| path.has_key("requests")) {
+        notes.warn(StudyNote::RequestsVary);
+    }
+    notes
+}
+
+fn all_refused(scenario: &Scenario, grid: &Grid) -> Error {
+    let refusal = "the API server would refuse every configuration";
+    match scenario.with(&grid.overrides(0)) {
+        Err(cause) => error!("{refusal}. The first: {}", cause.message()),
+        Ok(_) => error!("{refusal}"),
     }
 }

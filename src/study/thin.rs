@@ -1,21 +1,38 @@
-//! Keeps a long curve small without hiding a spike.
+//! Reduces a long curve to few points without hiding a spike.
+
+/// A time and a value.
+type Point = (f64, f64);
 
 /// Of the points in each bucket of time, keeps the first, the lowest, the highest and the last.
 #[derive(Debug, Clone)]
 pub struct Thinner {
     width: f64,
-    /// Where the open bucket ends.
-    edge: f64,
-    open: Option<[(f64, f64); 4]>,
-    kept: Vec<(f64, f64)>,
+    open: Option<Bucket>,
+    kept: Vec<Point>,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Bucket {
+    end: f64,
+    first: Point,
+    lowest: Point,
+    highest: Point,
+    last: Point,
+}
+
+pub fn thin(points: impl IntoIterator<Item = Point>, width: f64) -> Vec<Point> {
+    let mut thinner = Thinner::new(width);
+    for (time, value) in points {
+        thinner.add(time, value);
+    }
+    thinner.finish()
 }
 
 impl Thinner {
-    /// Buckets are `width` long, from 0.
+    /// Buckets are `width` long, and the first starts at 0.
     pub fn new(width: f64) -> Self {
         Self {
             width,
-            edge: f64::NEG_INFINITY,
             open: None,
             kept: Vec::new(),
         }
@@ -26,53 +43,57 @@ impl Thinner {
     pub fn add(&mut self, time: f64, value: f64) {
         let point = (time, value);
         match &mut self.open {
-            Some([_, low, high, last]) if time < self.edge => {
-                *low = if value < low.1 || low.1.is_nan() {
-                    point
-                } else {
-                    *low
-                };
-                *high = if value > high.1 || high.1.is_nan() {
-                    point
-                } else {
-                    *high
-                };
-                *last = point;
-            }
+            Some(bucket) if time < bucket.end => bucket.add(point),
             _ => {
-                self.close();
-                (self.open, self.edge) = (
-                    Some([point; 4]),
-                    ((time / self.width).floor() + 1.0) * self.width,
-                );
+                self.close_bucket();
+                self.open = Some(Bucket {
+                    end: ((time / self.width).floor() + 1.0) * self.width,
+                    first: point,
+                    lowest: point,
+                    highest: point,
+                    last: point,
+                });
             }
         }
     }
 
-    fn close(&mut self) {
-        let Some(mut points) = self.open.take() else {
+    pub fn finish(mut self) -> Vec<Point> {
+        self.close_bucket();
+        self.kept
+    }
+
+    fn close_bucket(&mut self) {
+        let Some(bucket) = self.open.take() else {
             return;
         };
-        points.sort_by(|a, b| a.0.total_cmp(&b.0));
-        for point in points {
-            if self.kept.last().is_none_or(|last| last.0 != point.0) {
-                self.kept.push(point);
+        let mut points = [bucket.first, bucket.lowest, bucket.highest, bucket.last];
+        points.sort_by(|(a, _), (b, _)| a.total_cmp(b));
+        for (time, value) in points {
+            if self
+                .kept
+                .last()
+                .is_none_or(|&(last_time, _)| last_time != time)
+            {
+                self.kept.push((time, value));
             }
         }
-    }
-
-    pub fn finish(mut self) -> Vec<(f64, f64)> {
-        self.close();
-        self.kept
     }
 }
 
-pub fn thin(points: impl IntoIterator<Item = (f64, f64)>, width: f64) -> Vec<(f64, f64)> {
-    let mut thinner = Thinner::new(width);
-    points
-        .into_iter()
-        .for_each(|(time, value)| thinner.add(time, value));
-    thinner.finish()
+impl Bucket {
+    #[inline]
+    fn add(&mut self, point: Point) {
+        let (_, value) = point;
+        let (_, lowest) = self.lowest;
+        let (_, highest) = self.highest;
+        if value < lowest || lowest.is_nan() {
+            self.lowest = point;
+        }
+        if value > highest || highest.is_nan() {
+            self.highest = point;
+        }
+        self.last = point;
+    }
 }
 
 #[cfg(test)]
@@ -81,16 +102,13 @@ mod tests {
 
     #[test]
     fn keeps_a_spike_and_a_dip_of_one_sample() {
-        let value = |time| {
-            [(4321, 9.0), (4322, -3.0)]
-                .iter()
-                .find(|own| own.0 == time)
-                .map_or(1.0, |own| own.1)
+        let value = |time| match time {
+            4321 => 9.0,
+            4322 => -3.0,
+            _ => 1.0,
         };
-        let kept = thin(
-            (0..100_000).map(|time| (f64::from(time), value(time))),
-            1000.0,
-        );
+        let points = (0..100_000).map(|time| (f64::from(time), value(time)));
+        let kept = thin(points, 1000.0);
         assert!(kept.len() <= 400);
         assert!(
             kept.windows(2)

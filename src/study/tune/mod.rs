@@ -1,19 +1,25 @@
-//! The cheapest settings that meet the objectives, and keep meeting them on days that had no say in the choice.
+//! Finds the cheapest settings that meet the objectives, and still meet them on days that were kept out of the search.
+//!
+//! `space` lists the values to try, `search` finds the cheapest with a given margin, `selection` tests that choice on
+//! the part of the trace that `validation` holds out, and `manifest` writes it into the user's file.
 
-mod judge;
+mod manifest;
 mod search;
-mod shipment;
+mod selection;
 mod space;
+mod validation;
 
-use self::judge::{Judge, Margin, scores_on};
-use self::search::{NEAR_EQUAL, Search};
-use self::space::{Choice, Space};
-use super::Progress;
-use super::confidence::doubts;
+use serde::Serialize;
+
+use self::search::{COST_TOLERANCE, cost};
+use self::selection::{Outcome, Selection};
+use self::space::Space;
+use self::validation::Validation;
+use super::confidence::{self, Doubt, Interval};
 use super::grid::MAX_CONFIGURATIONS;
 use super::objectives::Objectives;
 use super::run::{Detail, Run};
-use super::stretch::Stretch;
+use super::{Progress, serialize_scores};
 use crate::base::error::{Result, error};
 use crate::base::path::KeyPath;
 use crate::base::statistics::least_passing;
@@ -21,241 +27,263 @@ use crate::base::units::Replicas;
 use crate::kube::edit::Edited;
 use crate::note::Notes;
 use crate::scenario::{Override, Scenario};
-use crate::sim::{self, Curve, Score, Scores, Simulator};
+use crate::sim::{self, Curve, Scores};
 
-/// The reconciles that an automatic grid may take, with and without skipping, and its most configurations.
-const BUDGET: (f64, f64) = (4e9, 1.5e8);
-const LARGEST_GRID: f64 = 12_000.0;
-const FEWEST_RECONCILES: i64 = 10;
+/// The reconciles that an automatic grid may take in all. They are much cheaper where the simulator can skip them.
+const RECONCILE_BUDGET: f64 = 4e9;
+const RECONCILE_BUDGET_WITHOUT_SKIPPING: f64 = 1.5e8;
+const MIN_GRID_SIZE: f64 = 100.0;
+const MAX_GRID_SIZE: f64 = 12_000.0;
+const MIN_RECONCILES: i64 = 10;
 /// A raised maxReplicas is this many times the fewest pods that would do.
-const MAX_HEADROOM: f64 = 1.25;
+const MAX_REPLICAS_HEADROOM: f64 = 1.25;
 
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
 pub struct Tuning {
     pub verdict: Verdict,
     pub objectives: Objectives,
+    #[serde(serialize_with = "serialize_scores")]
     pub before: Run,
     /// The recommendation or, if nothing meets the objectives, the nearest miss.
+    #[serde(serialize_with = "serialize_scores")]
     pub after: Run,
+    #[serde(serialize_with = "super::serialize_overrides")]
     pub changes: Vec<Override>,
-    /// maxReplicas was what missed the objectives.
+    /// Whether maxReplicas was raised, because it alone made the objectives unreachable.
     pub raises_max: bool,
-    /// The first choice missed on the held-out stretch, with these scores.
-    pub first_miss: Option<Scores>,
-    pub held_out: Stretch,
-    /// False if it had to be searched on too.
-    pub is_held_out: bool,
-    /// Before and after.
-    pub held_out_scores: [Scores; 2],
+    pub held_out: HeldOut,
     /// Why confidence is low, if it is.
-    pub doubts: Vec<String>,
+    pub doubts: Vec<Doubt>,
+    /// The size of the grid that was searched.
     pub configurations: usize,
     /// None if nothing meets the objectives.
+    #[serde(skip)]
     pub manifest: Option<Edited>,
     pub notes: Notes,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+/// What tuning concludes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Verdict {
+    /// Other settings are cheaper, or meet objectives that today's settings miss.
     Change,
+    /// Today's settings meet the objectives, and nothing that does so with a margin saves 1%.
     Keep,
+    /// No settings that were tried meet the objectives.
     Unreachable,
 }
 
-struct Chosen {
-    choice: Option<Choice>,
-    meets: bool,
-    is_held_out: bool,
-    first_miss: Option<Scores>,
-    doubt: Option<&'static str>,
-    configurations: usize,
+/// The last fifth of the trace, run by itself.
+#[derive(Debug, Serialize)]
+pub struct HeldOut {
+    #[serde(flatten)]
+    pub interval: Interval,
+    /// The objectives that apply to it.
+    pub objectives: Objectives,
+    pub role: HeldOutRole,
+    pub before: Scores,
+    pub after: Scores,
+}
+
+/// What part the held-out stretch had in the choice.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum HeldOutRole {
+    /// None, so it is an independent test.
+    Independent,
+    /// The first choice was given up. These were its scores there.
+    RejectedFirstChoice(Scores),
+    /// It was searched on, like the rest of the trace.
+    Searched,
+}
+
+/// Where the search starts, and what it tries.
+struct Setup {
+    /// Today's scenario, with `raised_max` applied.
+    base: Scenario,
+    raised_max: Option<Override>,
+    space: Space,
+    grid_size: usize,
 }
 
 impl Tuning {
     pub fn new(scenario: &Scenario, progress: &dyn Progress) -> Result<Self> {
-        if scenario.model.timing.reconciles(scenario.demand().end()) < FEWEST_RECONCILES {
+        if reconciles(scenario) < MIN_RECONCILES {
             return Err(error!(
-                "the trace is too short to tune on: it has fewer than {FEWEST_RECONCILES} reconciles"
+                "the trace is too short to tune on: it has fewer than {MIN_RECONCILES} reconciles"
             ));
         }
         let mut notes = Notes::default();
-        let judge = Judge::new(
-            scenario.demand(),
-            Objectives::or_default(scenario, &mut notes)?,
-        );
-        let (model, mut changes) = (&scenario.model, Vec::new());
-        let (space, size, base) = if scenario.settings().sweep.is_empty() {
-            let (max, least) = (model.hpa.max_replicas, fewest_fixed(scenario, &judge, 1.0));
-            let enough = fewest_fixed(scenario, &judge, 0.0)
-                .or(least)
-                .map(|enough| Replicas::ceil(enough.as_f64() * MAX_HEADROOM));
-            if let Some(enough) = enough.filter(|_| least.is_some_and(|least| least > max)) {
-                let keys = scenario.spec.keys();
-                changes.push((KeyPath::of(keys.prefix).key(keys.max), enough.0.into()));
-            }
-            let base = scenario.with(&changes)?;
-            let budget = if model.has_live_inputs() {
-                BUDGET.1
-            } else {
-                BUDGET.0
-            };
-            let size = (budget / model.timing.reconciles(scenario.demand().end()) as f64)
-                .clamp(100.0, LARGEST_GRID);
-            (
-                Space::automatic(&base, enough.unwrap_or(max), &mut notes),
-                size as usize,
-                base,
-            )
-        } else {
-            (
-                Space::stated(scenario, &mut notes)?,
-                MAX_CONFIGURATIONS,
-                scenario.clone(),
-            )
-        };
-        let raises_max = !changes.is_empty();
-        let chosen = choose(&base, &space, &judge, size, progress)?;
-        changes.extend(
-            chosen
-                .choice
-                .iter()
-                .flat_map(|choice| space.changes(choice)),
-        );
+        let objectives = Objectives::or_default(scenario, &mut notes)?;
+        let validation = Validation::new(scenario.demand(), objectives.clone());
+        let setup = Setup::new(scenario, &objectives, &mut notes)?;
+        let selection = selection::select(
+            &setup.base,
+            &setup.space,
+            &validation,
+            setup.grid_size,
+            progress,
+        )?;
 
-        let before = Run::new(scenario, Detail::Coarse);
+        let mut changes = Vec::from_iter(setup.raised_max.clone());
+        changes.extend_from_slice(&selection.changes);
         let mut tuned = scenario.with(&changes)?;
-        let cost = |scores: &Scores| scores.of(Score::PodHours);
-        let saves = cost(&tuned.scores()) < cost(&before.scores) * (1.0 - NEAR_EQUAL);
-        let verdict = match (judge.objectives.are_met(&before.scores), chosen.meets) {
-            (_, true) if tuned.spec == scenario.spec => Verdict::Keep,
-            (true, meets) if !(meets && saves) => Verdict::Keep,
-            (_, true) => Verdict::Change,
-            (_, false) => Verdict::Unreachable,
-        };
+        let before = Run::new(scenario, Detail::Coarse);
+        let verdict = verdict(&before, &tuned, &objectives, selection.outcome);
         if verdict == Verdict::Keep {
-            (tuned, changes) = (scenario.clone(), Vec::new());
+            tuned = scenario.clone();
+            changes.clear();
         }
-        let held_out_scores = [scenario, &tuned].map(|own| {
-            scores_on(
-                &judge.held_out,
-                &mut Simulator::default(),
-                own.model.clone(),
-                own.demand(),
-            )
-        });
-        let mut doubts = doubts(scenario)
-            .iter()
-            .map(ToString::to_string)
-            .collect::<Vec<_>>();
-        doubts.extend(
-            chosen
-                .doubt
-                .filter(|_| verdict == Verdict::Change)
-                .map(str::to_owned),
+
+        let held_out = HeldOut::new(
+            &validation,
+            scenario,
+            &tuned,
+            held_out_role(&selection, verdict),
         );
-        if verdict == Verdict::Keep && !judge.has_no_shortage(&judge.held_out, &held_out_scores[1])
-        {
-            doubts.push("today's settings miss on the held-out stretch taken alone".into());
-        }
+        let mut doubts = confidence::doubts(scenario);
+        doubts.extend(doubt_about_choice(verdict, selection.outcome, &held_out));
         notes.extend(&tuned.notes());
-        scenario
-            .notes()
-            .warnings
-            .into_iter()
-            .for_each(|warning| notes.warn(warning));
+        for warning in scenario.notes().warnings {
+            notes.warn(warning);
+        }
+        let manifest = match verdict {
+            Verdict::Change | Verdict::Keep => {
+                Some(manifest::recommended(scenario, &tuned, &mut notes)?)
+            }
+            Verdict::Unreachable => None,
+        };
         Ok(Self {
-            manifest: (verdict != Verdict::Unreachable)
-                .then(|| shipment::manifest(scenario, &tuned, &mut notes))
-                .transpose()?,
-            after: Run::new(&tuned, Detail::Fine),
-            raises_max: raises_max && verdict != Verdict::Keep,
-            first_miss: chosen.first_miss.filter(|_| verdict == Verdict::Change),
-            configurations: chosen.configurations,
-            objectives: judge.objectives,
-            held_out: judge.held_out,
-            is_held_out: chosen.is_held_out,
             verdict,
+            objectives,
             before,
+            after: Run::new(&tuned, Detail::Fine),
             changes,
-            held_out_scores,
+            raises_max: setup.raised_max.is_some() && verdict != Verdict::Keep,
+            held_out,
             doubts,
+            configurations: selection.configurations,
+            manifest,
             notes,
         })
     }
 }
 
-/// The fewest pods that, fixed, use no more than this share of each bound on a shortage, on the whole trace.
-fn fewest_fixed(scenario: &Scenario, judge: &Judge, allowance: f64) -> Option<Replicas> {
-    let (mut model, demand) = (scenario.model.clone(), scenario.demand());
-    let peak = sim::pods_needed(&model, demand).peak().max(1);
-    model.hpa.max_replicas = Replicas::MAX;
-    let objectives = judge.objectives.shortages().scaled(1.0, allowance);
-    least_passing(1, peak, |pods| {
-        objectives.are_met(&sim::follow(&model, demand, &Curve::constant(pods)).0)
-    })
-    .map(Replicas)
-}
-
-fn choose(
-    scenario: &Scenario,
-    space: &Space,
-    judge: &Judge,
-    size: usize,
-    progress: &dyn Progress,
-) -> Result<Chosen> {
-    let search = Search::new(scenario, space, judge, size, progress)?;
-    let mut chosen = Chosen {
-        choice: None,
-        meets: true,
-        is_held_out: true,
-        first_miss: None,
-        doubt: None,
-        configurations: search.size(),
-    };
-    let first = [Margin::USUAL]
-        .into_iter()
-        .chain(Margin::THINNER)
-        .find_map(|margin| Some((margin, search.cheapest(margin)?)));
-    let has_margin = first.as_ref().is_some_and(|first| first.0 == Margin::USUAL);
-    let safer = Margin::SAFER
-        .into_iter()
-        .filter(|_| has_margin)
-        .map_while(|margin| search.cheapest(margin));
-    for choice in first.map(|first| first.1).into_iter().chain(safer) {
-        let tuned = scenario.with(&space.changes(&choice))?;
-        let held_out = scores_on(
-            &judge.held_out,
-            &mut Simulator::default(),
-            tuned.model.clone(),
-            tuned.demand(),
-        );
-        if judge.has_no_shortage(&judge.held_out, &held_out)
-            && judge.objectives.are_met(&tuned.scores())
-        {
-            let doubt =
-                (!has_margin).then_some("no setting meets the objectives with the usual margin");
-            return Ok(Chosen {
-                choice: Some(choice),
-                doubt,
-                ..chosen
+impl Setup {
+    /// Searches the scenario's `sweep` block if it has one, and otherwise the automatic space.
+    fn new(scenario: &Scenario, objectives: &Objectives, notes: &mut Notes) -> Result<Self> {
+        if !scenario.settings().sweep.is_empty() {
+            return Ok(Self {
+                base: scenario.clone(),
+                raised_max: None,
+                space: Space::stated(scenario, notes)?,
+                grid_size: MAX_CONFIGURATIONS,
             });
         }
-        chosen.first_miss.get_or_insert(held_out);
+        let (_, max) = scenario.model.bounds();
+        let needed = fewest_fixed_pods(scenario, objectives, 1.0);
+        let ample = fewest_fixed_pods(scenario, objectives, 0.0)
+            .or(needed)
+            .map_or(max, |pods| {
+                Replicas::ceil(pods.as_f64() * MAX_REPLICAS_HEADROOM)
+            });
+        let raised_max = needed.is_some_and(|needed| needed > max).then(|| {
+            let keys = scenario.spec.keys();
+            (KeyPath::of(keys.prefix).key(keys.max), ample.0.into())
+        });
+        let base = scenario.with(raised_max.as_slice())?;
+        Ok(Self {
+            space: Space::automatic(&base, ample, notes),
+            grid_size: affordable_grid_size(scenario),
+            base,
+            raised_max,
+        })
     }
-    let judge = judge.with_nothing_held_out();
-    let search = Search::new(scenario, space, &judge, size, progress)?;
-    let choice = [Margin::USUAL, Margin::NONE]
-        .into_iter()
-        .find_map(|margin| search.cheapest(margin));
-    let doubt = Some(
-        "the last fifth of the trace is unlike the rest, so it had to take part in the choice",
-    );
-    Ok(Chosen {
-        meets: choice.is_some(),
-        is_held_out: false,
-        choice: choice.or_else(|| search.nearest_miss()),
-        doubt,
-        ..chosen
-    })
+}
+
+impl HeldOut {
+    fn new(validation: &Validation, today: &Scenario, tuned: &Scenario, role: HeldOutRole) -> Self {
+        let stretch = &validation.held_out;
+        Self {
+            interval: Interval {
+                from: stretch.from,
+                to: stretch.to,
+            },
+            objectives: validation.objectives.for_part(stretch.share()),
+            role,
+            before: validation.held_out_scores(&today.model, today.demand()),
+            after: validation.held_out_scores(&tuned.model, tuned.demand()),
+        }
+    }
+}
+
+fn verdict(before: &Run, tuned: &Scenario, objectives: &Objectives, outcome: Outcome) -> Verdict {
+    let today_meets = objectives.are_met(&before.scores);
+    if outcome == Outcome::NearestMiss {
+        return if today_meets {
+            Verdict::Keep
+        } else {
+            Verdict::Unreachable
+        };
+    }
+    let saves = cost(&tuned.scores()) < cost(&before.scores) * (1.0 - COST_TOLERANCE);
+    if tuned.spec == before.scenario.spec || (today_meets && !saves) {
+        Verdict::Keep
+    } else {
+        Verdict::Change
+    }
+}
+
+fn held_out_role(selection: &Selection, verdict: Verdict) -> HeldOutRole {
+    match (selection.outcome, selection.first_miss) {
+        (Outcome::NothingHeldOut | Outcome::NearestMiss, _) => HeldOutRole::Searched,
+        (_, Some(scores)) if verdict == Verdict::Change => HeldOutRole::RejectedFirstChoice(scores),
+        _ => HeldOutRole::Independent,
+    }
+}
+
+fn doubt_about_choice(verdict: Verdict, outcome: Outcome, held_out: &HeldOut) -> Option<Doubt> {
+    match (verdict, outcome) {
+        (Verdict::Change, Outcome::ThinMargin) => Some(Doubt::ThinMargin),
+        (Verdict::Change, Outcome::NothingHeldOut) => Some(Doubt::NothingHeldOut),
+        (Verdict::Keep, _) if !held_out.objectives.are_met(&held_out.after) => {
+            Some(Doubt::MissesWhenHeldOut)
+        }
+        _ => None,
+    }
+}
+
+/// The fewest pods that, with no scaling, use at most the share `allowance` of each limit on a shortage.
+fn fewest_fixed_pods(
+    scenario: &Scenario,
+    objectives: &Objectives,
+    allowance: f64,
+) -> Option<Replicas> {
+    let demand = scenario.demand();
+    let peak = sim::pods_needed(&scenario.model, demand).peak().max(1);
+    // Today's maximum is in question, so time spent there must not count against a fixed number of pods.
+    let mut model = scenario.model.clone();
+    let (min, _) = model.bounds();
+    model.set_bounds(min, Replicas::MAX);
+    let objectives = objectives.shortages().scaled(1.0, allowance);
+    let fewest = least_passing(1, peak, |pods| {
+        let (scores, _) = sim::follow(&model, demand, &Curve::constant(pods));
+        objectives.are_met(&scores)
+    });
+    fewest.map(Replicas)
+}
+
+fn affordable_grid_size(scenario: &Scenario) -> usize {
+    let budget = if scenario.model.has_live_inputs() {
+        RECONCILE_BUDGET_WITHOUT_SKIPPING
+    } else {
+        RECONCILE_BUDGET
+    };
+    (budget / reconciles(scenario) as f64).clamp(MIN_GRID_SIZE, MAX_GRID_SIZE) as usize
+}
+
+fn reconciles(scenario: &Scenario) -> i64 {
+    scenario.model.timing.reconciles(scenario.demand().end())
 }

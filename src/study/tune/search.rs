@@ -1,224 +1,229 @@
-//! The cheapest configuration with a given margin: the best of a grid, then one knob at a time.
+//! Finds the cheapest configuration with a given margin: the best of a grid, refined one setting at a time.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::judge::{Judge, Margin, Simulators, scores_on};
 use super::space::{Choice, Space};
+use super::validation::{Margin, Simulators, Validation};
 use crate::base::error::Result;
-use crate::scenario::{Scenario, SpecEditor};
+use crate::scenario::{Override, Scenario, SpecEditor};
 use crate::sim::{Demand, Model, Score, Scores};
 use crate::study::Progress;
 use crate::study::grid::Results;
 
-/// Costs within this share of each other are near-equal.
-pub const NEAR_EQUAL: f64 = 0.01;
-/// What one more changed field must save in scale events, as a share of them.
-const CHURN_FOR_A_FIELD: f64 = 0.15;
-/// Candidates are checked this many at a time, whatever the number of threads.
+/// Costs within this share of each other count as equal.
+pub const COST_TOLERANCE: f64 = 0.01;
+/// To be worth changing, one more field must save this share of the scale events.
+const EVENTS_PER_CHANGED_FIELD: f64 = 0.15;
+/// Candidates are checked this many at a time, so that the result does not depend on the number of threads.
 const BATCH: usize = 32;
-/// Of the grid's candidates within the allowance, no more than these are checked on the folds.
-const MOST_CHECKED: usize = 2048;
+/// No more than this many of the grid's configurations are checked on the folds.
+const MAX_CHECKED: usize = 2048;
 
 pub struct Search<'a> {
     scenario: &'a Scenario,
     space: &'a Space,
-    pub judge: &'a Judge,
+    validation: &'a Validation,
+    /// The grid's scores on the training stretch.
     results: Results,
-    kept: Vec<Vec<usize>>,
+    /// The grid has only some of each setting's values. These are their positions among all of them.
+    grid_positions: Vec<Vec<usize>>,
 }
 
-#[derive(Debug, Clone)]
-pub struct Candidate {
-    pub choice: Choice,
-    /// Over the past.
-    scores: Scores,
-    changes: usize,
-}
-
-impl Candidate {
-    fn cost(&self) -> f64 {
-        self.scores.of(Score::PodHours)
-    }
-
-    fn fuss(&self) -> f64 {
-        (self.scores.of(Score::ScaleEvents) + 1.0)
-            * (1.0 + CHURN_FOR_A_FIELD).powi(self.changes as i32)
-    }
-}
-
-/// Among those of near-equal cost, the one with the least churn and the fewest changed fields.
-fn preferred(candidates: &[Candidate]) -> Option<&Candidate> {
-    let cheapest = candidates.iter().map(Candidate::cost).reduce(f64::min)?;
-    let near = candidates
-        .iter()
-        .filter(|own| own.cost() <= cheapest * (1.0 + NEAR_EQUAL));
-    near.min_by(|a, b| {
-        a.fuss()
-            .total_cmp(&b.fuss())
-            .then(a.cost().total_cmp(&b.cost()))
-    })
+/// A configuration that has the margin.
+struct Candidate {
+    choice: Choice,
+    training_scores: Scores,
+    changed_fields: usize,
 }
 
 impl<'a> Search<'a> {
-    /// Simulates a grid of at most `size` configurations on the past.
+    /// Simulates a grid of at most `grid_size` configurations on the training stretch.
     pub fn new(
         scenario: &'a Scenario,
         space: &'a Space,
-        judge: &'a Judge,
-        size: usize,
+        validation: &'a Validation,
+        grid_size: usize,
         progress: &dyn Progress,
     ) -> Result<Self> {
-        let (grid, kept) = space.grid(size);
+        let (grid, grid_positions) = space.grid(grid_size);
         let results = grid.run(scenario, progress, |simulator, model, demand| {
-            scores_on(&judge.past, simulator, model, demand)
+            validation.training.scores(simulator, model, demand)
         })?;
         Ok(Self {
             scenario,
             space,
-            judge,
+            validation,
             results,
-            kept,
+            grid_positions,
         })
     }
 
-    pub fn size(&self) -> usize {
+    pub fn grid_size(&self) -> usize {
         self.results.grid.size()
     }
 
-    fn choice(&self, configuration: usize) -> Choice {
-        self.results
-            .grid
-            .choice(configuration)
-            .iter()
-            .zip(&self.kept)
-            .map(|(&at, kept)| kept[at])
-            .collect()
-    }
-
-    /// The configuration that exceeds its bounds by the least.
-    pub fn nearest_miss(&self) -> Option<Choice> {
-        let excess = |scores: &Scores| -> f64 {
-            self.judge
-                .objectives
-                .checks(scores)
-                .map(|check| (check.value - check.bound).max(0.0) / check.bound.max(1e-9))
-                .sum()
-        };
-        let key = |scores: &Scores| (excess(scores), scores.of(Score::PodHours));
-        let nearest = self.results.iter().min_by(|a, b| {
-            key(a.1)
-                .partial_cmp(&key(b.1))
-                .unwrap_or(std::cmp::Ordering::Equal)
-        });
-        nearest.map(|(configuration, _)| self.choice(configuration))
-    }
-
+    /// None if no configuration that was checked has the margin.
     pub fn cheapest(&self, margin: Margin) -> Option<Choice> {
-        let allowed = self
+        let mut candidates = self.cheapest_in_grid(margin);
+        let mut best = preferred(&candidates)?.choice.clone();
+        let max_rounds = 2 * self.space.knobs.len() + 2;
+        for _ in 0..max_rounds {
+            let max_cost = with_tolerance(lowest_cost(&candidates)?);
+            candidates.extend(self.check(self.neighbours(&best), margin, max_cost));
+            let next = &preferred(&candidates)?.choice;
+            if *next == best {
+                break;
+            }
+            best = next.clone();
+        }
+        Some(best)
+    }
+
+    /// The configuration that exceeds the objectives by the least, and among equals the cheapest.
+    pub fn nearest_miss(&self) -> Option<Choice> {
+        let rank = |scores: &Scores| {
+            let checks = self.validation.objectives.checks(scores);
+            let excess: f64 = checks.map(|check| check.relative_excess()).sum();
+            (excess, cost(scores))
+        };
+        let (nearest, _) = self
             .results
             .iter()
-            .filter(|(_, scores)| self.judge.is_within_allowance(scores, margin));
-        let mut by_cost: Vec<_> = allowed
-            .map(|(configuration, scores)| (scores.of(Score::PodHours), configuration, scores))
-            .collect();
-        by_cost.sort_by(|a, b| a.0.total_cmp(&b.0));
-        // Many configurations are the same run, and one of them will do: the changes are trimmed afterwards.
-        by_cost.dedup_by(|a, b| a.2 == b.2);
-        let sampled: Vec<_> = by_cost
-            .iter()
-            .step_by(
-                by_cost
-                    .len()
-                    .div_ceil((self.size() / 6).clamp(BATCH, MOST_CHECKED))
-                    .max(1),
-            )
-            .collect();
-        let mut passed: Vec<Candidate> = Vec::new();
-        for batch in sampled.chunks(BATCH) {
-            if passed
-                .first()
-                .is_some_and(|first| batch[0].0 > first.cost() * (1.0 + NEAR_EQUAL))
+            .min_by(|(_, a), (_, b)| rank(a).partial_cmp(&rank(b)).unwrap_or(Ordering::Equal))?;
+        Some(self.choice(nearest))
+    }
+
+    /// Checks the grid from its cheapest configuration up, until the rest cost clearly more than one that passed.
+    fn cheapest_in_grid(&self, margin: Margin) -> Vec<Candidate> {
+        let mut candidates: Vec<Candidate> = Vec::new();
+        for batch in self.shortlist(margin).chunks(BATCH) {
+            let (_, cheapest_left) = batch[0];
+            if let Some(found) = candidates.first()
+                && cost(cheapest_left) > with_tolerance(found.cost())
             {
                 break;
             }
-            passed.extend(self.passing(
-                batch.iter().map(|own| self.choice(own.1)).collect(),
-                margin,
-                f64::INFINITY,
-            ));
+            let choices = batch
+                .iter()
+                .map(|&(configuration, _)| self.choice(configuration));
+            candidates.extend(self.check(choices.collect(), margin, f64::INFINITY));
         }
-        for _round in 0..2 * self.space.knobs.len() + 2 {
-            let (best, cheapest) = (
-                preferred(&passed)?.choice.clone(),
-                passed.iter().map(Candidate::cost).reduce(f64::min)?,
-            );
-            passed.extend(self.passing(
-                self.neighbours(&best),
-                margin,
-                cheapest * (1.0 + NEAR_EQUAL),
-            ));
-            if preferred(&passed)?.choice == best {
-                break;
-            }
-        }
-        preferred(&passed).map(|best| best.choice.clone())
+        candidates
     }
 
-    /// The choices that differ in one knob.
-    fn neighbours(&self, choice: &Choice) -> Vec<Choice> {
-        // A grid that had to be small tells of runs that are slow, where only the nearest values are worth a try.
-        let reach = (self.size() / 400).clamp(2, 25);
-        let turned = |(index, knob): (usize, &super::space::Knob)| {
-            let near = (0..knob.axis.values.len()).filter(|&at| {
-                at.abs_diff(choice[index]) <= reach || knob.axis.values[at] == knob.current
-            });
-            near.map(|at| [&choice[..index], &[at], &choice[index + 1..]].concat())
-                .collect::<Vec<_>>()
-        };
-        self.space
-            .knobs
+    /// An even sample of the grid's configurations that are within the allowance, the cheapest first.
+    fn shortlist(&self, margin: Margin) -> Vec<(usize, &Scores)> {
+        let mut allowed: Vec<_> = self
+            .results
             .iter()
-            .enumerate()
-            .flat_map(turned)
-            .filter(|own| own != choice)
+            .filter(|(_, scores)| self.validation.is_within_allowance(scores, margin))
+            .collect();
+        allowed.sort_by(|(_, a), (_, b)| cost(a).total_cmp(&cost(b)));
+        // Many configurations give the same run. Any of them will do, since refining undoes needless changes.
+        allowed.dedup_by(|(_, a), (_, b)| a == b);
+        let wanted = (self.grid_size() / 6).clamp(BATCH, MAX_CHECKED);
+        let stride = allowed.len().div_ceil(wanted).max(1);
+        allowed.into_iter().step_by(stride).collect()
+    }
+
+    fn choice(&self, configuration: usize) -> Choice {
+        let on_axes = self.results.grid.choice(configuration);
+        on_axes
+            .iter()
+            .zip(&self.grid_positions)
+            .map(|(&index, positions)| positions[index])
             .collect()
     }
 
-    fn passing(&self, choices: Vec<Choice>, margin: Margin, most_cost: f64) -> Vec<Candidate> {
-        let checked =
-            choices
-                .into_par_iter()
-                .map_init(Simulators::default, |simulators, choice| {
-                    let (model, demand, changes) = self.model(&choice)?;
-                    let scores = self.judge.past_scores(simulators, &model, &demand);
-                    let passes = scores.of(Score::PodHours) <= most_cost
-                        && self.judge.is_within_allowance(&scores, margin)
-                        && self
-                            .judge
-                            .holds_on_every_fold(simulators, &model, &demand, margin);
-                    passes.then_some(Candidate {
-                        choice,
-                        scores,
-                        changes,
-                    })
-                });
-        checked.flatten().collect()
+    /// The choices that differ from `choice` in one setting, which takes a nearby value or today's.
+    fn neighbours(&self, choice: &Choice) -> Vec<Choice> {
+        // The grid is small when runs are slow, and then only the nearest values are worth a try.
+        let max_distance = (self.grid_size() / 400).clamp(2, 25);
+        let mut neighbours = Vec::new();
+        for (index, knob) in self.space.knobs.iter().enumerate() {
+            for (position, value) in knob.axis.values.iter().enumerate() {
+                let distance = position.abs_diff(choice[index]);
+                if distance > 0 && (distance <= max_distance || *value == knob.current) {
+                    let mut neighbour = choice.clone();
+                    neighbour[index] = position;
+                    neighbours.push(neighbour);
+                }
+            }
+        }
+        neighbours
     }
 
-    /// With only the changed fields set, as it would be shipped. None if that would be refused.
-    fn model(&self, choice: &Choice) -> Option<(Model, Arc<Demand>, usize)> {
-        let changes = self.space.changes(choice);
-        let editor =
-            SpecEditor::new(&self.scenario.spec, changes.iter().map(|change| &change.0)).ok()?;
-        let spec = editor
-            .apply(changes.iter().map(|change| &change.1))
-            .ok()
-            .filter(|spec| spec.refusal().is_none())?;
-        self.scenario
-            .model_of(&spec)
-            .ok()
-            .map(|(model, demand)| (model, demand, changes.len()))
+    /// Those of `choices` that have the margin and cost at most `max_cost`, in the same order.
+    fn check(&self, choices: Vec<Choice>, margin: Margin, max_cost: f64) -> Vec<Candidate> {
+        let validation = self.validation;
+        choices
+            .into_par_iter()
+            .map_init(Simulators::default, |simulators, choice| {
+                let changes = self.space.changes(&choice);
+                let (model, demand) = self.model_with(&changes)?;
+                let training_scores = validation.training_scores(simulators, &model, &demand);
+                let passes = cost(&training_scores) <= max_cost
+                    && validation.is_within_allowance(&training_scores, margin)
+                    && validation.passes_every_fold(simulators, &model, &demand, margin);
+                passes.then_some(Candidate {
+                    choice,
+                    training_scores,
+                    changed_fields: changes.len(),
+                })
+            })
+            .flatten()
+            .collect()
     }
+
+    /// Sets only the changed fields, as the recommended manifest would. None if the API server would refuse that.
+    fn model_with(&self, changes: &[Override]) -> Option<(Model, Arc<Demand>)> {
+        let paths = changes.iter().map(|(path, _)| path);
+        let values = changes.iter().map(|(_, value)| value);
+        let editor = SpecEditor::new(&self.scenario.spec, paths).ok()?;
+        let spec = editor.apply(values).ok()?;
+        if spec.refusal().is_some() {
+            return None;
+        }
+        self.scenario.model_of(&spec).ok()
+    }
+}
+
+impl Candidate {
+    fn cost(&self) -> f64 {
+        cost(&self.training_scores)
+    }
+
+    /// Scale events, with a penalty for each changed field. One is added so that the penalty also counts at zero.
+    fn penalized_churn(&self) -> f64 {
+        let events = self.training_scores.of(Score::ScaleEvents) + 1.0;
+        events * (1.0 + EVENTS_PER_CHANGED_FIELD).powi(self.changed_fields as i32)
+    }
+}
+
+/// Among the candidates that count as cheapest, the one with the least churn and the fewest changed fields.
+fn preferred(candidates: &[Candidate]) -> Option<&Candidate> {
+    let max_cost = with_tolerance(lowest_cost(candidates)?);
+    candidates
+        .iter()
+        .filter(|candidate| candidate.cost() <= max_cost)
+        .min_by(|a, b| {
+            let by_churn = a.penalized_churn().total_cmp(&b.penalized_churn());
+            by_churn.then(a.cost().total_cmp(&b.cost()))
+        })
+}
+
+fn lowest_cost(candidates: &[Candidate]) -> Option<f64> {
+    candidates.iter().map(Candidate::cost).reduce(f64::min)
+}
+
+/// The highest cost that counts as equal to `cost`.
+fn with_tolerance(cost: f64) -> f64 {
+    cost * (1.0 + COST_TOLERANCE)
+}
+
+pub fn cost(scores: &Scores) -> f64 {
+    scores.of(Score::PodHours)
 }
