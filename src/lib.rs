@@ -18,10 +18,12 @@
 
 mod autoscaler;
 mod base;
+#[cfg(feature = "cli")]
 mod cli;
 mod kube;
 mod library;
 mod note;
+#[cfg(feature = "prometheus")]
 mod prometheus;
 mod report;
 mod scenario;
@@ -30,6 +32,7 @@ mod study;
 mod trace;
 
 pub use base::error::{Error, ErrorKind, Result};
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::command_line;
 pub use library::plan;

@@ -31,7 +31,8 @@ pub struct Output {
     #[arg(short, long, value_name = "DIR")]
     pub out: Option<PathBuf>,
     /// Also draw each picture as SVG
-    #[arg(long)]
+    #[cfg_attr(feature = "pictures", arg(long))]
+    #[cfg_attr(not(feature = "pictures"), arg(skip))]
     pub svg: bool,
     #[command(flatten)]
     pub style: Style,

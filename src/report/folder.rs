@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use super::render::{self, html, picture};
+use super::render;
 use super::{Contents, Report};
 use crate::base::error::{Error, Place, Result, error};
 
@@ -103,7 +103,10 @@ impl Folder {
 }
 
 /// The page and an image of each figure, if the report has any.
+#[cfg(feature = "pictures")]
 fn pictures<'a>(report: &'a Report<'_>, with_svg: bool) -> Vec<File<'a>> {
+    use super::render::{html, picture};
+
     let mut files = Vec::new();
     if !report.figures.is_empty() {
         files.push(file("report.html".into(), |out| html::write(report, out)));
@@ -117,6 +120,11 @@ fn pictures<'a>(report: &'a Report<'_>, with_svg: bool) -> Vec<File<'a>> {
         }
     }
     files
+}
+
+#[cfg(not(feature = "pictures"))]
+fn pictures<'a>(_report: &'a Report<'_>, _with_svg: bool) -> Vec<File<'a>> {
+    Vec::new()
 }
 
 fn file<'a>(name: String, contents: impl Fn(&mut dyn Write) -> io::Result<()> + 'a) -> File<'a> {

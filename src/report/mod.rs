@@ -1,199 +1,42 @@
 //! What a user reads. Each study's module builds one [`Report`], and `render` turns that into every format.
 
+#[cfg(feature = "cli")]
 pub mod backtest;
+#[cfg(feature = "cli")]
 pub mod bench;
+#[cfg(feature = "cli")]
 mod diff;
+#[cfg(feature = "cli")]
 pub mod explain;
+#[cfg(feature = "cli")]
 mod figure;
+#[cfg(feature = "cli")]
 pub mod fleet;
+#[cfg(feature = "cli")]
 pub mod folder;
+#[cfg(feature = "cli")]
 pub mod lint;
 pub mod note;
+#[cfg(feature = "cli")]
 mod panels;
+#[cfg(feature = "cli")]
 pub mod plan;
+#[cfg(feature = "cli")]
 pub mod render;
+#[cfg(feature = "cli")]
 pub mod run;
+#[cfg(feature = "cli")]
 mod scores;
+#[cfg(feature = "cli")]
+mod structure;
+#[cfg(feature = "cli")]
 pub mod sweep;
+#[cfg(feature = "cli")]
 mod timeline;
+#[cfg(feature = "cli")]
 pub mod trace;
+#[cfg(feature = "cli")]
 pub mod tune;
 
-use std::io::{self, Write};
-
-use serde::Serialize;
-use serde_json::{Map, Value};
-
-use self::figure::Figure;
-use crate::note::Notes;
-use crate::study::run::Run;
-
-/// Writes a file when its turn comes, so that a long one is never held in memory.
-pub type Contents<'a> = Box<dyn Fn(&mut dyn Write) -> io::Result<()> + 'a>;
-
-/// A study's answer in words, tables, pictures and files, in no format yet.
-#[derive(Default)]
-pub struct Report<'a> {
-    pub title: String,
-    pub description: Option<String>,
-    pub tone: Tone,
-    /// The answer, in a sentence or two.
-    pub verdict: String,
-    pub blocks: Vec<Block>,
-    pub notes: Notes,
-    /// For programs: `summary.json`, and what `--json` prints.
-    pub summary: Map<String, Value>,
-    /// Each with its file's name, less the extension.
-    pub figures: Vec<(&'static str, Figure)>,
-    pub files: Vec<(String, Contents<'a>)>,
-    /// Files that an earlier report may have left, and that would now mislead.
-    pub outdated: &'static [&'static str],
-    /// The run whose decisions the page explains, and a word for its settings.
-    pub explained: Option<(&'a Run, &'static str)>,
-}
-
-/// What kind of news the verdict is, which gives it its colour.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Tone {
-    #[default]
-    Plain,
-    Good,
-    Doubtful,
-    Bad,
-}
-
-#[derive(Debug, Clone)]
-pub enum Block {
-    Text(String),
-    Table(Table),
-    /// A heading and its items.
-    List(String, Vec<String>),
-    /// Lines to keep as they are, such as a diff or a command.
-    Code(String),
-}
-
-#[derive(Debug, Clone, Default)]
-pub struct Table {
-    pub title: String,
-    /// None for a table of names and values.
-    pub header: Option<Vec<String>>,
-    pub rows: Vec<Vec<Cell>>,
-    /// Too long for a terminal or a comment.
-    pub is_for_page_only: bool,
-}
-
-#[derive(Debug, Clone, Default)]
-pub struct Cell {
-    pub text: String,
-    /// What it sorts by. A column of these is aligned to the right.
-    pub number: Option<f64>,
-}
-
-impl<T: Into<String>> From<T> for Cell {
-    fn from(text: T) -> Self {
-        Self {
-            text: text.into(),
-            number: None,
-        }
-    }
-}
-
-impl Cell {
-    pub fn number(number: f64, show: impl Fn(f64) -> String) -> Self {
-        Self {
-            text: show(number),
-            number: Some(number),
-        }
-    }
-}
-
-impl Block {
-    fn is_for_page_only(&self) -> bool {
-        matches!(self, Block::Table(table) if table.is_for_page_only)
-    }
-}
-
-impl Table {
-    pub fn new<T: Into<String>>(
-        title: &str,
-        header: impl IntoIterator<Item = T>,
-        rows: impl IntoIterator<Item = Vec<Cell>>,
-    ) -> Self {
-        let header: Vec<String> = header.into_iter().map(Into::into).collect();
-        Self {
-            title: title.into(),
-            header: (!header.is_empty()).then_some(header),
-            rows: rows.into_iter().collect(),
-            is_for_page_only: false,
-        }
-    }
-
-    pub fn of_pairs(title: &str, pairs: impl IntoIterator<Item = (String, String)>) -> Self {
-        let row = |(name, value): (String, String)| vec![name.into(), value.into()];
-        Self {
-            title: title.into(),
-            rows: pairs.into_iter().map(row).collect(),
-            ..Self::default()
-        }
-    }
-
-    pub fn for_page_only(self) -> Self {
-        Self {
-            is_for_page_only: true,
-            ..self
-        }
-    }
-
-    pub fn is_numeric(&self, column: usize) -> bool {
-        self.rows
-            .iter()
-            .any(|row| row.get(column).is_some_and(|cell| cell.number.is_some()))
-    }
-}
-
-impl<'a> Report<'a> {
-    fn new(title: String, tone: Tone, verdict: String, notes: Notes) -> Self {
-        Self {
-            title,
-            tone,
-            verdict,
-            notes,
-            ..Self::default()
-        }
-    }
-
-    fn text(&mut self, text: impl Into<String>) {
-        self.blocks.push(Block::Text(text.into()));
-    }
-
-    /// An empty table is left out.
-    fn table(&mut self, table: Table) {
-        if !table.rows.is_empty() {
-            self.blocks.push(Block::Table(table));
-        }
-    }
-
-    /// An empty list is left out.
-    fn list(&mut self, heading: impl Into<String>, items: impl IntoIterator<Item = String>) {
-        let items: Vec<String> = items.into_iter().collect();
-        if !items.is_empty() {
-            self.blocks.push(Block::List(heading.into(), items));
-        }
-    }
-
-    /// Adds the fields of a struct, or the keys of a map, to the summary.
-    fn summarise(&mut self, fields: impl Serialize) {
-        match serde_json::to_value(fields) {
-            Ok(Value::Object(fields)) => self.summary.extend(fields),
-            other => unreachable!("every summary is a struct or a map, but got {other:?}"),
-        }
-    }
-
-    pub fn file(&mut self, name: &str, contents: impl Fn(&mut dyn Write) -> io::Result<()> + 'a) {
-        self.files.push((name.to_owned(), Box::new(contents)));
-    }
-
-    pub fn text_file(&mut self, name: &str, text: String) {
-        self.file(name, move |out| out.write_all(text.as_bytes()));
-    }
-}
+#[cfg(feature = "cli")]
+pub use structure::{Block, Cell, Contents, Report, Table, Tone};

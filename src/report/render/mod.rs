@@ -1,9 +1,12 @@
 //! One module for each format. A user's text stays text in all of them.
 
+#[cfg(feature = "pictures")]
 mod columns;
 pub mod csv;
+#[cfg(feature = "pictures")]
 pub mod html;
 pub mod markdown;
+#[cfg(feature = "pictures")]
 pub mod picture;
 pub mod terminal;
 
