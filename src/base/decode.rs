@@ -1,4 +1,5 @@
-//! From a plain value to a typed one, saying which field is at fault and mending what is still plain.
+//! Decodes a plain value into a typed one. It names the field at fault, and repairs a field whose
+//! meaning is clear, so that one reading can report many faults.
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -22,8 +23,8 @@ pub struct Fault {
 pub enum FaultKind {
     /// A field that does not exist. It was left out.
     Unknown,
-    /// Refused by a strict reader, but its meaning is plain, such as a number in quotes.
-    Plain,
+    /// The API server refuses it, but hpasim can go on: a number in quotes, or a malformed label.
+    Tolerated,
     /// Nothing sensible can be made of it.
     Fatal,
 }
@@ -37,13 +38,23 @@ impl Fault {
         }
     }
 
+    pub fn tolerated(path: KeyPath, error: Error) -> Self {
+        Self {
+            path,
+            error,
+            kind: FaultKind::Tolerated,
+        }
+    }
+
+    /// The same fault, with a path that starts at `parent`.
     pub fn under(mut self, parent: &KeyPath) -> Self {
         self.path = parent.join(&self.path);
         self
     }
 }
 
-/// Decodes a type that denies unknown fields. What had to be left out or retyped is added to `faults`.
+/// Decodes a type that denies unknown fields. What had to be left out or retyped is added to
+/// `faults`.
 pub fn decode<T: DeserializeOwned>(value: &Value, faults: &mut Vec<Fault>) -> Result<T, Fault> {
     if let Ok(decoded) = T::deserialize(value) {
         return Ok(decoded);
@@ -58,39 +69,71 @@ pub fn decode<T: DeserializeOwned>(value: &Value, faults: &mut Vec<Fault>) -> Re
             }
             Err(cause) => cause,
         };
-        let (path, message) = (key_path(cause.path()), cause.inner().to_string());
-        if let Some(earlier) = repairs
+        let path = key_path(cause.path());
+        let message = cause.inner().to_string();
+        // If a retyped field fails again, the first error describes what the user wrote.
+        let retyped = repairs
             .iter()
-            .find(|repair| repair.path == path && repair.kind == FaultKind::Plain)
-        {
-            return Err(Fault::fatal(path, earlier.error.clone()));
+            .find(|fault| fault.path == path && fault.kind == FaultKind::Tolerated);
+        if let Some(fault) = retyped {
+            return Err(Fault::fatal(path, fault.error.clone()));
         }
         let error = reworded(&message);
-        let wrong_type = message.starts_with("invalid type");
-        let (kind, mended) = match path.get(&value) {
-            _ if repairs.len() >= MAX_REPAIRS || path.0.is_empty() => {
-                (FaultKind::Fatal, Value::Null)
-            }
-            Some(_) if message.starts_with("unknown field") => (FaultKind::Unknown, Value::Null),
-            // As in Kubernetes, a null field is an absent one.
-            Some(Value::Null) if matches!(path.0.last(), Some(Segment::Key(_))) => {
-                path.set(&mut value, Value::Null)
-                    .map_err(|error| Fault::fatal(path, error))?;
-                continue;
-            }
-            Some(Value::String(text)) if wrong_type => match document::parse_value(text) {
-                Ok(plain @ (Value::Number(_) | Value::Bool(_))) => (FaultKind::Plain, plain),
-                _ => (FaultKind::Fatal, Value::Null),
-            },
-            Some(plain @ (Value::Number(_) | Value::Bool(_))) if wrong_type => {
-                (FaultKind::Plain, plain.to_string().into())
-            }
-            _ => (FaultKind::Fatal, Value::Null),
+        let repair = match find_repair(&value, &path, &message) {
+            Some(repair) if repairs.len() < MAX_REPAIRS => repair,
+            _ => return Err(Fault::fatal(path, error)),
         };
-        if kind == FaultKind::Fatal || path.set(&mut value, mended).is_err() {
+        if path.set(&mut value, repair.replacement).is_err() {
             return Err(Fault::fatal(path, error));
         }
-        repairs.push(Fault { path, error, kind });
+        if let Some(kind) = repair.reported_as {
+            repairs.push(Fault { path, error, kind });
+        }
+    }
+}
+
+/// A change to one field that lets decoding get past it.
+struct Repair {
+    /// Null removes the field.
+    replacement: Value,
+    /// None if the field was not at fault.
+    reported_as: Option<FaultKind>,
+}
+
+/// The repair for the field at `path`, which serde refused with `message`.
+fn find_repair(root: &Value, path: &KeyPath, message: &str) -> Option<Repair> {
+    let last_segment = path.0.last()?;
+    let field = path.get(root)?;
+    if message.starts_with("unknown field") {
+        return Some(Repair {
+            replacement: Value::Null,
+            reported_as: Some(FaultKind::Unknown),
+        });
+    }
+    // As in Kubernetes, a null field is an absent one.
+    if field.is_null() && matches!(last_segment, Segment::Key(_)) {
+        return Some(Repair {
+            replacement: Value::Null,
+            reported_as: None,
+        });
+    }
+    if message.starts_with("invalid type") {
+        return Some(Repair {
+            replacement: with_quotes_toggled(field)?,
+            reported_as: Some(FaultKind::Tolerated),
+        });
+    }
+    None
+}
+
+/// A number or a boolean in quotes loses them, and a bare one gains them.
+fn with_quotes_toggled(field: &Value) -> Option<Value> {
+    match field {
+        Value::String(text) => document::parse_value(text)
+            .ok()
+            .filter(|bare| bare.is_number() || bare.is_boolean()),
+        Value::Number(_) | Value::Bool(_) => Some(field.to_string().into()),
+        _ => None,
     }
 }
 
@@ -98,10 +141,12 @@ pub fn decode<T: DeserializeOwned>(value: &Value, faults: &mut Vec<Fault>) -> Re
 pub fn decode_known<T: DeserializeOwned>(value: &Value) -> Result<T, Fault> {
     let mut faults = Vec::new();
     let decoded = decode(value, &mut faults)?;
-    faults
-        .into_iter()
-        .find(|fault| fault.kind == FaultKind::Unknown)
-        .map_or(Ok(decoded), Err)
+    for fault in faults {
+        if fault.kind == FaultKind::Unknown {
+            return Err(fault);
+        }
+    }
+    Ok(decoded)
 }
 
 fn key_path(path: &serde_path_to_error::Path) -> KeyPath {
@@ -133,11 +178,8 @@ fn reworded(message: &str) -> Error {
     };
     let found = found
         .trim_start_matches("invalid type: ")
-        .trim_start_matches("invalid value: ");
-    error!(
-        "found {}, expected {expected}",
-        found
-            .replace("sequence", "a list")
-            .replace("unknown variant ", "")
-    )
+        .trim_start_matches("invalid value: ")
+        .replace("sequence", "a list")
+        .replace("unknown variant ", "");
+    error!("found {found}, expected {expected}")
 }

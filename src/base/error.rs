@@ -5,7 +5,8 @@ use std::fmt;
 /// The result of anything that reads a user's input.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Input that hpasim cannot use. Its text names the file, the line, the value and the fix, where they are known.
+/// Input that hpasim cannot use. Its text names the file, the line, the value and the fix, where
+/// they are known.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Error(Box<Parts>);
 
@@ -28,7 +29,8 @@ pub enum ErrorKind {
     Manifest,
     /// A trace is malformed, or lacks a signal that is needed.
     Trace,
-    /// A key of the scenario, an override or an argument is wrong, or one that is needed is missing.
+    /// A key of the scenario, an override or an argument is wrong, or one that is needed is
+    /// missing.
     Setting,
     /// The input is beyond a stated limit of size, nesting or count.
     Limit,
@@ -126,10 +128,10 @@ impl fmt::Display for Error {
             write!(f, "{place}: ")?;
         }
         f.write_str(&self.0.message)?;
-        self.0
-            .help
-            .iter()
-            .try_for_each(|help| write!(f, "\n  fix: {help}"))
+        if let Some(help) = &self.0.help {
+            write!(f, "\n  fix: {help}")?;
+        }
+        Ok(())
     }
 }
 

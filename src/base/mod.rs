@@ -1,4 +1,5 @@
-//! What every layer shares: errors, units, wording, and YAML or JSON documents that know their lines.
+//! What every layer shares: errors, units, wording, and YAML or JSON documents that know their
+//! lines.
 
 pub mod decode;
 pub mod document;
@@ -9,3 +10,4 @@ pub mod source;
 pub mod statistics;
 pub mod units;
 pub mod words;
+mod yaml;

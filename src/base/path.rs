@@ -4,16 +4,40 @@ use std::{fmt, str::FromStr};
 
 use serde_json::{Map, Value};
 
-use super::error::{Error, Result, error};
+use super::error::{Error, ErrorKind, Result, error};
 
 const MAX_SEGMENTS: usize = 32;
 
+/// One step of a path: into a map, or into a list.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Segment {
     Key(String),
     Index(usize),
 }
 
+impl Segment {
+    /// The entry or item of `parent` that this step leads to.
+    pub fn get<'a>(&self, parent: &'a Value) -> Option<&'a Value> {
+        match self {
+            Self::Key(key) => parent.get(key),
+            Self::Index(index) => parent.get(index),
+        }
+    }
+
+    fn is_key(&self, key: &str) -> bool {
+        matches!(self, Self::Key(name) if name == key)
+    }
+
+    /// An empty map or list, whichever this step leads into.
+    fn empty_parent(&self) -> Value {
+        match self {
+            Self::Key(_) => Value::Object(Map::new()),
+            Self::Index(_) => Value::Array(Vec::new()),
+        }
+    }
+}
+
+/// The steps from a document's root to one of its values.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct KeyPath(pub Vec<Segment>);
 
@@ -43,37 +67,29 @@ impl KeyPath {
         let matches = head
             .iter()
             .zip(keys)
-            .all(|(segment, key)| matches!(segment, Segment::Key(own) if own == key));
+            .all(|(segment, key)| segment.is_key(key));
         matches.then(|| Self(rest.to_vec()))
     }
 
     pub fn has_key(&self, key: &str) -> bool {
-        self.0
-            .iter()
-            .any(|segment| matches!(segment, Segment::Key(own) if own == key))
+        self.0.iter().any(|segment| segment.is_key(key))
     }
 
     pub fn get<'a>(&self, root: &'a Value) -> Option<&'a Value> {
         self.0
             .iter()
-            .try_fold(root, |value, segment| match segment {
-                Segment::Key(key) => value.get(key),
-                Segment::Index(index) => value.get(index),
-            })
+            .try_fold(root, |value, segment| segment.get(value))
     }
 
-    /// Creates missing maps on the way, and may append to a list. A null removes the key or the item.
+    /// Creates missing maps on the way, and may append to a list. A null removes the key or the
+    /// item.
     pub fn set(&self, root: &mut Value, new: Value) -> Result<()> {
         let mut value = root;
         for (depth, segment) in self.0.iter().enumerate() {
             let removes = new.is_null() && depth + 1 == self.0.len();
             let parent = || Self(self.0[..depth].to_vec());
             if value.is_null() {
-                *value = if matches!(segment, Segment::Key(_)) {
-                    Map::new().into()
-                } else {
-                    Value::Array(Vec::new())
-                };
+                *value = segment.empty_parent();
             }
             value = match (segment, value) {
                 (Segment::Key(key), Value::Object(map)) if removes => {
@@ -123,27 +139,25 @@ impl FromStr for KeyPath {
                 .help(r"write it as hpa.metrics[0].resource.name, with \. for a dot in a key")
         };
         let mut path = KeyPath::default();
+        // An escaped dot is hidden as NUL while the text is split at the other dots.
         for part in text.replace(r"\.", "\0").split('.') {
             let mut pieces = part.split('[');
-            let key = pieces
-                .next()
-                .filter(|key| !key.is_empty())
-                .ok_or_else(malformed)?;
+            let key = pieces.next().unwrap_or_default();
+            if key.is_empty() {
+                return Err(malformed());
+            }
             path = path.key(&key.replace('\0', "."));
             for piece in pieces {
-                path = path.index(
-                    piece
-                        .strip_suffix(']')
-                        .and_then(|index| index.parse().ok())
-                        .ok_or_else(malformed)?,
-                );
+                let digits = piece.strip_suffix(']').ok_or_else(malformed)?;
+                let index = digits.parse().map_err(|_| malformed())?;
+                path = path.index(index);
             }
         }
-        if path.0.len() > MAX_SEGMENTS {
-            return Err(error!(
-                "a path has at most {MAX_SEGMENTS} parts, and this one has {}",
-                path.0.len()
-            ));
+        let length = path.0.len();
+        if length > MAX_SEGMENTS {
+            let error =
+                error!("a path has at most {MAX_SEGMENTS} parts, and this one has {length}");
+            return Err(error.of_kind(ErrorKind::Limit));
         }
         Ok(path)
     }
@@ -151,18 +165,18 @@ impl FromStr for KeyPath {
 
 impl fmt::Display for KeyPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0
-            .iter()
-            .enumerate()
-            .try_for_each(|(depth, segment)| match segment {
-                Segment::Key(key) => write!(
-                    f,
-                    "{}{}",
-                    if depth > 0 { "." } else { "" },
-                    key.replace('.', r"\.")
-                ),
-                Segment::Index(index) => write!(f, "[{index}]"),
-            })
+        for (depth, segment) in self.0.iter().enumerate() {
+            match segment {
+                Segment::Key(key) => {
+                    if depth > 0 {
+                        f.write_str(".")?;
+                    }
+                    f.write_str(&key.replace('.', r"\."))?;
+                }
+                Segment::Index(index) => write!(f, "[{index}]")?,
+            }
+        }
+        Ok(())
     }
 }
 

@@ -10,11 +10,11 @@ pub const DEFAULT_SEED: u64 = 1;
 
 /// An independent stream for each list of labels, so that no draw depends on the order of work.
 pub fn stream(seed: u64, labels: &[u64]) -> Random {
-    labels
-        .iter()
-        .fold(Random::seed_from_u64(seed), |mut parent, label| {
-            Random::seed_from_u64(parent.random::<u64>() ^ label)
-        })
+    let mut random = Random::seed_from_u64(seed);
+    for label in labels {
+        random = Random::seed_from_u64(random.random::<u64>() ^ label);
+    }
+    random
 }
 
 /// A stable label for a name.
@@ -24,7 +24,8 @@ pub fn label(name: &str) -> u64 {
     })
 }
 
-/// Standard normal values, `step` seconds apart, whose correlation falls to 1/e over `correlation` seconds.
+/// Standard normal values, `step` seconds apart, whose correlation falls to 1/e over `correlation`
+/// seconds.
 pub fn correlated_noise(
     mut random: Random,
     step: f64,

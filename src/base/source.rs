@@ -1,10 +1,11 @@
-//! A user's file, read as text.
+//! Finds a user's files, and reads them as text.
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use walkdir::{DirEntry, WalkDir};
 
 use super::error::{Error, ErrorKind, Place, Result, error};
 use super::words;
@@ -31,30 +32,31 @@ impl Source {
     pub fn read(path: &Path, max_bytes: u64) -> Result<Self> {
         if path == Path::new("-") {
             let name = "standard input";
-            return Ok(Self::new(
-                name,
-                decode(io::stdin(), 0, max_bytes).map_err(|e| e.at(Place::file(name)))?,
-            ));
+            let text = read_text(io::stdin(), 0, max_bytes)
+                .map_err(|error| error.at(Place::file(name)))?;
+            return Ok(Self::new(name, text));
         }
         let name = path.display().to_string();
-        let opened = File::open(path).and_then(|file| Ok((file.metadata()?.len(), file)));
-        let text = opened
-            .map_err(unreadable)
-            .and_then(|(size, file)| decode(file, size, max_bytes));
+        let text = read_file(path, max_bytes).map_err(|error| error.at(Place::file(&name)))?;
         Ok(Self {
-            text: text.map_err(|e| e.at(Place::file(&name)))?,
             name,
             path: Some(path.to_owned()),
+            text,
         })
     }
 }
 
-fn decode(input: impl Read, size: u64, max_bytes: u64) -> Result<String> {
+fn read_file(path: &Path, max_bytes: u64) -> Result<String> {
+    let file = File::open(path).map_err(unreadable)?;
+    let size = file.metadata().map_err(unreadable)?.len();
+    read_text(file, size, max_bytes)
+}
+
+/// `size` is 0 for input whose length is not known beforehand, such as a pipe.
+fn read_text(input: impl Read, size: u64, max_bytes: u64) -> Result<String> {
     let too_large = || {
-        error!(
-            "the file is larger than the limit of {}B",
-            words::bytes(max_bytes as f64)
-        )
+        let limit = words::bytes(max_bytes as f64);
+        error!("the file is larger than the limit of {limit}B").of_kind(ErrorKind::Limit)
     };
     if size > max_bytes {
         return Err(too_large());
@@ -73,54 +75,64 @@ fn decode(input: impl Read, size: u64, max_bytes: u64) -> Result<String> {
 }
 
 fn unreadable(cause: io::Error) -> Error {
-    match cause.kind() {
+    let error = match cause.kind() {
         io::ErrorKind::InvalidData => error!("this is not UTF-8 text").help("save it as UTF-8"),
         _ => error!("cannot read it: {cause}"),
-    }
-    .of_kind(ErrorKind::Io)
+    };
+    error.of_kind(ErrorKind::Io)
 }
 
-/// The manifests at or under `path`, without what hpasim itself has left there, such as a tuned copy.
+/// The manifests at or under `path`, without what hpasim itself has left there, such as a tuned
+/// copy.
 pub fn manifests_under(path: &Path) -> Result<Vec<PathBuf>> {
-    const OURS: [&str; 4] = [
+    let mut files = documents_under(path)?;
+    files.retain(|file| file == path || !is_hpasim_output(file));
+    Ok(files)
+}
+
+fn is_hpasim_output(file: &Path) -> bool {
+    const OUTPUTS: [&str; 4] = [
         "recommended.yaml",
         "patch.yaml",
         "fitted.yaml",
         "summary.json",
     ];
-    let is_result = |file: &Path| {
-        OURS.iter().any(|name| file.ends_with(name)) && file.with_file_name("report.html").is_file()
-    };
-    Ok(documents_under(path)?
-        .into_iter()
-        .filter(|file| file == path || !is_result(file))
-        .collect())
+    OUTPUTS.iter().any(|name| file.ends_with(name)) && file.with_file_name("report.html").is_file()
 }
 
-/// The YAML and JSON files at or under `path`, in name order. Hidden files and folders are passed over.
+/// The YAML and JSON files at or under `path`, in name order. Hidden files and folders are passed
+/// over.
 pub fn documents_under(path: &Path) -> Result<Vec<PathBuf>> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
-    let walk = walkdir::WalkDir::new(path)
+    let entries = WalkDir::new(path)
         .follow_links(true)
         .sort_by_file_name()
-        .into_iter();
+        .into_iter()
+        .filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry));
     let mut files = Vec::new();
-    for entry in walk.filter_entry(|entry| {
-        entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
-    }) {
-        let file = entry
-            .map_err(|cause| error!("cannot read it: {cause}").at(Place::file(path.display())))?
-            .into_path();
-        let extension = file
-            .extension()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .to_lowercase();
-        if ["yaml", "yml", "json"].contains(&extension.as_str()) && file.is_file() {
+    for entry in entries {
+        let entry = entry.map_err(|cause| {
+            error!("cannot read it: {cause}")
+                .at(Place::file(path.display()))
+                .of_kind(ErrorKind::Io)
+        })?;
+        let file = entry.into_path();
+        if has_document_extension(&file) && file.is_file() {
             files.push(file);
         }
     }
     Ok(files)
+}
+
+fn is_hidden(entry: &DirEntry) -> bool {
+    entry.file_name().to_string_lossy().starts_with('.')
+}
+
+fn has_document_extension(file: &Path) -> bool {
+    let extension = file.extension().unwrap_or_default();
+    ["yaml", "yml", "json"]
+        .iter()
+        .any(|known| extension.eq_ignore_ascii_case(known))
 }

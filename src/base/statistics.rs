@@ -1,18 +1,17 @@
 //! Order statistics and searches that several studies use.
 
+use std::cmp::Ordering;
+
 /// The nearest-rank percentile, with `share` from 0 to 1. Reorders `values`.
 pub fn percentile<T: Copy + PartialOrd>(values: &mut [T], share: f64) -> Option<T> {
-    let rank = ((share * values.len() as f64).ceil() as usize)
-        .max(1)
-        .min(values.len())
-        .checked_sub(1)?;
-    Some(
-        *values
-            .select_nth_unstable_by(rank, |a, b| {
-                a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal)
-            })
-            .1,
-    )
+    if values.is_empty() {
+        return None;
+    }
+    let rank = (share * values.len() as f64).ceil() as usize;
+    let index = rank.clamp(1, values.len()) - 1;
+    let compare = |a: &T, b: &T| a.partial_cmp(b).unwrap_or(Ordering::Equal);
+    let (_, value, _) = values.select_nth_unstable_by(index, compare);
+    Some(*value)
 }
 
 /// The median distance between distinct neighbours of a sorted list.
@@ -20,13 +19,13 @@ pub fn median_step(times: impl Iterator<Item = i64> + Clone) -> Option<i64> {
     let mut steps: Vec<i64> = times
         .clone()
         .zip(times.skip(1))
-        .map(|(a, b)| b - a)
+        .map(|(earlier, later)| later - earlier)
         .filter(|&step| step > 0)
         .collect();
     percentile(&mut steps, 0.5)
 }
 
-/// The least number in `low..=high` that passes, if all above a passing number pass too.
+/// The smallest number in `low..=high` that passes, if all above a passing number pass too.
 /// It strides outward from `low`, so an answer near there takes few tests.
 pub fn least_passing(mut low: i64, high: i64, mut passes: impl FnMut(i64) -> bool) -> Option<i64> {
     let mut stride = 0;
@@ -38,14 +37,15 @@ pub fn least_passing(mut low: i64, high: i64, mut passes: impl FnMut(i64) -> boo
         if passes(probe) {
             break probe;
         }
-        (low, stride) = (probe + 1, stride * 2 + 1);
+        low = probe + 1;
+        stride = stride * 2 + 1;
     };
     while low < found {
         let middle = low + (found - low) / 2;
         if passes(middle) {
-            found = middle
+            found = middle;
         } else {
-            low = middle + 1
+            low = middle + 1;
         }
     }
     Some(found)
@@ -54,14 +54,14 @@ pub fn least_passing(mut low: i64, high: i64, mut passes: impl FnMut(i64) -> boo
 /// Wilson's 95% interval for a share of successes.
 pub fn wilson_interval(successes: usize, trials: usize) -> (f64, f64) {
     const Z: f64 = 1.96;
-    let (trials, share) = (trials as f64, successes as f64 / trials as f64);
+    let trials = trials as f64;
+    let share = successes as f64 / trials;
     let centre = share + Z * Z / (2.0 * trials);
     let spread = Z * (share * (1.0 - share) / trials + Z * Z / (4.0 * trials * trials)).sqrt();
     let scale = 1.0 + Z * Z / trials;
-    (
-        ((centre - spread) / scale).clamp(0.0, share),
-        ((centre + spread) / scale).clamp(share, 1.0),
-    )
+    let low = ((centre - spread) / scale).clamp(0.0, share);
+    let high = ((centre + spread) / scale).clamp(share, 1.0);
+    (low, high)
 }
 
 #[cfg(test)]

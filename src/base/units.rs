@@ -97,14 +97,14 @@ impl Replicas {
     #[inline]
     pub fn ceil(value: f64) -> Self {
         let whole = value as i32;
-        Self(i64::from(
-            whole.saturating_add(i32::from(f64::from(whole) < value)),
-        ))
+        let has_fraction = f64::from(whole) < value;
+        Self(i64::from(whole.saturating_add(i32::from(has_fraction))))
     }
 }
 
 impl Amount {
-    /// Whole numbers are exact in `f64` up to here, and a thousand times as much still fits 64 bits.
+    /// Whole numbers are exact in `f64` up to here, and a thousand times as much still fits 64
+    /// bits.
     pub const MAX: Self = Self(1 << 53);
 
     /// One pod's part when `pods` split this evenly, rounded up; nothing without pods.
@@ -124,7 +124,8 @@ impl Amount {
 
     /// The fewest pods that hold this much at `per_pod` each.
     pub fn pods_at(self, per_pod: Amount) -> Replicas {
-        Replicas((self.0 as u64).div_ceil(per_pod.0.max(1) as u64) as i64).min(Replicas::MAX)
+        let pods = (self.0 as u64).div_ceil(per_pod.0.max(1) as u64);
+        Replicas(pods as i64).min(Replicas::MAX)
     }
 
     /// Multiplies and rounds, within the range of an amount.
@@ -151,17 +152,18 @@ impl Unit {
 
     #[inline]
     pub fn milli(self, amount: Amount) -> Milli {
-        Milli(if self == Unit::Bytes {
-            amount.0.saturating_mul(1000)
+        if self == Unit::Bytes {
+            Milli(amount.0.saturating_mul(1000))
         } else {
-            amount.0
-        })
+            Milli(amount.0)
+        }
     }
 
     /// Rounds up to a whole amount, no larger than [`Amount::MAX`].
     pub fn amount(self, milli: Milli) -> Amount {
-        Amount((milli.0.max(0) as u64).div_ceil(1000 / self.per_one() as u64) as i64)
-            .min(Amount::MAX)
+        let milli_per_amount = 1000 / self.per_one() as u64;
+        let amount = (milli.0.max(0) as u64).div_ceil(milli_per_amount);
+        Amount(amount as i64).min(Amount::MAX)
     }
 
     /// In cores, bytes or the metric's own unit.

@@ -14,19 +14,26 @@ pub fn number(value: f64) -> String {
     let decimals = (2 - value.abs().log10().floor() as i64).clamp(0, 12) as usize;
     let text = format!("{:.decimals$}", value.abs());
     let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));
-    let mut out = String::from(if value < 0.0 { "-" } else { "" });
-    for (index, digit) in whole.chars().enumerate() {
-        if index > 0 && (whole.len() - index).is_multiple_of(3) {
-            out.push(',');
-        }
-        out.push(digit);
-    }
+    let sign = if value < 0.0 { "-" } else { "" };
+    let whole = with_thousands_separators(whole);
     match fraction.trim_end_matches('0') {
-        "" => out,
-        fraction => format!("{out}.{fraction}"),
+        "" => format!("{sign}{whole}"),
+        fraction => format!("{sign}{whole}.{fraction}"),
     }
 }
 
+fn with_thousands_separators(digits: &str) -> String {
+    let mut grouped = String::new();
+    for (index, digit) in digits.chars().enumerate() {
+        if index > 0 && (digits.len() - index).is_multiple_of(3) {
+            grouped.push(',');
+        }
+        grouped.push(digit);
+    }
+    grouped
+}
+
+/// A share of 0.125 is `12.5%`.
 pub fn percent(share: f64) -> String {
     format!("{}%", number(share * 100.0))
 }
@@ -36,11 +43,8 @@ pub fn change(before: f64, after: f64) -> String {
     if before == after || before == 0.0 {
         return String::new();
     }
-    format!(
-        "{}{}",
-        if after > before { "+" } else { "" },
-        percent(after / before - 1.0)
-    )
+    let sign = if after > before { "+" } else { "" };
+    format!("{sign}{}", percent(after / before - 1.0))
 }
 
 /// The two largest units: `45s`, `1m 30s`, `3d 4h`.
@@ -57,9 +61,9 @@ pub fn duration(seconds: f64) -> String {
     ];
     let shown = parts
         .iter()
-        .skip_while(|part| part.0 == 0)
+        .skip_while(|(count, _)| *count == 0)
         .take(2)
-        .filter(|part| part.0 > 0);
+        .filter(|(count, _)| *count > 0);
     shown
         .map(|(count, unit)| format!("{count}{unit}"))
         .collect::<Vec<_>>()
@@ -69,21 +73,19 @@ pub fn duration(seconds: f64) -> String {
 /// `1 pod`, `1,200 pods`.
 pub fn count(how_many: impl TryInto<i64>, noun: &str) -> String {
     let how_many = how_many.try_into().unwrap_or(i64::MAX);
-    format!(
-        "{} {noun}{}",
-        number(how_many as f64),
-        if how_many == 1 { "" } else { "s" }
-    )
+    let plural = if how_many == 1 { "" } else { "s" };
+    format!("{} {noun}{plural}", number(how_many as f64))
 }
 
+/// In the largest binary unit that fits: `512 bytes`, `1.5Gi`.
 pub fn bytes(value: f64) -> String {
-    let units = [("Ti", 40), ("Gi", 30), ("Mi", 20), ("Ki", 10)]
-        .map(|(name, power)| (name, (1u64 << power) as f64));
-    let (name, size) = units
-        .into_iter()
-        .find(|unit| value >= unit.1)
-        .unwrap_or((" bytes", 1.0));
-    format!("{}{name}", number(value / size))
+    for (suffix, power) in [("Ti", 40), ("Gi", 30), ("Mi", 20), ("Ki", 10)] {
+        let size = (1u64 << power) as f64;
+        if value >= size {
+            return format!("{}{suffix}", number(value / size));
+        }
+    }
+    format!("{} bytes", number(value))
 }
 
 /// An amount as Kubernetes users write it: `250m`, `1.5 cores`, `512Mi`, `30`.
@@ -99,11 +101,14 @@ pub fn amount(amount: Amount, unit: Unit) -> String {
 /// `a, b, c`, cut short where it would flood a message.
 pub fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     const ROOM: usize = 400;
-    let (mut items, mut shown) = (items.into_iter(), String::new());
+    let mut items = items.into_iter();
+    let mut shown = String::new();
     while shown.len() < ROOM
         && let Some(item) = items.next()
     {
-        shown += if shown.is_empty() { "" } else { ", " };
+        if !shown.is_empty() {
+            shown += ", ";
+        }
         shown += &excerpt(&item.to_string(), 160);
     }
     match items.count() {
@@ -112,7 +117,8 @@ pub fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     }
 }
 
-/// At most `length` characters of `text`, with the middle left out, since labels often differ only at their ends.
+/// At most `length` characters of `text`, with the middle left out, since labels often differ only
+/// at their ends.
 pub fn excerpt(text: &str, length: usize) -> String {
     let total = text.chars().count();
     if total <= length {
@@ -125,15 +131,9 @@ pub fn excerpt(text: &str, length: usize) -> String {
 
 /// As one word of a shell command.
 pub fn quoted(text: &str) -> String {
-    let is_plain = !text.is_empty()
-        && text
-            .chars()
-            .all(|c| c.is_alphanumeric() || "._-/".contains(c));
-    if is_plain {
-        text.into()
-    } else {
-        format!("'{}'", text.replace('\'', r"'\''"))
-    }
+    let quoter = shlex::Quoter::new().allow_nul(true);
+    let word = quoter.quote(text).expect("only NUL is ever refused");
+    word.into_owned()
 }
 
 #[cfg(test)]
@@ -144,6 +144,13 @@ mod tests {
     fn numbers_keep_three_digits_and_every_whole_one() {
         let shown = [0.0, 0.012345, 4.5, 99.96, 12_345.6, -1_000_000.0].map(number);
         assert_eq!(shown, ["0", "0.0123", "4.5", "100", "12,346", "-1,000,000"]);
+    }
+
+    #[test]
+    fn a_shell_reads_quoted_text_as_one_word() {
+        assert_eq!(quoted("out/patch.yaml"), "out/patch.yaml");
+        assert_eq!(quoted("my $HOME"), "'my $HOME'");
+        assert_eq!(quoted("it's"), r#""it's""#);
     }
 
     #[test]

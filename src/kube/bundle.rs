@@ -1,6 +1,7 @@
-//! Every Kubernetes object in a user's files, and the search for an autoscaler and its target among them.
+//! Every Kubernetes object in a user's files, and the search for an autoscaler and its target among
+//! them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -8,7 +9,8 @@ use serde_json::Value;
 
 use super::template;
 use crate::base::document::{self, Document};
-use crate::base::error::{Result, error};
+use crate::base::error::{Error, ErrorKind, Result, error};
+use crate::base::path::KeyPath;
 use crate::base::source::{self, Source};
 use crate::base::words;
 
@@ -21,6 +23,7 @@ pub struct Object {
     pub document: Document,
 }
 
+/// The objects of all the user's files, in the order in which they were read.
 #[derive(Debug, Default)]
 pub struct Bundle {
     objects: Vec<Arc<Object>>,
@@ -35,18 +38,18 @@ impl Object {
 
     /// `namespace/name`, or the name alone.
     pub fn full_name(&self) -> String {
-        self.namespace.as_ref().map_or_else(
-            || self.name.clone(),
-            |namespace| format!("{namespace}/{}", self.name),
-        )
+        match &self.namespace {
+            Some(namespace) => format!("{namespace}/{}", self.name),
+            None => self.name.clone(),
+        }
     }
 
     /// An object without a namespace matches any.
     pub fn is_in(&self, namespace: Option<&str>) -> bool {
-        self.namespace
-            .as_deref()
-            .zip(namespace)
-            .is_none_or(|(own, other)| own == other)
+        match (self.namespace.as_deref(), namespace) {
+            (Some(stated), Some(wanted)) => stated == wanted,
+            _ => true,
+        }
     }
 }
 
@@ -65,11 +68,12 @@ impl Bundle {
     pub fn add(&mut self, source: Source) -> Result<()> {
         let source = Arc::new(source);
         let documents = Document::parse_all(&source)
-            .map_err(|cause| template::unrendered(&source).unwrap_or(cause))?;
+            .map_err(|cause| template::unrendered(&source).unwrap_or(cause))
+            .map_err(|error| error.of_kind(ErrorKind::Manifest))?;
         self.sources.push(source);
-        documents
-            .into_iter()
-            .for_each(|document| self.add_document(document));
+        for document in documents {
+            self.add_document(document);
+        }
         Ok(())
     }
 
@@ -82,43 +86,46 @@ impl Bundle {
 
     fn add_document(&mut self, document: Document) {
         let text = |pointer| match document.value.pointer(pointer) {
-            Some(Value::String(text)) => Some(text.clone()).filter(|text| !text.is_empty()),
+            Some(Value::String(text)) if !text.is_empty() => Some(text.clone()),
             Some(Value::Number(number)) => Some(number.to_string()),
             _ => None,
         };
         let Some(kind) = text("/kind") else { return };
-        if let Some(item_kind) = kind.strip_suffix("List") {
-            let version = document
-                .value
-                .get("apiVersion")
-                .cloned()
-                .unwrap_or_default();
-            for mut item in document.into_items("items") {
-                // The API's own lists, unlike kubectl's, state the kind and version once for all items.
-                if let Some(fields) = item.value.as_object_mut().filter(|_| !item_kind.is_empty()) {
-                    fields.entry("kind").or_insert(item_kind.into());
-                    fields.entry("apiVersion").or_insert(version.clone());
-                }
-                self.add_document(item);
-            }
-            return;
+        match kind.strip_suffix("List") {
+            Some(item_kind) => self.add_list(document, item_kind),
+            None => self.add_object(Object {
+                kind,
+                name: text("/metadata/name").unwrap_or_default(),
+                namespace: text("/metadata/namespace"),
+                document,
+            }),
         }
-        let (name, namespace) = (
-            text("/metadata/name").unwrap_or_default(),
-            text("/metadata/namespace"),
-        );
-        let object = Arc::new(Object {
-            kind: kind.clone(),
-            name: name.clone(),
-            namespace,
-            document,
-        });
-        let namesakes = self.by_kind_and_name.entry((kind, name)).or_default();
+    }
+
+    /// The API's own lists state the kind and version once for all items.
+    /// kubectl's is a plain `List`, for which `item_kind` is empty.
+    fn add_list(&mut self, list: Document, item_kind: &str) {
+        let version = list.value["apiVersion"].clone();
+        for mut item in list.into_items("items") {
+            if !item_kind.is_empty()
+                && let Some(fields) = item.value.as_object_mut()
+            {
+                fields.entry("kind").or_insert(item_kind.into());
+                fields.entry("apiVersion").or_insert(version.clone());
+            }
+            self.add_document(item);
+        }
+    }
+
+    fn add_object(&mut self, object: Object) {
+        let key = (object.kind.clone(), object.name.clone());
+        let namesakes = self.by_kind_and_name.entry(key).or_default();
         // The same object can be reached twice, through a file and its folder.
-        if !namesakes
+        let is_known = namesakes
             .iter()
-            .any(|other| other.document.value == object.document.value)
-        {
+            .any(|other| other.document.value == object.document.value);
+        if !is_known {
+            let object = Arc::new(object);
             namesakes.push(Arc::clone(&object));
             self.objects.push(object);
         }
@@ -126,77 +133,84 @@ impl Bundle {
 
     /// HPAs and ScaledObjects, without the HPAs that KEDA made for ScaledObjects that are here too.
     pub fn autoscalers(&self) -> Vec<&Arc<Object>> {
-        let is_generated = |object: &Object| {
-            let owner = &object.document.value["metadata"]["ownerReferences"][0];
-            let name = owner["name"]
-                .as_str()
-                .filter(|_| owner["kind"] == "ScaledObject");
-            name.is_some_and(|name| {
-                !self
-                    .find("ScaledObject", name, object.namespace.as_deref())
-                    .is_empty()
-            })
-        };
         self.objects
             .iter()
-            .filter(|object| object.is_autoscaler() && !is_generated(object))
+            .filter(|object| object.is_autoscaler() && !self.holds_scaled_object_that_owns(object))
             .collect()
+    }
+
+    fn holds_scaled_object_that_owns(&self, object: &Object) -> bool {
+        let owner = &object.document.value["metadata"]["ownerReferences"][0];
+        let Some(name) = owner["name"].as_str() else {
+            return false;
+        };
+        let namespace = object.namespace.as_deref();
+        owner["kind"] == "ScaledObject" && !self.find("ScaledObject", name, namespace).is_empty()
     }
 
     /// Every autoscaler, or an error that says what the files hold instead.
     pub fn some_autoscalers(&self) -> Result<Vec<&Arc<Object>>> {
         let all = self.autoscalers();
-        if !all.is_empty() {
-            return Ok(all);
+        if all.is_empty() {
+            return Err(self.no_autoscaler_error());
         }
-        if let Some(unrendered) = self
-            .sources
-            .iter()
-            .find_map(|source| template::unrendered(source))
-        {
-            return Err(unrendered);
+        Ok(all)
+    }
+
+    fn no_autoscaler_error(&self) -> Error {
+        for source in &self.sources {
+            if let Some(error) = template::unrendered(source) {
+                return error;
+            }
         }
         let files = words::list(self.sources.iter().map(|source| &source.name));
-        let kinds = words::list(
-            self.objects
-                .iter()
-                .map(|object| &object.kind)
-                .collect::<std::collections::BTreeSet<_>>(),
-        );
-        Err(match (files.is_empty(), kinds.is_empty()) {
-            (true, _) => error!("there is no YAML or JSON file among the manifests"),
-            (_, true) => error!("there is no Kubernetes object, with a `kind`, in {files}"),
-            _ => error!(
-                "there is no HorizontalPodAutoscaler or ScaledObject in {files}, only: {kinds}"
-            ),
-        }
-        .help("give the file that holds it, or the output of `kubectl get hpa,deploy -o yaml`"))
+        let kinds: BTreeSet<_> = self.objects.iter().map(|object| &object.kind).collect();
+        let error = if files.is_empty() {
+            error!("there is no YAML or JSON file among the manifests")
+        } else if kinds.is_empty() {
+            error!("there is no Kubernetes object, with a `kind`, in {files}")
+        } else {
+            let kinds = words::list(kinds);
+            error!("there is no HorizontalPodAutoscaler or ScaledObject in {files}, only: {kinds}")
+        };
+        error
+            .help("give the file that holds it, or the output of `kubectl get hpa,deploy -o yaml`")
+            .of_kind(ErrorKind::Manifest)
     }
 
     /// The autoscaler called `name` or `namespace/name`; without a name, the only one.
     pub fn pick(&self, name: Option<&str>) -> Result<&Arc<Object>> {
         let all = self.some_autoscalers()?;
-        let named = |matches: fn(&Object, &str) -> bool| -> Vec<_> {
-            all.iter()
-                .copied()
-                .filter(|object| name.is_none_or(|name| matches(object, name)))
-                .collect()
-        };
-        let exact = named(|object, name| object.full_name() == name);
-        let chosen = if exact.is_empty() {
-            named(|object, name| object.name == name)
-        } else {
-            exact
+        let mut matching = all.clone();
+        if let Some(name) = name {
+            if all.iter().any(|object| object.full_name() == name) {
+                matching.retain(|object| object.full_name() == name);
+            } else {
+                matching.retain(|object| object.name == name);
+            }
+        }
+        let share_full_name = |first: &Object| {
+            matching
+                .iter()
+                .all(|object| object.full_name() == first.full_name())
         };
         let names = words::list(all.iter().map(|object| object.full_name()));
-        match chosen[..] {
+        match matching[..] {
             [only] => Ok(only),
-            [] => Err(error!("there is no autoscaler called `{}`, only: {names}", name.unwrap_or_default())),
-            [first, second, ..] if chosen.iter().all(|own| own.full_name() == first.full_name()) => {
-                Err(twice(first, second))
+            [] => {
+                let name = name.unwrap_or_default();
+                Err(error!(
+                    "there is no autoscaler called `{name}`, only: {names}"
+                ))
             }
-            _ => Err(error!("the manifests hold {} autoscalers: {names}", all.len())
-                .help("pick one with --hpa NAME (`autoscaler: NAME` in a scenario), or take each with --all")),
+            [first, second, ..] if share_full_name(first) => Err(conflict_error(first, second)),
+            _ => {
+                let error = error!("the manifests hold {} autoscalers: {names}", all.len());
+                Err(error.help(
+                    "pick one with --hpa NAME (`autoscaler: NAME` in a scenario), \
+                     or take each with --all",
+                ))
+            }
         }
     }
 
@@ -213,6 +227,7 @@ impl Bundle {
         if exact.is_empty() { loose } else { exact }
     }
 
+    /// The object of that kind and name. Two that differ are an error.
     pub fn find_one(
         &self,
         kind: &str,
@@ -222,14 +237,47 @@ impl Bundle {
         match self.find(kind, name, namespace)[..] {
             [] => Ok(None),
             [only] => Ok(Some(only)),
-            [first, second, ..] => Err(twice(first, second)),
+            [first, second, ..] => Err(conflict_error(first, second)),
         }
     }
 }
 
-fn twice(first: &Object, second: &Object) -> crate::Error {
-    let place = |object: &Object| object.document.place(&Default::default());
-    error!("{} `{}` stands here and, with other contents, at {}", second.kind, second.name, place(first))
+fn conflict_error(first: &Object, second: &Object) -> Error {
+    let place = |object: &Object| object.document.place(&KeyPath::default());
+    let Object { kind, name, .. } = second;
+    let elsewhere = place(first);
+    error!("{kind} `{name}` stands here and, with other contents, at {elsewhere}")
         .at(place(second))
-        .help("give only one of them; for a kustomize folder, give the output of `kubectl kustomize FOLDER`")
+        .help(
+            "give only one of them; \
+             for a kustomize folder, give the output of `kubectl kustomize FOLDER`",
+        )
+        .of_kind(ErrorKind::Manifest)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kube::autoscaler::AutoscalerManifest;
+
+    fn kind_of_error(text: &str, name: Option<&str>) -> ErrorKind {
+        let read = || {
+            let mut bundle = Bundle::default();
+            bundle.add(Source::new("hpa.yaml", text))?;
+            AutoscalerManifest::read(bundle.pick(name)?)
+        };
+        read().unwrap_err().kind()
+    }
+
+    #[test]
+    fn errors_tell_a_bad_manifest_from_a_limit_and_a_wrong_name() {
+        let hpa = "kind: HorizontalPodAutoscaler\napiVersion: autoscaling/v2\n";
+        let bad_field = format!("{hpa}spec: {{maxReplicas: many}}");
+        for text in ["a: [", "kind: Service", &bad_field] {
+            assert_eq!(kind_of_error(text, None), ErrorKind::Manifest, "{text}");
+        }
+        let deeply_nested = "[".repeat(70) + &"]".repeat(70);
+        assert_eq!(kind_of_error(&deeply_nested, None), ErrorKind::Limit);
+        assert_eq!(kind_of_error(hpa, Some("absent")), ErrorKind::Setting);
+    }
 }

@@ -1,4 +1,5 @@
-//! A user's manifest with another spec: only the values that differ are written, and the rest of the text stays.
+//! A user's manifest with another spec: only the values that differ are written, and the rest of
+//! the text stays.
 
 use std::sync::Arc;
 
@@ -8,10 +9,11 @@ use super::autoscaler::{AutoscalerManifest, Spec};
 use super::bundle::Object;
 use super::legacy::ANNOTATION_PREFIX;
 use super::splice;
+use crate::base::decode::Fault;
 use crate::base::document::Document;
-use crate::base::error::{Result, error};
+use crate::base::error::{ErrorKind, Result, error};
 use crate::base::path::KeyPath;
-use crate::note::Notes;
+use crate::note::{ManifestNote, Notes};
 
 #[derive(Debug)]
 pub struct Edited {
@@ -21,6 +23,7 @@ pub struct Edited {
     pub patch: Value,
 }
 
+/// The autoscaler's file with `spec` in place of its own.
 pub fn with_spec(
     autoscaler: &AutoscalerManifest,
     spec: &Spec,
@@ -33,79 +36,85 @@ pub fn with_spec(
             patch: json!({"spec": {}}),
         });
     }
-    let (old, new) = (defaulted_like(&autoscaler.spec, spec), spec.to_value());
-    let mut in_place = document.value.clone();
-    match autoscaler.api_version.as_str() {
-        "autoscaling/v1" => carry_over(&mut in_place["spec"], &as_v1(&old), &as_v1(&new)),
-        _ => carry_over(&mut in_place["spec"], &old, &new),
-    }
-    if autoscaler.removed_in().is_some() {
-        in_place["apiVersion"] = "autoscaling/v2".into();
-    }
-    let object = [in_place, converted(autoscaler, spec, &new)]
-        .into_iter()
-        .find(|object| means(autoscaler, object, spec));
-    let object = object.ok_or_else(|| {
-        error!(
-            "the new settings cannot be written into {}",
-            document.source.name
-        )
-    })?;
+    let object = object_with_spec(autoscaler, spec)?;
     if object["apiVersion"] != document.value["apiVersion"] {
-        let why = autoscaler
-            .removed_in()
-            .map_or("cannot hold these settings".into(), |release| {
-                format!("is not served since {release}")
-            });
-        notes.assume(format!(
-            "The manifest is converted to autoscaling/v2, as {} {why}.",
-            autoscaler.api_version
-        ));
+        notes.assume(ManifestNote::ConvertedToV2 {
+            api_version: autoscaler.api_version.clone(),
+            removed_in: autoscaler.removed_in().map(str::to_owned),
+        });
     }
     let text = splice::replace(&document.source, &document.value, &object, notes)?;
+    let spec_patch = merge_patch(&autoscaler.spec.to_value(), &spec.to_value());
     Ok(Edited {
         text,
-        patch: json!({"spec": merge_patch(&autoscaler.spec.to_value(), &new)}),
+        patch: json!({"spec": spec_patch}),
     })
 }
 
-/// The old spec, with the defaults of a `behavior` that only the new one has, so that those are not written out.
+/// Tries the smallest edit first, and writes the whole spec out only if that edit means something
+/// else.
+fn object_with_spec(autoscaler: &AutoscalerManifest, spec: &Spec) -> Result<Value> {
+    for edit in [with_changed_fields, with_whole_spec] {
+        let object = edit(autoscaler, spec);
+        if reads_back_as(autoscaler, &object, spec) {
+            return Ok(object);
+        }
+    }
+    let file = &autoscaler.object.document.source.name;
+    Err(error!("the new settings cannot be written into {file}").of_kind(ErrorKind::Manifest))
+}
+
+/// The object as the user wrote it, but for the fields in which `spec` differs.
+fn with_changed_fields(autoscaler: &AutoscalerManifest, spec: &Spec) -> Value {
+    let mut old = defaulted_like(&autoscaler.spec, spec);
+    let mut new = spec.to_value();
+    if autoscaler.api_version == "autoscaling/v1" {
+        old = as_v1(&old);
+        new = as_v1(&new);
+    }
+    let mut object = autoscaler.object.document.value.clone();
+    apply_changes(&mut object["spec"], &old, &new);
+    if autoscaler.removed_in().is_some() {
+        object["apiVersion"] = "autoscaling/v2".into();
+    }
+    object
+}
+
+/// The old spec, with the defaults of a `behavior` that only the new one has, so that those are not
+/// written out.
 fn defaulted_like(old: &Spec, new: &Spec) -> Value {
     let mut value = old.to_value();
-    if old.behavior().is_none()
-        && new.behavior().is_some()
-        && KeyPath::of(old.keys().behavior)
-            .set(&mut value, json!({}))
-            .is_ok()
+    let gains_behavior = old.behavior().is_none() && new.behavior().is_some();
+    let behavior = KeyPath::of(old.keys().behavior);
+    if gains_behavior
+        && behavior.set(&mut value, json!({})).is_ok()
+        && let Ok(defaulted) = old.decode_alike(&value)
     {
-        return old
-            .decode_alike(&value)
-            .map_or(value, |spec| spec.to_value());
+        return defaulted.to_value();
     }
     value
 }
 
-/// Makes in `written`, which leaves defaults out, the changes from `old` to `new`.
-fn carry_over(written: &mut Value, old: &Value, new: &Value) {
+/// Applies the changes from `old` to `new`, which both hold every default, to what the user wrote.
+fn apply_changes(written: &mut Value, old: &Value, new: &Value) {
     match (written, old, new) {
         _ if old == new => {}
         (written @ Value::Null, Value::Object(_), Value::Object(_)) => {
             *written = json!({});
-            carry_over(written, old, new);
+            apply_changes(written, old, new);
         }
         (Value::Object(written), Value::Object(before), Value::Object(after)) => {
             written.retain(|key, _| after.contains_key(key) || !before.contains_key(key));
             for (key, value) in after.iter().filter(|(key, value)| old[key] != **value) {
-                carry_over(written.entry(key).or_insert(Value::Null), &old[key], value);
+                apply_changes(written.entry(key).or_insert(Value::Null), &old[key], value);
             }
         }
         (Value::Array(written), Value::Array(old), Value::Array(new))
             if written.len() == old.len() && old.len() == new.len() =>
         {
-            written
-                .iter_mut()
-                .zip(old.iter().zip(new))
-                .for_each(|(written, (old, new))| carry_over(written, old, new));
+            for (index, item) in written.iter_mut().enumerate() {
+                apply_changes(item, &old[index], &new[index]);
+            }
         }
         (written, ..) => *written = new.clone(),
     }
@@ -119,18 +128,22 @@ fn as_v1(spec: &Value) -> Value {
         .flatten()
         .find(|metric| metric["resource"]["name"] == "cpu");
     let target = cpu.map(|metric| &metric["resource"]["target"]["averageUtilization"]);
-    json!({"minReplicas": spec["minReplicas"], "maxReplicas": spec["maxReplicas"], "targetCPUUtilizationPercentage": target})
+    json!({
+        "minReplicas": spec["minReplicas"],
+        "maxReplicas": spec["maxReplicas"],
+        "targetCPUUtilizationPercentage": target,
+    })
 }
 
 /// The object with its whole spec written out, and without what only an older version has.
-fn converted(autoscaler: &AutoscalerManifest, spec: &Spec, new: &Value) -> Value {
+fn with_whole_spec(autoscaler: &AutoscalerManifest, spec: &Spec) -> Value {
     let mut object = autoscaler.object.document.value.clone();
-    object["spec"] = new.clone();
+    object["spec"] = spec.to_value();
     if let Spec::Hpa(_) = spec {
         object["apiVersion"] = "autoscaling/v2".into();
-        object
-            .as_object_mut()
-            .map(|fields| fields.shift_remove("status"));
+        if let Some(fields) = object.as_object_mut() {
+            fields.shift_remove("status");
+        }
         if let Some(Value::Object(annotations)) = object.pointer_mut("/metadata/annotations") {
             annotations.retain(|key, _| !key.starts_with(ANNOTATION_PREFIX));
         }
@@ -138,19 +151,19 @@ fn converted(autoscaler: &AutoscalerManifest, spec: &Spec, new: &Value) -> Value
     object
 }
 
-/// Whether `object` reads back as `spec`, with no new fault.
-fn means(like: &AutoscalerManifest, object: &Value, spec: &Spec) -> bool {
-    let document = Document::of("", object.clone());
+/// Whether `edited` reads back as `spec`, with no fault that the original did not have.
+fn reads_back_as(original: &AutoscalerManifest, edited: &Value, spec: &Spec) -> bool {
     let object = Object {
-        kind: like.object.kind.clone(),
-        name: like.object.name.clone(),
+        kind: original.object.kind.clone(),
+        name: original.object.name.clone(),
         namespace: None,
-        document,
+        document: Document::of("", edited.clone()),
     };
-    let is_new =
-        |fault: &crate::base::decode::Fault| like.faults.iter().all(|old| old.path != fault.path);
-    AutoscalerManifest::read(&Arc::new(object))
-        .is_ok_and(|read| read.spec == *spec && !read.faults.iter().any(is_new))
+    let Ok(manifest) = AutoscalerManifest::read(&Arc::new(object)) else {
+        return false;
+    };
+    let was_there = |fault: &Fault| original.faults.iter().any(|old| old.path == fault.path);
+    manifest.spec == *spec && manifest.faults.iter().all(was_there)
 }
 
 /// RFC 7386: lists are replaced whole, and null removes a key.
@@ -158,13 +171,16 @@ fn merge_patch(old: &Value, new: &Value) -> Value {
     let (Value::Object(before), Value::Object(after)) = (old, new) else {
         return new.clone();
     };
-    let changed = after
-        .iter()
-        .filter(|(key, value)| old[key] != **value)
-        .map(|(key, value)| (key.clone(), merge_patch(&old[key], value)));
-    let removed = before
-        .keys()
-        .filter(|key| !after.contains_key(*key))
-        .map(|key| (key.clone(), Value::Null));
-    changed.chain(removed).collect::<Map<_, _>>().into()
+    let mut patch = Map::new();
+    for (key, value) in after {
+        if old[key] != *value {
+            patch.insert(key.clone(), merge_patch(&old[key], value));
+        }
+    }
+    for key in before.keys() {
+        if !after.contains_key(key) {
+            patch.insert(key.clone(), Value::Null);
+        }
+    }
+    patch.into()
 }

@@ -1,10 +1,11 @@
 //! Fields that a release, with its default feature gates, drops or refuses.
 
 use super::autoscaler::Spec;
-use super::hpa::MetricType;
+use super::hpa::{Behavior, MetricType};
 use super::release::Release;
 use crate::base::path::KeyPath;
 
+/// A field of a spec that needs a feature gate, or a later release.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Gated {
     /// Within the spec.
@@ -18,11 +19,8 @@ pub struct Gated {
 
 pub fn gated_fields(spec: &Spec, release: Release) -> Vec<Gated> {
     let mut found = Vec::new();
-    for (direction, rules) in spec
-        .behavior()
-        .iter()
-        .flat_map(|behavior| behavior.directions())
-    {
+    let directions = spec.behavior().into_iter().flat_map(Behavior::directions);
+    for (direction, rules) in directions {
         if rules.tolerance.is_some() && !release.enables_tolerance_per_direction() {
             let path = KeyPath::of(spec.keys().behavior)
                 .key(direction)

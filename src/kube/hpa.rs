@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use strum::{EnumString, IntoStaticStr, VariantArray, VariantNames};
 
 use super::quantity::Quantity;
 
@@ -99,7 +100,10 @@ wire! {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// The values of a metric's `type`.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray, VariantNames,
+)]
 pub enum MetricType {
     Resource,
     ContainerResource,
@@ -109,22 +113,19 @@ pub enum MetricType {
 }
 
 impl MetricType {
-    pub const ALL: [Self; 5] = [
-        Self::Resource,
-        Self::ContainerResource,
-        Self::Pods,
-        Self::Object,
-        Self::External,
-    ];
-
     /// The value of `type`, and the key of the block that goes with it.
     pub fn names(self) -> (&'static str, &'static str) {
+        (self.into(), self.block_key())
+    }
+
+    /// The key of the block that describes a metric of this type.
+    pub fn block_key(self) -> &'static str {
         match self {
-            Self::Resource => ("Resource", "resource"),
-            Self::ContainerResource => ("ContainerResource", "containerResource"),
-            Self::Pods => ("Pods", "pods"),
-            Self::Object => ("Object", "object"),
-            Self::External => ("External", "external"),
+            Self::Resource => "resource",
+            Self::ContainerResource => "containerResource",
+            Self::Pods => "pods",
+            Self::Object => "object",
+            Self::External => "external",
         }
     }
 
@@ -144,38 +145,43 @@ pub struct MetricSource<'a> {
 }
 
 impl MetricSpec {
-    pub fn block(&self, kind: MetricType) -> Option<MetricSource<'_>> {
-        let (name, container, target) = match kind {
-            MetricType::Resource => self.resource.as_ref().map(|s| (&s.name, None, &s.target)),
-            MetricType::ContainerResource => self
-                .container_resource
-                .as_ref()
-                .map(|s| (&s.name, Some(s.container.as_str()), &s.target)),
-            MetricType::Pods => self
-                .pods
-                .as_ref()
-                .map(|s| (&s.metric.name, None, &s.target)),
-            MetricType::Object => self
-                .object
-                .as_ref()
-                .map(|s| (&s.metric.name, None, &s.target)),
-            MetricType::External => self
-                .external
-                .as_ref()
-                .map(|s| (&s.metric.name, None, &s.target)),
-        }?;
-        Some(MetricSource {
+    /// The block for metrics of this `kind`, whatever `type` says.
+    pub fn block<'a>(&'a self, kind: MetricType) -> Option<MetricSource<'a>> {
+        let source = |name: &'a str, target| MetricSource {
             kind,
             name,
-            container,
+            container: None,
             target,
+        };
+        Some(match kind {
+            MetricType::Resource => {
+                let block = self.resource.as_ref()?;
+                source(&block.name, &block.target)
+            }
+            MetricType::ContainerResource => {
+                let block = self.container_resource.as_ref()?;
+                MetricSource {
+                    container: Some(&block.container),
+                    ..source(&block.name, &block.target)
+                }
+            }
+            MetricType::Pods => {
+                let block = self.pods.as_ref()?;
+                source(&block.metric.name, &block.target)
+            }
+            MetricType::Object => {
+                let block = self.object.as_ref()?;
+                source(&block.metric.name, &block.target)
+            }
+            MetricType::External => {
+                let block = self.external.as_ref()?;
+                source(&block.metric.name, &block.target)
+            }
         })
     }
 
     pub fn kind(&self) -> Option<MetricType> {
-        MetricType::ALL
-            .into_iter()
-            .find(|kind| kind.names().0 == self.r#type)
+        self.r#type.parse().ok()
     }
 
     /// The block that `type` names. A valid metric has one.

@@ -9,32 +9,33 @@ use crate::base::units::Milli;
 
 const PROXY: &str = "istio-proxy";
 
-fn text(value: &Value) -> Option<String> {
-    (!value.is_null()).then(|| {
-        value
-            .as_str()
-            .map_or_else(|| value.to_string(), str::to_owned)
-    })
-}
-
 /// The proxy that a pod with this `metadata` gets, in a namespace with these labels.
 pub fn injected_proxy(metadata: &Value, namespace_labels: &Value) -> Result<Option<Container>> {
-    const INJECT: &str = "sidecar.istio.io/inject";
-    let (labels, annotations) = (&metadata["labels"], &metadata["annotations"]);
-    let wanted = match (
-        text(&labels[INJECT]).or(text(&annotations[INJECT])),
-        text(&namespace_labels["istio-injection"]),
-    ) {
-        (_, Some(setting)) if setting == "disabled" => false,
-        (Some(asked), _) => asked.eq_ignore_ascii_case("true"),
-        (None, Some(setting)) => setting == "enabled",
-        (None, None) => [labels, namespace_labels]
-            .iter()
-            .any(|labels| !labels["istio.io/rev"].is_null()),
-    };
-    if !wanted {
+    if !is_injected(metadata, namespace_labels) {
         return Ok(None);
     }
+    Ok(Some(Container {
+        name: PROXY.into(),
+        resources: proxy_resources(&metadata["annotations"])?,
+        ..Container::default()
+    }))
+}
+
+fn is_injected(metadata: &Value, namespace_labels: &Value) -> bool {
+    const INJECT: &str = "sidecar.istio.io/inject";
+    let labels = &metadata["labels"];
+    let pod_setting = text(&labels[INJECT]).or(text(&metadata["annotations"][INJECT]));
+    let namespace_setting = text(&namespace_labels["istio-injection"]);
+    let has_revision = |labels: &Value| !labels["istio.io/rev"].is_null();
+    match (pod_setting, namespace_setting.as_deref()) {
+        (_, Some("disabled")) => false,
+        (Some(setting), _) => setting.eq_ignore_ascii_case("true"),
+        (None, Some(setting)) => setting == "enabled",
+        (None, None) => has_revision(labels) || has_revision(namespace_labels),
+    }
+}
+
+fn proxy_resources(annotations: &Value) -> Result<Requirements> {
     let size = |name: &str| {
         let key = format!("sidecar.istio.io/{name}");
         let parsed =
@@ -51,23 +52,25 @@ pub fn injected_proxy(metadata: &Value, namespace_labels: &Value) -> Result<Opti
             memory: size("proxyMemoryLimit")?,
         },
     };
-    let sized = |millicores, mebibytes: i64| Resources {
+    // In Istio's injection template, any one of the annotations replaces all four defaults.
+    if annotated != Requirements::default() {
+        return Ok(annotated);
+    }
+    let resources = |millicores, mebibytes: i64| Resources {
         cpu: Some(Size(Milli(millicores))),
         memory: Some(Size(Milli((mebibytes << 20) * 1000))),
     };
-    // In Istio's injection template, any one of the annotations replaces all four defaults.
-    let defaults = Requirements {
-        requests: sized(100, 128),
-        limits: sized(2000, 1024),
-    };
-    let resources = if annotated == Requirements::default() {
-        defaults
-    } else {
-        annotated
-    };
-    Ok(Some(Container {
-        name: PROXY.into(),
-        resources,
-        ..Container::default()
-    }))
+    Ok(Requirements {
+        requests: resources(100, 128),
+        limits: resources(2000, 1024),
+    })
+}
+
+/// The value of a label or an annotation, with or without quotes around it.
+fn text(value: &Value) -> Option<String> {
+    match value {
+        Value::Null => None,
+        Value::String(text) => Some(text.clone()),
+        other => Some(other.to_string()),
+    }
 }

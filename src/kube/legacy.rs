@@ -4,16 +4,51 @@ use std::collections::BTreeMap;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::hpa::{
-    Behavior, HpaSpec, LabelSelector, MetricIdentifier, MetricSpec, MetricTarget, NamedSource,
-    ObjectReference, ObjectSource, wire,
+    Behavior, ContainerResourceSource, HpaSpec, LabelSelector, MetricIdentifier, MetricSpec,
+    MetricTarget, NamedSource, ObjectReference, ObjectSource, ResourceSource, wire,
 };
 use super::quantity::Quantity;
 use crate::base::decode::{FaultKind, decode};
 
 pub const ANNOTATION_PREFIX: &str = "autoscaling.alpha.kubernetes.io/";
+
+/// Every key that the JSON in an annotation can have.
+const WIRE_KEYS: [&str; 31] = [
+    "scaleUp",
+    "scaleDown",
+    "stabilizationWindowSeconds",
+    "selectPolicy",
+    "policies",
+    "tolerance",
+    "type",
+    "value",
+    "periodSeconds",
+    "resource",
+    "containerResource",
+    "pods",
+    "object",
+    "external",
+    "name",
+    "container",
+    "target",
+    "kind",
+    "apiVersion",
+    "targetAverageUtilization",
+    "targetAverageValue",
+    "targetValue",
+    "averageValue",
+    "metricName",
+    "metricSelector",
+    "selector",
+    "matchLabels",
+    "matchExpressions",
+    "key",
+    "operator",
+    "values",
+];
 
 type Annotations = BTreeMap<String, String>;
 
@@ -87,11 +122,10 @@ impl V1Spec {
             metrics,
         }
         .convert(annotations, ignored);
-        spec.metrics.extend(
-            cpu.map(|percent| {
-                MetricSpec::resource("cpu", None, MetricTarget::utilization(percent))
-            }),
-        );
+        if let Some(percent) = cpu {
+            let target = MetricTarget::utilization(percent);
+            spec.metrics.push(MetricSpec::resource("cpu", None, target));
+        }
         spec
     }
 }
@@ -104,8 +138,8 @@ impl Beta1Spec {
             max_replicas,
             metrics,
         } = self;
-        let behavior =
-            annotation(annotations, "behavior", ignored).filter(|own| *own != Behavior::default());
+        let behavior = annotation(annotations, "behavior", ignored)
+            .filter(|behavior| *behavior != Behavior::default());
         let metrics = metrics.into_iter().map(Beta1Metric::convert).collect();
         HpaSpec {
             scale_target_ref,
@@ -118,124 +152,167 @@ impl Beta1Spec {
 }
 
 /// v2beta2 has no `tolerance` fields: they travel in annotations.
-pub fn read_tolerance_annotations(spec: &mut HpaSpec, annotations: &Annotations) {
-    let Some(behavior) = &mut spec.behavior else {
-        return;
+pub fn read_tolerance_annotations(behavior: &mut Behavior, annotations: &Annotations) {
+    let tolerance = |name: &str| {
+        let text = annotations.get(&format!("{ANNOTATION_PREFIX}{name}"))?;
+        text.parse().ok()
     };
-    for (rules, key) in [
-        (&mut behavior.scale_up, "scale-up"),
-        (&mut behavior.scale_down, "scale-down"),
-    ] {
-        let annotated = annotations.get(&format!("{ANNOTATION_PREFIX}{key}-tolerance"));
-        rules.get_or_insert_default().tolerance = annotated.and_then(|text| text.parse().ok());
-    }
+    behavior.scale_up.get_or_insert_default().tolerance = tolerance("scale-up-tolerance");
+    behavior.scale_down.get_or_insert_default().tolerance = tolerance("scale-down-tolerance");
 }
 
 impl Beta1Metric {
     fn convert(self) -> MetricSpec {
-        let resource_target = |average_utilization: Option<i32>, average_value| {
-            let kind = if average_utilization.is_some() {
-                "Utilization"
-            } else {
-                "AverageValue"
-            };
-            MetricTarget {
-                r#type: kind.into(),
-                average_utilization,
-                average_value,
-                value: None,
-            }
-        };
-        // These fields are not pointers upstream, so an absent one is zero.
-        let or_zero = |quantity: Option<Quantity>| quantity.or(Some(Quantity::ZERO));
         MetricSpec {
             r#type: self.r#type,
-            resource: self.resource.and_then(|old| {
-                let target =
-                    resource_target(old.target_average_utilization, old.target_average_value);
-                MetricSpec::resource(&old.name, None, target).resource
-            }),
-            container_resource: self.container_resource.and_then(|old| {
-                let target =
-                    resource_target(old.target_average_utilization, old.target_average_value);
-                MetricSpec::resource(&old.name, Some(&old.container), target).container_resource
-            }),
-            pods: self.pods.map(|old| NamedSource {
-                metric: MetricIdentifier {
-                    name: old.metric_name,
-                    selector: old.selector,
-                },
-                target: MetricTarget::average_value(or_zero(old.target_average_value)),
-            }),
-            object: self.object.map(|old| ObjectSource {
-                described_object: old.target,
-                metric: MetricIdentifier {
-                    name: old.metric_name,
-                    selector: old.selector,
-                },
-                target: match old.average_value {
-                    None => MetricTarget::value(or_zero(old.target_value)),
-                    average => MetricTarget {
-                        value: or_zero(old.target_value),
-                        ..MetricTarget::average_value(average)
-                    },
-                },
-            }),
-            external: self.external.map(|old| NamedSource {
-                metric: MetricIdentifier {
-                    name: old.metric_name,
-                    selector: old.metric_selector,
-                },
-                target: match old.target_value {
-                    None => MetricTarget::average_value(old.target_average_value),
-                    value => MetricTarget {
-                        average_value: old.target_average_value,
-                        ..MetricTarget::value(value)
-                    },
-                },
-            }),
+            resource: self.resource.map(Beta1Resource::convert),
+            container_resource: self.container_resource.map(Beta1ContainerResource::convert),
+            pods: self.pods.map(Beta1Pods::convert),
+            object: self.object.map(Beta1Object::convert),
+            external: self.external.map(Beta1External::convert),
         }
     }
 }
 
-/// Reads JSON as Go's standard decoder does: keys in any case, unknown ones passed over, wrong types refused.
+impl Beta1Resource {
+    fn convert(self) -> ResourceSource {
+        ResourceSource {
+            name: self.name,
+            target: resource_target(self.target_average_utilization, self.target_average_value),
+        }
+    }
+}
+
+impl Beta1ContainerResource {
+    fn convert(self) -> ContainerResourceSource {
+        ContainerResourceSource {
+            name: self.name,
+            container: self.container,
+            target: resource_target(self.target_average_utilization, self.target_average_value),
+        }
+    }
+}
+
+impl Beta1Pods {
+    fn convert(self) -> NamedSource {
+        NamedSource {
+            metric: MetricIdentifier {
+                name: self.metric_name,
+                selector: self.selector,
+            },
+            target: MetricTarget::average_value(zero_if_absent(self.target_average_value)),
+        }
+    }
+}
+
+impl Beta1Object {
+    fn convert(self) -> ObjectSource {
+        let kind = if self.average_value.is_some() {
+            "AverageValue"
+        } else {
+            "Value"
+        };
+        ObjectSource {
+            described_object: self.target,
+            metric: MetricIdentifier {
+                name: self.metric_name,
+                selector: self.selector,
+            },
+            target: MetricTarget {
+                r#type: kind.into(),
+                value: zero_if_absent(self.target_value),
+                average_value: self.average_value,
+                average_utilization: None,
+            },
+        }
+    }
+}
+
+impl Beta1External {
+    fn convert(self) -> NamedSource {
+        let kind = if self.target_value.is_some() {
+            "Value"
+        } else {
+            "AverageValue"
+        };
+        NamedSource {
+            metric: MetricIdentifier {
+                name: self.metric_name,
+                selector: self.metric_selector,
+            },
+            target: MetricTarget {
+                r#type: kind.into(),
+                value: self.target_value,
+                average_value: self.target_average_value,
+                average_utilization: None,
+            },
+        }
+    }
+}
+
+fn resource_target(
+    average_utilization: Option<i32>,
+    average_value: Option<Quantity>,
+) -> MetricTarget {
+    let kind = if average_utilization.is_some() {
+        "Utilization"
+    } else {
+        "AverageValue"
+    };
+    MetricTarget {
+        r#type: kind.into(),
+        value: None,
+        average_value,
+        average_utilization,
+    }
+}
+
+/// For a field that is not a pointer upstream, where Go reads an absent one as zero.
+fn zero_if_absent(quantity: Option<Quantity>) -> Option<Quantity> {
+    quantity.or(Some(Quantity::ZERO))
+}
+
+/// The JSON in an annotation. If it is malformed, its key is added to `ignored`.
 fn annotation<T: DeserializeOwned>(
     annotations: &Annotations,
     name: &str,
     ignored: &mut Vec<String>,
 ) -> Option<T> {
     let key = format!("{ANNOTATION_PREFIX}{name}");
-    let mut faults = Vec::new();
-    let json = serde_json::from_str(annotations.get(&key)?).ok();
-    let decoded = json.and_then(|json| decode(&with_wire_keys(json), &mut faults).ok());
-    let decoded = decoded.filter(|_| faults.iter().all(|fault| fault.kind == FaultKind::Unknown));
+    let decoded = decode_like_go(annotations.get(&key)?);
     if decoded.is_none() {
         ignored.push(key);
     }
     decoded
 }
 
+/// Go's standard decoder takes keys in any case, passes over unknown ones, and refuses wrong types.
+fn decode_like_go<T: DeserializeOwned>(text: &str) -> Option<T> {
+    let json = serde_json::from_str(text).ok()?;
+    let mut faults = Vec::new();
+    let decoded = decode(&with_wire_keys(json), &mut faults).ok()?;
+    let types_match = faults.iter().all(|fault| fault.kind == FaultKind::Unknown);
+    types_match.then_some(decoded)
+}
+
+/// Respells each known key in the case that the wire types use.
 fn with_wire_keys(value: Value) -> Value {
-    const KEYS: &str = "scaleUp scaleDown stabilizationWindowSeconds selectPolicy policies tolerance type value \
-        periodSeconds resource containerResource pods object external name container target kind apiVersion \
-        targetAverageUtilization targetAverageValue targetValue averageValue metricName metricSelector selector \
-        matchLabels matchExpressions key operator values";
     match value {
         Value::Array(items) => items.into_iter().map(with_wire_keys).collect(),
         Value::Object(map) => {
-            let entries = map.into_iter().map(|(key, inner)| {
-                let key = KEYS
-                    .split(' ')
-                    .find(|known| known.eq_ignore_ascii_case(&key))
-                    .map_or(key, str::to_owned);
-                let inner = if key == "matchLabels" {
-                    inner
-                } else {
-                    with_wire_keys(inner)
-                };
-                (key, inner)
-            });
-            entries.collect()
+            let mut respelled = Map::new();
+            for (key, mut field) in map {
+                let known = WIRE_KEYS
+                    .into_iter()
+                    .find(|known| known.eq_ignore_ascii_case(&key));
+                let key = known.map_or(key, str::to_owned);
+                // The keys of `matchLabels` are the user's own.
+                if key != "matchLabels" {
+                    field = with_wire_keys(field);
+                }
+                respelled.insert(key, field);
+            }
+            Value::Object(respelled)
         }
         other => other,
     }

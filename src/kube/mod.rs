@@ -1,12 +1,15 @@
-//! Kubernetes manifests: versions, quantities, defaults, validation and edits. Nothing here simulates.
+//! Kubernetes manifests: versions, quantities, defaults, validation and edits. Nothing here
+//! simulates.
 
 pub mod autoscaler;
 pub mod bundle;
+mod cron;
 pub mod edit;
 pub mod gates;
 pub mod hpa;
 mod istio;
 mod legacy;
+mod names;
 pub mod pod;
 pub mod probe;
 pub mod quantity;

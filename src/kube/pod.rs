@@ -1,6 +1,7 @@
 //! A pod template: its containers, and the requests that the HPA and the scheduler count.
 
 use serde::Deserialize;
+use strum::{EnumString, IntoStaticStr};
 
 use super::probe::Probe;
 use super::quantity::Quantity;
@@ -9,7 +10,8 @@ use crate::base::error::{Result, error};
 use crate::base::units::{Milli, Unit};
 use crate::base::words;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Resource {
     Cpu,
     Memory,
@@ -19,13 +21,11 @@ impl Resource {
     pub const BOTH: [Self; 2] = [Self::Cpu, Self::Memory];
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::BOTH
-            .into_iter()
-            .find(|resource| resource.name() == name)
+        name.parse().ok()
     }
 
     pub fn name(self) -> &'static str {
-        if self == Self::Cpu { "cpu" } else { "memory" }
+        self.into()
     }
 
     pub fn show(self, quantity: Milli) -> String {
@@ -33,10 +33,9 @@ impl Resource {
     }
 
     pub fn unit(self) -> Unit {
-        if self == Self::Cpu {
-            Unit::Millicores
-        } else {
-            Unit::Bytes
+        match self {
+            Self::Cpu => Unit::Millicores,
+            Self::Memory => Unit::Bytes,
         }
     }
 }
@@ -51,13 +50,10 @@ impl TryFrom<Quantity> for Size {
     type Error = crate::Error;
 
     fn try_from(quantity: Quantity) -> Result<Self> {
-        let milli = quantity
-            .milli()
-            .ok()
-            .filter(|milli| (0..=1 << 56).contains(&milli.0));
-        milli
-            .map(Self)
-            .ok_or_else(|| error!("is {quantity}, and must be from 0 to 64Ti"))
+        match quantity.milli() {
+            Ok(milli) if (0..=1 << 56).contains(&milli.0) => Ok(Self(milli)),
+            _ => Err(error!("is {quantity}, and must be from 0 to 64Ti")),
+        }
     }
 }
 
@@ -70,12 +66,11 @@ pub struct Resources {
 
 impl Resources {
     pub fn get(&self, resource: Resource) -> Option<Milli> {
-        if resource == Resource::Cpu {
-            self.cpu
-        } else {
-            self.memory
-        }
-        .map(|size| size.0)
+        let size = match resource {
+            Resource::Cpu => self.cpu,
+            Resource::Memory => self.memory,
+        };
+        size.map(|size| size.0)
     }
 
     /// Each resource from here or, failing that, from `other`.
@@ -142,20 +137,21 @@ pub const MAX_CONTAINERS: usize = 100;
 impl PodSpec {
     /// The regular containers, then the native sidecars.
     pub fn running(&self) -> impl Iterator<Item = &Container> + Clone {
-        self.containers.iter().chain(
-            self.init_containers
-                .iter()
-                .filter(|container| container.is_sidecar()),
-        )
+        let sidecars = self
+            .init_containers
+            .iter()
+            .filter(|container| container.is_sidecar());
+        self.containers.iter().chain(sidecars)
     }
 
     /// The containers whose requests this release's HPA adds up.
     pub fn counted(&self, release: Release) -> impl Iterator<Item = &Container> {
-        self.running().take(if release.counts_native_sidecars() {
+        let count = if release.counts_native_sidecars() {
             usize::MAX
         } else {
             self.containers.len()
-        })
+        };
+        self.running().take(count)
     }
 
     /// What a Utilization metric divides by (calculateRequests). None makes the metric fail.
@@ -165,62 +161,68 @@ impl PodSpec {
         container: Option<&str>,
         release: Release,
     ) -> Option<Milli> {
-        let request = match container {
-            Some(name) => self
-                .counted(release)
-                .find(|own| own.name == name)?
-                .request(resource)?,
-            None if release.counts_pod_level_requests()
-                && !self.pod_level_requests().is_empty() =>
-            {
-                let overhead = self
-                    .overhead
-                    .get(resource)
-                    .filter(|_| release.adds_overhead_to_pod_level_requests());
-                self.pod_level_requests()
-                    .get(resource)
-                    .or(self.aggregate(resource))?
-                    + overhead.unwrap_or_default()
+        let mut containers = self.counted(release);
+        let request = if let Some(name) = container {
+            containers
+                .find(|container| container.name == name)?
+                .request(resource)?
+        } else if release.counts_pod_level_requests() && !self.pod_level_requests().is_empty() {
+            let mut request = self.pod_request(resource)?;
+            if release.adds_overhead_to_pod_level_requests() {
+                request += self.overhead.get(resource).unwrap_or_default();
             }
-            None => self
-                .counted(release)
-                .map(|own| own.request(resource))
-                .sum::<Option<Milli>>()?,
+            request
+        } else {
+            // One container without a request leaves the pod without one.
+            containers
+                .map(|container| container.request(resource))
+                .sum::<Option<Milli>>()?
         };
-        Some(request).filter(|request| request.0 > 0)
+        (request > Milli::ZERO).then_some(request)
     }
 
     /// What the scheduler sets aside for one pod.
     pub fn reserved(&self, resource: Resource) -> Milli {
-        let request = self
-            .pod_level_requests()
-            .get(resource)
-            .or(self.aggregate(resource));
-        request.unwrap_or_default() + self.overhead.get(resource).unwrap_or_default()
+        let request = self.pod_request(resource).unwrap_or_default();
+        request + self.overhead.get(resource).unwrap_or_default()
     }
 
+    /// The pod-level request or, without one, what the containers request together.
+    fn pod_request(&self, resource: Resource) -> Option<Milli> {
+        self.pod_level_requests()
+            .get(resource)
+            .or(self.aggregate(resource))
+    }
+
+    /// A pod with pod-level limits gets default requests: its containers' or, without those, its
+    /// limits.
     fn pod_level_requests(&self) -> Resources {
         let Requirements { requests, limits } = self.resources;
         if limits.is_empty() {
             return requests;
         }
-        let [cpu, memory] = Resource::BOTH.map(|resource| self.aggregate(resource).map(Size));
-        requests.or(Resources { cpu, memory }).or(limits)
+        let of_containers = Resources {
+            cpu: self.aggregate(Resource::Cpu).map(Size),
+            memory: self.aggregate(Resource::Memory).map(Size),
+        };
+        requests.or(of_containers).or(limits)
     }
 
-    /// The larger of what runs together, and what each init container needs beside the sidecars before it.
+    /// The larger of what runs together, and what each init container needs beside the sidecars
+    /// before it.
     fn aggregate(&self, resource: Resource) -> Option<Milli> {
-        self.containers
-            .iter()
-            .chain(&self.init_containers)
-            .find_map(|container| container.request(resource))?;
+        let mut containers = self.containers.iter().chain(&self.init_containers);
+        if containers.all(|container| container.request(resource).is_none()) {
+            return None;
+        }
         let request = |container: &Container| container.request(resource).unwrap_or_default();
-        let (mut sidecars, mut peak) = (Milli::ZERO, Milli::ZERO);
+        let mut sidecars = Milli::ZERO;
+        let mut peak = Milli::ZERO;
         for init in &self.init_containers {
             if init.is_sidecar() {
-                sidecars += request(init)
+                sidecars += request(init);
             } else {
-                peak = peak.max(sidecars + request(init))
+                peak = peak.max(sidecars + request(init));
             }
         }
         Some(peak.max(self.running().map(request).sum()))

@@ -20,32 +20,32 @@ impl Probe {
         Seconds(self.initial_delay_seconds.into())
     }
 
-    fn periods(self, count: i64) -> Seconds {
-        Seconds(
-            count
-                * if self.period_seconds == 0 {
-                    10
-                } else {
-                    i64::from(self.period_seconds)
-                },
-        )
+    fn period(self) -> Seconds {
+        match self.period_seconds {
+            0 => Seconds(10),
+            seconds => Seconds(seconds.into()),
+        }
     }
 
-    /// Ticks come every period from the container's start; those before the initial delay are skipped, not put off.
+    fn periods(self, count: i64) -> Seconds {
+        Seconds(count * self.period().0)
+    }
+
+    /// Ticks come every period from the container's start; those before the initial delay are
+    /// skipped, not put off.
     fn first_tick_from(self, earliest: Seconds) -> Seconds {
-        self.periods(
-            (earliest.max(self.delay()).0 as u64).div_ceil(self.periods(1).0 as u64) as i64,
-        )
+        let earliest = earliest.max(self.delay());
+        let ticks = (earliest.0 as u64).div_ceil(self.period().0 as u64);
+        self.periods(ticks as i64)
     }
 
     /// How long a container may fail this probe before it is killed.
     pub fn budget(self) -> Seconds {
-        self.delay()
-            + self.periods(if self.failure_threshold == 0 {
-                3
-            } else {
-                self.failure_threshold.into()
-            })
+        let failures = match self.failure_threshold {
+            0 => 3,
+            threshold => threshold,
+        };
+        self.delay() + self.periods(failures.into())
     }
 }
 
@@ -85,12 +85,18 @@ mod tests {
                 80,
             ),
             (
-                json!({"startupProbe": {"periodSeconds": 5}, "readinessProbe": {"periodSeconds": 60}}),
+                json!({
+                    "startupProbe": {"periodSeconds": 5},
+                    "readinessProbe": {"periodSeconds": 60},
+                }),
                 41,
                 45,
             ),
             (
-                json!({"startupProbe": {}, "readinessProbe": {"initialDelaySeconds": 70, "periodSeconds": 30}}),
+                json!({
+                    "startupProbe": {},
+                    "readinessProbe": {"initialDelaySeconds": 70, "periodSeconds": 30},
+                }),
                 41,
                 90,
             ),

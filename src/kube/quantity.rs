@@ -51,7 +51,8 @@ impl Quantity {
         self.nanos.signum()
     }
 
-    /// As AsApproximateFloat64 computes it from the canonical form: 350m is 350.0 * 0.001, not 0.35.
+    /// As AsApproximateFloat64 computes it from the canonical form: 350m is 350.0 * 0.001, not
+    /// 0.35.
     pub fn approximate(self) -> f64 {
         let (mantissa, exponent) = self.decimal_parts();
         let power = 10f64.powi(exponent.abs());
@@ -60,9 +61,14 @@ impl Quantity {
 
     /// The smallest whole mantissa with an exponent that has a suffix.
     fn decimal_parts(self) -> (i128, i32) {
-        let (mut mantissa, mut exponent) = (self.nanos, if self.nanos == 0 { 0 } else { -9 });
-        while mantissa != 0 && mantissa % 1000 == 0 && exponent < 18 {
-            (mantissa, exponent) = (mantissa / 1000, exponent + 3);
+        if self.nanos == 0 {
+            return (0, 0);
+        }
+        let mut mantissa = self.nanos;
+        let mut exponent = -9;
+        while mantissa % 1000 == 0 && exponent < 18 {
+            mantissa /= 1000;
+            exponent += 3;
         }
         (mantissa, exponent)
     }
@@ -74,66 +80,82 @@ impl FromStr for Quantity {
     fn from_str(text: &str) -> Result<Self> {
         let malformed = || error!("`{text}` is not a quantity such as 250m, 1.5, 2k or 512Mi");
         let too_large = || error!("`{text}` is beyond the range of a quantity");
-        let trimmed = Some(text.trim())
-            .filter(|trimmed| !trimmed.is_empty())
-            .ok_or_else(malformed)?;
+        let trimmed = text.trim();
         let unsigned = trimmed.strip_prefix(['+', '-']).unwrap_or(trimmed);
-        let (digits, suffix) = unsigned.split_at(
-            unsigned
-                .find(|c: char| !c.is_ascii_digit() && c != '.')
-                .unwrap_or(unsigned.len()),
-        );
-        let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
-        let fraction = fraction.trim_end_matches('0');
-        if fraction.contains('.') {
+        let suffix_start = unsigned
+            .find(|c: char| !c.is_ascii_digit() && c != '.')
+            .unwrap_or(unsigned.len());
+        let (digits, suffix) = unsigned.split_at(suffix_start);
+        if trimmed.is_empty() || digits.matches('.').count() > 1 {
             return Err(malformed());
         }
-        let (family, tens, twos) =
-            if let Some(position) = DECIMAL.iter().position(|&own| own == suffix) {
-                (Family::Decimal, position as i64 * 3 - 9, 0)
-            } else if let Some(position) = BINARY.iter().position(|&own| own == suffix) {
-                (Family::Binary, 0, position as u32 * 10)
-            } else {
-                let exponent = suffix
-                    .strip_prefix(['e', 'E'])
-                    .and_then(|exponent| exponent.parse::<i32>().ok());
-                (
-                    Family::Exponent,
-                    i64::from(exponent.ok_or_else(malformed)?),
-                    0,
-                )
-            };
-        let mantissa = format!("0{whole}{fraction}")
-            .parse::<u128>()
-            .ok()
-            .and_then(|m| m.checked_mul(1 << twos));
-        let (mantissa, shift) = (
-            mantissa.ok_or_else(too_large)?,
-            tens + 9 - fraction.len() as i64,
-        );
-        let power = u32::try_from(shift.abs())
-            .ok()
-            .and_then(|shift| 10u128.checked_pow(shift));
-        let nanos = match power {
-            _ if mantissa == 0 => 0,
-            _ if shift < 0 => mantissa.div_ceil(power.unwrap_or(u128::MAX)),
-            _ => power
-                .and_then(|power| mantissa.checked_mul(power))
-                .ok_or_else(too_large)?,
-        };
-        let mut nanos = i128::try_from(nanos).map_err(|_| too_large())?;
-        if family == Family::Binary {
+        let suffix = Suffix::parse(suffix).ok_or_else(malformed)?;
+        let mut nanos = to_nanos(digits, &suffix).ok_or_else(too_large)?;
+        if suffix.family == Family::Binary {
             nanos = nanos.min(i128::from(i64::MAX) * NANOS);
         }
+        if trimmed.starts_with('-') {
+            nanos = -nanos;
+        }
         Ok(Self {
-            nanos: if trimmed.starts_with('-') {
-                -nanos
-            } else {
-                nanos
-            },
-            family,
+            nanos,
+            family: suffix.family,
         })
     }
+}
+
+/// What follows a quantity's digits, and the powers by which it multiplies them.
+struct Suffix {
+    family: Family,
+    power_of_ten: i64,
+    power_of_two: u32,
+}
+
+impl Suffix {
+    fn parse(text: &str) -> Option<Self> {
+        if let Some(position) = DECIMAL.iter().position(|&suffix| suffix == text) {
+            return Some(Self {
+                family: Family::Decimal,
+                power_of_ten: position as i64 * 3 - 9,
+                power_of_two: 0,
+            });
+        }
+        if let Some(position) = BINARY.iter().position(|&suffix| suffix == text) {
+            return Some(Self {
+                family: Family::Binary,
+                power_of_ten: 0,
+                power_of_two: position as u32 * 10,
+            });
+        }
+        let exponent: i32 = text.strip_prefix(['e', 'E'])?.parse().ok()?;
+        Some(Self {
+            family: Family::Exponent,
+            power_of_ten: exponent.into(),
+            power_of_two: 0,
+        })
+    }
+}
+
+/// Digits with at most one decimal point, in billionths. Rounds up, as Kubernetes does; None on
+/// overflow.
+fn to_nanos(digits: &str, suffix: &Suffix) -> Option<i128> {
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    let fraction = fraction.trim_end_matches('0');
+    let mantissa: u128 = format!("0{whole}{fraction}").parse().ok()?;
+    let mantissa = mantissa.checked_mul(1 << suffix.power_of_two)?;
+    if mantissa == 0 {
+        return Some(0);
+    }
+    let exponent = suffix.power_of_ten + 9 - fraction.len() as i64;
+    let power = u32::try_from(exponent.abs())
+        .ok()
+        .and_then(|exponent| 10u128.checked_pow(exponent));
+    let nanos = if exponent < 0 {
+        mantissa.div_ceil(power.unwrap_or(u128::MAX))
+    } else {
+        mantissa.checked_mul(power?)?
+    };
+    i128::try_from(nanos).ok()
 }
 
 impl fmt::Display for Quantity {
@@ -143,11 +165,11 @@ impl fmt::Display for Quantity {
             let steps = (whole.trailing_zeros() as usize / 10).min(BINARY.len() - 1);
             return write!(f, "{}{}", whole >> (10 * steps), BINARY[steps]);
         }
-        match self.decimal_parts() {
-            (mantissa, exponent) if self.family == Family::Exponent && exponent != 0 => {
-                write!(f, "{mantissa}e{exponent}")
-            }
-            (mantissa, exponent) => write!(f, "{mantissa}{}", DECIMAL[(exponent + 9) as usize / 3]),
+        let (mantissa, exponent) = self.decimal_parts();
+        if self.family == Family::Exponent && exponent != 0 {
+            write!(f, "{mantissa}e{exponent}")
+        } else {
+            write!(f, "{mantissa}{}", DECIMAL[(exponent + 9) as usize / 3])
         }
     }
 }
@@ -174,7 +196,10 @@ impl schemars::JsonSchema for Quantity {
     }
 
     fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
-        schemars::json_schema!({"type": ["string", "number"], "description": "A Kubernetes quantity: 250m, 1.5, 512Mi."})
+        schemars::json_schema!({
+            "type": ["string", "number"],
+            "description": "A Kubernetes quantity: 250m, 1.5, 512Mi.",
+        })
     }
 }
 

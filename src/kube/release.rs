@@ -70,30 +70,26 @@ impl FromStr for Release {
 
     /// Takes `1.34`, `v1.34.3` and `1.34.3-gke.100`.
     fn from_str(text: &str) -> Result<Self> {
-        let rest = text
-            .trim()
-            .trim_start_matches('v')
-            .strip_prefix("1.")
-            .unwrap_or_default();
-        let minor = rest
-            .split(|c: char| !c.is_ascii_digit())
-            .next()
-            .and_then(|minor| minor.parse().ok());
-        // YAML reads an unquoted 1.30 as the number 1.3.
-        let release = minor.map(|minor| Self {
-            minor: if rest == "3" { 30 } else { minor },
-        });
-        release
-            .filter(|release| (Self::OLDEST..=Self::NEWEST).contains(release))
-            .ok_or_else(|| {
-                error!(
-                    "`{text}` is not a release from {} to {}",
-                    Self::OLDEST,
-                    Self::NEWEST
-                )
-                .help("use the nearest of those")
-            })
+        let supported = Self::OLDEST..=Self::NEWEST;
+        match parse_minor(text).map(|minor| Self { minor }) {
+            Some(release) if supported.contains(&release) => Ok(release),
+            _ => {
+                let (oldest, newest) = supported.into_inner();
+                let error = error!("`{text}` is not a release from {oldest} to {newest}");
+                Err(error.help("use the nearest of those"))
+            }
+        }
     }
+}
+
+fn parse_minor(version: &str) -> Option<u32> {
+    let rest = version.trim().trim_start_matches('v').strip_prefix("1.")?;
+    // YAML reads an unquoted 1.30 as the number 1.3.
+    if rest == "3" {
+        return Some(30);
+    }
+    let digits = rest.split(|c: char| !c.is_ascii_digit()).next()?;
+    digits.parse().ok()
 }
 
 impl fmt::Display for Release {

@@ -1,6 +1,6 @@
 //! KEDA's ScaledObject (v2.20): its fields, defaults and validation.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::hpa::{Behavior, wire};
 use super::scalers::Scaler;
 use super::validate::Validator;
+use crate::base::error::{ErrorKind, Result, error};
 
 pub const BEHAVIOR_PATH: &str = "advanced.horizontalPodAutoscalerConfig.behavior";
 
@@ -57,16 +58,16 @@ wire! {
 }
 
 impl ScaledObjectSpec {
-    /// KEDA stores no defaults; these are what it acts on. `minReplicaCount` stays absent, since that has a meaning.
+    /// KEDA stores no defaults; these are what it acts on. `minReplicaCount` stays absent, since
+    /// that has a meaning.
     pub fn set_defaults(&mut self) {
         self.polling_interval.get_or_insert(30);
         self.cooldown_period.get_or_insert(300);
         self.max_replica_count.get_or_insert(100);
-        let config = self
-            .advanced
-            .as_mut()
-            .and_then(|advanced| advanced.horizontal_pod_autoscaler_config.as_mut());
-        if let Some(behavior) = config.and_then(|config| config.behavior.as_mut()) {
+        if let Some(advanced) = &mut self.advanced
+            && let Some(config) = &mut advanced.horizontal_pod_autoscaler_config
+            && let Some(behavior) = &mut config.behavior
+        {
             behavior.set_defaults();
         }
     }
@@ -130,12 +131,14 @@ impl ScaledObjectSpec {
         if let Some(Err(cause)) = self.scaling_modifiers().map(Scaler::composite) {
             validator.refuse("advanced.scalingModifiers", cause.message());
         }
-        let mut names = std::collections::BTreeSet::new();
+        self.validate_each_trigger(validator);
+    }
+
+    fn validate_each_trigger(&self, validator: &mut Validator) {
+        let mut names = BTreeSet::new();
         for (index, trigger) in self.triggers.iter().enumerate() {
-            if trigger
-                .name
-                .as_ref()
-                .is_some_and(|name| !names.insert(name))
+            if let Some(name) = &trigger.name
+                && !names.insert(name)
             {
                 validator.refuse(format_args!("triggers[{index}].name"), "stands twice");
             }
@@ -166,26 +169,15 @@ pub struct Pauses {
 }
 
 impl Pauses {
-    pub fn read(annotations: &BTreeMap<String, String>) -> crate::Result<Self> {
-        let get = |name: &str| annotations.get(&format!("autoscaling.keda.sh/{name}"));
+    pub fn read(annotations: &BTreeMap<String, String>) -> Result<Self> {
         // As in KEDA, a value that is no boolean counts as true.
-        let is_on = |name| {
-            get(name).is_some_and(|text| {
-                !["0", "f", "F", "false", "False", "FALSE"].contains(&text.as_str())
-            })
+        const FALSE: [&str; 6] = ["0", "f", "F", "false", "False", "FALSE"];
+        let get = |name: &str| annotations.get(&format!("autoscaling.keda.sh/{name}"));
+        let is_on = |name| get(name).is_some_and(|text| !FALSE.contains(&text.as_str()));
+        let paused_replicas = match get("paused-replicas") {
+            Some(text) => Some(parse_paused_replicas(text)?),
+            None => None,
         };
-        let count = get("paused-replicas").map(|text| {
-            let count = text
-                .parse::<i32>()
-                .ok()
-                .and_then(|count| u32::try_from(count).ok());
-            count.ok_or_else(|| {
-                crate::base::error::error!(
-                    "the annotation paused-replicas is `{text}`, not a count"
-                )
-            })
-        });
-        let paused_replicas = count.transpose()?;
         Ok(Self {
             paused: is_on("paused") || paused_replicas.is_some(),
             paused_replicas,
@@ -193,5 +185,15 @@ impl Pauses {
             scale_out: is_on("paused-scale-out"),
             force_activation: is_on("force-activation"),
         })
+    }
+}
+
+fn parse_paused_replicas(text: &str) -> Result<u32> {
+    match text.parse::<i32>() {
+        Ok(count) if count >= 0 => Ok(count as u32),
+        _ => {
+            let error = error!("the annotation paused-replicas is `{text}`, not a count");
+            Err(error.of_kind(ErrorKind::Manifest))
+        }
     }
 }

@@ -1,9 +1,7 @@
 //! What each KEDA scaler makes of its trigger's metadata.
 
-use croner::Cron;
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
-
+use super::cron;
+pub use super::cron::Schedule;
 use super::hpa::{MetricSpec, MetricTarget};
 use super::quantity::Quantity;
 use super::scaled_object::{ScalingModifiers, TriggerSpec};
@@ -20,6 +18,7 @@ pub enum Scaler {
     External(External),
 }
 
+/// A scaler that gives the HPA an External metric.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct External {
     /// None for a scaler whose keys hpasim does not know.
@@ -38,53 +37,72 @@ pub struct KafkaOptions {
     pub even_distribution: bool,
 }
 
-#[derive(Debug, Clone)]
-pub struct Schedule {
-    start: Cron,
-    end: Cron,
-    zone: TimeZone,
-    pub desired_replicas: Milli,
+/// Where a scaler keeps its numbers in a trigger's metadata. In each list, the first key that is
+/// present counts.
+struct MetadataKeys {
+    target: &'static [&'static str],
+    default_target: Option<i64>,
+    activation: &'static [&'static str],
+    numbers: Numbers,
 }
 
-/// A scaler's target keys (the first that is present counts), default target, activation keys, and whether its
-/// numbers are whole.
-type Keys = (
-    &'static [&'static str],
-    Option<i64>,
-    &'static [&'static str],
-    bool,
-);
+/// The numbers that a key takes.
+#[derive(Clone, Copy, PartialEq)]
+enum Numbers {
+    Whole,
+    Fractional,
+}
 
-fn keys_of(scaler: &str) -> Option<Keys> {
+fn metadata_keys(scaler: &str) -> Option<MetadataKeys> {
     Some(match scaler {
-        "prometheus" => (&["threshold"], None, &["activationThreshold"], false),
-        "kafka" => (
-            &["lagThreshold"],
-            Some(10),
-            &["activationLagThreshold"],
-            true,
-        ),
-        "rabbitmq" => (
-            &["value", "queueLength"],
-            Some(20),
-            &["activationValue"],
-            false,
-        ),
-        "aws-sqs-queue" => (&["queueLength"], Some(5), &["activationQueueLength"], true),
-        "redis" => (&["listLength"], Some(5), &["activationListLength"], true),
-        "gcp-pubsub" => (&["value"], Some(10), &["activationValue"], false),
-        "azure-servicebus" => (
-            &["messageCount"],
-            Some(5),
-            &["activationMessageCount"],
-            true,
-        ),
-        "datadog" => (
-            &["targetValue", "queryValue"],
-            None,
-            &["activationQueryValue", "activationTargetValue"],
-            false,
-        ),
+        "prometheus" => MetadataKeys {
+            target: &["threshold"],
+            default_target: None,
+            activation: &["activationThreshold"],
+            numbers: Numbers::Fractional,
+        },
+        "kafka" => MetadataKeys {
+            target: &["lagThreshold"],
+            default_target: Some(10),
+            activation: &["activationLagThreshold"],
+            numbers: Numbers::Whole,
+        },
+        "rabbitmq" => MetadataKeys {
+            target: &["value", "queueLength"],
+            default_target: Some(20),
+            activation: &["activationValue"],
+            numbers: Numbers::Fractional,
+        },
+        "aws-sqs-queue" => MetadataKeys {
+            target: &["queueLength"],
+            default_target: Some(5),
+            activation: &["activationQueueLength"],
+            numbers: Numbers::Whole,
+        },
+        "redis" => MetadataKeys {
+            target: &["listLength"],
+            default_target: Some(5),
+            activation: &["activationListLength"],
+            numbers: Numbers::Whole,
+        },
+        "gcp-pubsub" => MetadataKeys {
+            target: &["value"],
+            default_target: Some(10),
+            activation: &["activationValue"],
+            numbers: Numbers::Fractional,
+        },
+        "azure-servicebus" => MetadataKeys {
+            target: &["messageCount"],
+            default_target: Some(5),
+            activation: &["activationMessageCount"],
+            numbers: Numbers::Whole,
+        },
+        "datadog" => MetadataKeys {
+            target: &["targetValue", "queryValue"],
+            default_target: None,
+            activation: &["activationQueryValue", "activationTargetValue"],
+            numbers: Numbers::Fractional,
+        },
         _ => return None,
     })
 }
@@ -92,108 +110,57 @@ fn keys_of(scaler: &str) -> Option<Keys> {
 impl Scaler {
     /// A fault's path starts at the trigger.
     pub fn read(trigger: &TriggerSpec) -> Result<Self, Fault> {
-        let refuse =
-            |path, message: &str| Err(Fault::fatal(KeyPath::of(path), Error::new(message)));
-        let has_no_cache = trigger.is_resource() || trigger.r#type == "cron";
-        match trigger.r#type.as_str() {
-            "" => refuse("type", "is required"),
-            _ if has_no_cache && trigger.use_cached_metrics == Some(true) => refuse(
+        if trigger.r#type.is_empty() {
+            return Err(refusal("type", "is required"));
+        }
+        let is_cron = trigger.r#type == "cron";
+        if (trigger.is_resource() || is_cron) && trigger.use_cached_metrics == Some(true) {
+            return Err(refusal(
                 "useCachedMetrics",
                 "is not allowed for cpu, memory and cron",
-            ),
-            "cpu" | "memory" => resource(trigger),
-            _ if !matches!(
-                trigger.metric_type.as_deref(),
-                None | Some("AverageValue" | "Value")
-            ) =>
-            {
-                refuse("metricType", "must be AverageValue or Value")
-            }
-            "cron" => schedule(trigger),
-            "gcp-pubsub" if trigger.metadata.contains_key("subscriptionSize") => refuse(
-                "metadata.subscriptionSize",
-                "is refused since KEDA 2.20: write `value`",
-            ),
-            _ => external(trigger),
+            ));
+        }
+        if trigger.is_resource() {
+            return Ok(Self::Resource(Box::new(read_resource(trigger)?)));
+        }
+        let metric_type = trigger.metric_type.as_deref();
+        if !matches!(metric_type, None | Some("AverageValue" | "Value")) {
+            return Err(refusal("metricType", "must be AverageValue or Value"));
+        }
+        if is_cron {
+            Ok(Self::Cron(Box::new(read_schedule(trigger)?)))
+        } else {
+            Ok(Self::External(read_external(trigger)?))
         }
     }
 
     /// The one metric that stands for every trigger under `scalingModifiers`.
     pub fn composite(modifiers: &ScalingModifiers) -> Result<External> {
-        let target = positive(number(
-            modifiers.target.as_deref().unwrap_or_default(),
-            false,
-        ))
-        .map_err(|e| e.about("target"))?;
-        let activation = modifiers
-            .activation_target
-            .as_deref()
-            .map_or(Ok(Milli::ZERO), |text| number(text, false))?;
-        let is_value = modifiers.metric_type.as_deref() == Some("Value");
+        let target = modifiers.target.as_deref().unwrap_or_default();
+        let target =
+            parse_positive(target, Numbers::Fractional).map_err(|error| error.about("target"))?;
+        let activation = match &modifiers.activation_target {
+            Some(text) => parse_number(text, Numbers::Fractional)?,
+            None => Milli::ZERO,
+        };
         Ok(External {
             target: Some(target),
             activation,
-            is_value,
+            is_value: modifiers.metric_type.as_deref() == Some("Value"),
             ..External::default()
         })
     }
 }
 
-fn required<T>(
-    trigger: &TriggerSpec,
-    key: &str,
-    read: impl FnOnce(&str) -> Result<T>,
-) -> Result<T, Fault> {
-    let read = trigger
-        .metadata
-        .get(key)
-        .ok_or_else(|| error!("is required"))
-        .and_then(|text| read(text));
-    read.map_err(|error| Fault::fatal(KeyPath::of("metadata").key(key), error))
-}
-
-fn number(text: &str, whole: bool) -> Result<Milli> {
-    let value = text
-        .trim()
-        .parse::<f64>()
-        .ok()
-        .filter(|value| !whole || value.fract() == 0.0);
-    let milli = value
-        .map(|value| (value * 1000.0).round())
-        .filter(|milli| (0.0..=Amount::MAX.as_f64()).contains(milli));
-    let kind = if whole { "whole number" } else { "number" };
-    milli
-        .map(|milli| Milli(milli as i64))
-        .ok_or_else(|| error!("is `{text}`, and must be a {kind} from 0 to 9e12"))
-}
-
-fn positive(milli: Result<Milli>) -> Result<Milli> {
-    milli.and_then(|milli| {
-        if milli.0 > 0 {
-            Ok(milli)
-        } else {
-            Err(error!("must be more than 0"))
-        }
-    })
-}
-
-fn resource(trigger: &TriggerSpec) -> Result<Scaler, Fault> {
+fn read_resource(trigger: &TriggerSpec) -> Result<MetricSpec, Fault> {
     let target = match trigger.metric_type.as_deref() {
-        Some("Utilization") => required(trigger, "value", |text| {
-            let percent = text.trim().parse().ok().filter(|&percent| percent > 0);
-            percent
-                .map(MetricTarget::utilization)
-                .ok_or_else(|| error!("is `{text}`, and must be a whole percent"))
-        })?,
-        Some("AverageValue") => required(trigger, "value", |text| {
-            let quantity: Quantity = text.parse()?;
-            positive(quantity.milli()).map(|_| MetricTarget::average_value(Some(quantity)))
-        })?,
+        Some("Utilization") => required(trigger, "value", parse_utilization)?,
+        Some("AverageValue") => required(trigger, "value", parse_average_value)?,
         _ => {
-            let error = error!(
-                "must be Utilization or AverageValue (metadata.type is refused since KEDA 2.18)"
-            );
-            return Err(Fault::fatal(KeyPath::of("metricType"), error));
+            return Err(refusal(
+                "metricType",
+                "must be Utilization or AverageValue (metadata.type is refused since KEDA 2.18)",
+            ));
         }
     };
     let container = trigger
@@ -201,108 +168,138 @@ fn resource(trigger: &TriggerSpec) -> Result<Scaler, Fault> {
         .get("containerName")
         .map(String::as_str)
         .filter(|name| !name.is_empty());
-    Ok(Scaler::Resource(Box::new(MetricSpec::resource(
-        &trigger.r#type,
-        container,
-        target,
-    ))))
+    Ok(MetricSpec::resource(&trigger.r#type, container, target))
 }
 
-fn external(trigger: &TriggerSpec) -> Result<Scaler, Fault> {
+fn read_schedule(trigger: &TriggerSpec) -> Result<Schedule, Fault> {
+    let start = required(trigger, "start", cron::parse_expression)?;
+    if trigger.metadata.get("start") == trigger.metadata.get("end") {
+        return Err(refusal("metadata.end", "must differ from start"));
+    }
+    Ok(Schedule {
+        start,
+        end: required(trigger, "end", cron::parse_expression)?,
+        zone: required(trigger, "timezone", cron::parse_zone)?,
+        desired_replicas: required(trigger, "desiredReplicas", |text| {
+            parse_positive(text, Numbers::Whole)
+        })?,
+    })
+}
+
+fn read_external(trigger: &TriggerSpec) -> Result<External, Fault> {
+    if trigger.r#type == "gcp-pubsub" && trigger.metadata.contains_key("subscriptionSize") {
+        return Err(refusal(
+            "metadata.subscriptionSize",
+            "is refused since KEDA 2.20: write `value`",
+        ));
+    }
     let mut scaler = External {
         is_value: trigger.metric_type.as_deref() == Some("Value"),
         ..External::default()
     };
-    let Some((targets, default, activations, whole)) = keys_of(&trigger.r#type) else {
-        return Ok(Scaler::External(scaler));
+    let Some(keys) = metadata_keys(&trigger.r#type) else {
+        return Ok(scaler);
     };
-    let present = |keys: &[&'static str]| {
-        keys.iter()
-            .copied()
-            .find(|&key| trigger.metadata.contains_key(key))
-    };
-    let key = present(targets).unwrap_or(targets[0]);
-    scaler.target_key = Some((key, whole || key == "queueLength"));
-    scaler.target = Some(match default.filter(|_| present(targets).is_none()) {
-        Some(default) => Milli(default * 1000),
-        None => required(trigger, key, |text| positive(number(text, whole)))?,
+
+    let written_key = first_present(trigger, keys.target);
+    let target_key = written_key.unwrap_or(keys.target[0]);
+    let is_whole = keys.numbers == Numbers::Whole || target_key == "queueLength";
+    scaler.target_key = Some((target_key, is_whole));
+    scaler.target = Some(match keys.default_target {
+        Some(default) if written_key.is_none() => Milli(default * 1000),
+        _ => required(trigger, target_key, |text| {
+            parse_positive(text, keys.numbers)
+        })?,
     });
-    if let Some(key) = present(activations) {
-        scaler.activation = required(trigger, key, |text| number(text, whole))?;
+    if let Some(key) = first_present(trigger, keys.activation) {
+        scaler.activation = required(trigger, key, |text| parse_number(text, keys.numbers))?;
     }
-    let is_on = |key: &str| {
-        trigger
-            .metadata
-            .get(key)
-            .is_some_and(|text| text.eq_ignore_ascii_case("true"))
-    };
-    if is_on("allowIdleConsumers") && is_on("limitToPartitionsWithLag") {
-        let error = error!("cannot be combined with limitToPartitionsWithLag");
-        return Err(Fault::fatal(
-            KeyPath::of("metadata.allowIdleConsumers"),
-            error,
+
+    if is_on(trigger, "allowIdleConsumers") && is_on(trigger, "limitToPartitionsWithLag") {
+        return Err(refusal(
+            "metadata.allowIdleConsumers",
+            "cannot be combined with limitToPartitionsWithLag",
         ));
     }
-    scaler.kafka = (trigger.r#type == "kafka").then(|| KafkaOptions {
-        allow_idle_consumers: is_on("allowIdleConsumers"),
-        even_distribution: is_on("ensureEvenDistributionOfPartitions"),
-    });
-    Ok(Scaler::External(scaler))
+    if trigger.r#type == "kafka" {
+        scaler.kafka = Some(KafkaOptions {
+            allow_idle_consumers: is_on(trigger, "allowIdleConsumers"),
+            even_distribution: is_on(trigger, "ensureEvenDistributionOfPartitions"),
+        });
+    }
+    Ok(scaler)
 }
 
-fn schedule(trigger: &TriggerSpec) -> Result<Scaler, Fault> {
-    let cron = |text: &str| {
-        let parsed = text
-            .parse::<Cron>()
-            .ok()
-            .filter(|_| text.split_whitespace().count() == 5);
-        parsed.ok_or_else(|| error!("is `{text}`, and must be a five-field cron expression"))
-    };
-    let zone = |name: &str| {
-        TimeZone::get(name).map_err(|_| error!("is `{name}`, and must be an IANA time zone"))
-    };
-    let same_as_start = trigger.metadata.get("start") == trigger.metadata.get("end");
-    Ok(Scaler::Cron(Box::new(Schedule {
-        start: required(trigger, "start", cron)?,
-        end: required(trigger, "end", |text| {
-            if same_as_start {
-                Err(error!("must differ from start"))
-            } else {
-                cron(text)
-            }
-        })?,
-        zone: required(trigger, "timezone", zone)?,
-        desired_replicas: required(trigger, "desiredReplicas", |text| {
-            positive(number(text, true))
-        })?,
-    })))
+fn refusal(path: &str, message: &str) -> Fault {
+    Fault::fatal(KeyPath::of(path), Error::new(message))
 }
 
-impl Schedule {
-    /// The stretches of Unix time in `from..=to` during which the trigger is active: the next start is not before
-    /// the next end.
-    pub fn windows(&self, from: i64, to: i64) -> Vec<(i64, i64)> {
-        let next = |cron: &Cron, after: i64| {
-            let now = Timestamp::from_second(after)
-                .ok()?
-                .to_zoned_datetime(self.zone.clone());
-            Some(
-                cron.find_next_occurrence(&now, false)
-                    .ok()?
-                    .timestamp()
-                    .as_second(),
-            )
-            .filter(|&next| next > after)
+/// Parses the value of a key that the trigger's metadata must have.
+fn required<T>(
+    trigger: &TriggerSpec,
+    key: &str,
+    parse: impl FnOnce(&str) -> Result<T>,
+) -> Result<T, Fault> {
+    let parsed = match trigger.metadata.get(key) {
+        Some(text) => parse(text),
+        None => Err(error!("is required")),
+    };
+    parsed.map_err(|error| Fault::fatal(KeyPath::of("metadata").key(key), error))
+}
+
+fn first_present(trigger: &TriggerSpec, keys: &[&'static str]) -> Option<&'static str> {
+    keys.iter()
+        .copied()
+        .find(|&key| trigger.metadata.contains_key(key))
+}
+
+fn is_on(trigger: &TriggerSpec, key: &str) -> bool {
+    let value = trigger.metadata.get(key);
+    value.is_some_and(|text| text.eq_ignore_ascii_case("true"))
+}
+
+fn parse_utilization(text: &str) -> Result<MetricTarget> {
+    match text.trim().parse() {
+        Ok(percent) if percent > 0 => Ok(MetricTarget::utilization(percent)),
+        _ => Err(error!("is `{text}`, and must be a whole percent")),
+    }
+}
+
+fn parse_average_value(text: &str) -> Result<MetricTarget> {
+    let quantity: Quantity = text.parse()?;
+    check_positive(quantity.milli()?)?;
+    Ok(MetricTarget::average_value(Some(quantity)))
+}
+
+fn parse_positive(text: &str, numbers: Numbers) -> Result<Milli> {
+    let milli = parse_number(text, numbers)?;
+    check_positive(milli)?;
+    Ok(milli)
+}
+
+fn parse_number(text: &str, numbers: Numbers) -> Result<Milli> {
+    let malformed = || {
+        let expected = match numbers {
+            Numbers::Whole => "whole number",
+            Numbers::Fractional => "number",
         };
-        let (mut windows, mut now) = (Vec::new(), from);
-        while now <= to {
-            let [start, end] =
-                [&self.start, &self.end].map(|cron| next(cron, now).unwrap_or(i64::MAX));
-            if start >= end && end != i64::MAX {
-                windows.push((now, end));
-            }
-            now = start.min(end);
-        }
-        windows
+        error!("is `{text}`, and must be a {expected} from 0 to 9e12")
+    };
+    let value: f64 = text.trim().parse().map_err(|_| malformed())?;
+    if numbers == Numbers::Whole && value.fract() != 0.0 {
+        return Err(malformed());
+    }
+    let milli = (value * 1000.0).round();
+    if !(0.0..=Amount::MAX.as_f64()).contains(&milli) {
+        return Err(malformed());
+    }
+    Ok(Milli(milli as i64))
+}
+
+fn check_positive(milli: Milli) -> Result<()> {
+    if milli > Milli::ZERO {
+        Ok(())
+    } else {
+        Err(error!("must be more than 0"))
     }
 }

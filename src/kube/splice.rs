@@ -1,4 +1,5 @@
-//! Replaces one object in a YAML or JSON file, and keeps the comments and the layout around what differs.
+//! Replaces one object in a YAML or JSON file, and keeps the comments and the layout around what
+//! differs.
 
 use std::sync::Arc;
 
@@ -8,7 +9,14 @@ use yaml_edit::{Mapping, YamlFile, YamlNode};
 use crate::base::document::{Document, to_yaml};
 use crate::base::error::Result;
 use crate::base::source::Source;
-use crate::note::Notes;
+use crate::note::{ManifestNote, Notes};
+
+/// How much of a document that changed is written afresh.
+#[derive(Clone, Copy, PartialEq)]
+enum Rewrite {
+    ChangedValues,
+    WholeDocument,
+}
 
 /// The text of `source` with `new` in place of the object `old`.
 pub fn replace(
@@ -17,100 +25,98 @@ pub fn replace(
     new: &Value,
     notes: &mut Notes,
 ) -> Result<String> {
-    let before = values(source)?;
+    let before = parse_values(source)?;
     let mut after = before.clone();
-    after
-        .iter_mut()
-        .for_each(|document| substitute(document, old, new));
+    for document in &mut after {
+        substitute(document, old, new);
+    }
     // kubectl reads a file that begins with a brace as strict JSON.
-    if let ([only], true) = (&after[..], source.text.trim_start().starts_with('{')) {
+    let is_json = source.text.trim_start().starts_with('{');
+    if is_json && let [only] = &after[..] {
         return Ok(format!("{only:#}\n"));
     }
-    let reads_back =
-        |text: &String| values(&Arc::new(Source::new("", text))).is_ok_and(|read| read == after);
-    for rewrites_document in [false, true] {
-        if let Some(text) =
-            spliced(&source.text, &before, &after, rewrites_document).filter(reads_back)
-        {
-            if rewrites_document {
-                notes.warn("The autoscaler's YAML shares values through anchors or has an unusual layout, so its document was written afresh, without its comments.");
-            }
-            return Ok(text);
-        }
+    // An edit through an anchor can change other values too, so each result is read back.
+    let attempt = |rewrite| {
+        let text = edited_text(&source.text, &before, &after, rewrite)?;
+        let read_back = parse_values(&Arc::new(Source::new("", &text))).ok()?;
+        (read_back == after).then_some(text)
+    };
+    if let Some(text) = attempt(Rewrite::ChangedValues) {
+        return Ok(text);
     }
-    notes.warn("The file's YAML could not be edited in place, so it was written afresh, without its comments.");
-    Ok(after
-        .iter()
-        .map(to_yaml)
-        .collect::<Result<Vec<_>>>()?
-        .join("---\n"))
+    if let Some(text) = attempt(Rewrite::WholeDocument) {
+        notes.warn(ManifestNote::DocumentRewritten);
+        return Ok(text);
+    }
+    notes.warn(ManifestNote::FileRewritten);
+    let documents: Vec<String> = after.iter().map(to_yaml).collect::<Result<_>>()?;
+    Ok(documents.join("---\n"))
 }
 
-fn values(source: &Arc<Source>) -> Result<Vec<Value>> {
-    Ok(Document::parse_all(source)?
+fn parse_values(source: &Arc<Source>) -> Result<Vec<Value>> {
+    let documents = Document::parse_all(source)?;
+    Ok(documents
         .into_iter()
         .map(|document| document.value)
         .collect())
 }
 
-/// The object may be an item of a list, where it can lack the kind and version that the list states.
+/// The object may be an item of a list, where it can lack the kind and version that the list
+/// states.
 fn substitute(document: &mut Value, old: &Value, new: &Value) {
     if document["metadata"] == old["metadata"] && document["spec"] == old["spec"] {
         *document = new.clone();
     } else if let Some(Value::Array(items)) = document.get_mut("items") {
-        items.iter_mut().for_each(|item| substitute(item, old, new));
+        for item in items {
+            substitute(item, old, new);
+        }
     }
 }
 
-fn spliced(
-    text: &str,
-    before: &[Value],
-    after: &[Value],
-    rewrites_document: bool,
-) -> Option<String> {
+/// `text`, whose documents are `before`, edited to hold `after`. None if the editor cannot do it.
+fn edited_text(text: &str, before: &[Value], after: &[Value], rewrite: Rewrite) -> Option<String> {
     // The editor writes line feeds, so it works on a text that has only those.
-    let plain = text.replace("\r\n", "\n");
-    let file: YamlFile = plain.parse().ok()?;
-    let mut edits = Vec::new();
+    let file: YamlFile = text.replace("\r\n", "\n").parse().ok()?;
     let roots = file
         .documents()
         .filter_map(|document| document.as_mapping());
-    let pairs = before.iter().zip(after).filter(|(old, _)| old.is_object());
-    for (root, (old, new)) in roots.zip(pairs).filter(|(_, (old, new))| old != new) {
-        if rewrites_document {
-            let range = root.byte_range();
-            edits.push((range.start as usize..range.end as usize, to_yaml(new).ok()?));
-        } else {
-            edit_mapping(&root, old, new)?;
+    let versions = before.iter().zip(after).filter(|(old, _)| old.is_object());
+    let mut replacements = Vec::new();
+    for (root, (old, new)) in roots.zip(versions) {
+        if old == new {
+            continue;
+        }
+        match rewrite {
+            Rewrite::ChangedValues => edit_mapping(&root, old, new)?,
+            Rewrite::WholeDocument => replacements.push((root.byte_range(), to_yaml(new).ok()?)),
         }
     }
     let mut edited = file.to_string();
-    edits
-        .into_iter()
-        .rev()
-        .for_each(|(range, document)| edited.replace_range(range, &document));
-    Some(if text.contains("\r\n") {
-        edited.replace('\n', "\r\n")
-    } else {
-        edited
-    })
+    // From the end, so that the earlier ranges stay valid.
+    for (range, document) in replacements.into_iter().rev() {
+        edited.replace_range(range.start as usize..range.end as usize, &document);
+    }
+    if text.contains("\r\n") {
+        edited = edited.replace('\n', "\r\n");
+    }
+    Some(edited)
 }
 
 fn edit_mapping(mapping: &Mapping, old: &Value, new: &Value) -> Option<()> {
-    for key in old.as_object()?.keys().filter(|key| new.get(key).is_none()) {
-        mapping.remove(key.as_str());
+    for key in old.as_object()?.keys() {
+        if new.get(key).is_none() {
+            mapping.remove(key.as_str());
+        }
     }
-    for (key, value) in new
-        .as_object()?
-        .iter()
-        .filter(|(key, value)| old.get(key) != Some(value))
-    {
-        if mapping
+    for (key, value) in new.as_object()? {
+        if old.get(key) == Some(value) {
+            continue;
+        }
+        let edited = mapping
             .get(key.as_str())
-            .and_then(|node| edit_within(&node, &old[key], value))
-            .is_none()
-        {
-            mapping.set(key.as_str(), node(value, mapping.is_flow_style())?);
+            .and_then(|node| edit_within(&node, &old[key], value));
+        if edited.is_none() {
+            mapping.set(key.as_str(), to_node(value, mapping.is_flow_style())?);
         }
     }
     Some(())
@@ -118,22 +124,26 @@ fn edit_mapping(mapping: &Mapping, old: &Value, new: &Value) -> Option<()> {
 
 /// None if the node has to be replaced whole.
 fn edit_within(node: &YamlNode, old: &Value, new: &Value) -> Option<()> {
+    if old == new {
+        return Some(());
+    }
     match (old, new) {
-        _ if old == new => Some(()),
         (Value::Object(fields), Value::Object(_)) if !fields.is_empty() => {
             edit_mapping(node.as_mapping()?, old, new)
         }
-        (Value::Array(old), Value::Array(new)) if old.len() == new.len() => old
-            .iter()
-            .zip(new)
-            .enumerate()
-            .try_for_each(|(index, (old, new))| edit_within(&node.get_item(index)?, old, new)),
+        (Value::Array(old), Value::Array(new)) if old.len() == new.len() => {
+            for (index, (old_item, new_item)) in old.iter().zip(new).enumerate() {
+                edit_within(&node.get_item(index)?, old_item, new_item)?;
+            }
+            Some(())
+        }
         _ => None,
     }
 }
 
-fn node(value: &Value, is_in_flow: bool) -> Option<YamlNode> {
-    let text = if is_in_flow {
+/// The editor's node for `value`, in the style of the map that will hold it.
+fn to_node(value: &Value, is_flow_style: bool) -> Option<YamlNode> {
+    let text = if is_flow_style {
         format!("key: {value}")
     } else {
         to_yaml(&serde_json::json!({"key": value})).ok()?

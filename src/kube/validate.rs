@@ -3,12 +3,19 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use super::hpa::{Behavior, HpaSpec, MetricSource, MetricSpec, MetricType, ObjectReference};
+use strum::{VariantArray, VariantNames};
+
+use super::hpa::{
+    Behavior, HpaSpec, MetricSource, MetricSpec, MetricTarget, MetricType, ObjectReference,
+    ScalingPolicy, ScalingRules,
+};
+use super::names::{is_container_resource, is_dns_label};
 use crate::base::decode::{Fault, FaultKind};
 use crate::base::error::Error;
 use crate::base::path::KeyPath;
 
-/// Collects faults. Paths are relative to the spec, and are only built for a fault, since sweeps validate millions.
+/// Collects faults. Paths are relative to the spec, and are only built for a fault, since sweeps
+/// validate millions.
 #[derive(Default)]
 pub struct Validator {
     pub faults: Vec<Fault>,
@@ -23,28 +30,29 @@ impl Validator {
         });
     }
 
+    /// Records a fault that rules a simulation out.
     pub fn refuse(&mut self, path: impl Display, message: impl Display) {
         self.add(FaultKind::Fatal, path, message);
     }
 
-    /// Refused by the API server, but with no bearing on a simulation.
-    pub fn frown(&mut self, path: impl Display, message: impl Display) {
-        self.add(FaultKind::Plain, path, message);
+    /// Records a fault that the API server refuses, but that has no bearing on a simulation.
+    pub fn tolerate(&mut self, path: impl Display, message: impl Display) {
+        self.add(FaultKind::Tolerated, path, message);
     }
 
     pub fn in_range(&mut self, path: impl Display, value: Option<i32>, range: RangeInclusive<i32>) {
-        match (
-            value.filter(|value| !range.contains(value)),
-            range.into_inner(),
-        ) {
-            (None, _) => {}
-            (Some(value), (low, i32::MAX)) => {
-                self.refuse(path, format_args!("is {value}, and must be at least {low}"))
-            }
-            (Some(value), (low, high)) => self.refuse(
+        let Some(value) = value else { return };
+        if range.contains(&value) {
+            return;
+        }
+        let (low, high) = range.into_inner();
+        if high == i32::MAX {
+            self.refuse(path, format_args!("is {value}, and must be at least {low}"));
+        } else {
+            self.refuse(
                 path,
                 format_args!("is {value}, and must be {low} to {high}"),
-            ),
+            );
         }
     }
 
@@ -62,40 +70,27 @@ impl Validator {
         }
     }
 
-    /// `needs_group` is the rule of 1.34 that a target's apiVersion names a group; the beta versions never had it.
+    /// `needs_group` is the rule of 1.34 that a target's apiVersion names a group; the beta
+    /// versions never had it.
     pub fn hpa(&mut self, spec: &HpaSpec, needs_group: bool) {
         self.in_range("minReplicas", spec.min_replicas, 0..=i32::MAX);
         if spec.max_replicas == 0 {
             self.refuse("maxReplicas", "is missing or 0, and must be at least 1");
         } else {
-            self.in_range(
-                "maxReplicas",
-                Some(spec.max_replicas),
-                spec.min_replicas.unwrap_or(1).max(1)..=i32::MAX,
-            );
+            let lowest = spec.min_replicas.unwrap_or(1).max(1);
+            self.in_range("maxReplicas", Some(spec.max_replicas), lowest..=i32::MAX);
         }
-        let target = &spec.scale_target_ref;
-        self.reference("scaleTargetRef", target, needs_group);
-        let version = target.api_version.as_deref().unwrap_or_default();
-        let has_group = version
-            .split_once('/')
-            .is_some_and(|(group, _)| !group.is_empty());
-        if needs_group && target.kind != "ReplicationController" && !has_group {
-            self.frown(
-                "scaleTargetRef.apiVersion",
-                format_args!("is `{version}`, and must name a group, as apps/v1 does"),
-            );
-        }
+        self.scale_target(&spec.scale_target_ref, needs_group);
         for (index, metric) in spec.metrics.iter().enumerate() {
             self.metric(format_args!("metrics[{index}]"), metric, needs_group);
         }
-        let wakes = |metric: &MetricSpec| {
+        let works_without_pods = |metric: &MetricSpec| {
             matches!(
                 metric.kind(),
                 Some(MetricType::Object | MetricType::External)
             )
         };
-        if spec.min_replicas == Some(0) && !spec.metrics.iter().any(wakes) {
+        if spec.min_replicas == Some(0) && !spec.metrics.iter().any(works_without_pods) {
             self.refuse(
                 "minReplicas",
                 "is 0, which needs at least one Object or External metric in spec.metrics",
@@ -106,26 +101,38 @@ impl Validator {
         }
     }
 
+    fn scale_target(&mut self, target: &ObjectReference, needs_group: bool) {
+        self.reference("scaleTargetRef", target, needs_group);
+        let version = target.api_version.as_deref().unwrap_or_default();
+        let has_group = version
+            .split_once('/')
+            .is_some_and(|(group, _)| !group.is_empty());
+        if needs_group && target.kind != "ReplicationController" && !has_group {
+            self.tolerate(
+                "scaleTargetRef.apiVersion",
+                format_args!("is `{version}`, and must name a group, as apps/v1 does"),
+            );
+        }
+    }
+
     fn reference(&mut self, path: impl Display, reference: &ObjectReference, checks_version: bool) {
         self.path_segment(format_args!("{path}.kind"), &reference.kind);
         self.path_segment(format_args!("{path}.name"), &reference.name);
-        if let Some(version) = reference
-            .api_version
-            .as_ref()
-            .filter(|own| checks_version && own.matches('/').count() > 1)
-        {
-            self.frown(
+        let version = reference.api_version.as_deref().unwrap_or_default();
+        if checks_version && version.matches('/').count() > 1 {
+            self.tolerate(
                 format_args!("{path}.apiVersion"),
                 format_args!("is `{version}`, and must be GROUP/VERSION"),
             );
         }
     }
 
+    /// A name that becomes part of a URL of the API.
     fn path_segment(&mut self, path: impl Display, name: &str) {
         if name.is_empty() {
             self.refuse(path, "is required");
         } else if name == "." || name == ".." || name.contains(['/', '%']) {
-            self.frown(
+            self.tolerate(
                 path,
                 format_args!("is `{name}`, and may not be . or .. or hold / or %"),
             );
@@ -133,25 +140,28 @@ impl Validator {
     }
 
     fn metric(&mut self, path: impl Display, metric: &MetricSpec, checks_version: bool) {
-        self.one_of(
-            format_args!("{path}.type"),
-            &metric.r#type,
-            &MetricType::ALL.map(|kind| kind.names().0),
-        );
-        let Some(own) = metric.kind() else { return };
-        for kind in MetricType::ALL {
-            let path = format_args!("{path}.{}", kind.names().1);
-            match metric.block(kind) {
-                Some(source) if kind == own => self.source(path, source),
-                Some(_) => self.refuse(
+        let declared = &metric.r#type;
+        let allowed = <MetricType as VariantNames>::VARIANTS;
+        self.one_of(format_args!("{path}.type"), declared, allowed);
+        let Some(declared_kind) = metric.kind() else {
+            return;
+        };
+        for &kind in <MetricType as VariantArray>::VARIANTS {
+            let path = format_args!("{path}.{}", kind.block_key());
+            let block = metric.block(kind);
+            if kind == declared_kind {
+                match block {
+                    Some(source) => self.source(path, source),
+                    None => self.refuse(
+                        path,
+                        format_args!("is required when the type is {declared}"),
+                    ),
+                }
+            } else if block.is_some() {
+                self.refuse(
                     path,
-                    format_args!("is not allowed when the type is {}", metric.r#type),
-                ),
-                None if kind == own => self.refuse(
-                    path,
-                    format_args!("is required when the type is {}", metric.r#type),
-                ),
-                None => {}
+                    format_args!("is not allowed when the type is {declared}"),
+                );
             }
         }
         if let Some(object) = &metric.object {
@@ -191,6 +201,11 @@ impl Validator {
             );
         }
         let path = format_args!("{path}.target");
+        self.target_values(path, target);
+        self.target_choice(path, kind, target);
+    }
+
+    fn target_values(&mut self, path: impl Display, target: &MetricTarget) {
         self.one_of(
             format_args!("{path}.type"),
             &target.r#type,
@@ -212,109 +227,83 @@ impl Validator {
                 );
             }
         }
-        let (other_key, has_other) = match kind {
-            MetricType::Resource | MetricType::ContainerResource => {
-                ("averageUtilization", target.average_utilization.is_some())
+    }
+
+    /// A target needs `averageValue`, or the one other field that its kind of metric allows.
+    fn target_choice(&mut self, path: impl Display, kind: MetricType, target: &MetricTarget) {
+        let has_average = target.average_value.is_some();
+        if kind == MetricType::Pods {
+            if !has_average {
+                self.refuse(format_args!("{path}.averageValue"), "is required");
             }
-            MetricType::Pods => ("", false),
-            MetricType::Object | MetricType::External => ("value", target.value.is_some()),
+            return;
+        }
+        let (other_key, has_other) = if kind.is_resource() {
+            ("averageUtilization", target.average_utilization.is_some())
+        } else {
+            ("value", target.value.is_some())
         };
-        match (target.average_value.is_some(), has_other) {
-            (false, false) if kind == MetricType::Pods => {
-                self.refuse(format_args!("{path}.averageValue"), "is required")
-            }
-            (false, false) => self.refuse(path, format_args!("needs {other_key} or averageValue")),
-            (true, true) if kind != MetricType::Object => {
-                self.refuse(
-                    path,
-                    format_args!("may have {other_key} or averageValue, not both"),
-                );
-            }
-            _ => {}
+        if !has_average && !has_other {
+            self.refuse(path, format_args!("needs {other_key} or averageValue"));
+        } else if has_average && has_other && kind != MetricType::Object {
+            self.refuse(
+                path,
+                format_args!("may have {other_key} or averageValue, not both"),
+            );
         }
     }
 
     pub fn behavior(&mut self, path: &str, behavior: &Behavior) {
-        for (key, rules) in behavior.directions() {
-            let path = format_args!("{path}.{key}");
-            let window = rules.stabilization_window_seconds;
-            self.in_range(
-                format_args!("{path}.stabilizationWindowSeconds"),
-                window,
-                0..=3600,
-            );
-            if let Some(select) = &rules.select_policy {
-                self.one_of(
-                    format_args!("{path}.selectPolicy"),
-                    select,
-                    &["Max", "Min", "Disabled"],
-                );
-            }
-            let policies = rules.policies.as_deref().unwrap_or_default();
-            if policies.is_empty() {
-                self.refuse(format_args!("{path}.policies"), "needs at least one policy");
-            }
-            for (index, policy) in policies.iter().enumerate() {
-                let path = format_args!("{path}.policies[{index}]");
-                self.one_of(
-                    format_args!("{path}.type"),
-                    &policy.r#type,
-                    &["Pods", "Percent"],
-                );
-                self.in_range(
-                    format_args!("{path}.value"),
-                    Some(policy.value),
-                    1..=i32::MAX,
-                );
-                self.in_range(
-                    format_args!("{path}.periodSeconds"),
-                    Some(policy.period_seconds),
-                    1..=1800,
-                );
-            }
-            if let Some(tolerance) = rules.tolerance.filter(|tolerance| tolerance.signum() < 0) {
-                self.refuse(
-                    format_args!("{path}.tolerance"),
-                    format_args!("is {tolerance}, and must be at least 0"),
-                );
-            }
+        for (direction, rules) in behavior.directions() {
+            self.scaling_rules(format_args!("{path}.{direction}"), rules);
         }
     }
-}
 
-fn is_word(text: &str, edge: fn(char) -> bool, inside: &str) -> bool {
-    text.starts_with(edge)
-        && text.ends_with(edge)
-        && text.chars().all(|c| edge(c) || inside.contains(c))
-}
+    fn scaling_rules(&mut self, path: impl Display, rules: &ScalingRules) {
+        self.in_range(
+            format_args!("{path}.stabilizationWindowSeconds"),
+            rules.stabilization_window_seconds,
+            0..=3600,
+        );
+        if let Some(select) = &rules.select_policy {
+            self.one_of(
+                format_args!("{path}.selectPolicy"),
+                select,
+                &["Max", "Min", "Disabled"],
+            );
+        }
+        let policies = rules.policies.as_deref().unwrap_or_default();
+        if policies.is_empty() {
+            self.refuse(format_args!("{path}.policies"), "needs at least one policy");
+        }
+        for (index, policy) in policies.iter().enumerate() {
+            self.scaling_policy(format_args!("{path}.policies[{index}]"), policy);
+        }
+        if let Some(tolerance) = rules.tolerance
+            && tolerance.signum() < 0
+        {
+            self.refuse(
+                format_args!("{path}.tolerance"),
+                format_args!("is {tolerance}, and must be at least 0"),
+            );
+        }
+    }
 
-fn is_dns_word(text: &str) -> bool {
-    is_word(text, |c| c.is_ascii_lowercase() || c.is_ascii_digit(), "-")
-}
-
-pub fn is_dns_label(text: &str) -> bool {
-    text.len() <= 63 && is_dns_word(text)
-}
-
-pub fn is_dns_subdomain(text: &str) -> bool {
-    text.len() <= 253 && text.split('.').all(is_dns_word)
-}
-
-pub fn is_label_value(text: &str) -> bool {
-    text.is_empty() || (text.len() <= 63 && is_word(text, |c| c.is_ascii_alphanumeric(), "-_."))
-}
-
-pub fn is_qualified_name(text: &str) -> bool {
-    let (prefix, name) = text
-        .split_once('/')
-        .map_or((None, text), |(prefix, name)| (Some(prefix), name));
-    prefix.is_none_or(is_dns_subdomain) && !name.is_empty() && is_label_value(name)
-}
-
-fn is_container_resource(name: &str) -> bool {
-    let standard =
-        ["cpu", "memory", "ephemeral-storage"].contains(&name) || name.starts_with("hugepages-");
-    let extended =
-        name.contains("kubernetes.io/") || (name.contains('/') && !name.starts_with("requests."));
-    is_qualified_name(name) && (standard || extended)
+    fn scaling_policy(&mut self, path: impl Display, policy: &ScalingPolicy) {
+        self.one_of(
+            format_args!("{path}.type"),
+            &policy.r#type,
+            &["Pods", "Percent"],
+        );
+        self.in_range(
+            format_args!("{path}.value"),
+            Some(policy.value),
+            1..=i32::MAX,
+        );
+        self.in_range(
+            format_args!("{path}.periodSeconds"),
+            Some(policy.period_seconds),
+            1..=1800,
+        );
+    }
 }

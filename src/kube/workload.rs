@@ -1,4 +1,5 @@
-//! What an autoscaler scales: a Deployment, StatefulSet, ReplicaSet, Argo Rollout, or anything with a pod template.
+//! What an autoscaler scales: a Deployment, StatefulSet, ReplicaSet, Argo Rollout, or anything with
+//! a pod template.
 
 use std::sync::Arc;
 
@@ -6,10 +7,11 @@ use serde_json::Value;
 
 use super::autoscaler::AutoscalerManifest;
 use super::bundle::{Bundle, Object};
-use super::pod::{MAX_CONTAINERS, PodSpec};
+use super::pod::{Container, MAX_CONTAINERS, PodSpec};
 use super::{istio, template};
 use crate::base::decode::decode;
-use crate::base::error::{Result, error};
+use crate::base::document::Document;
+use crate::base::error::{ErrorKind, Result, error};
 use crate::base::path::KeyPath;
 
 #[derive(Debug)]
@@ -23,60 +25,90 @@ pub struct Workload {
 impl Workload {
     /// The autoscaler's target, if the bundle holds it.
     pub fn find(bundle: &Bundle, autoscaler: &AutoscalerManifest) -> Result<Option<Self>> {
-        let ((kind, name), namespace) = (
-            autoscaler.spec.target(),
-            autoscaler.object.namespace.as_deref(),
-        );
+        let (kind, name) = autoscaler.spec.target();
+        let namespace = autoscaler.object.namespace.as_deref();
         let Some(object) = bundle.find_one(kind, name, namespace)? else {
             return Ok(None);
         };
         let namespace = namespace.or(object.namespace.as_deref());
-        // A Rollout may borrow its template from a Deployment.
-        let borrowed = &object.document.value["spec"]["workloadRef"];
-        let holder = match borrowed["kind"].as_str().zip(borrowed["name"].as_str()) {
-            Some((kind, name)) => bundle.find_one(kind, name, namespace)?,
-            None => Some(object),
-        };
-        let Some(document) = holder.map(|holder| &holder.document) else {
+        let Some(owner) = template_owner(bundle, object, namespace)? else {
             return Ok(None);
         };
-        let path = KeyPath::of("spec.template.spec");
-        let Some(written) = path.get(&document.value) else {
+        let Some(mut pod) = read_pod(&owner.document)? else {
             return Ok(None);
         };
-        let mut pod: PodSpec = decode(written, &mut Vec::new()).map_err(|fault| {
-            let path = path.join(&fault.path);
-            match path.get(&document.value).and_then(template::placeholder) {
-                Some(text) => {
-                    template::render_it_first(&document.source, text).at(document.place(&path))
-                }
-                None => document.blame(&path, fault.error),
-            }
-        })?;
-        if pod.containers.is_empty()
-            || pod.containers.len() + pod.init_containers.len() > MAX_CONTAINERS
+        let mut has_injected_proxy = false;
+        if let Some(proxy) = injected_proxy(bundle, &owner.document, namespace)?
+            && pod.running().all(|container| container.name != proxy.name)
         {
-            return Err(document.blame(
-                &path.key("containers"),
-                error!("a pod has 1 to {MAX_CONTAINERS} containers"),
-            ));
+            pod.containers.push(proxy);
+            has_injected_proxy = true;
         }
-        let namespace =
-            namespace.and_then(|name| bundle.find_one("Namespace", name, None).ok().flatten());
-        let labels = namespace.map_or(&Value::Null, |namespace| {
-            &namespace.document.value["metadata"]["labels"]
-        });
-        let proxy = istio::injected_proxy(&document.value["spec"]["template"]["metadata"], labels)
-            .map_err(|cause| {
-                cause.at(document.place(&KeyPath::of("spec.template.metadata.annotations")))
-            })?
-            .filter(|proxy| pod.running().all(|container| container.name != proxy.name));
-        let has_injected_proxy = proxy.is_some();
-        pod.containers.extend(proxy);
         Ok(Some(Self {
             object: Arc::clone(object),
             pod,
             has_injected_proxy,
         }))
     }
+}
+
+/// The object that holds the pod template: a Rollout may borrow its template from a Deployment.
+fn template_owner<'a>(
+    bundle: &'a Bundle,
+    workload: &'a Arc<Object>,
+    namespace: Option<&str>,
+) -> Result<Option<&'a Arc<Object>>> {
+    let reference = &workload.document.value["spec"]["workloadRef"];
+    match (reference["kind"].as_str(), reference["name"].as_str()) {
+        (Some(kind), Some(name)) => bundle.find_one(kind, name, namespace),
+        _ => Ok(Some(workload)),
+    }
+}
+
+/// None if the object has no pod template.
+fn read_pod(document: &Document) -> Result<Option<PodSpec>> {
+    let path = KeyPath::of("spec.template.spec");
+    let Some(written) = path.get(&document.value) else {
+        return Ok(None);
+    };
+    let pod: PodSpec = decode(written, &mut Vec::new()).map_err(|fault| {
+        let path = path.join(&fault.path);
+        let error = match path.get(&document.value).and_then(template::placeholder) {
+            Some(text) => {
+                template::render_it_first(&document.source, text).at(document.place(&path))
+            }
+            None => document.blame(&path, fault.error),
+        };
+        error.of_kind(ErrorKind::Manifest)
+    })?;
+    let wrong_count = |kind| {
+        let error = error!("a pod has 1 to {MAX_CONTAINERS} containers").of_kind(kind);
+        document.blame(&path.clone().key("containers"), error)
+    };
+    if pod.containers.is_empty() {
+        return Err(wrong_count(ErrorKind::Manifest));
+    }
+    if pod.containers.len() + pod.init_containers.len() > MAX_CONTAINERS {
+        return Err(wrong_count(ErrorKind::Limit));
+    }
+    Ok(Some(pod))
+}
+
+/// The proxy that Istio would add to this object's pods.
+fn injected_proxy(
+    bundle: &Bundle,
+    document: &Document,
+    namespace: Option<&str>,
+) -> Result<Option<Container>> {
+    let namespace_labels = match namespace.map(|name| bundle.find_one("Namespace", name, None)) {
+        Some(Ok(Some(namespace))) => &namespace.document.value["metadata"]["labels"],
+        _ => &Value::Null,
+    };
+    let pod_metadata = &document.value["spec"]["template"]["metadata"];
+    istio::injected_proxy(pod_metadata, namespace_labels).map_err(|error| {
+        let annotations = KeyPath::of("spec.template.metadata.annotations");
+        error
+            .at(document.place(&annotations))
+            .of_kind(ErrorKind::Manifest)
+    })
 }

@@ -4,7 +4,20 @@
 #[derive(Debug, Clone, PartialEq, serde::Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 #[non_exhaustive]
-pub enum ManifestNote {}
+pub enum ManifestNote {
+    /// The manifest was converted to autoscaling/v2.
+    ConvertedToV2 {
+        /// The version that it had.
+        api_version: String,
+        /// The release that stopped serving that version. None if the version is still served,
+        /// but has no fields for the new settings.
+        removed_in: Option<String>,
+    },
+    /// The autoscaler's YAML document was written afresh, and lost its comments.
+    DocumentRewritten,
+    /// The whole file was written afresh, and lost its comments.
+    FileRewritten,
+}
 
 impl From<ManifestNote> for super::Note {
     fn from(note: ManifestNote) -> Self {

@@ -1,0 +1,174 @@
+//! An HPA or a ScaledObject, converted, defaulted and validated as the API server would.
+
+mod metadata;
+mod read;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::bundle::Object;
+use super::hpa::{Behavior, HpaSpec};
+use super::scaled_object::{BEHAVIOR_PATH, ScaledObjectSpec};
+use super::validate::Validator;
+use crate::base::decode::{Fault, FaultKind, decode_known};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::path::KeyPath;
+
+/// An autoscaler's settings, with their defaults. An HPA's are in the form of autoscaling/v2.
+#[derive(Debug, Clone, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "the large one is the usual one")]
+pub enum Spec {
+    Hpa(HpaSpec),
+    ScaledObject(Box<ScaledObjectSpec>),
+}
+
+/// An autoscaler as it was read from a user's file.
+#[derive(Debug, Clone)]
+pub struct AutoscalerManifest {
+    pub object: Arc<Object>,
+    pub api_version: String,
+    pub annotations: BTreeMap<String, String>,
+    pub spec: Spec,
+    /// Why the API server would refuse it. Paths start at the object's root.
+    pub faults: Vec<Fault>,
+    /// Annotations that hold malformed JSON, which the API server drops in silence.
+    pub ignored_annotations: Vec<String>,
+}
+
+impl AutoscalerManifest {
+    /// The fault as an error with its file, line and field.
+    pub fn blame(&self, fault: &Fault) -> Error {
+        let document = &self.object.document;
+        // Validation sees the spec as v2, but the user should be shown the field that they wrote.
+        let v1_target = KeyPath::of("spec.targetCPUUtilizationPercentage");
+        let is_v1_target = self.api_version == "autoscaling/v1"
+            && fault.path.has_key("averageUtilization")
+            && v1_target.get(&document.value).is_some();
+        let path = if is_v1_target {
+            &v1_target
+        } else {
+            &fault.path
+        };
+        document
+            .blame(path, fault.error.clone())
+            .of_kind(ErrorKind::Manifest)
+    }
+
+    /// The release that stopped serving this apiVersion, if one has.
+    pub fn removed_in(&self) -> Option<&'static str> {
+        match self.api_version.as_str() {
+            "autoscaling/v2beta1" => Some("1.25"),
+            "autoscaling/v2beta2" => Some("1.26"),
+            _ => None,
+        }
+    }
+}
+
+impl Spec {
+    pub fn to_value(&self) -> Value {
+        match self {
+            Spec::Hpa(spec) => wire_value(spec),
+            Spec::ScaledObject(spec) => wire_value(spec),
+        }
+    }
+
+    /// A defaulted spec of the same kind as this one, not yet validated.
+    pub fn decode_alike(&self, value: &Value) -> Result<Spec, Fault> {
+        let mut spec = match self {
+            Spec::Hpa(_) => Spec::Hpa(decode_known(value)?),
+            Spec::ScaledObject(_) => Spec::ScaledObject(decode_known(value)?),
+        };
+        spec.set_defaults();
+        Ok(spec)
+    }
+
+    /// The first reason for refusal that bears on a simulation.
+    pub fn refusal(&self) -> Option<Fault> {
+        let mut validator = Validator::default();
+        self.validate(&mut validator, false);
+        validator
+            .faults
+            .into_iter()
+            .find(|fault| fault.kind == FaultKind::Fatal)
+    }
+
+    fn set_defaults(&mut self) {
+        match self {
+            Spec::Hpa(spec) => spec.set_defaults(),
+            Spec::ScaledObject(spec) => spec.set_defaults(),
+        }
+    }
+
+    fn validate(&self, validator: &mut Validator, needs_group: bool) {
+        match self {
+            Spec::Hpa(spec) => validator.hpa(spec, needs_group),
+            Spec::ScaledObject(spec) => spec.validate(validator),
+        }
+    }
+
+    /// The kind and name of what is scaled.
+    pub fn target(&self) -> (&str, &str) {
+        match self {
+            Spec::Hpa(spec) => (&spec.scale_target_ref.kind, &spec.scale_target_ref.name),
+            Spec::ScaledObject(spec) => {
+                let target = &spec.scale_target_ref;
+                (target.kind.as_deref().unwrap_or("Deployment"), &target.name)
+            }
+        }
+    }
+
+    pub fn behavior(&self) -> Option<&Behavior> {
+        match self {
+            Spec::Hpa(spec) => spec.behavior.as_ref(),
+            Spec::ScaledObject(spec) => spec.behavior(),
+        }
+    }
+
+    /// Where this kind keeps the fields that both kinds have.
+    pub fn keys(&self) -> SpecKeys {
+        match self {
+            Spec::Hpa(_) => SpecKeys {
+                prefix: "hpa",
+                min: "minReplicas",
+                max: "maxReplicas",
+                behavior: "behavior",
+            },
+            Spec::ScaledObject(_) => SpecKeys {
+                prefix: "scaledObject",
+                min: "minReplicaCount",
+                max: "maxReplicaCount",
+                behavior: BEHAVIOR_PATH,
+            },
+        }
+    }
+}
+
+/// The names that an HPA or a ScaledObject has for the fields that they share.
+#[derive(Debug, Clone, Copy)]
+pub struct SpecKeys {
+    /// What `--set` and `sweep` paths into the spec begin with.
+    pub prefix: &'static str,
+    pub min: &'static str,
+    pub max: &'static str,
+    pub behavior: &'static str,
+}
+
+/// As JSON, without the absent fields.
+pub fn wire_value(typed: &impl Serialize) -> Value {
+    fn prune(value: &mut Value) {
+        match value {
+            Value::Object(map) => {
+                map.retain(|_, field| !field.is_null());
+                map.values_mut().for_each(prune);
+            }
+            Value::Array(items) => items.iter_mut().for_each(prune),
+            _ => {}
+        }
+    }
+    let mut value = serde_json::to_value(typed).unwrap_or_default();
+    prune(&mut value);
+    value
+}
