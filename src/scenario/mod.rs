@@ -8,6 +8,7 @@ mod assemble;
 mod build;
 mod cluster;
 mod draft;
+mod field;
 mod keda;
 mod load;
 mod memory;
@@ -20,6 +21,7 @@ pub mod settings;
 mod signal;
 mod span;
 mod traces;
+mod variants;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -27,6 +29,7 @@ use std::sync::Arc;
 pub use build::wanted_signals;
 pub use cluster::{Cluster, within};
 pub use draft::{Draft, is_scenario_file, name_of, scenario_in};
+pub use field::Stage;
 pub use load::{Load, RECORDED_REPLICAS, unit_of};
 pub use memory::ScenarioBuilder;
 pub use metrics::{resource_metrics, signal_names};
@@ -37,6 +40,7 @@ pub use overrides::{
 };
 pub use pod::Pod;
 pub use signal::Files;
+pub use variants::{SpecCursor, SpecVariants};
 
 use self::settings::Settings;
 use self::traces::Traces;

@@ -9,16 +9,23 @@ use serde_json::Value;
 use super::Progress;
 use crate::base::decode::{Fault, decode_known};
 use crate::base::document;
-use crate::base::error::{Error, Result, error};
+use crate::base::error::{Error, ErrorKind, Result, error};
 use crate::base::path::KeyPath;
 use crate::base::words;
-use crate::scenario::{Override, Scenario, SpecEditor, is_spec_path};
+use crate::scenario::{Override, Scenario, SpecCursor, SpecVariants, Stage, is_spec_path};
 use crate::sim::{Demand, Model, Scores, Simulator};
 
 /// Their scores take 680 MB.
 pub const MAX_CONFIGURATIONS: usize = 5_000_000;
 const MAX_AXES: usize = 200;
+/// How many of each axis's first values are tried before the simulations start.
+const VALUES_TRIED_FIRST: usize = 50;
+/// A grid is cut into at least this many chunks, so that every thread has work.
+const FEWEST_CHUNKS: usize = 16;
+/// A large grid is cut into about this many.
+const USUAL_CHUNKS: usize = 512;
 
+/// One setting, and the values that it takes.
 #[derive(Debug, Clone)]
 pub struct Axis {
     /// As the user wrote it.
@@ -72,34 +79,26 @@ impl Axis {
         })
     }
 
-    /// The simulator shares more work between neighbours that differ only on an axis of a higher rank.
-    fn rank(&self) -> u8 {
-        let has = |keys: &[&str]| keys.iter().any(|key| self.path.has_key(key));
-        match () {
-            () if !is_spec_path(&self.path) => 0,
-            () if has(&["policies", "selectPolicy"]) => 4,
-            () if has(&["minReplicas", "maxReplicas"]) => 3,
-            () if has(&["stabilizationWindowSeconds"]) => 2,
-            () => 1,
-        }
+    fn override_at(&self, position: usize) -> Override {
+        (self.path.clone(), self.values[position].clone())
     }
 }
 
 impl Range {
     fn values(&self) -> Result<Vec<Value>> {
-        let (from, to, step) = (self.from, self.to, self.step.unwrap_or(1.0));
-        if !(step > 0.0 && from <= to) {
+        let step = self.step.unwrap_or(1.0);
+        if !(step > 0.0 && self.from <= self.to) {
             return Err(error!(
                 "a range needs `from` at most `to`, and a `step` above 0"
             ));
         }
-        let count = ((to - from) / step + 1e-9).floor() + 1.0;
+        // The margin keeps `to` in the range when the division falls just short of a whole number.
+        let count = ((self.to - self.from) / step + 1e-9).floor() + 1.0;
         check_size(count)?;
         // Rounding keeps 0.1 + 0.2 from being written as 0.30000000000000004.
         let tidy = |value: f64| format!("{value:.12e}").parse().unwrap_or(value);
-        Ok((0..count as usize)
-            .map(|index| document::number(tidy(from + index as f64 * step)))
-            .collect())
+        let value_at = |index| document::number(tidy(self.from + index as f64 * step));
+        Ok((0..count as usize).map(value_at).collect())
     }
 }
 
@@ -107,49 +106,46 @@ fn check_size(size: f64) -> Result<()> {
     if size <= MAX_CONFIGURATIONS as f64 {
         return Ok(());
     }
-    let (size, limit) = (
-        words::number(size),
-        words::number(MAX_CONFIGURATIONS as f64),
-    );
+    let size = words::number(size);
+    let limit = words::number(MAX_CONFIGURATIONS as f64);
     Err(
         error!("this makes {size} configurations, beyond the limit of {limit}")
-            .help("take coarser steps, or fewer settings"),
+            .help("take coarser steps, or fewer settings")
+            .of_kind(ErrorKind::Limit),
     )
 }
 
 impl Grid {
+    /// The axes of the latest stages vary fastest, so that neighbouring runs share the most work.
     pub fn new(axes: Vec<Axis>) -> Self {
         let mut order: Vec<usize> = (0..axes.len()).collect();
-        order.sort_by_key(|&axis| axes[axis].rank());
+        order.sort_by_key(|&axis| Stage::of(&axes[axis].path));
         Self { axes, order }
     }
 
     /// The scenario's `sweep` block.
     pub fn of(scenario: &Scenario) -> Result<Self> {
-        let (mut axes, mut size) = (Vec::<Axis>::new(), 1.0);
-        let whole = |error| {
+        let sweep = &scenario.settings().sweep;
+        let blame_block = |error| {
             scenario
                 .draft
                 .blame(Fault::fatal(KeyPath::of("sweep"), error))
         };
-        if scenario.settings().sweep.len() > MAX_AXES {
-            return Err(whole(error!(
-                "has more than the limit of {MAX_AXES} settings"
-            )));
+        if sweep.len() > MAX_AXES {
+            let error = error!("has more than the limit of {MAX_AXES} settings");
+            return Err(blame_block(error.of_kind(ErrorKind::Limit)));
         }
-        for (key, written) in &scenario.settings().sweep {
-            let mut axis = Axis::read(key, written).map_err(|error| blame(scenario, key, error))?;
+        let mut axes = Vec::new();
+        let mut size = 1.0;
+        for (key, written) in sweep {
+            let axis = Axis::read(key, written).map_err(|error| blame(scenario, key, error))?;
             size *= axis.values.len() as f64;
-            // Past the limit only the size is still wanted.
-            axis.values.truncate(if size > MAX_CONFIGURATIONS as f64 {
-                0
-            } else {
-                usize::MAX
-            });
-            axis.values.shrink_to_fit();
-            axes.push(axis);
+            // Past the limit only the size is still wanted, for the error.
+            if size <= MAX_CONFIGURATIONS as f64 {
+                axes.push(axis);
+            }
         }
-        check_size(size).map_err(whole)?;
+        check_size(size).map_err(blame_block)?;
         Ok(Self::new(axes))
     }
 
@@ -157,30 +153,32 @@ impl Grid {
         self.axes.iter().map(|axis| axis.values.len()).product()
     }
 
-    /// The position on each axis of the `number`th combination, where `order` goes from the slowest to the fastest.
-    fn positions(
-        &self,
-        mut number: usize,
-        order: impl DoubleEndedIterator<Item = usize>,
-    ) -> Vec<usize> {
-        let mut positions = vec![0; self.axes.len()];
-        for axis in order.rev() {
-            let length = self.axes[axis].values.len();
-            (positions[axis], number) = (number % length, number / length);
-        }
-        positions
-    }
-
+    /// A configuration's position on each axis.
     pub fn choice(&self, configuration: usize) -> Vec<usize> {
-        self.positions(configuration, 0..self.axes.len())
+        let mut choice = vec![0; self.axes.len()];
+        self.locate(configuration, 0..self.axes.len(), &mut choice);
+        choice
     }
 
     pub fn overrides(&self, configuration: usize) -> Vec<Override> {
-        self.axes
-            .iter()
-            .zip(self.choice(configuration))
-            .map(|(axis, at)| (axis.path.clone(), axis.values[at].clone()))
+        let chosen = self.axes.iter().zip(self.choice(configuration));
+        chosen
+            .map(|(axis, position)| axis.override_at(position))
             .collect()
+    }
+
+    /// Fills `choice` with the `number`th combination, where `order` lists the slowest axis first.
+    fn locate(
+        &self,
+        mut number: usize,
+        order: impl DoubleEndedIterator<Item = usize>,
+        choice: &mut [usize],
+    ) {
+        for axis in order.rev() {
+            let length = self.axes[axis].values.len();
+            choice[axis] = number % length;
+            number /= length;
+        }
     }
 
     /// `score` is given each valid configuration's model and demand.
@@ -188,63 +186,72 @@ impl Grid {
     where
         F: Fn(&mut Simulator, Model, &Arc<Demand>) -> Scores + Sync,
     {
-        let spec_paths = self
-            .axes
-            .iter()
-            .map(|axis| &axis.path)
-            .filter(|path| is_spec_path(path));
-        let editor = SpecEditor::new(&scenario.spec, spec_paths)
-            .map_err(|fault| blame(scenario, &fault.path.to_string(), fault.error))?;
-        let worker = || Worker {
-            grid: &self,
-            base: scenario,
-            editor: &editor,
-            varied: None,
-        };
-        // A mistake in a value shows before the long part starts.
-        for (index, axis) in self.axes.iter().enumerate() {
-            let (mut worker, mut choice) = (worker(), vec![0; self.axes.len()]);
-            for at in (0..axis.values.len())
-                .take(50)
-                .chain([axis.values.len() - 1])
-            {
-                choice[index] = at;
-                worker.model(&choice)?;
-            }
-        }
-        let size = self.size();
-        let alike: usize = self
-            .axes
-            .iter()
-            .filter(|axis| axis.rank() >= 3)
-            .map(|axis| axis.values.len())
-            .product();
-        let chunk = if alike * 16 <= size {
-            alike * (size / 512 / alike).max(1)
-        } else {
-            size.div_ceil(16)
-        };
-        let mut scores = vec![Scores::EMPTY; size];
-        progress.begin("configurations", size);
+        let variants = self.compile(scenario)?;
+        let new_worker = || Worker::new(&self, scenario, &variants);
+        self.try_first_values(new_worker())?;
+
+        let chunk_size = self.chunk_size();
+        let mut scores = vec![Scores::EMPTY; self.size()];
+        progress.begin("configurations", scores.len());
         // Threads take chunks one at a time, since some regions of a grid cost many times more than others.
-        let failures = scores.chunks_mut(chunk).enumerate().par_bridge().map_init(
-            || (worker(), Simulator::default()),
-            |(worker, simulator), (index, scores)| {
-                for (slot, number) in scores.iter_mut().zip(index * chunk..) {
-                    match worker.model(&self.positions(number, self.order.iter().copied())) {
+        let chunks = scores.chunks_mut(chunk_size).enumerate().par_bridge();
+        let failures = chunks.map_init(
+            || (new_worker(), Simulator::default()),
+            |(worker, simulator), (index, chunk)| {
+                let mut choice = vec![0; self.axes.len()];
+                for (slot, number) in chunk.iter_mut().zip(index * chunk_size..) {
+                    self.locate(number, self.order.iter().copied(), &mut choice);
+                    match worker.model(&choice) {
                         Ok(Some((model, demand))) => *slot = score(simulator, model, &demand),
                         Ok(None) => {}
                         Err(error) => return Some((number, error)),
                     }
                 }
-                progress.advance(scores.len());
+                progress.advance(chunk.len());
                 None
             },
         );
-        if let Some((_, first)) = failures.flatten().min_by_key(|failure| failure.0) {
-            return Err(first);
+        // The earliest failure is the same for any number of threads.
+        if let Some((_, error)) = failures.flatten().min_by_key(|&(number, _)| number) {
+            return Err(error);
         }
         Ok(Results { grid: self, scores })
+    }
+
+    fn compile(&self, scenario: &Scenario) -> Result<SpecVariants<'_>> {
+        let in_spec = self.axes.iter().filter(|axis| is_spec_path(&axis.path));
+        let axes: Vec<_> = in_spec.map(|axis| (&axis.path, &axis.values[..])).collect();
+        SpecVariants::new(&scenario.spec, &axes)
+            .map_err(|fault| blame(scenario, &fault.path.to_string(), fault.error))
+    }
+
+    /// Shows a mistake in a value before the long part starts.
+    fn try_first_values(&self, mut worker: Worker<'_>) -> Result<()> {
+        for (index, axis) in self.axes.iter().enumerate() {
+            let mut choice = vec![0; self.axes.len()];
+            let last = axis.values.len() - 1;
+            for position in (0..last.min(VALUES_TRIED_FIRST)).chain([last]) {
+                choice[index] = position;
+                worker.model(&choice)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs that differ only in their bounds and rate policies share the most, so each such family
+    /// stays in one chunk, if the grid has enough families.
+    fn chunk_size(&self) -> usize {
+        let late_axes = self
+            .axes
+            .iter()
+            .filter(|axis| Stage::of(&axis.path) >= Stage::Bounds);
+        let family_size: usize = late_axes.map(|axis| axis.values.len()).product();
+        let families = self.size() / family_size;
+        if families >= FEWEST_CHUNKS {
+            family_size * (families / USUAL_CHUNKS).max(1)
+        } else {
+            self.size().div_ceil(FEWEST_CHUNKS)
+        }
     }
 }
 
@@ -254,66 +261,87 @@ fn blame(scenario: &Scenario, key: &str, error: Error) -> Error {
         .blame(Fault::fatal(KeyPath::of("sweep").key(key), error))
 }
 
+/// Makes one configuration's model after another, keeping what they have in common.
 struct Worker<'a> {
     grid: &'a Grid,
     base: &'a Scenario,
-    editor: &'a SpecEditor,
-    /// The scenario for the last positions on the axes that lie outside the spec.
-    varied: Option<(Vec<usize>, Scenario)>,
+    /// The indices of the axes within the autoscaler's spec, and of those outside it.
+    spec_axes: Vec<usize>,
+    scenario_axes: Vec<usize>,
+    cursor: SpecCursor<'a>,
+    /// The latest position on each of `spec_axes`.
+    spec_positions: Vec<usize>,
+    /// The scenario for the latest positions on `scenario_axes`, and those positions.
+    varied: Option<Scenario>,
+    varied_positions: Vec<usize>,
 }
 
-impl Worker<'_> {
-    /// None if the API server would refuse it.
-    fn model(&mut self, choice: &[usize]) -> Result<Option<(Model, Arc<Demand>)>> {
-        let chosen = |in_spec: bool| {
-            self.grid
-                .axes
-                .iter()
-                .zip(choice)
-                .filter(move |(axis, _)| is_spec_path(&axis.path) == in_spec)
-        };
-        let outside: Vec<usize> = chosen(false).map(|(_, &at)| at).collect();
-        if !outside.is_empty()
-            && self
-                .varied
-                .as_ref()
-                .is_none_or(|varied| varied.0 != outside)
-        {
-            let overrides: Vec<_> = chosen(false)
-                .map(|(axis, &at)| (axis.path.clone(), axis.values[at].clone()))
-                .collect();
-            self.varied = Some((outside, self.base.with(&overrides)?));
+impl<'a> Worker<'a> {
+    fn new(grid: &'a Grid, base: &'a Scenario, variants: &'a SpecVariants<'a>) -> Self {
+        let (spec_axes, scenario_axes) =
+            (0..grid.axes.len()).partition(|&axis| is_spec_path(&grid.axes[axis].path));
+        Self {
+            grid,
+            base,
+            spec_axes,
+            scenario_axes,
+            cursor: variants.cursor(),
+            spec_positions: Vec::new(),
+            varied: None,
+            varied_positions: Vec::new(),
         }
-        let spec = self
-            .editor
-            .apply(chosen(true).map(|(axis, &at)| &axis.values[at]))
-            .map_err(|fault| {
-                let path = KeyPath::of(self.base.spec.keys().prefix).join(&fault.path);
-                let axis = self.grid.axes.iter().find(|axis| {
-                    axis.path.0.starts_with(&path.0) || path.0.starts_with(&axis.path.0)
-                });
-                blame(
-                    self.base,
-                    &axis.map_or_else(|| path.to_string(), |axis| axis.key.clone()),
-                    fault.error,
-                )
-            })?;
-        let scenario = self.varied.as_ref().map_or(self.base, |varied| &varied.1);
-        spec.refusal()
-            .is_none()
-            .then(|| scenario.model_of(&spec))
-            .transpose()
+    }
+
+    /// None if the API server would refuse the configuration.
+    fn model(&mut self, choice: &[usize]) -> Result<Option<(Model, Arc<Demand>)>> {
+        self.vary_scenario(choice)?;
+        self.spec_positions.clear();
+        self.spec_positions
+            .extend(self.spec_axes.iter().map(|&axis| choice[axis]));
+        let scenario = self.varied.as_ref().unwrap_or(self.base);
+        match self.cursor.move_to(&self.spec_positions) {
+            Ok(Some(spec)) => scenario.model_of(spec).map(Some),
+            Ok(None) => Ok(None),
+            Err(fault) => Err(self.blame_axis(fault)),
+        }
+    }
+
+    fn vary_scenario(&mut self, choice: &[usize]) -> Result<()> {
+        let axes = self.scenario_axes.iter();
+        let positions = axes.clone().map(|&axis| choice[axis]);
+        if positions.clone().eq(self.varied_positions.iter().copied()) {
+            return Ok(());
+        }
+        let overrides: Vec<_> = axes
+            .map(|&axis| self.grid.axes[axis].override_at(choice[axis]))
+            .collect();
+        self.varied = Some(self.base.with(&overrides)?);
+        self.varied_positions = positions.collect();
+        Ok(())
+    }
+
+    /// Names the axis that set the field at fault.
+    fn blame_axis(&self, fault: Fault) -> Error {
+        let path = KeyPath::of(self.base.spec.keys().prefix).join(&fault.path);
+        let sets_it =
+            |axis: &&Axis| axis.path.0.starts_with(&path.0) || path.0.starts_with(&axis.path.0);
+        match self.grid.axes.iter().find(sets_it) {
+            Some(axis) => blame(self.base, &axis.key, fault.error),
+            None => blame(self.base, &path.to_string(), fault.error),
+        }
     }
 }
 
 impl Results {
     /// None if the API server would refuse that configuration.
     pub fn get(&self, configuration: usize) -> Option<&Scores> {
-        let (grid, choice) = (&self.grid, self.grid.choice(configuration));
-        let number = grid.order.iter().fold(0, |number, &axis| {
-            number * grid.axes[axis].values.len() + choice[axis]
-        });
-        Some(&self.scores[number]).filter(|scores| scores.iter().next().is_some())
+        let choice = self.grid.choice(configuration);
+        let mut number = 0;
+        for &axis in &self.grid.order {
+            number = number * self.grid.axes[axis].values.len() + choice[axis];
+        }
+        let scores = &self.scores[number];
+        scores.iter().next().is_some().then_some(scores)
     }
 
     /// The configurations that were simulated, in order.
