@@ -61,14 +61,12 @@ impl Scenario {
     pub fn sweep(&self) -> Result<impl Iterator<Item = Configuration> + use<>> {
         let results = sweep::simulate(self, &())?;
         Ok((0..results.grid.size()).filter_map(move |number| {
-            let settings = results
-                .grid
-                .overrides(number)
-                .into_iter()
-                .map(|(path, value)| (path.to_string(), value.to_string()));
+            let scores = *results.get(number)?;
+            let overrides = results.grid.overrides(number).into_iter();
+            let settings = overrides.map(|(path, value)| (path.to_string(), value.to_string()));
             Some(Configuration {
-                scores: *results.get(number)?,
                 settings: settings.collect(),
+                scores,
             })
         }))
     }

@@ -13,25 +13,30 @@ use crate::base::error::{Error, Place, Result, error};
 use crate::base::path::{KeyPath, Segment};
 use crate::base::source::Source;
 
+/// The settings, with what is needed to say where each was set.
 #[derive(Debug, Clone)]
 pub struct Draft {
     pub document: Arc<Document>,
     /// In its long form, with paths that start from the working directory.
     pub written: Value,
     pub settings: Settings,
+    /// The paths that an override has set, for which the file has no line.
     overridden: Vec<KeyPath>,
 }
 
 impl Draft {
     /// Without a file, the overrides are the whole scenario.
     pub fn read(file: Option<&Path>, overrides: &[Override]) -> Result<Self> {
-        match file.and_then(scenario_in).as_deref().or(file) {
-            Some(file) if file.is_dir() => Err(error!("this is a folder, with no scenario.yaml")
+        let Some(path) = file else {
+            return Self::of(Document::of("", json!({})), overrides);
+        };
+        let file = scenario_in(path).unwrap_or_else(|| path.to_owned());
+        if file.is_dir() {
+            return Err(error!("this is a folder, with no scenario.yaml")
                 .at(Place::file(file.display()))
-                .help("give manifests with -f, or take every scenario in a folder with --all")),
-            Some(file) => Self::parse(Source::read(file, document::MAX_BYTES)?, overrides),
-            None => Self::of(Document::of("", json!({})), overrides),
+                .help("give manifests with -f, or take every scenario in a folder with --all"));
         }
+        Self::parse(Source::read(&file, document::MAX_BYTES)?, overrides)
     }
 
     pub fn parse(source: Source, overrides: &[Override]) -> Result<Self> {
@@ -57,70 +62,64 @@ impl Draft {
         document.check_unique_keys()?;
         let mut written = document.value.clone();
         write_long_forms(&mut written);
-        let folder = document
-            .source
-            .path
-            .as_deref()
-            .and_then(Path::parent)
-            .unwrap_or(Path::new(""))
-            .to_owned();
-        map_paths(&mut written, |path| folder.join(path));
-        Self {
+        if let Some(folder) = document.source.path.as_deref().and_then(Path::parent) {
+            map_paths(&mut written, |path| folder.join(path));
+        }
+        let undecoded = Self {
             document: Arc::new(document),
             written,
             settings: Settings::default(),
             overridden: Vec::new(),
-        }
-        .with(overrides)
+        };
+        undecoded.with(overrides)
     }
 
     /// Overrides of the autoscaler's spec are kept under `set`, to be applied once that is read.
     pub fn with(&self, overrides: &[Override]) -> Result<Self> {
         let mut draft = self.clone();
         for (path, value) in overrides {
-            let path = if is_spec_path(path) {
-                let (set, key) = (&mut draft.written["set"], path.to_string());
-                let mut entries = set.as_object().cloned().unwrap_or_default();
-                // The newest override goes last, since they are applied in order.
-                entries.shift_remove(&key);
-                entries.insert(key.clone(), value.clone());
-                *set = entries.into();
-                KeyPath::of("set").key(&key)
+            if is_spec_path(path) {
+                draft.add_to_set(path, value);
             } else {
                 path.set(&mut draft.written, value.clone())
                     .map_err(|cause| cause.about(path))?;
-                path.clone()
-            };
-            write_long_forms(&mut draft.written);
-            draft.overridden.push(path);
+                write_long_forms(&mut draft.written);
+                draft.overridden.push(path.clone());
+            }
         }
         draft.settings = decode_known(&draft.written).map_err(|fault| draft.blame(fault))?;
         Ok(draft)
     }
 
+    fn add_to_set(&mut self, path: &KeyPath, value: &Value) {
+        let key = path.to_string();
+        self.overridden.push(KeyPath::of("set").key(&key));
+        let mut entries = self.written["set"].as_object().cloned().unwrap_or_default();
+        // The newest override goes last, since they are applied in order.
+        entries.shift_remove(&key);
+        entries.insert(key, value.clone());
+        self.written["set"] = entries.into();
+    }
+
     /// The fault as an error that says where its key was set.
-    pub fn blame(&self, Fault { path, error, .. }: Fault) -> Error {
-        let is_overridden = self
-            .overridden
-            .iter()
-            .any(|own| own.0.starts_with(&path.0) || path.0.starts_with(&own.0));
-        let shown = match &path.0[..] {
-            [_, Segment::Key(inner)]
-                if path.after(&["set"]).or(path.after(&["sweep"])).is_some() =>
-            {
-                inner.clone()
-            }
-            _ => path.to_string(),
-        };
-        let error = if shown.is_empty() {
-            error
-        } else {
-            error.about(shown)
-        };
-        match self.document.source.name.is_empty() || (is_overridden && !path.0.is_empty()) {
-            true => error,
-            false => error.at(self.document.place(&path)),
+    pub fn blame(&self, fault: Fault) -> Error {
+        let Fault {
+            path, mut error, ..
+        } = fault;
+        let key = key_as_written(&path);
+        if !key.is_empty() {
+            error = error.about(key);
         }
+        let has_file = !self.document.source.name.is_empty();
+        if has_file && !self.is_overridden(&path) {
+            error = error.at(self.document.place(&path));
+        }
+        error
+    }
+
+    fn is_overridden(&self, path: &KeyPath) -> bool {
+        let overlaps = |set: &KeyPath| set.0.starts_with(&path.0) || path.0.starts_with(&set.0);
+        !path.0.is_empty() && self.overridden.iter().any(overlaps)
     }
 
     /// The scenario as it must be written in `folder`, which exists, to mean the same.
@@ -128,6 +127,16 @@ impl Draft {
         let mut written = self.written.clone();
         map_paths(&mut written, |path| relative_to(path, folder));
         written
+    }
+}
+
+/// The keys under `set` and `sweep` are paths themselves, and stand alone in a message.
+fn key_as_written(path: &KeyPath) -> String {
+    match &path.0[..] {
+        [Segment::Key(block), Segment::Key(key)] if block == "set" || block == "sweep" => {
+            key.clone()
+        }
+        _ => path.to_string(),
     }
 }
 
@@ -149,11 +158,10 @@ pub fn name_of(file: &Path) -> Option<String> {
 
 /// Whether a file is meant as a scenario, even a broken one, and not as a manifest or an export.
 pub fn is_scenario_file(file: &Path) -> bool {
-    let Some(source) = file
-        .is_file()
-        .then(|| Source::read(file, document::MAX_BYTES).ok())
-        .flatten()
-    else {
+    if !file.is_file() {
+        return false;
+    }
+    let Ok(source) = Source::read(file, document::MAX_BYTES) else {
         return false;
     };
     let has_key = |key: &str| {
@@ -167,65 +175,44 @@ fn relative_to(path: &Path, folder: &Path) -> PathBuf {
     let (Ok(target), Ok(folder)) = (path.canonicalize(), folder.canonicalize()) else {
         return path.to_owned();
     };
-    match target
-        .components()
-        .zip(folder.components())
-        .take_while(|(a, b)| a == b)
-        .count()
-    {
-        0 | 1 => target,
-        shared => folder
-            .iter()
-            .skip(shared)
-            .map(|_| "..".as_ref())
-            .chain(target.iter().skip(shared))
-            .collect(),
+    if !target.iter().take(2).eq(folder.iter().take(2)) {
+        return target;
+    }
+    pathdiff::diff_paths(&target, folder).unwrap_or(target)
+}
+
+/// Replaces each short form, such as `trace: load.csv`, by the long one.
+fn write_long_forms(written: &mut Value) {
+    if let Some(file @ Value::String(_)) = written.get_mut("manifests") {
+        *file = json!([file]);
+    }
+    if let Some(file @ Value::String(_)) = written.get_mut("trace") {
+        *file = json!({"file": file});
+    }
+    if let Some(Value::Object(signals)) = written.pointer_mut("/trace/signals") {
+        for column in signals.values_mut().filter(|signal| signal.is_string()) {
+            *column = json!({"column": column});
+        }
     }
 }
 
-fn write_long_forms(written: &mut Value) {
-    let lengthen = |value: &mut Value, long: fn(Value) -> Value| {
-        if value.is_string() {
-            *value = long(value.take());
-        }
-    };
-    written
-        .get_mut("manifests")
-        .into_iter()
-        .for_each(|value| lengthen(value, |file| json!([file])));
-    written
-        .get_mut("trace")
-        .into_iter()
-        .for_each(|value| lengthen(value, |file| json!({"file": file})));
-    let signals = written
-        .pointer_mut("/trace/signals")
-        .and_then(Value::as_object_mut);
-    signals
-        .into_iter()
-        .flatten()
-        .for_each(|(_, value)| lengthen(value, |column| json!({"column": column})));
-}
-
+/// Changes each file's path in a scenario of the long form.
 fn map_paths(written: &mut Value, change: impl Fn(&Path) -> PathBuf) {
-    let map = |value: &mut Value| {
-        if let Value::String(path) = value {
+    let change_text = |value: Option<&mut Value>| {
+        if let Some(Value::String(path)) = value {
             *path = change(Path::new(path)).to_string_lossy().into_owned();
         }
     };
-    written
-        .get_mut("manifests")
-        .and_then(Value::as_array_mut)
-        .into_iter()
-        .flatten()
-        .for_each(map);
-    written.pointer_mut("/trace/file").map(map);
-    for (_, signal) in written
-        .pointer_mut("/trace/signals")
-        .and_then(Value::as_object_mut)
-        .into_iter()
-        .flatten()
-    {
-        signal.get_mut("file").map(map);
-        signal.get_mut("replicasFile").map(map);
+    if let Some(Value::Array(files)) = written.get_mut("manifests") {
+        for file in files {
+            change_text(Some(file));
+        }
+    }
+    change_text(written.pointer_mut("/trace/file"));
+    if let Some(Value::Object(signals)) = written.pointer_mut("/trace/signals") {
+        for signal in signals.values_mut() {
+            change_text(signal.get_mut("file"));
+            change_text(signal.get_mut("replicasFile"));
+        }
     }
 }

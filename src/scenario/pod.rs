@@ -1,9 +1,10 @@
 //! The pod that is simulated: the manifest's template, with what the scenario adds.
 
 use super::draft::Draft;
-use super::settings::{ContainerSettings, PodSettings};
+use super::metrics::measured_containers;
+use super::settings::{ContainerSettings, PodSettings, Sizes};
 use crate::base::decode::Fault;
-use crate::base::error::error;
+use crate::base::error::{ErrorKind, error};
 use crate::base::path::KeyPath;
 use crate::base::units::{Amount, Seconds};
 use crate::base::words;
@@ -19,6 +20,7 @@ const DEFAULT_STARTUP: Seconds = Seconds(30);
 #[derive(Debug, Clone)]
 pub struct Pod {
     pub spec: PodSpec,
+    /// The container that the signals `cpu` and `memory` belong to.
     pub main: Container,
     /// The manifests do not hold the autoscaler's target.
     pub is_invented: bool,
@@ -28,115 +30,33 @@ pub struct Pod {
 impl Pod {
     pub fn new(workload: Option<&Workload>, spec: &Spec, draft: &Draft) -> Result<Self, Fault> {
         let settings = &draft.settings.pods;
-        let named = |name: &str| Container {
-            name: name.to_owned(),
-            ..Container::default()
+        let mut pod = match workload {
+            Some(workload) => workload.pod.clone(),
+            None => invented_pod(spec, draft),
         };
-        let mut pod = workload.map_or_else(PodSpec::default, |workload| workload.pod.clone());
-        if workload.is_none() {
-            let listed = draft.written["pods"]["containers"]
-                .as_object()
-                .into_iter()
-                .flat_map(|map| map.keys().cloned());
-            for name in settings
-                .main_container
-                .iter()
-                .cloned()
-                .chain(super::metrics::measured_containers(spec))
-                .chain(listed)
-            {
-                if pod.running().all(|own| own.name != name) {
-                    pod.containers.push(named(&name));
-                }
-            }
-            // A sidecar that a metric names or the scenario adds is not where the load is.
-            let is_sidecar = |own: &Container| {
-                own.name.ends_with("-proxy") && settings.main_container.as_ref() != Some(&own.name)
-            };
-            pod.containers.sort_by_key(is_sidecar);
-            if pod.containers.first().is_none_or(is_sidecar) {
-                pod.containers.insert(0, named("app"));
-            }
-        }
-        let unknown = |path, name: &str, pod: &PodSpec| {
-            let error = error!(
-                "the pod has no container `{name}`, only: {}",
-                words::list(pod.running().map(|own| &own.name))
-            );
-            Fault::fatal(
-                path,
-                error.help("to add a container, give it `requests` under pods.containers"),
-            )
+        add_containers(&mut pod, settings)?;
+        let main_name = match &settings.main_container {
+            Some(name) => name.clone(),
+            None => pod.containers[0].name.clone(),
         };
-        for (name, own) in &settings.containers {
-            let path = KeyPath::of("pods.containers").key(name);
-            if own.warmup_seconds.is_some() != own.warmup_cpu.is_some() {
-                return Err(Fault::fatal(
-                    path,
-                    error!("warmupSeconds and warmupCpu go together"),
-                ));
-            }
-            if pod.running().all(|own| own.name != *name) {
-                if own
-                    .requests
-                    .resources()
-                    .or(own.limits.resources())
-                    .is_empty()
-                {
-                    return Err(unknown(path, name, &pod));
-                }
-                pod.containers.push(named(name));
-            }
-        }
-        if pod.running().count() > MAX_CONTAINERS {
-            return Err(Fault::fatal(
-                KeyPath::of("pods.containers"),
-                error!("a pod has at most {MAX_CONTAINERS} containers"),
-            ));
-        }
-        let main_name = settings
-            .main_container
-            .clone()
-            .unwrap_or_else(|| pod.containers[0].name.clone());
         for container in pod.containers.iter_mut().chain(&mut pod.init_containers) {
-            let own = settings
-                .containers
-                .get(&container.name)
-                .map(|own| (&own.requests, &own.limits));
-            let of_main =
-                (container.name == main_name).then_some((&settings.requests, &settings.limits));
-            for (requests, limits) in own.into_iter().chain(of_main) {
-                container.resources.requests =
-                    requests.resources().or(container.resources.requests);
-                container.resources.limits = limits.resources().or(container.resources.limits);
+            if let Some(stated) = settings.containers.get(&container.name) {
+                resize(container, &stated.requests, &stated.limits);
+            }
+            if container.name == main_name {
+                resize(container, &settings.requests, &settings.limits);
             }
         }
-        for (container, resource) in pod
-            .running()
-            .flat_map(|own| Resource::BOTH.map(|resource| (own, resource)))
-        {
-            if let Some((request, limit)) = container
-                .request(resource)
-                .zip(container.limit(resource))
-                .filter(|own| own.0 > own.1)
-            {
-                let [request, limit] = [request, limit].map(|milli| resource.show(milli));
-                let error = error!(
-                    "the container `{}` requests {request} of {}, above its limit of {limit}",
-                    container.name,
-                    resource.name()
-                );
-                return Err(Fault::fatal(
-                    KeyPath::default(),
-                    error.help(
-                        "the API server refuses such a pod: raise the limit, or lower the request",
-                    ),
-                ));
-            }
+        for container in pod.running() {
+            check_requests(container)?;
         }
-        let main = pod.running().find(|own| own.name == main_name).cloned();
-        let main =
-            main.ok_or_else(|| unknown(KeyPath::of("pods.mainContainer"), &main_name, &pod))?;
+        let Some(main) = running_container(&pod, &main_name).cloned() else {
+            return Err(unknown_container(
+                KeyPath::of("pods.mainContainer"),
+                &main_name,
+                &pod,
+            ));
+        };
         Ok(Self {
             spec: pod,
             main,
@@ -157,80 +77,72 @@ impl Pod {
     /// The container and resource that a signal is about, if it is about one.
     pub fn subject_of(&self, signal: &str) -> Option<(&Container, Resource)> {
         let (resource, name) = signal.split_once(':').unwrap_or((signal, &self.main.name));
-        self.spec
-            .running()
-            .find(|own| own.name == name)
-            .zip(Resource::named(resource))
+        running_container(&self.spec, name).zip(Resource::named(resource))
     }
 
+    /// What the scenario says about the container under `pods.containers`.
     pub fn profile(&self, container: &Container) -> Option<&ContainerSettings> {
         self.settings.containers.get(&container.name)
     }
 
-    /// None if the scenario does not state it.
+    /// What the container uses with no load, if the scenario states it.
     pub fn idle(&self, container: &Container, resource: Resource) -> Option<Amount> {
         let profile = self.profile(container)?;
-        let size = if resource == Resource::Cpu {
-            profile.idle_cpu
-        } else {
-            profile.idle_memory
+        let size = match resource {
+            Resource::Cpu => profile.idle_cpu?,
+            Resource::Memory => profile.idle_memory?,
         };
-        size.map(|size| resource.unit().amount(size.0))
+        Some(resource.unit().amount(size.0))
     }
 
+    /// The container's part in a metric of that resource. `input` is the index of its load.
     pub fn part(&self, container: &Container, resource: Resource, input: Option<usize>) -> Part {
+        let unit = resource.unit();
         let idle = self.idle(container, resource).unwrap_or_default();
-        let profile = self
-            .profile(container)
-            .filter(|_| resource == Resource::Cpu);
-        let or_idle = |size: Option<Size>| size.map_or(idle, |size| resource.unit().amount(size.0));
-        Part {
+        let limit = container.limit(resource);
+        let mut part = Part {
             input,
             idle,
-            starting: or_idle(profile.and_then(|own| own.startup_cpu)),
-            warming: or_idle(profile.and_then(|own| own.warmup_cpu)),
-            warmup: Seconds(
-                profile
-                    .and_then(|own| own.warmup_seconds)
-                    .unwrap_or(0)
-                    .into(),
-            ),
-            limit: container
-                .limit(resource)
-                .map_or(Amount::MAX, |limit| resource.unit().amount(limit)),
+            starting: idle,
+            warming: idle,
+            warmup: Seconds::ZERO,
+            limit: limit.map_or(Amount::MAX, |limit| unit.amount(limit)),
+        };
+        if let Some(profile) = self.profile(container)
+            && resource == Resource::Cpu
+        {
+            let or_idle = |size: Option<Size>| size.map_or(idle, |size| unit.amount(size.0));
+            part.starting = or_idle(profile.startup_cpu);
+            part.warming = or_idle(profile.warmup_cpu);
+            part.warmup = Seconds(profile.warmup_seconds.unwrap_or(0).into());
         }
+        part
     }
 
     /// The main container's CPU request less its idle amount, if that leaves any.
     pub fn default_capacity(&self) -> Option<Amount> {
-        let request = Resource::Cpu
-            .unit()
-            .amount(self.main.request(Resource::Cpu)?);
-        Some(request - self.idle(&self.main, Resource::Cpu).unwrap_or_default())
-            .filter(|left| *left > Amount::ZERO)
+        let request = self.main.request(Resource::Cpu)?;
+        let idle = self.idle(&self.main, Resource::Cpu).unwrap_or_default();
+        let capacity = Resource::Cpu.unit().amount(request) - idle;
+        (capacity > Amount::ZERO).then_some(capacity)
     }
 
     /// From running to Ready: as stated, or when the last container's probes pass.
     pub fn startup(&self) -> Seconds {
+        if let Some(stated) = self.settings.startup_seconds {
+            return Seconds(stated.into());
+        }
         let boot = self.settings.boot_seconds.map(|boot| Seconds(boot.into()));
-        let boot_of = |own: &Container| {
-            boot.filter(|_| own.name == self.main.name)
-                .unwrap_or_default()
-        };
-        let floor = if boot.is_some() {
+        let mut startup = if boot.is_some() {
             Seconds::ZERO
         } else {
             DEFAULT_STARTUP
         };
-        let derived = || {
-            self.spec
-                .running()
-                .map(|own| time_to_ready(own, boot_of(own)))
-                .fold(floor, Seconds::max)
-        };
-        self.settings
-            .startup_seconds
-            .map_or_else(derived, |stated| Seconds(stated.into()))
+        for container in self.spec.running() {
+            let boot = boot.filter(|_| container.name == self.main.name);
+            startup = startup.max(time_to_ready(container, boot.unwrap_or_default()));
+        }
+        startup
     }
 
     pub fn startup_follows_probes(&self) -> bool {
@@ -245,4 +157,100 @@ impl Pod {
             reserved(Resource::Memory) / words::GIB,
         )
     }
+}
+
+/// For manifests without the workload: a pod of the containers that the scenario and the metrics
+/// name, with the main one first.
+fn invented_pod(spec: &Spec, draft: &Draft) -> PodSpec {
+    let main_name = draft.settings.pods.main_container.as_ref();
+    let measured = measured_containers(spec);
+    // The written form keeps the user's order, where the settings are sorted by name.
+    let listed = draft.written["pods"]["containers"].as_object();
+    let listed = listed.into_iter().flat_map(|containers| containers.keys());
+    let mut pod = PodSpec::default();
+    for name in main_name.into_iter().chain(&measured).chain(listed) {
+        if running_container(&pod, name).is_none() {
+            pod.containers.push(empty_container(name));
+        }
+    }
+    // A sidecar that a metric names or the scenario adds is not where the load is.
+    let is_sidecar = |container: &Container| {
+        container.name.ends_with("-proxy") && main_name != Some(&container.name)
+    };
+    pod.containers.sort_by_key(is_sidecar);
+    if pod.containers.first().is_none_or(is_sidecar) {
+        pod.containers.insert(0, empty_container("app"));
+    }
+    pod
+}
+
+/// Adds the containers that only `pods.containers` has. One without a size is taken for a typo.
+fn add_containers(pod: &mut PodSpec, settings: &PodSettings) -> Result<(), Fault> {
+    for (name, stated) in &settings.containers {
+        let path = KeyPath::of("pods.containers").key(name);
+        if stated.warmup_seconds.is_some() != stated.warmup_cpu.is_some() {
+            return Err(Fault::fatal(
+                path,
+                error!("warmupSeconds and warmupCpu go together"),
+            ));
+        }
+        if running_container(pod, name).is_some() {
+            continue;
+        }
+        if stated.requests.resources().is_empty() && stated.limits.resources().is_empty() {
+            return Err(unknown_container(path, name, pod));
+        }
+        pod.containers.push(empty_container(name));
+    }
+    if pod.running().count() > MAX_CONTAINERS {
+        let error =
+            error!("a pod has at most {MAX_CONTAINERS} containers").of_kind(ErrorKind::Limit);
+        return Err(Fault::fatal(KeyPath::of("pods.containers"), error));
+    }
+    Ok(())
+}
+
+/// Sizes that are not stated stay as they are.
+fn resize(container: &mut Container, requests: &Sizes, limits: &Sizes) {
+    let resources = &mut container.resources;
+    resources.requests = requests.resources().or(resources.requests);
+    resources.limits = limits.resources().or(resources.limits);
+}
+
+fn check_requests(container: &Container) -> Result<(), Fault> {
+    for resource in Resource::BOTH {
+        if let Some(request) = container.request(resource)
+            && let Some(limit) = container.limit(resource)
+            && request > limit
+        {
+            let error = error!(
+                "the container `{}` requests {} of {}, above its limit of {}",
+                container.name,
+                resource.show(request),
+                resource.name(),
+                resource.show(limit)
+            );
+            let help = "the API server refuses such a pod: raise the limit, or lower the request";
+            return Err(Fault::fatal(KeyPath::default(), error.help(help)));
+        }
+    }
+    Ok(())
+}
+
+fn running_container<'a>(pod: &'a PodSpec, name: &str) -> Option<&'a Container> {
+    pod.running().find(|container| container.name == name)
+}
+
+fn empty_container(name: &str) -> Container {
+    Container {
+        name: name.to_owned(),
+        ..Container::default()
+    }
+}
+
+fn unknown_container(path: KeyPath, name: &str, pod: &PodSpec) -> Fault {
+    let names = words::list(pod.running().map(|container| &container.name));
+    let error = error!("the pod has no container `{name}`, only: {names}")
+        .help("to add a container, give it `requests` under pods.containers");
+    Fault::fatal(path, error)
 }
