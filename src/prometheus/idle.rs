@@ -1,17 +1,34 @@
 //! What a pod uses with no load. Summed usage holds that once for each pod that happened to run.
 //!
-//! A regression of usage on replicas would not find it, since the HPA makes replicas follow the load. But the load
-//! does not jump when the count does, so the jump in usage across a change is the idle use of the pods that changed.
+//! A regression of usage on replicas would not find it, since the HPA makes replicas follow the
+//! load. But the load does not jump when the count does, so the jump in usage across a change is
+//! the idle use of the pods that came or went.
+
+use std::ops::Range;
 
 use crate::base::statistics::percentile;
 use crate::base::units::Seconds;
 use crate::kube::pod::Resource;
 use crate::trace::points::Points;
 
-/// The samples on each side of a change that its trend is taken from, at most and at least.
-const SIDE: usize = 8;
+/// The trend on each side of a change is taken from this many samples, at most and at least.
+const LONGEST_SIDE: usize = 8;
 const SHORTEST_SIDE: usize = 2;
+/// With fewer changes of the count than this, the idle use is guessed.
 const FEWEST_CHANGES: usize = 3;
+/// The most counts that are averaged over one window.
+const MAX_LAGS: i64 = 60;
+
+type Sample = (Seconds, f64);
+
+/// The idle use of one container in one pod.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Estimate {
+    /// In cores or bytes.
+    pub value: f64,
+    /// Whether changes of the count showed it. If not, it is a guess.
+    pub is_measured: bool,
+}
 
 /// The mean of `counts` over the `window` before each time, sampled every `step`.
 pub fn window_means(
@@ -20,93 +37,133 @@ pub fn window_means(
     window: Seconds,
     step: Seconds,
 ) -> Vec<f64> {
-    let lags: Vec<i64> = (1..=(window.0 / step.0).clamp(1, 60))
-        .map(|lag| (lag * step.0).min(window.0))
-        .collect();
-    let mut means = vec![0.0; times.clone().count()];
-    for &lag in &lags {
-        let earlier = counts.values_at(times.clone().map(|time| time - Seconds(lag)));
-        means
-            .iter_mut()
-            .zip(earlier)
-            .for_each(|(sum, count)| *sum += count);
-    }
-    means
-        .into_iter()
-        .map(|sum| sum / lags.len() as f64)
-        .collect()
-}
-
-/// The idle use of one pod, and whether changes of the count showed it. `pods` has a count for each sample.
-pub fn estimate(usage: &[(Seconds, f64)], pods: &[f64], resource: Resource) -> (f64, bool) {
-    let mut each: Vec<f64> = usage
-        .iter()
-        .zip(pods)
-        .filter(|(_, pods)| **pods > 0.0)
-        .map(|(sample, pods)| sample.1 / pods)
-        .collect();
-    // No pod uses less than its idle amount. A low percentile, as a pod that is starting does.
-    let floor = percentile(&mut each, 0.02).unwrap_or(0.0);
-    let (mut steady, mut start) = (Vec::new(), 0);
-    for run in pods.chunk_by(|a, b| a == b) {
-        // The samples next to a change may be part of it.
-        steady.extend((run.len() >= SHORTEST_SIDE + 2).then_some(start + 1..start + run.len() - 1));
-        start += run.len();
-    }
-    let (mut falls, mut rises) = (Vec::new(), Vec::new());
-    for pair in steady
-        .windows(2)
-        .filter(|pair| pair[1].start - pair[0].end <= 2 * SIDE)
-    {
-        let (before, after) = (
-            &usage[pair[0].start.max(pair[0].end.saturating_sub(SIDE))..pair[0].end],
-            &usage[pair[1].start..pair[1].end.min(pair[1].start + SIDE)],
-        );
-        let change = pods[pair[1].start] - pods[pair[0].start];
-        if change != 0.0 {
-            if change < 0.0 { &mut falls } else { &mut rises }.push(jump(before, after) / change);
+    let lags = (window.0 / step.0).clamp(1, MAX_LAGS);
+    let mut sums = vec![0.0; times.clone().count()];
+    for steps_back in 1..=lags {
+        let lag = Seconds(steps_back * step.0).min(window);
+        let earlier_counts = counts.values_at(times.clone().map(|time| time - lag));
+        for (sum, count) in sums.iter_mut().zip(earlier_counts) {
+            *sum += count;
         }
     }
-    // A rise answers a change in load just before it. A fall comes a window later, when the load is calm again.
-    if falls.len() < FEWEST_CHANGES {
-        falls.extend(rises);
+    sums.into_iter().map(|sum| sum / lags as f64).collect()
+}
+
+/// Estimates the idle use from the usage of all pods, and the number of pods at each sample.
+pub fn estimate(usage: &[Sample], pods: &[f64], resource: Resource) -> Estimate {
+    let lowest_use = lowest_use_per_pod(usage, pods);
+    let mut jumps = jumps_per_pod(usage, pods);
+    if jumps.len() >= FEWEST_CHANGES
+        && let Some(median) = percentile(&mut jumps, 0.5)
+    {
+        // No pod uses less than its idle amount.
+        return Estimate {
+            value: median.clamp(0.0, lowest_use.max(0.0)),
+            is_measured: true,
+        };
     }
-    match percentile(&mut falls, 0.5).filter(|_| falls.len() >= FEWEST_CHANGES) {
-        Some(idle) => (idle.clamp(0.0, floor.max(0.0)), true),
-        // The cautious guess for each: CPU that all follows the load, and memory that more pods do not relieve.
-        None => (
-            if resource == Resource::Cpu {
-                0.0
-            } else {
-                floor
-            },
-            false,
-        ),
+    // The cautious guess is that all CPU follows the load, and that more pods relieve no memory.
+    let value = match resource {
+        Resource::Cpu => 0.0,
+        Resource::Memory => lowest_use,
+    };
+    Estimate {
+        value,
+        is_measured: false,
     }
 }
 
-/// The distance between two parallel lines, fitted to the samples before and after.
-fn jump(before: &[(Seconds, f64)], after: &[(Seconds, f64)]) -> f64 {
-    let centre = |side: &[(Seconds, f64)]| {
-        let (time, value) = side.iter().fold((0.0, 0.0), |sum, sample| {
-            (sum.0 + sample.0.as_f64(), sum.1 + sample.1)
-        });
-        (time / side.len() as f64, value / side.len() as f64)
-    };
-    let (mut covariance, mut variance) = (0.0, 0.0);
-    for side in [before, after] {
-        let (time, value) = centre(side);
-        covariance += side
-            .iter()
-            .map(|sample| (sample.0.as_f64() - time) * (sample.1 - value))
-            .sum::<f64>();
-        variance += side
-            .iter()
-            .map(|sample| (sample.0.as_f64() - time).powi(2))
-            .sum::<f64>();
+/// A low percentile and not the minimum, since a pod that is starting may use less than idle.
+fn lowest_use_per_pod(usage: &[Sample], pods: &[f64]) -> f64 {
+    let mut per_pod = Vec::new();
+    for (&(_, total), &count) in usage.iter().zip(pods) {
+        if count > 0.0 {
+            per_pod.push(total / count);
+        }
     }
-    let (from, to) = (centre(before), centre(after));
-    to.1 - from.1 - covariance / variance * (to.0 - from.0)
+    percentile(&mut per_pod, 0.02).unwrap_or(0.0)
+}
+
+/// For each change of the count that can be trusted, the jump in usage divided by the change.
+fn jumps_per_pod(usage: &[Sample], pods: &[f64]) -> Vec<f64> {
+    let mut at_falls = Vec::new();
+    let mut at_rises = Vec::new();
+    for [earlier, later] in steady_stretches(pods).array_windows() {
+        let change = pods[later.start] - pods[earlier.start];
+        let are_far_apart = later.start - earlier.end > 2 * LONGEST_SIDE;
+        if change == 0.0 || are_far_apart {
+            continue;
+        }
+        let before = &usage[earlier.end - earlier.len().min(LONGEST_SIDE)..earlier.end];
+        let after = &usage[later.start..later.start + later.len().min(LONGEST_SIDE)];
+        let per_pod = jump(before, after) / change;
+        if change < 0.0 {
+            at_falls.push(per_pod);
+        } else {
+            at_rises.push(per_pod);
+        }
+    }
+    // Falls are the better evidence. A rise answers a change in load just before it, while a fall
+    // comes a stabilization window later, when the load is calm again.
+    if at_falls.len() < FEWEST_CHANGES {
+        at_falls.extend(at_rises);
+    }
+    at_falls
+}
+
+/// The stretches of samples with one count, without the sample at each end, which may be part of
+/// a change.
+fn steady_stretches(pods: &[f64]) -> Vec<Range<usize>> {
+    let mut stretches = Vec::new();
+    let mut start = 0;
+    for run in pods.chunk_by(|a, b| a == b) {
+        let end = start + run.len();
+        if run.len() >= SHORTEST_SIDE + 2 {
+            stretches.push(start + 1..end - 1);
+        }
+        start = end;
+    }
+    stretches
+}
+
+/// The distance between two parallel lines, fitted by least squares to the samples on each side.
+fn jump(before: &[Sample], after: &[Sample]) -> f64 {
+    let before = Moments::of(before);
+    let after = Moments::of(after);
+    let slope =
+        (before.covariation + after.covariation) / (before.time_variation + after.time_variation);
+    after.mean_value - before.mean_value - slope * (after.mean_time - before.mean_time)
+}
+
+/// What fitting a line needs to know of some samples.
+struct Moments {
+    mean_time: f64,
+    mean_value: f64,
+    /// The sum of the products of time and value, each less its mean.
+    covariation: f64,
+    /// The sum of the squares of time less its mean.
+    time_variation: f64,
+}
+
+impl Moments {
+    fn of(samples: &[Sample]) -> Self {
+        let count = samples.len() as f64;
+        let mean_time = samples.iter().map(|(time, _)| time.as_f64()).sum::<f64>() / count;
+        let mean_value = samples.iter().map(|(_, value)| value).sum::<f64>() / count;
+        let mut covariation = 0.0;
+        let mut time_variation = 0.0;
+        for (time, value) in samples {
+            let offset = time.as_f64() - mean_time;
+            covariation += offset * (value - mean_value);
+            time_variation += offset.powi(2);
+        }
+        Self {
+            mean_time,
+            mean_value,
+            covariation,
+            time_variation,
+        }
+    }
 }
 
 #[cfg(test)]
@@ -121,8 +178,14 @@ mod tests {
             .zip(&pods)
             .map(|(index, pods)| (Seconds(30 * index), load(index) + 0.08 * pods))
             .collect();
-        let (idle, is_measured) = estimate(&usage, &pods, Resource::Cpu);
-        assert!(is_measured && (idle - 0.08).abs() < 0.002, "{idle}");
-        assert_eq!(estimate(&usage, &[4.0; 5760], Resource::Cpu), (0.0, false));
+        let idle = estimate(&usage, &pods, Resource::Cpu);
+        assert!(idle.is_measured);
+        assert!((idle.value - 0.08).abs() < 0.002, "{idle:?}");
+
+        let guess = Estimate {
+            value: 0.0,
+            is_measured: false,
+        };
+        assert_eq!(estimate(&usage, &[4.0; 5760], Resource::Cpu), guess);
     }
 }

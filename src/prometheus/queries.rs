@@ -7,7 +7,10 @@ use crate::kube::pod::Resource;
 
 /// A generated name is its base, cut to this length, and five characters.
 const LONGEST_BASE: usize = 58;
+/// What a Deployment adds to its name for that base: two dashes and a hash of up to 10 characters.
+const HASH_AND_DASHES: usize = 12;
 
+/// Builds the queries for the workload that one autoscaler scales.
 pub struct Queries<'a> {
     autoscaler: &'a AutoscalerManifest,
     pub namespace: Option<String>,
@@ -15,16 +18,16 @@ pub struct Queries<'a> {
 }
 
 /// A PromQL string. JSON's escapes are among PromQL's.
-fn string(text: &str) -> String {
+fn promql_string(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
-/// The names of a workload's pods, as a regular expression that Prometheus anchors at both ends.
+/// The names of a workload's pods, as a regular expression. Prometheus anchors it at both ends.
 fn pod_pattern(kind: &str, name: &str) -> String {
     let escaped = |text: &str| regex_lite::escape(text).replace(r"\-", "-");
     match kind {
         "StatefulSet" => format!("{}-[0-9]+", escaped(name)),
-        _ if name.len() + 12 > LONGEST_BASE => {
+        _ if name.len() + HASH_AND_DASHES > LONGEST_BASE => {
             let base: String = format!("{name}-").chars().take(LONGEST_BASE).collect();
             format!("{}([a-z0-9]{{1,10}}-?)?[a-z0-9]{{5}}", escaped(&base))
         }
@@ -47,21 +50,23 @@ impl<'a> Queries<'a> {
     }
 
     fn selector(&self, metric: &str, matchers: &str) -> String {
-        let namespace = self
-            .namespace
-            .as_deref()
-            .map(|own| format!("namespace={},", string(own)));
-        format!("{metric}{{{}{matchers}}}", namespace.unwrap_or_default())
+        match &self.namespace {
+            Some(namespace) => {
+                let namespace = promql_string(namespace);
+                format!("{metric}{{namespace={namespace},{matchers}}}")
+            }
+            None => format!("{metric}{{{matchers}}}"),
+        }
     }
 
-    fn of_pods(&self) -> String {
+    fn pod_matcher(&self) -> String {
         let (kind, name) = self.autoscaler.spec.target();
-        format!("pod=~{}", string(&pod_pattern(kind, name)))
+        format!("pod=~{}", promql_string(&pod_pattern(kind, name)))
     }
 
     /// One series for each container of each pod, even where two jobs scrape the same kubelet.
-    fn each(&self, resource: Resource) -> String {
-        let matchers = format!(r#"{},container!="",container!="POD""#, self.of_pods());
+    fn per_container(&self, resource: Resource) -> String {
+        let matchers = format!(r#"{},container!="",container!="POD""#, self.pod_matcher());
         let series = match resource {
             Resource::Cpu => format!(
                 "rate({}[{}s])",
@@ -73,83 +78,74 @@ impl<'a> Queries<'a> {
         format!("max by (namespace, pod, container) ({series})")
     }
 
+    /// What each container uses in all pods together.
     pub fn usage(&self, resource: Resource) -> String {
-        format!("sum by (container) ({})", self.each(resource))
+        format!("sum by (container) ({})", self.per_container(resource))
     }
 
-    pub fn pods(&self, resource: Resource) -> String {
-        format!("count by (container) ({})", self.each(resource))
+    /// The number of pods in which each container reports usage.
+    pub fn pod_count(&self, resource: Resource) -> String {
+        format!("count by (container) ({})", self.per_container(resource))
     }
 
+    /// A series for each namespace that has pods with such names.
     pub fn namespaces(&self) -> String {
         format!(
             "count by (namespace) ({} or {})",
-            self.each(Resource::Cpu),
-            self.each(Resource::Memory)
+            self.per_container(Resource::Cpu),
+            self.per_container(Resource::Memory)
         )
     }
 
-    /// The most faithful first: what was asked for, then what there was.
+    /// Queries for the replica count, the most faithful first: what was asked for, then what
+    /// there was.
     pub fn replicas(&self) -> Vec<String> {
-        let (autoscaler, (kind, name)) = (self.autoscaler, self.autoscaler.spec.target());
-        let hpa = match autoscaler.spec {
-            Spec::Hpa(_) => autoscaler.object.name.clone(),
-            Spec::ScaledObject(_) => format!("keda-hpa-{}", autoscaler.object.name),
+        let (kind, name) = self.autoscaler.spec.target();
+        let gauge = |metric: &str, label: &str, value: &str| {
+            let matcher = format!("{label}={}", promql_string(value));
+            format!("max({})", self.selector(metric, &matcher))
         };
-        let sources = [
-            (
-                "Deployment",
-                "kube_deployment_spec_replicas",
-                "deployment",
-                name,
-            ),
-            (
-                "StatefulSet",
-                "kube_statefulset_replicas",
-                "statefulset",
-                name,
-            ),
-            (
-                "ReplicaSet",
-                "kube_replicaset_spec_replicas",
-                "replicaset",
-                name,
-            ),
-            (
-                kind,
-                "kube_horizontalpodautoscaler_status_desired_replicas",
-                "horizontalpodautoscaler",
-                &hpa,
-            ),
-            (
-                "Deployment",
-                "kube_deployment_status_replicas",
-                "deployment",
-                name,
-            ),
-            (
-                "StatefulSet",
-                "kube_statefulset_status_replicas",
-                "statefulset",
-                name,
-            ),
-        ];
-        let of_kind = sources.iter().filter(|source| source.0 == kind);
-        let stated = of_kind.map(|(_, metric, label, value)| {
-            format!(
-                "max({})",
-                self.selector(metric, &format!("{label}={}", string(value)))
-            )
-        });
-        stated
-            .chain([format!("max({})", self.pods(Resource::Cpu))])
-            .collect()
+        let workload_gauge = |metric| gauge(metric, &kind.to_lowercase(), name);
+        let desired = gauge(
+            "kube_horizontalpodautoscaler_status_desired_replicas",
+            "horizontalpodautoscaler",
+            &self.hpa_name(),
+        );
+        let mut queries = match kind {
+            "Deployment" => vec![
+                workload_gauge("kube_deployment_spec_replicas"),
+                desired,
+                workload_gauge("kube_deployment_status_replicas"),
+            ],
+            "StatefulSet" => vec![
+                workload_gauge("kube_statefulset_replicas"),
+                desired,
+                workload_gauge("kube_statefulset_status_replicas"),
+            ],
+            "ReplicaSet" => vec![workload_gauge("kube_replicaset_spec_replicas"), desired],
+            _ => vec![desired],
+        };
+        queries.push(format!("max({})", self.pod_count(Resource::Cpu)));
+        queries
+    }
+
+    /// The name of the HPA in the cluster, which KEDA makes for a ScaledObject.
+    fn hpa_name(&self) -> String {
+        let name = &self.autoscaler.object.name;
+        match self.autoscaler.spec {
+            Spec::Hpa(_) => name.clone(),
+            Spec::ScaledObject(_) => format!("keda-hpa-{name}"),
+        }
     }
 
     /// A Pods metric, if Prometheus has it under the same name.
     pub fn custom(&self, source: MetricSource<'_>) -> Option<String> {
-        let matchers = format!("__name__={},{}", string(source.name), self.of_pods());
-        (source.kind == MetricType::Pods).then(|| format!("sum({})", self.selector("", &matchers)))
+        if source.kind != MetricType::Pods {
+            return None;
+        }
+        let name = promql_string(source.name);
+        let matchers = format!("__name__={name},{}", self.pod_matcher());
+        Some(format!("sum({})", self.selector("", &matchers)))
     }
 }
 
@@ -165,10 +161,8 @@ mod tests {
 
     #[test]
     fn a_pattern_takes_the_workloads_pods_and_no_neighbours() {
-        assert!(
-            matches("Deployment", "web", "web-7d9c6b5f4-x2k9p")
-                && matches("StatefulSet", "db", "db-12")
-        );
+        assert!(matches("Deployment", "web", "web-7d9c6b5f4-x2k9p"));
+        assert!(matches("StatefulSet", "db", "db-12"));
         for pod in [
             "web-api-7d9c6b5f4-x2k9p",
             "web-db-0",
@@ -183,6 +177,6 @@ mod tests {
 
     #[test]
     fn a_name_cannot_leave_its_string() {
-        assert_eq!(string("a\"} or up{\\\n"), r#""a\"} or up{\\\n""#);
+        assert_eq!(promql_string("a\"} or up{\\\n"), r#""a\"} or up{\\\n""#);
     }
 }

@@ -1,165 +1,126 @@
 //! What is in an export, and our own clean CSV.
 
 use std::io::{self, Write};
-
-use serde_json::{Value, json};
+use std::path::Path;
 
 use super::render::csv::Csv;
-use super::{Cell, Report, Table, Tone};
-use crate::base::statistics::median_step;
-use crate::base::words::{self, count, duration, number};
-use crate::trace::time::Millis;
+use super::{Block, Cell, Report, Table, Tone};
+use crate::base::words::{self, duration, number};
+use crate::trace::summary::{SeriesSummary, Timestamp, TraceSummary};
 use crate::trace::{Measure, Series, Trace};
 
-const SPARK_LENGTH: usize = 32;
+/// The files that `trace fetch` writes.
+pub const TRACE_FILE: &str = "trace.csv";
+pub const SCENARIO_FILE: &str = "scenario.yaml";
 
-fn time(time: Millis, has_clock: bool) -> Value {
-    if has_clock {
-        time.rfc3339().into()
-    } else {
-        crate::base::document::number(time.seconds())
-    }
-}
-
+/// A table with a row for each series.
 pub fn show<'a>(trace: &Trace) -> Report<'a> {
-    let span_of = |series: &Series| {
-        series
-            .times
-            .iter()
-            .min()
-            .copied()
-            .zip(series.times.iter().max().copied())
-    };
-    let spans: Vec<_> = trace.series.iter().map(span_of).collect();
-    let whole = spans
-        .iter()
-        .flatten()
-        .copied()
-        .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
-        .unwrap_or_default();
-    let [from, to] =
-        [whole.0, whole.1].map(|own| super::scores::setting(&time(own, trace.has_clock)));
+    let summary = TraceSummary::of(trace);
     let verdict = format!(
-        "{} has {} series, from {from} to {to} ({}).",
+        "{} has {} series, from {} to {} ({}).",
         trace.file,
-        trace.series.len(),
-        duration(whole.1.seconds() - whole.0.seconds())
+        summary.series.len(),
+        time_text(summary.from),
+        time_text(summary.to),
+        duration(summary.to.time.seconds() - summary.from.time.seconds())
     );
-    let mut report = Report::new(
-        "hpasim trace show".into(),
-        Tone::Plain,
-        verdict,
-        trace.notes.clone(),
-    );
-    let (mut rows, mut entries, mut empty) = (Vec::new(), Vec::new(), Vec::new());
-    for (series, span) in trace.series.iter().zip(spans) {
-        let samples = series.finite();
-        let [min, max] =
-            [f64::min, f64::max].map(|pick| samples.iter().map(|sample| sample.1).reduce(pick));
-        let step =
-            median_step(samples.iter().map(|sample| sample.0.0)).map(|step| Millis(step).seconds());
-        let shown = |value: Option<f64>| {
-            value.map_or_else(Cell::default, |value| {
-                Cell::number(value, |value| {
-                    number(value)
-                        + if series.measure == Measure::Percent {
-                            "%"
-                        } else {
-                            ""
-                        }
-                })
-            })
-        };
-        let step_cell = step.map_or_else(Cell::default, |step| Cell::number(step, duration));
-        rows.push(vec![
-            series.name.as_str().into(),
-            Cell::number(samples.len() as f64, number),
-            step_cell,
-            shown(min),
-            shown(max),
-            sparkline(&samples, whole).into(),
-        ]);
-        entries.push(json!({
-            "name": series.name,
-            "samples": samples.len(),
-            "first_time": span.map(|span| time(span.0, trace.has_clock)),
-            "last_time": span.map(|span| time(span.1, trace.has_clock)),
-            "first_value": samples.first().map(|sample| sample.1),
-            "max": max,
-        }));
-        series
-            .fault
-            .iter()
-            .for_each(|fault| report.notes.warn(fault.to_string()));
-        empty.extend(samples.is_empty().then_some(&series.name));
-    }
-    if !empty.is_empty() {
-        report.notes.warn(format!(
-            "There is no finite value in {}, which cannot be replayed: {}.",
-            count(empty.len(), "column"),
-            words::list(empty)
-        ));
-    }
-    report.table(Table::new(
-        "",
-        ["series", "samples", "step", "min", "max", ""],
-        rows,
-    ));
-    report.summarise(json!({"series": entries}));
+    let title = "hpasim trace show".into();
+    let mut report = Report::new(title, Tone::Plain, verdict, summary.notes.clone());
+    let header = ["series", "samples", "step", "min", "max", ""];
+    report.table(Table::new("", header, summary.series.iter().map(row)));
+    report.summarise(&summary);
     report
 }
 
-/// The highest value in each part of `span`, so that no spike is lost.
-fn sparkline(samples: &[(Millis, f64)], span: (Millis, Millis)) -> String {
-    let length = SPARK_LENGTH.min(samples.len());
-    let mut highs = vec![f64::NAN; length];
-    for (time, value) in samples {
-        let part = ((time.0 - span.0.0) as f64 / (span.1.0 - span.0.0 + 1) as f64 * length as f64)
-            as usize;
-        highs[part] = highs[part].max(*value);
+/// What was fetched, with the files for `folder`: the trace, and a scenario if there is one.
+pub fn fetched<'a>(mut trace: Trace, scenario: Option<String>, folder: &Path) -> Report<'a> {
+    trace.file = folder.join(TRACE_FILE).display().to_string();
+    let mut report = show(&trace);
+    if let Some(yaml) = scenario {
+        report.text_file(SCENARIO_FILE, yaml);
+        let path = words::quoted(&folder.join(SCENARIO_FILE).to_string_lossy());
+        report
+            .blocks
+            .push(Block::Code(format!("hpasim run {path}")));
     }
-    let (low, high) = highs.iter().fold((0.0f64, f64::MIN), |(low, high), &own| {
-        (low.min(own), high.max(own))
+    report.file(TRACE_FILE, move |out| {
+        let series: Vec<&Series> = trace.series.iter().collect();
+        write_csv(&series, trace.has_clock, out)
     });
-    let bar = |own: f64| {
-        if own.is_nan() {
-            ' '
-        } else {
-            ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█']
-                [((((own - low) / (high - low)) * 7.0).round() as usize).min(7)]
-        }
-    };
-    highs.into_iter().map(bar).collect()
+    report
 }
 
-/// A time column and one for each series, in order of time. Where a series repeats a time, its last value stands.
+fn time_text(timestamp: Timestamp) -> String {
+    match timestamp.to_json() {
+        serde_json::Value::String(date) => date,
+        seconds => seconds.to_string(),
+    }
+}
+
+fn row(series: &SeriesSummary) -> Vec<Cell> {
+    let unit = if series.measure == Measure::Percent {
+        "%"
+    } else {
+        ""
+    };
+    let value_cell = |value| Cell::number(value, |value| number(value) + unit);
+    let step = series
+        .step
+        .map(|step| Cell::number(step.seconds(), duration));
+    vec![
+        series.name.as_str().into(),
+        Cell::number(series.samples as f64, number),
+        step.unwrap_or_default(),
+        series.min.map(value_cell).unwrap_or_default(),
+        series.max.map(value_cell).unwrap_or_default(),
+        sparkline(&series.peaks).into(),
+    ]
+}
+
+/// A bar for each value and a space for NaN. The bars rise from zero, unless a value is negative.
+fn sparkline(values: &[f64]) -> String {
+    const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+    const TALLEST: usize = BARS.len() - 1;
+    let low = values.iter().copied().fold(0.0, f64::min);
+    let high = values.iter().copied().fold(f64::MIN, f64::max);
+    let bar = |&value: &f64| {
+        if value.is_nan() {
+            return ' ';
+        }
+        let height = (value - low) / (high - low) * TALLEST as f64;
+        BARS[(height.round() as usize).min(TALLEST)]
+    };
+    values.iter().map(bar).collect()
+}
+
+/// Writes a time column and one for each series, in order of time.
+/// Where a series repeats a time, its last value is written.
 pub fn write_csv(series: &[&Series], has_clock: bool, out: &mut dyn Write) -> io::Result<()> {
-    let mut csv = Csv::new(
-        out,
-        ["time"]
-            .into_iter()
-            .chain(series.iter().map(|own| own.name.as_str())),
-    )?;
+    let names = series.iter().map(|series| series.name.as_str());
+    let mut csv = Csv::new(out, std::iter::once("time").chain(names))?;
     let mut columns: Vec<_> = series
         .iter()
-        .map(|own| own.finite().into_iter().peekable())
+        .map(|series| series.finite().into_iter().peekable())
         .collect();
-    while let Some(now) = columns
-        .iter_mut()
-        .filter_map(|column| Some(column.peek()?.0))
-        .min()
-    {
-        csv.value(&time(now, has_clock))?;
+    loop {
+        let next_samples = columns.iter_mut().filter_map(|column| column.peek());
+        let Some(time) = next_samples.map(|&(time, _)| time).min() else {
+            return csv.finish();
+        };
+        csv.value(&Timestamp { time, has_clock }.to_json())?;
         for (column, series) in columns.iter_mut().zip(series) {
-            match std::iter::from_fn(|| column.next_if(|sample| sample.0 == now)).last() {
-                // The sign stays, so that the series is still known not to be demand.
-                Some((_, value)) if series.measure == Measure::Percent => {
+            let mut last_value = None;
+            while let Some((_, value)) = column.next_if(|&(next_time, _)| next_time == time) {
+                last_value = Some(value);
+            }
+            match last_value {
+                // The percent sign stays, so that the series is still known not to be demand.
+                Some(value) if series.measure == Measure::Percent => {
                     csv.plain(format_args!("{value}%"))?
                 }
-                sample => csv.optional(sample.map(|sample| sample.1))?,
+                value => csv.optional(value)?,
             }
         }
         csv.end_row()?;
     }
-    csv.finish()
 }

@@ -1,6 +1,6 @@
 //! Seeded load shapes that stand in for a file, and add up.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::f64::consts::TAU;
 
 use rand::RngExt;
@@ -9,10 +9,16 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{MAX_SAMPLES, Series, Trace};
-use crate::base::error::{Result, error};
+use crate::base::error::{ErrorKind, Result, error};
 use crate::base::random::{self, Random};
 use crate::base::units::Seconds;
 
+const DEFAULT_STEP_SECONDS: u32 = 15;
+const DEFAULT_PEAK_HOUR: f64 = 14.0;
+/// Wednesday noon.
+const DEFAULT_PEAK_DAY: f64 = 2.5;
+/// The most samples times shapes, which bounds the time that generating takes.
+const MAX_EVALUATIONS: usize = 20 * MAX_SAMPLES;
 const MAX_BURSTS_PER_HOUR: f64 = 3600.0;
 
 /// Generated series.
@@ -81,50 +87,137 @@ pub enum Shape {
 
 impl Generator {
     pub fn generate(&self) -> Result<Trace> {
-        let step = self.step_seconds.unwrap_or(15);
-        if step == 0 || self.duration_seconds == 0 {
-            return Err(error!("durationSeconds and stepSeconds must be at least 1"));
-        }
-        let count = self.duration_seconds.div_ceil(step) as usize + 1;
-        let shapes = self
-            .series
-            .values()
-            .map(|shapes| shapes.len().max(1))
-            .sum::<usize>();
-        if count * self.series.len() > MAX_SAMPLES || count * shapes > 20 * MAX_SAMPLES {
-            return Err(error!(
-                "{count} samples in each series is beyond the limit of {MAX_SAMPLES} in all"
-            )
-            .help("raise stepSeconds"));
-        }
-        let times: Vec<f64> = (0..count)
-            .map(|index| (index as f64 * f64::from(step)).min(self.duration_seconds.into()))
-            .collect();
+        let times = self.times()?;
         let mut trace = Trace {
             file: "trace.generate".into(),
             ..Trace::default()
         };
         for (name, shapes) in &self.series {
-            let mut values = vec![0.0; count];
-            for (shape, position) in shapes.iter().zip(0..) {
-                let random = random::stream(
-                    self.seed.unwrap_or(random::DEFAULT_SEED),
-                    &[random::label(name), position],
-                );
-                shape.add_to(&mut values, &times, random)?;
-            }
-            if values.iter().any(|value| !value.is_finite()) {
-                return Err(error!(
-                    "the shapes of `{name}` add up to more than a number can hold"
-                ));
-            }
-            let samples = times
-                .iter()
-                .zip(values)
-                .map(|(&time, value)| (Seconds(time as i64).into(), value.max(0.0)));
-            trace.series.push(Series::new(name, samples));
+            trace.series.push(self.sum_of_shapes(name, shapes, &times)?);
         }
         Ok(trace)
+    }
+
+    /// The times of the samples in seconds: at least two, and the last is the trace's end.
+    fn times(&self) -> Result<Vec<f64>> {
+        let step = self.step_seconds.unwrap_or(DEFAULT_STEP_SECONDS);
+        if step == 0 || self.duration_seconds == 0 {
+            return Err(error!("durationSeconds and stepSeconds must be at least 1"));
+        }
+        let count = self.duration_seconds.div_ceil(step) as usize + 1;
+        let shapes: usize = self.series.values().map(|shapes| shapes.len().max(1)).sum();
+        if count * self.series.len() > MAX_SAMPLES || count * shapes > MAX_EVALUATIONS {
+            let error = error!(
+                "{count} samples in each series is beyond the limit of {MAX_SAMPLES} in all"
+            );
+            return Err(error.help("raise stepSeconds").of_kind(ErrorKind::Limit));
+        }
+        let end = f64::from(self.duration_seconds);
+        let time_of = |index| (index as f64 * f64::from(step)).min(end);
+        Ok((0..count).map(time_of).collect())
+    }
+
+    fn sum_of_shapes(&self, name: &str, shapes: &[Shape], times: &[f64]) -> Result<Series> {
+        let seed = self.seed.unwrap_or(random::DEFAULT_SEED);
+        let mut sum = Sum {
+            times,
+            values: vec![0.0; times.len()],
+        };
+        for (shape, position) in shapes.iter().zip(0..) {
+            let random = random::stream(seed, &[random::label(name), position]);
+            shape.add_to(&mut sum, random)?;
+        }
+        if sum.values.iter().any(|value| !value.is_finite()) {
+            return Err(error!(
+                "the shapes of `{name}` add up to more than a number can hold"
+            ));
+        }
+        let times = times.iter().map(|&time| Seconds(time as i64).into());
+        let values = sum.values.into_iter().map(|value| value.max(0.0));
+        Ok(Series::new(name, times.zip(values)))
+    }
+}
+
+/// The sum of the shapes so far, with a value for each time.
+struct Sum<'a> {
+    times: &'a [f64],
+    values: Vec<f64>,
+}
+
+impl Sum<'_> {
+    /// Calls `value_at` once for each time, in order.
+    fn add(&mut self, mut value_at: impl FnMut(f64) -> f64) {
+        for (value, &time) in self.values.iter_mut().zip(self.times) {
+            *value += value_at(time);
+        }
+    }
+}
+
+impl Shape {
+    fn add_to(self, sum: &mut Sum<'_>, random: Random) -> Result<()> {
+        let day = Seconds::DAY.as_f64();
+        match self {
+            Shape::Constant(size) => sum.add(|_| size),
+            Shape::Step { at_seconds, size } => {
+                sum.add(|time| size * rise(time, at_seconds.into(), 0.0))
+            }
+            Shape::Ramp {
+                from_seconds,
+                to_seconds,
+                size,
+            } => {
+                let Some(length) = to_seconds.checked_sub(from_seconds) else {
+                    return Err(error!("a ramp ends before it begins"));
+                };
+                sum.add(|time| size * rise(time, from_seconds.into(), length.into()));
+            }
+            Shape::Daily {
+                amplitude,
+                peak_hour,
+            } => {
+                let peak = peak_hour.unwrap_or(DEFAULT_PEAK_HOUR) * 3600.0;
+                sum.add(|time| amplitude * wave(time, peak, day));
+            }
+            Shape::Weekly {
+                amplitude,
+                peak_day,
+            } => {
+                let peak = peak_day.unwrap_or(DEFAULT_PEAK_DAY) * day;
+                sum.add(|time| amplitude * wave(time, peak, 7.0 * day));
+            }
+            Shape::FlashCrowd {
+                at_seconds,
+                size,
+                ramp_seconds,
+                hold_seconds,
+                decay_seconds,
+            } => {
+                let start = f64::from(at_seconds);
+                let ramp = f64::from(ramp_seconds);
+                let plateau_end = start + ramp + f64::from(hold_seconds);
+                sum.add(|time| {
+                    size * rise(time, start, ramp) * decay(time, plateau_end, decay_seconds.into())
+                });
+            }
+            Shape::Bursts {
+                per_hour,
+                size,
+                duration_seconds,
+            } => {
+                check_burst_rate(per_hour, sum.times[sum.times.len() - 1])?;
+                let mut bursts_at = burst_counter(per_hour, duration_seconds.into(), random);
+                sum.add(|time| size * bursts_at(time) as f64);
+            }
+            Shape::Noise {
+                sigma,
+                correlation_seconds,
+            } => {
+                let step = sum.times[1] - sum.times[0];
+                let mut noise = random::correlated_noise(random, step, correlation_seconds.into());
+                sum.add(|_| sigma * noise.next().unwrap_or(0.0));
+            }
+        }
+        Ok(())
     }
 }
 
@@ -137,97 +230,51 @@ pub fn rise(time: f64, from: f64, length: f64) -> f64 {
     }
 }
 
-impl Shape {
-    fn add_to(self, values: &mut [f64], times: &[f64], mut random: Random) -> Result<()> {
-        let mut add = |shape: &mut dyn FnMut(f64) -> f64| {
-            values
-                .iter_mut()
-                .zip(times)
-                .for_each(|(value, &time)| *value += shape(time))
-        };
-        let wave = |time: f64, peak: f64, period: f64| (TAU * (time - peak) / period).cos();
-        let day = Seconds::DAY.as_f64();
-        match self {
-            Shape::Constant(size) => add(&mut |_| size),
-            Shape::Step { at_seconds, size } => {
-                add(&mut |time| size * rise(time, at_seconds.into(), 0.0))
-            }
-            Shape::Ramp {
-                from_seconds,
-                to_seconds,
-                size,
-            } => {
-                let length = to_seconds
-                    .checked_sub(from_seconds)
-                    .ok_or_else(|| error!("a ramp ends before it begins"))?;
-                add(&mut |time| size * rise(time, from_seconds.into(), length.into()));
-            }
-            Shape::Daily {
-                amplitude,
-                peak_hour,
-            } => add(&mut |time| amplitude * wave(time, peak_hour.unwrap_or(14.0) * 3600.0, day)),
-            Shape::Weekly {
-                amplitude,
-                peak_day,
-            } => add(&mut |time| amplitude * wave(time, peak_day.unwrap_or(2.5) * day, 7.0 * day)),
-            Shape::FlashCrowd {
-                at_seconds,
-                size,
-                ramp_seconds,
-                hold_seconds,
-                decay_seconds,
-            } => {
-                let falls_from = [at_seconds, ramp_seconds, hold_seconds]
-                    .map(f64::from)
-                    .iter()
-                    .sum::<f64>();
-                let left = |time: f64| {
-                    if time > falls_from {
-                        ((falls_from - time) / f64::from(decay_seconds)).exp()
-                    } else {
-                        1.0
-                    }
-                };
-                add(&mut |time| {
-                    size * rise(time, at_seconds.into(), ramp_seconds.into()) * left(time)
-                });
-            }
-            Shape::Bursts {
-                per_hour,
-                size,
-                duration_seconds,
-            } => {
-                let expected = per_hour * times[times.len() - 1] / 3600.0;
-                if !(0.0..=MAX_BURSTS_PER_HOUR).contains(&per_hour) || expected > MAX_SAMPLES as f64
-                {
-                    return Err(error!(
-                        "perHour is {per_hour}, and must be 0 to {MAX_BURSTS_PER_HOUR}, for {MAX_SAMPLES} bursts at most"
-                    ));
-                }
-                let mut gap = move || random.sample::<f64, _>(Exp1) * 3600.0 / per_hour.abs();
-                let (mut next, mut ends) = (gap(), std::collections::VecDeque::new());
-                add(&mut |time| {
-                    while next <= time {
-                        ends.push_back(next + f64::from(duration_seconds));
-                        next += gap();
-                    }
-                    while ends.pop_front_if(|end| *end <= time).is_some() {}
-                    size * ends.len() as f64
-                });
-            }
-            Shape::Noise {
-                sigma,
-                correlation_seconds,
-            } => {
-                let mut noise = random::correlated_noise(
-                    random,
-                    times[1] - times[0],
-                    correlation_seconds.into(),
-                );
-                add(&mut |_| sigma * noise.next().unwrap_or(0.0));
-            }
+/// 1 up to `from`, and then an exponential fall toward 0.
+fn decay(time: f64, from: f64, time_constant: f64) -> f64 {
+    if time > from {
+        ((from - time) / time_constant).exp()
+    } else {
+        1.0
+    }
+}
+
+/// A cosine that is 1 at `peak`.
+fn wave(time: f64, peak: f64, period: f64) -> f64 {
+    (TAU * (time - peak) / period).cos()
+}
+
+fn check_burst_rate(per_hour: f64, trace_seconds: f64) -> Result<()> {
+    let expected_bursts = per_hour * trace_seconds / 3600.0;
+    let kind = if !(0.0..=MAX_BURSTS_PER_HOUR).contains(&per_hour) {
+        ErrorKind::Setting
+    } else if expected_bursts > MAX_SAMPLES as f64 {
+        ErrorKind::Limit
+    } else {
+        return Ok(());
+    };
+    let error = error!(
+        "perHour is {per_hour}, and must be 0 to {MAX_BURSTS_PER_HOUR}, \
+         for {MAX_SAMPLES} bursts at most"
+    );
+    Err(error.of_kind(kind))
+}
+
+/// A function that gives the number of bursts under way, when it is called with rising times.
+fn burst_counter(per_hour: f64, duration: f64, mut random: Random) -> impl FnMut(f64) -> usize {
+    // Without `abs`, a rate of -0 would give waits of minus infinity, and bursts without end.
+    let mut wait = move || random.sample::<f64, _>(Exp1) * 3600.0 / per_hour.abs();
+    let mut next_start = wait();
+    let mut ends = VecDeque::new();
+    move |time| {
+        while next_start <= time {
+            ends.push_back(next_start + duration);
+            next_start += wait();
         }
-        Ok(())
+        while ends.front().is_some_and(|&end| end <= time) {
+            ends.pop_front();
+        }
+        ends.len()
     }
 }
 
@@ -250,9 +297,15 @@ mod tests {
 
     #[test]
     fn shapes_add_up_and_stop_at_zero() {
-        let shapes = json!([{"constant": 1}, {"ramp": {"fromSeconds": 10, "toSeconds": 30, "size": 4}}, {"step": {"atSeconds": 40, "size": -9}}]);
+        let shapes = json!([
+            {"constant": 1},
+            {"ramp": {"fromSeconds": 10, "toSeconds": 30, "size": 4}},
+            {"step": {"atSeconds": 40, "size": -9}},
+        ]);
         assert_eq!(values(40, 10, shapes), [1.0, 1.0, 3.0, 5.0, 0.0]);
-        let crowd = json!([{"flashCrowd": {"atSeconds": 10, "size": 8, "rampSeconds": 20, "decaySeconds": 10}}]);
+        let crowd = json!([
+            {"flashCrowd": {"atSeconds": 10, "size": 8, "rampSeconds": 20, "decaySeconds": 10}},
+        ]);
         assert_eq!(
             values(40, 10, crowd),
             [0.0, 0.0, 4.0, 8.0, 8.0 * (-1f64).exp()]

@@ -5,6 +5,9 @@ use super::{Measure, Series};
 use crate::base::statistics::median_step;
 use crate::base::units::Seconds;
 
+/// How long Prometheus keeps a series that has gone silent.
+const STALE_AFTER: Seconds = Seconds(300);
+
 /// Finite values at distinct whole seconds, in order. Each holds until the next.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Points {
@@ -19,7 +22,16 @@ pub struct Gaps {
     pub count: usize,
     pub total: Seconds,
     pub longest: Seconds,
+    /// When the longest gap begins.
     pub longest_from: Seconds,
+}
+
+/// A value that enters a sum, or leaves it.
+struct SumChange {
+    time: Seconds,
+    /// Negative where a positive value leaves.
+    amount: f64,
+    enters: bool,
 }
 
 impl Points {
@@ -27,163 +39,171 @@ impl Points {
         Self::at_whole_seconds(series.finite())
     }
 
-    /// The increase a second. A counter that falls has been reset, and has counted up from zero since.
+    /// The increase a second of a counter, or of a series of totals for each interval.
     pub fn rate_of(series: &Series) -> Self {
         let mut samples = series.finite();
-        samples.dedup_by_key(|sample| sample.0);
-        let step =
-            median_step(samples.iter().map(|sample| sample.0.0)).map(|step| Millis(step).seconds());
-        if let (Measure::PerInterval, Some(step)) = (series.measure, step) {
-            return Self::at_whole_seconds(
-                samples
-                    .into_iter()
-                    .map(|(time, total)| (time, total / step))
-                    .collect(),
-            );
+        samples.dedup_by_key(|&mut (time, _)| time);
+        if series.measure == Measure::PerInterval
+            && let Some(step) = median_step(samples.iter().map(|(time, _)| time.0))
+        {
+            for (_, total) in &mut samples {
+                *total /= Millis(step).seconds();
+            }
+            return Self::at_whole_seconds(samples);
         }
-        let rates = samples.windows(2).map(|pair| {
-            let ((from, before), (to, after)) = (pair[0], pair[1]);
-            (
-                from,
-                if after < before {
-                    after
-                } else {
-                    after - before
-                } / (to.seconds() - from.seconds()),
-            )
-        });
-        let mut rates: Vec<_> = rates.collect();
-        // The last rate holds to the counter's last sample.
-        rates.extend(
-            samples
-                .last()
-                .zip(rates.last())
-                .map(|(last, rate)| (last.0, rate.1)),
-        );
-        Self::at_whole_seconds(rates)
+        Self::at_whole_seconds(counter_rates(&samples))
     }
 
+    /// Of several samples within one second, the last is kept.
     fn at_whole_seconds(samples: Vec<(Millis, f64)>) -> Self {
         let mut samples: Vec<_> = samples
             .into_iter()
             .map(|(time, value)| (time.whole_seconds(), value))
             .collect();
         let mut overruled = 0;
-        samples.dedup_by(|later, earlier| {
-            let is_repeat = later.0 == earlier.0;
-            if is_repeat {
-                overruled += usize::from(earlier.1 != later.1);
-                *earlier = *later;
+        samples.dedup_by(|(time, value), (kept_time, kept_value)| {
+            if time != kept_time {
+                return false;
             }
-            is_repeat
+            if value != kept_value {
+                overruled += 1;
+            }
+            *kept_value = *value;
+            true
         });
         Self { samples, overruled }
     }
 
-    pub fn step(&self) -> Option<Seconds> {
-        median_step(self.samples.iter().map(|sample| sample.0.0)).map(Seconds)
+    pub(crate) fn times(&self) -> impl Iterator<Item = Seconds> + Clone {
+        self.samples.iter().map(|&(time, _)| time)
     }
 
-    /// Adds up series that come and go, as pods do. One counts until its next sample, or for one step if that is its
-    /// last or if it then stays away for long. While all are away there is a gap.
+    /// The median time between samples.
+    pub fn step(&self) -> Option<Seconds> {
+        median_step(self.times().map(|time| time.0)).map(Seconds)
+    }
+
+    /// Adds up series that come and go, as pods do. While all of them are away, the sum has a gap.
     pub fn sum(parts: Vec<Points>) -> Self {
-        /// How long Prometheus keeps a series that has gone silent.
-        const STALE: Seconds = Seconds(300);
-        let usual_step = parts
-            .iter()
-            .filter_map(Points::step)
-            .min()
-            .unwrap_or(Seconds(1));
-        // Time, change in the total, change in the number of series present, and whether it is a sample.
+        let shortest_step = parts.iter().filter_map(Points::step).min();
         let mut changes = Vec::new();
         for part in &parts {
-            let step = part.step().unwrap_or(usual_step);
-            let nexts = part
-                .samples
-                .iter()
-                .skip(1)
-                .map(|sample| sample.0)
-                .chain([Seconds::NEVER]);
-            for (&(time, value), next) in part.samples.iter().zip(nexts) {
-                let until = if next - time <= STALE.max(step + step) {
-                    next
+            let step = part.step().or(shortest_step).unwrap_or(Seconds(1));
+            part.push_sum_changes(step, &mut changes);
+        }
+        // At one instant, old values leave before new ones enter.
+        changes.sort_by_key(|change| (change.time, change.enters));
+
+        let mut samples = Vec::new();
+        let mut total = 0.0_f64;
+        let mut present = 0;
+        for instant in changes.chunk_by(|a, b| a.time == b.time) {
+            for change in instant {
+                present += if change.enters { 1 } else { -1 };
+                // Starting afresh whenever no series is present keeps rounding from piling up.
+                total = if present == 0 {
+                    0.0
                 } else {
-                    time + step
+                    total + change.amount
                 };
-                changes.extend([(time, value, 1, true), (until, -value, -1, false)]);
+            }
+            if instant.iter().any(|change| change.enters) {
+                let is_rounding_error = total.abs() < 1e-9;
+                samples.push((instant[0].time, if is_rounding_error { 0.0 } else { total }));
             }
         }
-        changes.sort_by_key(|change| (change.0, change.3));
-        let (mut sum, mut total, mut present) = (Self::default(), 0.0, 0);
-        for instant in changes.chunk_by(|a, b| a.0 == b.0) {
-            for &(_, value, arrivals, _) in instant {
-                present += arrivals;
-                // Starting afresh whenever none is present keeps rounding from piling up.
-                total = if present == 0 { 0.0 } else { total + value };
-            }
-            if instant.iter().any(|change| change.3) {
-                sum.samples.push((
-                    instant[0].0,
-                    if f64::abs(total) < 1e-9 { 0.0 } else { total },
-                ));
-            }
-        }
-        Self {
-            overruled: parts.iter().map(|part| part.overruled).sum(),
-            ..sum
+        let overruled = parts.iter().map(|part| part.overruled).sum();
+        Self { samples, overruled }
+    }
+
+    /// A sample counts until the next one. If that is long in coming, it counts for one step.
+    fn push_sum_changes(&self, step: Seconds, changes: &mut Vec<SumChange>) {
+        let next_times = self.times().skip(1).chain([Seconds::NEVER]);
+        for (&(time, value), next) in self.samples.iter().zip(next_times) {
+            let goes_stale = next - time > STALE_AFTER.max(step + step);
+            let until = if goes_stale { time + step } else { next };
+            changes.push(SumChange {
+                time,
+                amount: value,
+                enters: true,
+            });
+            changes.push(SumChange {
+                time: until,
+                amount: -value,
+                enters: false,
+            });
         }
     }
 
-    /// The values that hold at these times, which are in order. Before the first sample, that one.
+    /// The values that hold at these times, which must be in order.
+    /// The first sample also holds before its time.
     pub fn values_at(&self, times: impl IntoIterator<Item = Seconds>) -> impl Iterator<Item = f64> {
         let mut index = 0;
         times.into_iter().map(move |time| {
-            while self
-                .samples
-                .get(index + 1)
-                .is_some_and(|next| next.0 <= time)
+            while let Some(&(next_time, _)) = self.samples.get(index + 1)
+                && next_time <= time
             {
                 index += 1;
             }
-            self.samples.get(index).map_or(f64::NAN, |sample| sample.1)
+            self.samples
+                .get(index)
+                .map_or(f64::NAN, |&(_, value)| value)
         })
     }
 
-    /// Steps within `from..=to` of more than one and a half times the usual one.
+    /// The steps within `from..=to` that are more than one and a half times the usual one.
     pub fn gaps(&self, from: Seconds, to: Seconds) -> Gaps {
-        let (mut gaps, usual) = (Gaps::default(), self.step().unwrap_or(Seconds::NEVER));
-        let nexts = self
-            .samples
-            .iter()
-            .skip(1)
-            .map(|sample| sample.0)
-            .chain([to]);
-        for (&(time, _), next) in self.samples.iter().zip(nexts) {
-            let length = next.min(to) - time.max(from);
-            if 2 * length.0 > 3 * usual.0 {
-                gaps.count += 1;
-                gaps.total += length;
-                if length > gaps.longest {
-                    (gaps.longest, gaps.longest_from) = (length, time.max(from));
-                }
+        let usual_step = self.step().unwrap_or(Seconds::NEVER);
+        let mut gaps = Gaps::default();
+        let next_times = self.times().skip(1).chain([to]);
+        for (time, next) in self.times().zip(next_times) {
+            let start = time.max(from);
+            let length = next.min(to) - start;
+            if 2 * length.0 <= 3 * usual_step.0 {
+                continue;
+            }
+            gaps.count += 1;
+            gaps.total += length;
+            if length > gaps.longest {
+                gaps.longest = length;
+                gaps.longest_from = start;
             }
         }
         gaps
     }
 }
 
+/// The rate from each sample of a counter to the next.
+fn counter_rates(samples: &[(Millis, f64)]) -> Vec<(Millis, f64)> {
+    let mut rates = Vec::with_capacity(samples.len());
+    for &[(from, before), (to, after)] in samples.array_windows() {
+        // A counter that falls has been reset, and has counted up from zero since.
+        let increase = if after < before {
+            after
+        } else {
+            after - before
+        };
+        rates.push((from, increase / (to.seconds() - from.seconds())));
+    }
+    // The last rate holds to the counter's last sample.
+    if let (Some(&(end, _)), Some(&(_, last_rate))) = (samples.last(), rates.last()) {
+        rates.push((end, last_rate));
+    }
+    rates
+}
+
 /// Every time at which any of them has a sample, in order.
 pub fn all_times<'a>(all: impl IntoIterator<Item = &'a Points>) -> Vec<Seconds> {
-    all.into_iter().fold(Vec::new(), |mut times, points| {
-        let own = points.samples.iter().map(|sample| sample.0);
+    let mut times = Vec::new();
+    for points in all {
         // The columns of one table nearly always have the same times.
-        if !own.clone().eq(times.iter().copied()) {
-            times.extend(own);
+        if !points.times().eq(times.iter().copied()) {
+            times.extend(points.times());
             times.sort();
             times.dedup();
         }
-        times
-    })
+    }
+    times
 }
 
 #[cfg(test)]

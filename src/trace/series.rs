@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use super::time::Millis;
-use crate::base::error::{Error, Place, Result, error};
+use crate::base::error::{Error, ErrorKind, Place, Result, error};
 use crate::base::words;
 use crate::note::Notes;
 
+/// The series of one file.
 #[derive(Debug, Clone, Default)]
 pub struct Trace {
+    /// The name of the file, for messages.
     pub file: String,
     pub series: Vec<Series>,
     /// Times are Unix time, not time elapsed.
@@ -16,7 +18,7 @@ pub struct Trace {
     pub notes: Notes,
 }
 
-/// In the file's order, which need not be that of time. A missing value is NaN.
+/// Samples in the file's order, which need not be that of time. A missing value is NaN.
 #[derive(Debug, Clone, Default)]
 pub struct Series {
     pub name: String,
@@ -52,60 +54,61 @@ impl Series {
     /// The finite samples in order of time; those of one instant keep the file's order.
     pub fn finite(&self) -> Vec<(Millis, f64)> {
         let all = self.times.iter().copied().zip(self.values.iter().copied());
-        let mut samples: Vec<_> = all.filter(|sample| sample.1.is_finite()).collect();
-        samples.sort_by_key(|sample| sample.0);
+        let mut samples: Vec<_> = all.filter(|(_, value)| value.is_finite()).collect();
+        samples.sort_by_key(|&(time, _)| time);
         samples
+    }
+
+    pub(crate) fn has_finite_value(&self) -> bool {
+        self.values.iter().any(|value| value.is_finite())
     }
 }
 
 impl Trace {
+    /// The names of the series, as a list for a message.
     pub fn names(&self) -> String {
-        words::list(
-            self.series
-                .iter()
-                .map(|series| format!("`{}`", series.name)),
-        )
+        let quoted = |series: &Series| format!("`{}`", series.name);
+        words::list(self.series.iter().map(quoted))
     }
 
+    /// Marks an error as one about this trace.
     pub fn error(&self, error: Error) -> Error {
-        error.at(Place::file(&self.file))
+        error.at(Place::file(&self.file)).of_kind(ErrorKind::Trace)
     }
 
-    /// The series called `name`: exactly or, failing that, but for case, spaces, `_` and `-`.
+    /// The series called `name`. If there is none, case, spaces, `_` and `-` are ignored.
     pub fn named(&self, name: &str) -> Vec<&Series> {
-        let loose = |text: &str| text.to_lowercase().replace([' ', '_', '-'], "");
-        let exact: Vec<_> = self
-            .series
-            .iter()
-            .filter(|series| series.name == name)
-            .collect();
-        if exact.is_empty() {
-            self.series
-                .iter()
-                .filter(|series| loose(&series.name) == loose(name))
-                .collect()
-        } else {
-            exact
+        let exact = self.filter_by_name(|candidate| candidate == name);
+        if !exact.is_empty() {
+            return exact;
         }
+        let simplify = |text: &str| text.to_lowercase().replace([' ', '_', '-'], "");
+        let wanted = simplify(name);
+        self.filter_by_name(|candidate| simplify(candidate) == wanted)
     }
 
-    /// The series with that name, or else those that match it with `*` standing for any text. At least one.
+    /// The series with that name, or else those that match it with `*` standing for any text.
+    /// It is an error if there is none.
     pub fn select(&self, pattern: &str) -> Result<Vec<&Series>> {
-        let mut chosen = self.named(pattern);
-        if chosen.is_empty() {
-            let parts: Vec<_> = pattern.split('*').map(regex_lite::escape).collect();
-            let regex = regex_lite::Regex::new(&format!("(?s)^{}$", parts.join(".*")))
-                .map_err(Error::new)?;
-            chosen = self
-                .series
-                .iter()
-                .filter(|series| regex.is_match(&series.name))
-                .collect();
+        let named = self.named(pattern);
+        if !named.is_empty() {
+            return Ok(named);
         }
-        if chosen.is_empty() {
+        let literals: Vec<_> = pattern.split('*').map(regex_lite::escape).collect();
+        let regex = format!("(?s)^{}$", literals.join(".*"));
+        let regex = regex_lite::Regex::new(&regex).map_err(Error::new)?;
+        let matching = self.filter_by_name(|name| regex.is_match(name));
+        if matching.is_empty() {
             let error = error!("there is no series `{pattern}`, only: {}", self.names());
             return Err(self.error(error.help("write one of those, or a pattern with *")));
         }
-        Ok(chosen)
+        Ok(matching)
+    }
+
+    fn filter_by_name(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<&Series> {
+        self.series
+            .iter()
+            .filter(|series| is_wanted(&series.name))
+            .collect()
     }
 }

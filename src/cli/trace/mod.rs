@@ -9,8 +9,8 @@ use super::output::{self, Style};
 use crate::base::error::{Result, error};
 use crate::report::folder::Folder;
 use crate::report::{self, Contents};
-use crate::trace::points::Points;
-use crate::trace::{self, Format, Measure, Series, Trace};
+use crate::trace::convert::convert;
+use crate::trace::{self, Format, Series};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -50,81 +50,46 @@ impl Command {
                 file,
                 format,
                 style,
-            } => style
-                .show(&report::trace::show(&trace::read(file, format)?), None)
-                .map(|()| Status::Done),
-            Command::Convert(args) => args.run().map(|()| Status::Done),
-            Command::Fetch(args) => args.run(),
+            } => {
+                let trace = trace::read(file, format)?;
+                style.show(&report::trace::show(&trace), None)?;
+            }
+            Command::Convert(args) => args.run()?,
+            Command::Fetch(args) => return args.run(),
         }
+        Ok(Status::Done)
     }
 }
 
 impl Convert {
     fn run(&self) -> Result<()> {
-        let mut trace = trace::read(&self.file, &self.format)?;
-        rates_for_totals(&mut trace);
-        let selected = self
-            .series
-            .iter()
-            .map(|pattern| trace.select(pattern))
-            .collect::<Result<Vec<_>>>()?
-            .concat();
-        let series = if self.series.is_empty() {
-            trace.series.iter().collect()
-        } else {
-            selected
-        };
-        if let Some(fault) = series.iter().find_map(|own| own.fault.clone()) {
-            return Err(fault.help("mend the cell, or leave its column out with --series"));
+        let trace = convert(trace::read(&self.file, &self.format)?, &self.series)?;
+        for warning in &trace.notes.warnings {
+            output::warn(&warning.to_string());
         }
-        if series
-            .iter()
-            .all(|own| own.values.iter().all(|value| !value.is_finite()))
-        {
-            return Err(trace.error(error!("there is no finite value to write")));
-        }
-        trace
-            .notes
-            .warnings
-            .iter()
-            .for_each(|warning| output::warn(&warning.to_string()));
-        let contents: Contents<'_> =
+        let series: Vec<&Series> = trace.series.iter().collect();
+        let csv: Contents<'_> =
             Box::new(|out| report::trace::write_csv(&series, trace.has_clock, out));
-        match self.out.as_deref().filter(|path| *path != Path::new("-")) {
-            None => output::to_standard_output(contents),
-            Some(path) => {
-                let name = path.file_name().filter(|_| !path.is_dir()).ok_or_else(|| {
-                    error!("--out {} is a folder, and must name a file", path.display())
-                })?;
-                let folder = Folder::open(
-                    path.parent().unwrap_or(Path::new("")),
-                    std::slice::from_ref(&self.file),
-                )?;
-                folder
-                    .write(&[&(name.to_string_lossy().into_owned(), contents)])
-                    .map(drop)
-            }
+        match &self.out {
+            Some(path) if path != Path::new("-") => self.write_file(path, csv),
+            _ => output::to_standard_output(csv),
         }
     }
-}
 
-/// Clean CSV cannot say that a value is a total for its interval, and it would then be replayed as a rate.
-fn rates_for_totals(trace: &mut Trace) {
-    for series in trace
-        .series
-        .iter_mut()
-        .filter(|series| series.measure == Measure::PerInterval && series.fault.is_none())
-    {
-        trace.notes.warn(format!(
-            "`{}` is a total for each interval, and is written as its rate a second.",
-            series.name
-        ));
-        *series = Series::new(
-            &series.name,
-            Points::rate_of(series)
-                .samples
-                .into_iter()
-                .map(|(time, rate)| (time.into(), rate)),
-        );
+    /// Writes through a [`Folder`], which refuses to overwrite the input.
+    fn write_file(&self, path: &Path, contents: Contents<'_>) -> Result<()> {
+        let name = match path.file_name() {
+            Some(name) if !path.is_dir() => name.to_string_lossy().into_owned(),
+            _ => {
+                return Err(error!(
+                    "--out {} is a folder, and must name a file",
+                    path.display()
+                ));
+            }
+        };
+        let parent = path.parent().unwrap_or(Path::new(""));
+        let folder = Folder::open(parent, std::slice::from_ref(&self.file))?;
+        folder.write(&[&(name, contents)])?;
+        Ok(())
     }
 }

@@ -2,8 +2,9 @@
 
 use serde::Deserialize;
 
-use super::{Number, Statistic, Time, by_statistic};
-use crate::trace::{Measure, Series};
+use super::statistic::{Kind, MetricPoints, Statistic};
+use super::{Number, Time};
+use crate::trace::Series;
 
 #[derive(Deserialize)]
 pub struct Answer {
@@ -41,41 +42,31 @@ struct Point {
     count: Option<Number>,
 }
 
+const STATISTICS: [Statistic<Point>; 5] = [
+    Statistic::new("average", Kind::Level, |point| point.average),
+    Statistic::new("maximum", Kind::Level, |point| point.maximum),
+    Statistic::new("minimum", Kind::Level, |point| point.minimum),
+    Statistic::new("total", Kind::Sum, |point| point.total),
+    Statistic::new("count", Kind::Count, |point| point.count),
+];
+
 impl Answer {
     pub fn into_series(self) -> Vec<Series> {
         let mut series = Vec::new();
-        for metric in self.value {
-            let level = if metric.unit == "Percent" {
-                Measure::Percent
-            } else {
-                Measure::Plain
-            };
-            let statistics: [Statistic<Point>; 5] = [
-                ("average", |point| point.average, level),
-                ("maximum", |point| point.maximum, level),
-                ("minimum", |point| point.minimum, level),
-                (
-                    "total",
-                    |point| point.total,
-                    if level == Measure::Percent {
-                        level
-                    } else {
-                        Measure::PerInterval
-                    },
-                ),
-                ("count", |point| point.count, Measure::PerInterval),
-            ];
-            for stream in metric.timeseries {
-                let parts = [&metric.name]
-                    .into_iter()
-                    .chain(stream.metadatavalues.iter().flatten());
-                let name = parts
-                    .map(|part| part.value.as_str())
-                    .collect::<Vec<_>>()
-                    .join(" ");
-                series.extend(by_statistic(&name, &stream.data, &statistics, |point| {
-                    point.time.0
-                }));
+        for metric in &self.value {
+            for stream in &metric.timeseries {
+                let mut name = metric.name.value.clone();
+                for dimension in stream.metadatavalues.iter().flatten() {
+                    name.push(' ');
+                    name.push_str(&dimension.value);
+                }
+                let points = MetricPoints {
+                    name: &name,
+                    is_percent: metric.unit == "Percent",
+                    points: &stream.data,
+                    time: |point| point.time.0,
+                };
+                series.extend(points.series(&STATISTICS));
             }
         }
         series

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::{Number, Time};
-use crate::note::Notes;
+use crate::note::{Notes, TraceNote};
 use crate::trace::{Measure, Series};
 
 #[derive(Default, Deserialize)]
@@ -52,43 +52,31 @@ struct TypedValue {
 impl Answer {
     pub fn into_series(self, notes: &mut Notes) -> Vec<Series> {
         if !self.next_page_token.is_empty() {
-            notes.warn(
-                "Cloud Monitoring has more pages than this one (nextPageToken), so series or samples are missing.",
-            );
+            notes.warn(TraceNote::CloudMonitoringHasMorePages);
         }
-        let series = self.time_series.into_iter().map(
-            |Stream {
-                 metric,
-                 resource,
-                 metric_kind,
-                 points,
-             }| {
-                let labels: Vec<_> = metric
-                    .labels
-                    .iter()
-                    .chain(&resource.labels)
-                    .map(|(key, value)| format!("{key}={value}"))
-                    .collect();
-                let samples = points.iter().map(|point| {
-                    (
-                        point.interval.end_time.0,
-                        point.value.number.map_or(f64::NAN, |own| own.0),
-                    )
-                });
-                let measure = if metric_kind == "DELTA" {
-                    Measure::PerInterval
-                } else {
-                    Measure::Plain
-                };
-                Series {
-                    measure,
-                    ..Series::new(
-                        format!("{}{{{}}}", metric.r#type, labels.join(",")),
-                        samples,
-                    )
-                }
-            },
-        );
-        series.collect()
+        self.time_series.iter().map(Stream::series).collect()
+    }
+}
+
+impl Stream {
+    fn series(&self) -> Series {
+        let labels = self.metric.labels.iter().chain(&self.resource.labels);
+        let labels: Vec<_> = labels
+            .map(|(key, value)| format!("{key}={value}"))
+            .collect();
+        let name = format!("{}{{{}}}", self.metric.r#type, labels.join(","));
+        let samples = self.points.iter().map(|point| {
+            let value = Number::or_missing(point.value.number);
+            (point.interval.end_time.0, value)
+        });
+        let measure = if self.metric_kind == "DELTA" {
+            Measure::PerInterval
+        } else {
+            Measure::Plain
+        };
+        Series {
+            measure,
+            ..Series::new(name, samples)
+        }
     }
 }

@@ -2,10 +2,11 @@
 
 use serde::Deserialize;
 
-use super::{Number, Statistic, Time, by_statistic};
+use super::statistic::{Kind, MetricPoints, Statistic};
+use super::{Number, Time};
 use crate::base::error::{Result, error};
-use crate::note::Notes;
-use crate::trace::{Measure, Series};
+use crate::note::{Notes, TraceNote};
+use crate::trace::Series;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "PascalCase")]
@@ -37,66 +38,49 @@ struct DataResult {
     values: Vec<Number>,
 }
 
+const STATISTICS: [Statistic<Datapoint>; 5] = [
+    Statistic::new("Average", Kind::Level, |point| point.average),
+    Statistic::new("Maximum", Kind::Level, |point| point.maximum),
+    Statistic::new("Minimum", Kind::Level, |point| point.minimum),
+    Statistic::new("Sum", Kind::Sum, |point| point.sum),
+    Statistic::new("SampleCount", Kind::Count, |point| point.sample_count),
+];
+
 impl Answer {
     pub fn into_series(self, notes: &mut Notes) -> Result<Vec<Series>> {
         if self.next_token.is_some() {
-            notes.warn(
-                "CloudWatch has more pages than this one (NextToken), so samples are missing.",
-            );
+            notes.warn(TraceNote::CloudWatchHasMorePages);
         }
-        let is_percent = self
-            .datapoints
-            .iter()
-            .any(|point| point.unit.as_deref() == Some("Percent"));
-        let level = if is_percent {
-            Measure::Percent
-        } else {
-            Measure::Plain
+        let is_percent = |point: &Datapoint| point.unit.as_deref() == Some("Percent");
+        let points = MetricPoints {
+            name: &self.label,
+            is_percent: self.datapoints.iter().any(is_percent),
+            points: &self.datapoints,
+            time: |point| point.timestamp.0,
         };
-        let statistics: [Statistic<Datapoint>; 5] = [
-            ("Average", |point| point.average, level),
-            ("Maximum", |point| point.maximum, level),
-            ("Minimum", |point| point.minimum, level),
-            (
-                "Sum",
-                |point| point.sum,
-                if is_percent {
-                    level
-                } else {
-                    Measure::PerInterval
-                },
-            ),
-            (
-                "SampleCount",
-                |point| point.sample_count,
-                Measure::PerInterval,
-            ),
-        ];
-        let mut series = by_statistic(&self.label, &self.datapoints, &statistics, |point| {
-            point.timestamp.0
-        });
-        for DataResult {
-            id,
-            label,
-            timestamps,
-            values,
-        } in self.metric_data_results
-        {
-            if timestamps.len() != values.len() {
-                return Err(error!(
-                    "`{id}` has {} timestamps and {} values",
-                    timestamps.len(),
-                    values.len()
-                ));
-            }
-            series.push(Series::new(
-                label.unwrap_or(id),
-                timestamps
-                    .iter()
-                    .zip(values)
-                    .map(|(time, value)| (time.0, value.0)),
-            ));
+        let mut series = points.series(&STATISTICS);
+        for result in self.metric_data_results {
+            series.push(result.into_series()?);
         }
         Ok(series)
+    }
+}
+
+impl DataResult {
+    fn into_series(self) -> Result<Series> {
+        if self.timestamps.len() != self.values.len() {
+            return Err(error!(
+                "`{}` has {} timestamps and {} values",
+                self.id,
+                self.timestamps.len(),
+                self.values.len()
+            ));
+        }
+        let times = self.timestamps.iter().map(|time| time.0);
+        let values = self.values.iter().map(|value| value.0);
+        Ok(Series::new(
+            self.label.unwrap_or(self.id),
+            times.zip(values),
+        ))
     }
 }

@@ -9,7 +9,9 @@ use crate::trace::{Measure, Series};
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Answer {
+    /// Version 1 gives each series its own points.
     series: Vec<Stream>,
+    /// Version 2 gives one list of times for all series.
     data: Data,
 }
 
@@ -59,25 +61,19 @@ impl Stream {
     fn into_series(self) -> Series {
         let tagged = || format!("query{}{{{}}}", self.query_index, self.group_tags.join(","));
         let name = self.expression.or(self.metric).unwrap_or_else(tagged);
-        let measure = if self.unit[0]["name"] == "percent" {
+        let unit = &self.unit[0]["name"];
+        let measure = if unit == "percent" {
             Measure::Percent
         } else {
             Measure::Plain
         };
         // Kubernetes CPU comes in nanocores, which hpasim would take for cores.
-        let per_one = if self.unit[0]["name"] == "nanocore" {
-            1e9
-        } else {
-            1.0
-        };
+        let divisor = if unit == "nanocore" { 1e9 } else { 1.0 };
+        let points = self.pointlist.into_iter();
+        let samples = points.map(|(Time(time), Number(value))| (time, value / divisor));
         Series {
             measure,
-            ..Series::new(
-                name,
-                self.pointlist
-                    .into_iter()
-                    .map(|(time, value)| (time.0, value.0 / per_one)),
-            )
+            ..Series::new(name, samples)
         }
     }
 }

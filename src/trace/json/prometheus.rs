@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::{Number, Time};
 use crate::base::error::{Result, error};
-use crate::note::Notes;
+use crate::note::{Notes, TraceNote};
 use crate::trace::Series;
 
 pub type Labels = BTreeMap<String, String>;
@@ -32,6 +32,7 @@ struct Stream {
     metric: Labels,
     #[serde(default)]
     values: Vec<(Time, Number)>,
+    /// An instant vector has this in place of `values`.
     value: Option<(Time, Number)>,
 }
 
@@ -43,51 +44,41 @@ impl Answer {
                 self.error.unwrap_or_default()
             ));
         };
-        self.warnings
-            .iter()
-            .for_each(|warning| notes.warn(format!("Prometheus warns: {warning}")));
-        if data.result_type == "vector" {
-            notes.warn(
-                "This is an instant vector, with no range of time, so it cannot be replayed: use /api/v1/query_range.",
-            );
+        for message in self.warnings {
+            notes.warn(TraceNote::PrometheusWarning { message });
         }
-        let streams = data.result.into_iter().map(
-            |Stream {
-                 metric,
-                 values,
-                 value,
-             }| {
-                let series = Series::new(
-                    name(&metric),
-                    values
-                        .into_iter()
-                        .chain(value)
-                        .map(|(time, value)| (time.0, value.0)),
-                );
-                (metric, series)
-            },
-        );
-        Ok(streams.collect())
+        if data.result_type == "vector" {
+            notes.warn(TraceNote::InstantVector);
+        }
+        Ok(data.result.into_iter().map(Stream::into_labelled).collect())
     }
 
     pub fn into_series(self, notes: &mut Notes) -> Result<Vec<Series>> {
-        Ok(self
-            .into_labelled(notes)?
-            .into_iter()
-            .map(|(_, series)| series)
-            .collect())
+        let labelled = self.into_labelled(notes)?;
+        Ok(labelled.into_iter().map(|(_, series)| series).collect())
     }
 }
 
-/// As Prometheus shows it: `name{label="value"}`.
-fn name(labels: &Labels) -> String {
+impl Stream {
+    fn into_labelled(self) -> (Labels, Series) {
+        let points = self.values.into_iter().chain(self.value);
+        let samples = points.map(|(Time(time), Number(value))| (time, value));
+        let series = Series::new(series_name(&self.metric), samples);
+        (self.metric, series)
+    }
+}
+
+/// The name as Prometheus shows it: `name{label="value"}`.
+fn series_name(labels: &Labels) -> String {
+    let metric = labels.get("__name__").map(String::as_str);
     let pairs: Vec<_> = labels
         .iter()
         .filter(|(key, _)| *key != "__name__")
         .map(|(key, value)| format!("{key}={value:?}"))
         .collect();
-    match (labels.get("__name__"), pairs.is_empty()) {
-        (name, true) => name.map_or("value", String::as_str).to_owned(),
-        (name, false) => format!("{}{{{}}}", name.map_or("", String::as_str), pairs.join(",")),
+    if pairs.is_empty() {
+        metric.unwrap_or("value").to_owned()
+    } else {
+        format!("{}{{{}}}", metric.unwrap_or_default(), pairs.join(","))
     }
 }

@@ -1,242 +1,249 @@
 //! How one table writes its times and numbers, settled by evidence from all of it, or by a flag.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use csv::StringRecord;
 use jiff::tz::TimeZone;
 
 use super::cell::{self, Cell, Evidence};
-use super::layout::{Layout, clean};
-use crate::base::error::{Error, Place, Result, error};
+use super::layout::Layout;
+use super::row::{clean, text_at};
+use crate::base::error::{Error, ErrorKind, Place, Result, error};
 use crate::base::words::excerpt;
-use crate::note::Notes;
-use crate::trace::time::{Millis, Spelling, TimeReader, Unreadable};
+use crate::note::{Notes, TraceNote};
+use crate::trace::time::{
+    Millis, ReadResult, SERIAL_DATE_OF_1970, Spelling, TimeReader, Unreadable,
+};
 use crate::trace::{DateOrder, Decimal, Format};
+
+/// What a spreadsheet's row of totals begins with.
+const SUMMARY_LABELS: [&str; 9] = [
+    "total",
+    "totals",
+    "grand total",
+    "sum",
+    "average",
+    "avg",
+    "mean",
+    "max",
+    "min",
+];
+/// The serial dates of the years 1970 to 2099.
+const LIKELY_SERIAL_DATES: Range<f64> = SERIAL_DATE_OF_1970..73_051.0;
 
 pub struct Dialect<'a> {
     pub layout: &'a Layout<'a>,
     file: &'a str,
     pub decimal: Decimal,
     times: TimeReader,
-    states_zone: bool,
-    first: Option<Spelling>,
-    last: Millis,
+    /// The user gave the zone, or has been told that UTC is assumed.
+    is_zone_settled: bool,
+    first_spelling: Option<Spelling>,
+    previous_time: Millis,
     pub notes: Notes,
 }
 
 impl<'a> Dialect<'a> {
     pub fn new(layout: &'a Layout<'a>, file: &'a str, format: &Format) -> Result<Self> {
-        let zone = format.timezone.as_deref().map(|name| {
-            TimeZone::get(name)
-                .map_err(|_| error!("`{name}` is not an IANA time zone, such as Europe/Berlin"))
-        });
-        let zone = zone.transpose()?;
+        let zone = match &format.timezone {
+            None => TimeZone::UTC,
+            Some(name) => TimeZone::get(name).map_err(|_| {
+                error!("`{name}` is not an IANA time zone, such as Europe/Berlin")
+                    .of_kind(ErrorKind::Setting)
+            })?,
+        };
         let dialect = Self {
             layout,
             file,
             decimal: format.decimal.unwrap_or(Decimal::Point),
-            states_zone: zone.is_some(),
             times: TimeReader {
-                zone: zone.unwrap_or(TimeZone::UTC),
+                zone,
                 order: format.date_order,
                 unit: format.time_unit.or(layout.time_unit),
             },
-            first: None,
-            last: Millis(i64::MIN),
+            is_zone_settled: format.timezone.is_some(),
+            first_spelling: None,
+            previous_time: Millis(i64::MIN),
             notes: Notes::default(),
         };
         dialect.refuse_serial_dates()?;
         Ok(dialect)
     }
 
+    /// Places an error at the line of a row.
     pub fn blame(&self, row: &StringRecord, error: Error) -> Error {
-        error.at(Place::line(self.file, self.layout.line_of(row)))
+        let place = Place::line(self.file, self.layout.line_of(row));
+        error.at(place).of_kind(ErrorKind::Trace)
     }
 
+    /// Whether the times that were read are dates.
     pub fn has_clock(&self) -> bool {
-        self.first.is_some_and(Spelling::has_clock)
+        self.first_spelling.is_some_and(Spelling::has_clock)
     }
 
-    /// Reads on to the first number in these columns that shows the decimal mark.
+    /// Reads on to the first row with a number in these columns that shows the decimal mark.
     pub fn find_decimal(&mut self, columns: &[usize]) -> Result<()> {
-        let (mut shown, mut doubt) = (None, None);
-        self.layout.visit_rows(|row| {
-            for text in columns
-                .iter()
-                .filter_map(|&column| row.get(column))
-                .map(clean)
-            {
+        let mut first_doubt = None;
+        let shown = self.layout.find_in_rows(|row| {
+            let mut shown = None;
+            for &column in columns {
+                let text = text_at(row, column);
                 match cell::evidence(text) {
+                    Evidence::None => {}
                     Evidence::Shows(decimal) => shown = Some(decimal),
-                    // Where a comma parts the cells, a point is the decimal mark unless something shows otherwise.
+                    // Only between semicolons is a point likely to be a mark between thousands.
                     Evidence::Doubtful(Decimal::Point) if self.layout.delimiter != b';' => {}
-                    Evidence::Doubtful(_) if doubt.is_none() => {
-                        doubt = Some((row.clone(), text.to_owned()))
+                    Evidence::Doubtful(_) => {
+                        first_doubt.get_or_insert_with(|| (row.clone(), text.to_owned()));
                     }
-                    _ => {}
                 }
             }
-            Ok(shown.is_none())
+            shown
         })?;
-        if let (None, Some((row, text))) = (shown, doubt) {
+        if let (None, Some((row, text))) = (shown, first_doubt) {
             let error = error!(
-                "`{text}` could have a decimal mark or a mark between thousands, and no other cell tells"
+                "`{text}` could have a decimal mark or a mark between thousands, \
+                 and no other cell tells"
             );
-            return Err(self.blame(
-                &row,
-                error.help("name the decimal mark with --decimal point or --decimal comma (trace.format.decimal)"),
-            ));
+            let help = "name the decimal mark with --decimal point or --decimal comma \
+                        (trace.format.decimal)";
+            return Err(self.blame(&row, error.help(help)));
         }
         self.decimal = shown.unwrap_or(Decimal::Point);
         Ok(())
     }
 
-    /// None for a row that is no sample: the header again, or a total.
+    /// The time of the next row. None if the row is not a sample: the header again, or a total.
     #[inline]
     pub fn time(&mut self, row: &StringRecord) -> Result<Option<Millis>> {
         let text = self.time_text(row);
-        let mut read = self.times.read(&text);
-        if read == Err(Unreadable::Ambiguous) {
+        let mut result = self.times.read(&text);
+        if result == Err(Unreadable::Ambiguous) {
             self.times.order = Some(self.find_date_order(row)?);
-            read = self.times.read(&text);
+            result = self.times.read(&text);
         }
-        if read == Err(Unreadable::NotATime)
-            && let Cell::Number(number) = cell::read(&text, self.decimal)
-            && !text.contains(char::is_alphabetic)
-        {
-            read = self.times.number(number);
+        if result == Err(Unreadable::NotATime) {
+            result = self.read_number_with_marks(&text);
         }
-        let Ok((time, spelling)) = read else {
-            return self.without_time(row, &text, read == Err(Unreadable::UnknownZone));
+        let (time, spelling) = match result {
+            Ok(read) => read,
+            Err(_) if self.pass_over(row) => return Ok(None),
+            Err(reason) => return Err(self.blame(row, unreadable_time(&text, reason))),
         };
-        let first = *self.first.get_or_insert(spelling);
-        if first.has_clock() != spelling.has_clock() {
-            return Err(self.blame(
-                row,
-                error!("`{text}` and the first row's time are not both dates, or both seconds"),
-            ));
+
+        let first_spelling = *self.first_spelling.get_or_insert(spelling);
+        if first_spelling.has_clock() != spelling.has_clock() {
+            let error =
+                error!("`{text}` and the first row's time are not both dates, or both seconds");
+            return Err(self.blame(row, error));
         }
-        if spelling == Spelling::TimeOfDay && time < self.last {
-            return Err(self.blame(
-                row,
-                error!("`{text}` is earlier than the row before, and has no date")
-                    .help("add the dates"),
-            ));
+        if spelling == Spelling::TimeOfDay && time < self.previous_time {
+            let error = error!("`{text}` is earlier than the row before, and has no date");
+            return Err(self.blame(row, error.help("add the dates")));
         }
-        if spelling == Spelling::Local && !std::mem::replace(&mut self.states_zone, true) {
-            self.notes
-                .assume("Times without a zone are UTC (--timezone).");
+        if spelling == Spelling::Local && !self.is_zone_settled {
+            self.notes.assume(TraceNote::AssumedUtc);
+            self.is_zone_settled = true;
         }
-        self.last = time;
+        self.previous_time = time;
         Ok(Some(time))
     }
 
     #[inline]
     fn time_text<'r>(&self, row: &'r StringRecord) -> Cow<'r, str> {
-        let text = |column| clean(row.get(column).unwrap_or_default());
+        let time = text_at(row, self.layout.time_column);
         match self.layout.clock_column {
-            None => text(self.layout.time_column).into(),
-            Some(clock) => format!("{} {}", text(self.layout.time_column), text(clock)).into(),
+            None => time.into(),
+            Some(column) => format!("{time} {}", text_at(row, column)).into(),
         }
     }
 
-    fn without_time(
-        &mut self,
-        row: &StringRecord,
-        text: &str,
-        has_unknown_zone: bool,
-    ) -> Result<Option<Millis>> {
-        const SUMMARIES: [&str; 9] = [
-            "total",
-            "totals",
-            "grand total",
-            "sum",
-            "average",
-            "avg",
-            "mean",
-            "max",
-            "min",
-        ];
-        let label = row
+    /// Reads a time such as `1,5` or `1 200`, but none with a unit.
+    fn read_number_with_marks(&self, text: &str) -> ReadResult {
+        match cell::read(text, self.decimal) {
+            Cell::Number(number) if !text.contains(char::is_alphabetic) => {
+                self.times.number(number)
+            }
+            _ => Err(Unreadable::NotATime),
+        }
+    }
+
+    /// Whether a row without a time can be left out: a total, which is noted, or the header again.
+    fn pass_over(&mut self, row: &StringRecord) -> bool {
+        let first_text = row.iter().map(clean).find(|text| !text.is_empty());
+        let label = first_text.unwrap_or_default().trim_end_matches(':');
+        if SUMMARY_LABELS
             .iter()
-            .map(clean)
-            .find(|own| !own.is_empty())
-            .unwrap_or_default()
-            .trim_end_matches(':');
-        if SUMMARIES
-            .iter()
-            .any(|word| word.eq_ignore_ascii_case(label))
+            .any(|known| known.eq_ignore_ascii_case(label))
         {
-            self.notes.assume(format!(
-                "The `{label}` row of {} is not a sample.",
-                self.file
-            ));
-            return Ok(None);
+            self.notes.assume(TraceNote::SummaryRow {
+                file: self.file.to_owned(),
+                label: label.to_owned(),
+            });
+            return true;
         }
-        if row.iter().map(clean).eq(&self.layout.names) {
-            return Ok(None);
-        }
-        let error = match has_unknown_zone {
-            true => error!("`{text}` names a zone that could be several")
-                .help("remove the name and pass --timezone"),
-            false => error!("`{}` is not a time", excerpt(text, 60))
-                .help("write seconds, or a date such as 2026-01-05T14:05:00Z"),
-        };
-        Err(self.blame(row, error))
+        row.iter().map(clean).eq(&self.layout.names)
     }
 
+    /// Reads on to the first date that is valid in only one order.
     fn find_date_order(&self, doubtful: &StringRecord) -> Result<DateOrder> {
-        let orders = [DateOrder::DayFirst, DateOrder::MonthFirst];
-        let readers = orders.map(|order| TimeReader {
+        let reader_for = |order| TimeReader {
             order: Some(order),
             ..self.times.clone()
-        });
-        let mut found = None;
-        self.layout.visit_rows(|row| {
-            let [day_first, month_first] = readers
-                .each_ref()
-                .map(|reader| reader.read(&self.time_text(row)).is_ok());
-            found = (day_first != month_first).then_some(orders[usize::from(month_first)]);
-            Ok(found.is_none())
+        };
+        let day_first = reader_for(DateOrder::DayFirst);
+        let month_first = reader_for(DateOrder::MonthFirst);
+        let found = self.layout.find_in_rows(|row| {
+            let text = self.time_text(row);
+            match (day_first.read(&text), month_first.read(&text)) {
+                (Ok(_), Err(_)) => Some(DateOrder::DayFirst),
+                (Err(_), Ok(_)) => Some(DateOrder::MonthFirst),
+                _ => None,
+            }
         })?;
         found.ok_or_else(|| {
+            let text = self.time_text(doubtful);
             let error =
-                error!("`{}` could have the day or the month first, and no other row tells", self.time_text(doubtful));
-            self.blame(
-                doubtful,
-                error.help("pass --date-order day-first or --date-order month-first (trace.format.dateOrder)"),
-            )
+                error!("`{text}` could have the day or the month first, and no other row tells");
+            let help = "pass --date-order day-first or --date-order month-first \
+                        (trace.format.dateOrder)";
+            self.blame(doubtful, error.help(help))
         })
     }
 
     /// Read as seconds, a spreadsheet's dates would squeeze a day into one second.
     fn refuse_serial_dates(&self) -> Result<()> {
-        let sample = &self.layout.sample;
-        let number = |row| self.time_text(row).replace(',', ".").parse::<f64>().ok();
-        let serials: Vec<f64> = sample
-            .iter()
-            .map_while(number)
-            .take_while(|day| (25_569.0..73_051.0).contains(day))
-            .collect();
-        let steps_are_small = serials
-            .windows(2)
-            .all(|pair| (pair[1] - pair[0]).abs() < 1.0);
-        if self.times.unit.is_none()
-            && serials.len() == sample.len()
-            && steps_are_small
-            && serials.iter().any(|day| day.fract() != 0.0)
-        {
-            let error = error!(
-                "`{}` looks like a spreadsheet's serial date",
-                self.time_text(&sample[0])
-            );
-            return Err(self.blame(
-                &sample[0],
-                error.help(
-                    "pass --time-unit serial-date, or --time-unit seconds (trace.format.timeUnit)",
-                ),
-            ));
+        if self.times.unit.is_some() || !self.looks_like_serial_dates() {
+            return Ok(());
         }
-        Ok(())
+        let row = &self.layout.sample[0];
+        let text = self.time_text(row);
+        let error = error!("`{text}` looks like a spreadsheet's serial date")
+            .help("pass --time-unit serial-date, or --time-unit seconds (trace.format.timeUnit)");
+        Err(self.blame(row, error))
+    }
+
+    fn looks_like_serial_dates(&self) -> bool {
+        let mut days: Vec<f64> = Vec::new();
+        for row in &self.layout.sample {
+            match self.time_text(row).replace(',', ".").parse() {
+                Ok(day) if LIKELY_SERIAL_DATES.contains(&day) => days.push(day),
+                _ => return false,
+            }
+        }
+        let steps_are_small = days.windows(2).all(|pair| (pair[1] - pair[0]).abs() < 1.0);
+        steps_are_small && days.iter().any(|day| day.fract() != 0.0)
+    }
+}
+
+fn unreadable_time(text: &str, reason: Unreadable) -> Error {
+    match reason {
+        Unreadable::UnknownZone => error!("`{text}` names a zone that could be several")
+            .help("remove the name and pass --timezone"),
+        Unreadable::NotATime | Unreadable::Ambiguous => {
+            error!("`{}` is not a time", excerpt(text, 60))
+                .help("write seconds, or a date such as 2026-01-05T14:05:00Z")
+        }
     }
 }

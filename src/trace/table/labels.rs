@@ -5,19 +5,35 @@ use std::sync::Arc;
 
 use csv::StringRecord;
 
-use super::layout::{Layout, clean};
-use crate::base::error::{Result, error};
+use super::layout::Layout;
+use super::row::text_at;
+use crate::base::error::{ErrorKind, Result, error};
 use crate::trace::Series;
+use crate::trace::time::Millis;
 
 const MAX_SERIES: usize = 100_000;
+/// A label column with one of these names holds the names of series.
+const NAME_COLUMNS: [&str; 3] = ["series", "metric", "_field"];
+/// A value column with one of these names adds nothing to the name of a series.
+const ANONYMOUS_COLUMNS: [&str; 3] = ["value", "_value", "metric_value"];
+const SEPARATOR: char = '\0';
 
+/// Sorts rows into groups, one for each combination of labels.
 #[derive(Default)]
 pub struct Labels {
     columns: Vec<usize>,
-    /// The labels of a row, joined by NUL, and the number of its group in order of first appearance.
-    groups: HashMap<String, u32>,
+    /// The number of each group, in order of first appearance, by its labels joined into one key.
+    group_of_key: HashMap<String, u32>,
     group_of_row: Vec<u32>,
+    /// Reused for every row, to save an allocation.
     key: String,
+}
+
+/// The rows that have the same labels.
+#[derive(Clone, Default)]
+struct Group<'a> {
+    labels: Vec<&'a str>,
+    rows: Vec<usize>,
 }
 
 impl Labels {
@@ -36,85 +52,110 @@ impl Labels {
             return;
         }
         self.key.clear();
-        self.columns.iter().for_each(|&column| {
-            self.key
-                .extend([clean(row.get(column).unwrap_or_default()), "\0"])
-        });
-        let next = self.groups.len() as u32;
-        let group = self.groups.get(&self.key).copied();
-        self.group_of_row
-            .push(group.unwrap_or_else(|| *self.groups.entry(self.key.clone()).or_insert(next)));
+        for &column in &self.columns {
+            self.key.push_str(text_at(row, column));
+            self.key.push(SEPARATOR);
+        }
+        let group = match self.group_of_key.get(&self.key) {
+            Some(&group) => group,
+            None => {
+                let group = self.group_of_key.len() as u32;
+                self.group_of_key.insert(self.key.clone(), group);
+                group
+            }
+        };
+        self.group_of_row.push(group);
     }
 
-    /// Splits each column by group. Text that is only a remark, where no two groups share a time, splits nothing.
+    /// Splits each column of values into one series for each group.
+    ///
+    /// If no two groups share a time and no label names a series, the labels are only remarks on
+    /// the rows, and nothing is split.
     pub fn split(self, columns: Vec<Series>, layout: &Layout<'_>) -> Result<Vec<Series>> {
-        let Some(times) = columns
-            .first()
-            .map(|column| Arc::clone(&column.times))
-            .filter(|_| !self.columns.is_empty())
-        else {
-            return Ok(columns);
-        };
-        let is_unnamed = |name: &str| {
-            ["value", "_value", "metric_value"]
-                .iter()
-                .any(|own| own.eq_ignore_ascii_case(name))
-        };
-        let names_series = |&column: &usize| {
-            ["series", "metric", "_field"]
-                .iter()
-                .any(|own| layout.column(own) == Some(column))
-        };
-        let mut stamps: Vec<_> = times.iter().zip(&self.group_of_row).collect();
-        stamps.sort();
-        let overlap = stamps
-            .windows(2)
-            .any(|pair| pair[0].0 == pair[1].0 && pair[0].1 != pair[1].1);
-        if !overlap && !self.columns.iter().any(names_series) {
+        if self.columns.is_empty() || columns.is_empty() {
             return Ok(columns);
         }
-        if self.groups.len() * columns.len() > MAX_SERIES {
-            return Err(error!(
-                "the table holds {} series, beyond the limit of {MAX_SERIES}",
-                self.groups.len() * columns.len()
-            ));
+        let times = &columns[0].times;
+        let has_names = self
+            .columns
+            .iter()
+            .any(|&column| holds_names(column, layout));
+        if !has_names && !self.groups_share_a_time(times) {
+            return Ok(columns);
         }
-        let mut rows = vec![Vec::new(); self.groups.len()];
-        self.group_of_row
-            .iter()
-            .enumerate()
-            .for_each(|(row, &group)| rows[group as usize].push(row));
-        let mut keys: Vec<(u32, Vec<&str>)> = self
-            .groups
-            .iter()
-            .map(|(key, &group)| (group, key.split('\0').collect()))
-            .collect();
-        keys.sort();
-        let tells_apart = |&label: &usize| {
-            names_series(&self.columns[label])
-                || keys.iter().any(|key| key.1[label] != keys[0].1[label])
-        };
-        let shown: Vec<usize> = (0..self.columns.len()).filter(tells_apart).collect();
+        let count = self.group_of_key.len() * columns.len();
+        if count > MAX_SERIES {
+            let error = error!("the table holds {count} series, beyond the limit of {MAX_SERIES}");
+            return Err(error.of_kind(ErrorKind::Limit));
+        }
+
+        let groups = self.groups();
+        let telling = self.telling_labels(&groups, layout);
         let mut series = Vec::new();
-        for ((_, labels), rows) in keys.iter().zip(&rows) {
+        for Group { labels, rows } in &groups {
             let times = Arc::new(rows.iter().map(|&row| times[row]).collect());
-            series.extend(columns.iter().map(|column| {
-                let parts = shown
-                    .iter()
-                    .map(|&label| labels[label])
-                    .chain(Some(&*column.name).filter(|name| !is_unnamed(name)));
-                Series {
-                    name: parts
-                        .filter(|part| !part.is_empty())
-                        .collect::<Vec<_>>()
-                        .join(" "),
+            let labels: Vec<&str> = telling.iter().map(|&index| labels[index]).collect();
+            for column in &columns {
+                series.push(Series {
+                    name: series_name(&labels, &column.name),
                     times: Arc::clone(&times),
                     values: rows.iter().map(|&row| column.values[row]).collect(),
                     measure: column.measure,
                     fault: column.fault.clone(),
-                }
-            }));
+                });
+            }
         }
         Ok(series)
     }
+
+    fn groups_share_a_time(&self, times: &[Millis]) -> bool {
+        let mut rows: Vec<_> = times.iter().zip(&self.group_of_row).collect();
+        rows.sort();
+        rows.array_windows()
+            .any(|[(time, group), (next_time, next_group)]| {
+                time == next_time && group != next_group
+            })
+    }
+
+    fn groups(&self) -> Vec<Group<'_>> {
+        let mut groups = vec![Group::default(); self.group_of_key.len()];
+        for (key, &group) in &self.group_of_key {
+            groups[group as usize].labels = key.split(SEPARATOR).collect();
+        }
+        for (row, &group) in self.group_of_row.iter().enumerate() {
+            groups[group as usize].rows.push(row);
+        }
+        groups
+    }
+
+    /// The positions of the labels that go into a name: those that name a series, and those that
+    /// differ between groups.
+    fn telling_labels(&self, groups: &[Group<'_>], layout: &Layout<'_>) -> Vec<usize> {
+        let differs = |index: usize| {
+            groups
+                .iter()
+                .any(|group| group.labels[index] != groups[0].labels[index])
+        };
+        (0..self.columns.len())
+            .filter(|&index| holds_names(self.columns[index], layout) || differs(index))
+            .collect()
+    }
+}
+
+fn holds_names(column: usize, layout: &Layout<'_>) -> bool {
+    NAME_COLUMNS
+        .iter()
+        .any(|name| layout.column(name) == Some(column))
+}
+
+fn series_name(labels: &[&str], column: &str) -> String {
+    let mut parts = labels.to_vec();
+    if !ANONYMOUS_COLUMNS
+        .iter()
+        .any(|name| name.eq_ignore_ascii_case(column))
+    {
+        parts.push(column);
+    }
+    parts.retain(|part| !part.is_empty());
+    parts.join(" ")
 }
