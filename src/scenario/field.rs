@@ -3,6 +3,7 @@
 
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+use strum::VariantArray;
 
 use super::overrides::is_spec_path;
 use crate::base::decode::decode_known;
@@ -133,8 +134,8 @@ impl Field {
                 Key("target"),
                 Key(key),
             ] => {
-                let mut kinds = MetricType::ALL.into_iter();
-                let block = kinds.find(|kind| kind.names().1 == block)?;
+                let mut kinds = MetricType::VARIANTS.iter().copied();
+                let block = kinds.find(|kind| kind.block_key() == block)?;
                 let field = match key {
                     "averageUtilization" => TargetField::AverageUtilization,
                     "averageValue" => TargetField::AverageValue,
