@@ -35,7 +35,7 @@ pub use base::error::{Error, ErrorKind, Result};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::command_line;
-pub use library::plan;
 pub use library::{Configuration, Reconcile};
+pub use library::{bench, plan};
 pub use scenario::{Scenario, ScenarioBuilder};
 pub use sim::{Score, Scores};

@@ -1,17 +1,17 @@
 //! `hpasim bench`.
 
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 
 use super::Status;
 use super::input::{Changes, path_value, set};
 use super::output::{Output, folder_for};
+use crate::base::document;
 use crate::base::error::{Result, error};
+use crate::base::source::Source;
 use crate::kube::bundle::Bundle;
-use crate::note::Notes;
 use crate::report;
-use crate::scenario::{Draft, Scenario, is_spec_path, read_autoscaler};
-use crate::study::bench::{Baseline, Bench, DEFAULT_OVERLOAD_WEIGHT, Entrant, Suite};
+use crate::scenario::{Draft, Override, Scenario, is_spec_path};
+use crate::study::bench::{Baseline, Bench, Candidate, DEFAULT_OVERLOAD_WEIGHT, Workloads};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -37,97 +37,100 @@ pub struct Args {
 }
 
 fn not_negative(text: &str) -> Result<f64> {
-    text.parse()
-        .ok()
-        .filter(|own| (0.0..=1e9).contains(own))
-        .ok_or_else(|| error!("must be a number, 0 or more"))
+    match text.parse() {
+        Ok(number) if (0.0..=1e9).contains(&number) => Ok(number),
+        _ => Err(error!("must be a number, 0 or more")),
+    }
 }
 
 fn share(text: &str) -> Result<f64> {
-    match text.strip_suffix('%') {
-        Some(percent) => Ok(not_negative(percent)? / 100.0),
-        None => Some(not_negative(text)?)
-            .filter(|share| *share <= 1.0)
-            .ok_or_else(|| {
-                error!("a bare number is a share of at most 1; for percent, write {text}%")
-            }),
+    if let Some(percent) = text.strip_suffix('%') {
+        return Ok(not_negative(percent)? / 100.0);
     }
+    let share = not_negative(text)?;
+    if share > 1.0 {
+        return Err(error!(
+            "a bare number is a share of at most 1; for percent, write {text}%"
+        ));
+    }
+    Ok(share)
+}
+
+fn read_baseline(path: &Path) -> Result<Baseline> {
+    Baseline::parse(&Source::read(path, document::MAX_BYTES)?)
 }
 
 impl Args {
     pub fn run(&self) -> Result<Status> {
-        let (overrides, mut notes) = (self.changes.overrides(), Notes::default());
+        let overrides = self.changes.overrides();
         if let Some((path, _)) = overrides.iter().find(|(path, _)| is_spec_path(path)) {
-            return Err(
-                error!("--set {path}: a benchmark takes each candidate as it is written")
-                    .help("change the manifest, or use `hpasim sweep`"),
-            );
+            let error = error!("--set {path}: a benchmark takes each candidate as it is written");
+            return Err(error.help("change the manifest, or use `hpasim sweep`"));
         }
-        let entrants = self
-            .candidates
-            .iter()
-            .map(|path| self.entrant(path))
-            .collect::<Result<Vec<_>>>()?;
-        let baseline = self.baseline.as_deref().map(Baseline::read).transpose()?;
-        let (scale, workloads) = if self.scenario.is_empty() {
-            let suite = Suite::new(
-                &entrants,
-                &overrides,
-                baseline.as_ref().and_then(|own| own.scale.as_ref()),
-                &mut notes,
-            )?;
-            (Some(suite.scale), suite.workloads)
+        let mut candidates = Vec::new();
+        for path in &self.candidates {
+            let bundle = Bundle::read(std::slice::from_ref(path))?;
+            candidates.push(Candidate::of_bundle(
+                self.name_of(path),
+                bundle,
+                self.changes.hpa.as_deref(),
+            )?);
+        }
+        let baseline = self.baseline.as_deref().map(read_baseline).transpose()?;
+        let workloads = if self.scenario.is_empty() {
+            Workloads::of_suite(&candidates, &overrides, baseline.as_ref())?
         } else {
-            let open = |path: &PathBuf| {
-                let draft = Draft::read(Some(path), &overrides)?;
-                let manifests = draft
-                    .settings
-                    .manifests
-                    .is_empty()
-                    .then(|| set("manifests", path_value(&self.candidates[0])));
-                Scenario::from_draft(draft.with(manifests.as_slice())?)
-                    .map(|scenario| (scenario.name(), scenario))
-            };
-            (
-                None,
-                self.scenario.iter().map(open).collect::<Result<Vec<_>>>()?,
-            )
+            Workloads::of_scenarios(self.open_scenarios(&overrides)?)
         };
-        let manifests = entrants.iter().flat_map(|own| own.bundle.files());
-        let inputs: Vec<PathBuf> = manifests
-            .chain(self.baseline.clone())
-            .chain(workloads.iter().flat_map(|own| own.1.input_files()))
-            .collect();
+        let inputs = self.input_files(&candidates, &workloads);
         let folder = folder_for(self.output.out.as_deref(), "bench", &inputs)?;
-        let mut bench = Bench::new(&entrants, &workloads, self.overload_weight, notes)?;
-        let regressions = baseline
-            .map(|baseline| baseline.regressions(&mut bench, self.threshold))
-            .transpose()?;
-        self.output.deliver(
-            &report::bench::report(&bench, scale.as_ref(), regressions.as_deref()),
-            &folder,
-        )?;
-        Ok(Status::of(regressions.is_none_or(|found| found.is_empty())))
+
+        let mut bench = Bench::new(&candidates, workloads, self.overload_weight)?;
+        if let Some(baseline) = &baseline {
+            bench.compare_with(baseline, self.threshold)?;
+        }
+        self.output
+            .deliver(&report::bench::report(&bench), &folder)?;
+        Ok(Status::of(!bench.has_regressed()))
     }
 
-    /// It goes by its file's name, or by its whole path where another has that name too.
-    fn entrant(&self, path: &PathBuf) -> Result<Entrant> {
-        let bundle = Bundle::read(std::slice::from_ref(path))?;
-        let autoscaler = Arc::new(read_autoscaler(bundle.pick(self.changes.hpa.as_deref())?)?);
-        let stem = path.file_stem().filter(|&stem| {
-            self.candidates
-                .iter()
-                .filter(|other| other.file_stem() == Some(stem))
-                .count()
-                == 1
-        });
-        Ok(Entrant {
-            name: stem
-                .unwrap_or(path.as_os_str())
-                .to_string_lossy()
-                .into_owned(),
-            bundle: Arc::new(bundle),
-            autoscaler,
-        })
+    /// A candidate goes by its file's name, or by its whole path where another has that name too.
+    fn name_of(&self, path: &Path) -> String {
+        let namesakes = self
+            .candidates
+            .iter()
+            .filter(|other| other.file_stem() == path.file_stem());
+        let name = match path.file_stem() {
+            Some(stem) if namesakes.count() == 1 => stem,
+            _ => path.as_os_str(),
+        };
+        name.to_string_lossy().into_owned()
+    }
+
+    /// A scenario that names no manifests takes the first candidate's.
+    fn open_scenarios(&self, overrides: &[Override]) -> Result<Vec<Scenario>> {
+        let mut scenarios = Vec::new();
+        for path in &self.scenario {
+            let mut draft = Draft::read(Some(path), overrides)?;
+            if draft.settings.manifests.is_empty() {
+                draft = draft.with(&[set("manifests", path_value(&self.candidates[0]))])?;
+            }
+            scenarios.push(Scenario::from_draft(draft)?);
+        }
+        Ok(scenarios)
+    }
+
+    fn input_files(&self, candidates: &[Candidate], workloads: &Workloads) -> Vec<PathBuf> {
+        let manifests = candidates
+            .iter()
+            .flat_map(|candidate| candidate.bundle.files());
+        let scenarios = workloads
+            .scenarios
+            .iter()
+            .flat_map(|(_, scenario)| scenario.input_files());
+        manifests
+            .chain(self.baseline.clone())
+            .chain(scenarios)
+            .collect()
     }
 }

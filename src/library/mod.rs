@@ -1,5 +1,6 @@
 //! What a program can ask of a [`Scenario`].
 
+pub mod bench;
 pub mod plan;
 
 use crate::base::error::Result;

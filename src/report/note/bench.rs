@@ -2,10 +2,66 @@
 
 use std::fmt;
 
+use crate::base::units::Amount;
+use crate::base::words::{self, number};
 use crate::note::BenchNote;
+use crate::scenario::unit_of;
 
 impl fmt::Display for BenchNote {
-    fn fmt(&self, _: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {}
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::OfCandidate { candidate, note } => write!(f, "{candidate}: {note}"),
+            Self::DefaultRequests { candidate } => write!(
+                f,
+                "{candidate} has no workload beside it, so a container requests 1 core and 1Gi (--request)."
+            ),
+            Self::SuiteScale {
+                version,
+                peak_pods,
+                per_pod,
+                is_from_baseline,
+            } => {
+                let basis = if *is_from_baseline {
+                    "as in the baseline"
+                } else {
+                    "half of the smallest maxReplicas"
+                };
+                write!(
+                    f,
+                    "The suite (version {version}) peaks at {} full pods, {basis}. A pod is full at {}.",
+                    number(*peak_pods),
+                    words::list(
+                        per_pod
+                            .iter()
+                            .map(|(signal, &full)| amount_of(signal, full))
+                    )
+                )
+            }
+            Self::SharedPods { candidate } => {
+                write!(f, "Every candidate runs in the pods of {candidate}.")
+            }
+            Self::DefaultBehavior {
+                reference,
+                candidate,
+            } => {
+                write!(f, "`{reference}` is {candidate} without its `behavior`.")
+            }
+            Self::OptimumHasNoBacklog => f.write_str(
+                "The optimum never lets the queue build, so a candidate that does may cost less.",
+            ),
+            Self::NotInBaseline { candidates } => {
+                write!(
+                    f,
+                    "Not in the baseline, and so not compared: {}.",
+                    words::list(candidates)
+                )
+            }
+        }
     }
+}
+
+fn amount_of(signal: &str, value: f64) -> String {
+    let unit = unit_of(signal);
+    let amount = Amount(unit.per_one()).scaled(value);
+    format!("{} of {signal}", words::amount(amount, unit))
 }

@@ -49,10 +49,7 @@ pub fn report<'a>(plan: &Plan) -> Report<'a> {
 
     let summary = data::Summary::new(plan, &rows);
     report.summarise(&summary);
-    report.file("plan.csv", move |out| {
-        let rows: Result<Vec<_>, _> = summary.futures.iter().map(serde_json::to_value).collect();
-        write_objects(out, &rows?)
-    });
+    report.file("plan.csv", move |out| write_objects(out, &summary.futures));
     let figure = Figure {
         title: report.title.clone(),
         subtitle: report.verdict.clone(),

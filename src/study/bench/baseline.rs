@@ -1,23 +1,21 @@
 //! A saved benchmark, and what has become worse since.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::Bench;
-use super::suite::Scale;
-use crate::base::document;
+use super::{Bench, Measurement, Scale, Standing};
 use crate::base::error::{Place, Result, error};
 use crate::base::source::Source;
 use crate::base::words;
+use crate::note::BenchNote;
 use crate::sim::Score;
 
 pub const FORMAT_VERSION: u64 = 1;
 
-/// The scores that are compared, each with a rise that is too small to count whatever its share.
-const GATED: [(Score, f64); 3] = [
+/// The scores that are compared, each with a rise that is too small to count whatever the threshold.
+const COMPARED: [(Score, f64); 3] = [
     (Score::PodHours, 0.0),
     (Score::OverloadSeconds, 15.0),
     (Score::ScaleEvents, 4.0),
@@ -27,10 +25,11 @@ const GATED: [(Score, f64); 3] = [
 #[derive(Debug, Deserialize)]
 pub struct Baseline {
     format_version: u64,
-    pub scale: Option<Scale>,
+    pub(super) scale: Option<Scale>,
     results: Vec<Saved>,
 }
 
+/// One saved result: a candidate on a workload.
 #[derive(Debug, Deserialize)]
 struct Saved {
     candidate: String,
@@ -40,97 +39,113 @@ struct Saved {
     scores: Map<String, Value>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+/// A score that has risen by more than the threshold.
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Regression {
     pub candidate: String,
     pub workload: String,
     pub score: Score,
-    pub before: f64,
-    pub after: f64,
+    pub baseline: f64,
+    pub value: f64,
 }
 
 impl Baseline {
-    pub fn read(path: &Path) -> Result<Self> {
-        let source = Source::read(path, document::MAX_BYTES)?;
+    pub fn parse(source: &Source) -> Result<Self> {
         let refusal = match serde_json::from_str::<Self>(&source.text) {
-            Ok(saved) if saved.format_version == FORMAT_VERSION => return Ok(saved),
-            Ok(saved) => error!(
+            Ok(baseline) if baseline.format_version == FORMAT_VERSION => return Ok(baseline),
+            Ok(baseline) => error!(
                 "this baseline has format version {}, and this release reads {FORMAT_VERSION}",
-                saved.format_version
+                baseline.format_version
             ),
             Err(cause) => error!("this is not a saved benchmark: {cause}")
                 .help("give the summary.json that `hpasim bench` wrote"),
         };
         Err(refusal.at(Place::file(&source.name)))
     }
+}
 
-    /// Candidates are matched by name; where each side has only one, those two are compared.
-    pub fn regressions(&self, bench: &mut Bench, threshold: f64) -> Result<Vec<Regression>> {
-        let saved: Vec<&Saved> = self.results.iter().filter(|own| !own.reference).collect();
-        let names: BTreeSet<&str> = saved.iter().map(|own| own.candidate.as_str()).collect();
-        let candidates: Vec<_> = bench
-            .standings
+impl Bench {
+    /// Records the regressions against a baseline. `threshold` is the share by which a score may rise.
+    ///
+    /// Candidates are matched by name, but where each side has only one, those two are compared.
+    pub(crate) fn compare_with(&mut self, baseline: &Baseline, threshold: f64) -> Result<()> {
+        let saved: Vec<&Saved> = baseline
+            .results
             .iter()
-            .filter(|own| !own.is_reference)
+            .filter(|result| !result.reference)
             .collect();
-        let is_lone_pair = names.len() == 1 && candidates.len() == 1;
-        let (mut found, mut unmatched) = (Vec::new(), Vec::new());
+        let saved_names: BTreeSet<&str> = saved
+            .iter()
+            .map(|result| result.candidate.as_str())
+            .collect();
+        let candidates: Vec<&Standing> = self.ranking().collect();
+        let ignores_names = saved_names.len() == 1 && candidates.len() == 1;
+
+        let mut regressions = Vec::new();
+        let mut unmatched = Vec::new();
         for candidate in &candidates {
-            let earlier = |workload: &String| {
-                saved.iter().find(|own| {
-                    own.workload == *workload && (is_lone_pair || own.candidate == candidate.name)
-                })
-            };
-            if bench
-                .workloads
-                .iter()
-                .all(|workload| earlier(workload).is_none())
-            {
-                unmatched.push(candidate.name.clone());
-            }
-            for (workload, result) in bench.workloads.iter().zip(&candidate.results) {
-                let Some(earlier) = earlier(workload) else {
-                    continue;
-                };
-                for (score, slack) in GATED {
-                    let before = earlier.scores.get(score.name()).and_then(Value::as_f64);
-                    let before = before.ok_or_else(|| {
-                        error!(
-                            "the baseline has no {} for {} on {workload}",
-                            score.name(),
-                            earlier.candidate
-                        )
-                    })?;
-                    let after = result.scores.of(score);
-                    if after > before + slack.max(before * threshold) {
-                        found.push(Regression {
-                            candidate: candidate.name.clone(),
-                            workload: workload.clone(),
-                            score,
-                            before,
-                            after,
-                        });
-                    }
+            let mut is_matched = false;
+            for (workload, result) in self.workloads.iter().zip(&candidate.results) {
+                let earlier = saved.iter().find(|earlier| {
+                    earlier.workload == *workload
+                        && (ignores_names || earlier.candidate == candidate.name)
+                });
+                if let Some(earlier) = earlier {
+                    is_matched = true;
+                    regressions.extend(earlier.regressions(&candidate.name, result, threshold)?);
                 }
             }
+            if !is_matched {
+                unmatched.push(candidate.name.clone());
+            }
         }
+
         if unmatched.len() == candidates.len() {
-            let workloads = words::list(
-                saved
-                    .iter()
-                    .map(|own| &own.workload)
-                    .collect::<BTreeSet<_>>(),
-            );
+            let workloads: BTreeSet<&String> =
+                saved.iter().map(|result| &result.workload).collect();
             return Err(error!(
-                "the baseline has nothing to compare with: its candidates are {}, on {workloads}",
-                words::list(names)
+                "the baseline has nothing to compare with: its candidates are {}, on {}",
+                words::list(saved_names),
+                words::list(workloads)
             ));
         }
         if !unmatched.is_empty() {
-            bench.notes.warn(format!(
-                "Not in the baseline, and so not compared: {}.",
-                words::list(unmatched)
-            ));
+            self.notes.warn(BenchNote::NotInBaseline {
+                candidates: unmatched,
+            });
+        }
+        self.regressions = Some(regressions);
+        Ok(())
+    }
+}
+
+impl Saved {
+    fn regressions(
+        &self,
+        candidate: &str,
+        now: &Measurement,
+        threshold: f64,
+    ) -> Result<Vec<Regression>> {
+        let mut found = Vec::new();
+        for (score, negligible_rise) in COMPARED {
+            let Some(baseline) = self.scores.get(score.name()).and_then(Value::as_f64) else {
+                return Err(error!(
+                    "the baseline has no {} for {} on {}",
+                    score.name(),
+                    self.candidate,
+                    self.workload
+                ));
+            };
+            let value = now.scores.of(score);
+            if value > baseline + negligible_rise.max(baseline * threshold) {
+                found.push(Regression {
+                    candidate: candidate.into(),
+                    workload: self.workload.clone(),
+                    score,
+                    baseline,
+                    value,
+                });
+            }
         }
         Ok(found)
     }

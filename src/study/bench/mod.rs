@@ -2,157 +2,300 @@
 
 mod baseline;
 mod elasticity;
+mod scale;
 mod suite;
 
 use std::sync::Arc;
 
 pub use baseline::{Baseline, FORMAT_VERSION, Regression};
 pub use elasticity::Elasticity;
-pub use suite::{Scale, Suite};
+pub use scale::Scale;
+use serde::Serialize;
 
-use crate::base::error::Result;
+use crate::base::error::{Result, error};
 use crate::base::path::KeyPath;
-use crate::base::units::Replicas;
+use crate::base::units::{Replicas, Seconds};
 use crate::kube::autoscaler::AutoscalerManifest;
 use crate::kube::bundle::Bundle;
-use crate::note::Notes;
-use crate::scenario::Scenario;
-use crate::sim::{self, Curve, Score, Scores, Simulator, Timeline};
+use crate::note::{BenchNote, Note, Notes, ScenarioNote};
+use crate::scenario::{Scenario, read_autoscaler};
+use crate::sim::{self, Curve, Score, Scores, Simulator};
 
 /// In the ranking, 1% of the time in overload weighs as much as a fifth of the optimum's cost.
 pub const DEFAULT_OVERLOAD_WEIGHT: f64 = 20.0;
+
+/// The names under which results are saved for the references, in the order in which they are measured.
 const REFERENCES: [&str; 3] = [
-    "default behavior",
+    DEFAULT_BEHAVIOR,
     "fixed for the peak",
     "clairvoyant optimum",
 ];
+const DEFAULT_BEHAVIOR: &str = "default behavior";
 
-pub struct Entrant {
-    pub name: String,
-    pub bundle: Arc<Bundle>,
-    pub autoscaler: Arc<AutoscalerManifest>,
+/// An autoscaler to be ranked.
+#[derive(Debug, Clone)]
+pub struct Candidate {
+    pub(crate) name: String,
+    /// The manifests that it came with, which may hold its workload.
+    pub(crate) bundle: Arc<Bundle>,
+    autoscaler: Arc<AutoscalerManifest>,
 }
 
-#[derive(Debug)]
+/// The loads and pods that every candidate faces.
+pub struct Workloads {
+    /// Each with its name.
+    pub scenarios: Vec<(String, Scenario)>,
+    /// How the built-in suite was scaled, if they come from it.
+    scale: Option<Scale>,
+    notes: Notes,
+}
+
+/// How some autoscalers rank on the same workloads.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
 pub struct Bench {
+    /// The workloads' names.
     pub workloads: Vec<String>,
-    /// The candidates from the best to the worst, then the references.
+    /// The candidates from the best to the worst. After them come three references: the first candidate without its
+    /// `behavior`, a fixed count that covers the peak, and an optimum that knows the load in advance.
     pub standings: Vec<Standing>,
+    /// What the share of time in overload is multiplied by in a [`Standing::score`].
     pub overload_weight: f64,
+    /// What was assumed, and what is suspect in the input.
     pub notes: Notes,
+    pub(crate) scale: Option<Scale>,
+    /// None until it is compared with a baseline.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) regressions: Option<Vec<Regression>>,
 }
 
-#[derive(Debug)]
+/// How one candidate or reference does.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
 pub struct Standing {
+    /// The candidate's name, or the reference's.
     pub name: String,
+    /// Whether it is a reference, and so has no rank.
     pub is_reference: bool,
-    /// One for each workload.
-    pub results: Vec<Measured>,
+    /// What the ranking goes by: the cost multiple plus the weighted overload share, as a mean over the workloads.
+    /// Less is better.
+    pub score: f64,
+    /// One for each workload, in the order of [`Bench::workloads`].
+    pub results: Vec<Measurement>,
 }
 
-#[derive(Debug, Clone, Copy)]
-pub struct Measured {
-    pub scores: Scores,
-    /// Pod-hours over the optimum's.
+/// How one candidate or reference does on one workload.
+#[derive(Debug, Clone, Copy, Serialize)]
+#[non_exhaustive]
+pub struct Measurement {
+    /// Its pod-hours divided by the optimum's pod-hours.
     pub cost_multiple: f64,
+    /// The scores of its run.
+    #[serde(flatten)]
+    pub scores: Scores,
+    /// How closely its Ready pods follow the demand.
+    #[serde(flatten)]
     pub elasticity: Elasticity,
 }
 
-impl Standing {
-    /// Each workload counts the same.
-    pub fn mean(&self, of: impl Fn(&Measured) -> f64) -> f64 {
-        self.results.iter().map(of).sum::<f64>() / self.results.len() as f64
+impl Candidate {
+    /// `autoscaler` says which one to take, where the bundle holds several.
+    pub(crate) fn of_bundle(
+        name: String,
+        bundle: Bundle,
+        autoscaler: Option<&str>,
+    ) -> Result<Self> {
+        let autoscaler = Arc::new(read_autoscaler(bundle.pick(autoscaler)?)?);
+        Ok(Self {
+            name,
+            bundle: Arc::new(bundle),
+            autoscaler,
+        })
     }
 
-    /// What the ranking goes by. Less is better.
-    pub fn penalised_cost(&self, overload_weight: f64) -> f64 {
-        self.mean(|own| own.cost_multiple + overload_weight * own.scores.of(Score::OverloadShare))
+    /// The scenario with this candidate in place of its autoscaler.
+    fn facing(&self, scenario: &Scenario) -> Result<Scenario> {
+        scenario.with_autoscaler(Arc::clone(&self.autoscaler))
+    }
+}
+
+impl Workloads {
+    pub fn of_scenarios(scenarios: Vec<Scenario>) -> Self {
+        let named = scenarios
+            .into_iter()
+            .map(|scenario| (scenario.name(), scenario));
+        Self {
+            scenarios: named.collect(),
+            scale: None,
+            notes: Notes::default(),
+        }
     }
 }
 
 impl Bench {
-    pub fn new(
-        entrants: &[Entrant],
-        workloads: &[(String, Scenario)],
+    pub(crate) fn new(
+        candidates: &[Candidate],
+        workloads: Workloads,
         overload_weight: f64,
-        mut notes: Notes,
     ) -> Result<Self> {
-        let names = entrants
-            .iter()
-            .map(|own| (own.name.as_str(), false))
-            .chain(REFERENCES.map(|name| (name, true)));
-        let mut standings: Vec<_> = names
-            .map(|(name, is_reference)| Standing {
-                name: name.into(),
-                is_reference,
-                results: Vec::new(),
-            })
-            .collect();
-        for (_, workload) in workloads {
-            workload.require(Score::OverloadShare)?;
-            let (demand, end) = (workload.demand(), workload.demand().end());
-            let mut scenarios = entrants
-                .iter()
-                .map(|own| workload.with_autoscaler(Arc::clone(&own.autoscaler)))
-                .collect::<Result<Vec<_>>>()?;
-            for (entrant, scenario) in entrants.iter().zip(&scenarios) {
-                let own = scenario.notes();
-                own.assumptions
-                    .iter()
-                    .filter(|text| !text.to_string().contains("(initialReplicas)"))
-                    .for_each(|text| notes.assume(text.clone()));
-                own.warnings
-                    .iter()
-                    .filter(|text| !text.to_string().starts_with("trace.signals"))
-                    .for_each(|text| notes.warn(format!("{}: {text}", entrant.name)));
-            }
-            let keys = scenarios[0].spec.keys();
-            let removal = scenarios[0].spec.behavior().map(|_| {
-                (
-                    KeyPath::of(keys.prefix).join(&KeyPath::of(keys.behavior)),
-                    serde_json::Value::Null,
-                )
-            });
-            scenarios.push(scenarios[0].with(removal.as_slice())?);
-            let mut unbounded = workload.model.clone();
-            (unbounded.hpa.max_replicas, unbounded.nodes) = (Replicas::MAX, None);
-            let (needed, optimum) = (
-                sim::pods_needed(&unbounded, demand),
-                sim::optimum(&unbounded, demand),
-            );
-            let runs = scenarios
-                .iter()
-                .map(|own| Simulator::default().timeline(&own.model, own.demand()));
-            let runs = runs.chain(
-                [&Curve::constant(needed.peak()), &optimum]
-                    .map(|curve| sim::follow(&unbounded, demand, curve)),
-            );
-            for (standing, (scores, Timeline { ready, .. })) in standings.iter_mut().zip(runs) {
-                let cost_multiple =
-                    scores.of(Score::PodHours) / optimum.hours(end).max(1.0 / 3600.0);
-                standing.results.push(Measured {
-                    scores,
-                    cost_multiple,
-                    elasticity: Elasticity::of(&needed, &ready, end),
-                });
-            }
-            if workload.model.queue.is_some() {
-                notes.assume("The optimum never lets the queue build, so a candidate that does may cost less.");
-            }
+        let first = first_of(candidates)?;
+        let Workloads {
+            scenarios,
+            scale,
+            mut notes,
+        } = workloads;
+        let mut by_workload = Vec::new();
+        for (_, workload) in &scenarios {
+            by_workload.push(measure(candidates, workload, &mut notes)?);
         }
-        notes.assume(format!(
-            "`{}` is {} without its `behavior`.",
-            REFERENCES[0], entrants[0].name
-        ));
-        standings[..entrants.len()].sort_by(|a, b| {
-            a.penalised_cost(overload_weight)
-                .total_cmp(&b.penalised_cost(overload_weight))
+        notes.assume(BenchNote::DefaultBehavior {
+            reference: DEFAULT_BEHAVIOR.into(),
+            candidate: first.name.clone(),
         });
+
+        let names = candidates
+            .iter()
+            .map(|candidate| candidate.name.as_str())
+            .chain(REFERENCES);
+        let mut standings = Vec::new();
+        for (index, name) in names.enumerate() {
+            let results: Vec<Measurement> = by_workload
+                .iter()
+                .map(|measurements| measurements[index])
+                .collect();
+            let score = mean(&results, |result| {
+                result.cost_multiple + overload_weight * result.overload_share()
+            });
+            standings.push(Standing {
+                name: name.into(),
+                is_reference: index >= candidates.len(),
+                score,
+                results,
+            });
+        }
+        standings[..candidates.len()].sort_by(|a, b| a.score.total_cmp(&b.score));
         Ok(Self {
-            workloads: workloads.iter().map(|own| own.0.clone()).collect(),
+            workloads: scenarios.into_iter().map(|(name, _)| name).collect(),
             standings,
             overload_weight,
             notes,
+            scale,
+            regressions: None,
         })
     }
+
+    /// The standings without the references, from the best to the worst.
+    pub fn ranking(&self) -> impl Iterator<Item = &Standing> {
+        self.standings
+            .iter()
+            .filter(|standing| !standing.is_reference)
+    }
+
+    pub(crate) fn has_regressed(&self) -> bool {
+        self.regressions
+            .as_ref()
+            .is_some_and(|found| !found.is_empty())
+    }
+}
+
+impl Measurement {
+    pub(crate) fn overload_share(&self) -> f64 {
+        self.scores.of(Score::OverloadShare)
+    }
+
+    pub(crate) fn scale_events(&self) -> f64 {
+        self.scores.of(Score::ScaleEvents)
+    }
+}
+
+/// Each workload counts the same, however long it is.
+pub fn mean(results: &[Measurement], value: impl Fn(&Measurement) -> f64) -> f64 {
+    results.iter().map(value).sum::<f64>() / results.len() as f64
+}
+
+fn first_of(candidates: &[Candidate]) -> Result<&Candidate> {
+    candidates
+        .first()
+        .ok_or_else(|| error!("a benchmark needs at least one candidate"))
+}
+
+/// Measures each candidate on one workload, and then each of the [`REFERENCES`].
+fn measure(
+    candidates: &[Candidate],
+    workload: &Scenario,
+    notes: &mut Notes,
+) -> Result<Vec<Measurement>> {
+    workload.require(Score::OverloadShare)?;
+    let mut scenarios = Vec::new();
+    for candidate in candidates {
+        let scenario = candidate.facing(workload)?;
+        add_notes(candidate, &scenario, notes);
+        scenarios.push(scenario);
+    }
+    scenarios.push(without_behavior(&scenarios[0])?);
+    if workload.model.queue.is_some() {
+        notes.assume(BenchNote::OptimumHasNoBacklog);
+    }
+
+    // Neither the workload's own maximum nor its nodes may hold the references back.
+    let mut unbounded = workload.model.clone();
+    let (min, _) = unbounded.bounds();
+    unbounded.set_bounds(min, Replicas::MAX);
+    unbounded.nodes = None;
+    let demand = workload.demand();
+    let needed = sim::pods_needed(&unbounded, demand);
+    let optimum = sim::optimum(&unbounded, demand);
+
+    let mut runs = Vec::new();
+    for scenario in &scenarios {
+        runs.push(Simulator::default().timeline(&scenario.model, scenario.demand()));
+    }
+    runs.push(sim::follow(
+        &unbounded,
+        demand,
+        &Curve::constant(needed.peak()),
+    ));
+    runs.push(sim::follow(&unbounded, demand, &optimum));
+
+    // With no load the optimum costs nothing, so it is taken to cost one pod-second at least.
+    let optimum_pod_hours = optimum
+        .hours(demand.end())
+        .max(1.0 / Seconds::HOUR.as_f64());
+    let measurements = runs.into_iter().map(|(scores, timeline)| Measurement {
+        cost_multiple: scores.of(Score::PodHours) / optimum_pod_hours,
+        scores,
+        elasticity: Elasticity::of(&needed, &timeline.ready, demand.end()),
+    });
+    Ok(measurements.collect())
+}
+
+fn add_notes(candidate: &Candidate, scenario: &Scenario, notes: &mut Notes) {
+    let Notes {
+        assumptions,
+        warnings,
+    } = scenario.notes();
+    for note in assumptions {
+        // The initial count differs for each candidate and workload, and would be a long list.
+        if !matches!(note, Note::Scenario(ScenarioNote::InitialReplicas { .. })) {
+            notes.assume(note);
+        }
+    }
+    for note in warnings {
+        // A signal that this candidate does not read may be there for another.
+        if !matches!(note, Note::Scenario(ScenarioNote::UnreadSignal { .. })) {
+            notes.warn(BenchNote::OfCandidate {
+                candidate: candidate.name.clone(),
+                note: Box::new(note),
+            });
+        }
+    }
+}
+
+fn without_behavior(scenario: &Scenario) -> Result<Scenario> {
+    if scenario.spec.behavior().is_none() {
+        return Ok(scenario.clone());
+    }
+    let keys = scenario.spec.keys();
+    let behavior = KeyPath::of(keys.prefix).join(&KeyPath::of(keys.behavior));
+    scenario.with(&[(behavior, serde_json::Value::Null)])
 }
