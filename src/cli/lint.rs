@@ -8,7 +8,6 @@ use super::output::Style;
 use crate::base::document;
 use crate::base::error::Result;
 use crate::base::source::{Source, manifests_under};
-use crate::kube::bundle::Bundle;
 use crate::kube::release::Release;
 use crate::report;
 use crate::scenario::{Draft, Override, is_scenario_file, parse_override, read_bundle};
@@ -40,41 +39,43 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self) -> Result<Status> {
-        let own = [
-            self.kubernetes
-                .map(|release| set("controller.version", release.to_string())),
-            self.boot_seconds.map(|boot| set("pods.bootSeconds", boot)),
-        ];
-        let overrides: Vec<Override> = own.into_iter().flatten().chain(self.set.clone()).collect();
-        let (scenarios, paths): (Vec<&PathBuf>, Vec<_>) = self
-            .paths
-            .iter()
-            .chain(&self.manifests)
-            .partition(|path| is_scenario_file(path));
-        let (mut lint, mut bundle) = (Lint::default(), Bundle::default());
-        for file in paths
-            .iter()
-            .map(|path| manifests_under(path))
-            .collect::<Result<Vec<_>>>()?
-            .concat()
-        {
-            // One file that cannot be read does not hide what is wrong in the others.
-            Source::read(&file, document::MAX_BYTES)
-                .and_then(|source| bundle.add(source))
-                .unwrap_or_else(|error| lint.refuse(None, error));
-        }
-        if !paths.is_empty() && (lint.findings.is_empty() || !bundle.autoscalers().is_empty()) {
-            lint.check(&bundle, &Draft::read(None, &overrides)?)?;
+        let overrides = self.overrides();
+        let paths = self.paths.iter().chain(&self.manifests);
+        let (scenarios, manifests): (Vec<_>, Vec<_>) =
+            paths.partition(|path| is_scenario_file(path));
+
+        let mut lint = Lint::empty();
+        if !manifests.is_empty() {
+            let mut files = Vec::new();
+            for path in manifests {
+                files.extend(manifests_under(path)?);
+            }
+            let sources = files
+                .iter()
+                .map(|file| Source::read(file, document::MAX_BYTES));
+            lint.check_sources(sources, &overrides)?;
         }
         for scenario in scenarios {
             let draft = Draft::read(Some(scenario), &overrides)?;
-            lint.check(&read_bundle(&draft)?, &draft)?;
+            lint.check_bundle(&read_bundle(&draft)?, &draft)?;
         }
+
         self.style.show(&report::lint::report(&lint), None)?;
-        Ok(if lint.refusals() > 0 {
-            Status::BadInput
-        } else {
-            Status::of(!self.strict || lint.findings.is_empty())
-        })
+        if !lint.is_valid() {
+            return Ok(Status::BadInput);
+        }
+        Ok(Status::of(!self.strict || lint.findings.is_empty()))
+    }
+
+    fn overrides(&self) -> Vec<Override> {
+        let mut overrides = Vec::new();
+        if let Some(release) = self.kubernetes {
+            overrides.push(set("controller.version", release.to_string()));
+        }
+        if let Some(seconds) = self.boot_seconds {
+            overrides.push(set("pods.bootSeconds", seconds));
+        }
+        overrides.extend_from_slice(&self.set);
+        overrides
     }
 }

@@ -1,6 +1,7 @@
 //! What a program can ask of a [`Scenario`].
 
 pub mod bench;
+pub mod lint;
 pub mod plan;
 
 use crate::base::error::Result;

@@ -8,6 +8,7 @@ mod plan;
 mod scenario;
 mod study;
 mod trace;
+mod trap;
 
 pub use bench::BenchNote;
 pub use fetch::FetchNote;
@@ -16,6 +17,7 @@ pub use plan::PlanNote;
 pub use scenario::ScenarioNote;
 pub use study::StudyNote;
 pub use trace::TraceNote;
+pub use trap::{Dilution, ResourceAmount, Trap, UtilizationCeiling};
 
 /// One assumption or warning. Its `Display` is the sentence that the command prints.
 #[derive(Debug, Clone, PartialEq, serde::Serialize)]

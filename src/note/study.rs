@@ -53,10 +53,10 @@ pub enum StudyNote {
     },
     /// The recommended manifest sets off a lint rule that today's does not.
     NewLintWarning {
-        /// The rule's name.
-        rule: String,
-        /// What lint will say.
-        message: String,
+        /// The path of the key at fault.
+        key: String,
+        /// What lint will find there.
+        trap: super::Trap,
     },
 }
 

@@ -7,6 +7,7 @@ mod plan;
 mod scenario;
 mod study;
 mod trace;
+mod trap;
 
 use std::fmt;
 

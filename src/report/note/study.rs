@@ -49,9 +49,9 @@ impl fmt::Display for StudyNote {
                 "recommended.yaml also holds your own overrides of {}.",
                 list(keys)
             ),
-            Self::NewLintWarning { rule, message } => write!(
+            Self::NewLintWarning { key, trap } => write!(
                 f,
-                "The trace bears these settings out, but lint will warn of {rule}: {message}."
+                "The trace bears these settings out, but lint will warn of {}: {key}: {trap}.", trap.rule()
             ),
         }
     }

@@ -1,109 +1,97 @@
 //! Traps that only a ScaledObject has.
 
-use super::Subject;
-use crate::base::error::error;
+use serde_json::Value;
+
+use super::subject::{FoundTrap, Subject};
 use crate::kube::autoscaler::Spec;
-use crate::kube::scaled_object::{BEHAVIOR_PATH, ScaledObjectSpec};
+use crate::kube::scaled_object::ScaledObjectSpec;
 use crate::kube::scalers::{External, Scaler};
+use crate::note::Trap;
 use crate::scenario::signal_names;
 
-pub fn check(subject: &mut Subject<'_>) {
-    if let Spec::ScaledObject(object) = &subject.autoscaler.spec {
-        cooldown(subject, object);
-        partitions(subject, object);
+pub fn traps(subject: &Subject<'_>) -> Vec<FoundTrap> {
+    let Spec::ScaledObject(spec) = &subject.autoscaler.spec else {
+        return Vec::new();
+    };
+    let mut found = Vec::new();
+    if let Some(trap) = cooldown(subject, spec) {
+        found.push(subject.in_spec("cooldownPeriod", trap));
     }
+    for index in 0..spec.triggers.len() {
+        if let Some(trap) = short_of_partitions(subject, spec, index) {
+            found.push(subject.in_spec(&format!("triggers[{index}]"), trap));
+        }
+    }
+    found
 }
 
-fn cooldown(subject: &mut Subject<'_>, object: &ScaledObjectSpec) {
-    let Some(cooldown) =
-        subject.autoscaler.object.document.value["spec"]["cooldownPeriod"].as_i64()
+/// A field of the spec as its author wrote it, without KEDA's default.
+fn written<'a>(subject: &Subject<'a>, field: &str) -> Option<&'a Value> {
+    subject.autoscaler.object.document.value["spec"].get(field)
+}
+
+fn cooldown(subject: &Subject<'_>, spec: &ScaledObjectSpec) -> Option<Trap> {
+    let cooldown_seconds = written(subject, "cooldownPeriod")?.as_i64()?;
+    let stated_window = subject
+        .scale_down()
+        .and_then(|rules| rules.stabilization_window_seconds);
+    let window_seconds = stated_window.map_or(subject.default_window.0, i64::from);
+    let min_replicas = match spec.min_replica_count {
+        Some(min) if min > 0 && spec.idle_replica_count.is_none() => Some(min.into()),
+        _ => None,
+    };
+    let never_applies = min_replicas.is_some();
+    let seems_meant_as_window = stated_window.is_none() && cooldown_seconds > window_seconds;
+    if !never_applies && !seems_meant_as_window {
+        return None;
+    }
+    Some(Trap::CooldownIsNotTheWindow {
+        cooldown_seconds,
+        window_seconds,
+        min_replicas,
+    })
+}
+
+/// A capped lag asks for the partition count at most, and from a few pods fewer that ratio lies within the tolerance.
+fn short_of_partitions(
+    subject: &Subject<'_>,
+    spec: &ScaledObjectSpec,
+    index: usize,
+) -> Option<Trap> {
+    let Ok(Scaler::External(External {
+        kafka: Some(kafka), ..
+    })) = Scaler::read(&spec.triggers[index])
     else {
-        return;
+        return None;
     };
-    let own_window = object
-        .behavior()
-        .and_then(|behavior| behavior.scale_down.as_ref()?.stabilization_window_seconds);
-    let window = own_window.map_or(
-        subject
-            .draft
-            .settings
-            .controller
-            .downscale_stabilization_seconds
-            .unwrap_or(300)
-            .into(),
-        i64::from,
-    );
-    let help =
-        format!("to time scaling down, set {BEHAVIOR_PATH}.scaleDown.stabilizationWindowSeconds");
-    let error = match object
-        .min_replica_count
-        .filter(|&min| min > 0 && object.idle_replica_count.is_none())
-    {
-        Some(min) => error!(
-            "{cooldown} s only times the step to zero, which minReplicaCount: {min} rules out. Pods leave by the HPA's {window} s window"
-        ),
-        None if own_window.is_none() && cooldown > window => {
-            error!(
-                "{cooldown} s only times the last step, to zero. All other pods leave by the HPA's {window} s window"
-            )
-        }
-        None => return,
+    let max_replicas = i64::from(spec.max_replica_count?);
+    let stated = stated_partitions(subject, spec, index);
+    let partitions = match stated {
+        Some(partitions) => partitions,
+        None if written(subject, "maxReplicaCount").is_some() => max_replicas,
+        None => return None,
     };
-    subject.warn(
-        "cooldown-is-not-the-window",
-        "cooldownPeriod",
-        error.help(help),
-    );
+    let tolerance = subject.scale_up_tolerance();
+    // The nudge keeps a quotient that should be whole, such as 11 / 1.1, from being rounded up.
+    let lowest_stuck = (partitions as f64 / (1.0 + tolerance) - 1e-9).ceil() as i64;
+    if kafka.allow_idle_consumers || lowest_stuck >= partitions || max_replicas < partitions {
+        return None;
+    }
+    Some(Trap::ShortOfPartitions {
+        partitions,
+        is_inferred: stated.is_none(),
+        lowest_stuck,
+        tolerance,
+    })
 }
 
-/// Capped lag asks for the partition count at most, and from one fewer that ratio can lie within the tolerance.
-fn partitions(subject: &mut Subject<'_>, object: &ScaledObjectSpec) {
-    let (settings, tolerance) = (&subject.draft.settings, subject.tolerances()[0]);
-    let written_max = subject.autoscaler.object.document.value["spec"]
-        .get("maxReplicaCount")
-        .and(object.max_replica_count);
-    for (index, trigger) in object.triggers.iter().enumerate() {
-        let Ok(Scaler::External(External {
-            kafka: Some(options),
-            ..
-        })) = Scaler::read(trigger)
-        else {
-            continue;
-        };
-        let of_trigger = signal_names(trigger, index)
-            .iter()
-            .find_map(|name| settings.triggers.get(name)?.partitions);
-        let stated = of_trigger
-            .or(settings.queue.as_ref().and_then(|queue| queue.partitions))
-            .map(f64::from);
-        let Some(partitions) = stated.or(written_max.map(f64::from)) else {
-            continue;
-        };
-        let lowest_stuck = (partitions / (1.0 + tolerance) - 1e-9).ceil();
-        if !options.allow_idle_consumers
-            && lowest_stuck < partitions
-            && object
-                .max_replica_count
-                .is_some_and(|max| f64::from(max) >= partitions)
-        {
-            let basis = if stated.is_some() {
-                ""
-            } else {
-                " (going by maxReplicaCount)"
-            };
-            let error = error!(
-                "KEDA caps the lag at one threshold for each of {partitions} partitions{basis}. From {lowest_stuck} to {} pods that is within the \
-                 tolerance of {tolerance}, so the count stays short of {partitions}, whatever the lag",
-                partitions - 1.0,
-            );
-            let help = format!(
-                "set allowIdleConsumers: \"true\" with maxReplicaCount: {partitions}, or a smaller scale-up tolerance"
-            );
-            subject.warn(
-                "short-of-partitions",
-                &format!("triggers[{index}]"),
-                error.help(help),
-            );
-        }
-    }
+/// The partition count that the scenario gives for one trigger, or else for the queue.
+fn stated_partitions(subject: &Subject<'_>, spec: &ScaledObjectSpec, index: usize) -> Option<i64> {
+    let settings = subject.settings;
+    let names = signal_names(&spec.triggers[index], index);
+    let of_trigger = names
+        .iter()
+        .find_map(|name| settings.triggers.get(name)?.partitions);
+    let of_queue = settings.queue.as_ref().and_then(|queue| queue.partitions);
+    of_trigger.or(of_queue).map(i64::from)
 }

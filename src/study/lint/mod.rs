@@ -1,183 +1,264 @@
 //! What the API server would refuse, and what it would accept and a user would regret. Needs no trace.
 
 mod keda;
-mod traps;
+mod manifest;
+mod metrics;
+mod subject;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::base::decode::Fault;
-use crate::base::error::{Error, Result, error};
+use serde::Serialize;
+
+pub use self::subject::FoundTrap;
+use self::subject::Subject;
+use crate::base::error::{Error, Result};
 use crate::base::path::KeyPath;
+use crate::base::source::Source;
 use crate::kube::autoscaler::AutoscalerManifest;
 use crate::kube::bundle::{Bundle, Object};
-use crate::kube::release::Release;
 use crate::kube::workload::Workload;
-use crate::scenario::{Cluster, Draft, Pod};
+use crate::note::Trap;
+use crate::scenario::{Draft, Override};
 
-#[derive(Debug, Default)]
+/// What is wrong with some manifests.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
 pub struct Lint {
+    /// In the order in which they were found.
     pub findings: Vec<Finding>,
-    /// Those that could be read, and whether the API server would accept each.
-    pub autoscalers: Vec<AutoscalerManifest>,
+    /// The autoscalers that could be read.
+    pub autoscalers: Vec<CheckedAutoscaler>,
 }
 
-#[derive(Debug, Clone)]
+/// One thing that is wrong, and where.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Finding {
-    /// The API server would refuse it. Otherwise it is a warning.
-    pub is_refusal: bool,
-    pub rule: &'static str,
+    /// The autoscaler that it concerns, as `namespace/name` or `name`. None for text that cannot be read.
     pub autoscaler: Option<String>,
-    pub error: Error,
+    /// The name of the file, or of the text, that it is in.
+    pub file: Option<String>,
+    /// The line that it is on, counted from 1.
+    pub line: Option<u64>,
+    /// What is wrong.
+    pub problem: Problem,
 }
 
-/// One valid autoscaler, with all that is known about its pods.
-struct Subject<'a> {
-    autoscaler: &'a AutoscalerManifest,
-    workload: Option<&'a Workload>,
-    draft: &'a Draft,
-    pod: Pod,
-    release: Release,
-    /// The controller's flag.
-    default_tolerance: f64,
-    warnings: Vec<(&'static str, Error)>,
+/// What a [`Finding`] is about.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Problem {
+    /// The manifest is malformed, or the API server would refuse it.
+    #[non_exhaustive]
+    Refusal {
+        /// Why.
+        message: String,
+        /// What to do about it, if that is known.
+        fix: Option<String>,
+    },
+    /// The manifest is valid, and does not do what its author expects.
+    #[non_exhaustive]
+    Trap {
+        /// The path of the key at fault, such as `spec.metrics[0]`.
+        key: String,
+        /// What goes wrong.
+        trap: Trap,
+    },
 }
 
-/// The rule and the text of each trap in a valid autoscaler.
+/// An autoscaler that was checked.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct CheckedAutoscaler {
+    /// `HorizontalPodAutoscaler` or `ScaledObject`.
+    pub kind: String,
+    /// Its `metadata.name`.
+    pub name: String,
+    /// Its `metadata.namespace`.
+    pub namespace: Option<String>,
+    /// Whether the API server would accept it.
+    pub accepted: bool,
+    /// Its spec as it was understood.
+    spec: serde_json::Value,
+}
+
+/// The valid autoscalers that were seen so far, by the kind and name of the workload that they scale.
+#[derive(Default)]
+struct Targets(BTreeMap<String, Vec<Arc<Object>>>);
+
+/// The traps in a valid autoscaler. There are none if its pods cannot be made out.
 pub fn traps(
     autoscaler: &AutoscalerManifest,
     workload: Option<&Workload>,
     draft: &Draft,
-) -> Vec<(&'static str, Error)> {
-    Subject::checked(autoscaler, workload, draft)
-        .map(|subject| subject.warnings)
-        .unwrap_or_default()
+) -> Vec<FoundTrap> {
+    match Subject::new(autoscaler, workload, draft) {
+        Ok(subject) => traps_in(&subject),
+        Err(_) => Vec::new(),
+    }
 }
 
-impl<'a> Subject<'a> {
-    fn checked(
-        autoscaler: &'a AutoscalerManifest,
-        workload: Option<&'a Workload>,
-        draft: &'a Draft,
-    ) -> Result<Self, Fault> {
-        let pod = Pod::new(workload, &autoscaler.spec, draft)?;
-        let Cluster {
-            flags, tolerance, ..
-        } = Cluster::new(&draft.settings, &pod)?;
-        let mut subject = Self {
-            autoscaler,
-            workload,
-            draft,
-            pod,
-            release: flags.release,
-            default_tolerance: tolerance,
-            warnings: Vec::new(),
-        };
-        traps::check(&mut subject);
-        keda::check(&mut subject);
-        Ok(subject)
-    }
-
-    /// `path` is within the autoscaler's spec.
-    fn warn(&mut self, rule: &'static str, path: &str, error: Error) {
-        self.warnings.push((
-            rule,
-            self.autoscaler.blame(&Fault::fatal(
-                KeyPath::of("spec").join(&KeyPath::of(path)),
-                error,
-            )),
-        ));
-    }
-
-    /// Up, and down.
-    fn tolerances(&self) -> [f64; 2] {
-        let behavior = self.autoscaler.spec.behavior().cloned().unwrap_or_default();
-        let own = [behavior.scale_up, behavior.scale_down].map(|rules| {
-            rules?
-                .tolerance
-                .filter(|_| self.release.has_tolerance_per_direction())
-        });
-        own.map(|own| own.map_or(self.default_tolerance, |own| own.approximate()))
-    }
+fn traps_in(subject: &Subject<'_>) -> Vec<FoundTrap> {
+    [
+        manifest::traps(subject),
+        metrics::traps(subject),
+        keda::traps(subject),
+    ]
+    .concat()
 }
 
 impl Lint {
-    pub fn refuse(&mut self, autoscaler: Option<&Object>, error: Error) {
-        self.findings.push(Finding {
-            is_refusal: true,
-            rule: "invalid",
-            autoscaler: autoscaler.map(Object::full_name),
-            error,
-        });
+    pub(crate) fn empty() -> Self {
+        Self {
+            findings: Vec::new(),
+            autoscalers: Vec::new(),
+        }
     }
 
-    /// Checks every autoscaler in the bundle. The draft says what manifests cannot, such as the boot time.
-    pub fn check(&mut self, bundle: &Bundle, draft: &Draft) -> Result<()> {
-        let mut by_target: BTreeMap<(String, String), Vec<Arc<Object>>> = BTreeMap::new();
-        for object in bundle.some_autoscalers()? {
-            let read = AutoscalerManifest::read(object)
-                .and_then(|autoscaler| Ok((Workload::find(bundle, &autoscaler)?, autoscaler)));
-            let Ok((workload, autoscaler)) = read.map_err(|error| self.refuse(Some(object), error))
-            else {
-                continue;
-            };
-            autoscaler
-                .faults
-                .iter()
-                .for_each(|fault| self.refuse(Some(object), autoscaler.blame(fault)));
-            if autoscaler.spec.refusal().is_none() {
-                let mut subject = match Subject::checked(&autoscaler, workload.as_ref(), draft) {
-                    Ok(subject) => subject,
-                    Err(fault) if fault.path.0.is_empty() => {
-                        self.refuse(
-                            Some(object),
-                            fault.error.at(workload
-                                .map_or(object.clone(), |own| own.object)
-                                .document
-                                .place(&KeyPath::of("spec"))),
-                        );
-                        continue;
-                    }
-                    Err(fault) => return Err(draft.blame(fault)),
-                };
-                let (kind, name) = autoscaler.spec.target();
-                let rivals = by_target
-                    .entry((kind.to_owned(), name.to_owned()))
-                    .or_default();
-                if let Some(rival) = rivals
-                    .iter()
-                    .find(|rival| rival.is_in(object.namespace.as_deref()))
-                {
-                    let error = error!(
-                        "{} {} scales {kind} {name} too. With 2 autoscalers on its pods, each stops with AmbiguousSelector",
-                        rival.kind,
-                        rival.full_name()
-                    );
-                    subject.warn(
-                        "two-autoscalers",
-                        "scaleTargetRef",
-                        error.help("put all the metrics in one of them, and delete the other"),
-                    );
-                }
-                rivals.push(Arc::clone(object));
-                let finding = |(rule, error)| Finding {
-                    is_refusal: false,
-                    rule,
-                    autoscaler: Some(object.full_name()),
-                    error,
-                };
-                self.findings
-                    .extend(subject.warnings.into_iter().map(finding));
+    /// Whether there is no refusal. There may still be traps.
+    pub fn is_valid(&self) -> bool {
+        !self.findings.iter().any(Finding::is_refusal)
+    }
+
+    /// Checks some texts together. One that cannot be read is a finding, and does not hide what is wrong in the others.
+    pub(crate) fn check_sources(
+        &mut self,
+        sources: impl IntoIterator<Item = Result<Source>>,
+        overrides: &[Override],
+    ) -> Result<()> {
+        let mut bundle = Bundle::default();
+        let mut all_were_read = true;
+        for source in sources {
+            if let Err(error) = source.and_then(|source| bundle.add(source)) {
+                self.refuse(None, &error);
+                all_were_read = false;
             }
-            self.autoscalers.push(autoscaler);
+        }
+        // The autoscaler may be in a text that was not read, so its absence is then no further error.
+        if all_were_read || !bundle.autoscalers().is_empty() {
+            self.check_bundle(&bundle, &Draft::read(None, overrides)?)?;
         }
         Ok(())
     }
 
-    pub fn refusals(&self) -> usize {
-        self.findings
+    /// Checks every autoscaler in the bundle. The draft says what manifests cannot, such as the boot time.
+    pub(crate) fn check_bundle(&mut self, bundle: &Bundle, draft: &Draft) -> Result<()> {
+        let mut targets = Targets::default();
+        for object in bundle.some_autoscalers()? {
+            match read_with_workload(object, bundle) {
+                Ok((autoscaler, workload)) => {
+                    self.check_autoscaler(&autoscaler, workload.as_ref(), draft, &mut targets)?;
+                }
+                Err(error) => self.refuse(Some(object), &error),
+            }
+        }
+        Ok(())
+    }
+
+    fn check_autoscaler(
+        &mut self,
+        autoscaler: &AutoscalerManifest,
+        workload: Option<&Workload>,
+        draft: &Draft,
+        targets: &mut Targets,
+    ) -> Result<()> {
+        let object = &autoscaler.object;
+        for fault in &autoscaler.faults {
+            self.refuse(Some(object), &autoscaler.blame(fault));
+        }
+        if autoscaler.spec.refusal().is_none() {
+            let subject = match Subject::new(autoscaler, workload, draft) {
+                Ok(subject) => subject,
+                // A fault that names no key of the scenario lies in the manifests.
+                Err(fault) if fault.path.0.is_empty() => {
+                    let culprit = workload.map_or(object, |workload| &workload.object);
+                    let place = culprit.document.place(&KeyPath::of("spec"));
+                    self.refuse(Some(object), &fault.error.at(place));
+                    return Ok(());
+                }
+                Err(fault) => return Err(draft.blame(fault)),
+            };
+            for found in traps_in(&subject)
+                .into_iter()
+                .chain(targets.claim(&subject))
+            {
+                self.warn(object, found);
+            }
+        }
+        self.autoscalers.push(CheckedAutoscaler {
+            kind: object.kind.clone(),
+            name: object.name.clone(),
+            namespace: object.namespace.clone(),
+            accepted: autoscaler.faults.is_empty(),
+            spec: autoscaler.spec.to_value(),
+        });
+        Ok(())
+    }
+
+    fn refuse(&mut self, autoscaler: Option<&Object>, error: &Error) {
+        self.findings.push(Finding {
+            autoscaler: autoscaler.map(Object::full_name),
+            file: error.place().map(|place| place.file.clone()),
+            line: error.place().and_then(|place| place.line),
+            problem: Problem::Refusal {
+                message: error.message().into(),
+                fix: error.fix().map(String::from),
+            },
+        });
+    }
+
+    fn warn(&mut self, autoscaler: &Object, found: FoundTrap) {
+        self.findings.push(Finding {
+            autoscaler: Some(autoscaler.full_name()),
+            file: Some(found.place.file),
+            line: found.place.line,
+            problem: Problem::Trap {
+                key: found.key,
+                trap: found.trap,
+            },
+        });
+    }
+}
+
+fn read_with_workload(
+    object: &Arc<Object>,
+    bundle: &Bundle,
+) -> Result<(AutoscalerManifest, Option<Workload>)> {
+    let autoscaler = AutoscalerManifest::read(object)?;
+    let workload = Workload::find(bundle, &autoscaler)?;
+    Ok((autoscaler, workload))
+}
+
+impl Finding {
+    /// Whether it is an error. Otherwise it is a warning.
+    pub fn is_refusal(&self) -> bool {
+        matches!(self.problem, Problem::Refusal { .. })
+    }
+
+    /// The name of the rule that found it: `invalid` for a refusal, or else the trap's.
+    pub fn rule(&self) -> &'static str {
+        match &self.problem {
+            Problem::Refusal { .. } => "invalid",
+            Problem::Trap { trap, .. } => trap.rule(),
+        }
+    }
+}
+
+impl Targets {
+    /// Records an autoscaler's target. It is a trap if an earlier autoscaler scales it too.
+    fn claim(&mut self, subject: &Subject<'_>) -> Option<FoundTrap> {
+        let object = &subject.autoscaler.object;
+        let earlier = self.0.entry(subject.target()).or_default();
+        let other = earlier
             .iter()
-            .filter(|finding| finding.is_refusal)
-            .count()
+            .find(|other| other.is_in(object.namespace.as_deref()));
+        let trap = other.map(|other| Trap::TwoAutoscalers {
+            target: subject.target(),
+            other: format!("{} {}", other.kind, other.full_name()),
+        });
+        earlier.push(Arc::clone(object));
+        Some(subject.in_spec("scaleTargetRef", trap?))
     }
 }

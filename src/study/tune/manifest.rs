@@ -68,12 +68,9 @@ fn warn_of_new_traps(today: &Scenario, spec: &Spec, notes: &mut Notes) {
         ..(*today.autoscaler).clone()
     };
     let known = traps(&today.autoscaler);
-    for (rule, trap) in traps(&recommended) {
-        if known.iter().all(|(known_rule, _)| *known_rule != rule) {
-            notes.warn(StudyNote::NewLintWarning {
-                rule: rule.to_string(),
-                message: trap.message().to_string(),
-            });
+    for lint::FoundTrap { key, trap, .. } in traps(&recommended) {
+        if known.iter().all(|old| old.trap.rule() != trap.rule()) {
+            notes.warn(StudyNote::NewLintWarning { key, trap });
         }
     }
 }

@@ -1,0 +1,243 @@
+//! Traps in CPU and memory metrics, given the pod's requests and limits.
+
+use super::subject::{FoundTrap, Subject};
+use crate::base::units::Milli;
+use crate::kube::autoscaler::Spec;
+use crate::kube::hpa::MetricSource;
+use crate::kube::pod::{Container, Resource};
+use crate::note::{Dilution, ResourceAmount, Trap, UtilizationCeiling};
+use crate::scenario::resource_metrics;
+
+/// Scaling up is slow if one step cannot multiply the replicas by this much.
+const SLOW_GROWTH: f64 = 1.4;
+/// Sidecars with less of the pod's request than this hardly matter.
+const DILUTING_SHARE: f64 = 0.1;
+
+pub fn traps(subject: &Subject<'_>) -> Vec<FoundTrap> {
+    let list = match subject.autoscaler.spec {
+        Spec::Hpa(_) => "metrics",
+        Spec::ScaledObject(_) => "triggers",
+    };
+    let mut found = Vec::new();
+    for (index, spec) in resource_metrics(&subject.autoscaler.spec) {
+        if let Some(source) = spec.source()
+            && let Some(resource) = Resource::named(source.name)
+        {
+            let metric = Metric {
+                subject,
+                source,
+                resource,
+            };
+            for trap in metric.traps() {
+                found.push(subject.in_spec(&format!("{list}[{index}]"), trap));
+            }
+        }
+    }
+    found
+}
+
+/// One metric of CPU or memory.
+struct Metric<'a> {
+    subject: &'a Subject<'a>,
+    source: MetricSource<'a>,
+    resource: Resource,
+}
+
+/// A utilization target, and the containers whose usage it is about.
+struct Utilization<'a> {
+    target_percent: f64,
+    /// What all those containers request.
+    request: Milli,
+    /// The one that carries the load.
+    main: &'a Container,
+    sidecars: Vec<&'a Container>,
+}
+
+impl Metric<'_> {
+    fn traps(&self) -> Vec<Trap> {
+        let target = self.source.target;
+        let mut traps = match target.average_utilization {
+            Some(percent) if target.average_value.is_none() => {
+                self.utilization_traps(percent.into())
+            }
+            _ => Vec::new(),
+        };
+        traps.extend(self.memory_target());
+        traps
+    }
+
+    fn utilization_traps(&self, target_percent: f64) -> Vec<Trap> {
+        let pod = &self.subject.pod;
+        let counted = pod.spec.counted(self.subject.release);
+        let measured: Vec<&Container> = counted
+            .filter(|container| self.measures(container))
+            .collect();
+        let Some(request) = self.request() else {
+            // Without the workload, nothing is known to be missing.
+            if pod.is_invented {
+                return Vec::new();
+            }
+            return vec![self.missing_request(&measured, target_percent)];
+        };
+        let is_main =
+            |container: &&Container| measured.len() == 1 || container.name == pod.main.name;
+        let (mains, sidecars): (Vec<&Container>, _) = measured.iter().copied().partition(is_main);
+        let Some(&main) = mains.first() else {
+            return Vec::new();
+        };
+        let utilization = Utilization {
+            target_percent,
+            request,
+            main,
+            sidecars,
+        };
+        let traps = [self.low_limit(&utilization), self.dilution(&utilization)];
+        traps.into_iter().flatten().collect()
+    }
+
+    fn missing_request(&self, measured: &[&Container], target_percent: f64) -> Trap {
+        let name = |container: &Container| container.name.clone();
+        if measured.is_empty() {
+            return Trap::MissingContainer {
+                container: self.source.container.unwrap_or_default().into(),
+                containers: self.subject.pod.spec.running().map(name).collect(),
+            };
+        }
+        let lacks_request = |container: &&Container| {
+            container.request(self.resource).unwrap_or_default() == Milli::ZERO
+        };
+        Trap::MissingRequest {
+            containers: measured
+                .iter()
+                .copied()
+                .filter(lacks_request)
+                .map(name)
+                .collect(),
+            resource: self.resource.name().into(),
+            target_percent,
+        }
+    }
+
+    /// A limit caps utilization, and so the ratio to the target by which one step can scale up.
+    fn low_limit(&self, utilization: &Utilization<'_>) -> Option<Trap> {
+        let target_percent = utilization.target_percent;
+        let limit = utilization.main.limit(self.resource)?;
+        let sidecars_usage = self.idle_usage(utilization.sidecars.iter().copied());
+        let highest_usage = limit.as_f64() + sidecars_usage.unwrap_or(0.0);
+        let percent = 100.0 * highest_usage / utilization.request.as_f64();
+        let ceiling = UtilizationCeiling {
+            container: utilization.main.name.clone(),
+            limit: self.amount(limit),
+            request: self.amount(utilization.request),
+            percent,
+            advised_target_percent: (percent / SLOW_GROWTH).floor(),
+        };
+        let threshold_percent = target_percent * (1.0 + self.subject.scale_up_tolerance());
+        if percent <= threshold_percent {
+            Some(Trap::UnreachableTarget {
+                ceiling,
+                target_percent,
+                threshold_percent,
+            })
+        } else if percent < target_percent * SLOW_GROWTH && self.resource == Resource::Cpu {
+            let growth = percent / target_percent;
+            Some(Trap::SlowTarget {
+                ceiling,
+                target_percent,
+                largest_step: growth - 1.0,
+                steps_to_double: (2f64.ln() / growth.ln()).ceil(),
+            })
+        } else {
+            None
+        }
+    }
+
+    fn dilution(&self, utilization: &Utilization<'_>) -> Option<Trap> {
+        let Utilization {
+            target_percent,
+            request,
+            main,
+            sidecars,
+        } = utilization;
+        let main_request = main.request(self.resource)?;
+        let sidecar_request: Milli = sidecars
+            .iter()
+            .filter_map(|sidecar| sidecar.request(self.resource))
+            .sum();
+        if main_request <= Milli::ZERO
+            || sidecar_request.as_f64() < DILUTING_SHARE * request.as_f64()
+        {
+            return None;
+        }
+        Some(Trap::SidecarDilution(Dilution {
+            sidecars: sidecars
+                .iter()
+                .map(|sidecar| sidecar.name.clone())
+                .collect(),
+            sidecar_request: self.amount(sidecar_request),
+            container: main.name.clone(),
+            request: self.amount(main_request),
+            target_percent: *target_percent,
+            container_percent: target_percent * request.as_f64() / main_request.as_f64(),
+        }))
+    }
+
+    fn memory_target(&self) -> Option<Trap> {
+        if self.resource != Resource::Memory {
+            return None;
+        }
+        let target = self.target_usage();
+        let running = self.subject.pod.spec.running();
+        let idle = self.idle_usage(running.filter(|container| self.measures(container)));
+        // From 2 pods to 1 is the hardest step down: it needs half of the target.
+        if let (Some(idle), Some(target)) = (idle, target)
+            && idle < target / 2.0
+        {
+            return None;
+        }
+        let share = 1.0 - self.subject.scale_down_tolerance();
+        let target_percent = self.source.target.average_utilization.map(f64::from);
+        Some(Trap::MemoryTarget {
+            threshold: target.map(|target| self.amount(Milli((target * share) as i64))),
+            threshold_percent: target_percent.map(|percent| percent * share),
+            idle: idle.map(|idle| self.amount(Milli(idle as i64))),
+        })
+    }
+
+    fn measures(&self, container: &Container) -> bool {
+        self.source
+            .container
+            .is_none_or(|name| name == container.name)
+    }
+
+    /// The request that a utilization is a share of. None if the HPA would find it missing.
+    fn request(&self) -> Option<Milli> {
+        let pod = &self.subject.pod.spec;
+        pod.hpa_request(self.resource, self.source.container, self.subject.release)
+    }
+
+    /// What one pod uses at the target, in thousandths.
+    fn target_usage(&self) -> Option<f64> {
+        let target = self.source.target;
+        if let Some(Ok(value)) = target.average_value.map(|value| value.milli()) {
+            return Some(value.as_f64());
+        }
+        Some(self.request()?.as_f64() * f64::from(target.average_utilization?) / 100.0)
+    }
+
+    /// What some containers use when idle, in thousandths. None if that is stated for none of them.
+    fn idle_usage<'c>(&self, containers: impl Iterator<Item = &'c Container>) -> Option<f64> {
+        containers
+            .filter_map(|container| self.subject.pod.idle(container, self.resource))
+            .map(|idle| self.resource.unit().milli(idle).as_f64())
+            .reduce(|sum, idle| sum + idle)
+    }
+
+    fn amount(&self, quantity: Milli) -> ResourceAmount {
+        let amount = self.resource.unit().amount(quantity);
+        match self.resource {
+            Resource::Cpu => ResourceAmount::Millicores(amount.0),
+            Resource::Memory => ResourceAmount::Bytes(amount.0),
+        }
+    }
+}
