@@ -12,9 +12,23 @@
 //! # Ok::<(), hpasim::Error>(())
 //! ```
 //!
-//! Reports, tuning and planning belong to the `hpasim` command, whose `--json` output is meant for programs.
+//! # Features
+//!
+//! All of these are on by default, and all belong to the `hpasim` command. A program that uses the library can set
+//! `default-features = false`, and builds much sooner.
+//!
+//! - `cli`: the command, with its text, JSON and CSV output.
+//! - `pictures`: its PNG and SVG files, and `report.html`.
+//! - `prometheus`: `hpasim trace fetch`.
+//! - `https`: TLS for `hpasim trace fetch`. It needs a C compiler.
 
 #![warn(missing_docs)]
+// Many small helpers serve only the reports or `trace fetch`. Dead code is looked for in the full build,
+// which spares each of them a `cfg` of its own.
+#![cfg_attr(
+    not(all(feature = "pictures", feature = "prometheus")),
+    allow(dead_code, unused_imports)
+)]
 
 mod autoscaler;
 mod base;

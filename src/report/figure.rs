@@ -1,8 +1,5 @@
 //! What a picture shows, apart from how it is drawn.
 
-// Reports describe their figures in every build, but only `pictures` reads them.
-#![cfg_attr(not(feature = "pictures"), allow(dead_code))]
-
 use crate::sim::Curve;
 
 /// Pairs of `x` and `y`.

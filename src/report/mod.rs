@@ -1,4 +1,5 @@
 //! What a user reads. Each study's module builds one [`Report`], and `render` turns that into every format.
+//! The library needs only the wording of its results; whole reports belong to the command.
 
 #[cfg(feature = "cli")]
 pub mod backtest;

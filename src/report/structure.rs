@@ -30,7 +30,6 @@ pub struct Report<'a> {
     /// Files that an earlier report may have left, and that would now mislead.
     pub outdated: &'static [&'static str],
     /// The run whose decisions the page explains, and a word for its settings.
-    #[cfg_attr(not(feature = "pictures"), allow(dead_code))]
     pub explained: Option<(&'a Run, &'static str)>,
 }
 

@@ -1,5 +1,6 @@
 //! `hpasim trace`.
 
+#[cfg(feature = "prometheus")]
 mod fetch;
 
 use std::path::{Path, PathBuf};
@@ -26,6 +27,7 @@ pub enum Command {
     /// Write an export as clean CSV: a time column, and one for each series
     Convert(Convert),
     /// Get a workload's history from Prometheus, with a scenario that is ready to run
+    #[cfg(feature = "prometheus")]
     Fetch(Box<fetch::Args>),
 }
 
@@ -55,6 +57,7 @@ impl Command {
                 style.show(&report::trace::show(&trace), None)?;
             }
             Command::Convert(args) => args.run()?,
+            #[cfg(feature = "prometheus")]
             Command::Fetch(args) => return args.run(),
         }
         Ok(Status::Done)
