@@ -136,7 +136,7 @@ impl Amount {
 }
 
 /// What one [`Amount`] is.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 pub enum Unit {
     Millicores,
     Bytes,

@@ -13,9 +13,9 @@ use crate::report::fleet::{Command, Member};
 use crate::report::folder::Folder;
 use crate::report::{self, Report};
 use crate::scenario::{Files, Override, Scenario, parse_value};
+use crate::study;
 use crate::study::run::{Detail, Run};
 use crate::study::tune::Tuning;
-use crate::study::{self, episodes, explain};
 
 /// Writes a report to its folder, and prints what the user should see of it.
 type Deliver<'a> = &'a dyn Fn(&Report<'_>) -> Result<()>;
@@ -172,11 +172,8 @@ impl Explain {
     pub fn run(&self) -> Result<Status> {
         let scenario = self.input.open(Vec::new())?;
         let mut report = match &self.at {
-            Some(moment) => report::explain::decision(&scenario, &explain::at(&scenario, moment)?),
-            None => {
-                let (overloads, waste) = episodes::survey(&scenario);
-                report::explain::survey(&scenario, &overloads, &waste)
-            }
+            Some(moment) => report::explain::decision(&scenario, &scenario.explain(moment)?),
+            None => report::explain::causes(&scenario, &scenario.causes()),
         };
         if let Some(path) = &self.out {
             let folder = Folder::open(path, &scenario.input_files())?;

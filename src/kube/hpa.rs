@@ -113,11 +113,6 @@ pub enum MetricType {
 }
 
 impl MetricType {
-    /// The value of `type`, and the key of the block that goes with it.
-    pub fn names(self) -> (&'static str, &'static str) {
-        (self.into(), self.block_key())
-    }
-
     /// The key of the block that describes a metric of this type.
     pub fn block_key(self) -> &'static str {
         match self {

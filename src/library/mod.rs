@@ -1,12 +1,14 @@
 //! What a program can ask of a [`Scenario`].
 
 pub mod bench;
+pub mod explain;
 pub mod lint;
 pub mod plan;
 
+use crate::autoscaler::{Simulator, Step};
 use crate::base::error::Result;
 use crate::scenario::Scenario;
-use crate::sim::{self, Scores, Simulator};
+use crate::sim::Scores;
 use crate::study::sweep;
 
 /// One tick of the controller: a row of `timeline.csv`.
@@ -45,17 +47,17 @@ impl Scenario {
 
     /// The same scores from the plain engine, which shows `observe` every reconcile.
     pub fn replay(&self, mut observe: impl FnMut(Reconcile)) -> Scores {
-        let show = |step: &sim::Step<'_>| {
+        let show = |step: &Step<'_>| {
             observe(Reconcile {
-                elapsed_seconds: step.now.0,
-                replicas: step.decision.current.0,
-                ready: step.ready.0,
-                recommended: step.decision.proposed().map(|proposed| proposed.0),
-                desired: step.decision.desired.0,
-                reasons: step.decision.conditions(&self.model.hpa).reasons(),
+                elapsed_seconds: step.world.now().0,
+                replicas: step.world.replicas().0,
+                ready: step.world.pods().ready().0,
+                recommended: step.recommended.map(|replicas| replicas.0),
+                desired: step.desired.0,
+                reasons: step.reasoning.conditions(),
             });
         };
-        sim::replay(&self.model, self.demand(), show).0
+        self.model.replay(self.demand(), show).scores
     }
 
     /// Simulates the `sweep` block on rayon's threads. The last path varies fastest, and configurations that the API

@@ -1,125 +1,166 @@
 //! One decision, or the worst stretches of a run with their causes.
 
-use serde_json::{Value, json};
+use std::collections::BTreeSet;
 
+use serde::Serialize;
+
+use super::cause::remedy;
+use super::decision::{self, Link};
 use super::run::about;
 use super::scores::when;
 use super::{Cell, Report, Table, Tone};
+use crate::autoscaler::Cause;
+use crate::base::units::{Replicas, Seconds};
 use crate::base::words::{count, duration, number, percent};
 use crate::scenario::Scenario;
-use crate::study::cause::Cause;
-use crate::study::episodes::{Episode, main_cause};
+use crate::study::episodes::{Causes, Episode, main_cause};
 use crate::study::explain::Explanation;
 
+/// Of each kind of episode, in the tables and in the summary.
 const SHOWN: usize = 5;
+const SUMMARISED: usize = 100;
+
+#[derive(Serialize)]
+struct DecisionSummary {
+    elapsed_seconds: Seconds,
+    replicas: Replicas,
+    ready: Replicas,
+    recommended: Option<Replicas>,
+    desired: Replicas,
+    able_to_scale: &'static str,
+    scaling_active: &'static str,
+    scaling_limited: &'static str,
+    outcome: String,
+    chain: Vec<Link>,
+}
+
+#[derive(Serialize)]
+struct CausesSummary {
+    waste_pod_hours: f64,
+    overloads: Vec<EpisodeSummary>,
+    waste: Vec<EpisodeSummary>,
+}
+
+#[derive(Serialize)]
+struct EpisodeSummary {
+    from_seconds: f64,
+    to_seconds: f64,
+    most_pods: i64,
+    cause: Option<Cause>,
+}
 
 pub fn decision<'a>(scenario: &Scenario, explanation: &Explanation) -> Report<'a> {
-    let Explanation {
-        now,
-        ready,
-        decision,
-        conditions,
+    let outcome = decision::outcome(explanation);
+    let chain = decision::chain(explanation);
+    let time = when(scenario, explanation.now.as_f64());
+    let verdict = format!("At {time} {outcome}.");
+    let mut report = about(scenario, "explain", Tone::Plain, verdict);
+    let rows = chain.iter().cloned().map(|link| (link.stage, link.text));
+    report.table(Table::of_pairs("", rows));
+    let [able_to_scale, scaling_active, scaling_limited] = explanation.conditions;
+    report.summarise(DecisionSummary {
+        elapsed_seconds: explanation.now,
+        replicas: explanation.replicas,
+        ready: explanation.ready,
+        recommended: explanation.recommended,
+        desired: explanation.desired,
+        able_to_scale,
+        scaling_active,
+        scaling_limited,
         outcome,
         chain,
-    } = explanation;
-    let mut report = about(
-        scenario,
-        "explain",
-        Tone::Plain,
-        format!("At {} {outcome}.", when(scenario, now.as_f64())),
-    );
-    report.table(Table::of_pairs("", chain.iter().cloned()));
-    let [able_to_scale, scaling_active, scaling_limited] = conditions.reasons();
-    report.summarise(json!({
-        "elapsed_seconds": now,
-        "replicas": decision.current,
-        "ready": ready,
-        "recommended": decision.proposed(),
-        "desired": decision.desired,
-        "able_to_scale": able_to_scale,
-        "scaling_active": scaling_active,
-        "scaling_limited": scaling_limited,
-        "outcome": outcome,
-        "chain": chain.iter().map(|(stage, text)| json!({"stage": stage, "text": text})).collect::<Value>(),
-    }));
+    });
     report
 }
 
-/// Both lists have the longest first.
-pub fn survey<'a>(scenario: &Scenario, overloads: &[Episode], waste: &[Episode]) -> Report<'a> {
-    let mostly = |episodes| {
-        main_cause(episodes)
-            .map(|(cause, share)| format!(", {} of it from {}", percent(share), cause.name()))
-            .unwrap_or_default()
-    };
-    let total = |episodes: &[Episode]| episodes.iter().map(Episode::total).sum::<f64>() + 0.0;
-    let of_overload = match (scenario.model.scores_overload(), overloads.len()) {
-        (false, _) => "Overload is not scored".into(),
-        (_, 0) => "There is no overload".into(),
-        (_, episodes) => format!(
-            "Overload lasts {} in {}{}",
-            duration(total(overloads)),
-            count(episodes, "episode"),
-            mostly(overloads)
-        ),
-    };
-    let verdict = format!(
-        "{of_overload}. {} pod-hours are beyond what the targets ask for{}.",
-        number(total(waste) / 3600.0),
-        mostly(waste)
-    );
-    let mut report = about(scenario, "explain", Tone::Plain, verdict);
-    let cause = |episode: &Episode| main_cause([episode]).map(|cause| cause.0);
-    let row = |episode: &Episode, size: Cell| {
+pub fn causes<'a>(scenario: &Scenario, causes: &Causes) -> Report<'a> {
+    let Causes { overloads, waste } = causes;
+    let mut report = about(scenario, "explain", Tone::Plain, verdict(scenario, causes));
+    let worst_overloads = &overloads[..overloads.len().min(SHOWN)];
+    let longest_waste = &waste[..waste.len().min(SHOWN)];
+    let row = |episode: &Episode, size: f64| {
+        let cause = episode.cause().map(|cause| cause.to_string());
         vec![
             when(scenario, episode.from).into(),
             Cell::number(episode.length(), duration),
-            size,
-            cause(episode).map_or("", Cause::name).into(),
+            Cell::number(size, number),
+            cause.unwrap_or_default().into(),
         ]
     };
-    let short = overloads
-        .iter()
-        .take(SHOWN)
-        .map(|own| row(own, Cell::number(own.most_pods as f64, number)));
     report.table(Table::new(
         "Worst overloads",
         ["from", "for", "pods short", "cause"],
-        short,
+        worst_overloads
+            .iter()
+            .map(|episode| row(episode, episode.most_pods as f64)),
     ));
-    let spare = waste
-        .iter()
-        .take(SHOWN)
-        .map(|own| row(own, Cell::number(own.total() / 3600.0, number)));
     report.table(Table::new(
         "Longest stretches of waste",
         ["from", "for", "pod-hours", "cause"],
-        spare,
+        longest_waste
+            .iter()
+            .map(|episode| row(episode, hours(episode.total()))),
     ));
-    let causes: std::collections::BTreeSet<Cause> = overloads
-        .iter()
-        .take(SHOWN)
-        .chain(waste.iter().take(SHOWN))
-        .filter_map(cause)
-        .collect();
-    report.list(
-        "What bears on them",
-        causes
-            .into_iter()
-            .map(|cause| format!("{}: {}.", cause.name(), cause.setting(scenario))),
-    );
+    let shown = worst_overloads.iter().chain(longest_waste);
+    let named: BTreeSet<Cause> = shown.filter_map(Episode::cause).collect();
+    let with_remedy = |cause| format!("{cause}: {}.", remedy(cause, scenario));
+    report.list("What bears on them", named.into_iter().map(with_remedy));
     if let Some(first) = overloads.first().or(waste.first()) {
-        report.text(format!(
-            "To see one decision, add --at {}",
-            first.from.ceil()
-        ));
+        let time = first.from.ceil();
+        report.text(format!("To see one decision, add --at {time}"));
     }
-    let listed = |episodes: &[Episode]| {
-        let entry = |own: &Episode| json!({"from_seconds": own.from, "to_seconds": own.to, "most_pods": own.most_pods, "cause": cause(own)});
-        episodes.iter().take(100).map(entry).collect::<Value>()
-    };
-    report.summarise(
-        json!({"waste_pod_hours": total(waste) / 3600.0, "overloads": listed(overloads), "waste": listed(waste)}),
-    );
+    report.summarise(CausesSummary {
+        waste_pod_hours: hours(total(waste)),
+        overloads: summaries(overloads),
+        waste: summaries(waste),
+    });
     report
+}
+
+fn verdict(scenario: &Scenario, causes: &Causes) -> String {
+    let Causes { overloads, waste } = causes;
+    let of_overload = if !scenario.model.workload.scores_overload() {
+        "Overload is not scored".into()
+    } else if overloads.is_empty() {
+        "There is no overload".into()
+    } else {
+        format!(
+            "Overload lasts {} in {}{}",
+            duration(total(overloads)),
+            count(overloads.len(), "episode"),
+            mostly_from(overloads)
+        )
+    };
+    format!(
+        "{of_overload}. {} pod-hours are beyond what the targets ask for{}.",
+        number(hours(total(waste))),
+        mostly_from(waste)
+    )
+}
+
+fn mostly_from(episodes: &[Episode]) -> String {
+    match main_cause(episodes) {
+        Some((cause, share)) => format!(", {} of it from {cause}", percent(share)),
+        None => String::new(),
+    }
+}
+
+fn total(episodes: &[Episode]) -> f64 {
+    // An empty `sum` would be -0.
+    let totals = episodes.iter().map(Episode::total);
+    totals.fold(0.0, |sum, total| sum + total)
+}
+
+fn hours(seconds: f64) -> f64 {
+    seconds / Seconds::HOUR.as_f64()
+}
+
+fn summaries(episodes: &[Episode]) -> Vec<EpisodeSummary> {
+    let summary = |episode: &Episode| EpisodeSummary {
+        from_seconds: episode.from,
+        to_seconds: episode.to,
+        most_pods: episode.most_pods,
+        cause: episode.cause(),
+    };
+    episodes.iter().take(SUMMARISED).map(summary).collect()
 }

@@ -5,6 +5,8 @@
 pub mod backtest;
 #[cfg(feature = "cli")]
 pub mod bench;
+mod cause;
+mod decision;
 #[cfg(feature = "cli")]
 mod diff;
 #[cfg(feature = "cli")]

@@ -1,8 +1,8 @@
 //! The panels that show a run over time.
 
 use super::figure::{Ink, Mark, Panel, Points, Shape, XAxis, YAxis, points_of};
-use crate::autoscaler::hpa::Target;
-use crate::base::units::{Amount, Replicas, Unit};
+use crate::autoscaler::{Bounds, Goal, Target};
+use crate::base::units::{Amount, Milli, Replicas, Unit};
 use crate::base::words::{self, GIB};
 use crate::sim::{Capacity, Curve, Demand};
 use crate::study::run::Run;
@@ -15,6 +15,24 @@ const FEWEST_BUCKETS: f64 = 4000.0;
 /// A maximum further than this above the curves would flatten them, so it is only named.
 const OFF_SCALE: f64 = 2.5;
 
+/// What a signal is drawn in.
+struct DrawnUnit {
+    /// For the end of a title.
+    suffix: &'static str,
+    amounts: f64,
+}
+
+impl DrawnUnit {
+    fn of(unit: Unit) -> Self {
+        let (suffix, amounts) = match unit {
+            Unit::Millicores => (" (cores)", 1000.0),
+            Unit::Bytes => (" (GiB)", GIB),
+            Unit::MilliUnits => ("", 1000.0),
+        };
+        Self { suffix, amounts }
+    }
+}
+
 pub fn time_axis(demand: &Demand) -> XAxis {
     XAxis::Time {
         end: demand.end().as_f64(),
@@ -22,211 +40,182 @@ pub fn time_axis(demand: &Demand) -> XAxis {
     }
 }
 
-/// The name of what a unit is drawn in, and the amounts in one of that.
-fn drawn_unit(unit: Unit) -> (&'static str, f64) {
-    match unit {
-        Unit::Millicores => (" (cores)", 1000.0),
-        Unit::Bytes => (" (GiB)", GIB),
-        Unit::MilliUnits => ("", 1000.0),
+fn over_time(run: &Run, title: impl Into<String>, axis: YAxis, marks: Vec<Mark>) -> Panel {
+    Panel::new(title.into(), time_axis(run.scenario.demand()), axis, marks)
+}
+
+fn with_overloads(run: &Run, panel: Panel) -> Panel {
+    Panel {
+        shades: run.timeline.overloads.clone(),
+        ..panel
     }
 }
 
 /// Demand, replicas, the metrics, and the backlog and nodes if there are any.
 pub fn of_run(run: &Run) -> Vec<Panel> {
     let mut panels = demand(run);
-    panels.push(replicas(
-        run,
-        [
-            ("desired", Ink::ORANGE, &run.timeline.replicas),
-            ("Ready", Ink::GREEN, &run.timeline.ready),
-        ],
-    ));
+    let curves = [
+        ("desired", Ink::ORANGE, &run.timeline.replicas),
+        ("Ready", Ink::GREEN, &run.timeline.ready),
+    ];
+    panels.push(replicas(run, curves));
     panels.extend(metrics(run));
     panels.extend(backlog(run));
-    if run.scenario.model.nodes.is_some() {
-        let nodes = Mark::new(
-            "nodes, starting ones included",
-            Ink::PURPLE,
-            Shape::Steps,
-            points_of(&run.timeline.nodes),
-        );
-        panels.push(Panel::new(
-            "Nodes",
-            time_axis(run.scenario.demand()),
-            YAxis::Number,
-            vec![nodes],
-        ));
+    if run.scenario.model.workload.nodes.is_some() {
+        let label = "nodes, starting ones included";
+        let points = points_of(&run.timeline.nodes);
+        let nodes = Mark::new(label, Ink::PURPLE, Shape::Steps, points);
+        panels.push(over_time(run, "Nodes", YAxis::Number, vec![nodes]));
     }
     panels
 }
 
 /// Each scored signal against what the Ready pods can serve; if none is scored, the signals alone.
 pub fn demand(run: &Run) -> Vec<Panel> {
-    let (model, demand) = (&run.scenario.model, run.scenario.demand());
-    let mut shown = model.serving_capacities();
+    let mut shown = run.scenario.model.workload.serving_capacities();
     if shown.is_empty() {
-        shown.extend((0..demand.signals.len()).map(|signal| Capacity {
-            signal,
-            per_pod: Amount::ZERO,
-        }));
+        for signal in 0..run.scenario.demand().signals.len() {
+            let per_pod = Amount::ZERO;
+            shown.push(Capacity { signal, per_pod });
+        }
     }
-    let width = run
-        .bucket
-        .as_f64()
-        .min(demand.end().as_f64() / FEWEST_BUCKETS);
-    let panel = |capacity: &Capacity| {
-        let signal = &demand.signals[capacity.signal];
-        let (unit, size) = drawn_unit(signal.unit);
-        let samples = demand
-            .times
-            .iter()
-            .zip(&signal.values)
-            .map(|(time, value)| (time.as_f64(), value.as_f64() / size));
-        let mut marks = vec![Mark::new(
-            "demand",
-            Ink::BLUE,
-            Shape::Area,
-            thin(samples, width),
-        )];
-        if capacity.per_pod > Amount::ZERO {
-            let most = model
-                .queue
-                .map_or(Replicas::MAX, |queue| queue.partitions)
-                .as_f64();
-            let points = points_of(&run.timeline.ready)
-                .into_iter()
-                .map(|(time, ready)| (time, ready.min(most) * capacity.per_pod.as_f64() / size));
-            marks.insert(
-                0,
-                Mark::new("Ready capacity", Ink::GREEN, Shape::Steps, points.collect()),
-            );
-        }
-        let title = format!(
-            "Demand: {}{unit}{}",
-            signal.name,
-            if model.queue.is_some() {
-                " a second"
-            } else {
-                ""
-            }
-        );
-        Panel {
-            shades: run.timeline.overloads.clone(),
-            ..Panel::new(title, time_axis(demand), YAxis::Number, marks)
-        }
-    };
-    shown.iter().take(MOST_PANELS).map(panel).collect()
+    shown.truncate(MOST_PANELS);
+    let panel = |capacity| demand_panel(run, capacity);
+    shown.into_iter().map(panel).collect()
 }
 
-/// These curves of replicas, with the run's bounds.
+fn demand_panel(run: &Run, capacity: Capacity) -> Panel {
+    let demand = run.scenario.demand();
+    let queue = run.scenario.model.workload.queue;
+    let signal = &demand.signals[capacity.signal];
+    let unit = DrawnUnit::of(signal.unit);
+    let mut marks = Vec::new();
+    if capacity.per_pod > Amount::ZERO {
+        let most_serving = queue.map_or(Replicas::MAX, |queue| queue.partitions);
+        let mut points = points_of(&run.timeline.ready);
+        for (_, value) in &mut points {
+            *value = value.min(most_serving.as_f64()) * capacity.per_pod.as_f64() / unit.amounts;
+        }
+        marks.push(Mark::new(
+            "Ready capacity",
+            Ink::GREEN,
+            Shape::Steps,
+            points,
+        ));
+    }
+    let finest = demand.end().as_f64() / FEWEST_BUCKETS;
+    let samples = demand.times.iter().zip(&signal.values);
+    let samples = samples.map(|(time, value)| (time.as_f64(), value.as_f64() / unit.amounts));
+    let points = thin(samples, run.bucket.as_f64().min(finest));
+    marks.push(Mark::new("demand", Ink::BLUE, Shape::Area, points));
+    let rate = if queue.is_some() { " a second" } else { "" };
+    let title = format!("Demand: {}{}{rate}", signal.name, unit.suffix);
+    with_overloads(run, over_time(run, title, YAxis::Number, marks))
+}
+
+/// These curves of replicas, the first filled, with the run's bounds.
 pub fn replicas(run: &Run, curves: [(&str, Ink, &Curve); 2]) -> Panel {
-    let (min, max) = run.scenario.model.bounds();
-    let peak = curves.iter().map(|curve| curve.2.peak()).max().unwrap_or(0);
-    let curves = curves
-        .into_iter()
-        .zip([Shape::Area, Shape::Steps])
-        .map(|((label, ink, curve), shape)| Mark::new(label, ink, shape, points_of(curve)));
-    let bounds = [
-        Mark::level(format!("min {min}"), Ink::GREY, min.as_f64()),
-        ceiling("max", max.as_f64(), peak as f64),
-    ];
-    Panel::new(
-        "Replicas",
-        time_axis(run.scenario.demand()),
-        YAxis::Number,
-        curves.chain(bounds).collect(),
-    )
+    let Bounds { min, max } = run.scenario.model.bounds();
+    let mut marks = Vec::new();
+    let mut peak = 0;
+    for ((label, ink, curve), shape) in curves.into_iter().zip([Shape::Area, Shape::Steps]) {
+        peak = peak.max(curve.peak());
+        marks.push(Mark::new(label, ink, shape, points_of(curve)));
+    }
+    marks.push(Mark::level(format!("min {min}"), Ink::GREY, min.as_f64()));
+    marks.push(ceiling("max", max.as_f64(), peak as f64));
+    over_time(run, "Replicas", YAxis::Number, marks)
 }
 
 /// An upper bound on curves that reach `peak`.
 pub fn ceiling(name: &str, value: f64, peak: f64) -> Mark {
-    match value <= OFF_SCALE * peak {
-        true => Mark::level(format!("{name} {}", words::number(value)), Ink::RED, value),
-        false => Mark::new(
-            format!("{name} {} (off the scale)", words::number(value)),
-            Ink::RED,
-            Shape::Dashed,
-            Points::new(),
-        ),
+    let label = format!("{name} {}", words::number(value));
+    if value <= OFF_SCALE * peak {
+        return Mark::level(label, Ink::RED, value);
     }
+    let label = format!("{label} (off the scale)");
+    Mark::new(label, Ink::RED, Shape::Dashed, Points::new())
 }
 
 fn metrics(run: &Run) -> Vec<Panel> {
-    let (model, names) = (&run.scenario.model, run.scenario.metric_names());
-    let panel = |index: usize| {
-        let (name, unit) = (&names[index], model.gauges[index].unit);
-        let (drawn_in, size) = drawn_unit(unit);
-        let of_value = |target, each| {
-            let amount = unit.amount(target);
-            (
-                format!("Metric: {name}{each}{drawn_in}"),
-                YAxis::Number,
-                amount.as_f64() / size,
-                words::amount(amount, unit),
-            )
-        };
-        let (title, axis, target, label) = match model.hpa.metrics[index].target {
-            Target::Utilization { percent, .. } => (
-                format!("Utilization: {name}"),
-                YAxis::Percent,
-                percent as f64,
-                format!("{percent}%"),
-            ),
-            Target::PodAverage(target) | Target::AverageValue(target) => {
-                of_value(target, " for each pod")
-            }
-            Target::Value(target) => of_value(target, ""),
-            Target::Unusable(_) => return None,
-        };
-        let level = |ratio: f64| vec![(0.0, target * ratio.max(0.0))];
-        let mut marks = vec![
-            Mark::new(
-                "tolerance",
-                Ink::GREY,
-                Shape::Band(level(1.0 - model.hpa.tolerance.down)),
-                level(1.0 + model.hpa.tolerance.up),
-            ),
-            Mark::new(
-                "as the HPA saw it",
-                Ink::PURPLE,
-                Shape::Steps,
-                run.ratios[index]
-                    .iter()
-                    .map(|&(time, ratio)| (time, ratio * target))
-                    .collect(),
-            ),
-            Mark::level(format!("target {label}"), Ink::GREY, target),
-        ];
-        // The band is see-through, and a dense curve would hide it.
-        marks.swap(0, 1);
-        Some(Panel::new(
-            title,
-            time_axis(run.scenario.demand()),
-            axis,
-            marks,
-        ))
-    };
+    let names = run.scenario.metric_names();
+    let goals = run.scenario.model.autoscaler.goals();
     (0..names.len())
-        .filter_map(panel)
+        .filter_map(|index| metric_panel(run, index, &names[index], goals[index]))
         .take(MOST_PANELS)
         .collect()
 }
 
+/// A metric's target as it is drawn.
+struct DrawnTarget {
+    title: String,
+    axis: YAxis,
+    level: f64,
+    label: String,
+}
+
+impl DrawnTarget {
+    fn of(target: Target, name: &str, unit: Unit) -> Option<Self> {
+        let of_value = |value: Milli, per_pod: &str| {
+            let amount = unit.amount(value);
+            let drawn = DrawnUnit::of(unit);
+            Self {
+                title: format!("Metric: {name}{per_pod}{}", drawn.suffix),
+                axis: YAxis::Number,
+                level: amount.as_f64() / drawn.amounts,
+                label: words::amount(amount, unit),
+            }
+        };
+        match target {
+            Target::Utilization { percent, .. } => Some(Self {
+                title: format!("Utilization: {name}"),
+                axis: YAxis::Percent,
+                level: percent as f64,
+                label: format!("{percent}%"),
+            }),
+            Target::PodAverage(value) | Target::AverageValue(value) => {
+                Some(of_value(value, " for each pod"))
+            }
+            Target::Value(value) => Some(of_value(value, "")),
+            Target::Unusable(_) => None,
+        }
+    }
+}
+
+fn metric_panel(run: &Run, index: usize, name: &str, goal: Goal) -> Option<Panel> {
+    let unit = run.scenario.model.workload.gauges[index].unit;
+    let target = DrawnTarget::of(goal.target, name, unit)?;
+    let at_ratio = |ratio: f64| vec![(0.0, target.level * ratio.max(0.0))];
+    let band = Shape::Band(at_ratio(1.0 - goal.tolerance.down));
+    let ratios = run.ratios[index].iter();
+    let seen = ratios.map(|&(time, ratio)| (time, ratio * target.level));
+    // The band is see-through and goes on top, since a dense curve would hide it.
+    let marks = vec![
+        Mark::new(
+            "as the HPA saw it",
+            Ink::PURPLE,
+            Shape::Steps,
+            seen.collect(),
+        ),
+        Mark::new(
+            "tolerance",
+            Ink::GREY,
+            band,
+            at_ratio(1.0 + goal.tolerance.up),
+        ),
+        Mark::level(format!("target {}", target.label), Ink::GREY, target.level),
+    ];
+    Some(over_time(run, target.title, target.axis, marks))
+}
+
 pub fn backlog(run: &Run) -> Option<Panel> {
-    run.scenario.model.queue?;
-    let marks = vec![Mark::new(
+    run.scenario.model.workload.queue?;
+    let waiting = Mark::new(
         "messages waiting",
         Ink::SKY,
         Shape::Area,
         run.backlog.clone(),
-    )];
-    Some(Panel {
-        shades: run.timeline.overloads.clone(),
-        ..Panel::new(
-            "Backlog",
-            time_axis(run.scenario.demand()),
-            YAxis::Number,
-            marks,
-        )
-    })
+    );
+    let panel = over_time(run, "Backlog", YAxis::Number, vec![waiting]);
+    Some(with_overloads(run, panel))
 }

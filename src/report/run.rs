@@ -2,14 +2,16 @@
 
 use serde::Serialize;
 
+use super::cause::remedy;
 use super::figure::Figure;
 use super::scores::{self, money, show, when};
 use super::{Report, Table, Tone, panels, timeline};
+use crate::autoscaler::Bounds;
+use crate::autoscaler::Cause;
 use crate::base::units::Seconds;
 use crate::base::words::{count, duration, number, percent};
 use crate::scenario::Scenario;
 use crate::sim::{Score, Scores};
-use crate::study::cause::Cause;
 use crate::study::episodes::main_cause;
 use crate::study::objectives::Check;
 use crate::study::run::Run;
@@ -70,7 +72,7 @@ impl<'a> Summary<'a> {
             scores: &run.scores,
             autoscaler: scenario.autoscaler.object.full_name(),
             duration_seconds: length,
-            reconciles: scenario.model.timing.reconciles(length),
+            reconciles: scenario.model.workload.timing.reconciles(length),
             cost: cost(run),
             optimum_pod_hours: run.optimum_pod_hours,
             cost_multiple: run.cost_multiple(),
@@ -119,10 +121,9 @@ fn headline(run: &Run) -> String {
 pub fn cause_of_overload(run: &Run) -> Option<String> {
     let (cause, share) = main_cause(&run.overloads)?;
     Some(format!(
-        "The main cause of overload ({} of it) is {}: {}.",
+        "The main cause of overload ({} of it) is {cause}: {}.",
         percent(share),
-        cause.name(),
-        cause.setting(&run.scenario)
+        remedy(cause, &run.scenario)
     ))
 }
 
@@ -139,7 +140,7 @@ fn facts(run: &Run) -> Table {
         add("Throttled", format!("{throttled} at the CPU limit"));
     }
     add("Churn", describe_churn(run));
-    if run.scenario.model.queue.is_some() {
+    if run.scenario.model.workload.queue.is_some() {
         let peak = shown(run, Score::PeakBacklog);
         let drain = shown(run, Score::TimeToDrainSeconds);
         add(
@@ -150,7 +151,7 @@ fn facts(run: &Run) -> Table {
         let longest = shown(run, Score::LongestWaitSeconds);
         add("Waits", format!("95% within {p95}, the longest {longest}"));
     }
-    if run.scenario.model.nodes.is_some() {
+    if run.scenario.model.workload.nodes.is_some() {
         let peak = shown(run, Score::PeakNodes);
         let hours = shown(run, Score::NodeHours);
         add("Nodes", format!("peak {peak}, {hours} node-hours"));
@@ -159,7 +160,7 @@ fn facts(run: &Run) -> Table {
 }
 
 fn describe_replicas(run: &Run) -> String {
-    let (min, max) = run.scenario.model.bounds();
+    let Bounds { min, max } = run.scenario.model.bounds();
     let pod_seconds = run.scores.of(Score::PodHours) * Seconds::HOUR.as_f64();
     let mean = number(pod_seconds / run.scenario.demand().end().as_f64());
     let peak = shown(run, Score::PeakReplicas);

@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 
 use super::render::csv::Csv;
-use crate::autoscaler::hpa::Target;
+use crate::autoscaler::{Goal, Step, Target};
 use crate::base::units::{Milli, Seconds};
 use crate::scenario::Scenario;
-use crate::sim::{self, Step, Timeline};
+use crate::sim::Timeline;
 use crate::trace::time::Millis;
 
 const COLUMNS: [&str; 9] = [
@@ -22,88 +22,83 @@ const COLUMNS: [&str; 9] = [
 ];
 
 pub fn write(scenario: &Scenario, timeline: &Timeline, out: &mut dyn Write) -> io::Result<()> {
-    let (model, demand) = (&scenario.model, scenario.demand());
-    let is_utilization =
-        |index: usize| matches!(model.hpa.metrics[index].target, Target::Utilization { .. });
-    let mut header = COLUMNS.map(String::from).to_vec();
-    header.extend(
-        demand
-            .signals
-            .iter()
-            .map(|signal| format!("demand_{}", signal.name)),
-    );
-    let names = scenario.metric_names().into_iter().enumerate();
-    header.extend(names.map(|(index, name)| {
-        format!(
-            "{}_{name}",
-            if is_utilization(index) {
-                "utilization"
-            } else {
-                "observed"
-            }
-        )
-    }));
-    header.extend(model.queue.map(|_| "backlog".into()));
-    header.extend(model.nodes.map(|_| "nodes".into()));
-    header.extend(model.keda.as_ref().map(|_| "keda_scaled_to".into()));
-    let mut csv = Csv::new(out, header)?;
-    let mut row = |step: &Step<'_>| {
-        csv.plain(step.now)?;
-        match demand.epoch {
-            Some(epoch) => csv.plain(Millis::from(Seconds(epoch) + step.now).rfc3339())?,
-            None => csv.plain(step.now)?,
-        }
-        [
-            Some(step.decision.current),
-            Some(step.ready),
-            step.decision.proposed(),
-            Some(step.decision.desired),
-        ]
-        .into_iter()
-        .try_for_each(|count| csv.optional(count))?;
-        step.decision
-            .conditions(&model.hpa)
-            .reasons()
-            .into_iter()
-            .try_for_each(|reason| csv.plain(reason))?;
-        let sample = demand.index_at(step.now);
-        demand
-            .signals
-            .iter()
-            .try_for_each(|signal| csv.plain(signal.unit.value(signal.values[sample])))?;
-        for (index, gauge) in model.gauges.iter().enumerate() {
-            let observed = step
-                .proposals
-                .get(index)
-                .and_then(|own| own.as_ref().ok())
-                .map(|own| own.observed);
-            csv.optional(observed.map(|own| {
-                if is_utilization(index) {
-                    own as f64
-                } else {
-                    gauge.unit.value(gauge.unit.amount(Milli(own)))
-                }
-            }))?;
-        }
-        model
-            .queue
-            .iter()
-            .try_for_each(|_| csv.plain(step.backlog.as_f64() / 1000.0))?;
-        model
-            .nodes
-            .iter()
-            .try_for_each(|_| csv.plain(timeline.nodes.at(step.now)))?;
-        model
-            .keda
-            .iter()
-            .try_for_each(|_| csv.optional(step.keda_writes.last().map(|write| write.to)))?;
-        csv.end_row()
-    };
+    let goals = scenario.model.autoscaler.goals();
+    let mut csv = Csv::new(out, header(scenario, &goals))?;
     let mut written = Ok(());
-    sim::replay(model, demand, |step| {
+    scenario.model.replay(scenario.demand(), |step| {
         if written.is_ok() {
-            written = row(step);
+            written = write_row(&mut csv, scenario, &goals, timeline, step);
         }
     });
-    written.and_then(|()| csv.finish())
+    written?;
+    csv.finish()
+}
+
+fn header(scenario: &Scenario, goals: &[Goal]) -> Vec<String> {
+    let workload = &scenario.model.workload;
+    let mut header = COLUMNS.map(String::from).to_vec();
+    for signal in &scenario.demand().signals {
+        header.push(format!("demand_{}", signal.name));
+    }
+    for (name, goal) in scenario.metric_names().iter().zip(goals) {
+        header.push(match goal.target {
+            Target::Utilization { .. } => format!("utilization_{name}"),
+            _ => format!("observed_{name}"),
+        });
+    }
+    if workload.queue.is_some() {
+        header.push("backlog".into());
+    }
+    if workload.nodes.is_some() {
+        header.push("nodes".into());
+    }
+    for &column in scenario.model.autoscaler.extra_columns() {
+        header.push(column.into());
+    }
+    header
+}
+
+fn write_row(
+    csv: &mut Csv<'_>,
+    scenario: &Scenario,
+    goals: &[Goal],
+    timeline: &Timeline,
+    step: &Step<'_>,
+) -> io::Result<()> {
+    let demand = scenario.demand();
+    let workload = step.world.workload();
+    let now = step.world.now();
+    csv.plain(now)?;
+    match demand.epoch {
+        Some(epoch) => csv.plain(Millis::from(Seconds(epoch) + now).rfc3339())?,
+        None => csv.plain(now)?,
+    }
+    csv.plain(step.world.replicas())?;
+    csv.plain(step.world.pods().ready())?;
+    csv.optional(step.recommended)?;
+    csv.plain(step.desired)?;
+    for reason in step.reasoning.conditions() {
+        csv.plain(reason)?;
+    }
+    let sample = demand.index_at(now);
+    for signal in &demand.signals {
+        csv.plain(signal.unit.value(signal.values[sample]))?;
+    }
+    for (index, (gauge, goal)) in workload.gauges.iter().zip(goals).enumerate() {
+        let reading = step.reasoning.metric(index);
+        csv.optional(reading.map(|reading| match goal.target {
+            Target::Utilization { .. } => reading.observed as f64,
+            _ => gauge.unit.value(gauge.unit.amount(Milli(reading.observed))),
+        }))?;
+    }
+    if workload.queue.is_some() {
+        csv.plain(step.world.backlog().as_f64() / 1000.0)?;
+    }
+    if workload.nodes.is_some() {
+        csv.plain(timeline.nodes.at(now))?;
+    }
+    for column in 0..scenario.model.autoscaler.extra_columns().len() {
+        csv.optional(step.reasoning.extra_value(column))?;
+    }
+    csv.end_row()
 }

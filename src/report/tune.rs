@@ -8,6 +8,7 @@ use super::figure::{Figure, Ink, Panel};
 use super::run::{about, cause_of_overload, cost, shown};
 use super::scores::{self, cell, money, when};
 use super::{Block, Cell, Report, Table, Tone, diff, panels};
+use crate::autoscaler::Cause;
 use crate::base::document::to_yaml;
 use crate::base::error::Result;
 use crate::base::units::Seconds;
@@ -16,7 +17,6 @@ use crate::kube::autoscaler::{AutoscalerManifest, Spec};
 use crate::kube::edit::Edited;
 use crate::scenario::Override;
 use crate::sim::{Score, Scores};
-use crate::study::cause::Cause;
 use crate::study::confidence::Doubt;
 use crate::study::episodes::main_cause;
 use crate::study::objectives::Check;
@@ -186,7 +186,7 @@ fn describe_nearest_miss(tuning: &Tuning) -> String {
     let misses = scores::misses(tuning.objectives.checks(&tuning.after.scores));
     let mut text = format!("Nothing meets the objectives: at best, {misses}.");
     if let Some((cause, _)) = main_cause(&tuning.after.overloads) {
-        text += &format!(" What stands in the way is {}.", cause.name());
+        text += &format!(" What stands in the way is {cause}.");
     }
     text
 }
@@ -223,8 +223,8 @@ fn describe_role(held_out: &HeldOut) -> String {
 
 fn describe_raised_max(tuning: &Tuning) -> String {
     let key = tuning.before.scenario.spec.keys().max;
-    let (_, old) = tuning.before.scenario.model.bounds();
-    let (_, new) = tuning.after.scenario.model.bounds();
+    let old = tuning.before.scenario.model.bounds().max;
+    let new = tuning.after.scenario.model.bounds().max;
     format!(
         "{key} is raised from {old} to {new}, \
          because even {old} pods all the time miss the objectives."

@@ -16,13 +16,14 @@ use super::open::in_manifest;
 use super::overrides::{Override, SpecEditor, is_spec_path, parse_value};
 use super::pod::Pod;
 use super::traces::Traces;
+use crate::autoscaler::Model;
 use crate::base::decode::Fault;
 use crate::base::error::{Error, ErrorKind, Result, error};
 use crate::base::path::KeyPath;
 use crate::kube::autoscaler::{AutoscalerManifest, Spec};
 use crate::kube::scaled_object::Pauses;
 use crate::kube::workload::Workload;
-use crate::sim::{Demand, Model};
+use crate::sim::Demand;
 
 /// What a scenario is made from, once everything is read.
 pub(super) struct Inputs {

@@ -9,7 +9,6 @@ mod build;
 mod cluster;
 mod draft;
 mod field;
-mod keda;
 mod load;
 mod memory;
 mod metrics;
@@ -44,6 +43,7 @@ pub use variants::{SpecCursor, SpecVariants};
 
 use self::settings::Settings;
 use self::traces::Traces;
+use crate::autoscaler::Model;
 use crate::base::decode::Fault;
 use crate::base::error::{Result, error};
 use crate::base::path::KeyPath;
@@ -51,7 +51,7 @@ use crate::kube::autoscaler::{AutoscalerManifest, Spec};
 use crate::kube::hpa::HpaSpec;
 use crate::kube::scaled_object::Pauses;
 use crate::kube::workload::Workload;
-use crate::sim::{Demand, Model, Score};
+use crate::sim::{Demand, Score};
 
 /// An autoscaler, its workload and its load, checked and ready to simulate.
 ///
@@ -69,7 +69,7 @@ pub struct Scenario {
     generated: Option<HpaSpec>,
     pauses: Pauses,
     pub(crate) pod: Arc<Pod>,
-    cluster: Cluster,
+    pub(crate) cluster: Cluster,
     traces: Traces,
     pub(crate) load: Arc<Load>,
     pub(crate) model: Model,
@@ -134,12 +134,12 @@ impl Scenario {
 
     /// Fails, asking for the key that is missing, if runs of this scenario lack that score.
     pub(crate) fn require(&self, score: Score) -> Result<()> {
-        if self.model.has(score) {
+        if self.model.workload.has(score) {
             return Ok(());
         }
         let help = match score {
             Score::PeakNodes | Score::NodeHours => "describe the `nodes`",
-            Score::UnservedShare if self.model.queue.is_some() => {
+            Score::UnservedShare if self.model.workload.queue.is_some() => {
                 "a queue serves every message; bound overload_share or a wait instead"
             }
             _ if score.is_opt_in() => "describe the `queue`",
@@ -157,7 +157,7 @@ impl Scenario {
     pub(crate) fn how_to_score(&self) -> String {
         let signal = self.demand().signals.first();
         how_to_score(
-            self.model.queue.is_some(),
+            self.model.workload.queue.is_some(),
             signal.map(|signal| signal.name.as_str()),
         )
     }

@@ -1,37 +1,34 @@
-//! The closed loop: pods, readings and scores around the controller. No I/O.
+//! The workload under an autoscaler: pods, nodes, a queue, readings and scores, in one event loop.
 //!
-//! [`replay`] is the plain engine, which makes every reconcile. [`Simulator`] gives the same scores far faster, by
-//! driving the same stepping core and leaving out the reconciles that cannot change anything.
+//! Nothing here does I/O, and an autoscaler is known only as a [`Controller`].
 
-mod bands;
 mod demand;
 mod engine;
-mod initial;
-mod keda;
-mod model;
+mod gauge;
 mod nodes;
 mod pods;
-mod precedent;
 mod queue;
 mod readings;
 mod schedule;
 mod scorer;
 mod scores;
-mod simulator;
-mod skip;
+mod tally;
 mod timeline;
-mod view;
+mod timing;
 mod waits;
+mod workload;
 mod world;
 
 pub use demand::{Demand, Signal};
-pub use engine::{Step, replay};
-pub use keda::{Keda, Trigger, TriggerSource};
-pub use model::{Capacity, Gauge, Input, Live, Model, Outage, Part, Timing};
+pub use engine::{Controller, Outcome, run};
+pub use gauge::{Gauge, Input, Live, Outage, Part, shift_earlier};
 pub use nodes::NodePool;
+pub use pods::Cohort;
 pub use queue::Queue;
+pub use readings::{ReadingCursor, Readings};
 pub use schedule::{follow, optimum, pods_needed};
-pub use scores::{Needs, Score, ScoreUnit, Scores};
-pub use simulator::Simulator;
+pub use scores::{Score, ScoreUnit, Scores};
 pub use timeline::{Curve, Timeline};
-pub use view::settled_proposal;
+pub use timing::{Timing, round_up};
+pub use workload::{Capacity, Workload};
+pub use world::World;

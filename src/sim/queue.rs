@@ -3,10 +3,11 @@
 use std::collections::VecDeque;
 
 use super::demand::Demand;
-use super::model::{Capacity, round_up};
 use super::scores::{Score, Scores};
 use super::timeline::Stretches;
+use super::timing::round_up;
 use super::waits::Waits;
+use super::workload::Capacity;
 use crate::base::units::{Amount, Replicas, Seconds};
 
 /// Amounts are thousandths of a message.

@@ -1,93 +1,92 @@
-//! The trace as the controller sees it, worked out once for all runs that share a timing.
+//! The trace as an autoscaler sees it, worked out once for all runs that share a timing.
 
 use super::demand::Demand;
-use super::model::{Input, Timing};
+use super::gauge::{Input, Live};
+use super::timing::Timing;
+use super::workload::Workload;
+use super::world::World;
 use crate::base::units::{Amount, Seconds};
 
-/// Spells whose extremes are kept together.
-pub const BLOCK: usize = 16;
-
-/// The reconciles, in spells during which every input reads the same.
+/// The reconciles, in segments during which the traced part of every input reads the same.
 #[derive(Debug, Default)]
 pub struct Readings {
-    /// The time of each spell's last reconcile.
-    pub lasts: Vec<Seconds>,
-    /// Each spell's inputs, one spell after another.
+    /// The time of each segment's last reconcile.
+    pub segment_ends: Vec<Seconds>,
+    /// Each segment's inputs, one segment after another.
     pub values: Vec<Amount>,
-    /// With one input: its lowest and highest value in each whole block.
+    /// With one input: its lowest and highest value in each whole block of segments.
     pub extremes: Vec<(i64, i64)>,
-    width: usize,
+    input_count: usize,
+}
+
+/// One run's position in the readings.
+pub struct ReadingCursor<'a> {
+    pub readings: &'a Readings,
+    pub segment: usize,
+    /// The inputs, if some depend on the run itself.
+    live_inputs: Option<Vec<Amount>>,
 }
 
 impl Readings {
-    pub fn new(demand: &Demand, inputs: &[Input], timing: &Timing) -> Self {
+    /// The segments whose extremes are kept together.
+    pub const BLOCK: usize = 16;
+
+    pub fn new(workload: &Workload, demand: &Demand) -> Self {
+        let Workload { inputs, timing, .. } = workload;
         let after_end = timing.reconcile_from(demand.end() + Seconds(1));
-        let mut readings = Self::in_step(demand, inputs, timing, after_end)
+        let mut readings = Self::one_for_each_sample(demand, inputs, timing, after_end)
             .unwrap_or_else(|| Self::one_by_one(demand, inputs, timing, after_end));
         if inputs.len() == 1 {
-            let extremes = |block: &[Amount]| {
-                block.iter().fold((i64::MAX, 0), |(low, high), own| {
-                    (own.0.min(low), own.0.max(high))
-                })
-            };
-            readings.extremes = readings.values.chunks_exact(BLOCK).map(extremes).collect();
+            let blocks = readings.values.chunks_exact(Self::BLOCK);
+            readings.extremes = blocks.map(extremes_of).collect();
         }
         readings
     }
 
-    /// The usual export has a step that readings and reconciles divide. Each sample is then one spell.
-    fn in_step(
+    /// The usual export has a step that readings and reconciles divide. Each sample is then one
+    /// segment.
+    fn one_for_each_sample(
         demand: &Demand,
         inputs: &[Input],
         timing: &Timing,
         after_end: Seconds,
     ) -> Option<Self> {
-        let (
-            &[
-                Input {
-                    signal: Some(signal),
-                    is_averaged: false,
-                    ..
-                },
-            ],
-            step,
-        ) = (inputs, demand.step.0)
-        else {
-            return None;
-        };
-        let second = timing.first_to_see(demand.step);
-        if !demand.is_regular
-            || step % timing.reading_interval.0 != 0
-            || step % timing.sync_period.0 != 0
-            || second == timing.phase
-        {
+        let [input] = inputs else { return None };
+        let signal = input.signal?;
+        let step = demand.step.0;
+        let is_in_step = demand.is_regular
+            && step % timing.reading_interval.0 == 0
+            && step % timing.sync_period.0 == 0;
+        let second_start = timing.first_to_see(demand.step);
+        if input.is_averaged || !is_in_step || second_start == timing.phase {
             return None;
         }
-        let count = ((after_end - second).0.max(0) as u64).div_ceil(step as u64) as usize + 1;
-        let lasts = (0..count as i64)
-            .map(|spell| (second + Seconds(spell * step)).min(after_end) - timing.sync_period);
+        let after_first = (after_end - second_start).0.max(0) as u64;
+        let count = after_first.div_ceil(step as u64) as usize + 1;
+        let end_of = |segment: i64| {
+            let next_start = second_start + Seconds(segment * step);
+            next_start.min(after_end) - timing.sync_period
+        };
         Some(Self {
-            lasts: lasts.collect(),
+            segment_ends: (0..count as i64).map(end_of).collect(),
             values: demand.signals[signal].values[..count].to_vec(),
             extremes: Vec::new(),
-            width: 1,
+            input_count: 1,
         })
     }
 
     fn one_by_one(demand: &Demand, inputs: &[Input], timing: &Timing, after_end: Seconds) -> Self {
         let mut readings = Self {
-            width: inputs.len(),
+            input_count: inputs.len(),
             ..Self::default()
         };
         let any_averaged = inputs.iter().any(|input| input.is_averaged);
-        let (mut now, mut sample) = (timing.phase, 0);
+        let mut now = timing.phase;
+        let mut sample = 0;
         while now < after_end {
             let taken = timing.reading_time(now);
-            sample += demand.times[sample + 1..]
-                .iter()
-                .take_while(|&&time| time <= taken)
-                .count();
-            let start = readings.values.len();
+            let later_times = demand.times[sample + 1..].iter();
+            sample += later_times.take_while(|&&time| time <= taken).count();
             for input in inputs {
                 readings.values.push(match input.signal {
                     None => Amount::ZERO,
@@ -102,22 +101,87 @@ impl Readings {
             } else {
                 demand.times.get(sample + 1).copied()
             };
-            now = next_change.map_or(after_end, |change| {
-                timing.first_to_see(change).min(after_end)
-            });
-            let (earlier, new) = readings.values.split_at(start);
-            if !readings.lasts.is_empty() && earlier[start - inputs.len()..].iter().eq(new) {
-                readings.values.truncate(start);
-                readings.lasts.pop();
-            }
-            readings.lasts.push(now - timing.sync_period);
+            now = match next_change {
+                Some(change) => timing.first_to_see(change).min(after_end),
+                None => after_end,
+            };
+            readings.close_segment(now - timing.sync_period);
         }
         readings
     }
 
+    /// Ends the segment whose values were just added, or joins it to an equal one before it.
+    fn close_segment(&mut self, end: Seconds) {
+        let index = self.segment_ends.len();
+        if index > 0 && self.segment(index - 1).iter().eq(self.segment(index)) {
+            self.values.truncate(index * self.input_count);
+            self.segment_ends.pop();
+        }
+        self.segment_ends.push(end);
+    }
+
+    /// The inputs during one segment.
     #[inline]
-    pub fn spell(&self, index: usize) -> &[Amount] {
-        &self.values[index * self.width..][..self.width]
+    pub fn segment(&self, index: usize) -> &[Amount] {
+        &self.values[index * self.input_count..][..self.input_count]
+    }
+}
+
+fn extremes_of(block: &[Amount]) -> (i64, i64) {
+    let mut lowest = i64::MAX;
+    let mut highest = 0;
+    for value in block {
+        lowest = lowest.min(value.0);
+        highest = highest.max(value.0);
+    }
+    (lowest, highest)
+}
+
+impl<'a> ReadingCursor<'a> {
+    pub fn new(workload: &Workload, readings: &'a Readings) -> Self {
+        Self {
+            readings,
+            segment: 0,
+            live_inputs: workload.has_live_inputs().then(Vec::new),
+        }
+    }
+
+    /// Moves on to the reconcile at which the world stands. That is at most one segment further,
+    /// so a caller that leaves reconciles out sets `segment` itself.
+    ///
+    /// `supplied` gives the values that the autoscaler works out itself.
+    #[inline(always)]
+    pub fn read(&mut self, world: &World<'_>, supplied: impl Fn(usize) -> Amount) {
+        self.segment += usize::from(self.readings.segment_ends[self.segment] < world.now());
+        if self.live_inputs.is_some() {
+            self.read_live_inputs(world, supplied);
+        }
+    }
+
+    /// The inputs as they were last read.
+    #[inline(always)]
+    pub fn inputs(&self) -> &[Amount] {
+        match &self.live_inputs {
+            Some(inputs) => inputs,
+            None => self.readings.segment(self.segment),
+        }
+    }
+
+    fn read_live_inputs(&mut self, world: &World<'_>, supplied: impl Fn(usize) -> Amount) {
+        let Some(values) = &mut self.live_inputs else {
+            return;
+        };
+        values.clear();
+        let traced = self.readings.segment(self.segment);
+        for (input, &traced) in world.workload().inputs.iter().zip(traced) {
+            let live = match (input.live, world.queue_at_reading()) {
+                (Some(Live::Supplied(index)), _) => supplied(index),
+                (Some(Live::Backlog), Some(queue)) => queue.backlog,
+                (Some(Live::Work), Some(queue)) => queue.work,
+                _ => Amount::ZERO,
+            };
+            values.push((traced + live).min(Amount::MAX));
+        }
     }
 }
 
@@ -127,52 +191,45 @@ mod tests {
     use crate::base::units::Unit;
     use crate::sim::Signal;
 
-    #[test]
-    fn the_shortcut_gives_the_same_spells() {
-        let (inputs, mut taken) = (
-            [Input {
-                signal: Some(0),
-                is_averaged: false,
-                live: None,
-            }],
-            0,
-        );
-        for case in 0..4 * 5 * 6 * 3 {
-            let pick =
-                |values: &[i64], stride: usize| Seconds(values[case / stride % values.len()]);
-            let (reading_interval, reading_delay, phase) = (
-                pick(&[10, 15, 45, 60], 1),
-                pick(&[0, 7, 15, 100, 900], 4),
-                pick(&[0, 4, 14, 50, 60, 61], 20),
-            );
-            let timing = Timing {
-                sync_period: Seconds(15),
-                phase,
-                reading_interval,
-                reading_delay,
-            };
-            let samples = 0..pick(&[3, 4, 9], 120).0;
-            let signal = Signal::new(
-                "cpu",
-                Unit::Millicores,
-                samples.clone().map(Amount).collect(),
-            );
-            let demand = Demand::new(
-                samples.map(|sample| Seconds(60 * sample)).collect(),
-                vec![signal],
-                None,
-            );
-            let after_end = timing.reconcile_from(demand.end() + Seconds(1));
-            if let Some(quick) = Readings::in_step(&demand, &inputs, &timing, after_end) {
-                let plain = Readings::one_by_one(&demand, &inputs, &timing, after_end);
-                assert_eq!(
-                    (quick.lasts, quick.values),
-                    (plain.lasts, plain.values),
-                    "{timing:?}"
-                );
-                taken += 1;
+    fn timings() -> Vec<Timing> {
+        let mut timings = Vec::new();
+        for interval in [10, 15, 45, 60] {
+            for delay in [0, 7, 15, 100, 900] {
+                for phase in [0, 4, 14, 50, 60, 61] {
+                    timings.push(Timing {
+                        sync_period: Seconds(15),
+                        phase: Seconds(phase),
+                        reading_interval: Seconds(interval),
+                        reading_delay: Seconds(delay),
+                    });
+                }
             }
         }
-        assert!(taken > 200);
+        timings
+    }
+
+    #[test]
+    fn the_shortcut_gives_the_same_segments() {
+        let inputs = [Input {
+            signal: Some(0),
+            is_averaged: false,
+            live: None,
+        }];
+        let mut compared = 0;
+        for samples in [3, 4, 9] {
+            let signal = Signal::new("cpu", Unit::Millicores, (0..samples).map(Amount).collect());
+            let times = (0..samples).map(|sample| Seconds(60 * sample)).collect();
+            let demand = Demand::new(times, vec![signal], None);
+            for timing in timings() {
+                let after_end = timing.reconcile_from(demand.end() + Seconds(1));
+                let quick = Readings::one_for_each_sample(&demand, &inputs, &timing, after_end);
+                let Some(quick) = quick else { continue };
+                let plain = Readings::one_by_one(&demand, &inputs, &timing, after_end);
+                assert_eq!(quick.segment_ends, plain.segment_ends, "{timing:?}");
+                assert_eq!(quick.values, plain.values, "{timing:?}");
+                compared += 1;
+            }
+        }
+        assert!(compared > 200);
     }
 }

@@ -1,63 +1,95 @@
-//! Replica counts that no controller chose: what the demand needs, and the references built on that.
+//! Replica counts that no autoscaler chose: what the demand needs, and the references built on that.
 
 use std::collections::VecDeque;
 
 use super::demand::Demand;
-use super::model::{Capacity, Model};
-use super::scores::Scores;
-use super::timeline::{Curve, Timeline};
+use super::engine::{Controller, Outcome, run};
+use super::timeline::Curve;
+use super::workload::Workload;
 use super::world::World;
 use crate::base::units::{Replicas, Seconds};
 
 /// The fewest Ready pods that serve the demand at each moment.
-pub fn pods_needed(model: &Model, demand: &Demand) -> Curve {
-    let capacities = model.serving_capacities();
-    let needed = |index: usize| {
-        let pods = |own: &Capacity| {
-            demand.signals[own.signal].values[index]
-                .pods_at(own.per_pod)
-                .0
-        };
-        capacities.iter().map(pods).max().unwrap_or(0)
-    };
+pub fn pods_needed(workload: &Workload, demand: &Demand) -> Curve {
+    let capacities = workload.serving_capacities();
+    let mut needed = Curve::default();
     // The last sample ends the run, and so never has to be served.
-    (0..(demand.times.len() - 1).max(1))
-        .map(|index| (demand.times[index], needed(index)))
-        .collect()
-}
-
-/// The fewest pods with no overload: at each moment, the most that are needed within the next `lead` seconds.
-fn clairvoyant(needed: &Curve, lead: Seconds) -> Curve {
-    let mut curve = Curve::default();
-    // Needs that pods must already exist for, and when each ends; falling from front to back.
-    let mut open: VecDeque<(Seconds, i64)> = VecDeque::new();
-    let close_until = |open: &mut VecDeque<(Seconds, i64)>, curve: &mut Curve, time: Seconds| {
-        while let Some((end, _)) = open.pop_front_if(|need| need.0 <= time) {
-            curve.set(end, open.front().map_or(0, |need| need.1));
+    for sample in 0..(demand.times.len() - 1).max(1) {
+        let mut pods = Replicas::ZERO;
+        for capacity in &capacities {
+            let value = demand.signals[capacity.signal].values[sample];
+            pods = pods.max(value.pods_at(capacity.per_pod));
         }
-    };
-    for (from, to, pods) in needed.spans(Seconds::NEVER) {
-        let order_at = (from - lead).max(Seconds::ZERO);
-        close_until(&mut open, &mut curve, order_at);
-        while open.pop_back_if(|need| need.1 <= pods).is_some() {}
-        open.push_back((to, pods));
-        curve.set(order_at, open[0].1);
+        needed.set(demand.times[sample], pods.0);
     }
-    close_until(&mut open, &mut curve, Seconds::NEVER - Seconds(1));
-    curve
+    needed
 }
 
-/// The clairvoyant curve, which no autoscaler beats without overload.
-pub fn optimum(model: &Model, demand: &Demand) -> Curve {
-    clairvoyant(&pods_needed(model, demand), model.lead_time())
+/// The fewest pods with no overload, which no autoscaler beats: at each moment, the most that are
+/// needed before a pod that is ordered then could serve.
+pub fn optimum(workload: &Workload, demand: &Demand) -> Curve {
+    let mut lookahead = Lookahead::default();
+    for (from, to, pods) in pods_needed(workload, demand).spans(Seconds::NEVER) {
+        let order_at = (from - workload.lead_time()).max(Seconds::ZERO);
+        lookahead.expire_until(order_at);
+        lookahead.add(order_at, Need { until: to, pods });
+    }
+    lookahead.expire_until(Seconds::NEVER - Seconds(1));
+    lookahead.curve
+}
+
+/// A sliding maximum of the needs that pods must already exist for.
+#[derive(Default)]
+struct Lookahead {
+    /// Falling from front to back.
+    needs: VecDeque<Need>,
+    curve: Curve,
+}
+
+struct Need {
+    until: Seconds,
+    pods: i64,
+}
+
+impl Lookahead {
+    fn add(&mut self, time: Seconds, need: Need) {
+        while let Some(last) = self.needs.back()
+            && last.pods <= need.pods
+        {
+            self.needs.pop_back();
+        }
+        self.needs.push_back(need);
+        self.curve.set(time, self.needs[0].pods);
+    }
+
+    fn expire_until(&mut self, time: Seconds) {
+        while let Some(expired) = self.needs.pop_front_if(|need| need.until <= time) {
+            let pods = self.needs.front().map_or(0, |need| need.pods);
+            self.curve.set(expired.until, pods);
+        }
+    }
 }
 
 /// Scores a replica curve that is given in advance.
-pub fn follow(model: &Model, demand: &Demand, replicas: &Curve) -> (Scores, Timeline) {
-    let mut world = World::new(model, demand, Replicas(replicas.at(Seconds::ZERO)), true);
-    for (from, _, count) in replicas.spans(demand.end()) {
-        world.advance(from);
-        world.scale(Replicas(count), from);
+pub fn follow(workload: &Workload, demand: &Demand, replicas: &Curve) -> Outcome {
+    let initial = Replicas(replicas.at(Seconds::ZERO));
+    let mut world = World::new(workload, demand, initial, Replicas::MAX);
+    world.keep_timeline();
+    let spans = replicas.spans(demand.end());
+    let changes = spans.map(|(from, _, count)| (from, Replicas(count)));
+    run(world, &mut Script(changes.collect()))
+}
+
+/// Replica counts, each with its time.
+struct Script(VecDeque<(Seconds, Replicas)>);
+
+impl Controller for Script {
+    fn next_tick(&self) -> Seconds {
+        self.0.front().map_or(Seconds::NEVER, |&(time, _)| time)
     }
-    world.finish()
+
+    fn tick(&mut self, world: &World<'_>) -> Replicas {
+        let change = self.0.pop_front();
+        change.map_or(world.replicas(), |(_, replicas)| replicas)
+    }
 }

@@ -1,51 +1,71 @@
 //! Demand against the capacity of the Ready pods, integrated over the trace at its full resolution.
 
+use std::ops::Range;
+
 use super::demand::{Demand, Signal};
-use super::model::{Capacity, Model};
 use super::scores::{Score, Scores};
 use super::timeline::Stretches;
+use super::workload::{Capacity, Workload};
 use crate::base::units::{Amount, Replicas, Seconds};
 
 pub struct Scorer<'a> {
-    model: &'a Model,
+    workload: &'a Workload,
     demand: &'a Demand,
-    calm: Vec<Calm<'a>>,
+    thresholds: Vec<Threshold<'a>>,
     /// For each capacity, the integral of demand beyond it.
     excess: Vec<i128>,
     throttled: Seconds,
 }
 
 /// A signal that can be overloaded or throttled, and the most that one pod takes with neither.
-struct Calm<'a> {
+struct Threshold<'a> {
     values: &'a [Amount],
     peaks: &'a [Amount],
     per_pod: Amount,
 }
 
+impl Threshold<'_> {
+    #[inline]
+    fn is_passed_in_blocks(&self, blocks: Range<usize>, ready: Replicas) -> bool {
+        any_above(&self.peaks[blocks], self.per_pod.times(ready))
+    }
+
+    #[inline]
+    fn is_passed_in_samples(&self, block: usize, samples: Range<usize>, ready: Replicas) -> bool {
+        let total = self.per_pod.times(ready);
+        self.peaks[block] > total && any_above(&self.values[samples], total)
+    }
+}
+
+/// Gathers the differences' sign bits, since a loop with no early exit is vectorised.
+#[inline]
+fn any_above(values: &[Amount], bound: Amount) -> bool {
+    let mut signs = 0;
+    for &value in values {
+        signs |= (bound - value).0;
+    }
+    signs < 0
+}
+
 impl<'a> Scorer<'a> {
-    pub fn new(model: &'a Model, demand: &'a Demand) -> Self {
-        let mut least: Vec<Capacity> = model
-            .capacities
-            .iter()
-            .chain(&model.throttle)
-            .copied()
-            .collect();
-        least.sort_by_key(|capacity| (capacity.signal, capacity.per_pod));
-        least.dedup_by_key(|capacity| capacity.signal);
-        let calm = |own: &Capacity| {
-            let signal = &demand.signals[own.signal];
-            Calm {
+    pub fn new(workload: &'a Workload, demand: &'a Demand) -> Self {
+        let mut lowest = workload.capacities.clone();
+        lowest.extend(workload.throttle);
+        lowest.sort_by_key(|capacity| (capacity.signal, capacity.per_pod));
+        lowest.dedup_by_key(|capacity| capacity.signal);
+        let threshold = |capacity: &Capacity| {
+            let signal = &demand.signals[capacity.signal];
+            Threshold {
                 values: &signal.values,
                 peaks: signal.peaks(),
-                per_pod: own.per_pod,
+                per_pod: capacity.per_pod,
             }
         };
-        let calm = least.iter().map(calm).collect();
         Self {
-            model,
+            workload,
             demand,
-            calm,
-            excess: vec![0; model.capacities.len()],
+            thresholds: lowest.iter().map(threshold).collect(),
+            excess: vec![0; workload.capacities.len()],
             throttled: Seconds::ZERO,
         }
     }
@@ -59,35 +79,23 @@ impl<'a> Scorer<'a> {
         ready: Replicas,
         overloads: &mut Stretches,
     ) {
-        let samples = self.demand.index_at(from)..self.demand.index_at(to - Seconds(1)) + 1;
-        let blocks = samples.start / Signal::BLOCK..samples.end.div_ceil(Signal::BLOCK);
-        // Nearly all of a run is calm, which the peaks of the blocks that it touches mostly show.
-        let exceeds = |values: &[Amount], capacity: Amount| {
-            values
-                .iter()
-                .fold(0, |signs, &value| signs | (capacity - value).0)
-                < 0
-        };
-        let is_in_doubt =
-            |calm: &Calm<'_>| exceeds(&calm.peaks[blocks.clone()], calm.per_pod.times(ready));
-        if !self.calm.iter().any(is_in_doubt) {
+        let first_sample = self.demand.index_at(from);
+        let end_sample = self.demand.index_at(to - Seconds(1)) + 1;
+        let blocks = first_sample / Signal::BLOCK..end_sample.div_ceil(Signal::BLOCK);
+        // Nearly all of a run is under every threshold, which the peaks of the blocks mostly show.
+        let mut thresholds = self.thresholds.iter();
+        if !thresholds.any(|threshold| threshold.is_passed_in_blocks(blocks.clone(), ready)) {
             return;
         }
         for block in blocks {
-            let part = samples.start.max(block * Signal::BLOCK)
-                ..samples.end.min((block + 1) * Signal::BLOCK);
-            let has_excess = |calm: &Calm<'_>| {
-                let capacity = calm.per_pod.times(ready);
-                calm.peaks[block] > capacity && exceeds(&calm.values[part.clone()], capacity)
-            };
-            if self.calm.iter().any(has_excess) {
-                let times = &self.demand.times;
-                self.serve_each_sample(
-                    times[part.start].max(from),
-                    times[part.end].min(to),
-                    ready,
-                    overloads,
-                );
+            let start = first_sample.max(block * Signal::BLOCK);
+            let end = end_sample.min((block + 1) * Signal::BLOCK);
+            let mut thresholds = self.thresholds.iter();
+            if thresholds.any(|threshold| threshold.is_passed_in_samples(block, start..end, ready))
+            {
+                let from = self.demand.times[start].max(from);
+                let to = self.demand.times[end].min(to);
+                self.serve_each_sample(from, to, ready, overloads);
             }
         }
     }
@@ -99,25 +107,24 @@ impl<'a> Scorer<'a> {
         ready: Replicas,
         overloads: &mut Stretches,
     ) {
-        for (index, from, to) in self.demand.pieces(from, to) {
-            let excess = |own: &Capacity| {
-                self.demand.signals[own.signal].values[index] - own.per_pod.times(ready)
+        for (sample, from, to) in self.demand.pieces(from, to) {
+            let excess_over = |capacity: &Capacity| {
+                self.demand.signals[capacity.signal].values[sample] - capacity.per_pod.times(ready)
             };
             let mut is_overloaded = false;
-            for (capacity, integral) in self.model.capacities.iter().zip(&mut self.excess) {
-                if excess(capacity) > Amount::ZERO {
-                    *integral += i128::from(excess(capacity).0) * i128::from((to - from).0);
+            for (capacity, integral) in self.workload.capacities.iter().zip(&mut self.excess) {
+                let excess = excess_over(capacity);
+                if excess > Amount::ZERO {
+                    *integral += i128::from(excess.0) * i128::from((to - from).0);
                     is_overloaded = true;
                 }
             }
             if is_overloaded {
                 overloads.add(from.as_f64(), to.as_f64());
             }
-            if ready > Replicas::ZERO
-                && self
-                    .model
-                    .throttle
-                    .is_some_and(|limit| excess(&limit) > Amount::ZERO)
+            if let Some(limit) = &self.workload.throttle
+                && ready > Replicas::ZERO
+                && excess_over(limit) > Amount::ZERO
             {
                 self.throttled += to - from;
             }
@@ -126,20 +133,16 @@ impl<'a> Scorer<'a> {
 
     pub fn finish(&self, scores: &mut Scores) {
         scores.set(Score::ThrottledSeconds, self.throttled.as_f64());
-        let shares = self
-            .model
-            .capacities
-            .iter()
-            .zip(&self.excess)
-            .map(|(capacity, &excess)| {
-                if excess == 0 {
-                    0.0
-                } else {
-                    excess as f64 / self.demand.integral(capacity.signal)
-                }
-            });
-        if let Some(worst) = shares.reduce(f64::max) {
-            scores.set(Score::UnservedShare, worst);
+        if self.excess.is_empty() {
+            return;
         }
+        let mut worst_share = 0.0_f64;
+        for (capacity, &excess) in self.workload.capacities.iter().zip(&self.excess) {
+            if excess > 0 {
+                let share = excess as f64 / self.demand.integral(capacity.signal);
+                worst_share = worst_share.max(share);
+            }
+        }
+        scores.set(Score::UnservedShare, worst_share);
     }
 }

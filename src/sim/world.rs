@@ -1,21 +1,32 @@
-//! Everything that a replica count acts on: pods, their nodes and their queue, and the scores that follow.
+//! Everything that a replica count acts on: pods, their nodes and their queue, and the scores that
+//! follow.
 
 use super::demand::Demand;
-use super::model::Model;
+use super::engine::Outcome;
 use super::nodes::Nodes;
 use super::pods::{Cohort, Pods};
-use super::queue::{QueueState, to_millisecond};
+use super::queue::{QueueState, Snapshot, to_millisecond};
 use super::scorer::Scorer;
 use super::scores::{Score, Scores};
+use super::tally::Tally;
 use super::timeline::{Stretches, Timeline};
+use super::workload::Workload;
 use crate::base::units::{Amount, Replicas, Seconds};
 
+/// A workload during one run. A controller can read it, and only the event loop changes it.
 pub struct World<'a> {
-    model: &'a Model,
+    workload: &'a Workload,
     end: Seconds,
-    pub pods: Pods,
-    pub nodes: Option<Nodes>,
-    pub queue: Option<QueueState<'a>>,
+    now: Seconds,
+    /// When the newest reading that has reached the autoscaler was taken.
+    reading_time: Seconds,
+    settling_time: Seconds,
+    /// `spec.replicas`, which need not be the number of pods.
+    replicas: Replicas,
+    pods: Pods,
+    nodes: Option<Nodes>,
+    queue: Option<QueueState<'a>>,
+    queue_at_reading: Option<Snapshot>,
     scorer: Scorer<'a>,
     /// Service is scored up to here. It only has to catch up when the Ready count changes.
     served_until: Seconds,
@@ -24,182 +35,219 @@ pub struct World<'a> {
     timeline: Option<Timeline>,
 }
 
-/// What the replica count alone decides.
-#[derive(Default)]
-struct Tally {
-    last_change: Seconds,
-    last_direction: i64,
-    pod_seconds: f64,
-    at_max: Seconds,
-    events: i64,
-    reversals: i64,
-    started: Replicas,
-    peak: Replicas,
-}
-
 impl<'a> World<'a> {
+    /// `max_replicas` is only for the score of the time spent there.
     pub fn new(
-        model: &'a Model,
+        workload: &'a Workload,
         demand: &'a Demand,
         initial: Replicas,
-        keeps_timeline: bool,
+        max_replicas: Replicas,
     ) -> Self {
-        let placed = model
-            .nodes
-            .map_or(initial, |pool| initial.min(pool.most_pods()));
-        let mut overloads = Stretches::default();
-        overloads.kept = keeps_timeline.then(Vec::new);
-        let mut world = Self {
-            model,
-            end: demand.end(),
-            pods: Pods::settled(placed),
-            nodes: model.nodes.map(|pool| Nodes::new(pool, initial)),
-            queue: model
-                .queue
-                .map(|queue| QueueState::new(queue, demand, model.timing.reading_interval, placed)),
-            scorer: Scorer::new(model, demand),
-            served_until: Seconds::ZERO,
-            overloads,
-            tally: Tally {
-                peak: initial,
-                ..Tally::default()
-            },
-            timeline: keeps_timeline.then(Timeline::default),
+        let placed = match workload.nodes {
+            Some(pool) => initial.min(pool.most_pods()),
+            None => initial,
         };
-        world.create_pods(initial, Seconds::ZERO);
-        world.record(Seconds::ZERO);
+        let interval = workload.timing.reading_interval;
+        let queue = workload.queue;
+        let mut world = Self {
+            workload,
+            end: demand.end(),
+            now: Seconds::ZERO,
+            reading_time: Seconds::ZERO,
+            settling_time: workload.settling_time(),
+            replicas: initial,
+            pods: Pods::new(placed),
+            nodes: workload.nodes.map(|pool| Nodes::new(pool, initial)),
+            queue: queue.map(|queue| QueueState::new(queue, demand, interval, placed)),
+            queue_at_reading: None,
+            scorer: Scorer::new(workload, demand),
+            served_until: Seconds::ZERO,
+            overloads: Stretches::default(),
+            tally: Tally::new(initial, max_replicas),
+            timeline: None,
+        };
+        world.create_missing_pods();
         world
     }
 
-    pub fn backlog(&self) -> Amount {
-        self.queue
-            .as_ref()
-            .map_or(Amount::ZERO, QueueState::backlog)
+    /// Makes the run's outcome hold its timeline.
+    pub fn keep_timeline(&mut self) {
+        self.overloads.kept = Some(Vec::new());
+        self.timeline = Some(Timeline::default());
+        self.record();
     }
 
-    /// Lets time pass up to and including `now`.
+    #[inline]
+    pub fn workload(&self) -> &'a Workload {
+        self.workload
+    }
+
+    #[inline]
+    pub fn now(&self) -> Seconds {
+        self.now
+    }
+
+    #[inline]
+    pub fn end(&self) -> Seconds {
+        self.end
+    }
+
+    /// When the reading that the autoscaler sees now was taken.
+    #[inline]
+    pub fn reading_time(&self) -> Seconds {
+        self.reading_time
+    }
+
+    /// `spec.replicas`.
+    #[inline]
+    pub fn replicas(&self) -> Replicas {
+        self.replicas
+    }
+
+    #[inline]
+    pub fn pods(&self) -> &Pods {
+        &self.pods
+    }
+
+    /// The messages that wait now.
+    pub fn backlog(&self) -> Amount {
+        let queue = self.queue.as_ref();
+        queue.map_or(Amount::ZERO, QueueState::backlog)
+    }
+
+    pub(super) fn queue_at_reading(&self) -> Option<Snapshot> {
+        self.queue_at_reading
+    }
+
+    /// When the world next changes by itself.
+    #[inline]
+    pub fn next_change(&self) -> Seconds {
+        self.pods.next_ready()
+    }
+
+    #[inline]
+    pub(super) fn apply_next_change(&mut self) {
+        self.now = self.next_change();
+        self.serve_until_now();
+        self.pods.mark_ready(self.now);
+        self.record();
+    }
+
+    /// Lets time pass up to a tick, and brings the reading up to date. No change may be due before.
     #[inline(always)]
-    pub fn advance(&mut self, now: Seconds) {
-        while self.pods.next_ready() <= now {
-            let time = self.pods.next_ready();
-            self.serve_until(time);
-            self.pods.mark_next_ready();
-            self.record(time);
-        }
+    pub(super) fn arrive_at(&mut self, now: Seconds) {
+        self.now = now;
+        let timing = &self.workload.timing;
+        self.reading_time = timing.reading_time_after(self.reading_time, now);
+        self.pods.settle(self.reading_time, self.settling_time);
         if self.queue.is_some() {
-            self.serve_until(now);
+            self.read_queue();
         }
         if let Some(nodes) = &mut self.nodes {
             nodes.advance(now);
         }
     }
 
-    /// Sets the replica count at `now`, the time last given to [`Self::advance`].
-    #[inline]
-    pub fn scale(&mut self, replicas: Replicas, now: Seconds) {
-        let current = self.pods.total();
-        if replicas == current {
+    fn read_queue(&mut self) {
+        self.serve_until_now();
+        if let Some(queue) = &mut self.queue {
+            self.queue_at_reading = Some(queue.reading(self.reading_time));
+        }
+    }
+
+    /// Sets `spec.replicas` on the autoscaler's behalf.
+    #[inline(always)]
+    pub(super) fn scale(&mut self, replicas: Replicas) {
+        if replicas == self.replicas {
             return;
         }
-        self.tally_until(now);
-        let (tally, direction) = (&mut self.tally, (replicas - current).0.signum());
-        tally.events += 1;
-        tally.reversals += i64::from(tally.last_direction == -direction);
-        tally.last_direction = direction;
-        tally.started += (replicas - current).max(Replicas::ZERO);
-        tally.peak = tally.peak.max(replicas);
+        self.count_until_now();
+        self.tally.count_scale_event(self.replicas, replicas);
+        self.replicas = replicas;
         if let Some(nodes) = &mut self.nodes {
-            nodes.provide_for(replicas, now);
+            nodes.provide_for(replicas, self.now);
         }
-        if replicas > current {
-            self.create_pods(replicas, now);
+        if replicas > self.pods.total() {
+            self.create_missing_pods();
         } else {
-            self.serve_until(now);
-            self.pods.remove(current - replicas, now);
+            self.serve_until_now();
+            let surplus = self.pods.total() - replicas;
+            self.pods.remove_newest(surplus, self.now);
         }
-        self.record(now);
+        self.record();
     }
 
     #[inline]
-    fn create_pods(&mut self, up_to: Replicas, now: Seconds) {
-        while self.pods.total() < up_to {
+    fn create_missing_pods(&mut self) {
+        while self.pods.total() < self.replicas {
             let placed = self.pods.total();
-            let (node_ready, last) = self
-                .nodes
-                .as_ref()
-                .map_or((now, up_to), |nodes| nodes.room_after(placed));
-            let start = node_ready.max(now) + self.model.pending;
+            let (node_ready, last_pod) = match &self.nodes {
+                Some(nodes) => nodes.room_after(placed),
+                None => (self.now, self.replicas),
+            };
+            let start = node_ready.max(self.now) + self.workload.pending;
             self.pods.add(Cohort {
-                count: last.min(up_to) - placed,
-                created: now,
+                count: last_pod.min(self.replicas) - placed,
+                created: self.now,
                 start,
-                ready: start + self.model.startup,
+                ready: start + self.workload.startup,
+                is_ready: false,
             });
         }
     }
 
-    fn serve_until(&mut self, time: Seconds) {
-        let (from, ready) = (
-            std::mem::replace(&mut self.served_until, time),
-            self.pods.ready(),
-        );
-        if from < time {
-            self.scorer.serve(from, time, ready, &mut self.overloads);
-            if let Some(queue) = &mut self.queue {
-                queue.serve(from, time, ready, &mut self.overloads);
-            }
+    fn serve_until_now(&mut self) {
+        let from = std::mem::replace(&mut self.served_until, self.now);
+        if from == self.now {
+            return;
+        }
+        let ready = self.pods.ready();
+        self.scorer
+            .serve(from, self.now, ready, &mut self.overloads);
+        if let Some(queue) = &mut self.queue {
+            queue.serve(from, self.now, ready, &mut self.overloads);
         }
     }
 
     #[inline]
-    fn tally_until(&mut self, time: Seconds) {
-        let length = time - std::mem::replace(&mut self.tally.last_change, time);
-        self.tally.pod_seconds += length.as_f64() * self.pods.total().as_f64();
-        if self.pods.total() == self.model.hpa.max_replicas {
-            self.tally.at_max += length;
-        }
+    fn count_until_now(&mut self) {
+        let pods = self.pods.total();
+        self.tally.count_until(self.now, self.replicas, pods);
     }
 
     #[inline]
-    fn record(&mut self, time: Seconds) {
+    fn record(&mut self) {
         if let Some(timeline) = &mut self.timeline {
-            timeline.replicas.set(time, self.pods.total().0);
-            timeline.ready.set(time, self.pods.ready().0);
+            timeline.replicas.set(self.now, self.replicas.0);
+            timeline.ready.set(self.now, self.pods.ready().0);
         }
     }
 
-    /// The timeline is empty unless it was asked for.
-    pub fn finish(mut self) -> (Scores, Timeline) {
-        self.advance(self.end);
-        self.serve_until(self.end);
-        self.tally_until(self.end);
-        let (mut scores, mut timeline, tally) =
-            (Scores::EMPTY, self.timeline.unwrap_or_default(), self.tally);
-        scores.set(Score::PodHours, tally.pod_seconds / 3600.0);
-        scores.set(Score::ScaleEvents, tally.events as f64);
-        scores.set(Score::Reversals, tally.reversals as f64);
-        scores.set(Score::PodsStarted, tally.started.as_f64());
-        scores.set(Score::PeakReplicas, tally.peak.as_f64());
-        scores.set(Score::SecondsAtMax, tally.at_max.as_f64());
+    pub(super) fn finish(mut self) -> Outcome {
+        self.now = self.end;
+        self.serve_until_now();
+        self.count_until_now();
+        let mut scores = Scores::EMPTY;
+        let mut timeline = self.timeline.unwrap_or_default();
+        self.tally.finish(&mut scores);
         self.scorer.finish(&mut scores);
-        if self.model.scores_overload() {
+        if self.workload.scores_overload() {
             let overload = to_millisecond(self.overloads.total);
+            let longest = to_millisecond(self.overloads.longest);
             scores.set(Score::OverloadSeconds, overload);
             scores.set(Score::OverloadShare, overload / self.end.as_f64().max(1.0));
-            scores.set(
-                Score::LongestOverloadSeconds,
-                to_millisecond(self.overloads.longest),
-            );
+            scores.set(Score::LongestOverloadSeconds, longest);
         }
         if let Some(queue) = self.queue {
             queue.finish(&mut scores);
         }
-        if let Some(nodes) = self.nodes {
+        if let Some(mut nodes) = self.nodes {
+            nodes.advance(self.end);
             scores.set(Score::PeakNodes, nodes.curve.peak() as f64);
             scores.set(Score::NodeHours, nodes.curve.hours(self.end));
             timeline.nodes = nodes.curve;
         }
         timeline.overloads = self.overloads.kept.unwrap_or_default();
-        (scores, timeline)
+        Outcome { scores, timeline }
     }
 }

@@ -7,6 +7,7 @@ use super::fit::{self, Fit};
 use super::foreign_changes::{self, ForeignChange, RecordedHpa};
 use super::run::{Detail, Run};
 use super::{Progress, serialize_scores};
+use crate::autoscaler::keda::Keda;
 use crate::base::error::{Result, error};
 use crate::base::path::KeyPath;
 use crate::base::units::Seconds;
@@ -109,17 +110,12 @@ impl Backtest {
                 "`{RECORDED_REPLICAS}` is 0 throughout and the simulation is not, so they have no ratio"
             ));
         }
-        let recorded_hpa = RecordedHpa {
-            hpa: &scenario.model.hpa,
-            sync_period: scenario.model.timing.sync_period,
-            resolution: scenario.load.recorded_step,
-            may_idle: scenario.model.keda.is_some(),
-        };
+
         Ok(Self {
             trust: agreement.trust(&recorded),
             disagreements: disagreements(&run.timeline.replicas, &recorded, end),
             at_limit: at_cpu_limit(&scenario),
-            foreign_changes: recorded_hpa.foreign_changes(&recorded),
+            foreign_changes: foreign_changes(&scenario, &recorded),
             run,
             recorded,
             agreement,
@@ -246,6 +242,21 @@ impl Disagreement {
             self.recorded = next.recorded;
         }
     }
+}
+
+/// Only an HPA's rules say which changes it cannot have made.
+fn foreign_changes(scenario: &Scenario, recorded: &Curve) -> Vec<ForeignChange> {
+    let model = &scenario.model;
+    let Some(hpa) = model.autoscaler.hpa() else {
+        return Vec::new();
+    };
+    let recorded_hpa = RecordedHpa {
+        hpa,
+        sync_period: model.workload.timing.sync_period,
+        resolution: scenario.load.recorded_step,
+        may_idle: model.autoscaler_as::<Keda>().is_some(),
+    };
+    recorded_hpa.foreign_changes(recorded)
 }
 
 #[cfg(test)]

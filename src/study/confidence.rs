@@ -104,7 +104,8 @@ pub fn doubts(scenario: &Scenario) -> Vec<Doubt> {
 
 /// When the pods that really ran used all that their CPU limit allows.
 pub fn at_cpu_limit(scenario: &Scenario) -> Vec<Interval> {
-    let (Some(limit), Some(recorded)) = (scenario.model.throttle, &scenario.load.recorded) else {
+    let (Some(limit), Some(recorded)) = (scenario.model.workload.throttle, &scenario.load.recorded)
+    else {
         return Vec::new();
     };
     let demand = scenario.demand();

@@ -11,11 +11,12 @@ use serde::Serialize;
 use self::Parameter::{Delay, Interval, Pending, Phase, Startup};
 use super::Progress;
 use super::backtest::Agreement;
+use crate::autoscaler::{Model, Simulator};
 use crate::base::error::Result;
 use crate::base::path::KeyPath;
 use crate::base::units::Seconds;
 use crate::scenario::{Override, Scenario};
-use crate::sim::{Curve, Model, Simulator};
+use crate::sim::Curve;
 
 /// How many of the lattice's best points are refined.
 const REFINED_POINTS: usize = 6;
@@ -81,6 +82,7 @@ pub fn fit(scenario: &Scenario, recorded: &Curve, progress: &dyn Progress) -> Re
     let given = Timings::of(&scenario.model);
     let sync_period = scenario
         .model
+        .workload
         .timing
         .sync_period
         .min(scenario.demand().end());
@@ -176,8 +178,11 @@ impl Search<'_> {
 
     fn affordable_stride(&self, points: usize) -> usize {
         let model = &self.scenario.model;
-        let mut cost_per_run = model.timing.reconciles(self.scenario.demand().end()) as f64;
-        if model.has_live_inputs() {
+        let mut cost_per_run = model
+            .workload
+            .timing
+            .reconciles(self.scenario.demand().end()) as f64;
+        if !model.skips_decisions() {
             cost_per_run *= COST_WITHOUT_SKIPPING;
         }
         let stride = (points as f64 * cost_per_run / RECONCILE_BUDGET).ceil() as usize;
@@ -187,11 +192,11 @@ impl Search<'_> {
     fn agreement(&self, simulator: &mut Simulator, timings: Timings) -> Agreement {
         let demand = self.scenario.demand();
         let mut model = self.models[&timings.reading_interval].clone();
-        model.timing.reading_delay = timings.reading_delay;
-        model.timing.phase = timings.phase;
-        model.pending = timings.pending;
-        model.startup = timings.startup;
-        let (_, timeline) = simulator.timeline(&model, demand);
+        model.workload.timing.reading_delay = timings.reading_delay;
+        model.workload.timing.phase = timings.phase;
+        model.workload.pending = timings.pending;
+        model.workload.startup = timings.startup;
+        let timeline = simulator.outcome(&model, demand).timeline;
         Agreement::of(&timeline.replicas, self.recorded, demand.end())
     }
 
@@ -274,11 +279,11 @@ fn phases(sync_period: Seconds, step: i64) -> Vec<i64> {
 impl Timings {
     fn of(model: &Model) -> Self {
         Self {
-            reading_interval: model.timing.reading_interval,
-            reading_delay: model.timing.reading_delay,
-            phase: model.timing.phase,
-            pending: model.pending,
-            startup: model.startup,
+            reading_interval: model.workload.timing.reading_interval,
+            reading_delay: model.workload.timing.reading_delay,
+            phase: model.workload.timing.phase,
+            pending: model.workload.pending,
+            startup: model.workload.startup,
         }
     }
 

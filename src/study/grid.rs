@@ -7,13 +7,14 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Progress;
+use crate::autoscaler::{Model, Simulator};
 use crate::base::decode::{Fault, decode_known};
 use crate::base::document;
 use crate::base::error::{Error, ErrorKind, Result, error};
 use crate::base::path::KeyPath;
 use crate::base::words;
 use crate::scenario::{Override, Scenario, SpecCursor, SpecVariants, Stage, is_spec_path};
-use crate::sim::{Demand, Model, Scores, Simulator};
+use crate::sim::{Demand, Scores};
 
 /// Their scores take 680 MB.
 pub const MAX_CONFIGURATIONS: usize = 5_000_000;

@@ -2,7 +2,6 @@
 
 pub mod backtest;
 pub mod bench;
-pub mod cause;
 pub mod confidence;
 pub mod episodes;
 pub mod explain;

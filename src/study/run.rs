@@ -1,14 +1,16 @@
 //! One replay, with what a report shows of it.
 
-use super::episodes::{Episode, Finder};
-use super::explain::{self, Explanation};
+use super::episodes::{Episode, OverloadFinder};
+use super::explain::Explanation;
 use super::objectives::{Check, Objectives};
 use super::thin::Thinner;
-use crate::autoscaler::hpa::{Failure, Proposal};
-use crate::autoscaler::keda::Write;
-use crate::base::units::{Amount, Seconds};
+use crate::autoscaler::{Simulator, Step};
+use crate::base::units::Seconds;
 use crate::scenario::Scenario;
-use crate::sim::{self, Score, Scores, Step, Timeline};
+use crate::sim::{self, Outcome, Score, Scores, Timeline};
+
+/// With more metrics than this, the buckets get no longer.
+const MOST_METRICS_COUNTED: usize = 60;
 
 /// How finely a run is kept for drawing and explaining. A web page of the finest stays under 5 MB.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -18,90 +20,65 @@ pub enum Detail {
     Coarse,
 }
 
-#[derive(Debug)]
+#[derive(Debug, serde::Serialize)]
 pub struct Run {
+    #[serde(skip)]
     pub scenario: Scenario,
     pub scores: Scores,
+    #[serde(skip)]
     pub timeline: Timeline,
     pub checks: Vec<Check>,
     pub overloads: Vec<Episode>,
     /// None without a capacity, and with a queue, which may fall behind and still meet its bound.
     pub optimum_pod_hours: Option<f64>,
     /// Curves are thinned to buckets of this length: a whole number of sync periods.
+    #[serde(skip)]
     pub bucket: Seconds,
-    /// For each metric, its value over its target, as the controller saw it.
+    /// For each metric, its value over its target, as the autoscaler saw it.
+    #[serde(skip)]
     pub ratios: Vec<Vec<(f64, f64)>>,
+    #[serde(skip)]
     pub backlog: Vec<(f64, f64)>,
     /// The most telling decision of each bucket.
+    #[serde(skip)]
     pub moments: Vec<Explanation>,
-}
-
-/// A step that outlives its reconcile.
-struct Kept {
-    weight: i64,
-    step: Step<'static>,
-    inputs: Vec<Amount>,
-    proposals: Vec<Result<Proposal, Failure>>,
-    keda_writes: Vec<Write>,
 }
 
 impl Run {
     pub fn new(scenario: &Scenario, detail: Detail) -> Self {
-        let (model, demand) = (&scenario.model, scenario.demand());
-        let buckets = if detail == Detail::Fine { 12_000 } else { 1500 }
-            / (model.gauges.len() as u64).min(60);
-        let reconciles = model.timing.reconciles(demand.end()) as u64;
-        let bucket = Seconds(reconciles.div_ceil(buckets) as i64 * model.timing.sync_period.0);
-        let (_, timeline) = sim::Simulator::default().timeline(model, demand);
-        let (mut finder, names) = (
-            Finder::new(model, demand, &timeline),
-            scenario.metric_names(),
-        );
-        let mut ratios = vec![Thinner::new(bucket.as_f64()); model.gauges.len()];
+        let model = &scenario.model;
+        let workload = &model.workload;
+        let demand = scenario.demand();
+        let bucket = bucket_length(scenario, detail);
+        let Outcome { scores, timeline } = Simulator::default().outcome(model, demand);
+
+        let mut overloads = OverloadFinder::new(workload, demand, &timeline);
+        let mut ratios = vec![Thinner::new(bucket.as_f64()); workload.gauges.len()];
         let mut backlog = Thinner::new(bucket.as_f64());
-        let (mut moments, mut kept, mut edge) = (Vec::new(), None::<Kept>, bucket);
-        let mut tell = |kept: Option<Kept>| {
-            moments.extend(kept.map(|kept| explain::explain(scenario, &names, &kept.step())))
-        };
-        let (scores, _) = sim::replay(model, demand, |step| {
-            let is_overloaded = finder.add_overload(step);
-            for (index, ratio) in ratios.iter_mut().enumerate() {
-                ratio.add(
-                    step.now.as_f64(),
-                    step.proposals
-                        .get(index)
-                        .and_then(|own| own.as_ref().ok())
-                        .map_or(f64::NAN, |own| own.ratio),
-                );
+        let mut moments = Moments::new(scenario, bucket);
+        model.replay(demand, |step| {
+            let now = step.world.now().as_f64();
+            for (gauge, ratio) in ratios.iter_mut().enumerate() {
+                let reading = step.reasoning.metric(gauge);
+                ratio.add(now, reading.map_or(f64::NAN, |reading| reading.ratio));
             }
-            if model.queue.is_some() {
-                backlog.add(step.now.as_f64(), step.backlog.as_f64() / 1000.0);
+            if workload.queue.is_some() {
+                backlog.add(now, step.world.backlog().as_f64() / 1000.0);
             }
-            while step.now >= edge {
-                tell(kept.take());
-                edge += bucket;
-            }
-            let change = (step.decision.desired - step.decision.current).0.abs()
-                + step.keda_writes.len() as i64;
-            let weight = 2 * change + i64::from(is_overloaded);
-            if kept.as_ref().is_none_or(|kept| weight > kept.weight) {
-                kept = Some(Kept::new(step, weight));
-            }
+            let is_overloaded = overloads.observe(step);
+            moments.observe(step, is_overloaded);
         });
-        tell(kept);
         Self {
             scenario: scenario.clone(),
             checks: Objectives::stated(scenario).checks(&scores).collect(),
-            optimum_pod_hours: (!model.capacities.is_empty())
-                .then(|| sim::optimum(model, demand).hours(demand.end()))
-                .filter(|hours| *hours > 0.0),
-            overloads: finder.overloads,
+            optimum_pod_hours: optimum_pod_hours(scenario),
+            overloads: overloads.episodes,
             scores,
             timeline,
             bucket,
             ratios: ratios.into_iter().map(Thinner::finish).collect(),
             backlog: backlog.finish(),
-            moments,
+            moments: moments.kept,
         }
     }
 
@@ -109,48 +86,68 @@ impl Run {
         self.checks.iter().all(Check::is_met)
     }
 
+    /// Its pod-hours divided by the optimum's.
     pub fn cost_multiple(&self) -> Option<f64> {
-        self.optimum_pod_hours
-            .map(|optimum| self.scores.of(Score::PodHours) / optimum)
+        Some(self.scores.of(Score::PodHours) / self.optimum_pod_hours?)
     }
 }
 
-impl Kept {
-    fn new(step: &Step<'_>, weight: i64) -> Self {
-        let Step {
-            now,
-            taken,
-            ready,
-            serving,
-            decision,
-            backlog,
-            ..
-        } = *step;
+fn bucket_length(scenario: &Scenario, detail: Detail) -> Seconds {
+    let workload = &scenario.model.workload;
+    let buckets_for_one_metric = match detail {
+        Detail::Fine => 12_000,
+        Detail::Coarse => 1500,
+    };
+    let buckets = buckets_for_one_metric / workload.gauges.len().clamp(1, MOST_METRICS_COUNTED);
+    let reconciles = workload.timing.reconciles(scenario.demand().end()) as usize;
+    Seconds(reconciles.div_ceil(buckets) as i64 * workload.timing.sync_period.0)
+}
+
+fn optimum_pod_hours(scenario: &Scenario) -> Option<f64> {
+    let workload = &scenario.model.workload;
+    if workload.capacities.is_empty() {
+        return None;
+    }
+    let demand = scenario.demand();
+    let hours = sim::optimum(workload, demand).hours(demand.end());
+    (hours > 0.0).then_some(hours)
+}
+
+/// Keeps one decision of each bucket: the largest change of the count, or else one in overload.
+struct Moments {
+    kept: Vec<Explanation>,
+    metric_names: Vec<String>,
+    bucket: Seconds,
+    bucket_end: Seconds,
+    /// Of the decision that is kept for the current bucket.
+    weight: i64,
+}
+
+impl Moments {
+    fn new(scenario: &Scenario, bucket: Seconds) -> Self {
         Self {
-            weight,
-            step: Step {
-                now,
-                taken,
-                ready,
-                serving,
-                decision,
-                backlog,
-                inputs: &[],
-                proposals: &[],
-                keda_writes: &[],
-            },
-            inputs: step.inputs.to_vec(),
-            proposals: step.proposals.to_vec(),
-            keda_writes: step.keda_writes.to_vec(),
+            kept: Vec::new(),
+            metric_names: scenario.metric_names(),
+            bucket,
+            bucket_end: Seconds::ZERO,
+            weight: 0,
         }
     }
 
-    fn step(&self) -> Step<'_> {
-        Step {
-            inputs: &self.inputs,
-            proposals: &self.proposals,
-            keda_writes: &self.keda_writes,
-            ..self.step
+    #[inline]
+    fn observe(&mut self, step: &Step<'_>, is_overloaded: bool) {
+        let step_size = (step.desired - step.world.replicas()).0.abs();
+        let change = step_size + step.reasoning.changes_between_steps() as i64;
+        let weight = 2 * change + i64::from(is_overloaded);
+        let now = step.world.now();
+        if now >= self.bucket_end {
+            self.bucket_end = sim::round_up(now + Seconds(1), self.bucket);
+        } else if weight > self.weight {
+            self.kept.pop();
+        } else {
+            return;
         }
+        self.weight = weight;
+        self.kept.push(Explanation::new(step, &self.metric_names));
     }
 }

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use crate::autoscaler::{Model, Simulator};
 use crate::base::units::Seconds;
-use crate::sim::{Demand, Model, Scores, Simulator};
+use crate::sim::{Demand, Scores};
 
 #[derive(Debug, Clone)]
 pub struct Stretch {

@@ -8,10 +8,11 @@ use super::grid::{Grid, Results};
 use super::objectives::Objectives;
 use super::run::{Detail, Run};
 use super::{Progress, serialize_scores};
+use crate::autoscaler::Simulator;
 use crate::base::error::{Error, Result, error};
 use crate::note::{Notes, ScenarioNote, StudyNote};
 use crate::scenario::{Scenario, SpecEditor, is_spec_path};
-use crate::sim::{Curve, Score, Simulator};
+use crate::sim::{Curve, Score};
 
 /// How many configurations have their replica curves kept for drawing.
 const CURVES: usize = 3;
@@ -67,7 +68,7 @@ impl Sweep {
     pub fn new(scenario: &Scenario, progress: &dyn Progress) -> Result<Self> {
         let results = simulate(scenario, progress)?;
         let objectives = Objectives::stated(scenario);
-        let risk = if scenario.model.scores_overload() {
+        let risk = if scenario.model.workload.scores_overload() {
             Score::OverloadSeconds
         } else {
             Score::ScaleEvents
@@ -82,8 +83,8 @@ impl Sweep {
         let mut curves = Vec::new();
         for configuration in worth_drawing(&front, cheapest_passing) {
             let varied = scenario.with(&results.grid.overrides(configuration))?;
-            let (_, timeline) = Simulator::default().timeline(&varied.model, varied.demand());
-            curves.push((configuration, timeline.replicas));
+            let outcome = Simulator::default().outcome(&varied.model, varied.demand());
+            curves.push((configuration, outcome.timeline.replicas));
         }
         Ok(Self {
             notes: notes(scenario, &results.grid),
@@ -148,7 +149,7 @@ pub fn evenly_spaced(front: &[usize], count: usize) -> impl Iterator<Item = usiz
 
 fn notes(scenario: &Scenario, grid: &Grid) -> Notes {
     let mut notes = scenario.notes();
-    if !scenario.model.scores_overload() {
+    if !scenario.model.workload.scores_overload() {
         notes.warn(StudyNote::FrontWithoutOverload {
             remedy: scenario.how_to_score(),
         });

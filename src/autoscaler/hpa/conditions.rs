@@ -27,7 +27,7 @@ pub enum ScalingActive {
     FailedGetMetric(MetricType),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 pub enum ScalingLimited {
     DesiredWithinRange,
     ScaleUpLimit,

@@ -1,6 +1,7 @@
 //! An HPA as the controller uses it: checked, defaulted, and in numbers.
 
-use crate::base::units::{Milli, Replicas, Seconds};
+use crate::autoscaler::{Target, Tolerance};
+use crate::base::units::{Replicas, Seconds};
 use crate::kube::hpa::MetricType;
 use crate::kube::release::Release;
 
@@ -32,31 +33,11 @@ pub struct Flags {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Tolerance {
-    pub up: f64,
-    pub down: f64,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Metric {
     pub kind: MetricType,
     /// Only CPU sets running pods aside as unready.
     pub is_cpu: bool,
     pub target: Target,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Target {
-    /// Percent of each pod's request.
-    Utilization { percent: i64, request: Milli },
-    /// The mean of a per-pod metric.
-    PodAverage(Milli),
-    /// An Object or External metric, as it is.
-    Value(Milli),
-    /// An Object or External metric, divided by the replicas.
-    AverageValue(Milli),
-    /// The metric fails on every tick, for this reason.
-    Unusable(&'static str),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -79,14 +60,14 @@ pub enum SelectPolicy {
     Disabled,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
 pub struct Policy {
     pub kind: PolicyType,
     pub value: i64,
     pub period: Seconds,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 pub enum PolicyType {
     Pods,
     Percent,

@@ -1,6 +1,7 @@
 //! One metric's proposal: `replica_calculator.go`.
 
-use super::config::{Flags, Hpa, Target};
+use super::config::{Flags, Hpa};
+use crate::autoscaler::Target;
 use crate::base::units::{Milli, Replicas, Seconds};
 
 /// What the controller can ask of the cluster. `metric` is an index into the HPA's metrics.
@@ -39,7 +40,7 @@ pub struct Sample {
     pub window: Seconds,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
 pub struct Proposal {
     pub replicas: Replicas,
     pub basis: Basis,
@@ -56,7 +57,7 @@ pub struct Proposal {
     pub missing: Replicas,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 pub enum Basis {
     /// The ratio times the pods, rounded up.
     Ratio,
@@ -67,7 +68,7 @@ pub enum Basis {
     Reversed,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 pub enum Failure {
     Unavailable,
     /// There are no pods, or none with a sample that counts.

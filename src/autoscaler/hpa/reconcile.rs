@@ -27,13 +27,11 @@ pub struct Decision {
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Branch {
-    /// KEDA has deleted the HPA, so nothing reconciles.
-    Paused,
     /// The target is at zero, and this HPA may not wake it.
     Disabled,
     /// The count was outside the bounds, and goes straight to the nearer one.
     OutOfBounds,
-    /// Every metric failed, or some did and the rest wanted fewer. Holds the type of the first failure.
+    /// Every metric failed, or some did and the rest wanted fewer. Holds the first failure's type.
     Failed(MetricType),
     Normalized {
         proposed: Replicas,
@@ -43,50 +41,39 @@ pub enum Branch {
 }
 
 impl State {
-    /// `witness` sees each metric's proposal, in spec order.
+    /// `on_proposal` is given each metric's proposal, in the spec's order.
     #[inline(always)]
     pub fn reconcile(
         &mut self,
         hpa: &Hpa,
         cluster: &impl Observations,
         now: Seconds,
-        witness: impl FnMut(Result<Proposal, Failure>),
+        on_proposal: impl FnMut(Result<Proposal, Failure>),
     ) -> Decision {
         let current = cluster.replicas();
         if !self.is_seeded {
             // The seed holds the count for one window in each direction.
-            self.history.remember(
-                hpa,
-                Recommendation {
-                    replicas: current,
-                    time: now,
-                },
-            );
+            let seed = Recommendation {
+                replicas: current,
+                time: now,
+            };
+            self.history.remember(hpa, seed);
             self.is_seeded = true;
         }
-        let (desired, branch) = if self.is_disabled(hpa, current) {
-            (current, Branch::Disabled)
+        let branch = if self.is_disabled(hpa, current) {
+            Branch::Disabled
         } else if !self.reads_metrics(hpa, current) {
-            (
-                current.clamp(hpa.min_replicas, hpa.max_replicas),
-                Branch::OutOfBounds,
-            )
+            Branch::OutOfBounds
         } else {
-            match recommend(hpa, cluster, now, witness) {
-                Err(kind) => (current, Branch::Failed(kind)),
-                Ok(proposed) => {
-                    let stabilized = self.history.stabilize(hpa, current, proposed, now);
-                    let limited = self.events.limit(hpa, current, stabilized.replicas, now);
-                    (
-                        limited.replicas,
-                        Branch::Normalized {
-                            proposed,
-                            stabilized,
-                            limited,
-                        },
-                    )
-                }
+            match recommend(hpa, cluster, now, on_proposal) {
+                Ok(proposed) => self.normalize(hpa, current, proposed, now),
+                Err(kind) => Branch::Failed(kind),
             }
+        };
+        let desired = match branch {
+            Branch::Disabled | Branch::Failed(_) => current,
+            Branch::OutOfBounds => current.clamp(hpa.min_replicas, hpa.max_replicas),
+            Branch::Normalized { limited, .. } => limited.replicas,
         };
         self.write(hpa, current, desired, now);
         Decision {
@@ -96,25 +83,33 @@ impl State {
         }
     }
 
-    /// Whether the bounds and policies take `wanted` to `desired`. If so, that is written.
+    /// normalizeDesiredReplicas: the windows, and then the policies and bounds.
     #[inline(always)]
-    pub fn repeats(
+    fn normalize(
         &mut self,
         hpa: &Hpa,
         current: Replicas,
-        wanted: Replicas,
-        desired: Replicas,
+        proposed: Replicas,
         now: Seconds,
-    ) -> bool {
-        let repeats = self.events.limit(hpa, current, wanted, now).replicas == desired;
-        if repeats {
-            self.write(hpa, current, desired, now);
+    ) -> Branch {
+        let stabilized = self.history.stabilize(hpa, current, proposed, now);
+        let limited = self.limit(hpa, current, stabilized.replicas, now);
+        Branch::Normalized {
+            proposed,
+            stabilized,
+            limited,
         }
-        repeats
     }
 
+    /// The last stage: how far the policies and bounds let the count go toward `wanted`.
     #[inline(always)]
-    fn write(&mut self, hpa: &Hpa, current: Replicas, desired: Replicas, now: Seconds) {
+    pub fn limit(&self, hpa: &Hpa, current: Replicas, wanted: Replicas, now: Seconds) -> Limited {
+        self.events.limit(hpa, current, wanted, now)
+    }
+
+    /// Remembers a decision that is acted on.
+    #[inline(always)]
+    pub fn write(&mut self, hpa: &Hpa, current: Replicas, desired: Replicas, now: Seconds) {
         if desired != current {
             self.events.record(hpa, current, desired, now);
             self.scaled_to_zero = desired == Replicas::ZERO;
@@ -124,39 +119,46 @@ impl State {
     /// Whether a reconcile at this count gets as far as the metrics.
     #[inline]
     pub fn reads_metrics(&self, hpa: &Hpa, current: Replicas) -> bool {
-        !self.is_disabled(hpa, current) && (hpa.min_replicas..=hpa.max_replicas).contains(&current)
+        let is_within_bounds = (hpa.min_replicas..=hpa.max_replicas).contains(&current);
+        is_within_bounds && !self.is_disabled(hpa, current)
     }
 
     #[inline]
     fn is_disabled(&self, hpa: &Hpa, current: Replicas) -> bool {
-        current == Replicas::ZERO
-            && match hpa.flags.release.has_scaled_to_zero_condition() {
-                true => !self.scaled_to_zero,
-                false => hpa.min_replicas != Replicas::ZERO,
-            }
+        if current != Replicas::ZERO {
+            false
+        } else if hpa.flags.release.has_scaled_to_zero_condition() {
+            !self.scaled_to_zero
+        } else {
+            hpa.min_replicas != Replicas::ZERO
+        }
     }
 }
 
-/// computeReplicasForMetrics: the largest proposal, unless a failed metric might have wanted to keep more.
+/// computeReplicasForMetrics: the largest proposal, unless a failed metric might have wanted to
+/// keep more.
 #[inline(always)]
 pub fn recommend(
     hpa: &Hpa,
     cluster: &impl Observations,
     now: Seconds,
-    mut witness: impl FnMut(Result<Proposal, Failure>),
+    mut on_proposal: impl FnMut(Result<Proposal, Failure>),
 ) -> Result<Replicas, MetricType> {
-    let (mut largest, mut first_failure) = (Replicas(-1), None);
+    // Below every count, so that it is a failure if no metric proposes.
+    let mut largest = Replicas(-1);
+    let mut first_failure = None;
     for (index, metric) in hpa.metrics.iter().enumerate() {
         let proposal = propose(hpa, index, cluster, now);
         match &proposal {
             Ok(proposal) => largest = largest.max(proposal.replicas),
             Err(_) => first_failure = first_failure.or(Some(metric.kind)),
         }
-        witness(proposal);
+        on_proposal(proposal);
     }
-    first_failure
-        .filter(|_| largest < cluster.replicas())
-        .map_or(Ok(largest), Err)
+    match first_failure {
+        Some(kind) if largest < cluster.replicas() => Err(kind),
+        _ => Ok(largest),
+    }
 }
 
 impl Decision {
@@ -169,47 +171,41 @@ impl Decision {
     }
 
     pub fn conditions(&self, hpa: &Hpa) -> Conditions {
-        let (able, scaling_active, scaling_limited) = match self.branch {
-            Branch::Paused => return Conditions::default(),
-            Branch::Disabled => (
-                AbleToScale::SucceededGetScale,
-                Some(ScalingActive::ScalingDisabled),
-                None,
-            ),
-            Branch::OutOfBounds => (AbleToScale::SucceededGetScale, None, None),
-            Branch::Failed(kind) => (
-                AbleToScale::SucceededGetScale,
-                Some(ScalingActive::FailedGetMetric(kind)),
-                None,
-            ),
-            Branch::Normalized {
-                proposed,
-                stabilized,
-                limited,
-            } => {
-                let able = match stabilized.held_by {
-                    None => AbleToScale::ReadyForNewScale,
-                    Some(_) if hpa.behavior.is_some() && proposed >= self.current => {
-                        AbleToScale::ScaleUpStabilized
-                    }
-                    Some(_) => AbleToScale::ScaleDownStabilized,
-                };
-                (
-                    able,
-                    Some(ScalingActive::ValidMetricFound),
-                    Some(limited.reason),
-                )
-            }
+        let scaling_active = match self.branch {
+            Branch::Disabled => Some(ScalingActive::ScalingDisabled),
+            Branch::OutOfBounds => None,
+            Branch::Failed(kind) => Some(ScalingActive::FailedGetMetric(kind)),
+            Branch::Normalized { .. } => Some(ScalingActive::ValidMetricFound),
         };
-        let able_to_scale = Some(if self.desired == self.current {
-            able
-        } else {
-            AbleToScale::SucceededRescale
-        });
+        let scaling_limited = match self.branch {
+            Branch::Normalized { limited, .. } => Some(limited.reason),
+            _ => None,
+        };
         Conditions {
-            able_to_scale,
+            able_to_scale: Some(self.able_to_scale(hpa)),
             scaling_active,
             scaling_limited,
+        }
+    }
+
+    fn able_to_scale(&self, hpa: &Hpa) -> AbleToScale {
+        if self.desired != self.current {
+            return AbleToScale::SucceededRescale;
+        }
+        let Branch::Normalized {
+            proposed,
+            stabilized,
+            ..
+        } = self.branch
+        else {
+            return AbleToScale::SucceededGetScale;
+        };
+        if stabilized.held_by.is_none() {
+            AbleToScale::ReadyForNewScale
+        } else if hpa.behavior.is_some() && proposed >= self.current {
+            AbleToScale::ScaleUpStabilized
+        } else {
+            AbleToScale::ScaleDownStabilized
         }
     }
 }

@@ -1,5 +1,108 @@
-//! KEDA.
+//! A KEDA ScaledObject. It runs two independent loops: an ordinary HPA sizes the running workload,
+//! and KEDA's poll moves it to and from zero.
 
+mod controller;
 mod poll;
+mod reasoning;
+mod triggers;
+mod tunables;
 
-pub use poll::{Activity, PartitionCap, Poller, Reason, Write};
+use std::sync::Arc;
+
+pub use poll::{PartitionCap, Poller, Reason};
+pub use reasoning::Stage;
+pub use triggers::{Trigger, TriggerSource};
+
+use self::controller::KedaController;
+use self::triggers::Triggers;
+use super::hpa::Hpa;
+use super::{Autoscaler, Bounds, Cache, Cause, Goal, Job, Setting, Step, Tunable, TuningContext};
+use crate::base::units::{Replicas, Seconds};
+use crate::sim::{Demand, Input, Live, Outcome, Workload};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Keda {
+    /// The HPA that KEDA generates. Each trigger's value is supplied to it by the trigger's index.
+    pub hpa: Hpa,
+    pub poller: Poller,
+    pub polling_interval: Seconds,
+    /// All but cpu and memory, which the poll never sees.
+    pub triggers: Vec<Trigger>,
+}
+
+impl Autoscaler for Keda {
+    fn bounds(&self) -> Bounds {
+        Bounds {
+            min: self.poller.min_replicas,
+            max: self.hpa.max_replicas,
+        }
+    }
+
+    fn with_bounds(&self, bounds: Bounds) -> Arc<dyn Autoscaler> {
+        let mut keda = self.clone();
+        keda.poller.min_replicas = bounds.min;
+        keda.hpa.min_replicas = bounds.min.max(Replicas::ONE);
+        keda.hpa.max_replicas = bounds.max;
+        Arc::new(keda)
+    }
+
+    fn goals(&self) -> Vec<Goal> {
+        self.hpa.goals()
+    }
+
+    fn initial_replicas(&self, workload: &Workload, demand: &Demand) -> Replicas {
+        let triggers = Triggers::new(&self.triggers, demand);
+        let backlog = workload.initial_backlog();
+        let supplied = |index| triggers.metric(index, Seconds::ZERO, backlog);
+        let least = self.poller.min_replicas;
+        self.hpa.fewest_at_target(workload, demand, least, supplied)
+    }
+
+    fn replay(&self, job: Job<'_>, observe: &mut dyn FnMut(&Step<'_>)) -> Outcome {
+        job.run(&mut KedaController::new(self, job, Some(observe)))
+    }
+
+    fn simulate(&self, job: Job<'_>, _: &mut Cache) -> Outcome {
+        job.run(&mut KedaController::new(self, job, None))
+    }
+
+    fn starting_at(&self, from: Seconds) -> Option<Arc<dyn Autoscaler>> {
+        let mut keda = self.clone();
+        for trigger in &mut keda.triggers {
+            trigger.start_at(from);
+        }
+        Some(Arc::new(keda))
+    }
+
+    fn source_of_supplied(&self, index: usize) -> Option<Input> {
+        match self.triggers[index].source {
+            TriggerSource::Signal(signal) => Some(Input {
+                signal: Some(signal),
+                is_averaged: false,
+                live: None,
+            }),
+            TriggerSource::Backlog => Some(Input::live(Live::Backlog)),
+            TriggerSource::Cron { .. } => None,
+        }
+    }
+
+    fn setting_behind(&self, cause: Cause) -> Option<Setting> {
+        match cause {
+            Cause::Activation => Some(Setting::Duration(self.polling_interval)),
+            Cause::Cooldown => Some(Setting::Duration(self.poller.cooldown)),
+            _ => self.hpa.setting_behind(cause),
+        }
+    }
+
+    fn tunables(&self, context: &mut TuningContext<'_>) -> Vec<Tunable> {
+        tunables::all(self, context)
+    }
+
+    fn extra_columns(&self) -> &'static [&'static str] {
+        &["keda_scaled_to"]
+    }
+
+    fn hpa(&self) -> Option<&Hpa> {
+        Some(&self.hpa)
+    }
+}

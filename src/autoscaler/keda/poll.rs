@@ -21,7 +21,7 @@ pub struct Activity {
 }
 
 /// A write by KEDA. The HPA does not count it as a scale event.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
 pub struct Write {
     pub time: Seconds,
     pub from: Replicas,
@@ -29,7 +29,7 @@ pub struct Write {
     pub reason: Reason,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 pub enum Reason {
     Activated,
     CooledDown,

@@ -144,7 +144,7 @@ fn peaks_and_cost(prefix: &str, service: &Service, outcome: Option<&Outcome>) ->
         let peak = spread(Score::PeakReplicas).map(|replicas| replicas.times(per_pod));
         columns.add_spread(&format!("{prefix}{name}"), peak);
     }
-    if service.model.nodes.is_some() {
+    if service.model.workload.nodes.is_some() {
         columns.add_spread(&format!("{prefix}peak_nodes"), spread(Score::PeakNodes));
     }
     let cost = outcome.and_then(|outcome| outcome.median_cost(service));
@@ -155,7 +155,7 @@ fn peaks_and_cost(prefix: &str, service: &Service, outcome: Option<&Outcome>) ->
 fn median_scores(service: &Service, outcome: &Outcome) -> Columns {
     let mut columns = Columns::default();
     for &score in Score::ALL {
-        if !score.is_opt_in() || service.model.has(score) {
+        if !score.is_opt_in() || service.model.workload.has(score) {
             columns.add(score.name(), outcome.spread(score).map(|spread| spread.p50));
         }
     }

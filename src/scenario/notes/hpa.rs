@@ -1,6 +1,6 @@
 //! Notes on the HPA's model: its maximum, its metrics, and what they read.
 
-use crate::autoscaler::hpa::Target;
+use crate::autoscaler::Target;
 use crate::base::units::Seconds;
 use crate::kube::autoscaler::Spec;
 use crate::note::{Notes, ScenarioNote};
@@ -25,9 +25,9 @@ const QUEUE_WORDS: [&str; 11] = [
 impl Scenario {
     /// A peak that needs over ten times the maximum suggests a wrong unit.
     pub(super) fn note_huge_peak(&self, notes: &mut Notes) {
-        let needed = pods_needed(&self.model, self.demand()).peak();
+        let needed = pods_needed(&self.model.workload, self.demand()).peak();
         let max_replicas = i64::from(self.hpa_spec().max_replicas);
-        if needed > 10 * max_replicas && self.model.queue.is_none() {
+        if needed > 10 * max_replicas && self.model.workload.queue.is_none() {
             notes.warn(ScenarioNote::PeakFarAboveMaximum {
                 needed,
                 max_replicas,
@@ -36,8 +36,9 @@ impl Scenario {
     }
 
     pub(super) fn note_metrics(&self, notes: &mut Notes) {
-        for (name, metric) in self.metric_names().into_iter().zip(&self.model.hpa.metrics) {
-            if let Target::Unusable(reason) = metric.target {
+        let goals = self.model.autoscaler.goals();
+        for (name, goal) in self.metric_names().into_iter().zip(goals) {
+            if let Target::Unusable(reason) = goal.target {
                 notes.warn(ScenarioNote::UnusableMetric {
                     metric: name,
                     reason,
@@ -46,7 +47,7 @@ impl Scenario {
         }
         for (index, outage) in self.settings().metrics.outages.iter().enumerate() {
             let span = Seconds(outage.from_seconds.into())..Seconds(outage.to_seconds.into());
-            let mut gauges = self.model.gauges.iter();
+            let mut gauges = self.model.workload.gauges.iter();
             if !gauges.any(|gauge| gauge.outages.contains(&span)) {
                 notes.warn(ScenarioNote::UnreadOutage {
                     index,
@@ -66,10 +67,10 @@ impl Scenario {
                 notes.warn(ScenarioNote::RecordedQueueLength { metric });
             }
         }
-        if self.model.queue.is_none() {
+        if self.model.workload.queue.is_none() {
             return;
         }
-        let mut inputs = self.model.inputs.iter();
+        let mut inputs = self.model.workload.inputs.iter();
         let messages_cost_cpu = inputs.any(|input| input.live == Some(Live::Work));
         if !metrics.is_empty() {
             notes.assume(ScenarioNote::BacklogFeeds { metrics });
@@ -79,11 +80,8 @@ impl Scenario {
     }
 
     fn reads_backlog(&self, metric: usize) -> bool {
-        let mut parts = self.model.gauges[metric].parts.iter();
-        match parts.find_map(|part| self.model.inputs[part.input?].live) {
-            Some(Live::Trigger(index)) => self.trigger_reads_backlog(index),
-            live => live == Some(Live::Backlog),
-        }
+        let mut sources = self.model.sources_of(metric);
+        sources.any(|source| source.live == Some(Live::Backlog))
     }
 
     /// Whether the trigger of that name is of a type that watches a queue.

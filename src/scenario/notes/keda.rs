@@ -1,12 +1,12 @@
 //! Notes on a ScaledObject and on KEDA's model of it.
 
+use crate::autoscaler::keda::{Keda, Trigger};
 use crate::kube::pod::Resource;
 use crate::kube::scaled_object::ScaledObjectSpec;
 use crate::note::{Notes, ScenarioNote};
 use crate::scenario::Scenario;
-use crate::scenario::keda::COMPOSITE;
+use crate::scenario::build::COMPOSITE;
 use crate::scenario::metrics::signal_names;
-use crate::sim::{Trigger, TriggerSource};
 
 impl Scenario {
     pub(super) fn note_keda(&self, object: &ScaledObjectSpec, notes: &mut Notes) {
@@ -77,12 +77,9 @@ impl Scenario {
         }
     }
 
-    pub(super) fn trigger_reads_backlog(&self, index: usize) -> bool {
-        self.polled_triggers()[index].source == TriggerSource::Backlog
-    }
-
     /// The triggers that KEDA's own loop polls, which leaves out CPU and memory.
     fn polled_triggers(&self) -> &[Trigger] {
-        self.model.keda.as_ref().map_or(&[], |keda| &keda.triggers)
+        let keda = self.model.autoscaler_as::<Keda>();
+        keda.map_or(&[], |keda| &keda.triggers)
     }
 }

@@ -40,7 +40,7 @@ impl Scenario {
     }
 
     fn note_capacities(&self, notes: &mut Notes) {
-        for capacity in &self.model.capacities {
+        for capacity in &self.model.workload.capacities {
             let served = &self.demand().signals[capacity.signal];
             let signal = served.name.clone();
             let per_pod = served.unit.value(capacity.per_pod);
@@ -55,7 +55,7 @@ impl Scenario {
     /// A peak under a mebibyte, or under a hundredth of one pod's capacity, suggests a wrong unit.
     fn note_tiny_peaks(&self, notes: &mut Notes) {
         for (index, signal) in self.demand().signals.iter().enumerate() {
-            let mut capacities = self.model.capacities.iter();
+            let mut capacities = self.model.workload.capacities.iter();
             let capacity = capacities.find(|capacity| capacity.signal == index);
             let plausible = if signal.unit == Unit::Bytes {
                 MEBIBYTE
@@ -84,10 +84,10 @@ impl Scenario {
     }
 
     fn note_unscored_overload(&self, notes: &mut Notes) {
-        if !self.model.scores_overload() {
+        if !self.model.workload.scores_overload() {
             let first = self.demand().signals.first();
             notes.assume(ScenarioNote::OverloadNotScored {
-                has_queue: self.model.queue.is_some(),
+                has_queue: self.model.workload.queue.is_some(),
                 signal: first.map(|signal| signal.name.clone()),
             });
         }

@@ -12,14 +12,15 @@ pub use elasticity::Elasticity;
 pub use scale::Scale;
 use serde::Serialize;
 
+use crate::autoscaler::Simulator;
 use crate::base::error::{Result, error};
 use crate::base::path::KeyPath;
-use crate::base::units::{Replicas, Seconds};
+use crate::base::units::Seconds;
 use crate::kube::autoscaler::AutoscalerManifest;
 use crate::kube::bundle::Bundle;
 use crate::note::{BenchNote, Note, Notes, ScenarioNote};
 use crate::scenario::{Scenario, read_autoscaler};
-use crate::sim::{self, Curve, Score, Scores, Simulator};
+use crate::sim::{self, Curve, Outcome, Score, Scores};
 
 /// In the ranking, 1% of the time in overload weighs as much as a fifth of the optimum's cost.
 pub const DEFAULT_OVERLOAD_WEIGHT: f64 = 20.0;
@@ -233,14 +234,12 @@ fn measure(
         scenarios.push(scenario);
     }
     scenarios.push(without_behavior(&scenarios[0])?);
-    if workload.model.queue.is_some() {
+    if workload.model.workload.queue.is_some() {
         notes.assume(BenchNote::OptimumHasNoBacklog);
     }
 
-    // Neither the workload's own maximum nor its nodes may hold the references back.
-    let mut unbounded = workload.model.clone();
-    let (min, _) = unbounded.bounds();
-    unbounded.set_bounds(min, Replicas::MAX);
+    // The workload's nodes may not hold the references back.
+    let mut unbounded = workload.model.workload.clone();
     unbounded.nodes = None;
     let demand = workload.demand();
     let needed = sim::pods_needed(&unbounded, demand);
@@ -248,7 +247,7 @@ fn measure(
 
     let mut runs = Vec::new();
     for scenario in &scenarios {
-        runs.push(Simulator::default().timeline(&scenario.model, scenario.demand()));
+        runs.push(Simulator::default().outcome(&scenario.model, scenario.demand()));
     }
     runs.push(sim::follow(
         &unbounded,
@@ -261,11 +260,13 @@ fn measure(
     let optimum_pod_hours = optimum
         .hours(demand.end())
         .max(1.0 / Seconds::HOUR.as_f64());
-    let measurements = runs.into_iter().map(|(scores, timeline)| Measurement {
-        cost_multiple: scores.of(Score::PodHours) / optimum_pod_hours,
-        scores,
-        elasticity: Elasticity::of(&needed, &timeline.ready, demand.end()),
-    });
+    let measurements = runs
+        .into_iter()
+        .map(|Outcome { scores, timeline }| Measurement {
+            cost_multiple: scores.of(Score::PodHours) / optimum_pod_hours,
+            scores,
+            elasticity: Elasticity::of(&needed, &timeline.ready, demand.end()),
+        });
     Ok(measurements.collect())
 }
 

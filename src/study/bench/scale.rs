@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::autoscaler::hpa::Target;
+use crate::autoscaler::Target;
 use crate::base::error::{Result, error};
 use crate::kube::pod::Resource;
 use crate::scenario::Scenario;
-use crate::sim::{Live, TriggerSource};
 
 /// The highest load fills this share of the smallest maxReplicas, so that a target of 50% still has room.
 const PEAK_SHARE_OF_MAX: f64 = 0.5;
@@ -46,7 +45,7 @@ impl Scale {
     pub(super) fn fitted_to(mut self, candidates: &[Scenario]) -> Result<Self> {
         let maxima = candidates
             .iter()
-            .map(|candidate| candidate.model.bounds().1);
+            .map(|candidate| candidate.model.bounds().max);
         self.peak_pods = maxima.min().unwrap_or_default().as_f64() * PEAK_SHARE_OF_MAX;
 
         // The first metric that reads a signal decides.
@@ -111,22 +110,14 @@ fn scales_on_memory_alone(candidate: &Scenario) -> bool {
 /// What the compiled metrics read from the trace, in their order.
 fn metric_inputs(candidate: &Scenario) -> Vec<MetricInput<'_>> {
     let model = &candidate.model;
-    let metrics = model.hpa.metrics.iter().zip(&model.gauges);
+    let goals = model.autoscaler.goals();
     let mut found = Vec::new();
-    for ((metric, gauge), source) in metrics.zip(candidate.hpa_spec().sources()) {
-        for index in gauge.parts.iter().filter_map(|part| part.input) {
-            let input = model.inputs[index];
-            let signal = match (input.live, &model.keda) {
-                (Some(Live::Trigger(trigger)), Some(keda)) => match keda.triggers[trigger].source {
-                    TriggerSource::Signal(signal) => Some(signal),
-                    _ => None,
-                },
-                _ => input.signal,
-            };
-            if let Some(signal) = signal {
+    for (gauge, source) in candidate.hpa_spec().sources().enumerate() {
+        for input in model.sources_of(gauge) {
+            if let Some(signal) = input.signal {
                 found.push(MetricInput {
                     signal: &candidate.demand().signals[signal].name,
-                    target: metric.target,
+                    target: goals[gauge].target,
                     names_container: source.container.is_some(),
                 });
             }

@@ -9,9 +9,10 @@ use super::fan::{BucketPeaks, Fan};
 use super::outcome::Outcome;
 use super::sampler::{Sample, Sampler};
 use super::{CONFIDENCE, Service};
+use crate::autoscaler::Simulator;
 use crate::base::statistics::least_passing;
 use crate::base::units::Replicas;
-use crate::sim::{Score, Scores, Simulator};
+use crate::sim::{Score, Scores};
 use crate::study::Progress;
 use crate::study::objectives::Objectives;
 
@@ -61,7 +62,7 @@ impl<'a> BoundsSearch<'a> {
 
     /// Finds the minimum with the maximum out of the way, and then the maximum for that minimum.
     pub fn run(&self, progress: &dyn Progress) -> Option<Bounds> {
-        let (Replicas(today_min), _) = self.service.model.bounds();
+        let Replicas(today_min) = self.service.model.bounds().min;
         let passes_today = |number: usize| self.shortages.are_met(&self.today[number]);
         let min = self.smallest_count(
             today_min,
@@ -144,8 +145,8 @@ impl<'a> BoundsSearch<'a> {
         let run = |simulator: &mut Simulator, number| {
             let sample = self.sampler.sample(number);
             progress.advance(1);
-            let (scores, timeline) =
-                simulator.timeline(&sample.with_bounds(min, max), &sample.demand);
+            let crate::sim::Outcome { scores, timeline } =
+                simulator.outcome(&sample.with_bounds(min, max), &sample.demand);
             (
                 scores,
                 BucketPeaks::of_curve(&timeline.replicas, sample.demand.end()),

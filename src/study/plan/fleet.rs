@@ -164,13 +164,13 @@ impl Resource {
         match self {
             Self::Cores => service.cores_per_pod(),
             Self::Memory => service.gibibytes_per_pod(),
-            Self::Nodes if service.model.nodes.is_some() => 1.0,
+            Self::Nodes if service.model.workload.nodes.is_some() => 1.0,
             Self::Nodes => 0.0,
         }
     }
 
     fn at_max_replicas(self, service: &Service) -> f64 {
-        match (self, service.model.nodes) {
+        match (self, service.model.workload.nodes) {
             (Self::Nodes, Some(pool)) => pool.nodes_for(service.max_replicas()) as f64,
             _ => service.max_replicas().as_f64() * self.unit_size(service),
         }

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::Service;
+use crate::autoscaler::Simulator;
 use crate::base::statistics::least_passing;
 use crate::base::units::{Replicas, Seconds};
-use crate::sim::{Capacity, Curve, Score, Signal, Simulator};
+use crate::sim::{Capacity, Curve, Score, Signal};
 
 /// A step is held, and a ramp goes on, for this long.
 pub const TRIAL_LENGTH: Seconds = Seconds(900);
@@ -48,11 +49,12 @@ struct Trial<'a> {
 }
 
 pub fn by_hour(service: &Service) -> Vec<Headroom> {
-    if !service.model.scores_overload() {
+    if !service.model.workload.scores_overload() {
         return Vec::new();
     }
     let mut simulator = Simulator::default();
-    let (_, timeline) = simulator.timeline(&service.model, &service.stretch.demand);
+    let outcome = simulator.outcome(&service.model, &service.stretch.demand);
+    let timeline = outcome.timeline;
     let mut headroom = Vec::new();
     for (hour, moment) in typical_moments(service, &timeline.ready) {
         let ready = Replicas(timeline.ready.at(moment));
@@ -74,7 +76,7 @@ pub fn by_hour(service: &Service) -> Vec<Headroom> {
 /// Each hour of the day that has load, with the moment at which its pods' utilization is the median over all days.
 fn typical_moments(service: &Service, ready: &Curve) -> Vec<(i64, Seconds)> {
     let demand = &service.stretch.demand;
-    let capacities = service.model.serving_capacities();
+    let capacities = service.model.workload.serving_capacities();
     let utilization = |time: Seconds| {
         let full_pods = |capacity: &Capacity| {
             demand.value_at(capacity.signal, time).as_f64() / capacity.per_pod.as_f64()

@@ -102,7 +102,9 @@ impl Plan {
         let services = Service::all(scenarios, &mut notes)?;
         fleet::check_quotas(quotas, &services)?;
         if Resource::Nodes.is_used_by(&services)
-            && services.iter().any(|service| service.model.nodes.is_none())
+            && services
+                .iter()
+                .any(|service| service.model.workload.nodes.is_none())
         {
             notes.warn(PlanNote::ServicesWithoutNodes);
         }

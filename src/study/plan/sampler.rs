@@ -9,9 +9,10 @@ use rand_distr::StandardNormal;
 use super::Service;
 use super::future::{Event, Future};
 use super::settings::Noise;
+use crate::autoscaler::{Bounds, Model};
 use crate::base::random::{self, Random};
 use crate::base::units::{Amount, Replicas, Seconds};
-use crate::sim::{Demand, Model, Signal};
+use crate::sim::{Demand, Signal};
 
 /// A drawn day eases in from where the last one ended for this long, so that no seam looks like a burst.
 const EASING: Seconds = Seconds::HOUR;
@@ -37,9 +38,9 @@ pub struct Sample {
 impl Sample {
     pub fn with_bounds(&self, min: Replicas, max: Replicas) -> Model {
         let mut model = self.model.clone();
-        model.set_bounds(min, max);
+        model.set_bounds(Bounds { min, max });
         if !self.keeps_initial_replicas {
-            model.initial_replicas = model.fewest_at_target(&self.demand);
+            model.reset_initial_replicas(&self.demand);
         }
         model
     }
@@ -67,13 +68,13 @@ impl<'a> Sampler<'a> {
         let noise = service.settings.noise;
         let mut model = service.model.clone();
         let normal = self.stream(number, "startup").sample(StandardNormal);
-        let startup = model.startup.as_f64() * log_normal(noise.startup, normal);
-        model.startup = Seconds(startup.round() as i64);
+        let startup = model.workload.startup.as_f64() * log_normal(noise.startup, normal);
+        model.workload.startup = Seconds(startup.round() as i64);
 
         let starts_as_traced =
             self.growth == 1.0 && !noise.resamples_days && service.stretch.from == Seconds::ZERO;
         let states_initial_replicas = service.scenario.settings().initial_replicas.is_some();
-        let (min, max) = model.bounds();
+        let Bounds { min, max } = model.bounds();
         let mut sample = Sample {
             model,
             demand: Arc::new(self.demand(number)),

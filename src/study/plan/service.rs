@@ -1,11 +1,12 @@
 //! A scenario made ready for planning, over the time that all the planned traces share.
 
 use super::settings::Settings;
+use crate::autoscaler::Model;
 use crate::base::error::{ErrorKind, Result, error};
 use crate::base::units::{Replicas, Seconds};
 use crate::note::{Notes, PlanNote};
 use crate::scenario::Scenario;
-use crate::sim::{self, Demand, Model};
+use crate::sim::{self, Demand};
 use crate::study::objectives::Objectives;
 use crate::study::stretch::Stretch;
 
@@ -45,7 +46,7 @@ impl Service {
         let objectives = Objectives::or_default(&scenario, notes)?;
         let settings = Settings::new(&scenario, &stretch)?;
         let (model, demand) = stretch.prepare(scenario.model.clone(), scenario.demand());
-        let peak_pods_needed = sim::pods_needed(&model, &demand).peak();
+        let peak_pods_needed = sim::pods_needed(&model.workload, &demand).peak();
         Ok(Self {
             name,
             scenario,
@@ -98,8 +99,7 @@ impl Service {
 
     /// Today's maximum.
     pub fn max_replicas(&self) -> Replicas {
-        let (_, max) = self.model.bounds();
-        max
+        self.model.bounds().max
     }
 
     pub fn cores_per_pod(&self) -> f64 {

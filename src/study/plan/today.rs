@@ -9,8 +9,10 @@ use super::fleet::{Peak, Resource};
 use super::future::{Event, Future};
 use super::outlook::WarmStart;
 use super::sampler::{Sample, Sampler};
+use crate::autoscaler::Simulator;
 use crate::base::units::Seconds;
-use crate::sim::{self, Scores, Simulator};
+use crate::sim::Outcome;
+use crate::sim::{self, Scores};
 use crate::study::Progress;
 
 /// One sample of one future, for all the services.
@@ -48,7 +50,7 @@ pub fn simulate(
         let mut timelines = Vec::new();
         for (sampler, simulator) in samplers.iter().zip(simulators) {
             let sample = sampler.sample(number);
-            let (scores, timeline) = simulator.timeline(&sample.model, &sample.demand);
+            let Outcome { scores, timeline } = simulator.outcome(&sample.model, &sample.demand);
             simulator.forget_demand();
             let replicas = if services.len() == 1 {
                 BucketPeaks::of_curve(&timeline.replicas, end)
@@ -80,10 +82,14 @@ fn warm_start(sample: &Sample, event: &Event, end: Seconds) -> WarmStart {
     let model = &sample.model;
     let event_end = event.end().min(end).max(event.at + Seconds(1));
     let during_event = sample.demand.cut(event.at, event_end);
-    let node_startup = model.nodes.map(|pool| pool.startup).unwrap_or_default();
-    let lead = model.timing.sync_period + node_startup + model.lead_time();
+    let node_startup = model
+        .workload
+        .nodes
+        .map(|pool| pool.startup)
+        .unwrap_or_default();
+    let lead = model.workload.timing.sync_period + node_startup + model.workload.lead_time();
     WarmStart {
-        pods: sim::pods_needed(model, &during_event).peak(),
+        pods: sim::pods_needed(&model.workload, &during_event).peak(),
         lead_seconds: lead.0,
     }
 }

@@ -182,7 +182,7 @@ impl Setup {
                 grid_size: MAX_CONFIGURATIONS,
             });
         }
-        let (_, max) = scenario.model.bounds();
+        let max = scenario.model.bounds().max;
         let needed = fewest_fixed_pods(scenario, objectives, 1.0);
         let ample = fewest_fixed_pods(scenario, objectives, 0.0)
             .or(needed)
@@ -262,28 +262,31 @@ fn fewest_fixed_pods(
     allowance: f64,
 ) -> Option<Replicas> {
     let demand = scenario.demand();
-    let peak = sim::pods_needed(&scenario.model, demand).peak().max(1);
-    // Today's maximum is in question, so time spent there must not count against a fixed number of pods.
-    let mut model = scenario.model.clone();
-    let (min, _) = model.bounds();
-    model.set_bounds(min, Replicas::MAX);
+    let peak = sim::pods_needed(&scenario.model.workload, demand)
+        .peak()
+        .max(1);
+
     let objectives = objectives.shortages().scaled(1.0, allowance);
     let fewest = least_passing(1, peak, |pods| {
-        let (scores, _) = sim::follow(&model, demand, &Curve::constant(pods));
-        objectives.are_met(&scores)
+        let fixed = sim::follow(&scenario.model.workload, demand, &Curve::constant(pods));
+        objectives.are_met(&fixed.scores)
     });
     fewest.map(Replicas)
 }
 
 fn affordable_grid_size(scenario: &Scenario) -> usize {
-    let budget = if scenario.model.has_live_inputs() {
-        RECONCILE_BUDGET_WITHOUT_SKIPPING
-    } else {
+    let budget = if scenario.model.skips_decisions() {
         RECONCILE_BUDGET
+    } else {
+        RECONCILE_BUDGET_WITHOUT_SKIPPING
     };
     (budget / reconciles(scenario) as f64).clamp(MIN_GRID_SIZE, MAX_GRID_SIZE) as usize
 }
 
 fn reconciles(scenario: &Scenario) -> i64 {
-    scenario.model.timing.reconciles(scenario.demand().end())
+    scenario
+        .model
+        .workload
+        .timing
+        .reconciles(scenario.demand().end())
 }

@@ -7,9 +7,10 @@ use rayon::prelude::*;
 
 use super::space::{Choice, Space};
 use super::validation::{Margin, Simulators, Validation};
+use crate::autoscaler::Model;
 use crate::base::error::Result;
 use crate::scenario::{Override, Scenario, SpecEditor};
-use crate::sim::{Demand, Model, Score, Scores};
+use crate::sim::{Demand, Score, Scores};
 use crate::study::Progress;
 use crate::study::grid::Results;
 

@@ -5,8 +5,9 @@
 
 use std::sync::Arc;
 
+use crate::autoscaler::{Model, Simulator};
 use crate::base::units::{Amount, Seconds};
-use crate::sim::{Demand, Model, Scores, Simulator};
+use crate::sim::{Demand, Scores};
 use crate::study::objectives::Objectives;
 use crate::study::stretch::Stretch;
 
@@ -137,10 +138,10 @@ impl Validation {
 fn with_scaled_capacity(model: &Model, factor: f64) -> Model {
     let scale = |per_pod: &mut Amount| *per_pod = per_pod.scaled(factor).max(Amount(1));
     let mut model = model.clone();
-    for capacity in &mut model.capacities {
+    for capacity in &mut model.workload.capacities {
         scale(&mut capacity.per_pod);
     }
-    if let Some(queue) = &mut model.queue {
+    if let Some(queue) = &mut model.workload.queue {
         scale(&mut queue.capacity.per_pod);
     }
     model

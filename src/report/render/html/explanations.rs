@@ -7,6 +7,7 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
+use crate::report::decision;
 use crate::study::run::Run;
 
 /// The explanations' share of the page.
@@ -41,14 +42,15 @@ impl Explanations {
         // Looking a line up is quicker than taking it apart again.
         let mut known_lines = HashMap::new();
         for moment in run.moments.iter().step_by(stride) {
-            let mut line = |stage, text| {
+            let mut line = |stage: String, text: String| {
                 *known_lines
                     .entry((stage, text))
-                    .or_insert_with(|| explanations.add_line(stage, text))
+                    .or_insert_with_key(|(stage, text)| explanations.add_line(stage, text))
             };
-            let mut row = vec![moment.now.0 as usize, line("", moment.outcome.as_str())];
-            for (stage, text) in &moment.chain {
-                row.push(line(stage.as_str(), text.as_str()));
+            let outcome = line(String::new(), decision::outcome(moment));
+            let mut row = vec![moment.now.0 as usize, outcome];
+            for link in decision::chain(moment) {
+                row.push(line(link.stage, link.text));
             }
             explanations.rows.push(row);
         }

@@ -1,0 +1,79 @@
+//! What can hold a replica count too low or too high.
+
+use super::goal::Tolerance;
+use crate::base::units::{Replicas, Seconds};
+
+/// What an overload, or a stretch of waste, is put down to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Cause {
+    /// The pods were ordered, and were not Ready yet.
+    Startup,
+    /// The load had not reached a reading yet.
+    StaleReadings,
+    /// Usage stopped at the CPU limit, so the reading understated the load.
+    LimitHidesLoad,
+    /// The metric was within the tolerance of its target.
+    Tolerance,
+    /// The metrics asked for no more pods.
+    Target,
+    /// An idle sidecar's request lowered the pod's utilization.
+    Sidecar,
+    /// The scale-up stabilization window held the count.
+    ScaleUpWindow,
+    /// The scale-down stabilization window held the count.
+    ScaleDownWindow,
+    /// A rate limit shortened the step up.
+    ScaleUpPolicy,
+    /// A rate limit shortened the step down.
+    ScaleDownPolicy,
+    /// The count was at its maximum.
+    MaxReplicas,
+    /// The count was at its minimum.
+    MinReplicas,
+    /// A metric could not be read.
+    FailedMetric,
+    /// The autoscaler was paused, or found its target at zero replicas.
+    NotScaling,
+    /// CPU that new pods burn was taken for load.
+    WarmUp,
+    /// The node pool was at its maximum.
+    Nodes,
+    /// Every partition of the queue had a consumer already.
+    Partitions,
+    /// The workload had not been woken from zero yet.
+    Activation,
+    /// The last pod was waiting out the cooldown.
+    Cooldown,
+}
+
+/// The value of the autoscaler's setting that bears on a cause.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Setting {
+    Tolerance(Tolerance),
+    /// A window, a period or a cooldown.
+    Duration(Seconds),
+    /// There is no policy, and a step at most doubles the count.
+    DoublingLimit,
+}
+
+/// The load at the reading behind a decision that left the workload short of pods.
+#[derive(Debug, Clone, Copy)]
+pub struct Shortage {
+    /// The pods that were decided on would have served the load at the reading.
+    pub came_after_reading: bool,
+    /// The pods wanted more CPU than their limit at the reading.
+    pub was_throttled: bool,
+}
+
+/// The pods that a decision kept beyond what settled pods, with no tolerance, would ask for.
+#[derive(Debug, Clone, Copy)]
+pub struct Waste {
+    pub spare_pods: Replicas,
+    pub cause: Cause,
+    /// Warm-up CPU raised this decision's proposal.
+    pub is_inflated_by_warm_up: bool,
+    /// When the recommendation was made that the scale-down window still holds.
+    pub held_since: Option<Seconds>,
+}

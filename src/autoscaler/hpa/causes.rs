@@ -1,0 +1,132 @@
+//! Finds the stage of a reconcile that held the count too low, or too high.
+
+use super::conditions::ScalingLimited;
+use super::config::Hpa;
+use super::proposal::{Basis, Proposal, propose};
+use super::reasoning::HpaReasoning;
+use super::reconcile::Branch;
+use super::view::View;
+use crate::autoscaler::{Cause, Shortage, Target, Waste};
+use crate::base::units::{Replicas, Seconds};
+use crate::sim::{Gauge, Workload};
+
+/// Goes through the stages from the last to the first, since a later one overrules an earlier one.
+pub fn of_overload(reasoning: &HpaReasoning<'_>, shortage: Shortage) -> Cause {
+    let desired = reasoning.decision.desired;
+    match reasoning.decision.branch {
+        Branch::Disabled => Cause::NotScaling,
+        _ if desired >= reasoning.hpa.max_replicas => Cause::MaxReplicas,
+        Branch::Failed(_) if reasoning.world.pods().ready() < desired => Cause::Startup,
+        Branch::Failed(_) => Cause::FailedMetric,
+        Branch::Normalized { limited, .. } if limited.reason == ScalingLimited::ScaleUpLimit => {
+            Cause::ScaleUpPolicy
+        }
+        Branch::Normalized {
+            proposed,
+            stabilized,
+            ..
+        } if proposed > stabilized.replicas => Cause::ScaleUpWindow,
+        _ => of_low_proposal(reasoning, shortage),
+    }
+}
+
+fn of_low_proposal(reasoning: &HpaReasoning<'_>, shortage: Shortage) -> Cause {
+    let proposals = || reasoning.proposals.iter().flatten();
+    let sets_pods_aside =
+        |proposal: &Proposal| proposal.unready + proposal.missing > Replicas::ZERO;
+    let is_tolerated = |proposal: &Proposal| {
+        proposal.basis == Basis::WithinTolerance
+            && proposal.untolerated() > reasoning.decision.desired
+    };
+    if shortage.came_after_reading {
+        Cause::StaleReadings
+    } else if shortage.was_throttled {
+        Cause::LimitHidesLoad
+    } else if proposals().any(sets_pods_aside) {
+        Cause::Startup
+    } else if sidecar_hides_load(reasoning.hpa, reasoning.world.workload()) {
+        Cause::Sidecar
+    } else if proposals().any(is_tolerated) {
+        Cause::Tolerance
+    } else {
+        Cause::Target
+    }
+}
+
+/// Whether a container can be full while its pod, with the others idle, is not past a target of
+/// under 100%.
+fn sidecar_hides_load(hpa: &Hpa, workload: &Workload) -> bool {
+    for (metric, gauge) in hpa.metrics.iter().zip(&workload.gauges) {
+        let Target::Utilization { percent, request } = metric.target else {
+            continue;
+        };
+        if percent >= 100 || gauge.parts.len() < 2 {
+            continue;
+        }
+        let tolerated_share = percent as f64 / 100.0 * (1.0 + hpa.tolerance.up);
+        let scales_above = request.as_f64() * tolerated_share.min(1.0);
+        let idle = gauge.parts.iter().map(|part| part.idle).sum();
+        for capacity in &workload.capacities {
+            let usage_when_full = gauge.unit.milli(capacity.per_pod + idle).as_f64();
+            if reads_signal(workload, gauge, capacity.signal) && usage_when_full < scales_above {
+                return true;
+            }
+        }
+    }
+    false
+}
+
+fn reads_signal(workload: &Workload, gauge: &Gauge, signal: usize) -> bool {
+    let mut inputs = gauge.inputs();
+    inputs.any(|input| workload.inputs[input].signal == Some(signal))
+}
+
+pub fn waste(reasoning: &HpaReasoning<'_>) -> Option<Waste> {
+    let desired = reasoning.decision.desired;
+    let wanted = wanted_by_settled_pods(reasoning)?;
+    if desired <= wanted {
+        return None;
+    }
+    let proposals = reasoning.proposals.iter().flatten();
+    let asked = proposals.map(Proposal::untolerated).max();
+    let is_inflated = asked.unwrap_or_default() > wanted;
+    let is_inflated_by_warm_up = is_inflated && reasoning.world.workload().warms_up();
+    let mut held_since = None;
+    let cause = match reasoning.decision.branch {
+        Branch::Disabled => Cause::NotScaling,
+        _ if desired <= reasoning.hpa.min_replicas => Cause::MinReplicas,
+        Branch::OutOfBounds => Cause::MaxReplicas,
+        Branch::Failed(_) => Cause::FailedMetric,
+        Branch::Normalized { limited, .. } if limited.reason == ScalingLimited::ScaleDownLimit => {
+            Cause::ScaleDownPolicy
+        }
+        Branch::Normalized {
+            proposed,
+            stabilized,
+            ..
+        } if proposed < stabilized.replicas => {
+            held_since = stabilized.held_by.map(|held| held.time);
+            Cause::ScaleDownWindow
+        }
+        _ if is_inflated_by_warm_up => Cause::WarmUp,
+        _ if is_inflated => Cause::Startup,
+        _ => Cause::Tolerance,
+    };
+    Some(Waste {
+        spare_pods: desired - wanted,
+        cause,
+        is_inflated_by_warm_up,
+        held_since,
+    })
+}
+
+/// What settled pods would ask for under this load, with no tolerance. None if every metric fails.
+fn wanted_by_settled_pods(reasoning: &HpaReasoning<'_>) -> Option<Replicas> {
+    let hpa = reasoning.hpa;
+    let pods = reasoning.decision.desired.max(Replicas::ONE);
+    let view = View::of_settled(reasoning.world.workload(), pods, reasoning.inputs);
+    (0..hpa.metrics.len())
+        .filter_map(|metric| propose(hpa, metric, &view, Seconds::NEVER).ok())
+        .map(|proposal| proposal.untolerated())
+        .max()
+}

@@ -1,0 +1,136 @@
+//! Finished runs, which serve later ones that differ only in bounds, rate policies and initial count.
+//!
+//! `attempt_log` argues that two such runs stay the same while they answer every scale attempt
+//! alike. That takes a log with every attempt that could matter, and a log lacks some: `skip` passes
+//! over attempts against a bound at which the count already stands. They change nothing for another
+//! HPA either if
+//!
+//! - its minimum is no lower, since at the cached minimum it can then fall no further; and
+//! - its maximum is the same, or the cached run reached neither maximum.
+//!
+//! Such a run *can guide* that HPA. It is that HPA's whole run if, besides, both start from the same
+//! count, the count never leaves the new bounds, and the policies answer every attempt alike.
+
+use std::sync::Arc;
+
+use super::attempt_log::{AttemptLog, LogCursor};
+use crate::autoscaler::hpa::config::Hpa;
+use crate::base::units::Replicas;
+use crate::sim::{Score, Scores, Workload};
+
+const MAX_RUNS: usize = 24;
+
+/// Runs of one workload on one demand, whose HPAs stabilize alike. They serve best when the lowest
+/// minimum comes first.
+#[derive(Default)]
+pub struct CachedRuns {
+    /// The oldest first.
+    runs: Vec<CachedRun>,
+    spare_logs: Vec<AttemptLog>,
+}
+
+struct CachedRun {
+    hpa: Hpa,
+    log: Arc<AttemptLog>,
+    initial: Replicas,
+    /// The lowest count of the run.
+    lowest: Replicas,
+    scores: Scores,
+}
+
+impl CachedRun {
+    fn can_guide(&self, hpa: &Hpa) -> bool {
+        let lower_max = hpa.max_replicas.min(self.hpa.max_replicas);
+        let reached_neither_max = self.scores.of(Score::PeakReplicas) < lower_max.as_f64();
+        let has_same_max = hpa.max_replicas == self.hpa.max_replicas;
+        self.hpa.min_replicas <= hpa.min_replicas && (has_same_max || reached_neither_max)
+    }
+
+    /// Whether this start and these bounds would have changed nothing.
+    fn stays_within(&self, hpa: &Hpa, initial: Replicas) -> bool {
+        // A start above the maximum is corrected with no attempt, so the log does not show it.
+        self.can_guide(hpa)
+            && self.initial == initial
+            && self.initial <= hpa.max_replicas
+            && self.lowest >= hpa.min_replicas
+    }
+
+    fn has_policies_of(&self, hpa: &Hpa) -> bool {
+        self.hpa.behavior == hpa.behavior
+    }
+}
+
+impl CachedRuns {
+    /// The scores of a cached run that this HPA would repeat from start to end.
+    pub fn scores_of_same_run(&mut self, hpa: &Hpa, initial: Replicas) -> Option<Scores> {
+        let newest_first = self.runs.iter().rev();
+        let mut within_bounds = newest_first.filter(|run| run.stays_within(hpa, initial));
+        if let Some(same) = within_bounds.clone().find(|run| run.has_policies_of(hpa)) {
+            return Some(same.scores);
+        }
+        let repeated = within_bounds.find(|run| run.log.is_repeated_by(hpa))?;
+        // Kept under these policies too, so that other bounds need not check them again.
+        let copy = CachedRun {
+            hpa: hpa.clone(),
+            log: Arc::clone(&repeated.log),
+            ..*repeated
+        };
+        let scores = copy.scores;
+        self.push(copy);
+        Some(scores)
+    }
+
+    /// The logs to follow: the newest with this HPA's policies, and the newest with others.
+    pub fn guides(&self, hpa: &Hpa, workload: &Workload) -> Vec<LogCursor<'_>> {
+        // A queue or a node pool remembers what went before, so equal pods are not an equal state.
+        if workload.queue.is_some() || workload.nodes.is_some() {
+            return Vec::new();
+        }
+        let usable = || self.runs.iter().rev().filter(|run| run.can_guide(hpa));
+        let with_same_policies = usable().find(|run| run.has_policies_of(hpa));
+        let with_other_policies = usable().find(|run| !run.has_policies_of(hpa));
+        let guides = with_same_policies.into_iter().chain(with_other_policies);
+        guides.map(|run| run.log.cursor()).collect()
+    }
+
+    /// An empty log for the next run.
+    pub fn spare_log(&mut self) -> AttemptLog {
+        self.spare_logs.pop().unwrap_or_default()
+    }
+
+    pub fn keep(&mut self, hpa: &Hpa, initial: Replicas, log: AttemptLog, scores: Scores) {
+        if !log.is_whole() {
+            return;
+        }
+        let counts = log.attempts().iter().map(|attempt| attempt.desired);
+        let lowest = counts.fold(initial, Replicas::min);
+        self.push(CachedRun {
+            hpa: hpa.clone(),
+            log: Arc::new(log),
+            initial,
+            lowest,
+            scores,
+        });
+    }
+
+    pub fn clear(&mut self) {
+        while let Some(run) = self.runs.pop() {
+            self.recycle(run);
+        }
+    }
+
+    fn push(&mut self, run: CachedRun) {
+        if self.runs.len() == MAX_RUNS {
+            let oldest = self.runs.remove(0);
+            self.recycle(oldest);
+        }
+        self.runs.push(run);
+    }
+
+    fn recycle(&mut self, run: CachedRun) {
+        if let Some(mut log) = Arc::into_inner(run.log) {
+            log.clear();
+            self.spare_logs.push(log);
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! The HPA during one fast run: the control loop, with both shortcuts choosing its ticks.
+
+use super::attempt_log::{AttemptLog, LogCursor};
+use super::bands::Bands;
+use super::skip::Skipper;
+use crate::autoscaler::hpa::config::Hpa;
+use crate::autoscaler::hpa::control_loop::ControlLoop;
+use crate::autoscaler::hpa::reconcile::{Branch, Decision};
+use crate::autoscaler::{Autoscaler, Job};
+use crate::base::units::{Amount, Replicas, Seconds};
+use crate::sim::{Controller, World};
+
+pub struct FastController<'a> {
+    control_loop: ControlLoop<'a>,
+    skipper: Skipper<'a>,
+    can_skip: bool,
+    /// False at the first reconcile, which seeds the history, and at one that a skip has led to.
+    may_skip_next: bool,
+    log: AttemptLog,
+    /// The attempts from here on were taken over from a guide, and the world has yet to see them.
+    acted_on: usize,
+    guides: Vec<LogCursor<'a>>,
+}
+
+impl<'a> FastController<'a> {
+    /// `log` is empty, and `guides` are in the logs of runs that this one may follow.
+    pub fn new(
+        hpa: &'a Hpa,
+        job: Job<'a>,
+        bands: &'a mut Bands,
+        log: AttemptLog,
+        guides: Vec<LogCursor<'a>>,
+    ) -> Self {
+        let workload = &job.model.workload;
+        Self {
+            control_loop: ControlLoop::new(hpa, job),
+            skipper: Skipper::new(hpa, workload, bands),
+            can_skip: hpa.skips_decisions(workload),
+            may_skip_next: false,
+            log,
+            acted_on: 0,
+            guides,
+        }
+    }
+
+    pub fn into_log(self) -> AttemptLog {
+        self.log
+    }
+
+    /// Logs a scale attempt, and takes over what follows it from each guide that agrees.
+    #[inline]
+    fn note_attempt(&mut self, world: &World<'_>, wanted: Replicas, decision: Decision) {
+        if !self.log.add(&self.control_loop, world, wanted, decision) {
+            return;
+        }
+        self.acted_on += 1;
+        let sync_period = world.workload().timing.sync_period;
+        for guide in &mut self.guides {
+            self.log.follow(guide, &mut self.control_loop, sync_period);
+        }
+    }
+}
+
+impl Controller for FastController<'_> {
+    #[inline(always)]
+    fn next_tick(&self) -> Seconds {
+        match self.log.attempts().get(self.acted_on) {
+            Some(attempt) => attempt.time,
+            None => self.control_loop.next_tick,
+        }
+    }
+
+    #[inline(always)]
+    fn tick(&mut self, world: &World<'_>) -> Replicas {
+        if let Some(attempt) = self.log.attempts().get(self.acted_on) {
+            self.acted_on += 1;
+            return attempt.desired;
+        }
+        self.control_loop.read(world, |_| Amount::ZERO);
+        if self.may_skip_next
+            && world.pods().are_settled()
+            && self.skipper.skip(&mut self.control_loop, world)
+        {
+            self.may_skip_next = false;
+            return world.replicas();
+        }
+        self.may_skip_next = self.can_skip;
+        let decision = self.control_loop.reconcile(world);
+        if let Branch::Normalized { stabilized, .. } = decision.branch
+            && stabilized.replicas != decision.current
+        {
+            self.note_attempt(world, stabilized.replicas, decision);
+        }
+        decision.desired
+    }
+}

@@ -1,0 +1,72 @@
+//! The HPA's fast engine. It drives the same control loop as the plain one, and gives the same
+//! outcome, but leaves out reconciles in two ways:
+//!
+//! - `skip` passes over quiet stretches, with the `bands` of readings that change nothing.
+//! - `cached_run` reuses earlier runs that differ only in bounds and rate policies, through their
+//!   `attempt_log`.
+
+mod attempt_log;
+mod bands;
+mod cached_run;
+mod controller;
+mod skip;
+
+use self::bands::Bands;
+use self::cached_run::CachedRuns;
+use self::controller::FastController;
+use super::config::Hpa;
+use crate::autoscaler::{Job, Shortcuts};
+use crate::sim::{Gauge, Outcome, Timeline};
+
+#[derive(Default)]
+pub struct HpaShortcuts {
+    /// The HPA and the gauges that the bands were learnt for.
+    learnt_for: Option<(Hpa, Vec<Gauge>)>,
+    /// Whether the workload and the demand are still those of the last run.
+    has_same_setup: bool,
+    bands: Bands,
+    runs: CachedRuns,
+}
+
+impl Shortcuts for HpaShortcuts {
+    fn forget_runs(&mut self) {
+        self.has_same_setup = false;
+    }
+}
+
+impl HpaShortcuts {
+    pub fn simulate(&mut self, hpa: &Hpa, job: Job<'_>) -> Outcome {
+        self.prepare(hpa, &job.model.workload.gauges);
+        let initial = job.model.initial_replicas;
+        if !job.keeps_timeline
+            && let Some(scores) = self.runs.scores_of_same_run(hpa, initial)
+        {
+            return Outcome {
+                scores,
+                timeline: Timeline::default(),
+            };
+        }
+        let log = self.runs.spare_log();
+        let guides = self.runs.guides(hpa, &job.model.workload);
+        let mut controller = FastController::new(hpa, job, &mut self.bands, log, guides);
+        let outcome = job.run(&mut controller);
+        let log = controller.into_log();
+        self.runs.keep(hpa, initial, log, outcome.scores);
+        outcome
+    }
+
+    /// Drops what does not hold for this HPA.
+    fn prepare(&mut self, hpa: &Hpa, gauges: &[Gauge]) {
+        if let Some((last, last_gauges)) = &self.learnt_for {
+            if self.has_same_setup && last.stabilizes_like(hpa) {
+                return;
+            }
+            if !last.proposes_like(hpa) || last_gauges != gauges {
+                self.bands = Bands::default();
+            }
+        }
+        self.runs.clear();
+        self.learnt_for = Some((hpa.clone(), gauges.to_vec()));
+        self.has_same_setup = true;
+    }
+}

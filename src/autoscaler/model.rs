@@ -1,0 +1,105 @@
+//! A workload with its autoscaler: all that a run needs but the demand.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use super::{Autoscaler, Bounds, Step};
+use crate::base::units::{Replicas, Seconds};
+use crate::sim::{self, Controller, Demand, Input, Live, Outcome, Readings, Workload, World};
+
+#[derive(Debug, Clone)]
+pub struct Model {
+    pub workload: Workload,
+    pub autoscaler: Arc<dyn Autoscaler>,
+    pub initial_replicas: Replicas,
+}
+
+/// One run, ready for an autoscaler to drive.
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    pub model: &'a Model,
+    pub demand: &'a Demand,
+    pub readings: &'a Readings,
+    /// Otherwise only the scores are wanted.
+    pub keeps_timeline: bool,
+}
+
+impl Model {
+    pub fn bounds(&self) -> Bounds {
+        self.autoscaler.bounds()
+    }
+
+    pub fn set_bounds(&mut self, bounds: Bounds) {
+        self.autoscaler = self.autoscaler.with_bounds(bounds);
+    }
+
+    /// The autoscaler, if it is a `T`.
+    pub fn autoscaler_as<T: Autoscaler>(&self) -> Option<&T> {
+        let autoscaler: &dyn Any = self.autoscaler.as_ref();
+        autoscaler.downcast_ref()
+    }
+
+    /// What a gauge reads. A value that the autoscaler supplies is traced back to its source.
+    pub fn sources_of(&self, gauge: usize) -> impl Iterator<Item = Input> {
+        self.workload.gauges[gauge].inputs().filter_map(|index| {
+            let input = self.workload.inputs[index];
+            match input.live {
+                Some(Live::Supplied(index)) => self.autoscaler.source_of_supplied(index),
+                _ => Some(input),
+            }
+        })
+    }
+
+    /// Starts with the count that suits the first sample of `demand`.
+    pub fn reset_initial_replicas(&mut self, demand: &Demand) {
+        self.initial_replicas = self.autoscaler.initial_replicas(&self.workload, demand);
+    }
+
+    /// Whether the fast engine leaves out most of a run's decisions.
+    pub fn skips_decisions(&self) -> bool {
+        self.autoscaler.skips_decisions(&self.workload)
+    }
+
+    /// This model for `demand`, which is the stretch of its own that begins at `from`.
+    pub fn starting_at(mut self, from: Seconds, demand: &Demand) -> Self {
+        let timing = &mut self.workload.timing;
+        timing.phase = timing.phase.min(demand.end());
+        if from == Seconds::ZERO {
+            return self;
+        }
+        self.workload.start_at(from);
+        if let Some(shifted) = self.autoscaler.starting_at(from) {
+            self.autoscaler = shifted;
+        }
+        self.reset_initial_replicas(demand);
+        self
+    }
+
+    /// The plain engine, which shows `observe` every decision.
+    pub fn replay(&self, demand: &Demand, mut observe: impl FnMut(&Step<'_>)) -> Outcome {
+        let job = Job {
+            model: self,
+            demand,
+            readings: &Readings::new(&self.workload, demand),
+            keeps_timeline: true,
+        };
+        self.autoscaler.replay(job, &mut observe)
+    }
+}
+
+impl Job<'_> {
+    #[inline(always)]
+    pub fn run(self, controller: &mut impl Controller) -> Outcome {
+        let Model {
+            workload,
+            initial_replicas,
+            ..
+        } = self.model;
+        let max_replicas = self.model.bounds().max;
+        let mut world = World::new(workload, self.demand, *initial_replicas, max_replicas);
+        if self.keeps_timeline {
+            world.keep_timeline();
+        }
+        sim::run(world, controller)
+    }
+}

@@ -1,0 +1,150 @@
+//! The causes of overload and waste in words, each with the setting that bears on it.
+
+use std::fmt;
+
+use crate::autoscaler::{Cause, Setting};
+use crate::base::units::Seconds;
+use crate::base::words::{duration, percent};
+use crate::kube::pod::Resource;
+use crate::scenario::Scenario;
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Cause::Startup => "start-up time",
+            Cause::StaleReadings => "stale readings",
+            Cause::LimitHidesLoad => "the CPU limit hiding load",
+            Cause::Tolerance => "the tolerance",
+            Cause::Target => "the target",
+            Cause::Sidecar => "a sidecar diluting utilization",
+            Cause::ScaleUpWindow => "the scale-up window",
+            Cause::ScaleDownWindow => "the scale-down window",
+            Cause::ScaleUpPolicy => "the scale-up policy",
+            Cause::ScaleDownPolicy => "the scale-down policy",
+            Cause::MaxReplicas => "maxReplicas",
+            Cause::MinReplicas => "minReplicas",
+            Cause::FailedMetric => "a failed metric",
+            Cause::NotScaling => "scaling being off",
+            Cause::WarmUp => "warm-up CPU",
+            Cause::Nodes => "the node pool's maximum",
+            Cause::Partitions => "the partition count",
+            Cause::Activation => "waking from zero",
+            Cause::Cooldown => "KEDA's cooldown",
+        })
+    }
+}
+
+/// The setting that bears on a cause, with its value in this scenario.
+pub fn remedy(cause: Cause, scenario: &Scenario) -> String {
+    let setting = scenario.model.autoscaler.setting_behind(cause);
+    let stated = setting.and_then(|setting| of_autoscaler(cause, setting, scenario));
+    stated.unwrap_or_else(|| in_general(cause, scenario))
+}
+
+/// For a cause whose setting only the autoscaler knows.
+fn of_autoscaler(cause: Cause, setting: Setting, scenario: &Scenario) -> Option<String> {
+    Some(match (cause, setting) {
+        (_, Setting::Tolerance(tolerance)) => format!(
+            "the HPA holds from {} under to {} over its target (tolerance)",
+            percent(tolerance.down),
+            percent(tolerance.up)
+        ),
+        (_, Setting::DoublingLimit) => "without `behavior` a step at most doubles the count; \
+             behavior.scaleUp.policies can allow more"
+            .into(),
+        (Cause::ScaleUpWindow, Setting::Duration(window)) => {
+            format!("behavior.scaleUp.stabilizationWindowSeconds is {window}")
+        }
+        (Cause::ScaleDownWindow, Setting::Duration(window)) => {
+            format!("behavior.scaleDown.stabilizationWindowSeconds is {window}")
+        }
+        (Cause::Activation, Setting::Duration(interval)) => format!(
+            "KEDA polls every {} (pollingInterval) for a value over the activation threshold; \
+             or keep {}: 1",
+            time(interval),
+            scenario.spec.keys().min
+        ),
+        (Cause::Cooldown, Setting::Duration(cooldown)) => {
+            format!("the last pod stays for {} (cooldownPeriod)", time(cooldown))
+        }
+        (_, Setting::Duration(_)) => return None,
+    })
+}
+
+fn in_general(cause: Cause, scenario: &Scenario) -> String {
+    let workload = &scenario.model.workload;
+    let keys = scenario.spec.keys();
+    let bounds = scenario.model.bounds();
+    match cause {
+        Cause::Startup => slow_start(scenario),
+        Cause::StaleReadings => {
+            let timing = workload.timing;
+            let lag = time(timing.reading_interval + timing.reading_delay + timing.sync_period);
+            format!(
+                "load shows up to {lag} late (metrics.intervalSeconds, metrics.delaySeconds and \
+                 the sync period); a lower target covers that"
+            )
+        }
+        Cause::LimitHidesLoad => {
+            let limit = scenario.pod.main.limit(Resource::Cpu).unwrap_or_default();
+            format!(
+                "usage stops at the limit of {}, so each step up is too small; raise the limit, \
+                 or lower the target",
+                Resource::Cpu.show(limit)
+            )
+        }
+        Cause::Target => {
+            "the metrics asked for no more pods; lower the target, or scale on what runs out".into()
+        }
+        Cause::Sidecar => format!(
+            "its request counts too; use a ContainerResource metric with `container: {}`",
+            scenario.pod.main.name
+        ),
+        Cause::ScaleUpPolicy => "behavior.scaleUp.policies hold each step back".into(),
+        Cause::ScaleDownPolicy => "behavior.scaleDown.policies hold each step back".into(),
+        Cause::MaxReplicas => format!("{} is {}", keys.max, bounds.max),
+        Cause::MinReplicas => format!("{} is {}", keys.min, bounds.min),
+        Cause::FailedMetric => {
+            "the count holds while a metric cannot be read (metrics.outages, or a missing request)"
+                .into()
+        }
+        Cause::NotScaling => {
+            "the autoscaler is paused, or found its target at zero replicas (initialReplicas)"
+                .into()
+        }
+        Cause::WarmUp => "the HPA counts CPU that is burnt after Ready; delay readiness, or set \
+             behavior.scaleUp.stabilizationWindowSeconds"
+            .into(),
+        Cause::Nodes => {
+            let max_nodes = workload.nodes.map_or(0, |pool| pool.max_nodes);
+            format!("nodes.maxNodes is {max_nodes}")
+        }
+        Cause::Partitions => {
+            let partitions = workload.queue.map_or(0, |queue| queue.partitions.0);
+            format!("only {partitions} pods can drain the queue (queue.partitions)")
+        }
+        Cause::Tolerance
+        | Cause::ScaleUpWindow
+        | Cause::ScaleDownWindow
+        | Cause::Activation
+        | Cause::Cooldown => "that is a setting of the autoscaler".into(),
+    }
+}
+
+fn slow_start(scenario: &Scenario) -> String {
+    let workload = &scenario.model.workload;
+    let on_new_node = match workload.nodes {
+        Some(pool) => format!(", and {} more on a new node", time(pool.startup)),
+        None => String::new(),
+    };
+    format!(
+        "new pods serve after {}{on_new_node}; cut that (pods.startupSeconds), or cover it with a \
+         lower target or a higher {}",
+        time(workload.lead_time()),
+        scenario.spec.keys().min,
+    )
+}
+
+fn time(seconds: Seconds) -> String {
+    duration(seconds.as_f64())
+}

@@ -1,0 +1,80 @@
+//! One decision in words: a sentence for its outcome, and a line for each stage.
+
+mod hpa;
+mod keda;
+
+use std::fmt;
+
+use crate::autoscaler::Stage;
+use crate::base::units::Seconds;
+use crate::base::words::{count, duration, number};
+use crate::study::explain::Explanation;
+
+/// A stage's name, and what it did.
+#[derive(Debug, Clone, serde::Serialize)]
+pub struct Link {
+    pub stage: String,
+    pub text: String,
+}
+
+impl Link {
+    fn new(stage: &str, text: impl Into<String>) -> Self {
+        Self {
+            stage: stage.to_owned(),
+            text: text.into(),
+        }
+    }
+}
+
+/// What changed, and which loop changed it.
+pub fn outcome(explanation: &Explanation) -> String {
+    let Explanation {
+        replicas, desired, ..
+    } = *explanation;
+    let of_hpa = if desired == replicas {
+        format!("the HPA keeps {}", count(replicas.0, "replica"))
+    } else {
+        let direction = direction(desired > replicas);
+        format!("the HPA scales {direction} from {replicas} to {desired}")
+    };
+    match keda::last_change(&explanation.stages) {
+        Some(of_keda) => format!("{of_keda}, and {of_hpa}"),
+        None => of_hpa,
+    }
+}
+
+pub fn chain(explanation: &Explanation) -> Vec<Link> {
+    let link = |stage: &Stage| match stage {
+        Stage::Pods { replicas, ready } => {
+            Link::new("Pods", format!("{replicas}, of which {ready} Ready"))
+        }
+        Stage::Backlog(backlog) => {
+            let messages = number(backlog.as_f64() / 1000.0);
+            Link::new("Backlog", format!("{messages} messages"))
+        }
+        Stage::Hpa(stage) => hpa::link(stage, &explanation.metric_names),
+        Stage::Keda(stage) => keda::link(stage, explanation.now),
+    };
+    explanation.stages.iter().map(link).collect()
+}
+
+impl fmt::Display for Explanation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "At {} s {}.", self.now, outcome(self))?;
+        for Link { stage, text } in chain(self) {
+            write!(f, "\n{stage}: {text}")?;
+        }
+        Ok(())
+    }
+}
+
+fn direction(is_up: bool) -> &'static str {
+    if is_up { "up" } else { "down" }
+}
+
+fn ago(age: Seconds) -> String {
+    if age == Seconds::ZERO {
+        return "just now".into();
+    }
+    format!("{} ago", duration(age.as_f64()))
+}

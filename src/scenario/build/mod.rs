@@ -1,0 +1,141 @@
+//! From a spec, a pod and a load to the simulator's model. A sweep does this for every configuration.
+
+mod builder;
+mod gauges;
+mod hpa;
+mod keda;
+mod wanted;
+
+use std::sync::Arc;
+
+pub use builder::Builder;
+pub use keda::COMPOSITE;
+pub use wanted::wanted_signals;
+
+use self::gauges::Gauges;
+use super::cluster::{self, within};
+use crate::autoscaler::{Autoscaler, Model};
+use crate::base::decode::Fault;
+use crate::base::error::error;
+use crate::base::path::KeyPath;
+use crate::base::units::{Amount, Replicas, Seconds};
+use crate::kube::autoscaler::Spec;
+use crate::kube::hpa::HpaSpec;
+use crate::kube::pod::Resource;
+use crate::kube::scaled_object::{Pauses, ScaledObjectSpec};
+use crate::sim::{Capacity, Queue, Workload};
+
+impl Builder<'_> {
+    /// The spec is valid. Also gives the HPA that KEDA generates, for a ScaledObject.
+    pub fn build(&self, spec: &Spec, pauses: Pauses) -> Result<(Model, Option<HpaSpec>), Fault> {
+        match spec {
+            Spec::Hpa(spec) => Ok((self.hpa_model(spec)?, None)),
+            Spec::ScaledObject(object) => {
+                let (model, generated) = self.keda_model(object, pauses)?;
+                Ok((model, Some(generated)))
+            }
+        }
+    }
+
+    fn hpa_model(&self, spec: &HpaSpec) -> Result<Model, Fault> {
+        let queue = self.queue()?;
+        self.check_size(spec, None)?;
+        let gauges = Gauges::of_hpa(self, spec)?;
+        let hpa = hpa::compile(self, spec, &gauges.gauges)?;
+        self.model(Arc::new(hpa), gauges, queue)
+    }
+
+    fn keda_model(
+        &self,
+        object: &ScaledObjectSpec,
+        pauses: Pauses,
+    ) -> Result<(Model, HpaSpec), Fault> {
+        let (spec, triggers) = keda::generate_hpa(self, object, pauses)?;
+        let queue = self.queue()?;
+        self.check_size(&spec, Some(keda::polling_interval(object)))?;
+        let gauges = Gauges::of_keda(self, &spec, &triggers)?;
+        let hpa = hpa::compile(self, &spec, &gauges.gauges)?;
+        let keda = keda::compile(object, pauses, hpa, triggers);
+        Ok((self.model(Arc::new(keda), gauges, queue)?, spec))
+    }
+
+    fn check_size(&self, spec: &HpaSpec, polling_interval: Option<Seconds>) -> Result<(), Fault> {
+        let has_queue = self.settings.queue.is_some();
+        let queue_interval = has_queue.then_some(self.cluster.timing.reading_interval);
+        let finest = polling_interval.into_iter().chain(queue_interval).min();
+        self.cluster.check_length(self.demand().end(), finest)?;
+        within("hpa.metrics", spec.metrics.len(), 1..=hpa::MAX_ITEMS)?;
+        Ok(())
+    }
+
+    fn model(
+        &self,
+        autoscaler: Arc<dyn Autoscaler>,
+        gauges: Gauges,
+        queue: Option<Queue>,
+    ) -> Result<Model, Fault> {
+        let workload = Workload {
+            gauges: gauges.gauges,
+            inputs: gauges.inputs,
+            timing: self.cluster.timing,
+            pending: self.cluster.pending,
+            startup: self.cluster.startup,
+            capacities: match queue {
+                Some(_) => Vec::new(),
+                None => self.capacities()?,
+            },
+            throttle: self.throttle(),
+            nodes: self.cluster.nodes,
+            queue,
+        };
+        let initial_replicas = match self.settings.initial_replicas {
+            Some(stated) => Replicas(stated.into()),
+            None => autoscaler.initial_replicas(&workload, self.demand()),
+        };
+        Ok(Model {
+            workload,
+            autoscaler,
+            initial_replicas,
+        })
+    }
+
+    fn queue(&self) -> Result<Option<Queue>, Fault> {
+        let Some(settings) = &self.settings.queue else {
+            return Ok(None);
+        };
+        let arrivals = self.signal(settings.arrivals())?;
+        cluster::queue(settings, arrivals).map(Some)
+    }
+
+    /// The default for CPU, unless it is stated, and then those that are stated.
+    fn capacities(&self) -> Result<Vec<Capacity>, Fault> {
+        let stated = &self.settings.pods.capacity;
+        let cpu = Resource::Cpu.name();
+        let mut capacities = Vec::new();
+        if !stated.contains_key(cpu)
+            && let Some(signal) = self.demand().position(cpu)
+            && let Some(per_pod) = self.pod.default_capacity()
+        {
+            capacities.push(Capacity { signal, per_pod });
+        }
+        for (name, size) in stated {
+            let signal = self.signal(name)?;
+            let per_pod = self.demand().signals[signal].unit.amount(size.0);
+            if per_pod == Amount::ZERO {
+                let path = KeyPath::of("pods.capacity").key(name);
+                return Err(Fault::fatal(path, error!("must be more than 0")));
+            }
+            capacities.push(Capacity { signal, per_pod });
+        }
+        Ok(capacities)
+    }
+
+    fn throttle(&self) -> Option<Capacity> {
+        self.pod.main.limit(Resource::Cpu)?;
+        let part = self.pod.part(&self.pod.main, Resource::Cpu, None);
+        Some(Capacity {
+            signal: self.demand().position(Resource::Cpu.name())?,
+            per_pod: part.limit - part.idle,
+        })
+    }
+}

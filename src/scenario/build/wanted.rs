@@ -1,0 +1,60 @@
+//! The signals that a model can use, which are known before the trace is read.
+
+use super::keda::COMPOSITE;
+use crate::kube::autoscaler::Spec;
+use crate::kube::pod::Resource;
+use crate::kube::scaled_object::ScaledObjectSpec;
+use crate::scenario::metrics::signal_names;
+use crate::scenario::pod::Pod;
+use crate::scenario::settings::Settings;
+
+/// In name order. Those that the trace has are bound.
+pub fn wanted_signals(spec: &Spec, settings: &Settings, pod: &Pod) -> Vec<String> {
+    let mut wanted = vec![Resource::Cpu.name().to_owned()];
+    match spec {
+        Spec::Hpa(hpa) => {
+            for source in hpa.sources() {
+                if source.kind.is_resource() {
+                    wanted.extend(of_resource(source.name, pod));
+                } else {
+                    wanted.push(source.name.to_owned());
+                }
+            }
+        }
+        Spec::ScaledObject(object) => wanted.extend(of_triggers(object, pod)),
+    }
+    wanted.extend(settings.pods.capacity.keys().cloned());
+    if let Some(queue) = &settings.queue {
+        wanted.push(queue.arrivals().to_owned());
+    }
+    wanted.sort();
+    wanted.dedup();
+    wanted
+}
+
+/// One for each container, if there is such a resource.
+fn of_resource(name: &str, pod: &Pod) -> Vec<String> {
+    let Some(resource) = Resource::named(name) else {
+        return Vec::new();
+    };
+    let containers = pod.spec.running();
+    containers
+        .map(|container| pod.signal(container, resource))
+        .collect()
+}
+
+fn of_triggers(object: &ScaledObjectSpec, pod: &Pod) -> Vec<String> {
+    let has_formula = object.scaling_modifiers().is_some();
+    let mut wanted = Vec::new();
+    for (index, trigger) in object.triggers.iter().enumerate() {
+        if trigger.is_resource() {
+            wanted.extend(of_resource(&trigger.r#type, pod));
+        } else if !has_formula && trigger.r#type != "cron" {
+            wanted.extend(signal_names(trigger, index));
+        }
+    }
+    if has_formula {
+        wanted.push(COMPOSITE.into());
+    }
+    wanted
+}

@@ -1,0 +1,132 @@
+//! What an autoscaler scales and measures, checked and in numbers.
+
+use super::demand::Demand;
+use super::gauge::{Gauge, Input, Live, Part, shift_earlier};
+use super::nodes::NodePool;
+use super::queue::Queue;
+use super::scores::{Needs, Score};
+use super::timing::Timing;
+use crate::base::units::{Amount, Replicas, Seconds};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Workload {
+    /// One for each of the autoscaler's metrics.
+    pub gauges: Vec<Gauge>,
+    /// What the gauges read.
+    pub inputs: Vec<Input>,
+    pub timing: Timing,
+    /// From a pod's creation to its start.
+    pub pending: Seconds,
+    /// From its start to Ready.
+    pub startup: Seconds,
+    /// The signals that are scored for overload.
+    pub capacities: Vec<Capacity>,
+    /// The CPU demand that takes one pod's main container to its limit.
+    pub throttle: Option<Capacity>,
+    pub nodes: Option<NodePool>,
+    pub queue: Option<Queue>,
+}
+
+/// How much of a signal one Ready pod takes.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Capacity {
+    /// An index into the demand's signals.
+    pub signal: usize,
+    pub per_pod: Amount,
+}
+
+impl Workload {
+    /// From a scale-up to its pods serving.
+    pub fn lead_time(&self) -> Seconds {
+        self.pending + self.startup
+    }
+
+    /// How long after Ready a pod's readings still differ from an old pod's.
+    pub fn settling_time(&self) -> Seconds {
+        let warmups = self.parts().map(|part| part.warmup);
+        warmups.fold(self.timing.reading_interval, Seconds::max)
+    }
+
+    /// Whether a pod that has just become Ready uses more than an old one.
+    pub fn warms_up(&self) -> bool {
+        self.parts().any(|part| part.warming > part.idle)
+    }
+
+    fn parts(&self) -> impl Iterator<Item = &Part> {
+        self.gauges.iter().flat_map(|gauge| &gauge.parts)
+    }
+
+    pub fn scores_overload(&self) -> bool {
+        match self.queue {
+            Some(queue) => queue.max_wait.is_some(),
+            None => !self.capacities.is_empty(),
+        }
+    }
+
+    /// Whether its runs have that score.
+    pub fn has(&self, score: Score) -> bool {
+        match score.needs() {
+            Needs::Nothing => true,
+            Needs::OverloadRule => self.scores_overload(),
+            Needs::Capacity => !self.capacities.is_empty(),
+            Needs::Nodes => self.nodes.is_some(),
+            Needs::Queue => self.queue.is_some(),
+        }
+    }
+
+    /// What one Ready pod serves: the queue's rate, or else the scored signals' capacities.
+    pub fn serving_capacities(&self) -> Vec<Capacity> {
+        match self.queue {
+            Some(queue) => vec![queue.capacity],
+            None => self.capacities.clone(),
+        }
+    }
+
+    /// Whether what the autoscaler reads depends on the run itself.
+    pub fn has_live_inputs(&self) -> bool {
+        self.queue.is_some() || self.inputs.iter().any(|input| input.live.is_some())
+    }
+
+    /// Prepares it for the stretch of its demand that begins at `from`, with an empty queue.
+    pub fn start_at(&mut self, from: Seconds) {
+        for gauge in &mut self.gauges {
+            shift_earlier(&mut gauge.outages, from);
+        }
+        if let Some(queue) = &mut self.queue {
+            queue.initial_backlog = Amount::ZERO;
+        }
+    }
+
+    pub fn initial_backlog(&self) -> Amount {
+        self.queue
+            .map_or(Amount::ZERO, |queue| queue.initial_backlog)
+    }
+
+    /// The fewest pods that keep up with a queue's first arrivals.
+    pub fn pods_to_keep_up(&self, demand: &Demand) -> Replicas {
+        let Some(queue) = self.queue else {
+            return Replicas::ZERO;
+        };
+        let arrivals = demand.signals[queue.capacity.signal].values[0];
+        let pods = arrivals.pods_at(queue.capacity.per_pod);
+        pods.min(queue.partitions)
+    }
+
+    /// The inputs at the first sample, if the pods keep up. `supplied` gives the values that the
+    /// autoscaler works out itself.
+    pub fn first_inputs(&self, demand: &Demand, supplied: impl Fn(usize) -> Amount) -> Vec<Amount> {
+        let first_sample = |signal: usize| demand.signals[signal].values[0];
+        let value = |input: &Input| {
+            let live = match (input.live, self.queue) {
+                (Some(Live::Supplied(index)), _) => supplied(index),
+                (Some(Live::Backlog), Some(queue)) => queue.initial_backlog,
+                (Some(Live::Work), Some(queue)) => {
+                    queue.work(first_sample(queue.capacity.signal).as_f64())
+                }
+                _ => Amount::ZERO,
+            };
+            input.signal.map_or(Amount::ZERO, first_sample) + live
+        };
+        self.inputs.iter().map(value).collect()
+    }
+}
