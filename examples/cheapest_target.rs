@@ -4,16 +4,17 @@
 
 use hpasim::{Scenario, Score};
 
+const TARGET: &str = "hpa.metrics[0].resource.target.averageUtilization";
+const MAX_OVERLOAD_SHARE: f64 = 0.001;
+
 fn main() -> hpasim::Result<()> {
-    let scenario = Scenario::open(std::env::args().nth(1).unwrap_or("scenarios/sweep".into()))?;
+    let path = std::env::args().nth(1).unwrap_or("scenarios/sweep".into());
+    let scenario = Scenario::open(path)?;
     for target in (20..=90).rev().step_by(5) {
-        let scores = scenario
-            .set("hpa.metrics[0].resource.target.averageUtilization", target)?
-            .scores();
-        if let (Some(..=0.001), Some(pod_hours)) = (
-            scores.get(Score::OverloadShare),
-            scores.get(Score::PodHours),
-        ) {
+        let scores = scenario.set(TARGET, target)?.scores();
+        let overload_share = scores.get(Score::OverloadShare);
+        if overload_share.is_some_and(|share| share <= MAX_OVERLOAD_SHARE) {
+            let pod_hours = scores.get(Score::PodHours).unwrap_or_default();
             println!("A target of {target}% meets it, at {pod_hours:.0} pod-hours.");
             return Ok(());
         }

@@ -50,6 +50,8 @@ pub use base::error::{Error, ErrorKind, Result};
 #[doc(hidden)]
 pub use cli::command_line;
 pub use library::{Configuration, Reconcile};
-pub use library::{bench, explain, lint, plan};
+pub use library::{bench, explain, lint, plan, tune};
+pub use note::{Note, Notes, StudyNote};
 pub use scenario::{Scenario, ScenarioBuilder};
 pub use sim::{Score, Scores};
+pub use study::confidence::Doubt;

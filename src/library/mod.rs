@@ -4,6 +4,7 @@ pub mod bench;
 pub mod explain;
 pub mod lint;
 pub mod plan;
+pub mod tune;
 
 use crate::autoscaler::{Simulator, Step};
 use crate::base::error::Result;
