@@ -48,10 +48,6 @@ pub fn cell(score: Score, scores: &Scores) -> Cell {
     }
 }
 
-pub fn to_json(scores: &Scores) -> Value {
-    serde_json::json!(scores)
-}
-
 /// Each objective that is missed, and by how much.
 pub fn misses(checks: impl IntoIterator<Item = Check>) -> String {
     let mut missed = Vec::new();
