@@ -5,14 +5,11 @@ use std::process::{Command, Stdio};
 
 use criterion::{Criterion, SamplingMode, Throughput, criterion_main};
 use hpasim::Scenario;
+use serde_json::{Value, json};
 
 fn example(name: &str) -> Scenario {
-    Scenario::open(
-        Path::new(env!("CARGO_MANIFEST_DIR"))
-            .join("scenarios")
-            .join(name),
-    )
-    .unwrap()
+    let scenarios = Path::new(env!("CARGO_MANIFEST_DIR")).join("scenarios");
+    Scenario::open(scenarios.join(name)).unwrap()
 }
 
 fn decisions(scenario: &Scenario) -> u64 {
@@ -51,11 +48,11 @@ fn replay(criterion: &mut Criterion) {
 }
 
 fn sweep(criterion: &mut Criterion) {
-    let (mut group, scenario) = (criterion.benchmark_group("sweep"), example("sweep"));
+    let scenario = example("sweep");
+    let configurations = scenario.sweep().unwrap().count() as u64;
+    let mut group = criterion.benchmark_group("sweep");
     group.sample_size(10).sampling_mode(SamplingMode::Flat);
-    group.throughput(Throughput::Elements(
-        decisions(&scenario) * scenario.sweep().unwrap().count() as u64,
-    ));
+    group.throughput(Throughput::Elements(decisions(&scenario) * configurations));
     for (name, threads) in [("one thread", 1), ("all threads", 0)] {
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(threads)
@@ -67,23 +64,36 @@ fn sweep(criterion: &mut Criterion) {
     }
 }
 
-/// The whole command, for 40 services, 14 days and 200 samples. Each sample counts once, though it is run several times.
+/// A service with a daily cycle and noise. Its number gives its seed and the hour of its peak.
+fn service(number: u64, duration_seconds: u64) -> Value {
+    let shapes = json!([
+        {"constant": 12},
+        {"daily": {"amplitude": 7, "peakHour": number % 24}},
+        {"noise": {"sigma": 0.5, "correlationSeconds": 600}},
+    ]);
+    json!({
+        "manifests": [concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios/fleet/k8s/web.yaml")],
+        "trace": {
+            "generate": {
+                "durationSeconds": duration_seconds,
+                "stepSeconds": 60,
+                "seed": number,
+                "series": {"cpu": shapes},
+            },
+        },
+    })
+}
+
+/// The whole command, for 40 services, 14 days and 200 samples. Each sample counts once, though it
+/// is run several times.
 fn plan(criterion: &mut Criterion) {
     const SERVICES: u64 = 40;
     const SECONDS: u64 = 14 * 86_400;
     let folder = tempfile::tempdir().unwrap();
-    for service in 0..SERVICES {
-        let scenario = format!(
-            "manifests: [{:?}]\ntrace: {{generate: {{durationSeconds: {SECONDS}, stepSeconds: 60, seed: {service}, series: {{cpu: [{{constant: 12}}, \
-             {{daily: {{amplitude: 7, peakHour: {}}}}}, {{noise: {{sigma: 0.5, correlationSeconds: 600}}}}]}}}}}}",
-            concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios/fleet/k8s/web.yaml"),
-            service % 24,
-        );
-        std::fs::write(
-            folder.path().join(format!("service-{service}.yaml")),
-            scenario,
-        )
-        .unwrap();
+    for number in 0..SERVICES {
+        let path = folder.path().join(format!("service-{number}.yaml"));
+        let scenario = serde_saphyr::to_string(&service(number, SECONDS)).unwrap();
+        std::fs::write(path, scenario).unwrap();
     }
     let mut command = Command::new(env!("CARGO_BIN_EXE_hpasim"));
     command

@@ -1,28 +1,33 @@
 //! `backtest`.
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 
 use crate::recorded::cases;
-use crate::support::{Desk, deployment, hpa, repo, rows};
+use crate::support::{Fixture, number, repo, rows};
 
-/// A recorded case without its start-up time and delay, and with the controller's decisions as `actual_replicas`.
-fn blinded(case: &std::path::Path) -> Desk {
-    let (desk, read) = (Desk::new(), |name: &str| {
-        std::fs::read_to_string(case.join(name)).unwrap()
-    });
+/// A recorded case without its start-up time and delay, and with the controller's decisions as
+/// `actual_replicas`.
+fn blinded(case: impl AsRef<Path>) -> Fixture {
+    let case = case.as_ref();
+    let read = |name: &str| std::fs::read_to_string(case.join(name)).unwrap();
+    let last_decision = rows(case.join("expected.csv")).pop().unwrap();
     let mut scenario: Value = serde_saphyr::from_str(&read("scenario.yaml")).unwrap();
-    (
-        scenario["pods"]["startupSeconds"],
-        scenario["metrics"]["delaySeconds"],
-    ) = (Value::Null, Value::Null);
-    let decisions = rows(case.join("expected.csv"));
-    let signals = json!({"actual_replicas": {"file": "expected.csv", "column": "desired"}});
-    scenario["trace"] = json!({"file": "trace.csv", "signals": signals, "to": decisions.last().unwrap()["elapsed_seconds"]});
-    desk.write("s.yaml", scenario.to_string());
-    ["manifest.yaml", "trace.csv", "expected.csv"]
-        .iter()
-        .for_each(|name| _ = desk.write(name, read(name)));
-    desk
+    scenario["pods"]["startupSeconds"] = Value::Null;
+    scenario["metrics"]["delaySeconds"] = Value::Null;
+    scenario["trace"] = json!({
+        "file": "trace.csv",
+        "signals": {"actual_replicas": {"file": "expected.csv", "column": "desired"}},
+        "to": last_decision["elapsed_seconds"],
+    });
+
+    let fixture = Fixture::new();
+    fixture.write("s.yaml", scenario.to_string());
+    for name in ["manifest.yaml", "trace.csv", "expected.csv"] {
+        fixture.write(name, read(name));
+    }
+    fixture
 }
 
 #[test]
@@ -35,56 +40,37 @@ fn a_fit_reproduces_recorded_cases() {
         "random-003",
         "random-011",
     ] {
-        let desk = blinded(repo(&format!("tests/data/recorded/1.34/{name}")).as_ref());
-        assert_eq!(
-            desk.json("backtest s.yaml --fit --out deep/out")["mean_absolute_error"],
-            0,
-            "{name}"
-        );
-        let again = desk.json("backtest deep/out/fitted.yaml");
-        assert_eq!(
-            ["mean_absolute_error", "within_one_share", "pod_hours_ratio"]
-                .map(|key| again[key].as_i64()),
-            [0, 1, 1].map(Some),
-            "{name}"
-        );
+        let fixture = blinded(repo(&format!("tests/data/recorded/1.34/{name}")));
+        let fitted = fixture.json("backtest s.yaml --fit --out deep/out");
+        assert_eq!(fitted["mean_absolute_error"], 0, "{name}");
+
+        let again = fixture.json("backtest deep/out/fitted.yaml");
+        assert_eq!(again["mean_absolute_error"], 0, "{name}");
+        assert_eq!(again["within_one_share"], 1, "{name}");
+        assert_eq!(again["pod_hours_ratio"], 1, "{name}");
     }
-    let unfitted =
-        blinded(repo("tests/data/recorded/1.34/stale-metrics").as_ref()).json("backtest s.yaml");
-    assert_ne!(unfitted["mean_absolute_error"], 0);
+    let unfitted = blinded(repo("tests/data/recorded/1.34/stale-metrics")).json("backtest s.yaml");
+    assert!(number(&unfitted["mean_absolute_error"]) > 0.0);
 }
 
 #[test]
 fn no_change_by_the_real_controller_is_called_foreign() {
     for case in cases() {
-        assert_eq!(
-            blinded(&case).json("backtest s.yaml")["foreign_changes"],
-            json!([]),
-            "{}",
-            case.display()
-        );
+        let summary = blinded(&case).json("backtest s.yaml");
+        assert_eq!(summary["foreign_changes"], json!([]), "{}", case.display());
     }
 }
 
 #[test]
 fn points_out_a_manual_scale_and_pods_at_their_limit() {
-    let counts = |time: i64| if (600..900).contains(&time) { 30 } else { 2 };
-    let trace: String = (0..=120)
-        .map(|index| {
-            format!(
-                "{},{},{}\n",
-                15 * index,
-                if (80..90).contains(&index) { 2 } else { 1 },
-                counts(15 * index)
-            )
-        })
-        .collect();
-    let desk = Desk::with(
-        &[hpa(json!({})), deployment()],
-        &format!("time,cpu,actual_replicas\n{trace}"),
-        json!({"pods": {"limits": {"cpu": 1}}}),
-    );
-    let summary = desk.json("backtest s.yaml");
+    let mut trace = "time,cpu,actual_replicas\n".to_owned();
+    for time in (0..=1800).step_by(15) {
+        let cores = if (1200..1350).contains(&time) { 2 } else { 1 };
+        let replicas = if (600..900).contains(&time) { 30 } else { 2 };
+        trace += &format!("{time},{cores},{replicas}\n");
+    }
+    let fixture = Fixture::with_hpa(json!({}), &trace, json!({"pods": {"limits": {"cpu": 1}}}));
+    let summary = fixture.json("backtest s.yaml");
     assert_eq!(
         summary["foreign_changes"],
         json!([{"elapsed_seconds": 600, "from": 2, "to": 30, "why": "the policies allow only 8"}])
@@ -93,20 +79,19 @@ fn points_out_a_manual_scale_and_pods_at_their_limit() {
         summary["at_limit"],
         json!([{"from_seconds": 1200, "to_seconds": 1350}])
     );
-    assert_eq!(
-        [
-            &summary["verdict"],
-            &summary["disagreements"][0]["from_seconds"]
-        ],
-        [&json!("poor"), &json!(600)]
-    );
-    desk.run("tune s.yaml")
+    assert_eq!(summary["verdict"], "poor");
+    assert_eq!(summary["disagreements"][0]["from_seconds"], 600);
+    fixture
+        .run("tune s.yaml")
         .says(0, &["Low confidence", "at their CPU limit"]);
-    desk.run("plan s.yaml --no-noise")
+    fixture
+        .run("plan s.yaml --no-noise")
         .says(0, &["Low confidence", "at their CPU limit"]);
-    desk.run("backtest s.yaml --scale actual_replicas=0 --set initialReplicas=2")
+    fixture
+        .run("backtest s.yaml --scale actual_replicas=0 --set initialReplicas=2")
         .says(2, &["is 0 throughout"]);
-    desk.write("t.csv", "time,cpu\n0,1\n60,1\n")
+    fixture
+        .write("t.csv", "time,cpu\n0,1\n60,1\n")
         .run("backtest s.yaml")
         .says(2, &["--signal actual_replicas=SERIES"]);
 }

@@ -2,101 +2,90 @@
 
 use serde_json::json;
 
-use crate::support::{Desk, cpu_metric, deployment, documents, hpa, number, trace};
+use crate::support::{Fixture, cpu_metric, deployment, documents, hpa, number, pods_metric, trace};
 
 #[test]
 fn the_references_on_a_case_worked_by_hand() {
-    let desk = Desk::with(
-        &[hpa(json!({"behavior": {}})), deployment()],
-        &trace("cpu", &[(0, 1.0), (300, 3.0), (600, 2.0), (900, 2.0)]),
-        json!({}),
-    );
-    let results = desk.json("bench m.yaml --scenario s.yaml")["results"].take();
-    let of = |name: &str, key: &str| {
-        number(
-            &results
-                .as_array()
-                .unwrap()
-                .iter()
-                .find(|own| own["candidate"] == name)
-                .unwrap()[key],
-        )
+    let load = trace("cpu", &[(0, 1.0), (300, 3.0), (600, 2.0), (900, 2.0)]);
+    let fixture = Fixture::with_hpa(json!({"behavior": {}}), &load, json!({}));
+    let summary = fixture.json("bench m.yaml --scenario s.yaml");
+    let results = summary["results"].as_array().unwrap();
+    let result_of = |candidate: &str| {
+        results
+            .iter()
+            .find(|result| result["candidate"] == candidate)
+            .unwrap()
     };
+
+    let optimum = result_of("clairvoyant optimum");
     assert_eq!(
-        of("clairvoyant optimum", "pod_hours"),
+        optimum["pod_hours"],
         (255.0 + 3.0 * 345.0 + 2.0 * 300.0) / 3600.0
     );
-    assert_eq!(
-        [
-            of("clairvoyant optimum", "overload_seconds"),
-            of("fixed for the peak", "pod_hours")
-        ],
-        [0.0, 0.75]
-    );
-    assert_eq!(
-        [
-            of("m", "under_provisioning_timeshare"),
-            of("m", "under_provisioning_accuracy")
-        ],
-        [0.05, 15.0 / 900.0]
-    );
-    assert_eq!(
-        [
-            of("m", "scale_events"),
-            of("default behavior", "scale_events")
-        ],
-        [2.0, 3.0]
-    );
+    assert_eq!(optimum["overload_seconds"], 0.0);
+    assert_eq!(result_of("fixed for the peak")["pod_hours"], 0.75);
+    assert_eq!(result_of("default behavior")["scale_events"], 3.0);
+
+    let manifest = result_of("m");
+    assert_eq!(manifest["under_provisioning_timeshare"], 0.05);
+    assert_eq!(manifest["under_provisioning_accuracy"], 15.0 / 900.0);
+    assert_eq!(manifest["scale_events"], 2.0);
 }
 
 #[test]
 fn a_baseline_gates_a_change_on_the_same_load() {
-    let desk = Desk::with(&[hpa(json!({})), deployment()], "", json!({}));
-    desk.run("bench m.yaml --out saved")
+    let fixture = Fixture::with_hpa(json!({}), "", json!({}));
+    fixture
+        .run("bench m.yaml --out saved")
         .says(0, &["10 workloads", "peaks at 50 full pods"]);
     let gate = |spec| {
-        desk.write("m.yaml", documents(&[hpa(spec), deployment()]))
+        fixture
+            .write("m.yaml", documents(&[hpa(spec), deployment()]))
             .run("bench m.yaml --baseline saved/summary.json")
     };
     gate(json!({})).says(0, &["No regression"]);
     gate(json!({"metrics": [cpu_metric(90)]})).says(1, &["overload_seconds"]);
     gate(json!({"maxReplicas": 30})).says(1, &["peaks at 50 full pods, as in the baseline"]);
-    desk.run("bench m.yaml --baseline saved/summary.json --out saved")
+    fixture
+        .run("bench m.yaml --baseline saved/summary.json --out saved")
         .says(2, &["is an input"]);
-    desk.run("bench m.yaml --threshold 5")
+    fixture
+        .run("bench m.yaml --threshold 5")
         .says(2, &["write 5%"]);
-    desk.run("bench m.yaml --baseline saved/bench.csv")
+    fixture
+        .run("bench m.yaml --baseline saved/bench.csv")
         .says(2, &["not a saved benchmark"]);
 }
 
 /// The saved file is of format 1 and suite 1, and must give this verdict in every later release.
 #[test]
 fn a_released_baseline_still_matches_exactly() {
-    let summary = Desk::new().json(
+    let summary = Fixture::new().json(
         "bench @scenarios/recipes/eager.yaml --baseline @tests/data/baseline-1.json --threshold 0",
     );
     let saved: serde_json::Value =
         serde_json::from_str(include_str!("../data/baseline-1.json")).unwrap();
     assert_eq!(summary["regressions"], json!([]));
     assert_eq!(
-        summary["results"][1]["pod_hours"],
-        saved["results"][1]["pod_hours"]
+        number(&summary["results"][1]["pod_hours"]),
+        number(&saved["results"][1]["pod_hours"])
     );
 }
 
 #[test]
 fn the_suite_feeds_other_metrics_and_scaled_objects() {
-    let pods = json!({"type": "Pods", "pods": {"metric": {"name": "rps"}, "target": {"type": "AverageValue", "averageValue": 70}}});
-    let desk = Desk::with(&[hpa(json!({"metrics": [pods]}))], "", json!({}));
-    desk.write(
+    let on_rps = hpa(json!({"metrics": [pods_metric("rps", 70)]}));
+    let fixture = Fixture::with(&[on_rps], "", json!({}));
+    fixture.write(
         "cpu.yaml",
         documents(&[hpa(json!({"metrics": [cpu_metric(70)]}))]),
     );
-    let ranking = desk.json("bench m.yaml cpu.yaml")["ranking"].take();
+    let ranking = fixture.json("bench m.yaml cpu.yaml")["ranking"].take();
     assert!(
         (number(&ranking[0]["score"]) - number(&ranking[1]["score"])).abs() < 0.1,
         "{ranking}"
     );
-    desk.run("bench @scenarios/kafka/manifest.yaml")
+    fixture
+        .run("bench @scenarios/kafka/manifest.yaml")
         .says(0, &["ranks first"]);
 }

@@ -1,4 +1,5 @@
-//! The tests of the binary and of the library's public interface, as one program so that they link once.
+//! The tests of the binary and of the library's public interface, as one program so that they link
+//! once.
 
 mod admission;
 mod backtest;

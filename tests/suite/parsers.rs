@@ -1,11 +1,12 @@
 //! Damaged input gives a result or an error, and never a panic.
 
-use hpasim::Scenario;
+use hpasim::{Scenario, Score};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
+use serde_json::json;
 
 use crate::exports::SAME_TWO_SAMPLES;
-use crate::support::{Desk, repo, seeded};
+use crate::support::{Fixture, repo, seeded};
 
 const PIECES: &[&str] = &[
     "",
@@ -42,67 +43,81 @@ const PIECES: &[&str] = &[
     "/",
 ];
 
-type Damage = Vec<(Index, &'static str, bool)>;
-
-fn damage() -> impl Strategy<Value = Damage> {
-    prop::collection::vec(
-        (any::<Index>(), select(PIECES), prop::bool::weighted(0.7)),
-        1..3,
-    )
+/// One part of a text, replaced by a piece.
+#[derive(Debug)]
+struct Damage {
+    place: Index,
+    piece: &'static str,
+    /// Replacing a whole number, not one character, gets past the syntax to the checks behind it.
+    replaces_number: bool,
 }
 
-/// Mostly in place of a whole number, which gets past the syntax to the checks behind it.
-fn damaged(text: &str, damage: &Damage) -> String {
-    let (number, any) = (
-        regex_lite::Regex::new("[0-9.]+").unwrap(),
-        regex_lite::Regex::new("(?s).").unwrap(),
-    );
-    damage
-        .iter()
-        .fold(text.to_owned(), |mut text, (index, piece, takes_number)| {
-            let places: Vec<_> = if *takes_number { &number } else { &any }
-                .find_iter(&text)
-                .map(|found| found.range())
-                .collect();
-            text.replace_range(index.get(&places).clone(), piece);
-            text
-        })
-}
-
-fn survives(scenario: hpasim::Result<Scenario>) -> bool {
-    scenario.map_or_else(
-        |error| !error.to_string().is_empty(),
-        |scenario| {
-            scenario
-                .scores()
-                .iter()
-                .all(|(_, value)| value.is_finite() && value >= 0.0)
+fn damages() -> impl Strategy<Value = Vec<Damage>> {
+    let damage = (any::<Index>(), select(PIECES), prop::bool::weighted(0.7)).prop_map(
+        |(place, piece, replaces_number)| Damage {
+            place,
+            piece,
+            replaces_number,
         },
-    )
+    );
+    prop::collection::vec(damage, 1..3)
+}
+
+fn damaged(text: &str, damages: &[Damage]) -> String {
+    let mut text = text.to_owned();
+    for damage in damages {
+        let pattern = if damage.replaces_number {
+            "[0-9.]+"
+        } else {
+            "(?s)."
+        };
+        let pattern = regex_lite::Regex::new(pattern).unwrap();
+        let places: Vec<_> = pattern
+            .find_iter(&text)
+            .map(|found| found.range())
+            .collect();
+        text.replace_range(damage.place.get(&places).clone(), damage.piece);
+    }
+    text
+}
+
+fn gives_scores_or_an_error(scenario: hpasim::Result<Scenario>) -> bool {
+    match scenario {
+        Ok(scenario) => {
+            let scores = scenario.scores();
+            let is_sound = |value: f64| value.is_finite() && value >= 0.0;
+            scores.get(Score::PodHours).is_some() && scores.iter().all(|(_, value)| is_sound(value))
+        }
+        Err(error) => !error.to_string().is_empty(),
+    }
 }
 
 proptest! {
     #![proptest_config(seeded(600))]
 
     #[test]
-    fn traces(text in select(&SAME_TWO_SAMPLES[..]), damage in damage()) {
-        let desk = Desk::new();
-        let scenario = format!("manifests: [{:?}]\ntrace: {{file: t, signals: {{cpu: '*'}}, to: 1h}}", repo("scenarios/flapping/manifest.yaml"));
-        desk.write("t", damaged(text, &damage)).write("s.yaml", scenario);
-        prop_assert!(survives(Scenario::open(desk.path("s.yaml"))));
+    fn traces(text in select(&SAME_TWO_SAMPLES[..]), damages in damages()) {
+        let fixture = Fixture::new();
+        let scenario = json!({
+            "manifests": [repo("scenarios/flapping/manifest.yaml")],
+            "trace": {"file": "t", "signals": {"cpu": "*"}, "to": "1h"},
+        });
+        fixture.write("t", damaged(text, &damages));
+        fixture.write("s.yaml", scenario.to_string());
+        prop_assert!(gives_scores_or_an_error(Scenario::open(fixture.path("s.yaml"))));
     }
 
     #[test]
     fn manifests_and_scenarios(
         name in select(&["flash-sale", "jvm", "kafka", "scale-to-zero", "sidecar", "flapping"][..]),
         target in select(&["manifest.yaml", "scenario.yaml"][..]),
-        damage in damage(),
+        damages in damages(),
     ) {
-        let desk = Desk::new();
+        let fixture = Fixture::new();
         for file in ["manifest.yaml", "scenario.yaml"] {
             let text = std::fs::read_to_string(repo(&format!("scenarios/{name}/{file}"))).unwrap();
-            desk.write(file, if file == target { damaged(&text, &damage) } else { text });
+            fixture.write(file, if file == target { damaged(&text, &damages) } else { text });
         }
-        prop_assert!(survives(Scenario::open(desk.path("scenario.yaml"))));
+        prop_assert!(gives_scores_or_an_error(Scenario::open(fixture.path("scenario.yaml"))));
     }
 }

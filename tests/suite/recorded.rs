@@ -1,10 +1,12 @@
 //! Against every decision that the real kube-controller-manager made.
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use hpasim::Scenario;
+use serde_json::Value;
 
-use crate::support::{Desk, repo, rows};
+use crate::support::{Fixture, Outcome, Row, repo, rows};
 
 pub fn cases() -> Vec<PathBuf> {
     let inside = |folder: PathBuf| {
@@ -20,25 +22,36 @@ pub fn cases() -> Vec<PathBuf> {
     cases
 }
 
+/// What the real controller decided, in the columns that `timeline.csv` also has.
+fn decisions(case: &Path) -> Vec<Row> {
+    let mut decisions = rows(case.join("expected.csv"));
+    for decision in &mut decisions {
+        decision.remove("observed");
+    }
+    decisions
+}
+
+/// A JSON value as a CSV file writes it.
+fn as_cell(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}
+
 #[test]
 fn the_timeline_equals_each_recording() {
-    let desk = Desk::new();
     for case in cases() {
-        desk.command("run --out out").arg(&case).assert().success();
-        let (expected, timeline) = (
-            rows(case.join("expected.csv")),
-            desk.rows("out/timeline.csv"),
-        );
-        assert!(timeline.len() >= expected.len());
-        for (real, ours) in expected.iter().zip(&timeline) {
-            for (column, value) in real.iter().filter(|(column, _)| *column != "observed") {
-                assert_eq!(
-                    &ours[column],
-                    value,
-                    "{}: {column} at {} s",
-                    case.display(),
-                    real["elapsed_seconds"]
-                );
+        let fixture = Fixture::new();
+        Outcome::of(fixture.command("run --out out").arg(&case)).says(0, &[]);
+        let timeline = fixture.rows("out/timeline.csv");
+        let decisions = decisions(&case);
+        assert!(timeline.len() >= decisions.len());
+        for (real, simulated) in decisions.iter().zip(&timeline) {
+            let time = &real["elapsed_seconds"];
+            for (column, value) in real {
+                assert_eq!(&simulated[column], value, "{case:?}: {column} at {time} s");
             }
         }
     }
@@ -59,41 +72,26 @@ fn the_fast_engine_scores_each_recording_like_the_plain_one() {
 
 #[test]
 fn explain_agrees_with_each_recording() {
-    let desk = Desk::new();
+    let fixture = Fixture::new();
     for case in cases() {
-        let mut kinds = std::collections::BTreeSet::new();
-        // One decision of each kind that the case has, which is where an explanation could go wrong.
-        let expected = rows(case.join("expected.csv")).into_iter();
-        for real in expected.filter(|row| {
-            kinds.insert(
-                ["able_to_scale", "scaling_active", "scaling_limited"]
-                    .map(|column| row[column].clone()),
-            )
-        }) {
-            let output = desk
-                .command("explain --json --at")
-                .arg(&real["elapsed_seconds"])
-                .arg(&case)
-                .output()
-                .unwrap();
-            let ours: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
-            for (column, value) in real.iter().filter(|(column, _)| *column != "observed") {
-                assert_eq!(
-                    &ours[column]
-                        .to_string()
-                        .replace('"', "")
-                        .replace("null", ""),
-                    value,
-                    "{}: {ours}",
-                    case.display()
-                );
+        // One decision of each kind in the case, which is where an explanation could go wrong.
+        let mut kinds = BTreeSet::new();
+        for real in decisions(&case) {
+            let conditions = ["able_to_scale", "scaling_active", "scaling_limited"];
+            let is_new_kind = kinds.insert(conditions.map(|column| real[column].clone()));
+            if !is_new_kind {
+                continue;
             }
-            let outcome = ours["outcome"].as_str().unwrap();
-            assert!(
-                outcome.ends_with(&format!("to {}", real["desired"]))
-                    || outcome.contains(&format!("keeps {} ", real["desired"])),
-                "{outcome}"
-            );
+            let line = format!("explain --json --at {}", real["elapsed_seconds"]);
+            let explanation = Outcome::of(fixture.command(&line).arg(&case)).json();
+            for (column, value) in &real {
+                let explained = explanation.get(column).map(as_cell);
+                assert_eq!(explained.as_ref(), Some(value), "{case:?}: {explanation}");
+            }
+            let outcome = explanation["outcome"].as_str().unwrap();
+            let scales = outcome.ends_with(&format!("to {}", real["desired"]));
+            let keeps = outcome.contains(&format!("keeps {} ", real["desired"]));
+            assert!(scales || keeps, "{outcome}");
         }
     }
 }

@@ -2,68 +2,57 @@
 
 use hpasim::{Scenario, Score};
 
-use crate::support::{Desk, repo};
+use crate::support::{Fixture, container_cpu_metric, repo};
 
 fn score(name: &str, changes: &[(&str, &str)], score: Score) -> f64 {
-    let scenario = Scenario::open(repo(&format!("scenarios/{name}"))).unwrap();
-    changes
-        .iter()
-        .fold(scenario, |scenario, (path, value)| {
-            scenario.set(path, value).unwrap()
-        })
-        .scores()
-        .get(score)
-        .unwrap()
+    let mut scenario = Scenario::open(repo(&format!("scenarios/{name}"))).unwrap();
+    for (path, value) in changes {
+        scenario = scenario.set(path, value).unwrap();
+    }
+    scenario.scores().get(score).unwrap()
 }
 
 #[test]
 fn every_scenario_runs_without_a_warning() {
-    let outcome = Desk::new().run("run --all @scenarios");
+    let outcome = Fixture::new().run("run --all @scenarios");
     // The sweep's own settings miss its objective, which is why it sweeps.
     outcome.says(1, &["Took 13 autoscalers, 1 missed"]);
-    assert_eq!(outcome.err, "");
+    assert_eq!(outcome.stderr, "");
 }
 
 #[test]
 fn warm_up_causes_a_storm_that_a_window_cures() {
     assert_eq!(score("jvm", &[], Score::PeakReplicas), 60.0);
-    assert!(
-        score(
-            "jvm",
-            &[("pods.containers.app.warmupSeconds", "0")],
-            Score::PeakReplicas
-        ) < 10.0
-    );
+    let no_warm_up = [("pods.containers.app.warmupSeconds", "0")];
+    assert!(score("jvm", &no_warm_up, Score::PeakReplicas) < 10.0);
     assert!(score("jvm/cured.yaml", &[], Score::PeakReplicas) < 10.0);
     assert_eq!(
-        Desk::new().json("explain @scenarios/jvm")["waste"][0]["cause"],
+        Fixture::new().json("explain @scenarios/jvm")["waste"][0]["cause"],
         "warm_up"
     );
 }
 
 #[test]
-fn the_other_cures_work() {
+fn a_longer_window_cures_flapping() {
     let window = [("hpa.behavior.scaleDown.stabilizationWindowSeconds", "600")];
-    assert!(
-        4.0 * score("flapping", &window, Score::Reversals)
-            < score("flapping", &[], Score::Reversals)
-    );
-    let own = "{type: ContainerResource, containerResource: {name: cpu, container: app, target: {type: Utilization, averageUtilization: 70}}}";
-    assert_eq!(
-        score(
-            "sidecar",
-            &[("hpa.metrics[0]", own)],
-            Score::OverloadSeconds
-        ),
-        0.0
-    );
-    assert!(
-        score(
-            "flash-sale",
-            &[("pods.limits.cpu", "4")],
-            Score::OverloadSeconds
-        ) < score("flash-sale", &[], Score::OverloadSeconds)
-    );
+    let before = score("flapping", &[], Score::Reversals);
+    let after = score("flapping", &window, Score::Reversals);
+    assert!(4.0 * after < before);
+}
+
+#[test]
+fn a_container_metric_cures_the_sidecars_dilution() {
+    let metric = container_cpu_metric(70).to_string();
+    let changes = [("hpa.metrics[0]", metric.as_str())];
+    assert_eq!(score("sidecar", &changes, Score::OverloadSeconds), 0.0);
+}
+
+#[test]
+fn a_higher_limit_shortens_the_flash_sales_overload() {
+    let limit = [("pods.limits.cpu", "4")];
+    let before = score("flash-sale", &[], Score::OverloadSeconds);
+    let after = score("flash-sale", &limit, Score::OverloadSeconds);
+    assert!(after < before);
 }
 
 #[test]
@@ -76,8 +65,9 @@ fn the_recipes_are_ranked() {
         "small-steps",
     ]
     .map(|name| format!("@scenarios/recipes/{name}.yaml"));
-    let desk = Desk::new();
-    desk.run(&format!("bench {}", recipes.join(" ")))
+    let fixture = Fixture::new();
+    fixture
+        .run(&format!("bench {}", recipes.join(" ")))
         .says(0, &["eager ranks first"]);
-    assert_eq!(desk.rows("results/bench/bench.csv").len(), (5 + 3) * 10);
+    assert_eq!(fixture.rows("results/bench/bench.csv").len(), (5 + 3) * 10);
 }

@@ -2,115 +2,120 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Desk, cpu_metric, deployment, documents, hpa, number, trace};
+use crate::support::{
+    Fixture, cpu_metric, deployment, documents, external_metric, hpa, number, trace,
+};
 
 fn steady() -> String {
     trace("cpu", &[(0, 8.0), (3000, 8.0), (6000, 8.0)])
 }
 
 /// What `tune` makes of this manifest when it may only take these values.
-fn rewritten(manifest: &str, sweep: Value) -> Desk {
-    let desk = Desk::with(
+fn rewritten(manifest: &str, sweep: Value) -> Fixture {
+    let fixture = Fixture::with(
         &[deployment()],
         &steady(),
         json!({"manifests": ["hpa.yaml", "m.yaml"], "sweep": sweep}),
     );
-    assert_eq!(
-        desk.write("hpa.yaml", manifest).json("tune s.yaml --out o")["verdict"],
-        "change"
-    );
-    desk.run("lint o/recommended.yaml").says(0, &[]);
-    desk
+    fixture.write("hpa.yaml", manifest);
+    assert_eq!(fixture.json("tune s.yaml --out o")["verdict"], "change");
+    fixture.run("lint o/recommended.yaml").says(0, &[]);
+    fixture
 }
 
 const TARGET: &str = "hpa.metrics[0].resource.target.averageUtilization";
 const WINDOW: &str = "hpa.behavior.scaleDown.stabilizationWindowSeconds";
-const V1: &str = "# mine\napiVersion: autoscaling/v1\nkind: HorizontalPodAutoscaler\nmetadata: {name: web}\nspec:\n  \
-    scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}\n  maxReplicas: 50  # quota\n  targetCPUUtilizationPercentage: 40\n\
-    ---\n# other\nkind: Service\nmetadata:   {name: web}\n";
+const V1: &str = "\
+# mine
+apiVersion: autoscaling/v1
+kind: HorizontalPodAutoscaler
+metadata: {name: web}
+spec:
+  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
+  maxReplicas: 50  # quota
+  targetCPUUtilizationPercentage: 40
+---
+# other
+kind: Service
+metadata:   {name: web}
+";
+const ANCHORED: &str = "\
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata: {name: &app web}
+spec:
+  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: *app}
+  maxReplicas: 50
+  behavior:
+    scaleUp: &both {stabilizationWindowSeconds: 30}
+    scaleDown: *both
+";
+
+/// The spec in `o/recommended.yaml`, as the API server would store it.
+fn recommended_spec(fixture: &Fixture) -> Value {
+    fixture.json("lint o/recommended.yaml")["autoscalers"][0]["spec"].take()
+}
 
 #[test]
 fn the_recommendation_is_cheaper_and_holds_on_days_it_has_not_seen() {
-    let desk = Desk::new();
-    let summary = desk.json("tune @scenarios/daily-cycle --to 4d --out o");
+    let fixture = Fixture::new();
+    let summary = fixture.json("tune @scenarios/daily-cycle --to 4d --out o");
+    assert_eq!(summary["verdict"], "change");
+    assert_eq!(summary["confidence"], "normal");
+    assert_eq!(summary["held_out"]["is_independent"], true);
+
+    let before = fixture.json("run @scenarios/daily-cycle --from 4d");
+    let after = fixture.json("run @scenarios/daily-cycle --from 4d -f o/recommended.yaml");
+    assert_eq!(after["meets_objectives"], true);
+    assert!(number(&after["pod_hours"]) < 0.7 * number(&before["pod_hours"]));
+
+    let replayed = fixture.json("run @scenarios/daily-cycle --to 4d -f o/recommended.yaml");
     assert_eq!(
-        [
-            &summary["verdict"],
-            &summary["confidence"],
-            &summary["held_out"]["is_independent"]
-        ],
-        [&json!("change"), &json!("normal"), &json!(true)]
+        number(&replayed["pod_hours"]),
+        number(&summary["after"]["pod_hours"])
     );
-    let [before, after] = ["", " -f o/recommended.yaml"]
-        .map(|flag| desk.json(&format!("run @scenarios/daily-cycle --from 4d{flag}")));
-    assert!(
-        after["meets_objectives"] == true
-            && number(&after["pod_hours"]) < 0.7 * number(&before["pod_hours"])
-    );
-    assert_eq!(
-        desk.json("run @scenarios/daily-cycle --to 4d -f o/recommended.yaml")["pod_hours"],
-        summary["after"]["pod_hours"]
-    );
-    assert!(
-        desk.read("o/recommended.yaml")
-            .contains("  # chosen on launch day")
-    );
+    let manifest = fixture.read("o/recommended.yaml");
+    assert!(manifest.contains("  # chosen on launch day"));
 }
 
 #[test]
 fn unasked_it_keeps_two_replicas_and_two_minutes() {
-    let load = trace(
-        "cpu",
-        &(0..400)
-            .map(|index| (60 * index, if index % 40 < 20 { 0.1 } else { 0.9 }))
-            .collect::<Vec<_>>(),
-    );
-    let summary = Desk::with(
-        &[
-            hpa(json!({"minReplicas": 6, "metrics": [cpu_metric(20)]})),
-            deployment(),
-        ],
-        &load,
-        json!({}),
-    )
-    .json("tune s.yaml");
+    // Fewer replicas would serve the quiet stretches, and a shorter window would be cheaper.
+    let cores = |minute| if minute % 40 < 20 { 0.1 } else { 8.0 };
+    let samples: Vec<_> = (0..400)
+        .map(|minute| (60 * minute, cores(minute)))
+        .collect();
+    let spec = json!({"minReplicas": 6, "metrics": [cpu_metric(20)]});
+    let settings = json!({"objectives": {"overload_share": 0.1}});
+    let fixture = Fixture::with_hpa(spec, &trace("cpu", &samples), settings);
+    let summary = fixture.json("tune s.yaml --out o");
     assert_eq!(summary["changes"]["hpa.minReplicas"], 2);
-    assert!(
-        summary["changes"][WINDOW]
-            .as_i64()
-            .is_none_or(|window| window >= 120)
-    );
-    assert_eq!(
-        [
-            &summary["confidence"],
-            &summary["changes"]["hpa.maxReplicas"]
-        ],
-        [&json!("low"), &Value::Null]
-    );
+    assert_eq!(summary["changes"][WINDOW], 120);
+    assert_eq!(summary["confidence"], "low");
+    assert_eq!(recommended_spec(&fixture)["maxReplicas"], 100);
 }
 
 #[test]
 fn keeps_what_cannot_be_bettered_and_still_writes_the_manifest() {
-    let desk = Desk::with(
-        &[hpa(json!({"minReplicas": 2})), deployment()],
+    let fixture = Fixture::with_hpa(
+        json!({"minReplicas": 2}),
         &trace("cpu", &[(0, 0.5), (6000, 0.5)]),
         json!({}),
     );
-    desk.run("tune s.yaml --out o")
+    fixture
+        .run("tune s.yaml --out o")
         .says(0, &["Keep what you have"]);
-    assert_eq!(desk.read("o/recommended.yaml"), desk.read("m.yaml"));
+    assert_eq!(fixture.read("o/recommended.yaml"), fixture.read("m.yaml"));
 }
 
 #[test]
 fn raises_the_maximum_only_when_that_is_what_misses() {
-    let desk = Desk::with(
-        &[hpa(json!({"maxReplicas": 5})), deployment()],
-        &steady(),
-        json!({}),
-    );
-    desk.run("tune s.yaml")
+    let fixture = Fixture::with_hpa(json!({"maxReplicas": 5}), &steady(), json!({}));
+    fixture
+        .run("tune s.yaml")
         .says(0, &["maxReplicas is raised from 5 to 10"]);
-    desk.run(r"tune s.yaml --set sweep.hpa\.minReplicas=[2,5]")
+    fixture
+        .run(r"tune s.yaml --set sweep.hpa\.minReplicas=[2,5]")
         .says(
             1,
             &[
@@ -123,11 +128,12 @@ fn raises_the_maximum_only_when_that_is_what_misses() {
 #[test]
 fn falls_back_when_the_held_out_stretch_misses() {
     let load = trace("cpu", &[(0, 8.0), (9000, 9.9), (10_000, 9.9)]);
-    let desk = Desk::with(&[hpa(json!({})), deployment()], &load, json!({}));
-    desk.run("tune s.yaml --out o")
+    let fixture = Fixture::with_hpa(json!({}), &load, json!({}));
+    fixture
+        .run("tune s.yaml --out o")
         .says(0, &["which missed there", "no longer an independent test"]);
     assert_eq!(
-        desk.json("run s.yaml -f o/recommended.yaml")["overload_seconds"],
+        fixture.json("run s.yaml -f o/recommended.yaml")["overload_seconds"],
         0
     );
 }
@@ -135,14 +141,11 @@ fn falls_back_when_the_held_out_stretch_misses() {
 #[test]
 fn never_recommends_a_field_that_the_release_drops() {
     let sweep = json!({TARGET: [80], "hpa.behavior.scaleDown.tolerance": ["10m"]});
-    let desk = Desk::with(
-        &[hpa(json!({})), deployment()],
-        &steady(),
-        json!({"sweep": sweep}),
-    );
-    assert_eq!(desk.json("tune s.yaml")["changes"], json!({TARGET: 80}));
+    let fixture = Fixture::with_hpa(json!({}), &steady(), json!({"sweep": sweep}));
+    assert_eq!(fixture.json("tune s.yaml")["changes"], json!({TARGET: 80}));
+    let on_1_35 = fixture.json("tune s.yaml --set controller.version=1.35");
     assert_eq!(
-        desk.json("tune s.yaml --set controller.version=1.35")["changes"]["hpa.behavior.scaleDown.tolerance"],
+        on_1_35["changes"]["hpa.behavior.scaleDown.tolerance"],
         "10m"
     );
 }
@@ -158,71 +161,60 @@ fn v1_stays_v1_unless_it_cannot_hold_the_settings() {
         rewritten(&crlf, json!({TARGET: [80]})).read("o/recommended.yaml"),
         crlf.replace(": 40", ": 80")
     );
-    let desk = rewritten(V1, json!({TARGET: [80], WINDOW: [600]}));
-    let text = desk.read("o/recommended.yaml");
+    let fixture = rewritten(V1, json!({TARGET: [80], WINDOW: [600]}));
+    let text = fixture.read("o/recommended.yaml");
     assert!(
-        text.starts_with("# mine\napiVersion: autoscaling/v2\n")
-            && text.contains("maxReplicas: 50  # quota"),
+        text.starts_with("# mine\napiVersion: autoscaling/v2\n"),
         "{text}"
     );
+    assert!(text.contains("maxReplicas: 50  # quota"), "{text}");
     assert!(
         text.ends_with("---\n# other\nkind: Service\nmetadata:   {name: web}\n"),
         "{text}"
     );
-    assert_eq!(
-        desk.json("lint o/recommended.yaml")["autoscalers"][0]["spec"]["behavior"]["scaleDown"]["stabilizationWindowSeconds"],
-        600
+    let scale_down = &recommended_spec(&fixture)["behavior"]["scaleDown"];
+    assert_eq!(scale_down["stabilizationWindowSeconds"], 600);
+    assert!(
+        fixture
+            .read("o/patch.yaml")
+            .contains("averageUtilization: 80")
     );
-    assert!(desk.read("o/patch.yaml").contains("averageUtilization: 80"));
 }
 
 #[test]
 fn lists_json_flow_style_and_anchors_are_written_back() {
     let object = hpa(json!({}));
-    let anchored = "apiVersion: autoscaling/v2\nkind: HorizontalPodAutoscaler\nmetadata: {name: &app web}\nspec:\n  \
-        scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: *app}\n  maxReplicas: 50\n  behavior:\n    \
-        scaleUp: &both {stabilizationWindowSeconds: 30}\n    scaleDown: *both\n";
     let list = json!({"apiVersion": "v1", "kind": "List", "items": [object]});
-    for manifest in [
-        format!("{list:#}"),
-        serde_saphyr::to_string(&list).unwrap(),
-        documents(&[object]),
-        anchored.to_owned(),
+    for (manifest, up_window) in [
+        (format!("{list:#}"), 0),
+        (serde_saphyr::to_string(&list).unwrap(), 0),
+        (documents(&[object]), 0),
+        (ANCHORED.to_owned(), 30),
     ] {
-        let desk = rewritten(
-            &manifest,
-            json!({TARGET: [90], WINDOW: [600], "hpa.minReplicas": [2]}),
-        );
-        let mut spec = desk.json("lint o/recommended.yaml")["autoscalers"][0]["spec"].take();
-        assert_eq!(
-            [
-                spec["metrics"][0].take(),
-                spec["behavior"]["scaleDown"]["stabilizationWindowSeconds"].take()
-            ],
-            [cpu_metric(90), json!(600)]
-        );
-        assert_ne!(
-            spec["behavior"]["scaleUp"]["stabilizationWindowSeconds"],
-            600
-        );
+        let sweep = json!({TARGET: [90], WINDOW: [600], "hpa.minReplicas": [2]});
+        let spec = recommended_spec(&rewritten(&manifest, sweep));
+        assert_eq!(spec["metrics"][0], cpu_metric(90));
+        let window = |direction: &str| &spec["behavior"][direction]["stabilizationWindowSeconds"];
+        assert_eq!(window("scaleDown"), 600);
+        assert_eq!(window("scaleUp"), up_window);
     }
 }
 
 #[test]
 fn a_metric_that_was_left_out_is_not_deleted() {
-    let jobs = |name: &str| json!({"type": "External", "external": {"metric": {"name": name}, "target": {"type": "Value", "value": "1"}}});
-    let desk = Desk::with(
-        &[
-            hpa(json!({"metrics": [jobs("a"), jobs("b"), cpu_metric(50)]})),
-            deployment(),
-        ],
+    let jobs = |name: &str| external_metric(name, json!({"type": "Value", "value": "1"}));
+    let fixture = Fixture::with_hpa(
+        json!({"metrics": [jobs("a"), jobs("b"), cpu_metric(50)]}),
         &steady(),
         json!({"sweep": {TARGET: [90]}}),
     );
-    desk.run("tune s.yaml --set hpa.metrics[0]=null")
+    fixture
+        .run("tune s.yaml --set hpa.metrics[0]=null")
         .says(2, &["the signal `b`"]);
-    let outcome =
-        desk.run("tune s.yaml --set hpa.metrics[0]=null --set hpa.metrics[1]=null --set hpa.maxReplicas=70 --out o");
+    let outcome = fixture.run(
+        "tune s.yaml --set hpa.metrics[0]=null --set hpa.metrics[1]=null \
+         --set hpa.maxReplicas=70 --out o",
+    );
     outcome.says(
         0,
         &[
@@ -230,35 +222,40 @@ fn a_metric_that_was_left_out_is_not_deleted() {
             "also holds your own overrides of hpa.maxReplicas",
         ],
     );
-    let spec = desk.json("lint o/recommended.yaml")["autoscalers"][0]["spec"].take();
+    let spec = recommended_spec(&fixture);
     assert_eq!(
-        [&spec["metrics"], &spec["maxReplicas"]],
-        [&json!([jobs("a"), jobs("b"), cpu_metric(90)]), &json!(70)]
+        spec["metrics"],
+        json!([jobs("a"), jobs("b"), cpu_metric(90)])
     );
+    assert_eq!(spec["maxReplicas"], 70);
 }
 
 #[test]
 fn says_what_is_doubtful_about_its_answer_and_withdraws_an_old_one() {
-    let desk = Desk::with(
-        &[hpa(json!({})), deployment()],
+    let fixture = Fixture::with_hpa(
+        json!({}),
         &steady(),
         json!({"pods": {"limits": {"cpu": 1}}}),
     );
-    desk.run("tune s.yaml --out o")
+    fixture
+        .run("tune s.yaml --out o")
         .says(0, &["lint will warn of slow-target"]);
-    desk.run("tune s.yaml --out o --scale cpu=1000")
+    fixture
+        .run("tune s.yaml --out o --scale cpu=1000")
         .says(0, &["not percent or millicores"]);
-    desk.run("tune s.yaml --out o --set objectives.pod_hours=1")
+    let answers = ["o/recommended.yaml", "o/patch.yaml"].map(|name| fixture.path(name));
+    assert!(answers.iter().all(|path| path.exists()));
+    fixture
+        .run("tune s.yaml --out o --set objectives.pod_hours=1")
         .says(1, &[]);
-    assert!(!desk.path("o/recommended.yaml").exists() && !desk.path("o/patch.yaml").exists());
-    desk.run("tune s.yaml --to 60").says(2, &["too short"]);
+    assert!(!answers.iter().any(|path| path.exists()));
+    fixture.run("tune s.yaml --to 60").says(2, &["too short"]);
 }
 
 #[test]
 fn its_own_results_are_not_read_as_manifests() {
-    let desk = Desk::with(&[hpa(json!({})), deployment()], &steady(), json!({}));
-    assert_eq!(
-        desk.json("tune -f . --trace t.csv"),
-        desk.json("tune -f . --trace t.csv")
-    );
+    let fixture = Fixture::with_hpa(json!({}), &steady(), json!({}));
+    let first = fixture.json("tune -f . --trace t.csv");
+    assert!(fixture.path("results/web/recommended.yaml").exists());
+    assert_eq!(fixture.json("tune -f . --trace t.csv"), first);
 }

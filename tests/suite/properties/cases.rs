@@ -1,0 +1,394 @@
+//! Random scenarios for the property tests.
+//!
+//! Each part of a scenario has a generator of its own. To cover a new key, write one for it and
+//! name it in [`settings`]. To cover it only in some cases, do as [`with_queue`] does.
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::{bool, option};
+use serde_json::{Value, json};
+
+use crate::support::{
+    Fixture, average_value, container_cpu_metric, cpu_metric, cron_trigger, deployment_of,
+    external_metric, hpa, kafka_trigger, memory_metric, merged, object_metric, outage, pods_metric,
+    policy, prometheus_trigger, scaled_object, total_value,
+};
+
+#[derive(Debug, Clone)]
+pub struct Case {
+    /// An HPA or a ScaledObject.
+    pub autoscaler: Value,
+    pub deployment: Value,
+    /// The keys of the scenario file.
+    pub settings: Value,
+    pub samples: Vec<Sample>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Sample {
+    pub time: i64,
+    pub cpu: f64,
+    pub memory: f64,
+    pub rps: f64,
+    /// Equal to `rps`, but for idle stretches in which it is 0.
+    pub arrivals: f64,
+}
+
+impl Case {
+    pub fn fixture(&self) -> Fixture {
+        let mut trace = "time,cpu,memory,rps,arrivals\n".to_owned();
+        for sample in &self.samples {
+            trace += &format!(
+                "{},{:.3},{:.3},{:.3},{:.3}\n",
+                sample.time, sample.cpu, sample.memory, sample.rps, sample.arrivals
+            );
+        }
+        let objects = [self.autoscaler.clone(), self.deployment.clone()];
+        Fixture::with(&objects, &trace, self.settings.clone())
+    }
+
+    pub fn is_keda(&self) -> bool {
+        self.autoscaler["kind"] == "ScaledObject"
+    }
+
+    pub fn has_queue(&self) -> bool {
+        self.settings["queue"].is_object()
+    }
+}
+
+/// Either autoscaler, with a queue or without.
+pub fn any_case() -> impl Strategy<Value = Case> {
+    prop_oneof![2 => hpa_case(), 1 => keda_case(), 2 => queue_case()]
+}
+
+/// An HPA without a queue.
+pub fn hpa_case() -> impl Strategy<Value = Case> {
+    case_of(any_hpa())
+}
+
+/// A ScaledObject without a queue.
+pub fn keda_case() -> impl Strategy<Value = Case> {
+    case_of(any_scaled_object())
+}
+
+/// Either autoscaler, reading a queue's backlog.
+pub fn queue_case() -> impl Strategy<Value = Case> {
+    with_queue(prop_oneof![hpa_case(), keda_case()])
+}
+
+fn case_of(autoscaler: impl Strategy<Value = Value>) -> impl Strategy<Value = Case> {
+    (autoscaler, any_deployment(), settings(), samples()).prop_map(
+        |(autoscaler, deployment, settings, samples)| Case {
+            autoscaler,
+            deployment,
+            settings,
+            samples,
+        },
+    )
+}
+
+/// With a queue, a metric or a trigger that is named after the arrivals reads the backlog.
+fn with_queue(case: impl Strategy<Value = Case>) -> impl Strategy<Value = Case> {
+    (case, queue(), one_of(&[20, 300])).prop_map(|(mut case, queue, backlog_per_pod)| {
+        case.settings["queue"] = queue;
+        if !case.is_keda() {
+            let backlog = external_metric("arrivals", average_value(backlog_per_pod));
+            case.autoscaler["spec"]["metrics"][0] = backlog;
+        }
+        case
+    })
+}
+
+fn one_of<T: Clone + std::fmt::Debug>(values: &'static [T]) -> impl Strategy<Value = T> {
+    select(values)
+}
+
+prop_compose! {
+    fn any_hpa()(
+        min in 1..6,
+        room in 0..50,
+        metrics in vec(metric(), 1..3),
+        behavior in behavior(),
+    ) -> Value {
+        hpa(json!({
+            "minReplicas": min,
+            "maxReplicas": min + room,
+            "metrics": metrics,
+            "behavior": behavior,
+        }))
+    }
+}
+
+fn metric() -> impl Strategy<Value = Value> {
+    (0..10, 30..100_i64).prop_map(|(kind, target)| match kind {
+        0 => memory_metric(target),
+        1 => container_cpu_metric(target),
+        2 => pods_metric("rps", target / 10),
+        3 => external_metric("rps", average_value(target / 10)),
+        4 => object_metric("rps", total_value(target)),
+        _ => cpu_metric(target),
+    })
+}
+
+fn behavior() -> impl Strategy<Value = Option<Value>> {
+    let both_directions = (scaling_rules(), scaling_rules())
+        .prop_map(|(up, down)| json!({"scaleUp": up, "scaleDown": down}));
+    option::weighted(0.7, both_directions)
+}
+
+prop_compose! {
+    fn scaling_rules()(
+        window in one_of(&[0, 0, 15, 40, 120, 300]),
+        select_policy in one_of(&["Max", "Max", "Max", "Max", "Min", "Min", "Disabled"]),
+        policies in vec(any_policy(), 1..3),
+        tolerance in option::of(one_of(&["0", "50m", "0.3"])),
+    ) -> Value {
+        json!({
+            "stabilizationWindowSeconds": window,
+            "selectPolicy": select_policy,
+            "policies": policies,
+            "tolerance": tolerance,
+        })
+    }
+}
+
+prop_compose! {
+    fn any_policy()(
+        kind in one_of(&["Pods", "Percent"]),
+        value in one_of(&[1, 4, 10, 50, 100]),
+        period_seconds in one_of(&[15, 20, 60, 300]),
+    ) -> Value {
+        policy(kind, value, period_seconds)
+    }
+}
+
+prop_compose! {
+    fn any_scaled_object()(
+        min in one_of(&[0, 0, 1, 3]),
+        room in 1..50,
+        idles in any::<bool>(),
+        polling_interval in one_of(&[7, 30, 30, 100]),
+        cooldown in one_of(&[0, 45, 300]),
+        initial_cooldown in one_of(&[0, 0, 200]),
+        first_trigger in arrivals_trigger(),
+        second_trigger in option::of(other_trigger()),
+        behavior in behavior(),
+    ) -> Value {
+        let mut triggers = vec![first_trigger];
+        triggers.extend(second_trigger);
+        let mut spec = json!({
+            "minReplicaCount": min,
+            "maxReplicaCount": min + room,
+            "pollingInterval": polling_interval,
+            "cooldownPeriod": cooldown,
+            "initialCooldownPeriod": initial_cooldown,
+            "triggers": triggers,
+            "advanced": {"horizontalPodAutoscalerConfig": {"behavior": behavior}},
+        });
+        if idles && min > 0 {
+            spec["idleReplicaCount"] = json!(0);
+        }
+        scaled_object(spec)
+    }
+}
+
+prop_compose! {
+    fn arrivals_trigger()(
+        is_kafka in any::<bool>(),
+        threshold in one_of(&[3, 20, 300]),
+        activation in one_of(&[0, 30]),
+        metric_type in one_of(&["AverageValue", "AverageValue", "Value"]),
+        is_cached in bool::weighted(0.3),
+    ) -> Value {
+        let trigger = if is_kafka {
+            kafka_trigger(threshold)
+        } else {
+            prometheus_trigger("arrivals", threshold, activation)
+        };
+        let fields = json!({
+            "name": "arrivals",
+            "metricType": metric_type,
+            "useCachedMetrics": is_cached,
+        });
+        merged(trigger, fields)
+    }
+}
+
+fn other_trigger() -> impl Strategy<Value = Value> {
+    select(vec![
+        prometheus_trigger("rps", 10, 45),
+        cron_trigger(),
+        json!({"type": "cpu", "metricType": "Utilization", "metadata": {"value": "60"}}),
+    ])
+}
+
+prop_compose! {
+    fn any_deployment()(has_limit in any::<bool>(), has_sidecar in any::<bool>()) -> Value {
+        let mut resources = json!({"requests": {"cpu": "1", "memory": "1Gi"}});
+        if has_limit {
+            resources["limits"] = json!({"cpu": "1200m"});
+        }
+        let mut containers = vec![json!({"name": "app", "resources": resources})];
+        if has_sidecar {
+            let requests = json!({"cpu": "200m", "memory": "64Mi"});
+            containers.push(json!({"name": "proxy", "resources": {"requests": requests}}));
+        }
+        deployment_of(json!(containers))
+    }
+}
+
+prop_compose! {
+    fn settings()(
+        initial_replicas in option::of(0..40),
+        pods in pods(),
+        metrics in readings(),
+        controller in controller(),
+        nodes in option::weighted(0.2, nodes()),
+    ) -> Value {
+        json!({
+            // Ten minutes before the cron trigger's window opens.
+            "trace": {"file": "t.csv", "start": "2026-01-05T07:50:00Z"},
+            "initialReplicas": initial_replicas,
+            "pods": pods,
+            "metrics": metrics,
+            "controller": controller,
+            "nodes": nodes,
+        })
+    }
+}
+
+prop_compose! {
+    fn pods()(
+        pending_seconds in one_of(&[0, 15, 22]),
+        startup_seconds in one_of(&[0, 30, 50, 200]),
+        warmup_seconds in one_of(&[0, 0, 70]),
+        idle_cpu in one_of(&[0.0, 0.1]),
+    ) -> Value {
+        let app = json!({
+            "idleCpu": idle_cpu,
+            "idleMemory": "200Mi",
+            "startupCpu": "900m",
+            "warmupSeconds": warmup_seconds,
+            "warmupCpu": "600m",
+        });
+        json!({
+            "pendingSeconds": pending_seconds,
+            "startupSeconds": startup_seconds,
+            "containers": {"app": app},
+        })
+    }
+}
+
+prop_compose! {
+    fn readings()(
+        interval in one_of(&[7, 15, 15, 60]),
+        delay in one_of(&[0, 0, 10, 45]),
+        outage in option::weighted(0.3, any_outage()),
+    ) -> Value {
+        json!({"intervalSeconds": interval, "delaySeconds": delay, "outages": outage.as_slice()})
+    }
+}
+
+prop_compose! {
+    fn any_outage()(metric in one_of(&["cpu", "cpu", "arrivals"]), start in 0..2000_i64) -> Value {
+        outage(metric, start..start + 200)
+    }
+}
+
+prop_compose! {
+    fn controller()(
+        version in one_of(&["1.26", "1.32", "1.34", "1.37"]),
+        sync_period in one_of(&[15, 15, 10, 40]),
+        phase in 0..10,
+    ) -> Value {
+        json!({"version": version, "syncPeriodSeconds": sync_period, "phaseSeconds": phase})
+    }
+}
+
+fn nodes() -> impl Strategy<Value = Value> {
+    Just(json!({
+        "allocatable": {"cpu": 5},
+        "maxNodes": 6,
+        "startupSeconds": 70,
+        "scaleDownDelaySeconds": 100,
+    }))
+}
+
+prop_compose! {
+    fn queue()(
+        rate_per_pod in one_of(&[3, 13, 50]),
+        partitions in option::of(1..30),
+        max_wait_seconds in option::of(one_of(&[5, 60])),
+        initial_backlog in one_of(&[0, 0, 2500]),
+        cpu_per_message in one_of(&[0.0, 0.02]),
+    ) -> Value {
+        json!({
+            "ratePerPod": rate_per_pod,
+            "partitions": partitions,
+            "maxWaitSeconds": max_wait_seconds,
+            "initialBacklog": initial_backlog,
+            "cpuPerMessage": cpu_per_message,
+        })
+    }
+}
+
+/// How one sample differs from the one before.
+#[derive(Debug)]
+struct Change {
+    cpu_factor: f64,
+    memory_factor: f64,
+    rps_factor: f64,
+    toggles_idle: bool,
+    jitter_seconds: i64,
+}
+
+prop_compose! {
+    fn change()(
+        cpu_factor in factor(),
+        memory_factor in factor(),
+        rps_factor in factor(),
+        toggles_idle in bool::weighted(0.05),
+        jitter_seconds in 0..40_i64,
+    ) -> Change {
+        Change { cpu_factor, memory_factor, rps_factor, toggles_idle, jitter_seconds }
+    }
+}
+
+/// Mostly a drift and sometimes a jump, which gives quiet stretches to skip and edges to miss.
+fn factor() -> impl Strategy<Value = f64> {
+    prop_oneof![3 => Just(1.0), 8 => 0.93..1.07, 1 => 0.3..3.0]
+}
+
+fn samples() -> impl Strategy<Value = Vec<Sample>> {
+    let steps = one_of(&[3, 15, 30, 60]);
+    (steps, any::<bool>(), vec(change(), 30..250))
+        .prop_map(|(step, is_regular, changes)| random_walk(step, is_regular, &changes))
+}
+
+fn random_walk(step_seconds: i64, is_regular: bool, changes: &[Change]) -> Vec<Sample> {
+    let to_milli = |value: f64| (value * 1000.0).round() / 1000.0;
+    let mut sample = Sample {
+        time: 0,
+        cpu: 4.0,
+        memory: 2e9,
+        rps: 40.0,
+        arrivals: 0.0,
+    };
+    let mut is_idle = false;
+    let mut samples = Vec::new();
+    for change in changes {
+        is_idle ^= change.toggles_idle;
+        sample.cpu = to_milli(sample.cpu * change.cpu_factor).clamp(0.05, 40.0);
+        sample.memory = (sample.memory * change.memory_factor).clamp(1e8, 2e10);
+        sample.rps = to_milli(sample.rps * change.rps_factor).clamp(0.5, 400.0);
+        sample.arrivals = if is_idle { 0.0 } else { sample.rps };
+        samples.push(sample);
+
+        sample.time += step_seconds;
+        if !is_regular {
+            sample.time += change.jitter_seconds;
+        }
+    }
+    samples
+}
