@@ -19,4 +19,5 @@ mod run;
 mod scenarios;
 mod support;
 mod sweep;
+mod timelines;
 mod tune;
