@@ -19,5 +19,6 @@ mod run;
 mod scenarios;
 mod support;
 mod sweep;
+mod terminal;
 mod timelines;
 mod tune;
