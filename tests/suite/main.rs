@@ -15,6 +15,8 @@ mod plan;
 mod properties;
 mod queue;
 mod recorded;
+mod release_api;
+mod release_examples;
 mod run;
 mod scenarios;
 mod support;
