@@ -4,6 +4,7 @@ use std::fmt;
 
 use crate::base::words::{duration, percent};
 use crate::note::PlanNote;
+use crate::study::plan::{Future, PlanDoubt};
 
 impl fmt::Display for PlanNote {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -28,6 +29,33 @@ impl fmt::Display for PlanNote {
             }
             Self::ServicesWithoutNodes => {
                 f.write_str("Some services have no `nodes`, and are left out of the node counts.")
+            }
+        }
+    }
+}
+
+impl fmt::Display for Future {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.event {
+            Some(event) => write!(f, "{}x + {event}", self.growth),
+            None => write!(f, "{}x", self.growth),
+        }
+    }
+}
+
+impl fmt::Display for PlanDoubt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Trace {
+                service: Some(service),
+                doubt,
+            } => write!(f, "{service}: {doubt}"),
+            Self::Trace {
+                service: None,
+                doubt,
+            } => write!(f, "{doubt}"),
+            Self::FewSamples { wanted } => {
+                write!(f, "fewer than {wanted} samples cannot show 95% confidence")
             }
         }
     }

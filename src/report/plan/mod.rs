@@ -4,8 +4,6 @@ mod data;
 mod pictures;
 mod tables;
 
-use std::fmt;
-
 use self::tables::Row;
 use super::figure::Figure;
 use super::render::csv::write_objects;
@@ -168,32 +166,5 @@ fn unit_name(resource: Resource) -> &'static str {
         Resource::Cores => "cores",
         Resource::Memory => "GiB",
         Resource::Nodes => "nodes",
-    }
-}
-
-impl fmt::Display for Future {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.event {
-            Some(event) => write!(f, "{}x + {event}", self.growth),
-            None => write!(f, "{}x", self.growth),
-        }
-    }
-}
-
-impl fmt::Display for PlanDoubt {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Trace {
-                service: Some(service),
-                doubt,
-            } => write!(f, "{service}: {doubt}"),
-            Self::Trace {
-                service: None,
-                doubt,
-            } => write!(f, "{doubt}"),
-            Self::FewSamples { wanted } => {
-                write!(f, "fewer than {wanted} samples cannot show 95% confidence")
-            }
-        }
     }
 }
