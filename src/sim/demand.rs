@@ -5,29 +5,34 @@ use std::sync::OnceLock;
 use crate::base::statistics::median_step;
 use crate::base::units::{Amount, Seconds, Unit};
 
+/// The load that a run replays: one or more signals, sampled at the same times.
 #[derive(Debug, Clone)]
 pub struct Demand {
-    /// Rising from 0. The run ends at the last.
+    /// The times of the samples, rising from 0. The run ends at the last one.
     pub times: Vec<Seconds>,
     pub signals: Vec<Signal>,
     /// The Unix time of elapsed time 0, if the trace has a clock.
     pub epoch: Option<i64>,
     /// The median time between samples.
     pub step: Seconds,
-    /// Every step is that long.
+    /// Whether all samples are exactly `step` apart.
     pub is_regular: bool,
 }
 
+/// One quantity, such as CPU or requests a second, summed over all pods.
 #[derive(Debug, Clone)]
 pub struct Signal {
     pub name: String,
     pub unit: Unit,
+    /// One value for each of the demand's times.
     pub values: Vec<Amount>,
+    // Computed on first use, and then shared by every run on this demand.
     integral: OnceLock<f64>,
     peaks: OnceLock<Vec<Amount>>,
 }
 
 impl Signal {
+    /// How many samples each of the [`Self::peaks`] covers.
     pub const BLOCK: usize = 16;
 
     pub fn new(name: &str, unit: Unit, values: Vec<Amount>) -> Self {
@@ -55,16 +60,12 @@ impl Demand {
     /// `times` must not be empty.
     pub fn new(times: Vec<Seconds>, signals: Vec<Signal>, epoch: Option<i64>) -> Self {
         let first_step = times.get(1).copied().unwrap_or(Seconds(1));
-        // Without an early exit this is vectorised, which matters where every sample of a plan is a new demand.
-        let is_regular = times
-            .iter()
-            .zip(&times[1..])
-            .fold(0, |odd, (&a, &b)| odd | (b - a - first_step).0)
-            == 0;
+        let is_regular = every_step_is(first_step, &times);
         let step = if is_regular {
             first_step
         } else {
-            Seconds(median_step(times.iter().map(|t| t.0)).unwrap_or(1))
+            let median = median_step(times.iter().map(|time| time.0));
+            Seconds(median.unwrap_or(1))
         };
         Self {
             times,
@@ -80,17 +81,20 @@ impl Demand {
         self.times[self.times.len() - 1]
     }
 
+    /// The index of the signal with this name.
     pub fn position(&self, name: &str) -> Option<usize> {
         self.signals.iter().position(|signal| signal.name == name)
     }
 
-    /// The sample that holds at `time`, which is 0 or later.
+    /// The index of the sample that holds at `time`, which must not be negative.
     #[inline]
     pub fn index_at(&self, time: Seconds) -> usize {
         if self.is_regular {
-            ((time.0 as u64 / self.step.0 as u64) as usize).min(self.times.len() - 1)
+            // Unsigned division is the cheaper kind.
+            let steps = time.0 as u64 / self.step.0 as u64;
+            (steps as usize).min(self.times.len() - 1)
         } else {
-            self.times.partition_point(|&own| own <= time) - 1
+            self.times.partition_point(|&sampled| sampled <= time) - 1
         }
     }
 
@@ -98,76 +102,96 @@ impl Demand {
         self.signals[signal].values[self.index_at(time)]
     }
 
-    /// Each sample's index and the part of `from..to` that it covers.
+    /// Splits `from..to` at the samples. Each piece is a sample's index, and the start and end of the part it covers.
     #[inline]
     pub fn pieces(
         &self,
         from: Seconds,
         to: Seconds,
     ) -> impl Iterator<Item = (usize, Seconds, Seconds)> {
-        let spans = (self.index_at(from)..self.times.len() - 1).map(move |index| {
-            (
-                index,
-                self.times[index].max(from),
-                self.times[index + 1].min(to),
-            )
-        });
-        spans.take_while(|(_, from, to)| from < to)
-    }
-
-    /// The time-weighted mean over `from..to`, rounded.
-    pub fn mean(&self, signal: usize, from: Seconds, to: Seconds) -> Amount {
-        let (length, values) = (i128::from((to - from).0), &self.signals[signal].values);
-        let area: i128 = self
-            .pieces(from, to)
-            .map(|(index, from, to)| i128::from(values[index].0) * i128::from((to - from).0))
-            .sum();
-        Amount(((2 * area + length) / (2 * length)) as i64)
-    }
-
-    /// Over the whole run, in amounts times seconds.
-    pub fn integral(&self, signal: usize) -> f64 {
-        *self.signals[signal].integral.get_or_init(|| {
-            let values = &self.signals[signal].values;
-            let lengths = self
-                .times
-                .iter()
-                .zip(&self.times[1..])
-                .map(|(&from, &to)| to - from);
-            lengths
-                .zip(values)
-                .map(|(length, value)| i128::from(length.0) * i128::from(value.0))
-                .sum::<i128>() as f64
+        let indices = self.index_at(from)..self.times.len() - 1;
+        indices.map_while(move |index| {
+            let start = self.times[index].max(from);
+            let end = self.times[index + 1].min(to);
+            (start < end).then_some((index, start, end))
         })
     }
 
-    /// The stretch `from..=to` as a run of its own.
+    /// The time-weighted mean over `from..to`, rounded to the nearest whole amount.
+    pub fn mean(&self, signal: usize, from: Seconds, to: Seconds) -> Amount {
+        let values = &self.signals[signal].values;
+        let mut total = 0;
+        for (index, start, end) in self.pieces(from, to) {
+            total += area(values[index], end - start);
+        }
+        let length = i128::from((to - from).0);
+        Amount(((2 * total + length) / (2 * length)) as i64)
+    }
+
+    /// The integral of a signal over the whole run, in amounts times seconds.
+    pub fn integral(&self, signal: usize) -> f64 {
+        let signal = &self.signals[signal];
+        *signal.integral.get_or_init(|| {
+            let mut total = 0;
+            for (step, &value) in steps(&self.times).zip(&signal.values) {
+                total += area(value, step);
+            }
+            total as f64
+        })
+    }
+
+    /// The part `from..=to` as a demand of its own, whose times start at 0.
     pub fn cut(&self, from: Seconds, to: Seconds) -> Demand {
-        let (mut indices, mut times): (Vec<_>, Vec<_>) = self
-            .pieces(from, to)
-            .map(|(i, at, _)| (i, at - from))
-            .unzip();
+        let mut indices = Vec::new();
+        let mut times = Vec::new();
+        for (index, start, _) in self.pieces(from, to) {
+            indices.push(index);
+            times.push(start - from);
+        }
         indices.push(self.index_at(to));
         times.push(to - from);
-        self.derive(times, self.epoch.map(|epoch| epoch + from.0), |signal| {
-            indices.iter().map(|&i| signal.values[i]).collect()
+        let epoch = self.epoch.map(|epoch| epoch + from.0);
+        self.derive(times, epoch, |signal| {
+            indices.iter().map(|&index| signal.values[index]).collect()
         })
     }
 
-    /// The same signals with other samples.
+    /// A demand with the same signal names and units, and the samples that `values` gives for each signal.
     pub fn derive(
         &self,
         times: Vec<Seconds>,
         epoch: Option<i64>,
         mut values: impl FnMut(&Signal) -> Vec<Amount>,
     ) -> Demand {
-        Demand::new(
-            times,
-            self.signals
-                .iter()
-                .map(|own| Signal::new(&own.name, own.unit, values(own)))
-                .collect(),
-            epoch,
-        )
+        let signals = self
+            .signals
+            .iter()
+            .map(|signal| Signal::new(&signal.name, signal.unit, values(signal)))
+            .collect();
+        Demand::new(times, signals, epoch)
     }
+}
+
+/// The time from each sample to the next.
+#[inline]
+fn steps(times: &[Seconds]) -> impl Iterator<Item = Seconds> {
+    times
+        .iter()
+        .zip(&times[1..])
+        .map(|(&earlier, &later)| later - earlier)
+}
+
+fn every_step_is(expected: Seconds, times: &[Seconds]) -> bool {
+    // A loop without an early exit is vectorised. That matters to a plan, which builds a demand for every future that
+    // it draws.
+    let mut differing_bits = 0;
+    for step in steps(times) {
+        differing_bits |= (step - expected).0;
+    }
+    differing_bits == 0
+}
+
+#[inline]
+fn area(value: Amount, length: Seconds) -> i128 {
+    i128::from(value.0) * i128::from(length.0)
 }

@@ -5,6 +5,7 @@
 use super::timeline::Curve;
 use crate::base::units::{Replicas, Seconds};
 
+/// The settings of the pool.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct NodePool {
     pub pods_per_node: Replicas,
@@ -12,108 +13,128 @@ pub struct NodePool {
     pub spare_pods: Replicas,
     pub min_nodes: i64,
     pub max_nodes: i64,
+    /// The time from ordering a node until pods can be placed on it.
     pub startup: Seconds,
+    /// How long a node stays after it was last needed.
     pub scale_down_delay: Seconds,
 }
 
-/// The nodes above the layer below, up to and including number `top`.
-#[derive(Debug, Clone, Copy)]
-struct Layer {
-    top: i64,
-    ready: Seconds,
-    /// NEVER while they are needed.
-    leaves: Seconds,
-}
-
+/// The nodes of the pool during a run. They are numbered from 1, in the order in which pods fill them.
 pub struct Nodes {
     pool: NodePool,
-    layers: Vec<Layer>,
+    /// In order of node number.
+    batches: Vec<Batch>,
+    /// The node count so far.
     pub curve: Curve,
 }
 
+/// Consecutive nodes that become ready together and are removed together. A batch begins where the one before ends.
+#[derive(Debug, Clone, Copy)]
+struct Batch {
+    last_node: i64,
+    ready_at: Seconds,
+    /// `NEVER` while the nodes are needed.
+    removed_at: Seconds,
+}
+
 impl NodePool {
+    /// How many nodes the pool wants for this many pods and the spare room.
     pub fn nodes_for(&self, pods: Replicas) -> i64 {
-        (((pods + self.spare_pods).0 as u64).div_ceil(self.pods_per_node.0 as u64) as i64)
-            .clamp(self.min_nodes, self.max_nodes)
+        let slots = (pods + self.spare_pods).0 as u64;
+        let nodes = slots.div_ceil(self.pods_per_node.0 as u64) as i64;
+        nodes.clamp(self.min_nodes, self.max_nodes)
     }
 
+    /// How many pods fit when the pool is at its largest.
     pub fn most_pods(&self) -> Replicas {
         Replicas(self.max_nodes.saturating_mul(self.pods_per_node.0))
     }
 }
 
 impl Nodes {
+    /// A pool in which the nodes for this many pods are already running.
     pub fn new(pool: NodePool, pods: Replicas) -> Self {
-        let top = pool.nodes_for(pods);
-        let layers = vec![Layer {
-            top,
-            ready: Seconds::LONG_AGO,
-            leaves: Seconds::NEVER,
-        }];
+        let count = pool.nodes_for(pods);
+        let running = Batch {
+            last_node: count,
+            ready_at: Seconds::LONG_AGO,
+            removed_at: Seconds::NEVER,
+        };
         Self {
             pool,
-            layers,
-            curve: Curve::constant(top),
+            batches: vec![running],
+            curve: Curve::constant(count),
         }
     }
 
-    /// Starting nodes included.
+    /// The number of nodes, including those that are still starting.
     pub fn count(&self) -> i64 {
-        self.layers.last().map_or(0, |layer| layer.top)
+        self.batches.last().map_or(0, |batch| batch.last_node)
     }
 
+    /// Removes the nodes whose scale-down delay has run out by `now`.
     pub fn advance(&mut self, now: Seconds) {
-        while let Some(gone) = self.layers.pop_if(|layer| layer.leaves <= now) {
-            self.curve.set(gone.leaves, self.count());
+        while let Some(removed) = self.batches.pop_if(|batch| batch.removed_at <= now) {
+            self.curve.set(removed.removed_at, self.count());
         }
     }
 
-    /// Orders the nodes that this many pods need, and starts the clock on the rest.
+    /// Orders the nodes that this many pods need, and starts the scale-down delay of the rest.
     pub fn provide_for(&mut self, pods: Replicas, now: Seconds) {
         let needed = self.pool.nodes_for(pods);
-        let edge = self.layers.partition_point(|layer| layer.top < needed);
-        let ready = self
-            .layers
-            .get(edge)
-            .map_or(now + self.pool.startup, |layer| layer.ready);
-        if self
-            .layers
-            .get(edge)
-            .is_none_or(|layer| layer.top != needed)
-        {
-            self.layers.insert(
-                edge,
-                Layer {
-                    top: needed,
-                    ready,
-                    leaves: Seconds::NEVER,
-                },
-            );
-        }
-        for layer in &mut self.layers {
-            layer.leaves = if layer.top <= needed {
-                Seconds::NEVER
-            } else {
-                layer.leaves.min(now + self.pool.scale_down_delay)
-            };
-        }
-        self.layers.dedup_by(|upper, lower| {
-            let are_alike = upper.ready <= now && upper.leaves == lower.leaves;
-            lower.top = if are_alike { upper.top } else { lower.top };
-            are_alike
-        });
+        self.end_a_batch_at(needed, now);
+        self.schedule_removal_above(needed, now);
+        self.merge_ready_batches(now);
         self.curve.set(now, self.count());
     }
 
-    /// When the pod after the first `placed` has a node, and the last pod for which that time is the same.
+    /// Makes `node` the last of a batch, by splitting the batch that holds it or by ordering new nodes.
+    fn end_a_batch_at(&mut self, node: i64, now: Seconds) {
+        let index = self.batches.partition_point(|batch| batch.last_node < node);
+        let ready_at = match self.batches.get(index) {
+            Some(batch) if batch.last_node == node => return,
+            Some(batch) => batch.ready_at,
+            None => now + self.pool.startup,
+        };
+        let batch = Batch {
+            last_node: node,
+            ready_at,
+            removed_at: Seconds::NEVER,
+        };
+        self.batches.insert(index, batch);
+    }
+
+    /// Keeps the first `needed` nodes. Of the rest, those already due for removal keep their earlier time.
+    fn schedule_removal_above(&mut self, needed: i64, now: Seconds) {
+        for batch in &mut self.batches {
+            batch.removed_at = if batch.last_node <= needed {
+                Seconds::NEVER
+            } else {
+                batch.removed_at.min(now + self.pool.scale_down_delay)
+            };
+        }
+    }
+
+    /// Keeps the list short: once nodes are ready, only their time of removal tells them apart.
+    fn merge_ready_batches(&mut self, now: Seconds) {
+        self.batches.dedup_by(|later, earlier| {
+            let can_merge = later.ready_at <= now && later.removed_at == earlier.removed_at;
+            if can_merge {
+                earlier.last_node = later.last_node;
+            }
+            can_merge
+        });
+    }
+
+    /// Finds room for the next pod after the first `placed`. Returns when its node is ready, and how many pods fit in
+    /// all up to the end of that node's batch. If the pool is full, the time is `NEVER`.
     pub fn room_after(&self, placed: Replicas) -> (Seconds, Replicas) {
-        let rooms = self
-            .layers
-            .iter()
-            .map(|layer| (layer.ready, Replicas(layer.top * self.pool.pods_per_node.0)));
-        rooms
-            .into_iter()
-            .find(|&(_, last)| last > placed)
-            .unwrap_or((Seconds::NEVER, Replicas::MAX))
+        for batch in &self.batches {
+            let slots = Replicas(batch.last_node * self.pool.pods_per_node.0);
+            if slots > placed {
+                return (batch.ready_at, slots);
+            }
+        }
+        (Seconds::NEVER, Replicas::MAX)
     }
 }

@@ -1,4 +1,4 @@
-//! How a run went, in continuous time.
+//! The counts of pods and nodes during a run, and its overloads, in continuous time.
 
 use crate::base::units::Seconds;
 
@@ -7,114 +7,139 @@ pub struct Timeline {
     pub replicas: Curve,
     pub ready: Curve,
     pub nodes: Curve,
-    /// Each unbroken overload, from and to.
+    /// The start and end of each unbroken overload, in elapsed seconds.
     pub overloads: Vec<(f64, f64)>,
 }
 
-/// A count that changes in steps. Each point holds until the next, and neighbours differ.
+/// A count that changes in steps, as points of a time and a value. Each value holds until the next point, and differs
+/// from the one before.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Curve(pub Vec<(Seconds, i64)>);
 
 impl Curve {
-    /// Times must not decrease. The last value for an instant stands.
-    pub fn set(&mut self, time: Seconds, value: i64) {
-        self.0.pop_if(|last| last.0 == time);
-        if self.0.last().is_none_or(|last| last.1 != value) {
-            self.0.push((time, value));
-        }
-    }
-
-    /// Zero before the first point.
-    pub fn at(&self, time: Seconds) -> i64 {
-        self.0[..self.0.partition_point(|point| point.0 <= time)]
-            .last()
-            .map_or(0, |point| point.1)
-    }
-
     pub fn constant(value: i64) -> Self {
         Self(vec![(Seconds::ZERO, value)])
     }
 
-    /// The highest value in `from..to`.
-    pub fn peak_in(&self, from: Seconds, to: Seconds) -> i64 {
-        let later = &self.0[self.0.partition_point(|point| point.0 <= from)..];
-        later
-            .iter()
-            .take_while(|point| point.0 < to)
-            .fold(self.at(from), |peak, point| peak.max(point.1))
+    /// Sets the value from `time` on. Times must not decrease. A second value for the same time replaces the first.
+    pub fn set(&mut self, time: Seconds, value: i64) {
+        self.0.pop_if(|(last_time, _)| *last_time == time);
+        let last_value = self.0.last().map(|&(_, value)| value);
+        if last_value != Some(value) {
+            self.0.push((time, value));
+        }
+    }
+
+    /// The value at `time`, which is zero before the first point.
+    pub fn at(&self, time: Seconds) -> i64 {
+        let earlier = &self.0[..self.first_point_after(time)];
+        earlier.last().map_or(0, |&(_, value)| value)
+    }
+
+    fn first_point_after(&self, time: Seconds) -> usize {
+        self.0.partition_point(|&(since, _)| since <= time)
     }
 
     pub fn peak(&self) -> i64 {
-        self.0.iter().map(|point| point.1).max().unwrap_or(0)
+        self.0.iter().map(|&(_, value)| value).max().unwrap_or(0)
     }
 
-    /// Each value, with the part of `0..end` for which it holds.
+    /// The highest value in `from..to`.
+    pub fn peak_in(&self, from: Seconds, to: Seconds) -> i64 {
+        let mut peak = self.at(from);
+        for &(time, value) in &self.0[self.first_point_after(from)..] {
+            if time >= to {
+                break;
+            }
+            peak = peak.max(value);
+        }
+        peak
+    }
+
+    /// Splits `0..end` where the value changes. Each span is a start, an end and the value between them.
     pub fn spans(&self, end: Seconds) -> impl Iterator<Item = (Seconds, Seconds, i64)> {
-        let ends = self.0.iter().skip(1).map(|point| point.0).chain([end]);
+        let next_times = self.0.iter().skip(1).map(|&(time, _)| time).chain([end]);
         self.0
             .iter()
-            .zip(ends)
+            .zip(next_times)
             .map(move |(&(from, value), to)| (from, to.min(end), value))
-            .filter(|span| span.0 < span.1)
+            .filter(|(from, to, _)| from < to)
     }
 
-    /// The stretches of `0..end` in which neither curve changes, with the value of each.
+    /// Splits `0..end` where either curve changes. Each span is a start, an end, this curve's value and the other's.
     pub fn beside<'a>(
         &'a self,
         other: &'a Curve,
         end: Seconds,
     ) -> impl Iterator<Item = (Seconds, Seconds, i64, i64)> {
-        let (mut ours, mut theirs) = (self.spans(end).peekable(), other.spans(end).peekable());
+        let mut left = self.spans(end).peekable();
+        let mut right = other.spans(end).peekable();
         std::iter::from_fn(move || {
-            let (own, their) = (*ours.peek()?, *theirs.peek()?);
-            let to = own.1.min(their.1);
-            ours.next_if(|span| span.1 == to);
-            theirs.next_if(|span| span.1 == to);
-            Some((own.0.max(their.0), to, own.2, their.2))
+            let (left_from, left_to, left_value) = *left.peek()?;
+            let (right_from, right_to, right_value) = *right.peek()?;
+            let to = left_to.min(right_to);
+            if left_to == to {
+                left.next();
+            }
+            if right_to == to {
+                right.next();
+            }
+            Some((left_from.max(right_from), to, left_value, right_value))
         })
     }
 
-    /// In count times hours.
+    /// The integral over `0..end`, such as pod-hours or node-hours.
     pub fn hours(&self, end: Seconds) -> f64 {
-        self.spans(end)
-            .map(|(from, to, value)| (to - from).as_f64() * value as f64)
-            .sum::<f64>()
-            / 3600.0
+        let areas = self
+            .spans(end)
+            .map(|(from, to, value)| (to - from).as_f64() * value as f64);
+        areas.sum::<f64>() / 3600.0
     }
 }
 
 impl FromIterator<(Seconds, i64)> for Curve {
     fn from_iter<I: IntoIterator<Item = (Seconds, i64)>>(points: I) -> Self {
         let mut curve = Self::default();
-        points
-            .into_iter()
-            .for_each(|(time, value)| curve.set(time, value));
+        for (time, value) in points {
+            curve.set(time, value);
+        }
         curve
     }
 }
 
-/// Adds up stretches of time, joining those that touch.
+/// Adds up stretches of time, such as overloads, and joins those that touch. Times are in seconds.
 #[derive(Debug, Default)]
 pub struct Stretches {
     pub total: f64,
+    /// The length of the longest joined stretch.
     pub longest: f64,
-    last: Option<(f64, f64)>,
-    /// Every stretch, if they are wanted.
+    last: Option<Stretch>,
+    /// Set this to an empty list to collect the start and end of every joined stretch.
     pub kept: Option<Vec<(f64, f64)>>,
 }
 
+#[derive(Debug, Clone, Copy)]
+struct Stretch {
+    from: f64,
+    to: f64,
+}
+
 impl Stretches {
-    /// Stretches come in order of time.
+    /// A queue's times come from divisions, so two that should be equal can differ in their last bits.
+    const TOUCHING_GAP: f64 = 1e-6;
+
+    /// Adds `from..to`, which must not start before the last stretch.
     pub fn add(&mut self, from: f64, to: f64) {
-        // A queue's instants come from divisions, so two that are equal can differ in their last bits.
-        let joined = self.last.filter(|last| from - last.1 < 1e-6);
-        let stretch = (joined.map_or(from, |last| last.0), to);
+        let touching = self.last.filter(|last| from - last.to < Self::TOUCHING_GAP);
+        let start = touching.map_or(from, |last| last.from);
         self.total += to - from;
-        self.longest = self.longest.max(stretch.1 - stretch.0);
-        self.last = Some(stretch);
+        self.longest = self.longest.max(to - start);
+        self.last = Some(Stretch { from: start, to });
         if let Some(kept) = &mut self.kept {
-            kept.pop_if(|_| joined.is_some());
-            kept.push(stretch);
+            if touching.is_some() {
+                kept.pop();
+            }
+            kept.push((start, to));
         }
     }
 }

@@ -1,8 +1,10 @@
 //! The reasons that `kubectl describe hpa` shows.
 
+use strum::IntoStaticStr;
+
 use crate::kube::hpa::MetricType;
 
-/// Each is None if the reconcile did not set it.
+/// The reason of each status condition. It is None if the reconcile did not set that condition.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Conditions {
     pub able_to_scale: Option<AbleToScale>,
@@ -10,7 +12,7 @@ pub struct Conditions {
     pub scaling_limited: Option<ScalingLimited>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, IntoStaticStr)]
 pub enum AbleToScale {
     SucceededGetScale,
     ReadyForNewScale,
@@ -23,11 +25,11 @@ pub enum AbleToScale {
 pub enum ScalingActive {
     ValidMetricFound,
     ScalingDisabled,
-    /// By the type of the first metric that failed.
+    /// Holds the type of the first metric that failed, which is part of the reason's name.
     FailedGetMetric(MetricType),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, IntoStaticStr, serde::Serialize)]
 pub enum ScalingLimited {
     DesiredWithinRange,
     ScaleUpLimit,
@@ -39,33 +41,28 @@ pub enum ScalingLimited {
 impl Conditions {
     pub const TYPES: [&str; 3] = ["AbleToScale", "ScalingActive", "ScalingLimited"];
 
-    /// In the order of [`Self::TYPES`]; empty where not set.
+    /// The names of the reasons, in the order of [`Self::TYPES`]. A condition that is not set has an empty name.
     pub fn reasons(self) -> [&'static str; 3] {
-        let able = self.able_to_scale.map_or("", |reason| match reason {
-            AbleToScale::SucceededGetScale => "SucceededGetScale",
-            AbleToScale::ReadyForNewScale => "ReadyForNewScale",
-            AbleToScale::ScaleUpStabilized => "ScaleUpStabilized",
-            AbleToScale::ScaleDownStabilized => "ScaleDownStabilized",
-            AbleToScale::SucceededRescale => "SucceededRescale",
-        });
-        let active = self.scaling_active.map_or("", |reason| match reason {
-            ScalingActive::ValidMetricFound => "ValidMetricFound",
-            ScalingActive::ScalingDisabled => "ScalingDisabled",
-            ScalingActive::FailedGetMetric(MetricType::Resource) => "FailedGetResourceMetric",
-            ScalingActive::FailedGetMetric(MetricType::ContainerResource) => {
-                "FailedGetContainerResourceMetric"
-            }
-            ScalingActive::FailedGetMetric(MetricType::Pods) => "FailedGetPodsMetric",
-            ScalingActive::FailedGetMetric(MetricType::Object) => "FailedGetObjectMetric",
-            ScalingActive::FailedGetMetric(MetricType::External) => "FailedGetExternalMetric",
-        });
-        let limited = self.scaling_limited.map_or("", |reason| match reason {
-            ScalingLimited::DesiredWithinRange => "DesiredWithinRange",
-            ScalingLimited::ScaleUpLimit => "ScaleUpLimit",
-            ScalingLimited::ScaleDownLimit => "ScaleDownLimit",
-            ScalingLimited::TooManyReplicas => "TooManyReplicas",
-            ScalingLimited::TooFewReplicas => "TooFewReplicas",
-        });
-        [able, active, limited]
+        [
+            self.able_to_scale.map_or("", Into::into),
+            self.scaling_active.map_or("", ScalingActive::name),
+            self.scaling_limited.map_or("", Into::into),
+        ]
+    }
+}
+
+impl ScalingActive {
+    fn name(self) -> &'static str {
+        match self {
+            Self::ValidMetricFound => "ValidMetricFound",
+            Self::ScalingDisabled => "ScalingDisabled",
+            Self::FailedGetMetric(kind) => match kind {
+                MetricType::Resource => "FailedGetResourceMetric",
+                MetricType::ContainerResource => "FailedGetContainerResourceMetric",
+                MetricType::Pods => "FailedGetPodsMetric",
+                MetricType::Object => "FailedGetObjectMetric",
+                MetricType::External => "FailedGetExternalMetric",
+            },
+        }
     }
 }

@@ -4,14 +4,15 @@ use super::conditions::ScalingLimited;
 use super::config::{Hpa, Policy, PolicyType, Rules, SelectPolicy};
 use crate::base::units::{Replicas, Seconds};
 
+/// The replica count after the rate policies and the bounds have been applied.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Limited {
     pub replicas: Replicas,
     pub reason: ScalingLimited,
-    /// How far the policies let the count move.
     pub allowance: Allowance,
 }
 
+/// The furthest count that the rate policies allow in the wanted direction.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Allowance {
     pub replicas: Replicas,
@@ -19,7 +20,7 @@ pub struct Allowance {
     pub policy: Option<(Policy, Replicas)>,
 }
 
-/// The HPA's own past writes.
+/// The HPA's past changes of the replica count, which the rate policies look back on.
 #[derive(Debug, Clone, Default)]
 pub struct ScaleEvents {
     ups: Vec<ScaleEvent>,
@@ -33,143 +34,179 @@ struct ScaleEvent {
 }
 
 impl ScaleEvents {
-    /// storeScaleEvent. A new event overwrites the last one that its own direction's policies no longer see, even
-    /// if the other direction's longer period still does. So the order matters, and nothing is pruned by age.
-    #[inline(always)]
-    pub fn record(&mut self, hpa: &Hpa, from: Replicas, to: Replicas, now: Seconds) {
-        let Some(behavior) = hpa.behavior.as_ref().filter(|_| from != to) else {
-            return;
-        };
-        let (events, rules) = if to > from {
-            (&mut self.ups, &behavior.up)
-        } else {
-            (&mut self.downs, &behavior.down)
-        };
-        let longest = rules
-            .policies
-            .iter()
-            .map(|policy| policy.period)
-            .max()
-            .unwrap_or_default();
-        let event = ScaleEvent {
-            size: Replicas((to - from).0.abs()),
-            time: now,
-        };
-        match events
-            .iter_mut()
-            .rev()
-            .find(|old| now - old.time >= longest)
-        {
-            Some(outdated) => *outdated = event,
-            None => events.push(event),
-        }
-    }
-
     /// Takes `current` as far toward `wanted` as the policies and the bounds allow.
     #[inline(always)]
     pub fn limit(&self, hpa: &Hpa, current: Replicas, wanted: Replicas, now: Seconds) -> Limited {
-        let rises = wanted > current;
-        let allowance = match &hpa.behavior {
-            _ if wanted == current => Allowance {
-                replicas: current,
-                policy: None,
-            },
-            Some(behavior) if rises => self.allowance::<true>(&behavior.up, current, now),
-            Some(behavior) => self.allowance::<false>(&behavior.down, current, now),
-            None if rises => Allowance {
-                replicas: Replicas((2 * current.0).max(4)),
-                policy: None,
-            },
-            None => Allowance {
-                replicas: Replicas::ZERO,
-                policy: None,
-            },
-        };
-        let (furthest, reason) = match rises {
-            true if allowance.replicas < hpa.max_replicas => {
-                (allowance.replicas, ScalingLimited::ScaleUpLimit)
-            }
-            true => (hpa.max_replicas, ScalingLimited::TooManyReplicas),
-            false if allowance.replicas > hpa.min_replicas => {
-                (allowance.replicas, ScalingLimited::ScaleDownLimit)
-            }
-            false => (hpa.min_replicas, ScalingLimited::TooFewReplicas),
-        };
-        let replicas = if rises {
-            wanted.min(furthest)
+        let allowance = self.allowance(hpa, current, wanted, now);
+        let (replicas, limited_by) = if wanted > current {
+            limit_scale_up(wanted, allowance.replicas, hpa.max_replicas)
         } else {
-            wanted.max(furthest)
+            limit_scale_down(wanted, allowance.replicas, hpa.min_replicas)
+        };
+        let reason = if replicas == wanted {
+            ScalingLimited::DesiredWithinRange
+        } else {
+            limited_by
         };
         Limited {
             replicas,
-            reason: if replicas == wanted {
-                ScalingLimited::DesiredWithinRange
-            } else {
-                reason
-            },
+            reason,
             allowance,
         }
     }
 
-    /// calculateScaleUpLimitWithScalingRules and calculateScaleDownLimitWithBehaviors.
     #[inline(always)]
-    fn allowance<const UP: bool>(
+    fn allowance(&self, hpa: &Hpa, current: Replicas, wanted: Replicas, now: Seconds) -> Allowance {
+        if wanted == current {
+            return Allowance::without_policy(current);
+        }
+        let scales_up = wanted > current;
+        match &hpa.behavior {
+            Some(behavior) if scales_up => self.select_policy::<true>(&behavior.up, current, now),
+            Some(behavior) => self.select_policy::<false>(&behavior.down, current, now),
+            // calculateScaleUpLimit: without `behavior`, the count may double or go to 4, and may fall freely.
+            None if scales_up => Allowance::without_policy(Replicas((2 * current.0).max(4))),
+            None => Allowance::without_policy(Replicas::ZERO),
+        }
+    }
+
+    /// calculateScaleUpLimitWithScalingRules and calculateScaleDownLimitWithBehaviors. The direction is a constant so
+    /// that each of the two is compiled without tests of it.
+    #[inline(always)]
+    fn select_policy<const UP: bool>(
         &self,
         rules: &Rules,
         current: Replicas,
         now: Seconds,
     ) -> Allowance {
-        let mut chosen = Allowance {
-            replicas: current,
-            policy: None,
-        };
+        let mut selected = Allowance::without_policy(current);
         if rules.select_policy == SelectPolicy::Disabled {
-            return chosen;
+            return selected;
         }
-        let takes_largest = (rules.select_policy == SelectPolicy::Max) == UP;
+        // `Max` selects the largest change, which on the way down is the lowest count.
+        let selects_highest = (rules.select_policy == SelectPolicy::Max) == UP;
         for &policy in &rules.policies {
-            let recent = |events: &[ScaleEvent]| -> Replicas {
-                events
-                    .iter()
-                    .map(|event| {
-                        if now - event.time < policy.period {
-                            event.size
-                        } else {
-                            Replicas::ZERO
-                        }
-                    })
-                    .sum()
+            let added = changed_within(&self.ups, policy.period, now);
+            let removed = changed_within(&self.downs, policy.period, now);
+            let period_start = current - added + removed;
+            let replicas = policy_limit::<UP>(policy, period_start);
+            let is_preferred = if selects_highest {
+                replicas > selected.replicas
+            } else {
+                replicas < selected.replicas
             };
-            let start = current - recent(&self.ups) + recent(&self.downs);
-            // Rounding error is behaviour: up 10% from 50 allows 56, and down 80% from 10 allows 1.
-            let replicas = match (policy.kind, UP) {
-                (PolicyType::Pods, true) => start + Replicas(policy.value),
-                (PolicyType::Pods, false) => start - Replicas(policy.value),
-                (PolicyType::Percent, true) => {
-                    Replicas::ceil(start.as_f64() * (1.0 + policy.value as f64 / 100.0))
-                }
-                (PolicyType::Percent, false) => {
-                    Replicas((start.as_f64() * (1.0 - policy.value as f64 / 100.0)) as i64)
-                }
-            };
-            if chosen.policy.is_none()
-                || if takes_largest {
-                    replicas > chosen.replicas
-                } else {
-                    replicas < chosen.replicas
-                }
-            {
-                chosen = Allowance {
+            if selected.policy.is_none() || is_preferred {
+                selected = Allowance {
                     replicas,
-                    policy: Some((policy, start)),
+                    policy: Some((policy, period_start)),
                 };
             }
         }
-        chosen.replicas = if UP {
-            chosen.replicas.max(current)
+        // A policy that is used up holds the count. It never moves it the other way.
+        selected.replicas = if UP {
+            selected.replicas.max(current)
         } else {
-            chosen.replicas.min(current)
+            selected.replicas.min(current)
         };
-        chosen
+        selected
+    }
+
+    /// storeScaleEvent. A new event overwrites the last one that is too old for its own direction's policies, even if
+    /// a longer policy of the other direction still counts it. So the order matters, and nothing is pruned by age.
+    #[inline(always)]
+    pub fn record(&mut self, hpa: &Hpa, from: Replicas, to: Replicas, now: Seconds) {
+        let Some(behavior) = &hpa.behavior else {
+            return;
+        };
+        if from == to {
+            return;
+        }
+        let (events, rules) = if to > from {
+            (&mut self.ups, &behavior.up)
+        } else {
+            (&mut self.downs, &behavior.down)
+        };
+        let periods = rules.policies.iter().map(|policy| policy.period);
+        let longest_period = periods.max().unwrap_or_default();
+        let event = ScaleEvent {
+            size: Replicas((to - from).0.abs()),
+            time: now,
+        };
+        let is_outdated = |old: &&mut ScaleEvent| now - old.time >= longest_period;
+        match events.iter_mut().rfind(is_outdated) {
+            Some(outdated) => *outdated = event,
+            None => events.push(event),
+        }
+    }
+}
+
+impl Allowance {
+    #[inline(always)]
+    fn without_policy(replicas: Replicas) -> Self {
+        Self {
+            replicas,
+            policy: None,
+        }
+    }
+}
+
+/// Caps `wanted` at the lower of the two limits, and names that limit. A tie goes to `maxReplicas`.
+#[inline(always)]
+fn limit_scale_up(
+    wanted: Replicas,
+    allowed: Replicas,
+    max_replicas: Replicas,
+) -> (Replicas, ScalingLimited) {
+    if allowed < max_replicas {
+        (wanted.min(allowed), ScalingLimited::ScaleUpLimit)
+    } else {
+        (wanted.min(max_replicas), ScalingLimited::TooManyReplicas)
+    }
+}
+
+/// Raises `wanted` to the higher of the two limits, and names that limit. A tie goes to `minReplicas`.
+#[inline(always)]
+fn limit_scale_down(
+    wanted: Replicas,
+    allowed: Replicas,
+    min_replicas: Replicas,
+) -> (Replicas, ScalingLimited) {
+    if allowed > min_replicas {
+        (wanted.max(allowed), ScalingLimited::ScaleDownLimit)
+    } else {
+        (wanted.max(min_replicas), ScalingLimited::TooFewReplicas)
+    }
+}
+
+/// getReplicasChangePerPeriod: the total size of the events of the last `period`.
+#[inline(always)]
+fn changed_within(events: &[ScaleEvent], period: Seconds, now: Seconds) -> Replicas {
+    // Adding zero, where a filter would skip, keeps the loop free of branches.
+    let size_if_recent = |event: &ScaleEvent| {
+        if now - event.time < period {
+            event.size
+        } else {
+            Replicas::ZERO
+        }
+    };
+    events.iter().map(size_if_recent).sum()
+}
+
+/// The furthest count that one policy allows, given the count at the start of its period.
+#[inline(always)]
+fn policy_limit<const UP: bool>(policy: Policy, period_start: Replicas) -> Replicas {
+    match policy.kind {
+        PolicyType::Pods if UP => period_start + Replicas(policy.value),
+        PolicyType::Pods => period_start - Replicas(policy.value),
+        PolicyType::Percent => {
+            // Upstream's rounding error is part of the behaviour: up 10% from 50 allows 56, and down 80% from 10
+            // allows 1.
+            let fraction = policy.value as f64 / 100.0;
+            if UP {
+                Replicas::ceil(period_start.as_f64() * (1.0 + fraction))
+            } else {
+                Replicas((period_start.as_f64() * (1.0 - fraction)) as i64)
+            }
+        }
     }
 }

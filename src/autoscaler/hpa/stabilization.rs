@@ -5,52 +5,36 @@ use std::collections::VecDeque;
 use super::config::{Directions, Hpa};
 use crate::base::units::{Replicas, Seconds};
 
+/// The replica count that the metrics proposed at one reconcile.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Recommendation {
     pub replicas: Replicas,
     pub time: Seconds,
 }
 
+/// The replica count that the stabilization windows let through.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Stabilized {
     pub replicas: Replicas,
-    /// The recommendation in the window that kept the result from the metrics' proposal, if one did.
+    /// The earlier recommendation that overruled the metrics' proposal, if one did.
     pub held_by: Option<Recommendation>,
 }
 
-/// Past recommendations. Upstream keeps them all and scans them. Only each window's extreme is ever used, and an
-/// entry can never be that again once a newer one is at least as extreme, so we drop it.
+/// The past recommendations that can still matter.
+///
+/// Upstream keeps them all, and scans them for the lowest in the scale-up window and the highest in the scale-down
+/// window. An entry can never again be the lowest once a newer one is as low, because it expires first. So we drop it,
+/// and the lowest is always at the front. The same goes for the highest.
 #[derive(Debug, Clone, Default)]
 pub struct History {
-    /// For the scale-up window; rising from oldest to newest.
+    /// The scale-up window. Counts rise from the oldest entry to the newest.
     lows: VecDeque<Recommendation>,
-    /// For the scale-down window; falling from oldest to newest.
+    /// The scale-down window. Counts fall from the oldest entry to the newest.
     highs: VecDeque<Recommendation>,
 }
 
 impl History {
-    /// Times must not decrease.
-    #[inline(always)]
-    pub fn remember(&mut self, hpa: &Hpa, new: Recommendation) {
-        let windows = hpa.windows();
-        if windows.up > Seconds::ZERO {
-            while self
-                .lows
-                .pop_back_if(|old| old.replicas >= new.replicas)
-                .is_some()
-            {}
-            self.lows.push_back(new);
-        }
-        if windows.down > Seconds::ZERO {
-            while self
-                .highs
-                .pop_back_if(|old| old.replicas <= new.replicas)
-                .is_some()
-            {}
-            self.highs.push_back(new);
-        }
-    }
-
+    /// Records the proposal, and returns the count that the windows allow.
     #[inline(always)]
     pub fn stabilize(
         &mut self,
@@ -60,34 +44,44 @@ impl History {
         now: Seconds,
     ) -> Stabilized {
         let windows = hpa.windows();
+        drop_expired(&mut self.lows, windows.up, now);
+        drop_expired(&mut self.highs, windows.down, now);
         let newest = Recommendation {
             replicas: proposed,
             time: now,
         };
-        while self
-            .lows
-            .pop_front_if(|old| now - old.time >= windows.up)
-            .is_some()
-        {}
-        while self
-            .highs
-            .pop_front_if(|old| now - old.time >= windows.down)
-            .is_some()
-        {}
         self.remember(hpa, newest);
-        let [lowest, highest] =
-            [&self.lows, &self.highs].map(|window| *window.front().unwrap_or(&newest));
+
+        // A window of zero seconds stores nothing, so only the proposal itself counts.
+        let lowest = *self.lows.front().unwrap_or(&newest);
+        let highest = *self.highs.front().unwrap_or(&newest);
         let replicas = match hpa.behavior {
             Some(_) => current.max(lowest.replicas).min(highest.replicas),
-            // Not capped at the current count: an old peak keeps driving the count up.
+            // Without `behavior` the result is not capped at the current count: an old peak keeps driving it up.
             None => highest.replicas,
         };
-        let held_by =
-            (replicas != proposed).then_some(if replicas > proposed { highest } else { lowest });
-        Stabilized { replicas, held_by }
+        let deciding = if replicas > proposed { highest } else { lowest };
+        Stabilized {
+            replicas,
+            held_by: (replicas != proposed).then_some(deciding),
+        }
     }
 
-    /// All that it holds.
+    /// Adds a recommendation, which must not be older than the last one.
+    #[inline(always)]
+    pub fn remember(&mut self, hpa: &Hpa, new: Recommendation) {
+        let windows = hpa.windows();
+        if windows.up > Seconds::ZERO {
+            drop_superseded(&mut self.lows, |old| old >= new.replicas);
+            self.lows.push_back(new);
+        }
+        if windows.down > Seconds::ZERO {
+            drop_superseded(&mut self.highs, |old| old <= new.replicas);
+            self.highs.push_back(new);
+        }
+    }
+
+    /// The entries of each window, oldest first.
     #[inline]
     pub fn windows(&self) -> Directions<&VecDeque<Recommendation>> {
         Directions {
@@ -96,7 +90,7 @@ impl History {
         }
     }
 
-    /// Goes back to what [`Self::windows`] once gave.
+    /// Replaces the entries with a saved copy of [`Self::windows`].
     pub fn restore(&mut self, saved: Directions<&[Recommendation]>) {
         self.lows.clear();
         self.lows.extend(saved.up);
@@ -104,7 +98,7 @@ impl History {
         self.highs.extend(saved.down);
     }
 
-    /// When at least this many were last recommended, as far as the scale-down window knows.
+    /// The time of the last recommendation of at least `replicas` in the scale-down window, or else `LONG_AGO`.
     #[inline]
     pub fn last_at_least(&self, replicas: Replicas) -> Seconds {
         self.highs
@@ -114,7 +108,7 @@ impl History {
             .map_or(Seconds::LONG_AGO, |old| old.time)
     }
 
-    /// When at most this many were last recommended, as far as the scale-up window knows.
+    /// The time of the last recommendation of at most `replicas` in the scale-up window, or else `LONG_AGO`.
     #[inline]
     pub fn last_at_most(&self, replicas: Replicas) -> Seconds {
         self.lows
@@ -122,5 +116,24 @@ impl History {
             .take_while(|old| old.replicas <= replicas)
             .last()
             .map_or(Seconds::LONG_AGO, |old| old.time)
+    }
+}
+
+/// Drops the oldest entries. One whose age equals the window's length has expired.
+#[inline(always)]
+fn drop_expired(window: &mut VecDeque<Recommendation>, length: Seconds, now: Seconds) {
+    while window.front().is_some_and(|old| now - old.time >= length) {
+        window.pop_front();
+    }
+}
+
+/// Drops the newest entries, for as long as a new recommendation supersedes their counts.
+#[inline(always)]
+fn drop_superseded(
+    window: &mut VecDeque<Recommendation>,
+    is_superseded: impl Fn(Replicas) -> bool,
+) {
+    while window.back().is_some_and(|old| is_superseded(old.replicas)) {
+        window.pop_back();
     }
 }

@@ -4,6 +4,7 @@ use crate::base::units::{Amount, Replicas, Seconds};
 use crate::kube::scaled_object::Pauses;
 use crate::kube::scalers::KafkaOptions;
 
+/// The settings of a ScaledObject that its polling loop acts on.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Poller {
     pub min_replicas: Replicas,
@@ -20,7 +21,7 @@ pub struct Activity {
     pub has_error: bool,
 }
 
-/// A write by KEDA. The HPA does not count it as a scale event.
+/// A change of the replica count by KEDA itself. The HPA does not count it as a scale event.
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
 pub struct Write {
     pub time: Seconds,
@@ -29,6 +30,7 @@ pub struct Write {
     pub reason: Reason,
 }
 
+/// Why KEDA changed the replica count.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 pub enum Reason {
     Activated,
@@ -38,7 +40,8 @@ pub enum Reason {
 }
 
 impl Poller {
-    /// `last_active` is the ScaledObject's state. The object was created at time 0.
+    /// RequestScale: one poll. `last_active` is the ScaledObject's `status.lastActiveTime`. The object is taken to
+    /// have been created at time 0.
     pub fn poll(
         &self,
         last_active: &mut Option<Seconds>,
@@ -46,48 +49,80 @@ impl Poller {
         current: Replicas,
         now: Seconds,
     ) -> Option<Write> {
-        let write = |to, reason| {
-            (to != current).then_some(Write {
-                time: now,
-                from: current,
-                to,
-                reason,
-            })
+        let (to, reason) = if self.pauses.paused {
+            (self.paused_count()?, Reason::Paused)
+        } else if found.is_active || self.pauses.force_activation {
+            let to = self.activate(last_active, found, current, now)?;
+            (to, Reason::Activated)
+        } else if found.has_error {
+            return None;
+        } else if self.is_above_idle(current) {
+            (self.cool_down(*last_active, now)?, Reason::CooledDown)
+        } else if self.idle_replicas.is_none() && current < self.min_replicas {
+            (self.min_replicas, Reason::RaisedToMinimum)
+        } else {
+            return None;
         };
-        let Self {
-            min_replicas: min,
-            idle_replicas: idle,
-            pauses,
-            ..
-        } = *self;
-        if pauses.paused {
-            return write(Replicas(pauses.paused_replicas?.into()), Reason::Paused);
+        if to == current {
+            return None;
         }
-        if found.is_active || pauses.force_activation {
-            let is_asleep = current == Replicas::ZERO || (idle.is_some() && current < min);
-            if is_asleep && pauses.scale_out {
+        Some(Write {
+            time: now,
+            from: current,
+            to,
+            reason,
+        })
+    }
+
+    /// The count that a pause asks for, if it names one.
+    fn paused_count(&self) -> Option<Replicas> {
+        let count = self.pauses.paused_replicas?;
+        Some(Replicas(count.into()))
+    }
+
+    /// Records that a trigger is active. If the workload is at zero or idle, returns the count to wake it to.
+    fn activate(
+        &self,
+        last_active: &mut Option<Seconds>,
+        found: Activity,
+        current: Replicas,
+        now: Seconds,
+    ) -> Option<Replicas> {
+        let is_idle = self.idle_replicas.is_some() && current < self.min_replicas;
+        if current == Replicas::ZERO || is_idle {
+            if self.pauses.scale_out {
                 return None;
             }
-            if is_asleep || !found.has_error {
-                *last_active = Some(now);
-            }
-            return write(min.max(Replicas::ONE), Reason::Activated).filter(|_| is_asleep);
+            *last_active = Some(now);
+            return Some(self.min_replicas.max(Replicas::ONE));
         }
-        if found.has_error {
-            None
-        } else if idle.is_some_and(|idle| current > idle)
-            || (current > Replicas::ZERO && min == Replicas::ZERO)
-        {
-            let cooled_at = last_active.map_or(self.initial_cooldown, |last| last + self.cooldown);
-            write(idle.unwrap_or_default(), Reason::CooledDown)
-                .filter(|_| now >= cooled_at && !pauses.scale_in)
-        } else {
-            write(min, Reason::RaisedToMinimum).filter(|_| idle.is_none() && current < min)
+        if !found.has_error {
+            *last_active = Some(now);
         }
+        None
+    }
+
+    /// Whether the workload has an idle count to go to, or may go to zero, and is not there yet.
+    fn is_above_idle(&self, current: Replicas) -> bool {
+        let can_go_idle = self.idle_replicas.is_some_and(|idle| current > idle);
+        let can_go_to_zero = current > Replicas::ZERO && self.min_replicas == Replicas::ZERO;
+        can_go_idle || can_go_to_zero
+    }
+
+    /// scaleToZeroOrIdle: the count to go down to, once the cooldown has passed.
+    fn cool_down(&self, last_active: Option<Seconds>, now: Seconds) -> Option<Replicas> {
+        let cooldown_ends = match last_active {
+            Some(time) => time + self.cooldown,
+            None => self.initial_cooldown,
+        };
+        if now < cooldown_ends || self.pauses.scale_in {
+            return None;
+        }
+        Some(self.idle_replicas.unwrap_or(Replicas::ZERO))
     }
 }
 
-/// The Kafka scaler reports no more lag than would ask for one consumer a partition.
+/// The Kafka scaler reports no more lag than it takes to ask for one consumer for each partition.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct PartitionCap {
     pub partitions: Replicas,
@@ -97,25 +132,24 @@ pub struct PartitionCap {
 }
 
 impl PartitionCap {
+    /// The lag that the scaler reports to the HPA.
     pub fn apply(&self, mut lag: Amount) -> Amount {
-        let Self {
-            partitions,
-            threshold,
-            options,
-        } = *self;
-        if options.even_distribution {
-            let least = lag.pods_at(threshold).0.max(1);
-            let divisor = (least..partitions.0).find(|divisor| partitions.0 % divisor == 0);
-            lag = threshold.times(divisor.map_or(partitions, Replicas));
+        if self.options.even_distribution {
+            lag = self.threshold.times(self.even_consumers(lag));
         }
         // The division truncates, so a lag just above the cap passes, and can ask for one consumer too many.
-        let is_capped = !options.allow_idle_consumers && lag.0 / threshold.0 > partitions.0;
-        if is_capped {
-            threshold.times(partitions)
-        } else {
-            lag
+        if !self.options.allow_idle_consumers && lag.0 / self.threshold.0 > self.partitions.0 {
+            lag = self.threshold.times(self.partitions);
         }
-        .min(Amount::MAX)
+        lag.min(Amount::MAX)
+    }
+
+    /// The fewest consumers that are enough for this lag and share the partitions equally, or else one for each.
+    fn even_consumers(&self, lag: Amount) -> Replicas {
+        let partitions = self.partitions.0;
+        let needed = lag.pods_at(self.threshold).0.max(1);
+        let divisor = (needed..partitions).find(|consumers| partitions % consumers == 0);
+        Replicas(divisor.unwrap_or(partitions))
     }
 }
 
@@ -123,37 +157,42 @@ impl PartitionCap {
 mod tests {
     use super::*;
 
-    fn capped(lag: i64, options: KafkaOptions) -> i64 {
-        PartitionCap {
+    /// With 6 partitions and a threshold of 10.
+    fn reported(lag: i64, options: KafkaOptions) -> i64 {
+        let cap = PartitionCap {
             partitions: Replicas(6),
             threshold: Amount(10),
             options,
-        }
-        .apply(Amount(lag))
-        .0
+        };
+        cap.apply(Amount(lag)).0
     }
 
     #[test]
     fn kafka_caps_lag_by_truncating_division() {
-        let plain = KafkaOptions::default();
-        assert_eq!([69, 70, 5000].map(|lag| capped(lag, plain)), [69, 60, 60]);
-        assert_eq!(
-            capped(
-                5000,
-                KafkaOptions {
-                    allow_idle_consumers: true,
-                    ..plain
-                }
-            ),
-            5000
-        );
-        let even = KafkaOptions {
-            even_distribution: true,
-            ..plain
+        let options = KafkaOptions::default();
+        assert_eq!(reported(69, options), 69);
+        assert_eq!(reported(70, options), 60);
+        assert_eq!(reported(5000, options), 60);
+    }
+
+    #[test]
+    fn allowing_idle_consumers_lifts_the_cap() {
+        let options = KafkaOptions {
+            allow_idle_consumers: true,
+            ..KafkaOptions::default()
         };
-        assert_eq!(
-            [10, 11, 31, 5000].map(|lag| capped(lag, even)),
-            [10, 20, 60, 60]
-        );
+        assert_eq!(reported(5000, options), 5000);
+    }
+
+    #[test]
+    fn even_distribution_rounds_up_to_a_divisor_of_the_partitions() {
+        let options = KafkaOptions {
+            even_distribution: true,
+            ..KafkaOptions::default()
+        };
+        assert_eq!(reported(10, options), 10);
+        assert_eq!(reported(11, options), 20);
+        assert_eq!(reported(31, options), 60);
+        assert_eq!(reported(5000, options), 60);
     }
 }
