@@ -51,7 +51,9 @@ pub use base::error::{Error, ErrorKind, Result};
 pub use cli::command_line;
 pub use library::{Configuration, Reconcile};
 pub use library::{bench, explain, lint, plan, tune};
-pub use note::{BenchNote, Note, Notes, PlanNote, StudyNote};
+pub use note::{
+    BenchNote, FetchNote, ManifestNote, Note, Notes, PlanNote, ScenarioNote, StudyNote, TraceNote,
+};
 pub use scenario::{Scenario, ScenarioBuilder};
 pub use sim::{Score, Scores};
 pub use study::confidence::Doubt;

@@ -38,20 +38,6 @@ pub enum Note {
     Study(StudyNote),
     /// About a trace that was read.
     Trace(TraceNote),
-    /// A sentence that has no variant yet.
-    Text(String),
-}
-
-impl From<String> for Note {
-    fn from(text: String) -> Self {
-        Self::Text(text)
-    }
-}
-
-impl From<&str> for Note {
-    fn from(text: &str) -> Self {
-        Self::Text(text.into())
-    }
 }
 
 /// The notes that go with a result, each once, in the order in which they arose.

@@ -23,7 +23,6 @@ impl fmt::Display for Note {
             Note::Scenario(note) => note.fmt(f),
             Note::Study(note) => note.fmt(f),
             Note::Trace(note) => note.fmt(f),
-            Note::Text(text) => f.write_str(text),
         }
     }
 }
