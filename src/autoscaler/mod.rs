@@ -14,6 +14,7 @@ mod tunable;
 
 use std::any::Any;
 use std::fmt::Debug;
+use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
 pub use cause::{Cause, Setting, Shortage, Waste};
@@ -34,7 +35,7 @@ pub struct Bounds {
 }
 
 /// A study calls `replay` or `simulate` once for each run. The ticks within it are not dispatched.
-pub trait Autoscaler: Any + Debug + Send + Sync {
+pub trait Autoscaler: Any + Debug + Send + Sync + RefUnwindSafe {
     fn bounds(&self) -> Bounds;
 
     fn with_bounds(&self, bounds: Bounds) -> Arc<dyn Autoscaler>;

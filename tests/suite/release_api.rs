@@ -54,7 +54,7 @@ const _: () = {
     is_plain_data::<Reconcile>();
     is_plain_data::<Configuration>();
     is_plain_data::<Error>();
-    is_unwind_safe::<(Scores, Score, Reconcile, Configuration, Error)>();
+    is_unwind_safe::<(Scenario, Scores, Score, Reconcile, Configuration, Error)>();
     is_an_error::<Error>();
     is_a_key::<Score>();
     is_copy::<Scores>();
