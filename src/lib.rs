@@ -12,6 +12,9 @@
 //! # Ok::<(), hpasim::Error>(())
 //! ```
 //!
+//! The modules [`explain`], [`tune`], [`plan`], [`bench`](mod@bench) and [`lint`] answer the other questions of the
+//! `hpasim` command, in typed values. [`Scenario::builder`] makes a scenario from text and samples in memory.
+//!
 //! # Features
 //!
 //! All of these are on by default, and all belong to the `hpasim` command. A program that uses the library can set
