@@ -1,6 +1,8 @@
 //! Decodes a plain value into a typed one. It names the field at fault, and repairs a field whose
 //! meaning is clear, so that one reading can report many faults.
 
+use std::borrow::Cow;
+
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -56,13 +58,10 @@ impl Fault {
 /// Decodes a type that denies unknown fields. What had to be left out or retyped is added to
 /// `faults`.
 pub fn decode<T: DeserializeOwned>(value: &Value, faults: &mut Vec<Fault>) -> Result<T, Fault> {
-    if let Ok(decoded) = T::deserialize(value) {
-        return Ok(decoded);
-    }
-    let mut value = value.clone();
+    let mut value = Cow::Borrowed(value);
     let mut repairs: Vec<Fault> = Vec::new();
     loop {
-        let cause = match serde_path_to_error::deserialize(&value) {
+        let cause = match serde_path_to_error::deserialize(value.as_ref()) {
             Ok(decoded) => {
                 faults.append(&mut repairs);
                 return Ok(decoded);
@@ -83,7 +82,7 @@ pub fn decode<T: DeserializeOwned>(value: &Value, faults: &mut Vec<Fault>) -> Re
             Some(repair) if repairs.len() < MAX_REPAIRS => repair,
             _ => return Err(Fault::fatal(path, error)),
         };
-        if path.set(&mut value, repair.replacement).is_err() {
+        if path.set(value.to_mut(), repair.replacement).is_err() {
             return Err(Fault::fatal(path, error));
         }
         if let Some(kind) = repair.reported_as {
