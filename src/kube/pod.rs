@@ -129,6 +129,7 @@ pub struct PodSpec {
     pub init_containers: Vec<Container>,
     pub resources: Requirements,
     pub overhead: Resources,
+    pub termination_grace_period_seconds: Option<u32>,
 }
 
 /// Sizes are bounded, and so is their number, so sums stay within 64 bits.
