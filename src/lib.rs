@@ -60,3 +60,8 @@ pub use note::{
 pub use scenario::{Scenario, ScenarioBuilder};
 pub use sim::{Score, Scores};
 pub use study::confidence::Doubt;
+
+/// Runs the examples in the manual's page on the library as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryManual;
