@@ -17,6 +17,8 @@ use crate::trace::{Trace, time};
 pub const RECORDED_REPLICAS: &str = "actual_replicas";
 /// A series that goes higher is something other than a replica count.
 const MAX_RECORDED_REPLICAS: f64 = 1e6;
+/// Monday 2026-01-05 at 00:00 UTC.
+const ASSUMED_EPOCH: i64 = 1_767_571_200;
 
 /// A trace made ready to replay.
 #[derive(Debug)]
@@ -87,6 +89,12 @@ impl Load {
             series_names: binder.main.map(Trace::names).unwrap_or_default(),
             notes,
         })
+    }
+
+    /// The Unix time at which the run starts, for what goes by the calendar. A run without dates is
+    /// taken to start on a Monday at midnight.
+    pub fn calendar_start(&self) -> i64 {
+        self.demand.epoch.unwrap_or(ASSUMED_EPOCH)
     }
 }
 

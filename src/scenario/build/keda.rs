@@ -17,8 +17,6 @@ use crate::scenario::metrics::signal_names;
 
 /// The signal that stands for the result of `scalingModifiers`' formula, by KEDA's own name for it.
 pub const COMPOSITE: &str = "composite-metric";
-/// Where cron triggers meet a trace without dates, it is taken to start on this Monday at 00:00 UTC.
-const ASSUMED_EPOCH: i64 = 1_767_571_200;
 
 /// A trigger, and the External metric by which the HPA reads it.
 struct ExternalTrigger {
@@ -124,7 +122,7 @@ fn cron_trigger(
     spec: &TriggerSpec,
     schedule: &Schedule,
 ) -> Result<ExternalTrigger, Fault> {
-    let epoch = builder.demand().epoch.unwrap_or(ASSUMED_EPOCH);
+    let epoch = builder.load.calendar_start();
     let mut windows = Vec::new();
     for (from, to) in schedule.windows(epoch, epoch + builder.demand().end().0) {
         windows.push(Seconds(from - epoch)..Seconds(to - epoch));
