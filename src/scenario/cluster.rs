@@ -1,25 +1,25 @@
-//! The scenario's numbers, checked and with their defaults: timing, flags, nodes and the queue.
+//! The scenario's numbers, checked and with their defaults: timing, flags and nodes.
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use super::pod::Pod;
-use super::settings::{ControllerSettings, NodeSettings, QueueSettings, Settings};
+use super::queue::MAX_PARTITIONS;
+use super::settings::{ControllerSettings, NodeSettings, Settings};
 use crate::autoscaler::hpa::Flags;
 use crate::base::decode::Fault;
 use crate::base::error::{ErrorKind, error};
 use crate::base::path::KeyPath;
-use crate::base::units::{Amount, Replicas, Seconds};
+use crate::base::units::{Replicas, Seconds};
 use crate::base::words;
 use crate::kube::pod::Resource;
-use crate::sim::{Capacity, NodePool, Queue, ScoreUnit, Timing};
+use crate::sim::{NodePool, ScoreUnit, Timing};
 
 /// Nine years at 15 s. A timeline holds a row for each.
 const MAX_RECONCILES: i64 = 20_000_000;
 /// Of KEDA's polls, and of a queue's readings.
 const MAX_INSTANTS: i64 = 100_000_000;
 const MAX_OUTAGES: usize = 1000;
-const MAX_PARTITIONS: u32 = 100_000;
 const DAY: u32 = 86_400;
 
 /// What surrounds the autoscaler, and is the same whatever its spec says.
@@ -217,25 +217,4 @@ fn pods_that_fit(nodes: &NodeSettings, pod: &Pod) -> Result<Replicas, Fault> {
         Some(0) => refuse(error!("is too small for one pod")),
         Some(pods) => Ok(Replicas(pods)),
     }
-}
-
-/// `arrivals` is the index of that signal.
-pub fn queue(settings: &QueueSettings, arrivals: usize) -> Result<Queue, Fault> {
-    let thousandths = |key, value, least| {
-        within(key, value, least..=1e12).map(|value| Amount(1000).scaled(value))
-    };
-    let partitions = match settings.partitions {
-        Some(count) => Replicas(within("queue.partitions", count, 1..=MAX_PARTITIONS)?.into()),
-        None => Replicas::MAX,
-    };
-    Ok(Queue {
-        capacity: Capacity {
-            signal: arrivals,
-            per_pod: thousandths("queue.ratePerPod", settings.rate_per_pod, 0.001)?,
-        },
-        partitions,
-        initial_backlog: thousandths("queue.initialBacklog", settings.initial_backlog, 0.0)?,
-        max_wait: settings.max_wait_seconds.map(|bound| Seconds(bound.into())),
-        cpu_per_message: within("queue.cpuPerMessage", settings.cpu_per_message, 0.0..=1e6)?,
-    })
 }

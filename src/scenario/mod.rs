@@ -16,6 +16,7 @@ mod notes;
 mod open;
 mod overrides;
 mod pod;
+mod queue;
 pub mod settings;
 mod signal;
 mod span;

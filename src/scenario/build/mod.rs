@@ -13,7 +13,7 @@ pub use keda::COMPOSITE;
 pub use wanted::wanted_signals;
 
 use self::gauges::Gauges;
-use super::cluster::{self, within};
+use super::cluster::within;
 use crate::autoscaler::{Autoscaler, Model};
 use crate::base::decode::Fault;
 use crate::base::error::error;
@@ -104,7 +104,7 @@ impl Builder<'_> {
             return Ok(None);
         };
         let arrivals = self.signal(settings.arrivals())?;
-        cluster::queue(settings, arrivals).map(Some)
+        super::queue::queue(settings, arrivals).map(Some)
     }
 
     /// The default for CPU, unless it is stated, and then those that are stated.
