@@ -15,7 +15,6 @@ mod scores;
 mod tally;
 mod timeline;
 mod timing;
-mod waits;
 mod workload;
 mod world;
 
@@ -24,7 +23,7 @@ pub use engine::{Controller, Outcome, run};
 pub use gauge::{Gauge, Input, Live, Outage, Part, shift_earlier};
 pub use nodes::NodePool;
 pub use pods::Cohort;
-pub use queue::Queue;
+pub use queue::{Queue, QueueStatus};
 pub use readings::{ReadingCursor, Readings};
 pub use schedule::{follow, optimum, pods_needed};
 pub use scores::{Score, ScoreUnit, Scores};

@@ -108,6 +108,11 @@ impl Waits {
         }
     }
 
+    /// When the oldest message that still waits arrived.
+    pub fn oldest_arrival(&self) -> Option<f64> {
+        self.waiting.front().map(|oldest| oldest.since)
+    }
+
     /// Call this when the queue has run empty. Whatever still seems to be waiting is rounding error.
     pub fn clear(&mut self) {
         self.waiting.clear();

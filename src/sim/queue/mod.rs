@@ -1,12 +1,17 @@
 //! A queue between the arrivals and the pods. Unlike other demand, its backlog depends on the replica count.
 
+mod status;
+mod waits;
+
 use std::collections::VecDeque;
 
+pub use status::QueueStatus;
+
+use self::waits::{OldestAge, Waits};
 use super::demand::Demand;
 use super::scores::{Score, Scores};
 use super::timeline::Stretches;
 use super::timing::round_up;
-use super::waits::{OldestAge, Waits};
 use super::workload::Capacity;
 use crate::base::units::{Amount, Replicas, Seconds};
 
@@ -34,6 +39,8 @@ pub struct Snapshot {
     pub backlog: Amount,
     /// The mean CPU that serving messages took since the reading before.
     pub work: Amount,
+    /// The queue when the reading was asked for.
+    status_when_read: QueueStatus,
 }
 
 /// The queue during a run.
@@ -41,6 +48,7 @@ pub struct QueueState<'a> {
     queue: Queue,
     demand: &'a Demand,
     reading_interval: Seconds,
+    now: Seconds,
     /// The totals so far. They are integers, updated at whole seconds, so that no message is lost to rounding.
     pub arrived: i128,
     pub served: i128,
@@ -84,6 +92,7 @@ impl<'a> QueueState<'a> {
             time: Seconds::ZERO,
             backlog,
             work: queue.work(serving_rate.as_f64()),
+            status_when_read: QueueStatus::default(),
         };
         let mut waits = Waits::default();
         waits.enqueue(0.0, f64::INFINITY, backlog.as_f64());
@@ -91,6 +100,7 @@ impl<'a> QueueState<'a> {
             queue,
             demand,
             reading_interval,
+            now: Seconds::ZERO,
             arrived: backlog.0.into(),
             served: 0,
             served_at_last_reading: 0,
@@ -111,7 +121,22 @@ impl<'a> QueueState<'a> {
         while self.snapshots.len() > 1 && self.snapshots[0].time < taken {
             self.snapshots.pop_front();
         }
-        self.snapshots[0]
+        Snapshot {
+            status_when_read: self.status(),
+            ..self.snapshots[0]
+        }
+    }
+
+    fn status(&self) -> QueueStatus {
+        let oldest_age = self
+            .waits
+            .oldest_arrival()
+            .map(|since| self.now.as_f64() - since);
+        QueueStatus {
+            backlog: self.backlog(),
+            arrival_rate: self.demand.value_at(self.queue.capacity.signal, self.now),
+            oldest_age: Amount(1000).scaled(oldest_age.unwrap_or(0.0)),
+        }
     }
 
     /// Runs the queue through `from..to`, during which `ready` pods serve it, and takes the readings that fall due.
@@ -142,6 +167,7 @@ impl<'a> QueueState<'a> {
             }
             from = until;
         }
+        self.now = to;
     }
 
     fn take_reading(&mut self, time: Seconds) {
@@ -152,6 +178,7 @@ impl<'a> QueueState<'a> {
             time,
             backlog: self.backlog(),
             work: self.queue.work(serving_rate),
+            status_when_read: QueueStatus::default(),
         });
     }
 
