@@ -46,6 +46,20 @@ pub enum Cause {
     Activation,
     /// The last pod was waiting out the cooldown.
     Cooldown,
+    /// A rollout's extra pods, and the replicas that the autoscaler added because it counted them.
+    SurgePods,
+    /// CPU that a rollout's new pods burn was taken for load.
+    WarmUpAfterDeploy,
+    /// A rollout took pods away before their replacements were Ready.
+    Rollout,
+    /// Lost pods still counted as replicas, and as idle ones, until they were evicted.
+    LostPods,
+    /// Something other than the autoscaler cut the count.
+    ManualScale,
+    /// A StatefulSet started its pods one at a time.
+    OrderedStart,
+    /// There were enough pods, and the new ones did not have their share of the load yet.
+    UnevenLoad,
 }
 
 /// The value of the autoscaler's setting that bears on a cause.
@@ -72,8 +86,8 @@ pub struct Shortage {
 pub struct Waste {
     pub spare_pods: Replicas,
     pub cause: Cause,
-    /// Warm-up CPU raised this decision's proposal.
-    pub is_inflated_by_warm_up: bool,
+    /// What raised this decision's proposal beyond the load: warm-up CPU or surge pods.
+    pub inflated_by: Option<Cause>,
     /// When the recommendation was made that the scale-down window still holds.
     pub held_since: Option<Seconds>,
 }

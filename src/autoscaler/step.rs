@@ -2,8 +2,8 @@
 
 use super::cause::{Cause, Shortage, Waste};
 use super::{hpa, keda};
-use crate::base::units::{Amount, Replicas};
-use crate::sim::World;
+use crate::base::units::{Amount, Replicas, Seconds};
+use crate::sim::{Disruption, World};
 
 /// One row of the timeline.
 pub struct Step<'a> {
@@ -62,6 +62,22 @@ pub enum Stage {
         replicas: Replicas,
         ready: Replicas,
     },
+    /// A disruption that is recent, or whose effects last.
+    Disruption(Disruption),
+    Rollout {
+        updated: Replicas,
+        old: Replicas,
+        surge: Replicas,
+    },
+    /// Ready pods that still burned warm-up CPU at the reading, after a rollout.
+    WarmingAfterDeploy(Replicas),
+    Lost {
+        pods: Replicas,
+        evicted_in: Seconds,
+    },
+    Terminating(Replicas),
+    /// One old pod's share of the load at the reading, over an even share.
+    UnevenLoad(f64),
     /// In thousandths of a message.
     Backlog(Amount),
     Hpa(hpa::Stage),
@@ -75,9 +91,53 @@ impl Stage {
             replicas: world.replicas(),
             ready: world.pods().ready(),
         }];
+        stages.extend(of_disruptions(world));
         if world.workload().queue.is_some() {
             stages.push(Stage::Backlog(world.backlog()));
         }
         stages
     }
+}
+
+/// What sets the pods apart from `spec.replicas` pods that are alike.
+fn of_disruptions(world: &World<'_>) -> Vec<Stage> {
+    let workload = world.workload();
+    let pods = world.pods();
+    let mut stages = Vec::new();
+    if let Some(&last) = workload.lifecycle.last_disruption(world.now()) {
+        let is_recent =
+            world.now() - last.time <= workload.lead_time() + workload.timing.sync_period;
+        if is_recent || world.follows_rollout() || !pods.lost().is_empty() {
+            stages.push(Stage::Disruption(last));
+        }
+    }
+    if world.is_rolling() {
+        stages.push(Stage::Rollout {
+            updated: world.updated(),
+            old: pods.total() - world.updated(),
+            surge: world.surge(),
+        });
+    }
+    if world.follows_rollout() && workload.warms_up() {
+        let warming = pods.warming(world.reading_time(), workload.warmup());
+        if warming > Replicas::ZERO {
+            stages.push(Stage::WarmingAfterDeploy(warming));
+        }
+    }
+    if let Some(evicted) = pods.lost().iter().map(|lost| lost.evicted).min() {
+        stages.push(Stage::Lost {
+            pods: pods.lost_count(),
+            evicted_in: evicted - world.now(),
+        });
+    }
+    if pods.terminating() > Replicas::ZERO {
+        stages.push(Stage::Terminating(pods.terminating()));
+    }
+    if let Some(shares) = world.shares_at_reading()
+        && let Some(oldest) = pods.cohorts().next()
+    {
+        let serving = pods.serving(world.reading_time());
+        stages.push(Stage::UnevenLoad(shares.of(&oldest) * serving.as_f64()));
+    }
+    stages
 }

@@ -30,6 +30,13 @@ impl fmt::Display for Cause {
             Cause::Partitions => "the partition count",
             Cause::Activation => "waking from zero",
             Cause::Cooldown => "KEDA's cooldown",
+            Cause::SurgePods => "surge pods",
+            Cause::WarmUpAfterDeploy => "warming pods after a deploy",
+            Cause::Rollout => "a rollout taking pods away",
+            Cause::LostPods => "lost pods counted as idle",
+            Cause::ManualScale => "a manual scale",
+            Cause::OrderedStart => "pods starting one at a time",
+            Cause::UnevenLoad => "uneven load",
         })
     }
 }
@@ -123,8 +130,19 @@ fn in_general(cause: Cause, scenario: &Scenario) -> String {
             let partitions = workload.queue.map_or(0, |queue| queue.partitions.0);
             format!("only {partitions} pods can drain the queue (queue.partitions)")
         }
-        Cause::Tolerance
-        | Cause::ScaleUpWindow
+        Cause::SurgePods => "a rollout runs extra pods, and a target on an Object or External metric \
+             counts them; lower the Deployment's maxSurge".into(),
+Cause::WarmUpAfterDeploy => format!("the HPA takes the CPU that a release's new pods burn for load; set \
+             behavior.scaleUp.stabilizationWindowSeconds above the warm-up of {}, or delay readiness", time(workload.warmup())),
+Cause::Rollout => "old pods go before new ones are Ready; roll with maxUnavailable: 0, or keep room with a \
+             lower target".into(),
+Cause::LostPods => format!("they still count as replicas until they are evicted, so the HPA adds few or none; \
+             keep the room with a lower target or a higher {}", keys.min),
+Cause::ManualScale => "the count was set from outside; leave `replicas` out of the manifest that is applied".into(),
+Cause::OrderedStart => format!("each waits {} for the one before; set the StatefulSet's podManagementPolicy: Parallel", time(workload.lead_time() + workload.lifecycle.min_ready)),
+Cause::UnevenLoad => "old pods keep their connections while new ones fill slowly (pods.loadHalfLifeSeconds); \
+             limit the age of a connection, or lower the target".into(),
+Cause::Tolerance | Cause::ScaleUpWindow
         | Cause::ScaleDownWindow
         | Cause::Activation
         | Cause::Cooldown => "that is a setting of the autoscaler".into(),

@@ -9,6 +9,7 @@ mod cause;
 mod decision;
 #[cfg(feature = "cli")]
 mod diff;
+mod disruption;
 #[cfg(feature = "cli")]
 pub mod explain;
 #[cfg(feature = "cli")]

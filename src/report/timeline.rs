@@ -21,6 +21,8 @@ const COLUMNS: [&str; 9] = [
     "scaling_limited",
 ];
 
+const POD_COLUMNS: [&str; 3] = ["pods", "updated", "terminating"];
+
 pub fn write(scenario: &Scenario, timeline: &Timeline, out: &mut dyn Write) -> io::Result<()> {
     let goals = scenario.model.autoscaler.goals();
     let mut csv = Csv::new(out, header(scenario, &goals))?;
@@ -55,7 +57,14 @@ fn header(scenario: &Scenario, goals: &[Goal]) -> Vec<String> {
     for &column in scenario.model.autoscaler.extra_columns() {
         header.push(column.into());
     }
+    if has_pod_columns(scenario) {
+        header.extend(POD_COLUMNS.map(String::from));
+    }
     header
+}
+
+fn has_pod_columns(scenario: &Scenario) -> bool {
+    !scenario.model.workload.lifecycle.disruptions.is_empty()
 }
 
 fn write_row(
@@ -99,6 +108,11 @@ fn write_row(
     }
     for column in 0..scenario.model.autoscaler.extra_columns().len() {
         csv.optional(step.reasoning.extra_value(column))?;
+    }
+    if has_pod_columns(scenario) {
+        csv.plain(step.world.pods().total())?;
+        csv.plain(step.world.updated())?;
+        csv.plain(step.world.pods().terminating())?;
     }
     csv.end_row()
 }

@@ -51,6 +51,15 @@ pub struct Part {
     pub limit: Amount,
 }
 
+/// How much of the load falls on one pod.
+#[derive(Debug, Clone, Copy)]
+pub enum Split {
+    /// Among this many pods.
+    Even(Replicas),
+    /// From 0 to 1.
+    Share(f64),
+}
+
 impl Input {
     pub fn live(live: Live) -> Self {
         Self {
@@ -74,12 +83,13 @@ impl Part {
         }
     }
 
-    /// One pod's share of the load, when `serving` pods split it.
+    /// One pod's share of the load.
     #[inline(always)]
-    pub fn share(&self, inputs: &[Amount], serving: Replicas) -> Amount {
-        match self.input {
-            Some(input) => inputs[input].share(serving),
-            None => Amount::ZERO,
+    pub fn share(&self, inputs: &[Amount], split: Split) -> Amount {
+        match (self.input, split) {
+            (None, _) => Amount::ZERO,
+            (Some(input), Split::Even(pods)) => inputs[input].share(pods),
+            (Some(input), Split::Share(share)) => inputs[input].scaled(share),
         }
     }
 }
@@ -103,25 +113,18 @@ impl Gauge {
         self.unit.milli(total)
     }
 
-    /// What one pod of `cohort` shows in the reading taken at `taken`, when `serving` pods shared
-    /// the load.
+    /// What one pod of `cohort` shows in the reading taken at `taken`.
     #[inline(always)]
-    pub fn usage(
-        &self,
-        cohort: &Cohort,
-        taken: Seconds,
-        inputs: &[Amount],
-        serving: Replicas,
-    ) -> Milli {
+    pub fn usage(&self, cohort: &Cohort, taken: Seconds, inputs: &[Amount], split: Split) -> Milli {
         let serves = cohort.serves_at(taken);
         let mut usage = Amount::ZERO;
         for part in &self.parts {
             let wanted = if !serves {
                 part.starting
             } else if taken < cohort.ready + part.warmup {
-                part.warming + part.share(inputs, serving)
+                part.warming + part.share(inputs, split)
             } else {
-                part.idle + part.share(inputs, serving)
+                part.idle + part.share(inputs, split)
             };
             usage += wanted.min(part.limit);
         }

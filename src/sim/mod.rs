@@ -2,27 +2,38 @@
 //!
 //! Nothing here does I/O, and an autoscaler is known only as a [`Controller`].
 
+mod balance;
 mod demand;
+mod disruption;
 mod engine;
 mod gauge;
+mod imbalance;
+mod lifecycle;
 mod nodes;
+mod owner;
 mod pods;
 mod queue;
 mod readings;
 mod schedule;
+mod scheduler;
 mod scorer;
 mod scores;
+mod service;
 mod tally;
 mod timeline;
 mod timing;
 mod workload;
 mod world;
 
+pub use balance::{HalfLife, Shares};
 pub use demand::{Demand, Signal};
+pub use disruption::{Disruption, DisruptionKind, LossSize};
 pub use engine::{Controller, Outcome, run};
-pub use gauge::{Gauge, Input, Live, Outage, Part, shift_earlier};
+pub use gauge::{Gauge, Input, Live, Outage, Part, Split, shift_earlier};
+pub use lifecycle::Lifecycle;
 pub use nodes::NodePool;
-pub use pods::Cohort;
+pub use owner::{Owner, Portion, Strategy};
+pub use pods::{Cohort, Lost, Revision};
 pub use queue::{Queue, QueueStatus};
 pub use readings::{ReadingCursor, Readings};
 pub use schedule::{follow, optimum, pods_needed};

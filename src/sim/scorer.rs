@@ -3,6 +3,8 @@
 use std::ops::Range;
 
 use super::demand::{Demand, Signal};
+use super::imbalance::Imbalance;
+use super::queue::to_millisecond;
 use super::scores::{Score, Scores};
 use super::timeline::Stretches;
 use super::workload::{Capacity, Workload};
@@ -14,7 +16,9 @@ pub struct Scorer<'a> {
     thresholds: Vec<Threshold<'a>>,
     /// For each capacity, the integral of demand beyond it.
     excess: Vec<i128>,
-    throttled: Seconds,
+    /// The same while the load was uneven, which does not come in whole numbers.
+    uneven_excess: Vec<f64>,
+    throttled: f64,
 }
 
 /// A signal that can be overloaded or throttled, and the most that one pod takes with neither.
@@ -66,7 +70,8 @@ impl<'a> Scorer<'a> {
             demand,
             thresholds: lowest.iter().map(threshold).collect(),
             excess: vec![0; workload.capacities.len()],
-            throttled: Seconds::ZERO,
+            uneven_excess: Vec::new(),
+            throttled: 0.0,
         }
     }
 
@@ -126,20 +131,54 @@ impl<'a> Scorer<'a> {
                 && ready > Replicas::ZERO
                 && excess_over(limit) > Amount::ZERO
             {
-                self.throttled += to - from;
+                self.throttled += (to - from).as_f64();
+            }
+        }
+    }
+
+    /// Scores `from..to`, during which some pods have more of the load than others. There is overload
+    /// while the busiest of them are over their capacity.
+    pub fn serve_unevenly(
+        &mut self,
+        from: Seconds,
+        to: Seconds,
+        imbalance: &Imbalance,
+        overloads: &mut Stretches,
+    ) {
+        let capacities = &self.workload.capacities;
+        self.uneven_excess.resize(capacities.len(), 0.0);
+        for (sample, from, to) in self.demand.pieces(from, to) {
+            let load = |capacity: &Capacity| self.demand.signals[capacity.signal].values[sample];
+            let from = from.as_f64();
+            let to = to.as_f64();
+            let exceeded_until = |capacity: &Capacity| {
+                imbalance.busiest_exceed_until(load(capacity), capacity.per_pod, from, to)
+            };
+            let mut overloaded_until = from;
+            for (capacity, integral) in capacities.iter().zip(&mut self.uneven_excess) {
+                overloaded_until = overloaded_until.max(exceeded_until(capacity));
+                *integral += imbalance.unserved(load(capacity), capacity.per_pod, from, to);
+            }
+            if overloaded_until > from {
+                overloads.add(from, overloaded_until);
+            }
+            if let Some(limit) = &self.workload.throttle {
+                self.throttled += exceeded_until(limit) - from;
             }
         }
     }
 
     pub fn finish(&self, scores: &mut Scores) {
-        scores.set(Score::ThrottledSeconds, self.throttled.as_f64());
+        scores.set(Score::ThrottledSeconds, to_millisecond(self.throttled));
         if self.excess.is_empty() {
             return;
         }
         let mut worst_share = 0.0_f64;
-        for (capacity, &excess) in self.workload.capacities.iter().zip(&self.excess) {
-            if excess > 0 {
-                let share = excess as f64 / self.demand.integral(capacity.signal);
+        for (index, capacity) in self.workload.capacities.iter().enumerate() {
+            let uneven_excess = self.uneven_excess.get(index).unwrap_or(&0.0);
+            let excess = self.excess[index] as f64 + uneven_excess;
+            if excess > 0.0 {
+                let share = excess / self.demand.integral(capacity.signal);
                 worst_share = worst_share.max(share);
             }
         }

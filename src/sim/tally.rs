@@ -43,6 +43,12 @@ impl Tally {
         self.scale_events += 1;
         self.reversals += i64::from(self.last_direction == -direction);
         self.last_direction = direction;
+        self.count_step(from, to);
+    }
+
+    /// Any change of `spec.replicas`, by the autoscaler or not.
+    #[inline]
+    pub fn count_step(&mut self, from: Replicas, to: Replicas) {
         self.pods_started += (to - from).max(Replicas::ZERO);
         self.peak = self.peak.max(to);
     }

@@ -5,6 +5,8 @@ use crate::base::units::Seconds;
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Timeline {
     pub replicas: Curve,
+    /// The pods that exist, surge and terminating ones included.
+    pub pods: Curve,
     pub ready: Curve,
     pub nodes: Curve,
     /// The start and end of each unbroken overload, in elapsed seconds.

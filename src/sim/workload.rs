@@ -1,7 +1,9 @@
 //! What an autoscaler scales and measures, checked and in numbers.
 
+use super::balance::HalfLife;
 use super::demand::Demand;
 use super::gauge::{Gauge, Input, Live, Part, shift_earlier};
+use super::lifecycle::Lifecycle;
 use super::nodes::NodePool;
 use super::queue::Queue;
 use super::scores::{Needs, Score};
@@ -19,6 +21,7 @@ pub struct Workload {
     pub pending: Seconds,
     /// From its start to Ready.
     pub startup: Seconds,
+    pub lifecycle: Lifecycle,
     /// The signals that are scored for overload.
     pub capacities: Vec<Capacity>,
     /// The CPU demand that takes one pod's main container to its limit.
@@ -43,8 +46,24 @@ impl Workload {
 
     /// How long after Ready a pod's readings still differ from an old pod's.
     pub fn settling_time(&self) -> Seconds {
+        let half_life = self.lifecycle.load_half_life;
+        let evening_out = half_life.map_or(Seconds::ZERO, HalfLife::time_to_even_out);
+        self.timing
+            .reading_interval
+            .max(self.warmup())
+            .max(evening_out)
+    }
+
+    /// How long after Ready some container still warms up.
+    pub fn warmup(&self) -> Seconds {
         let warmups = self.parts().map(|part| part.warmup);
-        warmups.fold(self.timing.reading_interval, Seconds::max)
+        warmups.max().unwrap_or_default()
+    }
+
+    pub fn without_disruptions(&self) -> Self {
+        let mut workload = self.clone();
+        workload.lifecycle.disruptions = Default::default();
+        workload
     }
 
     /// Whether a pod that has just become Ready uses more than an old one.
@@ -89,6 +108,7 @@ impl Workload {
 
     /// Prepares it for the stretch of its demand that begins at `from`, with an empty queue.
     pub fn start_at(&mut self, from: Seconds) {
+        self.lifecycle.start_at(from);
         for gauge in &mut self.gauges {
             shift_earlier(&mut gauge.outages, from);
         }

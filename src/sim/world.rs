@@ -1,15 +1,18 @@
-//! Everything that a replica count acts on: pods, their nodes and their queue, and the scores that
-//! follow.
+//! Everything that a replica count acts on: pods, their owner, their nodes and their queue.
 
+use super::balance::Shares;
 use super::demand::Demand;
+use super::disruption::{Disruption, DisruptionKind};
 use super::engine::Outcome;
 use super::nodes::Nodes;
-use super::pods::{Cohort, Pods};
-use super::queue::{QueueState, Snapshot, to_millisecond};
-use super::scorer::Scorer;
+use super::owner::OwnerState;
+use super::pods::{Pods, Revision, Turnover};
+use super::queue::{QueueState, Snapshot};
+use super::scheduler::Scheduler;
 use super::scores::{Score, Scores};
+use super::service::Service;
 use super::tally::Tally;
-use super::timeline::{Stretches, Timeline};
+use super::timeline::Timeline;
 use super::workload::Workload;
 use crate::base::units::{Amount, Replicas, Seconds};
 
@@ -18,65 +21,30 @@ pub struct World<'a> {
     workload: &'a Workload,
     end: Seconds,
     now: Seconds,
+    last_tick: Seconds,
+    next_change: Seconds,
     /// When the newest reading that has reached the autoscaler was taken.
     reading_time: Seconds,
     settling_time: Seconds,
     /// `spec.replicas`, which need not be the number of pods.
     replicas: Replicas,
+    /// The newest.
+    revision: Revision,
+    /// When a rollout was last under way.
+    last_rolling: Seconds,
+    owner: OwnerState,
     pods: Pods,
     nodes: Option<Nodes>,
-    queue: Option<QueueState<'a>>,
+    /// Those that are still to come.
+    disruptions: &'a [Disruption],
+    service: Service<'a>,
     queue_at_reading: Option<Snapshot>,
-    scorer: Scorer<'a>,
-    /// Service is scored up to here. It only has to catch up when the Ready count changes.
-    served_until: Seconds,
-    overloads: Stretches,
     tally: Tally,
     timeline: Option<Timeline>,
 }
 
+/// What a controller may read.
 impl<'a> World<'a> {
-    /// `max_replicas` is only for the score of the time spent there.
-    pub fn new(
-        workload: &'a Workload,
-        demand: &'a Demand,
-        initial: Replicas,
-        max_replicas: Replicas,
-    ) -> Self {
-        let placed = match workload.nodes {
-            Some(pool) => initial.min(pool.most_pods()),
-            None => initial,
-        };
-        let interval = workload.timing.reading_interval;
-        let queue = workload.queue;
-        let mut world = Self {
-            workload,
-            end: demand.end(),
-            now: Seconds::ZERO,
-            reading_time: Seconds::ZERO,
-            settling_time: workload.settling_time(),
-            replicas: initial,
-            pods: Pods::new(placed),
-            nodes: workload.nodes.map(|pool| Nodes::new(pool, initial)),
-            queue: queue.map(|queue| QueueState::new(queue, demand, interval, placed)),
-            queue_at_reading: None,
-            scorer: Scorer::new(workload, demand),
-            served_until: Seconds::ZERO,
-            overloads: Stretches::default(),
-            tally: Tally::new(initial, max_replicas),
-            timeline: None,
-        };
-        world.create_missing_pods();
-        world
-    }
-
-    /// Makes the run's outcome hold its timeline.
-    pub fn keep_timeline(&mut self) {
-        self.overloads.kept = Some(Vec::new());
-        self.timeline = Some(Timeline::default());
-        self.record();
-    }
-
     #[inline]
     pub fn workload(&self) -> &'a Workload {
         self.workload
@@ -109,48 +77,185 @@ impl<'a> World<'a> {
         &self.pods
     }
 
+    /// The pods of the newest revision.
+    pub fn updated(&self) -> Replicas {
+        self.pods.of_revision(self.revision)
+    }
+
+    pub fn is_rolling(&self) -> bool {
+        self.revision != Revision::FIRST && self.pods.has_pods_older_than(self.revision)
+    }
+
+    /// The pods that a rollout keeps beyond `spec.replicas`.
+    pub fn surge(&self) -> Replicas {
+        if !self.is_rolling() {
+            return Replicas::ZERO;
+        }
+        (self.pods.total() - self.replicas).max(Replicas::ZERO)
+    }
+
+    /// Whether a rollout is under way, or its last pods can still be starting or warming up.
+    pub fn follows_rollout(&self) -> bool {
+        let aftermath = self.workload.lead_time() + self.settling_time;
+        self.is_rolling() || self.reading_time <= self.last_rolling + aftermath
+    }
+
+    /// How the pods shared the load at the reading. None if they did so evenly.
+    #[inline]
+    pub fn shares_at_reading(&self) -> Option<Shares> {
+        let half_life = self.workload.lifecycle.load_half_life?;
+        half_life.shares_at_reading(&self.pods, self.reading_time)
+    }
+
+    /// Whether `spec.replicas` says all that there is to know of the pods, and will go on doing so
+    /// until it changes or a disruption comes.
+    #[inline]
+    pub fn is_settled(&self) -> bool {
+        self.pods.are_settled() && self.owner.is_at_rest(self.replicas, self.revision)
+    }
+
+    /// When the world next changes by itself.
+    #[inline]
+    pub fn next_change(&self) -> Seconds {
+        self.next_change
+    }
+
     /// The messages that wait now.
     pub fn backlog(&self) -> Amount {
-        let queue = self.queue.as_ref();
+        let queue = self.service.queue.as_ref();
         queue.map_or(Amount::ZERO, QueueState::backlog)
     }
 
     pub(super) fn queue_at_reading(&self) -> Option<Snapshot> {
         self.queue_at_reading
     }
+}
 
-    /// When the world next changes by itself.
-    #[inline]
-    pub fn next_change(&self) -> Seconds {
-        self.pods.next_ready()
+/// How a run goes.
+impl<'a> World<'a> {
+    /// `max_replicas` is only for the score of the time spent there.
+    pub fn new(
+        workload: &'a Workload,
+        demand: &'a Demand,
+        initial: Replicas,
+        max_replicas: Replicas,
+    ) -> Self {
+        let placed = match workload.nodes {
+            Some(pool) => initial.min(pool.most_pods()),
+            None => initial,
+        };
+        let mut world = Self {
+            workload,
+            end: demand.end(),
+            now: Seconds::ZERO,
+            last_tick: Seconds::LONG_AGO,
+            next_change: Seconds::NEVER,
+            reading_time: Seconds::ZERO,
+            settling_time: workload.settling_time(),
+            replicas: initial,
+            revision: Revision::FIRST,
+            last_rolling: Seconds::LONG_AGO,
+            owner: OwnerState::new(workload.lifecycle.owner, initial),
+            pods: Pods::new(placed),
+            nodes: workload.nodes.map(|pool| Nodes::new(pool, initial)),
+            disruptions: &workload.lifecycle.disruptions,
+            service: Service::new(workload, demand, placed),
+            queue_at_reading: None,
+            tally: Tally::new(initial, max_replicas),
+            timeline: None,
+        };
+        world.settle();
+        world
     }
 
+    /// Makes the run's outcome hold its timeline.
+    pub fn keep_timeline(&mut self) {
+        self.service.keep_overloads();
+        self.timeline = Some(Timeline::default());
+        self.record();
+    }
+
+    /// Pods change state first. Then each disruption of that instant happens, in order.
     #[inline]
     pub(super) fn apply_next_change(&mut self) {
-        self.now = self.next_change();
-        self.serve_until_now();
-        self.pods.mark_ready(self.now);
-        self.record();
+        self.now = self.next_change;
+        self.count_until_now();
+        let share_deficit = match self.workload.lifecycle.load_half_life {
+            Some(half_life) => half_life.deficit_of_new_pod(&self.pods, self.now),
+            None => 0.0,
+        };
+        self.pods.advance(self.now, share_deficit);
+        self.settle();
+        while let [disruption, later @ ..] = self.disruptions
+            && disruption.time <= self.now
+        {
+            self.disruptions = later;
+            self.disrupt(disruption.kind);
+            self.settle();
+        }
+    }
+
+    #[cold]
+    fn disrupt(&mut self, kind: DisruptionKind) {
+        match kind {
+            DisruptionKind::Rollout { becomes_ready } => {
+                self.revision = self.revision.next(becomes_ready);
+            }
+            DisruptionKind::PodLoss {
+                size,
+                replaced_after,
+            } => {
+                let count = size.of(self.pods.ready());
+                self.pods.lose(count, self.now, self.now + replaced_after);
+            }
+            DisruptionKind::Scale { replicas } => {
+                self.tally.count_step(self.replicas, replicas);
+                self.replicas = replicas;
+            }
+        }
     }
 
     /// Lets time pass up to a tick, and brings the reading up to date. No change may be due before.
     #[inline(always)]
     pub(super) fn arrive_at(&mut self, now: Seconds) {
         self.now = now;
+        self.last_tick = now;
         let timing = &self.workload.timing;
         self.reading_time = timing.reading_time_after(self.reading_time, now);
-        self.pods.settle(self.reading_time, self.settling_time);
-        if self.queue.is_some() {
-            self.read_queue();
+        if !self.pods.are_settled() {
+            self.pods.settle(self.reading_time, self.forgettable_age());
         }
-        if let Some(nodes) = &mut self.nodes {
-            nodes.advance(now);
+        if self.service.queue.is_some() {
+            self.read_queue();
         }
     }
 
+    /// The age of a pod that was Ready by this time can show in nothing that is still to come.
+    #[inline(always)]
+    fn forgettable_age(&self) -> Seconds {
+        let lifecycle = &self.workload.lifecycle;
+        let mut ready_by = self.reading_time - self.settling_time;
+        if let Some(next) = self.disruptions.first() {
+            ready_by = ready_by.min(next.time - lifecycle.min_ready.max(lifecycle.age_memory));
+        }
+        if self.waits_for_availability() {
+            ready_by = ready_by.min(self.now - lifecycle.min_ready);
+        }
+        ready_by
+    }
+
+    /// Whether the owner can act on a pod becoming available, some time after it is Ready.
+    #[inline(always)]
+    fn waits_for_availability(&self) -> bool {
+        let lifecycle = &self.workload.lifecycle;
+        lifecycle.min_ready > Seconds::ZERO
+            && (lifecycle.owner.is_ordered()
+                || !self.owner.is_at_rest(self.replicas, self.revision))
+    }
+
     fn read_queue(&mut self) {
-        self.serve_until_now();
-        if let Some(queue) = &mut self.queue {
+        self.service.serve_until(self.now);
+        if let Some(queue) = &mut self.service.queue {
             self.queue_at_reading = Some(queue.reading(self.reading_time));
         }
     }
@@ -164,54 +269,54 @@ impl<'a> World<'a> {
         self.count_until_now();
         self.tally.count_scale_event(self.replicas, replicas);
         self.replicas = replicas;
-        if let Some(nodes) = &mut self.nodes {
-            nodes.provide_for(replicas, self.now);
+        self.settle();
+    }
+
+    /// Lets the owner do all that it can at this instant, and notes what has changed.
+    fn settle(&mut self) {
+        if self.is_rolling() {
+            self.last_rolling = self.now;
         }
-        if replicas > self.pods.total() {
-            self.create_missing_pods();
-        } else {
-            self.serve_until_now();
-            let surplus = self.pods.total() - replicas;
-            self.pods.remove_newest(surplus, self.now);
+        let mut scheduler = Scheduler {
+            workload: self.workload,
+            pods: &mut self.pods,
+            nodes: self.nodes.as_mut(),
+            now: self.now,
+            is_after_reading: self.last_tick == self.now,
+        };
+        self.owner
+            .settle(self.replicas, self.revision, &mut scheduler);
+        if scheduler.nodes.is_some() {
+            scheduler.place_waiting_pods();
         }
+        let turnover = self.pods.take_turnover();
+        if turnover != Turnover::default() {
+            self.service.note_change(self.now, &self.pods, turnover);
+        }
+        self.next_change = self.find_next_change();
         self.record();
     }
 
     #[inline]
-    fn create_missing_pods(&mut self) {
-        while self.pods.total() < self.replicas {
-            let placed = self.pods.total();
-            let (node_ready, last_pod) = match &self.nodes {
-                Some(nodes) => nodes.room_after(placed),
-                None => (self.now, self.replicas),
-            };
-            let start = node_ready.max(self.now) + self.workload.pending;
-            self.pods.add(Cohort {
-                count: last_pod.min(self.replicas) - placed,
-                created: self.now,
-                start,
-                ready: start + self.workload.startup,
-                is_ready: false,
-            });
+    fn find_next_change(&self) -> Seconds {
+        let mut next = self.pods.next_change();
+        if let Some(disruption) = self.disruptions.first() {
+            next = next.min(disruption.time);
         }
-    }
-
-    fn serve_until_now(&mut self) {
-        let from = std::mem::replace(&mut self.served_until, self.now);
-        if from == self.now {
-            return;
+        if self.waits_for_availability() {
+            for cohort in self.pods.young() {
+                let available = cohort.ready + self.workload.lifecycle.min_ready;
+                if available > self.now {
+                    next = next.min(available);
+                }
+            }
         }
-        let ready = self.pods.ready();
-        self.scorer
-            .serve(from, self.now, ready, &mut self.overloads);
-        if let Some(queue) = &mut self.queue {
-            queue.serve(from, self.now, ready, &mut self.overloads);
-        }
+        next
     }
 
     #[inline]
     fn count_until_now(&mut self) {
-        let pods = self.pods.total();
+        let pods = self.pods.existing();
         self.tally.count_until(self.now, self.replicas, pods);
     }
 
@@ -219,35 +324,24 @@ impl<'a> World<'a> {
     fn record(&mut self) {
         if let Some(timeline) = &mut self.timeline {
             timeline.replicas.set(self.now, self.replicas.0);
+            timeline.pods.set(self.now, self.pods.existing().0);
             timeline.ready.set(self.now, self.pods.ready().0);
         }
     }
 
     pub(super) fn finish(mut self) -> Outcome {
         self.now = self.end;
-        self.serve_until_now();
         self.count_until_now();
         let mut scores = Scores::EMPTY;
         let mut timeline = self.timeline.unwrap_or_default();
         self.tally.finish(&mut scores);
-        self.scorer.finish(&mut scores);
-        if self.workload.scores_overload() {
-            let overload = to_millisecond(self.overloads.total);
-            let longest = to_millisecond(self.overloads.longest);
-            scores.set(Score::OverloadSeconds, overload);
-            scores.set(Score::OverloadShare, overload / self.end.as_f64().max(1.0));
-            scores.set(Score::LongestOverloadSeconds, longest);
-        }
-        if let Some(queue) = self.queue {
-            queue.finish(&mut scores);
-        }
+        timeline.overloads = self.service.finish(self.end, &mut scores);
         if let Some(mut nodes) = self.nodes {
             nodes.advance(self.end);
             scores.set(Score::PeakNodes, nodes.curve.peak() as f64);
             scores.set(Score::NodeHours, nodes.curve.hours(self.end));
             timeline.nodes = nodes.curve;
         }
-        timeline.overloads = self.overloads.kept.unwrap_or_default();
         Outcome { scores, timeline }
     }
 }

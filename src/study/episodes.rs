@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use crate::autoscaler::{Cause, Shortage, Simulator, Step};
+use crate::autoscaler::{Cause, Shortage, Simulator, Step, Waste};
 use crate::base::units::{Replicas, Seconds};
 use crate::scenario::Scenario;
-use crate::sim::{self, Curve, Demand, Timeline, Workload};
+use crate::sim::{self, Curve, Demand, DisruptionKind, Timeline, Workload};
 
 /// Every overload and every stretch of waste in a run.
 #[derive(Debug, Clone, Serialize)]
@@ -164,8 +164,44 @@ impl<'a> OverloadFinder<'a> {
         let start = Seconds(from as i64);
         let needed = self.needed.peak_in(start, Seconds(to.ceil() as i64));
         let lacking = (needed - self.timeline.ready.at(start)).max(0);
-        let cause = self.cause(step, Replicas(needed));
+        let is_uneven = step.world.workload().lifecycle.load_half_life.is_some();
+        let cause = if is_uneven && lacking == 0 {
+            Cause::UnevenLoad
+        } else {
+            let cause = self.cause(step, Replicas(needed));
+            self.in_light_of_disruptions(cause, step)
+        };
         self.episodes[self.next].blame(cause, to - from, lacking);
+    }
+
+    /// A disruption that took the pods away is the cause, where the decision could only blame the time
+    /// that it takes to bring them back.
+    fn in_light_of_disruptions(&self, cause: Cause, step: &Step<'_>) -> Cause {
+        let world = step.world;
+        if matches!(cause, Cause::MaxReplicas | Cause::Nodes | Cause::Partitions) {
+            return cause;
+        }
+        if !world.pods().lost().is_empty() {
+            return Cause::LostPods;
+        }
+        let lifecycle = &world.workload().lifecycle;
+        let start = Seconds(self.episodes[self.next].from as i64);
+        let last = lifecycle.last_disruption(start);
+        let trigger = last.filter(|disruption| disruption.time == start);
+        let waits_for_pods = cause == Cause::Startup;
+        match trigger.map(|disruption| disruption.kind) {
+            Some(DisruptionKind::Scale { .. }) => Cause::ManualScale,
+            // The loss came after this step, and before the next.
+            Some(DisruptionKind::PodLoss { replaced_after, .. })
+                if world.now() < start && replaced_after > Seconds::ZERO =>
+            {
+                Cause::LostPods
+            }
+            Some(DisruptionKind::Rollout { .. }) if waits_for_pods => Cause::Rollout,
+            _ if waits_for_pods && world.is_rolling() => Cause::Rollout,
+            _ if waits_for_pods && lifecycle.owner.is_ordered() => Cause::OrderedStart,
+            _ => cause,
+        }
     }
 
     /// What the workload explains by itself comes first. The rest is the autoscaler's to explain.
@@ -201,29 +237,58 @@ impl<'a> OverloadFinder<'a> {
 #[derive(Default)]
 struct WasteFinder {
     episodes: Vec<Episode>,
-    /// When warm-up CPU last raised a proposal.
-    last_inflated: Option<Seconds>,
+    last_inflation: Option<Inflation>,
+}
+
+/// A proposal that something other than the load raised.
+#[derive(Clone, Copy)]
+struct Inflation {
+    time: Seconds,
+    cause: Cause,
 }
 
 impl WasteFinder {
     fn observe(&mut self, step: &Step<'_>) {
         let (from, to) = span_of(step);
-        let Some(waste) = step.reasoning.waste().filter(|_| from < to) else {
+        let waste = step.reasoning.waste();
+        let surge = step.world.surge();
+        if from >= to || (waste.is_none() && surge == Replicas::ZERO) {
             return;
-        };
-        if waste.is_inflated_by_warm_up {
-            self.last_inflated = Some(step.world.now());
         }
-        // A window that only remembers what warm-up asked for is not the one to blame.
-        let cause = match (waste.held_since, self.last_inflated) {
-            (Some(held), Some(inflated)) if held <= inflated => Cause::WarmUp,
-            _ => waste.cause,
-        };
         let ongoing = self.episodes.pop_if(|last| last.to >= from);
         let mut episode = ongoing.unwrap_or_else(|| Episode::new(from, to));
         episode.to = to;
-        let spare = waste.spare_pods;
-        episode.blame(cause, spare.as_f64() * (to - from), spare.0);
+        let mut spare = surge;
+        if let Some(waste) = waste {
+            let cause = self.cause(waste, step.world.now(), episode.from);
+            spare += waste.spare_pods;
+            episode.blame(cause, waste.spare_pods.as_f64() * (to - from), spare.0);
+        }
+        if surge > Replicas::ZERO {
+            episode.blame(Cause::SurgePods, surge.as_f64() * (to - from), spare.0);
+        }
         self.episodes.push(episode);
+    }
+
+    /// Follows the decision's own cause back to what set it off.
+    fn cause(&mut self, waste: Waste, now: Seconds, episode_start: f64) -> Cause {
+        let in_this_episode = |inflation: &Inflation| inflation.time.as_f64() >= episode_start;
+        let earlier = self.last_inflation.filter(in_this_episode);
+        let earlier = earlier.map(|inflation| inflation.cause);
+        let traced = |cause| match (cause, earlier) {
+            // The pods that a deploy's warm-up ordered warm up in their turn.
+            (Cause::WarmUp, Some(Cause::WarmUpAfterDeploy)) => Cause::WarmUpAfterDeploy,
+            (Cause::Tolerance, Some(Cause::SurgePods)) => Cause::SurgePods,
+            _ => cause,
+        };
+        if let Some(cause) = waste.inflated_by {
+            let cause = traced(cause);
+            self.last_inflation = Some(Inflation { time: now, cause });
+        }
+        // A window that only remembers an inflated proposal is not the one to blame.
+        match (waste.held_since, self.last_inflation) {
+            (Some(held), Some(inflation)) if held <= inflation.time => inflation.cause,
+            _ => traced(waste.cause),
+        }
     }
 }

@@ -90,7 +90,7 @@ pub fn waste(reasoning: &HpaReasoning<'_>) -> Option<Waste> {
     let proposals = reasoning.proposals.iter().flatten();
     let asked = proposals.map(Proposal::untolerated).max();
     let is_inflated = asked.unwrap_or_default() > wanted;
-    let is_inflated_by_warm_up = is_inflated && reasoning.world.workload().warms_up();
+    let inflated_by = inflated_by(reasoning, is_inflated);
     let mut held_since = None;
     let cause = match reasoning.decision.branch {
         Branch::Disabled => Cause::NotScaling,
@@ -108,16 +108,30 @@ pub fn waste(reasoning: &HpaReasoning<'_>) -> Option<Waste> {
             held_since = stabilized.held_by.map(|held| held.time);
             Cause::ScaleDownWindow
         }
-        _ if is_inflated_by_warm_up => Cause::WarmUp,
-        _ if is_inflated => Cause::Startup,
-        _ => Cause::Tolerance,
+        _ if is_inflated => inflated_by.unwrap_or(Cause::Startup),
+        _ => inflated_by.unwrap_or(Cause::Tolerance),
     };
     Some(Waste {
         spare_pods: desired - wanted,
         cause,
-        is_inflated_by_warm_up,
+        inflated_by,
         held_since,
     })
+}
+
+/// `is_inflated` says that the metrics asked for more than settled pods would.
+fn inflated_by(reasoning: &HpaReasoning<'_>, is_inflated: bool) -> Option<Cause> {
+    let world = reasoning.world;
+    if is_inflated && world.workload().warms_up() {
+        return Some(if world.follows_rollout() {
+            Cause::WarmUpAfterDeploy
+        } else {
+            Cause::WarmUp
+        });
+    }
+    let asks_for_more = reasoning.decision.proposed() > Some(world.replicas());
+    let counts_surge = world.surge() > Replicas::ZERO && (is_inflated || asks_for_more);
+    counts_surge.then_some(Cause::SurgePods)
 }
 
 /// What settled pods would ask for under this load, with no tolerance. None if every metric fails.

@@ -4,7 +4,7 @@ use super::config::Hpa;
 use crate::autoscaler::Target;
 use crate::base::statistics::least_passing;
 use crate::base::units::{Amount, Replicas};
-use crate::sim::{Demand, Gauge, Workload};
+use crate::sim::{Demand, Gauge, Split, Workload};
 
 impl Hpa {
     /// The fewest pods, from `least` to the maximum, that put the first sample at or under every
@@ -29,7 +29,9 @@ impl Hpa {
 fn is_met(target: Target, gauge: &Gauge, inputs: &[Amount], pods: Replicas) -> bool {
     // What each pod wants, which its limit would hide.
     let parts = gauge.parts.iter();
-    let wanted = parts.map(|part| part.idle + part.share(inputs, pods)).sum();
+    let wanted = parts
+        .map(|part| part.idle + part.share(inputs, Split::Even(pods)))
+        .sum();
     let wanted = i128::from(gauge.unit.milli(wanted).0);
     match target {
         Target::Value(_) | Target::Unusable(_) => true,

@@ -9,8 +9,11 @@ use crate::base::units::{Milli, Replicas, Seconds};
 
 /// What the controller can ask of the cluster. `metric` is an index into the HPA's metrics.
 pub trait Observations {
-    /// The target's `spec.replicas`, which here is also its `status.replicas`.
+    /// The target's `spec.replicas`.
     fn replicas(&self) -> Replicas;
+    /// The pods of every revision, surge and lost ones included.
+    fn status_replicas(&self) -> Replicas;
+    /// Terminating ones included.
     fn ready_pods(&self) -> Replicas;
     /// False while the metrics API gives nothing for this metric.
     fn is_available(&self, metric: usize) -> bool;
@@ -153,7 +156,12 @@ pub fn propose(
         Target::Value(target) => Ok(by_value(hpa, cluster, cluster.value(metric), target)),
         Target::AverageValue(target) => {
             let value = cluster.value(metric);
-            Ok(by_average_value(hpa, cluster.replicas(), value, target))
+            Ok(by_average_value(
+                hpa,
+                cluster.status_replicas(),
+                value,
+                target,
+            ))
         }
     }
 }
@@ -182,15 +190,16 @@ fn by_value(hpa: &Hpa, cluster: &impl Observations, value: Milli, target: Milli)
 /// GetObjectPerPodMetricReplicas and GetExternalPerPodMetricReplicas: an Object or External metric with an
 /// `averageValue` target.
 #[inline]
-fn by_average_value(hpa: &Hpa, current: Replicas, value: Milli, target: Milli) -> Proposal {
+fn by_average_value(hpa: &Hpa, pods: Replicas, value: Milli, target: Milli) -> Proposal {
     // At zero replicas the ratio is not finite, and so is never within tolerance.
-    let ratio = value.as_f64() / (target.as_f64() * current.as_f64());
-    let observed = (value.0 as u64).div_ceil(current.0.max(1) as u64) as i64;
+    let ratio = value.as_f64() / (target.as_f64() * pods.as_f64());
+    let observed = (value.0 as u64).div_ceil(pods.0.max(1) as u64) as i64;
+    // It is the pods that are kept, not `spec.replicas`, so surge pods can ratchet the count up.
     let (replicas, basis) = if hpa.within_tolerance(ratio) {
-        (current, Basis::WithinTolerance)
+        (pods, Basis::WithinTolerance)
     } else {
         let quotient = value.as_f64() / target.as_f64();
         (Replicas::ceil(quotient), Basis::Quotient)
     };
-    Proposal::of_single_value(replicas, basis, observed, ratio, current)
+    Proposal::of_single_value(replicas, basis, observed, ratio, pods)
 }

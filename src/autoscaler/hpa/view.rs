@@ -2,18 +2,21 @@
 
 use super::proposal::{Observations, PodGroup, Running, Sample};
 use crate::base::units::{Amount, Milli, Replicas, Seconds};
-use crate::sim::{Cohort, Gauge, Workload, World};
+use crate::sim::{Cohort, Gauge, Lost, Revision, Shares, Split, Workload, World};
 
 pub struct View<'a> {
     workload: &'a Workload,
     replicas: Replicas,
+    status_replicas: Replicas,
     settled: Replicas,
     young: &'a [Cohort],
+    lost: &'a [Lost],
     ready: Replicas,
     inputs: &'a [Amount],
     now: Seconds,
     taken: Seconds,
     serving: Replicas,
+    shares: Option<Shares>,
 }
 
 impl<'a> View<'a> {
@@ -23,13 +26,16 @@ impl<'a> View<'a> {
         Self {
             workload: world.workload(),
             replicas: world.replicas(),
-            settled: pods.settled(),
+            status_replicas: pods.total(),
+            settled: pods.settled().count,
             young: pods.young(),
-            ready: pods.ready(),
+            lost: pods.lost(),
+            ready: pods.with_ready_condition(),
             inputs,
             now: world.now(),
             taken: world.reading_time(),
             serving: pods.serving(world.reading_time()),
+            shares: world.shares_at_reading(),
         }
     }
 
@@ -39,13 +45,16 @@ impl<'a> View<'a> {
         Self {
             workload,
             replicas: pods,
+            status_replicas: pods,
             settled: pods,
             young: &[],
+            lost: &[],
             ready: pods,
             inputs,
             now: Seconds::NEVER,
             taken: Seconds::NEVER,
             serving: pods,
+            shares: None,
         }
     }
 
@@ -58,15 +67,34 @@ impl<'a> View<'a> {
             is_ready,
             last_transition: if is_ready { cohort.ready } else { cohort.start },
         };
+        let split = match &self.shares {
+            Some(shares) => Split::Share(shares.of(cohort)),
+            None => Split::Even(self.serving),
+        };
         let has_sample = cohort.start + window <= self.taken;
         PodGroup {
             count: cohort.count,
             running: (cohort.start <= self.now).then_some(running),
             sample: has_sample.then(|| Sample {
-                value: gauge.usage(cohort, self.taken, self.inputs, self.serving),
+                value: gauge.usage(cohort, self.taken, self.inputs, split),
                 timestamp: self.taken,
                 window,
             }),
+        }
+    }
+
+    /// A lost pod is running and not Ready, and only a reading from before its loss has its sample.
+    #[cold]
+    fn lost_group(&self, gauge: &Gauge, lost: &Lost) -> PodGroup {
+        let group = self.group(gauge, &lost.cohort);
+        PodGroup {
+            count: group.count,
+            running: Some(Running {
+                start_time: lost.cohort.start,
+                is_ready: false,
+                last_transition: lost.since,
+            }),
+            sample: group.sample.filter(|_| self.taken < lost.since),
         }
     }
 }
@@ -75,6 +103,11 @@ impl Observations for View<'_> {
     #[inline]
     fn replicas(&self) -> Replicas {
         self.replicas
+    }
+
+    #[inline]
+    fn status_replicas(&self) -> Replicas {
+        self.status_replicas
     }
 
     #[inline]
@@ -90,9 +123,12 @@ impl Observations for View<'_> {
     #[inline(always)]
     fn visit_pods(&self, metric: usize, mut visit: impl FnMut(PodGroup)) {
         let gauge = &self.workload.gauges[metric];
-        visit(self.group(gauge, &Cohort::settled(self.settled)));
+        visit(self.group(gauge, &Cohort::settled(self.settled, Revision::FIRST)));
         for cohort in self.young {
             visit(self.group(gauge, cohort));
+        }
+        for lost in self.lost {
+            visit(self.lost_group(gauge, lost));
         }
     }
 

@@ -5,8 +5,9 @@ mod keda;
 
 use std::fmt;
 
+use super::disruption;
 use crate::autoscaler::Stage;
-use crate::base::units::Seconds;
+use crate::base::units::{Replicas, Seconds};
 use crate::base::words::{count, duration, number};
 use crate::study::explain::Explanation;
 
@@ -48,6 +49,35 @@ pub fn chain(explanation: &Explanation) -> Vec<Link> {
         Stage::Pods { replicas, ready } => {
             Link::new("Pods", format!("{replicas}, of which {ready} Ready"))
         }
+        Stage::Disruption(disruption) => {
+            let what = disruption::describe(disruption.kind);
+            let when = ago(explanation.now - disruption.time);
+            Link::new("Disruption", format!("{what}, {when}"))
+        }
+        Stage::Rollout {
+            updated,
+            old,
+            surge,
+        } => Link::new("Rollout", rollout(*updated, *old, *surge)),
+        Stage::WarmingAfterDeploy(pods) => Link::new(
+            "Warm-up",
+            format!("warming pods after a deploy: {pods}, whose CPU is taken for load"),
+        ),
+        Stage::Lost { pods, evicted_in } => {
+            let wait = duration(evicted_in.as_f64());
+            Link::new(
+                "Lost",
+                format!("lost pods counted as idle: {pods}, not replaced for another {wait}"),
+            )
+        }
+        Stage::Terminating(pods) => Link::new(
+            "Terminating",
+            format!("{} still paid for", count(pods.0, "deleted pod")),
+        ),
+        Stage::UnevenLoad(multiple) => Link::new(
+            "Uneven load",
+            format!("the oldest pods had {multiple:.2} times an even share"),
+        ),
         Stage::Backlog(backlog) => {
             let messages = number(backlog.as_f64() / 1000.0);
             Link::new("Backlog", format!("{messages} messages"))
@@ -56,6 +86,14 @@ pub fn chain(explanation: &Explanation) -> Vec<Link> {
         Stage::Keda(stage) => keda::link(stage, explanation.now),
     };
     explanation.stages.iter().map(link).collect()
+}
+
+fn rollout(updated: Replicas, old: Replicas, surge: Replicas) -> String {
+    let mut text = format!("{updated} updated and {old} old pods");
+    if surge > Replicas::ZERO {
+        text += &format!("; surge pods beyond the replicas: {surge}");
+    }
+    text
 }
 
 impl fmt::Display for Explanation {

@@ -12,6 +12,8 @@
 //! 3. If this run's last stage gives the guide's result there too, the states are equal again, and
 //!    step 2 repeats.
 //!
+//! Rollouts and lost pods come at the same times in both runs, and so keep equal states equal.
+//!
 //! So once the states meet, this run asks its own last stage about each of the guide's attempts in
 //! turn, and makes no other reconcile. At the first different answer it goes back to reconciling,
 //! from just after the last attempt that they share, with the history that the guide had then.
@@ -138,7 +140,7 @@ impl AttemptLog {
             current: decision.current,
             wanted,
             desired: decision.desired,
-            pods_were_settled: world.pods().are_settled(),
+            pods_were_settled: world.is_settled(),
             history: HistorySpan { start, middle, end },
         });
         true

@@ -78,7 +78,7 @@ impl Controller for FastController<'_> {
         }
         self.control_loop.read(world, |_| Amount::ZERO);
         if self.may_skip_next
-            && world.pods().are_settled()
+            && world.is_settled()
             && self.skipper.skip(&mut self.control_loop, world)
         {
             self.may_skip_next = false;

@@ -51,7 +51,10 @@ impl HpaShortcuts {
         let mut controller = FastController::new(hpa, job, &mut self.bands, log, guides);
         let outcome = job.run(&mut controller);
         let log = controller.into_log();
-        self.runs.keep(hpa, initial, log, outcome.scores);
+        // A manual scale can leave the bounds, and the jump back within them is not in the log.
+        if !job.model.workload.lifecycle.has_manual_scale() {
+            self.runs.keep(hpa, initial, log, outcome.scores);
+        }
         outcome
     }
 

@@ -188,13 +188,16 @@ impl Scanner {
         true
     }
 
-    /// The last reconcile that a scan may reach: the run's last, or the last before an outage.
-    /// During an outage it is in the past.
+    /// The last reconcile that a scan may reach: the run's last, or the last before an outage or
+    /// a disruption. During an outage it is in the past.
     #[inline(always)]
     fn horizon(&self, readings: &Readings, world: &World<'_>) -> Seconds {
         let mut horizon = readings.segment_ends[readings.segment_ends.len() - 1];
+        let workload = world.workload();
+        if world.next_change() <= horizon {
+            horizon = workload.timing.reconcile_before(world.next_change());
+        }
         if self.has_outages {
-            let workload = world.workload();
             for outage in workload.gauges.iter().flat_map(|gauge| &gauge.outages) {
                 if outage.end > world.now() {
                     horizon = horizon.min(workload.timing.reconcile_before(outage.start));

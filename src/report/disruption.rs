@@ -1,0 +1,20 @@
+//! Disruptions in words.
+
+use crate::base::words::{count, percent};
+use crate::sim::{DisruptionKind, LossSize};
+
+pub fn describe(kind: DisruptionKind) -> String {
+    match kind {
+        DisruptionKind::Rollout {
+            becomes_ready: true,
+        } => "a rollout".into(),
+        DisruptionKind::Rollout {
+            becomes_ready: false,
+        } => "a rollout of a release that never becomes Ready".into(),
+        DisruptionKind::PodLoss { size, .. } => match size {
+            LossSize::Pods(pods) => format!("the loss of {}", count(pods.0, "pod")),
+            LossSize::Share(share) => format!("the loss of {} of the pods", percent(share)),
+        },
+        DisruptionKind::Scale { replicas } => format!("a manual scale to {replicas}"),
+    }
+}

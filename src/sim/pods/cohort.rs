@@ -1,0 +1,94 @@
+//! Pods that are alike, and the states in which they wait to be forgotten.
+
+use crate::base::units::{Replicas, Seconds};
+
+/// A version of the pod template. Each rollout makes the next one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Revision {
+    number: u32,
+    /// False for a broken release.
+    pub becomes_ready: bool,
+}
+
+/// Pods of one revision that were created together and start together.
+#[derive(Debug, Clone, Copy)]
+pub struct Cohort {
+    pub count: Replicas,
+    pub revision: Revision,
+    pub created: Seconds,
+    pub start: Seconds,
+    pub ready: Seconds,
+    /// Whether the run has come to `ready`.
+    pub is_ready: bool,
+    /// With uneven load, how much smaller a share of it each pod had at `ready` than an old pod.
+    pub share_deficit: f64,
+}
+
+/// Pods that have stopped serving. Their owner counts them until they are evicted.
+#[derive(Debug, Clone, Copy)]
+pub struct Lost {
+    pub cohort: Cohort,
+    pub since: Seconds,
+    pub evicted: Seconds,
+}
+
+/// Pods that were deleted while they ran, and are not gone yet.
+#[derive(Debug, Clone, Copy)]
+pub struct Terminating {
+    pub count: Replicas,
+    pub revision: Revision,
+    /// They keep the Ready condition that they had.
+    pub is_ready: bool,
+    pub gone: Seconds,
+}
+
+/// Pods that serve no more, kept while a late reading can still show their share of the load.
+#[derive(Debug, Clone, Copy)]
+pub struct Departed {
+    pub cohort: Cohort,
+    pub last_reading: Seconds,
+}
+
+impl Revision {
+    pub const FIRST: Self = Self {
+        number: 0,
+        becomes_ready: true,
+    };
+
+    pub fn next(self, becomes_ready: bool) -> Self {
+        Self {
+            number: self.number + 1,
+            becomes_ready,
+        }
+    }
+}
+
+impl Cohort {
+    /// Pods so old that their age no longer shows.
+    #[inline]
+    pub fn settled(count: Replicas, revision: Revision) -> Self {
+        Self {
+            count,
+            revision,
+            created: Seconds::LONG_AGO,
+            start: Seconds::LONG_AGO,
+            ready: Seconds::LONG_AGO,
+            is_ready: true,
+            share_deficit: 0.0,
+        }
+    }
+
+    /// A reading precedes the action of a reconcile at the same instant.
+    #[inline]
+    pub fn serves_at(&self, taken: Seconds) -> bool {
+        self.created < taken && self.ready <= taken
+    }
+
+    /// Takes up to `most` pods out, as a cohort of their own.
+    #[inline]
+    pub fn split_off(&mut self, most: Replicas) -> Cohort {
+        let count = most.min(self.count);
+        self.count -= count;
+        Cohort { count, ..*self }
+    }
+}

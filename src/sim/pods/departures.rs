@@ -1,0 +1,126 @@
+//! How pods leave: they are deleted, or they are lost and later evicted.
+
+use super::Pods;
+use super::cohort::{Cohort, Departed, Lost, Revision, Terminating};
+use crate::base::units::{Replicas, Seconds};
+
+/// When pods are deleted, and what follows from that.
+#[derive(Debug, Clone, Copy)]
+pub struct Deletion {
+    pub now: Seconds,
+    /// The last reading in which they still serve: this instant's only if it was taken already.
+    pub last_reading: Seconds,
+    /// When those that were running are gone.
+    pub gone: Seconds,
+}
+
+impl Pods {
+    /// Deletes pods of one revision as a ReplicaSet does: those that are not Ready before those that
+    /// are, and the newest first. The pods of a revision start in the order of their creation, so
+    /// this also takes Pending pods before running ones.
+    #[inline]
+    pub fn delete(&mut self, revision: Revision, mut count: Replicas, deletion: Deletion) {
+        if !self.lost.is_empty() {
+            let is_starting = |cohort: &Cohort| cohort.revision == revision && !cohort.is_ready;
+            count -= self.delete_young(count, deletion, is_starting);
+            count -= self.delete_lost(revision, count);
+        }
+        count -= self.delete_young(count, deletion, |cohort| cohort.revision == revision);
+        if count > Replicas::ZERO {
+            self.settled -= count;
+            self.note_deletion(Cohort::settled(count, revision), deletion);
+        }
+    }
+
+    /// Returns how many it deleted.
+    #[inline]
+    fn delete_young(
+        &mut self,
+        most: Replicas,
+        deletion: Deletion,
+        is_candidate: impl Fn(&Cohort) -> bool,
+    ) -> Replicas {
+        let mut left = most;
+        while left > Replicas::ZERO
+            && let Some(index) = self.young.iter().rposition(&is_candidate)
+        {
+            let deleted = self.young[index].split_off(left);
+            if self.young[index].count == Replicas::ZERO {
+                self.young.remove(index);
+            }
+            left -= deleted.count;
+            self.note_deletion(deleted, deletion);
+        }
+        most - left
+    }
+
+    /// Returns how many it deleted. A lost pod does not terminate.
+    fn delete_lost(&mut self, revision: Revision, most: Replicas) -> Replicas {
+        let mut deleted = Replicas::ZERO;
+        for lost in self.lost.iter_mut().rev() {
+            if lost.cohort.revision == revision {
+                deleted += lost.cohort.split_off(most - deleted).count;
+            }
+        }
+        self.lost.retain(|lost| lost.cohort.count > Replicas::ZERO);
+        self.total -= deleted;
+        deleted
+    }
+
+    #[inline]
+    fn note_deletion(&mut self, cohort: Cohort, deletion: Deletion) {
+        self.total -= cohort.count;
+        if cohort.is_ready {
+            self.ready -= cohort.count;
+            self.turnover.stopped += cohort.count;
+            self.departed.push(Departed {
+                cohort,
+                last_reading: deletion.last_reading,
+            });
+        }
+        if deletion.gone > deletion.now && cohort.start <= deletion.now {
+            self.terminating_count += cohort.count;
+            self.terminating.push_back(Terminating {
+                count: cohort.count,
+                revision: cohort.revision,
+                is_ready: cohort.is_ready,
+                gone: deletion.gone,
+            });
+        }
+    }
+
+    /// Loses the oldest Ready pods, of which there must be this many.
+    pub fn lose(&mut self, count: Replicas, now: Seconds, evicted: Seconds) {
+        let mut settled = self.settled();
+        let mut taken = vec![settled.split_off(count)];
+        self.settled = settled.count;
+        let mut left = count - taken[0].count;
+        for cohort in self.young.iter_mut().filter(|cohort| cohort.is_ready) {
+            let lost = cohort.split_off(left);
+            left -= lost.count;
+            taken.push(lost);
+        }
+        self.young.retain(|cohort| cohort.count > Replicas::ZERO);
+        taken.retain(|cohort| cohort.count > Replicas::ZERO);
+        for cohort in taken {
+            self.lost.push(Lost {
+                cohort,
+                since: now,
+                evicted,
+            });
+            self.departed.push(Departed {
+                cohort,
+                last_reading: now - Seconds(1),
+            });
+        }
+        self.ready -= count;
+        self.turnover.lost += count;
+        self.evict(now);
+    }
+
+    pub(super) fn evict(&mut self, now: Seconds) {
+        for evicted in self.lost.extract_if(.., |lost| lost.evicted <= now) {
+            self.total -= evicted.cohort.count;
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! The Ready pods at work: the load and the queue that they serve, and the scores of that.
+
+use super::demand::Demand;
+use super::imbalance::Imbalance;
+use super::pods::{Pods, Turnover};
+use super::queue::{QueueState, to_millisecond};
+use super::scorer::Scorer;
+use super::scores::{Score, Scores};
+use super::timeline::Stretches;
+use super::workload::Workload;
+use crate::base::units::{Replicas, Seconds};
+
+/// It only has to catch up with the run when the Ready pods change, or when the queue is read.
+pub struct Service<'a> {
+    workload: &'a Workload,
+    scorer: Scorer<'a>,
+    pub queue: Option<QueueState<'a>>,
+    served_until: Seconds,
+    /// The Ready pods since their last change, and how unevenly they share the load.
+    ready: Replicas,
+    imbalance: Option<Imbalance>,
+    overloads: Stretches,
+}
+
+impl<'a> Service<'a> {
+    pub fn new(workload: &'a Workload, demand: &'a Demand, ready: Replicas) -> Self {
+        let interval = workload.timing.reading_interval;
+        let queue = workload.queue;
+        Self {
+            workload,
+            scorer: Scorer::new(workload, demand),
+            queue: queue.map(|queue| QueueState::new(queue, demand, interval, ready)),
+            served_until: Seconds::ZERO,
+            ready,
+            imbalance: None,
+            overloads: Stretches::default(),
+        }
+    }
+
+    pub fn keep_overloads(&mut self) {
+        self.overloads.kept = Some(Vec::new());
+    }
+
+    /// The Ready pods have changed at `now`.
+    #[inline]
+    pub fn note_change(&mut self, now: Seconds, pods: &Pods, _turnover: Turnover) {
+        self.serve_until(now);
+        self.ready = pods.ready();
+        if let Some(half_life) = self.workload.lifecycle.load_half_life {
+            self.imbalance = Imbalance::new(half_life, pods, now);
+        }
+    }
+
+    pub fn serve_until(&mut self, time: Seconds) {
+        let from = std::mem::replace(&mut self.served_until, time);
+        let mut even_from = from;
+        if let Some(imbalance) = &self.imbalance {
+            even_from = imbalance.ends().clamp(from, time);
+            self.scorer
+                .serve_unevenly(from, even_from, imbalance, &mut self.overloads);
+        }
+        if even_from < time {
+            self.scorer
+                .serve(even_from, time, self.ready, &mut self.overloads);
+        }
+        if let Some(queue) = &mut self.queue {
+            queue.serve(from, time, self.ready, &mut self.overloads);
+        }
+    }
+
+    /// Returns the overloads, if they were kept.
+    pub fn finish(mut self, end: Seconds, scores: &mut Scores) -> Vec<(f64, f64)> {
+        self.serve_until(end);
+        self.scorer.finish(scores);
+        if self.workload.scores_overload() {
+            let overload = to_millisecond(self.overloads.total);
+            let longest = to_millisecond(self.overloads.longest);
+            scores.set(Score::OverloadSeconds, overload);
+            scores.set(Score::OverloadShare, overload / end.as_f64().max(1.0));
+            scores.set(Score::LongestOverloadSeconds, longest);
+        }
+        if let Some(queue) = self.queue {
+            queue.finish(scores);
+        }
+        self.overloads.kept.unwrap_or_default()
+    }
+}
