@@ -24,6 +24,15 @@ pub struct Panel {
     pub marks: Vec<Mark>,
     /// When each overload begins and ends. These times are shaded red.
     pub shades: Vec<(f64, f64)>,
+    /// In order of time.
+    pub events: Vec<Event>,
+}
+
+/// Something that happened at one moment. It is drawn as a line across the panel.
+#[derive(Debug, Clone, serde::Serialize)]
+pub struct Event {
+    pub time: f64,
+    pub label: String,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -121,6 +130,7 @@ impl Panel {
             y,
             marks,
             shades: Vec::new(),
+            events: Vec::new(),
         }
     }
 }

@@ -1,10 +1,11 @@
 //! The panels that show a run over time.
 
-use super::figure::{Ink, Mark, Panel, Points, Shape, XAxis, YAxis, points_of};
+use super::disruption;
+use super::figure::{Event, Ink, Mark, Panel, Points, Shape, XAxis, YAxis, points_of};
 use crate::autoscaler::{Bounds, Goal, Target};
 use crate::base::units::{Amount, Milli, Replicas, Unit};
 use crate::base::words::{self, GIB};
-use crate::sim::{Capacity, Curve, Demand};
+use crate::sim::{Capacity, Curve, Demand, Workload};
 use crate::study::run::Run;
 use crate::study::thin::thin;
 
@@ -41,7 +42,18 @@ pub fn time_axis(demand: &Demand) -> XAxis {
 }
 
 fn over_time(run: &Run, title: impl Into<String>, axis: YAxis, marks: Vec<Mark>) -> Panel {
-    Panel::new(title.into(), time_axis(run.scenario.demand()), axis, marks)
+    let panel = Panel::new(title.into(), time_axis(run.scenario.demand()), axis, marks);
+    with_disruptions(&run.scenario.model.workload, panel)
+}
+
+pub fn with_disruptions(workload: &Workload, mut panel: Panel) -> Panel {
+    for disruption in workload.lifecycle.disruptions.iter() {
+        panel.events.push(Event {
+            time: disruption.time.as_f64(),
+            label: disruption::label(disruption.kind),
+        });
+    }
+    panel
 }
 
 fn with_overloads(run: &Run, panel: Panel) -> Panel {
@@ -58,7 +70,20 @@ pub fn of_run(run: &Run) -> Vec<Panel> {
         ("desired", Ink::ORANGE, &run.timeline.replicas),
         ("Ready", Ink::GREEN, &run.timeline.ready),
     ];
-    panels.push(replicas(run, curves));
+    let mut counts = replicas(run, curves);
+    if run.timeline.pods != run.timeline.replicas {
+        let label = "pods that exist";
+        counts.marks.insert(
+            1,
+            Mark::new(
+                label,
+                Ink::PURPLE,
+                Shape::Steps,
+                points_of(&run.timeline.pods),
+            ),
+        );
+    }
+    panels.push(counts);
     panels.extend(metrics(run));
     panels.extend(backlog(run));
     if run.scenario.model.workload.nodes.is_some() {

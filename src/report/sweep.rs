@@ -258,12 +258,14 @@ fn curve_panels(sweep: &Sweep) -> Vec<Panel> {
             .map(|(name, value)| format!("{name} {}", setting(&value)));
         let varied = Mark::new(list(settings), ink, Shape::Steps, points_of(curve));
         let scores = scores_of(sweep, *configuration);
-        curve_panels.push(Panel::new(
+        let panel = Panel::new(
             format!("Replicas: {}", cost_and_risk(sweep, scores)),
             panels::time_axis(current.scenario.demand()),
             YAxis::Number,
             vec![today.clone(), varied],
-        ));
+        );
+        let workload = &current.scenario.model.workload;
+        curve_panels.push(panels::with_disruptions(workload, panel));
     }
     curve_panels
 }

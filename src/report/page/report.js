@@ -63,6 +63,32 @@ function shade(chart, shades, origin) {
   ctx.restore();
 }
 
+// A dashed line for each event in view, with its label where the one before leaves room.
+function markEvents(chart, events, origin, colour) {
+  const { ctx, bbox } = chart;
+  const gap = 4 * devicePixelRatio;
+  ctx.save();
+  Object.assign(ctx, { strokeStyle: colour, fillStyle: colour, lineWidth: devicePixelRatio, textAlign: "left", textBaseline: "top" });
+  ctx.font = `${12 * devicePixelRatio}px system-ui, sans-serif`;
+  ctx.setLineDash([gap, gap]);
+  let nextLine = bbox.left;
+  let nextLabel = bbox.left;
+  for (const { time, label } of events) {
+    const x = chart.valToPos(origin + time, "x", true);
+    if (x < nextLine || x > bbox.left + bbox.width) continue;
+    nextLine = x + gap;
+    ctx.beginPath();
+    ctx.moveTo(x, bbox.top);
+    ctx.lineTo(x, bbox.top + bbox.height);
+    ctx.stroke();
+    if (x >= nextLabel) {
+      ctx.fillText(label, x + gap, bbox.top);
+      nextLabel = x + 2 * gap + ctx.measureText(label).width;
+    }
+  }
+  ctx.restore();
+}
+
 function addChart(panel, holder, times) {
   const theme = (name) => () => getComputedStyle(document.body).getPropertyValue(name);
   const axis = { stroke: theme("--faint"), grid: { stroke: theme("--rule"), width: 1 }, ticks: { show: false } };
@@ -98,6 +124,7 @@ function addChart(panel, holder, times) {
     cursor: { sync: { key: "time" }, y: false, points: { show: false } },
     hooks: {
       drawAxes: [(chart) => shade(chart, panel.shades, times[0])],
+      draw: [(chart) => markEvents(chart, panel.events, times[0], theme("color")())],
       setScale: [(chart, key) => key === "x" && zoomAll({ min: chart.scales.x.min, max: chart.scales.x.max })],
       setCursor: [(chart) => data.moments && chart.cursor.idx != null && explain(chart.cursor.idx)],
     },

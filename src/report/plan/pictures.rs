@@ -2,7 +2,7 @@
 
 use super::unit_name;
 use crate::report::figure::{Ink, Mark, Panel, Points, Shape, XAxis, YAxis};
-use crate::report::panels::{ceiling, time_axis};
+use crate::report::panels::{ceiling, time_axis, with_disruptions};
 use crate::sim::Score;
 use crate::study::plan::{Fan, Headroom, Outlook, Plan, ServicePlan};
 
@@ -79,7 +79,11 @@ fn fan_panel(plan: &Plan, title: String, fan: &Fan, limit: Option<(&str, f64)>) 
         marks.push(ceiling(name, value, highest));
     }
     let axis = time_axis(&plan.services[0].input.stretch.demand);
-    Panel::new(title, axis, YAxis::Number, marks)
+    let panel = Panel::new(title, axis, YAxis::Number, marks);
+    match &plan.services[..] {
+        [only] => with_disruptions(&only.input.model.workload, panel),
+        _ => panel,
+    }
 }
 
 fn replicas_against_growth(plan: &Plan) -> Panel {

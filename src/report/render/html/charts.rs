@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::explanations::Explanations;
 use crate::base::document::number;
-use crate::report::figure::{Ink, Mark, Panel, Shape, XAxis, YAxis};
+use crate::report::figure::{Event, Ink, Mark, Panel, Shape, XAxis, YAxis};
 use crate::report::render::columns::extremes_by_column;
 use crate::study::run::Run;
 
@@ -36,6 +36,7 @@ struct Chart<'a> {
     percent: bool,
     /// When each overload begins and ends.
     shades: Vec<[Value; 2]>,
+    events: &'a [Event],
     marks: Vec<Curve<'a>>,
 }
 
@@ -74,6 +75,7 @@ impl Buckets {
             title: &panel.title,
             percent: panel.y == YAxis::Percent,
             shades: self.shades(&panel.shades),
+            events: &panel.events,
             marks: panel.marks.iter().map(|mark| self.curve(mark)).collect(),
         }
     }

@@ -2,6 +2,7 @@
 
 mod axes;
 mod canvas;
+mod events;
 mod legend;
 mod marks;
 mod ticks;
@@ -109,7 +110,7 @@ fn draw_panel(canvas: &dyn Canvas, panel: &Panel, room: Rectangle) -> io::Result
     for mark in &panel.marks {
         marks::draw(canvas, &axes, mark)?;
     }
-    Ok(())
+    events::draw(canvas, &axes, &panel.events)
 }
 
 /// A short overload is widened so that it shows. No pixel is shaded twice, since that would darken it.
