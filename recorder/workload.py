@@ -1,4 +1,4 @@
-"""The pods and readings of one scenario, pod by pod, as docs/model.md defines them."""
+"""The pods and readings of one scenario, pod by pod, as docs/model.md and docs/disruptions.md define them."""
 
 import bisect
 import csv
@@ -31,7 +31,14 @@ class Pod:
     ready: int
     epoch: int
     """Wall-clock second that stands for elapsed time 0 in this pod's timestamps."""
+    revision: int = 0
     deleted: float = math.inf
+    """Half a second early where that comes before the reading of its instant."""
+    lost: float = math.inf
+    evicted: float = math.inf
+
+    def is_ready(self, at: float) -> bool:
+        return self.ready <= min(at, self.deleted + 0.5) and at < self.lost
 
 
 class Workload:
@@ -47,14 +54,32 @@ class Workload:
         ]
         self.pods = list(self.history)
 
-    def scale(self, replicas: int, now: int, epoch: int) -> None:
-        while len(self.pods) > replicas:
-            self.pods.pop().deleted = now
+    def scale(self, replicas: int, moment: float, epoch: int, revision: int = 0) -> None:
+        """Does a ReplicaSet's work: Pending pods go first, then unready ones, and the newest of each kind."""
+        now = math.ceil(moment)
+        newest_first = [pod for pod in reversed(self.pods) if pod.revision == revision]
+        in_order = sorted(newest_first, key=lambda pod: (pod.started <= now, pod.is_ready(now)))
+        for pod in in_order[: max(0, len(in_order) - replicas)]:
+            self.remove(pod, moment)
         started = now + self.profile.get("pendingSeconds", 0)
         ready = started + self.profile.get("startupSeconds", 0)
-        while len(self.pods) < replicas:
-            self.pods.append(Pod(f"pod-{len(self.history)}", now, started, ready, epoch))
+        for _ in range(replicas - len(in_order)):
+            self.pods.append(Pod(f"pod-{len(self.history)}", now, started, ready, epoch, revision))
             self.history.append(self.pods[-1])
+
+    def remove(self, pod: Pod, moment: float) -> None:
+        pod.deleted = moment
+        self.pods.remove(pod)
+
+    def lose(self, loss: Object, now: int) -> None:
+        ready = [pod for pod in self.pods if pod.is_ready(now)]
+        for pod in ready[: loss.get("pods") or math.ceil(loss["share"] * len(ready))]:
+            pod.lost, pod.evicted = now, now + loss.get("replacedAfterSeconds", 0)
+
+    def terminating(self, at: int) -> list[Pod]:
+        grace = self.profile.get("terminatingSeconds", 0)
+        gone = [pod for pod in self.history if pod.deleted <= at and pod.lost == math.inf]
+        return [pod for pod in gone if pod.started <= math.ceil(pod.deleted) and at < math.ceil(pod.deleted) + grace]
 
     def is_out(self, metric: str, now: int) -> bool:
         return any(
@@ -74,8 +99,8 @@ class Reading:
     def __init__(self, workload: Workload, taken: int, window: int) -> None:
         self.workload, self.taken, self.window = workload, taken, window
         self.sample = workload.samples[bisect.bisect_right(workload.times, taken) - 1]
-        self.serving = sum(pod.created < taken <= pod.deleted and pod.ready <= taken for pod in workload.history)
-        self.pods = [pod for pod in workload.pods if pod.started + window <= taken]
+        self.serving = sum(pod.created < taken <= pod.deleted and pod.is_ready(taken) for pod in workload.history)
+        self.pods = [pod for pod in workload.pods if pod.started + window <= taken < pod.lost]
 
     def total(self, column: str, per_one: int = 1000) -> int:
         return units(self.sample.get(column, 0), per_one)
@@ -83,12 +108,14 @@ class Reading:
     def share(self, column: str, serves: bool, per_one: int = 1000) -> int:
         return -(-self.total(column, per_one) // self.serving) if serves and self.serving else 0
 
-    def usage(self, container: Object, resource: str, serves: bool) -> int:
-        per_one = UNITS_PER_ONE[resource]
+    def usage(self, container: Object, resource: str, pod: Pod) -> int:
+        per_one, serves = UNITS_PER_ONE[resource], pod.ready <= self.taken
         profile = self.workload.profile.get("containers", {}).get(container["name"], {})
         base = profile.get(f"idle{resource.title()}", 0)
         if resource == "cpu" and not serves:
             base = profile.get("startupCpu", base)
+        elif resource == "cpu" and self.taken < pod.ready + profile.get("warmupSeconds", 0):
+            base = profile["warmupCpu"]
         is_main = container is self.workload.containers[0]
         column = resource if is_main else f"{resource}:{container['name']}"
         wanted = units(base, per_one) + self.share(column, serves, per_one)
