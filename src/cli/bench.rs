@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Status;
-use super::input::{Changes, path_value, set};
+use super::input::{Changes, Disruptions, path_value, set};
 use super::output::{Output, folder_for};
 use crate::base::document;
 use crate::base::error::{Result, error};
@@ -32,6 +32,8 @@ pub struct Args {
     overload_weight: f64,
     #[command(flatten)]
     changes: Changes,
+    #[command(flatten)]
+    disruptions: Disruptions,
     #[command(flatten)]
     output: Output,
 }
@@ -62,7 +64,8 @@ fn read_baseline(path: &Path) -> Result<Baseline> {
 
 impl Args {
     pub fn run(&self) -> Result<Status> {
-        let overrides = self.changes.overrides();
+        let mut overrides = self.changes.overrides();
+        overrides.extend_from_slice(&self.disruptions.added);
         if let Some((path, _)) = overrides.iter().find(|(path, _)| is_spec_path(path)) {
             let error = error!("--set {path}: a benchmark takes each candidate as it is written");
             return Err(error.help("change the manifest, or use `hpasim sweep`"));

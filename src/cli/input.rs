@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::base::error::{Result, error};
 use crate::base::path::KeyPath;
 use crate::kube::autoscaler::wire_value;
-use crate::scenario::{Draft, Override, Scenario, parse_override};
+use crate::scenario::{Draft, Override, Scenario, parse_disruption, parse_override};
 use crate::trace::Format;
 
 /// Parses `NAME=VALUE`.
@@ -58,6 +58,14 @@ impl Changes {
     }
 }
 
+/// What a command that simulates may add to a scenario's `disruptions`.
+#[derive(Debug, Clone, clap::Args)]
+pub struct Disruptions {
+    /// Add a disruption: rollout@10:00, 'rollout@weekday 10:00', podLoss@2h,share=0.34,replacedAfterSeconds=345 or scale@900,replicas=2; repeatable
+    #[arg(long = "disrupt", value_name = "KIND@TIME[,KEY=VALUE]", value_parser = parse_disruption, allow_hyphen_values = true)]
+    pub added: Vec<Override>,
+}
+
 #[derive(Debug, Clone, clap::Args)]
 #[command(next_help_heading = "Input")]
 pub struct Flags {
@@ -82,11 +90,14 @@ pub struct Flags {
     #[command(flatten)]
     changes: Changes,
     #[command(flatten)]
+    disruptions: Disruptions,
+    #[command(flatten)]
     format: Format,
 }
 
 impl Flags {
-    /// `--set` comes last, so that it wins.
+    /// `--set` comes after the flags that it could contradict, so that it wins. `--disrupt` then adds
+    /// to whatever list is left.
     pub fn overrides(&self) -> Vec<Override> {
         let mut overrides = Vec::new();
         if !self.manifests.is_empty() {
@@ -117,6 +128,7 @@ impl Flags {
             }
         }
         overrides.extend(self.changes.overrides());
+        overrides.extend_from_slice(&self.disruptions.added);
         overrides
     }
 }

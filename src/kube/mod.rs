@@ -3,7 +3,7 @@
 
 pub mod autoscaler;
 pub mod bundle;
-mod cron;
+pub mod cron;
 pub mod edit;
 pub mod gates;
 pub mod hpa;
@@ -17,6 +17,7 @@ pub mod release;
 pub mod scaled_object;
 pub mod scalers;
 mod splice;
+pub mod strategy;
 mod template;
 mod validate;
 pub mod workload;

@@ -7,7 +7,7 @@ use super::probe::Probe;
 use super::quantity::Quantity;
 use super::release::Release;
 use crate::base::error::{Result, error};
-use crate::base::units::{Milli, Unit};
+use crate::base::units::{Milli, Seconds, Unit};
 use crate::base::words;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString, IntoStaticStr)]
@@ -136,6 +136,11 @@ pub struct PodSpec {
 pub const MAX_CONTAINERS: usize = 100;
 
 impl PodSpec {
+    /// How long a deleted pod may take to stop before it is killed.
+    pub fn grace_period(&self) -> Seconds {
+        Seconds(self.termination_grace_period_seconds.unwrap_or(30).into())
+    }
+
     /// The regular containers, then the native sidecars.
     pub fn running(&self) -> impl Iterator<Item = &Container> + Clone {
         let sidecars = self

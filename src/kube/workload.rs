@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::autoscaler::AutoscalerManifest;
 use super::bundle::{Bundle, Object};
 use super::pod::{Container, MAX_CONTAINERS, PodSpec};
+use super::strategy::Management;
 use super::{istio, template};
 use crate::base::decode::decode;
 use crate::base::document::Document;
@@ -20,6 +21,8 @@ pub struct Workload {
     /// With the injected sidecar, if there is one.
     pub pod: PodSpec,
     pub has_injected_proxy: bool,
+    /// Most runs do not depend on it, so a fault here is left for the reader to weigh.
+    pub management: Result<Management>,
 }
 
 impl Workload {
@@ -48,6 +51,7 @@ impl Workload {
             object: Arc::clone(object),
             pod,
             has_injected_proxy,
+            management: Management::read(&object.kind, &object.document),
         }))
     }
 }

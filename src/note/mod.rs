@@ -2,6 +2,7 @@
 //! so the terminal, the files and a program that uses the library all tell one story.
 
 mod bench;
+mod disruption;
 mod fetch;
 mod manifest;
 mod plan;
@@ -11,6 +12,7 @@ mod trace;
 mod trap;
 
 pub use bench::BenchNote;
+pub use disruption::{DisruptionNote, UnmodelledRollout};
 pub use fetch::FetchNote;
 pub use manifest::ManifestNote;
 pub use plan::PlanNote;
@@ -26,6 +28,8 @@ pub use trap::{Dilution, ResourceAmount, Trap, UtilizationCeiling};
 pub enum Note {
     /// About a benchmark.
     Bench(BenchNote),
+    /// About disruptions, and how pods come and go.
+    Disruption(DisruptionNote),
     /// About what was fetched from Prometheus.
     Fetch(FetchNote),
     /// About a manifest that was edited.

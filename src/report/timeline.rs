@@ -64,7 +64,7 @@ fn header(scenario: &Scenario, goals: &[Goal]) -> Vec<String> {
 }
 
 fn has_pod_columns(scenario: &Scenario) -> bool {
-    !scenario.model.workload.lifecycle.disruptions.is_empty()
+    scenario.settings().disruptions.is_some()
 }
 
 fn write_row(

@@ -10,6 +10,7 @@ use super::Scenario;
 use super::build::{Builder, wanted_signals};
 use super::cluster::Cluster;
 use super::draft::Draft;
+use super::lifecycle::LifecycleSources;
 use super::load::Load;
 use super::metrics::name_the_same_signals;
 use super::open::in_manifest;
@@ -23,7 +24,8 @@ use crate::base::path::KeyPath;
 use crate::kube::autoscaler::{AutoscalerManifest, Spec};
 use crate::kube::scaled_object::Pauses;
 use crate::kube::workload::Workload;
-use crate::sim::Demand;
+use crate::note::Notes;
+use crate::sim::{Demand, Lifecycle};
 
 /// What a scenario is made from, once everything is read.
 pub(super) struct Inputs {
@@ -105,12 +107,22 @@ impl Scenario {
             Some(load) => load,
             None => Arc::new(traces.bind(&settings.trace, &pod, wanted)?),
         };
+        let sources = LifecycleSources {
+            draft: &draft,
+            spec: &spec,
+            workload: workload.as_deref(),
+            pod: &pod,
+            cluster: &cluster,
+        };
+        let mut lifecycle_notes = Notes::default();
+        let lifecycle = sources.build(&load, &mut lifecycle_notes)?;
 
         let builder = Builder {
             settings,
             cluster: &cluster,
             pod: &pod,
             load: &load,
+            lifecycle: &lifecycle,
         };
         let (model, generated) = builder
             .build(&spec, pauses)
@@ -127,6 +139,7 @@ impl Scenario {
             traces,
             load,
             model,
+            lifecycle_notes,
             manifest_files,
         };
         for &score in scenario.settings().objectives.keys() {
@@ -149,12 +162,16 @@ impl Scenario {
     /// The model of another valid spec, and the demand that it reads. A sweep calls this for each row.
     pub(crate) fn model_of(&self, spec: &Spec) -> Result<(Model, Arc<Demand>)> {
         let rebound = self.rebind_for(spec)?;
-        let load = rebound.as_ref().unwrap_or(&self.load);
+        let (load, lifecycle) = match &rebound {
+            Some((load, lifecycle)) => (load, lifecycle),
+            None => (&*self.load, &self.model.workload.lifecycle),
+        };
         let builder = Builder {
             settings: self.settings(),
             cluster: &self.cluster,
             pod: &self.pod,
             load,
+            lifecycle,
         };
         let (model, _) = builder
             .build(spec, self.pauses)
@@ -162,8 +179,9 @@ impl Scenario {
         Ok((model, Arc::clone(&load.demand)))
     }
 
-    /// A new load, if the spec names a signal that this scenario's load was not asked for.
-    fn rebind_for(&self, spec: &Spec) -> Result<Option<Load>> {
+    /// A new load, if the spec names a signal that this scenario's load was not asked for. Its run
+    /// may start at another moment, so the disruptions are laid over it afresh.
+    fn rebind_for(&self, spec: &Spec) -> Result<Option<(Load, Lifecycle)>> {
         if name_the_same_signals(spec, &self.spec) {
             return Ok(None);
         }
@@ -172,9 +190,16 @@ impl Scenario {
         if wanted.iter().all(|name| self.load.wanted.contains(name)) {
             return Ok(None);
         }
-        self.traces
-            .bind(&settings.trace, &self.pod, wanted)
-            .map(Some)
+        let load = self.traces.bind(&settings.trace, &self.pod, wanted)?;
+        let sources = LifecycleSources {
+            draft: &self.draft,
+            spec,
+            workload: self.workload.as_deref(),
+            pod: &self.pod,
+            cluster: &self.cluster,
+        };
+        let lifecycle = sources.build(&load, &mut Notes::default())?;
+        Ok(Some((load, lifecycle)))
     }
 }
 

@@ -51,7 +51,7 @@ pub fn within<T: PartialOrd + Display>(
 }
 
 /// A duration of up to a day.
-fn duration(key: &str, seconds: u32) -> Result<Seconds, Fault> {
+pub fn duration(key: &str, seconds: u32) -> Result<Seconds, Fault> {
     Ok(Seconds(within(key, seconds, 0..=DAY)?.into()))
 }
 

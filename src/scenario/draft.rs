@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+use super::disruptions::is_added_disruption;
 use super::overrides::{Override, is_spec_path};
 use super::settings::Settings;
 use crate::base::decode::{Fault, decode_known};
@@ -80,15 +81,23 @@ impl Draft {
         for (path, value) in overrides {
             if is_spec_path(path) {
                 draft.add_to_set(path, value);
+            } else if is_added_disruption(path) {
+                let listed = draft.written["disruptions"].as_array().map_or(0, Vec::len);
+                draft.write(&KeyPath::of("disruptions").index(listed), value)?;
             } else {
-                path.set(&mut draft.written, value.clone())
-                    .map_err(|cause| cause.about(path))?;
-                write_long_forms(&mut draft.written);
-                draft.overridden.push(path.clone());
+                draft.write(path, value)?;
             }
         }
         draft.settings = decode_known(&draft.written).map_err(|fault| draft.blame(fault))?;
         Ok(draft)
+    }
+
+    fn write(&mut self, path: &KeyPath, value: &Value) -> Result<()> {
+        path.set(&mut self.written, value.clone())
+            .map_err(|cause| cause.about(path))?;
+        write_long_forms(&mut self.written);
+        self.overridden.push(path.clone());
+        Ok(())
     }
 
     fn add_to_set(&mut self, path: &KeyPath, value: &Value) {

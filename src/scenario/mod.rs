@@ -1,14 +1,17 @@
 //! From a user's files and flags to checked simulator input.
 //!
 //! A [`Draft`] is the scenario as it was written. `open` reads the files that it names and `memory`
-//! takes text and samples in their place. `assemble` then checks the pod, the cluster and the load,
-//! and `build` turns them into the simulator's model. `notes` lists what was assumed on the way.
+//! takes text and samples in their place. `assemble` then checks the pod, the cluster, the load
+//! and the pods' lifecycle, and `build` turns them into the simulator's model. `notes` lists what was
+//! assumed on the way.
 
 mod assemble;
 mod build;
 mod cluster;
+mod disruptions;
 mod draft;
 mod field;
+mod lifecycle;
 mod load;
 mod memory;
 mod metrics;
@@ -28,6 +31,7 @@ use std::sync::Arc;
 
 pub use build::wanted_signals;
 pub use cluster::{Cluster, within};
+pub use disruptions::parse_disruption;
 pub use draft::{Draft, is_scenario_file, name_of, scenario_in};
 pub use field::Stage;
 pub use load::{Load, RECORDED_REPLICAS, unit_of};
@@ -52,6 +56,7 @@ use crate::kube::autoscaler::{AutoscalerManifest, Spec};
 use crate::kube::hpa::HpaSpec;
 use crate::kube::scaled_object::Pauses;
 use crate::kube::workload::Workload;
+use crate::note::Notes;
 use crate::sim::{Demand, Score};
 
 /// An autoscaler, its workload and its load, checked and ready to simulate.
@@ -74,6 +79,8 @@ pub struct Scenario {
     traces: Traces,
     pub(crate) load: Arc<Load>,
     pub(crate) model: Model,
+    /// What was assumed about how the pods come and go.
+    lifecycle_notes: Notes,
     manifest_files: Arc<[PathBuf]>,
 }
 

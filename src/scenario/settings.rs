@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use super::disruptions::DisruptionSettings;
 use crate::kube::pod::{Resources, Size};
 use crate::sim::Score;
 use crate::trace::Format;
@@ -27,7 +28,7 @@ macro_rules! sections {
 #[derive(JsonSchema)]
 #[serde(untagged)]
 #[expect(dead_code, reason = "only its schema is used")]
-enum TextOr<T> {
+pub(super) enum TextOr<T> {
     Text(String),
     Long(T),
 }
@@ -52,6 +53,8 @@ sections! {
         pods: PodSettings,
         metrics: MetricSettings,
         controller: ControllerSettings,
+        /// Rollouts, lost pods and manual scales.
+        disruptions: Option<Vec<DisruptionSettings>>,
         /// Upper bounds on scores.
         objectives: BTreeMap<Score, f64>,
         /// For each path, a list of values or an inclusive range `{from, to, step}`.
@@ -109,6 +112,10 @@ sections! {
         startup_seconds: Option<u32>,
         /// How long the main container takes until it can serve.
         boot_seconds: Option<u32>,
+        /// From deletion until the pod is gone. Default: 0, or an ordered StatefulSet's termination grace period.
+        terminating_seconds: Option<u32>,
+        /// For long-lived connections: the time in which a difference between two pods' loads halves. Default: 0, at once.
+        load_half_life_seconds: Option<u32>,
         /// The container that the signals `cpu` and `memory` belong to. Default: the first.
         main_container: Option<String>,
         /// The main container's requests, in place of the manifest's.

@@ -1,6 +1,7 @@
 //! The wording of assumptions and warnings.
 
 mod bench;
+mod disruption;
 mod fetch;
 mod manifest;
 mod plan;
@@ -17,6 +18,7 @@ impl fmt::Display for Note {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Note::Bench(note) => note.fmt(f),
+            Note::Disruption(note) => note.fmt(f),
             Note::Fetch(note) => note.fmt(f),
             Note::Manifest(note) => note.fmt(f),
             Note::Plan(note) => note.fmt(f),

@@ -11,13 +11,14 @@ use crate::scenario::cluster::Cluster;
 use crate::scenario::load::Load;
 use crate::scenario::pod::Pod;
 use crate::scenario::settings::Settings;
-use crate::sim::{Demand, Outage};
+use crate::sim::{Demand, Lifecycle, Outage};
 
 pub struct Builder<'a> {
     pub settings: &'a Settings,
     pub cluster: &'a Cluster,
     pub pod: &'a Pod,
     pub load: &'a Load,
+    pub lifecycle: &'a Lifecycle,
 }
 
 impl Builder<'_> {

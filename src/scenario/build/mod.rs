@@ -23,7 +23,7 @@ use crate::kube::autoscaler::Spec;
 use crate::kube::hpa::HpaSpec;
 use crate::kube::pod::Resource;
 use crate::kube::scaled_object::{Pauses, ScaledObjectSpec};
-use crate::sim::{Capacity, Lifecycle, Queue, Workload};
+use crate::sim::{Capacity, Queue, Workload};
 
 impl Builder<'_> {
     /// The spec is valid. Also gives the HPA that KEDA generates, for a ScaledObject.
@@ -80,7 +80,7 @@ impl Builder<'_> {
             timing: self.cluster.timing,
             pending: self.cluster.pending,
             startup: self.cluster.startup,
-            lifecycle: Lifecycle::default(),
+            lifecycle: self.lifecycle.clone(),
             capacities: match queue {
                 Some(_) => Vec::new(),
                 None => self.capacities()?,

@@ -4,6 +4,7 @@
 
 mod hpa;
 mod keda;
+mod lifecycle;
 
 use super::Scenario;
 use crate::base::path::KeyPath;
@@ -27,6 +28,7 @@ impl Scenario {
         self.note_unscored_overload(&mut notes);
         self.note_huge_peak(&mut notes);
         self.note_pods(&mut notes);
+        self.note_lifecycle(&mut notes);
         self.note_controller(&mut notes);
         self.note_manifest(&mut notes);
         self.note_metrics(&mut notes);
