@@ -255,6 +255,7 @@ fn foreign_changes(scenario: &Scenario, recorded: &Curve) -> Vec<ForeignChange> 
         sync_period: model.workload.timing.sync_period,
         resolution: scenario.load.recorded_step,
         may_idle: model.autoscaler_as::<Keda>().is_some(),
+        disruptions: &model.workload.lifecycle.disruptions,
     };
     recorded_hpa.foreign_changes(recorded)
 }

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::autoscaler::hpa::{Hpa, ScaleEvents};
 use crate::base::units::{Replicas, Seconds};
-use crate::sim::Curve;
+use crate::sim::{Curve, Disruption, DisruptionKind};
 
 /// Bounds the work for a recording whose samples are very far apart.
 const MAX_RECONCILES_PER_SAMPLE: i64 = 1000;
@@ -53,6 +53,8 @@ pub struct RecordedHpa<'a> {
     pub resolution: Seconds,
     /// Whether another loop, such as KEDA's, rightly moves the count to and from values below the HPA's minimum.
     pub may_idle: bool,
+    /// Those that the scenario states, in order of time.
+    pub disruptions: &'a [Disruption],
 }
 
 impl RecordedHpa<'_> {
@@ -61,7 +63,13 @@ impl RecordedHpa<'_> {
         let mut found = Vec::new();
         let mut last_rise = Seconds::LONG_AGO;
         for (index, &change) in changes.iter().enumerate() {
-            if let Some(reason) = self.reason_against(change, &changes[..index], last_rise) {
+            let earlier = &changes[..index];
+            if self.follows_stated_scale(change, earlier) {
+                // The HPA did not ask for this count, so its window does not hold it.
+                last_rise = Seconds::LONG_AGO;
+                continue;
+            }
+            if let Some(reason) = self.reason_against(change, earlier, last_rise) {
                 found.push(ForeignChange { change, reason });
                 // After a foreign fall, the last rise says nothing about what the HPA may do next.
                 last_rise = Seconds::LONG_AGO;
@@ -71,6 +79,31 @@ impl RecordedHpa<'_> {
             }
         }
         found
+    }
+
+    /// Whether a manual scale that the scenario states explains the change, alone or with what the HPA may have made
+    /// of it before the next sample.
+    fn follows_stated_scale(&self, change: Change, earlier: &[Change]) -> bool {
+        let count_before = |time| {
+            self.disruptions
+                .partition_point(|stated| stated.time < time)
+        };
+        let uncertainty = self.resolution + self.sync_period;
+        let nearby =
+            count_before(change.time - uncertainty)..count_before(change.time + uncertainty);
+        self.disruptions[nearby].iter().any(|stated| {
+            let DisruptionKind::Scale { replicas } = stated.kind else {
+                return false;
+            };
+            let rest = Change {
+                from: replicas,
+                ..change
+            };
+            replicas == change.to
+                || self
+                    .reason_against(rest, earlier, Seconds::LONG_AGO)
+                    .is_none()
+        })
     }
 
     fn reason_against(

@@ -10,7 +10,7 @@ use super::run::{Detail, Run};
 use super::{Progress, serialize_scores};
 use crate::autoscaler::Simulator;
 use crate::base::error::{Error, Result, error};
-use crate::note::{Notes, ScenarioNote, StudyNote};
+use crate::note::{DisruptionNote, Note, Notes, ScenarioNote, StudyNote};
 use crate::scenario::{Scenario, SpecEditor, is_spec_path};
 use crate::sim::{Curve, Score};
 
@@ -162,7 +162,22 @@ fn notes(scenario: &Scenario, grid: &Grid) -> Notes {
     if paths().any(|path| path.has_key("requests")) {
         notes.warn(StudyNote::RequestsVary);
     }
+    if paths().any(|path| path.has_key("disruptions")) && moves_disruption_outside(scenario, grid) {
+        notes.warn(DisruptionNote::SweptOutsideRun);
+    }
     notes
+}
+
+/// Only the first and the last configuration are tried, since a range has its extremes there.
+fn moves_disruption_outside(scenario: &Scenario, grid: &Grid) -> bool {
+    let is_outside =
+        |note: &Note| matches!(note, Note::Disruption(DisruptionNote::OutsideRun { .. }));
+    [0, grid.size() - 1].into_iter().any(|configuration| {
+        let mut overrides = grid.overrides(configuration);
+        overrides.retain(|(path, _)| !is_spec_path(path));
+        let varied = scenario.with(&overrides);
+        varied.is_ok_and(|varied| varied.notes().warnings.iter().any(is_outside))
+    })
 }
 
 fn all_refused(scenario: &Scenario, grid: &Grid) -> Error {

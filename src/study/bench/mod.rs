@@ -18,9 +18,9 @@ use crate::base::path::KeyPath;
 use crate::base::units::Seconds;
 use crate::kube::autoscaler::AutoscalerManifest;
 use crate::kube::bundle::Bundle;
-use crate::note::{BenchNote, Note, Notes, ScenarioNote};
+use crate::note::{BenchNote, DisruptionNote, Note, Notes, ScenarioNote};
 use crate::scenario::{Scenario, read_autoscaler};
-use crate::sim::{self, Curve, Outcome, Score, Scores};
+use crate::sim::{self, Curve, Lifecycle, Outcome, Score, Scores};
 
 /// In the ranking, 1% of the time in overload weighs as much as a fifth of the optimum's cost.
 pub const DEFAULT_OVERLOAD_WEIGHT: f64 = 20.0;
@@ -238,9 +238,19 @@ fn measure(
         notes.assume(BenchNote::OptimumHasNoBacklog);
     }
 
-    // The workload's nodes may not hold the references back.
+    let lifecycle = &workload.model.workload.lifecycle;
+    if !lifecycle.disruptions.is_empty()
+        || lifecycle.terminating > Seconds::ZERO
+        || lifecycle.owner.is_ordered()
+        || lifecycle.load_half_life.is_some()
+    {
+        notes.assume(DisruptionNote::UndisruptedReferences);
+    }
+
+    // Neither the workload's nodes nor what befalls its pods may hold the references back.
     let mut unbounded = workload.model.workload.clone();
     unbounded.nodes = None;
+    unbounded.lifecycle = Lifecycle::default();
     let demand = workload.demand();
     let needed = sim::pods_needed(&unbounded, demand);
     let optimum = sim::optimum(&unbounded, demand);

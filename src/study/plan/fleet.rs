@@ -148,7 +148,7 @@ impl Resource {
         let mut usages = Vec::new();
         for (service, timeline) in services.iter().zip(timelines) {
             let count = match self {
-                Self::Cores | Self::Memory => &timeline.replicas,
+                Self::Cores | Self::Memory => &timeline.pods,
                 Self::Nodes => &timeline.nodes,
             };
             usages.push(Usage {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::Service;
-use crate::autoscaler::Simulator;
+use crate::autoscaler::{Model, Simulator};
 use crate::base::statistics::least_passing;
 use crate::base::units::{Replicas, Seconds};
 use crate::sim::{Capacity, Curve, Score, Signal};
@@ -44,6 +44,7 @@ enum Surge {
 /// A surge that starts from the load and the pods of one moment of today's run.
 struct Trial<'a> {
     service: &'a Service,
+    model: &'a Model,
     moment: Seconds,
     ready: Replicas,
 }
@@ -52,14 +53,20 @@ pub fn by_hour(service: &Service) -> Vec<Headroom> {
     if !service.model.workload.scores_overload() {
         return Vec::new();
     }
+    // Headroom is that of a typical moment, in which nothing else goes wrong.
+    let model = Model {
+        workload: service.model.workload.without_disruptions(),
+        ..service.model.clone()
+    };
     let mut simulator = Simulator::default();
-    let outcome = simulator.outcome(&service.model, &service.stretch.demand);
+    let outcome = simulator.outcome(&model, &service.stretch.demand);
     let timeline = outcome.timeline;
     let mut headroom = Vec::new();
     for (hour, moment) in typical_moments(service, &timeline.ready) {
         let ready = Replicas(timeline.ready.at(moment));
         let trial = Trial {
             service,
+            model: &model,
             moment,
             ready,
         };
@@ -125,7 +132,7 @@ impl Trial<'_> {
                 .collect()
         };
         let demand = Arc::new(trace.derive(times.clone(), None, surging));
-        let mut model = self.service.model.clone().starting_at(self.moment, &demand);
+        let mut model = self.model.clone().starting_at(self.moment, &demand);
         model.initial_replicas = self.ready;
         simulator.scores(&model, &demand).of(Score::OverloadSeconds) > 0.0
     }

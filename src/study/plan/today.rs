@@ -9,7 +9,7 @@ use super::fleet::{Peak, Resource};
 use super::future::{Event, Future};
 use super::outlook::WarmStart;
 use super::sampler::{Sample, Sampler};
-use crate::autoscaler::Simulator;
+use crate::autoscaler::{Model, Simulator};
 use crate::base::units::Seconds;
 use crate::sim::Outcome;
 use crate::sim::{self, Scores};
@@ -87,9 +87,21 @@ fn warm_start(sample: &Sample, event: &Event, end: Seconds) -> WarmStart {
         .nodes
         .map(|pool| pool.startup)
         .unwrap_or_default();
-    let lead = model.workload.timing.sync_period + node_startup + model.workload.lead_time();
+    let pods = sim::pods_needed(&model.workload, &during_event).peak();
+    let lead = model.workload.timing.sync_period + node_startup + time_to_start(model, pods);
     WarmStart {
-        pods: sim::pods_needed(&model.workload, &during_event).peak(),
+        pods,
         lead_seconds: lead.0,
     }
+}
+
+/// From raising the minimum to `pods` until all of them are Ready.
+fn time_to_start(model: &Model, pods: i64) -> Seconds {
+    let lifecycle = &model.workload.lifecycle;
+    let first = model.workload.lead_time();
+    if !lifecycle.owner.is_ordered() {
+        return first;
+    }
+    let later_pods = (pods - model.bounds().min.0 - 1).max(0);
+    first + Seconds(later_pods * (lifecycle.min_ready + first).0)
 }

@@ -27,7 +27,7 @@ use crate::base::units::Replicas;
 use crate::kube::edit::Edited;
 use crate::note::Notes;
 use crate::scenario::{Override, Scenario};
-use crate::sim::{self, Curve, Scores};
+use crate::sim::{self, Curve, DisruptionKind, LossSize, Scores, Workload};
 
 /// The reconciles that an automatic grid may take in all. They are much cheaper where the simulator can skip them.
 const RECONCILE_BUDGET: f64 = 4e9;
@@ -37,6 +37,8 @@ const MAX_GRID_SIZE: f64 = 12_000.0;
 const MIN_RECONCILES: i64 = 10;
 /// A raised maxReplicas is this many times the fewest pods that would do.
 const MAX_REPLICAS_HEADROOM: f64 = 1.25;
+/// A fixed count is sought up to this many times what the peak needs, which covers a loss of 95% of the pods.
+const MAX_SPARE_FACTOR: i64 = 20;
 
 #[derive(Debug, Serialize)]
 pub struct Tuning {
@@ -262,16 +264,43 @@ fn fewest_fixed_pods(
     allowance: f64,
 ) -> Option<Replicas> {
     let demand = scenario.demand();
-    let peak = sim::pods_needed(&scenario.model.workload, demand)
-        .peak()
-        .max(1);
+    let workload = without_manual_scales(&scenario.model.workload);
+    let peak = sim::pods_needed(&workload, demand).peak().max(1);
 
     let objectives = objectives.shortages().scaled(1.0, allowance);
-    let fewest = least_passing(1, peak, |pods| {
-        let fixed = sim::follow(&scenario.model.workload, demand, &Curve::constant(pods));
+    let fewest = least_passing(1, with_spares(peak, &workload), |pods| {
+        let fixed = sim::follow(&workload, demand, &Curve::constant(pods));
         objectives.are_met(&fixed.scores)
     });
     fewest.map(Replicas)
+}
+
+/// An autoscaler whose bounds fix the count undoes a manual scale at once.
+fn without_manual_scales(workload: &Workload) -> Workload {
+    let mut workload = workload.clone();
+    let all = workload.lifecycle.disruptions.iter().copied();
+    let kept = all.filter(|disruption| !matches!(disruption.kind, DisruptionKind::Scale { .. }));
+    workload.lifecycle.disruptions = kept.collect();
+    workload
+}
+
+/// The highest fixed count worth trying, where `peak` Ready pods serve the demand.
+fn with_spares(peak: i64, workload: &Workload) -> i64 {
+    let disruptions = &workload.lifecycle.disruptions;
+    if disruptions.is_empty() {
+        return peak;
+    }
+    let mut most_lost = Replicas::ZERO;
+    for disruption in disruptions.iter() {
+        if let DisruptionKind::PodLoss {
+            size: LossSize::Pods(pods),
+            ..
+        } = disruption.kind
+        {
+            most_lost = most_lost.max(pods);
+        }
+    }
+    ((peak + most_lost.0) * MAX_SPARE_FACTOR).min(Replicas::MAX.0)
 }
 
 fn affordable_grid_size(scenario: &Scenario) -> usize {
