@@ -4,6 +4,7 @@
 mod admission;
 mod backtest;
 mod bench;
+mod disruptions;
 mod exports;
 mod fetch;
 mod fleet;
