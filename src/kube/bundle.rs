@@ -157,11 +157,20 @@ impl Bundle {
         Ok(all)
     }
 
+    fn scaled_jobs(&self) -> impl Iterator<Item = &Arc<Object>> {
+        self.objects
+            .iter()
+            .filter(|object| object.kind == "ScaledJob")
+    }
+
     fn no_autoscaler_error(&self) -> Error {
         for source in &self.sources {
             if let Some(error) = template::unrendered(source) {
                 return error;
             }
+        }
+        if let Some(job) = self.scaled_jobs().next() {
+            return scaled_job_error(job);
         }
         let files = words::list(self.sources.iter().map(|source| &source.name));
         let kinds: BTreeSet<_> = self.objects.iter().map(|object| &object.kind).collect();
@@ -199,6 +208,10 @@ impl Bundle {
             [only] => Ok(only),
             [] => {
                 let name = name.unwrap_or_default();
+                let mut jobs = self.scaled_jobs();
+                if let Some(job) = jobs.find(|job| job.name == name || job.full_name() == name) {
+                    return Err(scaled_job_error(job));
+                }
                 Err(error!(
                     "there is no autoscaler called `{name}`, only: {names}"
                 ))
@@ -240,6 +253,16 @@ impl Bundle {
             [first, second, ..] => Err(conflict_error(first, second)),
         }
     }
+}
+
+fn scaled_job_error(job: &Object) -> Error {
+    let name = &job.name;
+    error!(
+        "`{name}` is a ScaledJob, which is not modelled: it starts Jobs, and has no replica count"
+    )
+    .at(job.document.place(&KeyPath::default()))
+    .help("give a ScaledObject or a HorizontalPodAutoscaler")
+    .of_kind(ErrorKind::Manifest)
 }
 
 fn conflict_error(first: &Object, second: &Object) -> Error {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use strum::{EnumString, VariantNames};
 
 use super::hpa::{Behavior, wire};
 use super::scalers::Scaler;
@@ -21,7 +22,7 @@ wire! {
         idle_replica_count: Option<i32>,
         min_replica_count: Option<i32>,
         max_replica_count: Option<i32>,
-        fallback: Option<Value>,
+        fallback: Option<FallbackSpec>,
         advanced: Option<Advanced>,
         triggers: Vec<TriggerSpec>,
     }
@@ -30,6 +31,11 @@ wire! {
         kind: Option<String>,
         name: String,
         env_source_container_name: Option<String>,
+    }
+    FallbackSpec {
+        failure_threshold: Option<i32>,
+        replicas: Option<i32>,
+        behavior: Option<String>,
     }
     Advanced {
         horizontal_pod_autoscaler_config: Option<HpaConfig>,
@@ -55,6 +61,19 @@ wire! {
         authentication_ref: Option<Value>,
         metadata: BTreeMap<String, String>,
     }
+}
+
+/// Which count a fallback asks for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, EnumString, VariantNames)]
+#[strum(serialize_all = "camelCase")]
+pub enum FallbackBehavior {
+    #[default]
+    Static,
+    CurrentReplicas,
+    CurrentReplicasIfHigher,
+    CurrentReplicasIfLower,
+    /// The formula decides, with nil for the trigger that fails.
+    ScalingModifiers,
 }
 
 impl ScaledObjectSpec {
@@ -131,6 +150,9 @@ impl ScaledObjectSpec {
         if let Some(Err(cause)) = self.scaling_modifiers().map(Scaler::composite) {
             validator.refuse("advanced.scalingModifiers", cause.message());
         }
+        if let Some(fallback) = &self.fallback {
+            fallback.validate(validator);
+        }
         self.validate_each_trigger(validator);
     }
 
@@ -149,6 +171,36 @@ impl ScaledObjectSpec {
                 );
             }
         }
+    }
+}
+
+impl FallbackSpec {
+    pub fn behavior(&self) -> FallbackBehavior {
+        let stated = self.behavior.as_deref().and_then(|name| name.parse().ok());
+        stated.unwrap_or_default()
+    }
+
+    fn validate(&self, validator: &mut Validator) {
+        for (path, value) in [
+            ("fallback.failureThreshold", self.failure_threshold),
+            ("fallback.replicas", self.replicas),
+        ] {
+            if value.is_none() {
+                validator.tolerate(path, "is required");
+            }
+            validator.in_range(path, value, 0..=i32::MAX);
+        }
+        if let Some(behavior) = &self.behavior {
+            validator.one_of("fallback.behavior", behavior, FallbackBehavior::VARIANTS);
+        }
+    }
+}
+
+impl ScalingModifiers {
+    /// KEDA ignores a `fallback` unless the target is written as a whole number.
+    pub fn allows_fallback(&self) -> bool {
+        let target = self.target.as_deref().unwrap_or_default();
+        target.parse::<i64>().is_ok()
     }
 }
 

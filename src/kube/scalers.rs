@@ -25,7 +25,8 @@ pub struct External {
     pub target: Option<Milli>,
     /// The metadata key that holds the target, and whether it must be a whole number.
     pub target_key: Option<(&'static str, bool)>,
-    pub activation: Milli,
+    /// Unlike the target, it is not rounded to thousandths.
+    pub activation: f64,
     /// The metric's type is Value, not AverageValue.
     pub is_value: bool,
     pub kafka: Option<KafkaOptions>,
@@ -141,7 +142,7 @@ impl Scaler {
             parse_positive(target, Numbers::Fractional).map_err(|error| error.about("target"))?;
         let activation = match &modifiers.activation_target {
             Some(text) => parse_number(text, Numbers::Fractional)?,
-            None => Milli::ZERO,
+            None => 0.0,
         };
         Ok(External {
             target: Some(target),
@@ -272,12 +273,12 @@ fn parse_average_value(text: &str) -> Result<MetricTarget> {
 }
 
 fn parse_positive(text: &str, numbers: Numbers) -> Result<Milli> {
-    let milli = parse_number(text, numbers)?;
+    let milli = Milli((parse_number(text, numbers)? * 1000.0).round() as i64);
     check_positive(milli)?;
     Ok(milli)
 }
 
-fn parse_number(text: &str, numbers: Numbers) -> Result<Milli> {
+fn parse_number(text: &str, numbers: Numbers) -> Result<f64> {
     let malformed = || {
         let expected = match numbers {
             Numbers::Whole => "whole number",
@@ -293,7 +294,7 @@ fn parse_number(text: &str, numbers: Numbers) -> Result<Milli> {
     if !(0.0..=Amount::MAX.as_f64()).contains(&milli) {
         return Err(malformed());
     }
-    Ok(Milli(milli as i64))
+    Ok(value.max(0.0))
 }
 
 fn check_positive(milli: Milli) -> Result<()> {

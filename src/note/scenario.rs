@@ -145,12 +145,31 @@ pub enum ScenarioNote {
     KedaWithoutBehavior,
     /// An annotation pauses the ScaledObject.
     Paused,
-    /// A trigger has outages, and the ScaledObject's `fallback` is not simulated.
-    FallbackNotModelled,
-    /// The formula of `scalingModifiers` is not computed.
-    FormulaNotModelled {
+    /// KEDA ignores the `fallback`, since the formula's target is not a whole number.
+    FallbackIgnored,
+    /// The scenario supplies the result of `scalingModifiers`, so its formula is not evaluated.
+    SuppliedFormulaResult {
         /// The signal that stands for its result.
         signal: &'static str,
+    },
+    /// The formula's result is negative or not finite at times, and is then taken as 0.
+    UnusableFormulaResult {
+        /// Whether the first such result is a negative number.
+        is_negative: bool,
+        /// When that comes, since the start of the run.
+        first_at_seconds: i64,
+        /// When the run starts, if the trace has dates.
+        start_unix_seconds: Option<i64>,
+    },
+    /// By its `mode`, a trigger reads the rate at which messages come to the simulated queue.
+    ArrivalRateFeeds {
+        /// The trigger's name.
+        trigger: String,
+    },
+    /// By its `mode`, a trigger reads the age of the simulated queue's oldest message.
+    OldestAgeFeeds {
+        /// The trigger's name.
+        trigger: String,
     },
     /// A cron trigger meets a trace without dates, which is taken to start on a Monday.
     CronWithoutDates,

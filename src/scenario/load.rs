@@ -72,7 +72,9 @@ impl Load {
             total_gaps = total_gaps.max(gaps.total);
             note_irregular_samples(&signal, gaps, span, &mut notes);
             let amounts = amounts_at(&signal, &times, span)?;
-            signals.push(Signal::new(&signal.name, unit_of(&signal.name), amounts));
+            let mut rounded = Signal::new(&signal.name, unit_of(&signal.name), amounts);
+            rounded.unrounded = unrounded_values(&signal, &times, &rounded);
+            signals.push(rounded);
         }
         if let Some(recorded) = &recorded {
             check_replica_counts(recorded, &mut notes)?;
@@ -126,6 +128,26 @@ fn amounts_at(signal: &BoundSignal<'_>, times: &[Seconds], span: Span) -> Result
         amounts.push(Amount(amount as i64));
     }
     Ok(amounts)
+}
+
+/// None if rounding lost nothing, and for CPU and memory, which activate no trigger.
+fn unrounded_values(
+    signal: &BoundSignal<'_>,
+    times: &[Seconds],
+    rounded: &Signal,
+) -> Option<Vec<f64>> {
+    if rounded.unit != Unit::MilliUnits {
+        return None;
+    }
+    let values = || {
+        let samples = signal.points.values_at(times.iter().copied());
+        samples.map(|sample| sample * signal.scale)
+    };
+    let kept = rounded
+        .values
+        .iter()
+        .map(|&amount| rounded.unit.value(amount));
+    values().ne(kept).then(|| values().collect())
 }
 
 fn check_replica_counts(recorded: &BoundSignal<'_>, notes: &mut Notes) -> Result<()> {

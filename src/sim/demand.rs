@@ -26,6 +26,9 @@ pub struct Signal {
     pub unit: Unit,
     /// One value for each of the demand's times.
     pub values: Vec<Amount>,
+    /// The values in the signal's own unit, if `values` has rounded any. KEDA's activation test
+    /// sees these.
+    pub unrounded: Option<Vec<f64>>,
     // Computed on first use, and then shared by every run on this demand.
     integral: OnceLock<f64>,
     peaks: OnceLock<Vec<Amount>>,
@@ -40,6 +43,7 @@ impl Signal {
             name: name.to_owned(),
             unit,
             values,
+            unrounded: None,
             integral: OnceLock::new(),
             peaks: OnceLock::new(),
         }
@@ -102,6 +106,16 @@ impl Demand {
         self.signals[signal].values[self.index_at(time)]
     }
 
+    /// In the signal's own unit.
+    pub fn unrounded_at(&self, signal: usize, time: Seconds) -> f64 {
+        let signal = &self.signals[signal];
+        let index = self.index_at(time);
+        match &signal.unrounded {
+            Some(unrounded) => unrounded[index],
+            None => signal.unit.value(signal.values[index]),
+        }
+    }
+
     /// Splits `from..to` at the samples. Each piece is a sample's index, and the start and end of the part it covers.
     #[inline]
     pub fn pieces(
@@ -151,9 +165,15 @@ impl Demand {
         indices.push(self.index_at(to));
         times.push(to - from);
         let epoch = self.epoch.map(|epoch| epoch + from.0);
-        self.derive(times, epoch, |signal| {
+        let mut part = self.derive(times, epoch, |signal| {
             indices.iter().map(|&index| signal.values[index]).collect()
-        })
+        });
+        for (signal, whole) in part.signals.iter_mut().zip(&self.signals) {
+            if let Some(unrounded) = &whole.unrounded {
+                signal.unrounded = Some(indices.iter().map(|&index| unrounded[index]).collect());
+            }
+        }
+        part
     }
 
     /// A demand with the same signal names and units, and the samples that `values` gives for each signal.

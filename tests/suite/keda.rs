@@ -23,6 +23,20 @@ fn counts(fixture: &Fixture) -> Vec<(i64, i64)> {
     counts
 }
 
+/// Aims at 10 of the formula's result for each pod.
+fn with_formula(formula: &str, names: &[&str]) -> Value {
+    let triggers: Vec<_> = names
+        .iter()
+        .map(|name| prometheus_trigger(name, 1, 0))
+        .collect();
+    let modifiers = json!({"formula": formula, "target": "10"});
+    json!({"triggers": triggers, "advanced": {"scalingModifiers": modifiers}})
+}
+
+fn with_mode(scaler: &str, mode: &str, target: i64) -> Value {
+    json!({"triggers": [{"type": scaler, "metadata": {"mode": mode, "value": target.to_string()}}]})
+}
+
 #[test]
 fn from_zero_a_large_backlog_gives_1_4_8_16() {
     let settings =
@@ -91,18 +105,113 @@ fn a_paused_object_holds_its_count() {
 }
 
 #[test]
+fn explain_tells_of_the_formula_and_of_the_fallback() {
+    let mut spec = with_formula("web + jobs / 2", &["web", "jobs", "unnamed_by_formula"]);
+    spec["fallback"] = json!({"failureThreshold": 2, "replicas": 6});
+    let settings = json!({"metrics": {"outages": [outage("jobs", 60..300)]}});
+    let fixture = with_scaled_object(spec, "time,web,jobs\n0,25,30\n300,25,30\n", settings);
+    let explain = |seconds: i64| fixture.run(&format!("explain s.yaml --at {seconds}"));
+    explain(15).says(
+        0,
+        &["keeps 4 replicas", "with web = 25, jobs = 30, it gives 40"],
+    );
+    explain(60).says(
+        0,
+        &["`jobs` has failed 2 times in a row", "has not started"],
+    );
+    explain(75).says(0, &["from 4 to 6", "the value that asks for 6 replicas"]);
+}
+
+#[test]
+fn a_supplied_result_stands_for_any_formula() {
+    let spec = with_formula("median([web, 1])", &["web"]);
+    let load = trace("composite-metric", &[(0, 70.0), (60, 70.0)]);
+    let fixture = with_scaled_object(spec, &load, json!({}));
+    assert_eq!(counts(&fixture), [(0, 7)]);
+    assert_eq!(
+        fixture.json("lint s.yaml")["autoscalers"][0]["kind"],
+        "ScaledObject"
+    );
+}
+
+#[test]
+fn a_negative_or_infinite_result_gives_a_warning() {
+    let load = trace("web", &[(0, 50.0), (60, 0.0), (120, 0.0)]);
+    for (formula, warning) in [
+        ("web - 40", "a negative number"),
+        ("50 / web", "no finite number"),
+    ] {
+        let fixture = with_scaled_object(with_formula(formula, &["web"]), &load, json!({}));
+        fixture.run("run s.yaml").says(0, &[warning]);
+        assert_eq!(counts(&fixture), [(0, 1)]);
+    }
+}
+
+#[test]
+fn a_rate_trigger_reads_the_arrivals_and_not_the_backlog() {
+    let spec = with_mode("rabbitmq", "MessageRate", 40);
+    let load = trace("arrivals", &[(0, 200.0), (900, 200.0)]);
+    let settings = json!({"initialReplicas": 1, "queue": {"ratePerPod": 50}});
+    let fixture = with_scaled_object(spec, &load, settings);
+    assert_eq!(counts(&fixture), [(0, 1), (0, 4), (15, 5)]);
+    fixture
+        .run("run s.yaml")
+        .says(0, &["arrival rate feeds `rabbitmq`"]);
+}
+
+#[test]
+fn waiting_messages_keep_a_rate_trigger_active() {
+    let spec = with_mode("rabbitmq", "MessageRate", 40);
+    let load = trace("arrivals", &[(0, 0.0), (900, 0.0)]);
+    let queue = json!({"ratePerPod": 1, "initialBacklog": 5000});
+    let fixture = with_scaled_object(spec, &load, json!({"initialReplicas": 0, "queue": queue}));
+    assert_eq!(counts(&fixture), [(0, 1)]);
+}
+
+#[test]
+fn an_age_trigger_reads_how_long_the_oldest_message_has_waited() {
+    let spec = with_mode("gcp-pubsub", "OldestUnackedMessageAge", 30);
+    let load = trace("arrivals", &[(0, 0.0), (80, 0.0)]);
+    let queue = json!({"ratePerPod": 1, "initialBacklog": 5000});
+    let fixture = with_scaled_object(spec, &load, json!({"initialReplicas": 0, "queue": queue}));
+    assert_eq!(counts(&fixture), [(0, 0), (30, 1), (45, 2), (75, 3)]);
+}
+
+#[test]
+fn another_mode_needs_a_recorded_signal() {
+    let spec = with_mode("rabbitmq", "DeliverGetRate", 40);
+    let load = "time,arrivals,delivered\n0,200,120\n60,200,120\n";
+    let fixture = with_scaled_object(spec, load, json!({"queue": {"ratePerPod": 100}}));
+    fixture
+        .run("run s.yaml")
+        .says(2, &["`DeliverGetRate`", "--signal 'rabbitmq=SERIES'"]);
+    let recorded = fixture.json("run s.yaml --signal rabbitmq=delivered");
+    assert_eq!(recorded["peak_replicas"], 3);
+}
+
+#[test]
+fn a_recorded_rate_is_not_taken_for_a_queues_length() {
+    let load = trace("rabbitmq", &[(0, 200.0), (60, 200.0)]);
+    for (mode, is_length) in [("QueueLength", true), ("MessageRate", false)] {
+        let fixture = with_scaled_object(with_mode("rabbitmq", mode, 40), &load, json!({}));
+        let summary = fixture.json("run s.yaml").to_string();
+        assert_eq!(summary.contains("looks like a queue's length"), is_length);
+    }
+}
+
+#[test]
 fn what_is_not_modelled_is_named() {
     let load = "time,kafka,nats\n0,5,5\n300,5,5\n";
     let run = |spec, settings| with_scaled_object(spec, load, settings).run("run s.yaml");
 
-    let fallback = json!({"failureThreshold": 3, "replicas": 6});
-    let spec = json!({"triggers": [kafka_trigger(10)], "fallback": fallback});
-    let settings = json!({"metrics": {"outages": [outage("kafka", 0..100)]}});
-    run(spec, settings).says(0, &["`fallback` is not modelled"]);
+    let spec = with_formula("median([kafka, 1])", &["kafka"]);
+    run(spec, json!({})).says(2, &["`median` is not modelled", "`composite-metric`"]);
 
-    let modifiers = json!({"scalingModifiers": {"formula": "a + b", "target": "2"}});
-    let spec = json!({"triggers": [kafka_trigger(10)], "advanced": modifiers});
-    run(spec, json!({})).says(2, &["scalingModifiers is not modelled"]);
+    let mut job = scaled_object(json!({}));
+    job["kind"] = json!("ScaledJob");
+    Fixture::with(&[job], load, json!({}))
+        .run("run s.yaml")
+        .says(2, &["`web` is a ScaledJob"]);
 
     let unknown = json!({"triggers": [{"type": "nats", "metadata": {}}]});
     run(unknown.clone(), json!({})).says(2, &["--set triggers.nats.target=NUMBER"]);

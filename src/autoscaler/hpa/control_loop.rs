@@ -40,13 +40,23 @@ impl<'a> ControlLoop<'a> {
 
     #[inline(always)]
     pub fn reconcile(&mut self, world: &World<'_>) -> Decision {
-        let view = View::new(world, self.cursor.inputs());
+        self.reconcile_without(world, &[])
+    }
+
+    /// `failed` are the metrics for which an adapter has answered with an error.
+    #[inline(always)]
+    pub fn reconcile_without(&mut self, world: &World<'_>, failed: &[usize]) -> Decision {
+        let view = View::new(world, self.cursor.inputs()).with_failed(failed);
         self.state.reconcile(self.hpa, &view, world.now(), |_| {})
     }
 
     /// The same, keeping all that went into the decision.
-    pub fn reconcile_with_reasoning<'s>(&'s mut self, world: &'s World<'s>) -> HpaReasoning<'s> {
-        let view = View::new(world, self.cursor.inputs());
+    pub fn reconcile_with_reasoning<'s>(
+        &'s mut self,
+        world: &'s World<'s>,
+        failed: &[usize],
+    ) -> HpaReasoning<'s> {
+        let view = View::new(world, self.cursor.inputs()).with_failed(failed);
         self.proposals.clear();
         let on_proposal = |proposal| self.proposals.push(proposal);
         let decision = self
@@ -99,7 +109,7 @@ impl Controller for PlainController<'_> {
 
     fn tick(&mut self, world: &World<'_>) -> Replicas {
         self.control_loop.read(world, |_| Amount::ZERO);
-        let reasoning = self.control_loop.reconcile_with_reasoning(world);
+        let reasoning = self.control_loop.reconcile_with_reasoning(world, &[]);
         let step = reasoning.step();
         (self.observe)(&step);
         step.desired

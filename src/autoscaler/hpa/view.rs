@@ -13,6 +13,8 @@ pub struct View<'a> {
     lost: &'a [Lost],
     ready: Replicas,
     inputs: &'a [Amount],
+    /// The metrics for which an adapter has answered with an error.
+    failed: &'a [usize],
     now: Seconds,
     taken: Seconds,
     serving: Replicas,
@@ -32,11 +34,17 @@ impl<'a> View<'a> {
             lost: pods.lost(),
             ready: pods.with_ready_condition(),
             inputs,
+            failed: &[],
             now: world.now(),
             taken: world.reading_time(),
             serving: pods.serving(world.reading_time()),
             shares: world.shares_at_reading(),
         }
+    }
+
+    #[inline(always)]
+    pub fn with_failed(self, failed: &'a [usize]) -> Self {
+        Self { failed, ..self }
     }
 
     /// Settled pods look the same at any time, so this takes one that is past every outage.
@@ -51,6 +59,7 @@ impl<'a> View<'a> {
             lost: &[],
             ready: pods,
             inputs,
+            failed: &[],
             now: Seconds::NEVER,
             taken: Seconds::NEVER,
             serving: pods,
@@ -117,7 +126,7 @@ impl Observations for View<'_> {
 
     #[inline]
     fn is_available(&self, metric: usize) -> bool {
-        self.workload.gauges[metric].is_available(self.now)
+        self.workload.gauges[metric].is_available(self.now) && !self.failed.contains(&metric)
     }
 
     #[inline(always)]

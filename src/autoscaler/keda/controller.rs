@@ -1,20 +1,23 @@
 //! A ScaledObject during one run: KEDA's poll and its HPA, each on its own clock.
 
 use super::Keda;
+use super::handler::{Answers, ScaleHandler};
 use super::poll::Write;
 use super::reasoning::KedaReasoning;
-use super::triggers::Triggers;
+use super::triggers::Situation;
 use crate::autoscaler::hpa::ControlLoop;
 use crate::autoscaler::{Job, Step};
 use crate::base::units::{Replicas, Seconds};
-use crate::sim::{Controller, World};
+use crate::sim::{Controller, Demand, World};
 
 type Observer<'a> = &'a mut dyn FnMut(&Step<'_>);
 
 pub struct KedaController<'a, 'o> {
     keda: &'a Keda,
     hpa: ControlLoop<'a>,
-    triggers: Triggers<'a>,
+    demand: &'a Demand,
+    pub handler: ScaleHandler<'a>,
+    answers: Answers,
     next_poll: Seconds,
     last_active: Option<Seconds>,
     /// What the polls have written since the last reconcile.
@@ -27,7 +30,9 @@ impl<'a, 'o> KedaController<'a, 'o> {
         Self {
             keda,
             hpa: ControlLoop::new(&keda.hpa, job),
-            triggers: Triggers::new(&keda.triggers, job.demand),
+            demand: job.demand,
+            handler: ScaleHandler::new(keda),
+            answers: Answers::default(),
             next_poll: Seconds::ZERO,
             last_active: None,
             writes: Vec::new(),
@@ -35,10 +40,20 @@ impl<'a, 'o> KedaController<'a, 'o> {
         }
     }
 
+    fn situation(&self, world: &World<'_>) -> Situation<'a> {
+        Situation {
+            demand: self.demand,
+            now: world.now(),
+            queue: world.queue_status().unwrap_or_default(),
+            replicas: world.replicas(),
+            ready: world.pods().with_ready_condition(),
+        }
+    }
+
     fn poll(&mut self, world: &World<'_>) -> Replicas {
         let now = world.now();
         self.next_poll += self.keda.polling_interval;
-        let activity = self.triggers.poll(now, world.backlog());
+        let activity = self.handler.poll(&self.situation(world));
         let poller = &self.keda.poller;
         match poller.poll(&mut self.last_active, activity, world.replicas(), now) {
             Some(write) => {
@@ -49,25 +64,41 @@ impl<'a, 'o> KedaController<'a, 'o> {
         }
     }
 
+    fn read_metrics(&mut self, world: &World<'_>) {
+        let situation = self.situation(world);
+        // At zero or outside its bounds the HPA asks for no metric, so no failure is counted.
+        let bounds = self.keda.hpa.min_replicas..=self.keda.hpa.max_replicas;
+        if bounds.contains(&world.replicas()) {
+            self.handler.answer(&situation, &mut self.answers);
+        } else {
+            self.handler.answer_unasked(&situation, &mut self.answers);
+        }
+        self.hpa.read(world, |metric| self.answers.values[metric]);
+    }
+
     fn reconcile(&mut self, world: &World<'_>) -> Replicas {
-        let supplied = |index| self.triggers.metric(index, world.now(), world.backlog());
-        self.hpa.read(world, supplied);
+        self.read_metrics(world);
         // Pausing deletes the HPA.
         let is_paused = self.keda.poller.pauses.paused;
         let Some(observe) = &mut self.observe else {
             if is_paused {
                 return world.replicas();
             }
-            return self.hpa.reconcile(world).desired;
+            return self
+                .hpa
+                .reconcile_without(world, &self.answers.failed)
+                .desired;
         };
         let hpa = if is_paused {
             self.hpa.stand_by(world)
         } else {
-            self.hpa.reconcile_with_reasoning(world)
+            self.hpa
+                .reconcile_with_reasoning(world, &self.answers.failed)
         };
         let reasoning = KedaReasoning {
             keda: self.keda,
             hpa: &hpa,
+            handler: &self.handler,
             writes: &self.writes,
         };
         let step = Step {

@@ -1,33 +1,61 @@
 //! A KEDA ScaledObject. It runs two independent loops: an ordinary HPA sizes the running workload,
 //! and KEDA's poll moves it to and from zero.
 
+mod composite;
 mod controller;
+mod fallback;
+mod handler;
 mod poll;
+mod quantity;
 mod reasoning;
 mod triggers;
 mod tunables;
 
 use std::sync::Arc;
 
+pub use composite::{Composite, FormulaResult};
+pub use fallback::Fallback;
 pub use poll::{PartitionCap, Poller, Reason};
 pub use reasoning::Stage;
 pub use triggers::{Trigger, TriggerSource};
 
 use self::controller::KedaController;
-use self::triggers::Triggers;
+use self::triggers::Situation;
 use super::hpa::Hpa;
-use super::{Autoscaler, Bounds, Cache, Cause, Goal, Job, Setting, Step, Tunable, TuningContext};
+use super::{
+    Autoscaler, Bounds, Cache, Cause, Goal, Job, Model, Setting, Step, Tunable, TuningContext,
+};
 use crate::base::units::{Replicas, Seconds};
-use crate::sim::{Demand, Input, Live, Outcome, Workload};
+use crate::sim::{Demand, Input, Live, Outcome, QueueStatus, Readings, Workload};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Keda {
-    /// The HPA that KEDA generates. Each trigger's value is supplied to it by the trigger's index.
+    /// The HPA that KEDA generates. Its External metrics are supplied to it by their order: one for
+    /// each trigger, or only the composite.
     pub hpa: Hpa,
     pub poller: Poller,
     pub polling_interval: Seconds,
     /// All but cpu and memory, which the poll never sees.
     pub triggers: Vec<Trigger>,
+    pub composite: Option<Composite>,
+    pub fallback: Option<Fallback>,
+}
+
+impl Keda {
+    /// When the formula's result is first negative or not finite in a run of `model`, and what it
+    /// is then.
+    pub fn first_unusable_result(&self, model: &Model, demand: &Demand) -> Option<(Seconds, f64)> {
+        self.composite.as_ref()?.formula.as_ref()?;
+        let job = Job {
+            model,
+            demand,
+            readings: &Readings::new(&model.workload, demand),
+            keeps_timeline: false,
+        };
+        let mut controller = KedaController::new(self, job, None);
+        job.run(&mut controller);
+        controller.handler.first_unusable_result
+    }
 }
 
 impl Autoscaler for Keda {
@@ -51,9 +79,17 @@ impl Autoscaler for Keda {
     }
 
     fn initial_replicas(&self, workload: &Workload, demand: &Demand) -> Replicas {
-        let triggers = Triggers::new(&self.triggers, demand);
-        let backlog = workload.initial_backlog();
-        let supplied = |index| triggers.metric(index, Seconds::ZERO, backlog);
+        let situation = Situation {
+            demand,
+            now: Seconds::ZERO,
+            queue: QueueStatus {
+                backlog: workload.initial_backlog(),
+                ..QueueStatus::default()
+            },
+            replicas: Replicas::ZERO,
+            ready: Replicas::ZERO,
+        };
+        let supplied = |metric| self.true_metric(metric, &situation);
         let least = self.poller.min_replicas;
         self.hpa.fewest_at_target(workload, demand, least, supplied)
     }
@@ -75,14 +111,21 @@ impl Autoscaler for Keda {
     }
 
     fn source_of_supplied(&self, index: usize) -> Option<Input> {
+        if self
+            .composite
+            .as_ref()
+            .is_some_and(|composite| composite.formula.is_some())
+        {
+            return None;
+        }
         match self.triggers[index].source {
-            TriggerSource::Signal(signal) => Some(Input {
+            TriggerSource::Signal(signal) | TriggerSource::ArrivalRate(signal) => Some(Input {
                 signal: Some(signal),
                 is_averaged: false,
                 live: None,
             }),
-            TriggerSource::Backlog => Some(Input::live(Live::Backlog)),
-            TriggerSource::Cron { .. } => None,
+            TriggerSource::Backlog | TriggerSource::OldestAge => Some(Input::live(Live::Backlog)),
+            TriggerSource::Cron { .. } | TriggerSource::Unread => None,
         }
     }
 

@@ -12,6 +12,8 @@ pub struct Poller {
     pub cooldown: Seconds,
     pub initial_cooldown: Seconds,
     pub pauses: Pauses,
+    /// With `fallback.replicas: 0`, a failing trigger does not put off the drop to zero.
+    pub sleeps_despite_errors: bool,
 }
 
 /// What a poll found in the triggers.
@@ -19,6 +21,7 @@ pub struct Poller {
 pub struct Activity {
     pub is_active: bool,
     pub has_error: bool,
+    pub is_in_fallback: bool,
 }
 
 /// A change of the replica count by KEDA itself. The HPA does not count it as a scale event.
@@ -34,6 +37,8 @@ pub struct Write {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 pub enum Reason {
     Activated,
+    /// A trigger in fallback counts as active.
+    Fallback,
     CooledDown,
     RaisedToMinimum,
     Paused,
@@ -53,8 +58,12 @@ impl Poller {
             (self.paused_count()?, Reason::Paused)
         } else if found.is_active || self.pauses.force_activation {
             let to = self.activate(last_active, found, current, now)?;
-            (to, Reason::Activated)
-        } else if found.has_error {
+            if found.is_in_fallback {
+                (to, Reason::Fallback)
+            } else {
+                (to, Reason::Activated)
+            }
+        } else if found.has_error && !self.sleeps_despite_errors {
             return None;
         } else if self.is_above_idle(current) {
             (self.cool_down(*last_active, now)?, Reason::CooledDown)

@@ -1,14 +1,19 @@
 //! What KEDA adds to its HPA's account of a decision.
 
 use super::Keda;
+use super::composite::FormulaResult;
+use super::fallback::Reading;
+use super::handler::ScaleHandler;
 use super::poll::Write;
+use super::triggers::TriggerSource;
 use crate::autoscaler::hpa::HpaReasoning;
 use crate::autoscaler::{self, Cause, MetricReading, Reasoning, Shortage, Waste};
-use crate::base::units::Replicas;
+use crate::base::units::{Amount, Replicas};
 
 pub struct KedaReasoning<'a> {
     pub keda: &'a Keda,
     pub hpa: &'a HpaReasoning<'a>,
+    pub handler: &'a ScaleHandler<'a>,
     /// What the polls wrote since the reconcile before.
     pub writes: &'a [Write],
 }
@@ -22,11 +27,65 @@ pub enum Stage {
     Paused,
     /// The HPA does nothing at zero replicas, and only a poll wakes the workload.
     AtZero,
+    /// A trigger of an object with a `fallback` failed at its last read.
+    Failing {
+        trigger: String,
+        /// In a row, of polls and of the HPA's reads.
+        failures: i64,
+        failure_threshold: i64,
+        /// The count that KEDA asks for in its place, if it does.
+        fallback_replicas: Option<Replicas>,
+        /// The formula gets nil in its place.
+        is_nil: bool,
+    },
+    /// The last evaluation of the formula.
+    Formula {
+        /// The triggers that it names, each with its value in thousandths, or None for nil.
+        inputs: Vec<(String, Option<Amount>)>,
+        result: FormulaResult,
+    },
 }
 
 impl KedaReasoning<'_> {
     fn is_paused(&self) -> bool {
         self.keda.poller.pauses.paused
+    }
+
+    fn failure_stages(&self) -> Vec<Stage> {
+        let Some(fallback) = self.keda.fallback else {
+            return Vec::new();
+        };
+        let mut stages = Vec::new();
+        for (trigger, state) in self.keda.triggers.iter().zip(&self.handler.states) {
+            let fallback_replicas = match state.reading {
+                Reading::Value(_) => continue,
+                Reading::Fallback { replicas, .. } => Some(replicas),
+                Reading::Failed | Reading::Nil => None,
+            };
+            stages.push(Stage::Failing {
+                trigger: trigger.name.clone(),
+                failures: state.failures,
+                failure_threshold: fallback.failure_threshold,
+                fallback_replicas,
+                is_nil: state.reading == Reading::Nil,
+            });
+        }
+        stages
+    }
+
+    fn formula_stage(&self) -> Option<Stage> {
+        self.keda.composite.as_ref()?.formula.as_ref()?;
+        let result = self.handler.formula_result?;
+        let mut inputs = Vec::new();
+        for (trigger, state) in self.keda.triggers.iter().zip(&self.handler.states) {
+            let value = match state.reading {
+                _ if trigger.source == TriggerSource::Unread => continue,
+                Reading::Value(value) => Some(value),
+                _ => None,
+            };
+            inputs.push((trigger.name.clone(), value));
+        }
+        Some(Stage::Formula { inputs, result })
     }
 }
 
@@ -41,6 +100,10 @@ impl Reasoning for KedaReasoning<'_> {
             stages.push(Keda(Stage::Paused));
             return stages;
         }
+        stages.extend(self.failure_stages().into_iter().map(Keda));
+        if let Some(stage) = self.formula_stage() {
+            stages.push(Keda(stage));
+        }
         for stage in self.hpa.stages() {
             stages.push(match stage {
                 Hpa(autoscaler::hpa::Stage::Disabled) => Keda(Stage::AtZero),
@@ -54,7 +117,14 @@ impl Reasoning for KedaReasoning<'_> {
         if self.hpa.is_disabled() && !self.is_paused() {
             return Cause::Activation;
         }
-        self.hpa.cause_of_overload(shortage)
+        let is_in_fallback = self.handler.fallback_value().is_some();
+        match self.hpa.cause_of_overload(shortage) {
+            // The proposal did not come from the load, so nothing about the metric held it low.
+            Cause::Target | Cause::Tolerance | Cause::StaleReadings if is_in_fallback => {
+                Cause::FailedMetric
+            }
+            cause => cause,
+        }
     }
 
     fn waste(&self) -> Option<Waste> {

@@ -1,15 +1,17 @@
-//! A ScaledObject's triggers, as its poll and its HPA read them.
+//! A ScaledObject's triggers, and what each one's scaler finds at its source.
 
 use std::ops::Range;
 
-use super::poll::{Activity, PartitionCap};
-use crate::base::units::{Amount, Seconds};
-use crate::sim::{Demand, Outage, shift_earlier};
+use super::poll::PartitionCap;
+use crate::base::units::{Amount, Replicas, Seconds, Unit};
+use crate::sim::{Demand, Outage, QueueStatus, shift_earlier};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Trigger {
+    pub name: String,
     pub source: TriggerSource,
-    pub activation: Amount,
+    /// In the scaler's own unit, since the activation test sees unrounded values.
+    pub activation: f64,
     /// The HPA gets the last poll's value, not a fresh one.
     pub is_cached: bool,
     pub cap: Option<PartitionCap>,
@@ -21,11 +23,27 @@ pub enum TriggerSource {
     /// An index into the demand's signals.
     Signal(usize),
     Backlog,
+    /// The signal with the queue's arrivals.
+    ArrivalRate(usize),
+    /// How long the queue's oldest message has waited.
+    OldestAge,
     /// `value` within the windows, which are in order, and 0 outside them.
     Cron {
         value: Amount,
         windows: Vec<Range<Seconds>>,
     },
+    /// The formula does not name this trigger, so only its failures matter.
+    Unread,
+}
+
+/// What KEDA can see at one instant.
+#[derive(Clone, Copy)]
+pub struct Situation<'a> {
+    pub demand: &'a Demand,
+    pub now: Seconds,
+    pub queue: QueueStatus,
+    pub replicas: Replicas,
+    pub ready: Replicas,
 }
 
 impl Trigger {
@@ -36,13 +54,43 @@ impl Trigger {
             shift_earlier(windows, from);
         }
     }
+
+    /// The scaler's metric, or None during an outage.
+    pub(super) fn fetch(&self, situation: &Situation<'_>) -> Option<Amount> {
+        let mut outages = self.outages.iter();
+        let is_out = outages.any(|outage| outage.contains(&situation.now));
+        (!is_out).then(|| self.metric(situation))
+    }
+
+    /// The scaler's metric, had it no outage.
+    pub(super) fn metric(&self, situation: &Situation<'_>) -> Amount {
+        let value = self.source.value(situation);
+        self.cap.map_or(value, |cap| cap.apply(value))
+    }
+
+    pub(super) fn is_active(&self, situation: &Situation<'_>) -> bool {
+        let unrounded = |signal| situation.demand.unrounded_at(signal, situation.now);
+        let value = match self.source {
+            TriggerSource::Signal(signal) => unrounded(signal),
+            // RabbitMQ's MessageRate holds the waiting messages against the same value.
+            TriggerSource::ArrivalRate(signal) => {
+                unrounded(signal).max(Unit::MilliUnits.value(situation.queue.backlog))
+            }
+            _ => Unit::MilliUnits.value(self.source.value(situation)),
+        };
+        value > self.activation
+    }
 }
 
 impl TriggerSource {
-    fn value(&self, demand: &Demand, now: Seconds, backlog: Amount) -> Amount {
+    fn value(&self, situation: &Situation<'_>) -> Amount {
+        let now = situation.now;
         match self {
-            Self::Signal(signal) => demand.value_at(*signal, now),
-            Self::Backlog => backlog,
+            Self::Signal(signal) | Self::ArrivalRate(signal) => {
+                situation.demand.value_at(*signal, now)
+            }
+            Self::Backlog => situation.queue.backlog,
+            Self::OldestAge => situation.queue.oldest_age,
             Self::Cron { value, windows } => {
                 let ended = windows.partition_point(|window| window.end <= now);
                 match windows.get(ended) {
@@ -50,52 +98,7 @@ impl TriggerSource {
                     _ => Amount::ZERO,
                 }
             }
+            Self::Unread => Amount::ZERO,
         }
-    }
-}
-
-/// The triggers during one run.
-pub struct Triggers<'a> {
-    triggers: &'a [Trigger],
-    demand: &'a Demand,
-    /// Each one's value at the last poll that could read it.
-    polled: Vec<Amount>,
-}
-
-impl<'a> Triggers<'a> {
-    pub fn new(triggers: &'a [Trigger], demand: &'a Demand) -> Self {
-        Self {
-            triggers,
-            demand,
-            polled: vec![Amount::ZERO; triggers.len()],
-        }
-    }
-
-    pub fn poll(&mut self, now: Seconds, backlog: Amount) -> Activity {
-        let mut activity = Activity {
-            // With only cpu and memory triggers, an object is always active.
-            is_active: self.triggers.is_empty(),
-            has_error: false,
-        };
-        for (trigger, polled) in self.triggers.iter().zip(&mut self.polled) {
-            if trigger.outages.iter().any(|outage| outage.contains(&now)) {
-                activity.has_error = true;
-            } else {
-                *polled = trigger.source.value(self.demand, now, backlog);
-                activity.is_active |= *polled > trigger.activation;
-            }
-        }
-        activity
-    }
-
-    /// What KEDA's metrics server answers the HPA.
-    pub fn metric(&self, index: usize, now: Seconds, backlog: Amount) -> Amount {
-        let trigger = &self.triggers[index];
-        let value = if trigger.is_cached {
-            self.polled[index]
-        } else {
-            trigger.source.value(self.demand, now, backlog)
-        };
-        trigger.cap.map_or(value, |cap| cap.apply(value))
     }
 }

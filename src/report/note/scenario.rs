@@ -37,12 +37,15 @@ impl fmt::Display for ScenarioNote {
             | Self::UnreadQueue
             | Self::KedaWithoutBehavior
             | Self::Paused
-            | Self::FallbackNotModelled
-            | Self::FormulaNotModelled { .. }
             | Self::CronWithoutDates
             | Self::UnknownPartitions
             | Self::EveryPartitionLags
             | Self::SharedTriggerSignal { .. } => about_queue_or_keda(self, f),
+            Self::FallbackIgnored
+            | Self::SuppliedFormulaResult { .. }
+            | Self::UnusableFormulaResult { .. }
+            | Self::ArrivalRateFeeds { .. }
+            | Self::OldestAgeFeeds { .. } => about_triggers(self, f),
             Self::UnreadSignal { .. }
             | Self::UnknownContainer { .. }
             | Self::LateStart { .. }
@@ -215,15 +218,6 @@ fn about_queue_or_keda(note: &ScenarioNote, f: &mut fmt::Formatter<'_>) -> fmt::
         ScenarioNote::Paused => {
             f.write_str("The ScaledObject is paused by an annotation, so nothing scales it.")
         }
-        ScenarioNote::FallbackNotModelled => f.write_str(
-            "`fallback` is not modelled: during the outages the trigger just fails, where KEDA \
-             would report its fallback replicas.",
-        ),
-        ScenarioNote::FormulaNotModelled { signal } => write!(
-            f,
-            "The formula of `scalingModifiers` is not modelled: `{signal}` is taken as its \
-             result."
-        ),
         ScenarioNote::CronWithoutDates => f.write_str(
             "The trace has no dates, so for cron triggers it starts on Monday 2026-01-05 at \
              00:00 UTC (trace.start).",
@@ -242,6 +236,44 @@ fn about_queue_or_keda(note: &ScenarioNote, f: &mut fmt::Formatter<'_>) -> fmt::
             f,
             "Several unnamed triggers read `{signal}`. Name them, or give each a signal such as \
              `{distinct_name}`."
+        ),
+        _ => unreachable!("`fmt` sends each note to its topic"),
+    }
+}
+
+fn about_triggers(note: &ScenarioNote, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    match note {
+        ScenarioNote::FallbackIgnored => f.write_str(
+            "KEDA ignores this `fallback`, since the target of `scalingModifiers` is not written \
+             as a whole number. Multiply the formula and the target so that it is.",
+        ),
+        ScenarioNote::SuppliedFormulaResult { signal } => write!(
+            f,
+            "`{signal}` is the result of `scalingModifiers`, so its formula is not evaluated."
+        ),
+        ScenarioNote::UnusableFormulaResult {
+            is_negative,
+            first_at_seconds,
+            start_unix_seconds,
+        } => write!(
+            f,
+            "The formula of `scalingModifiers` gives {}, first at {}, which is taken as 0. KEDA \
+             would pass it on, and the HPA could go to its minimum or its maximum. Guard the \
+             formula with max(0, ...) or a condition.",
+            if *is_negative {
+                "a negative number"
+            } else {
+                "no finite number"
+            },
+            time::describe(Seconds(*first_at_seconds), *start_unix_seconds)
+        ),
+        ScenarioNote::ArrivalRateFeeds { trigger } => write!(
+            f,
+            "The queue's arrival rate feeds `{trigger}`, as its `mode` says."
+        ),
+        ScenarioNote::OldestAgeFeeds { trigger } => write!(
+            f,
+            "The age of the queue's oldest message feeds `{trigger}`, as its `mode` says."
         ),
         _ => unreachable!("`fmt` sends each note to its topic"),
     }

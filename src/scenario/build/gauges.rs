@@ -1,7 +1,6 @@
 //! How each of an HPA's metrics is measured.
 
 use super::builder::{Builder, or_leave_out};
-use crate::autoscaler::keda::Trigger;
 use crate::base::decode::Fault;
 use crate::base::units::Unit;
 use crate::kube::hpa::{HpaSpec, MetricSource, MetricType};
@@ -32,23 +31,20 @@ impl Gauges {
         Ok(all)
     }
 
-    /// For the HPA that KEDA generates, whose External metrics are the triggers, in order.
-    pub fn of_keda(
-        builder: &Builder<'_>,
-        spec: &HpaSpec,
-        triggers: &[Trigger],
-    ) -> Result<Self, Fault> {
+    /// For the HPA that KEDA generates, which supplies the External metrics and says when they fail.
+    pub fn of_keda(builder: &Builder<'_>, spec: &HpaSpec) -> Result<Self, Fault> {
         let mut all = Self::default();
-        let mut triggers = triggers.iter().enumerate();
+        let mut supplied = 0;
         for source in spec.sources() {
             if source.kind.is_resource() {
                 all.add_resource(builder, source)?;
-            } else if let Some((index, trigger)) = triggers.next() {
-                let input = all.index_of(Input::live(Live::Supplied(index)));
+            } else {
+                let input = all.index_of(Input::live(Live::Supplied(supplied)));
+                supplied += 1;
                 all.gauges.push(Gauge {
                     unit: Unit::MilliUnits,
                     parts: vec![Part::reading(Some(input))],
-                    outages: trigger.outages.clone(),
+                    outages: Vec::new(),
                 });
             }
         }

@@ -1,36 +1,43 @@
 //! What KEDA makes of a ScaledObject: an HPA, and triggers for its own loop.
 
 use super::builder::{Builder, or_leave_out};
+use super::triggers::ExternalTrigger;
 use crate::autoscaler::hpa::Hpa;
-use crate::autoscaler::keda::{Keda, PartitionCap, Poller, Trigger, TriggerSource};
+use crate::autoscaler::keda::{Composite, Fallback, Keda, Poller, Trigger, TriggerSource};
 use crate::base::decode::Fault;
 use crate::base::error::error;
 use crate::base::path::KeyPath;
-use crate::base::units::{Amount, Milli, Replicas, Seconds, Unit};
+use crate::base::units::{Replicas, Seconds};
+use crate::kube::formula::Formula;
 use crate::kube::hpa::{
     Behavior, HpaSpec, MetricIdentifier, MetricSpec, MetricTarget, NamedSource,
 };
 use crate::kube::quantity::Quantity;
-use crate::kube::scaled_object::{Pauses, ScaledObjectSpec, TriggerSpec};
-use crate::kube::scalers::{External, Scaler, Schedule};
+use crate::kube::scaled_object::{FallbackBehavior, Pauses, ScaledObjectSpec, ScalingModifiers};
+use crate::kube::scalers::Scaler;
 use crate::scenario::metrics::signal_names;
 
 /// The signal that stands for the result of `scalingModifiers`' formula, by KEDA's own name for it.
 pub const COMPOSITE: &str = "composite-metric";
 
-/// A trigger, and the External metric by which the HPA reads it.
-struct ExternalTrigger {
-    metric: MetricSpec,
-    trigger: Trigger,
+/// What feeds the HPA's External metrics.
+#[derive(Default)]
+pub struct Sources {
+    triggers: Vec<Trigger>,
+    composite: Option<Composite>,
 }
+
+/// A trigger, with its position among the ScaledObject's.
+type Numbered<'a> = (usize, ExternalTrigger<'a>);
 
 pub fn compile(
     object: &ScaledObjectSpec,
     pauses: Pauses,
     hpa: Hpa,
-    triggers: Vec<Trigger>,
-) -> Keda {
-    Keda {
+    sources: Sources,
+) -> Result<Keda, Fault> {
+    let fallback_spec = object.fallback.as_ref();
+    Ok(Keda {
         hpa,
         poller: Poller {
             min_replicas: Replicas(object.min_replica_count.unwrap_or(0).into()),
@@ -38,9 +45,31 @@ pub fn compile(
             cooldown: seconds(object.cooldown_period),
             initial_cooldown: seconds(object.initial_cooldown_period),
             pauses,
+            sleeps_despite_errors: fallback_spec.is_some_and(|spec| spec.replicas == Some(0)),
         },
         polling_interval: polling_interval(object),
-        triggers,
+        triggers: sources.triggers,
+        composite: sources.composite,
+        fallback: fallback(object)?,
+    })
+}
+
+fn fallback(object: &ScaledObjectSpec) -> Result<Option<Fallback>, Fault> {
+    let Some(spec) = &object.fallback else {
+        return Ok(None);
+    };
+    match object.scaling_modifiers() {
+        Some(modifiers) if !modifiers.allows_fallback() => Ok(None),
+        None if spec.behavior() == FallbackBehavior::ScalingModifiers => {
+            let error = error!("fallback.behavior is scalingModifiers, and there is no formula")
+                .help("add advanced.scalingModifiers.formula, or choose another behavior");
+            Err(Fault::fatal(KeyPath::default(), error))
+        }
+        _ => Ok(Some(Fallback {
+            failure_threshold: spec.failure_threshold.unwrap_or(0).into(),
+            replicas: Replicas(spec.replicas.unwrap_or(0).into()),
+            behavior: spec.behavior(),
+        })),
     }
 }
 
@@ -52,44 +81,39 @@ fn seconds(field: Option<i32>) -> Seconds {
     Seconds(field.unwrap_or(0).into())
 }
 
-/// The generated HPA, and the triggers that are its External metrics, in order.
+/// The generated HPA, and what feeds its External metrics.
 pub fn generate_hpa(
     builder: &Builder<'_>,
     object: &ScaledObjectSpec,
     pauses: Pauses,
-) -> Result<(HpaSpec, Vec<Trigger>), Fault> {
+) -> Result<(HpaSpec, Sources), Fault> {
     let modifiers = object.scaling_modifiers();
-    let composite = modifiers.and_then(|modifiers| Scaler::composite(modifiers).ok());
     let mut metrics = Vec::new();
     let mut externals = Vec::new();
     for (index, spec) in object.triggers.iter().enumerate() {
         let names = signal_names(spec, index);
-        let external = match Scaler::read(spec)? {
+        match Scaler::read(spec)? {
             // Beside a formula, KEDA keeps Resource metrics and drops ContainerResource ones.
-            Scaler::Resource(metric) if composite.is_none() || metric.resource.is_some() => {
-                metrics.push(*metric);
-                continue;
+            Scaler::Resource(metric) if modifiers.is_some() && metric.resource.is_none() => {}
+            Scaler::Resource(metric) => metrics.push(*metric),
+            Scaler::External(scaler) => {
+                externals.push((
+                    index,
+                    ExternalTrigger::of_scaler(builder, names, spec, scaler),
+                ));
             }
-            Scaler::Resource(_) => continue,
-            _ if composite.is_some() => continue,
-            Scaler::External(scaler) => external_trigger(builder, &names, scaler, None),
-            Scaler::Cron(schedule) => cron_trigger(builder, &names, spec, &schedule),
-        };
-        let mut external = external.map_err(|fault| {
-            let path = format_args!("scaledObject.triggers[{index}]");
-            or_leave_out(fault, path, object.triggers.len())
-        })?;
-        external.trigger.is_cached = spec.use_cached_metrics == Some(true);
-        externals.push(external);
+            Scaler::Cron(schedule) => {
+                externals.push((
+                    index,
+                    ExternalTrigger::of_cron(builder, names, spec, schedule),
+                ));
+            }
+        }
     }
-    if let Some(scaler) = composite {
-        externals.push(composite_trigger(builder, scaler)?);
-    }
-    let mut triggers = Vec::new();
-    for external in externals {
-        metrics.push(external.metric);
-        triggers.push(external.trigger);
-    }
+    let sources = match modifiers {
+        Some(modifiers) => add_composite_metric(builder, modifiers, &externals, &mut metrics)?,
+        None => add_metric_for_each(&externals, object.triggers.len(), &mut metrics)?,
+    };
     metrics.sort_by(|first, second| first.r#type.cmp(&second.r#type));
     let mut hpa = HpaSpec {
         min_replicas: Some(object.min_replica_count.unwrap_or(0).max(1)),
@@ -99,7 +123,88 @@ pub fn generate_hpa(
         ..HpaSpec::default()
     };
     hpa.set_defaults();
-    Ok((hpa, triggers))
+    Ok((hpa, sources))
+}
+
+fn add_metric_for_each(
+    externals: &[Numbered<'_>],
+    trigger_count: usize,
+    metrics: &mut Vec<MetricSpec>,
+) -> Result<Sources, Fault> {
+    let mut sources = Sources::default();
+    for (index, external) in externals {
+        let with_way_out = |fault| {
+            let path = format_args!("scaledObject.triggers[{index}]");
+            or_leave_out(fault, path, trigger_count)
+        };
+        metrics.push(external_metric(external).map_err(with_way_out)?);
+        let source = external.source().map_err(with_way_out)?;
+        sources.triggers.push(external.compile(source)?);
+    }
+    Ok(sources)
+}
+
+/// A scenario that supplies the formula's result is taken at its word, and needs no trigger.
+fn add_composite_metric(
+    builder: &Builder<'_>,
+    modifiers: &ScalingModifiers,
+    externals: &[Numbered<'_>],
+    metrics: &mut Vec<MetricSpec>,
+) -> Result<Sources, Fault> {
+    let scaler =
+        Scaler::composite(modifiers).map_err(|error| Fault::fatal(KeyPath::default(), error))?;
+    let result = ExternalTrigger::new(builder, vec![COMPOSITE.into()], scaler);
+    metrics.push(external_metric(&result)?);
+    let mut composite = Composite {
+        formula: None,
+        activation: result.scaler.activation,
+    };
+    let mut triggers = Vec::new();
+    if builder.demand().position(COMPOSITE).is_some() || builder.names_backlog(COMPOSITE) {
+        triggers.push(result.compile(result.source()?)?);
+    } else {
+        let formula = compile_formula(modifiers, externals)?;
+        for (variable, (_, external)) in externals.iter().enumerate() {
+            let source = if formula.reads(variable) {
+                external.source()?
+            } else {
+                TriggerSource::Unread
+            };
+            triggers.push(external.compile(source)?);
+        }
+        composite.formula = Some(formula);
+    }
+    Ok(Sources {
+        triggers,
+        composite: Some(composite),
+    })
+}
+
+fn compile_formula(
+    modifiers: &ScalingModifiers,
+    externals: &[Numbered<'_>],
+) -> Result<Formula, Fault> {
+    let text = modifiers.formula.as_deref().unwrap_or_default();
+    let names: Vec<&str> = externals
+        .iter()
+        .map(|(_, external)| external.name())
+        .collect();
+    let compiled = if names.is_empty() {
+        Err(error!(
+            "it has no trigger to read, since cpu and memory are hidden from it"
+        ))
+    } else {
+        Formula::compile(text, &names)
+    };
+    compiled.map_err(|cause| {
+        let reason = cause.message();
+        let error = error!("the formula of scalingModifiers cannot be evaluated: {reason}");
+        let help = format!(
+            "if KEDA accepts it, supply its result as the signal `{COMPOSITE}`, or set \
+             queue.metric={COMPOSITE} if that is the backlog"
+        );
+        Fault::fatal(KeyPath::of("trace"), error.help(help))
+    })
 }
 
 /// Pausing one direction disables it in the HPA, and creates a `behavior` if there was none.
@@ -116,121 +221,22 @@ fn behavior(object: &ScaledObjectSpec, pauses: Pauses) -> Option<Behavior> {
     behavior
 }
 
-fn cron_trigger(
-    builder: &Builder<'_>,
-    names: &[String],
-    spec: &TriggerSpec,
-    schedule: &Schedule,
-) -> Result<ExternalTrigger, Fault> {
-    let epoch = builder.load.calendar_start();
-    let mut windows = Vec::new();
-    for (from, to) in schedule.windows(epoch, epoch + builder.demand().end().0) {
-        windows.push(Seconds(from - epoch)..Seconds(to - epoch));
-    }
-    let source = TriggerSource::Cron {
-        value: Amount(schedule.desired_replicas.0),
-        windows,
-    };
-    let scaler = External {
-        target: Some(Milli(1000)),
-        is_value: spec.metric_type.as_deref() == Some("Value"),
-        ..External::default()
-    };
-    external_trigger(builder, names, scaler, Some(source))
-}
-
-fn composite_trigger(builder: &Builder<'_>, scaler: External) -> Result<ExternalTrigger, Fault> {
-    let queue = builder.settings.queue.as_ref();
-    let names_queue_metric = queue.is_some_and(|queue| queue.metric.is_some());
-    if builder.demand().position(COMPOSITE).is_none() && !names_queue_metric {
-        let error = error!(
-            "the formula of scalingModifiers is not modelled, and it decides this object's one \
-             external metric"
-        );
-        let help = format!(
-            "supply its result as the signal `{COMPOSITE}`, or set queue.metric={COMPOSITE} if \
-             that is the backlog"
-        );
-        return Err(Fault::fatal(KeyPath::of("trace"), error.help(help)));
-    }
-    external_trigger(builder, &[COMPOSITE.into()], scaler, None)
-}
-
-/// `names` are the signals that it may go by, the usual one last. Without a `source`, it reads one
-/// of those or the backlog.
-fn external_trigger(
-    builder: &Builder<'_>,
-    names: &[String],
-    scaler: External,
-    source: Option<TriggerSource>,
-) -> Result<ExternalTrigger, Fault> {
-    let usual_name = &names[names.len() - 1];
-    let is_in_trace = |name: &&String| builder.demand().position(name).is_some();
-    let name = names.iter().find(is_in_trace).unwrap_or(usual_name);
-    let stated = names
-        .iter()
-        .find_map(|name| builder.settings.triggers.get(name));
-    let stated = stated.cloned().unwrap_or_default();
-    let target = match stated.target.map(|size| size.0).or(scaler.target) {
-        Some(target) if target > Milli::ZERO => target,
-        _ => return Err(unknown_target(usual_name)),
-    };
-    let reads_backlog =
-        names.iter().any(|name| builder.names_backlog(name)) || builder.defaults_to_backlog(name);
-    let source = match source {
-        Some(source) => source,
-        None if reads_backlog => TriggerSource::Backlog,
-        None => TriggerSource::Signal(builder.signal(name)?),
-    };
-    let queue = builder.settings.queue.as_ref();
-    let partitions = stated
-        .partitions
-        .or(queue.and_then(|queue| queue.partitions));
-    let cap = match (scaler.kafka, partitions) {
-        (Some(options), Some(partitions)) => Some(PartitionCap {
-            partitions: Replicas(partitions.into()),
-            threshold: Unit::MilliUnits.amount(target),
-            options,
-        }),
-        _ => None,
-    };
-    let activation = stated.activation.map_or(scaler.activation, |size| size.0);
-    let outages = names.iter().flat_map(|name| builder.outages(name));
-    Ok(ExternalTrigger {
-        metric: external_metric(name, target, scaler.is_value),
-        trigger: Trigger {
-            source,
-            activation: Unit::MilliUnits.amount(activation),
-            is_cached: false,
-            cap,
-            outages: outages.collect(),
-        },
-    })
-}
-
-fn unknown_target(trigger: &str) -> Fault {
-    let path = KeyPath::of("triggers").key(trigger).key("target");
-    let help = format!("give the value that one pod should handle: --set {path}=NUMBER");
-    let error = error!("hpasim does not know which key holds this scaler's target");
-    Fault::fatal(path, error.help(help))
-}
-
-fn external_metric(name: &str, target: Milli, is_value: bool) -> MetricSpec {
-    let target = Some(Quantity::from_milli(target));
+fn external_metric(external: &ExternalTrigger<'_>) -> Result<MetricSpec, Fault> {
+    let target = Some(Quantity::from_milli(external.target()?));
     let source = NamedSource {
         metric: MetricIdentifier {
-            name: name.to_owned(),
+            name: external.name().to_owned(),
             selector: None,
         },
-        target: if is_value {
+        target: if external.scaler.is_value {
             MetricTarget::value(target)
         } else {
             MetricTarget::average_value(target)
         },
     };
-    MetricSpec {
+    Ok(MetricSpec {
         r#type: "External".into(),
         external: Some(source),
         ..MetricSpec::default()
-    }
+    })
 }

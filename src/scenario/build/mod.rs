@@ -4,6 +4,7 @@ mod builder;
 mod gauges;
 mod hpa;
 mod keda;
+mod triggers;
 mod wanted;
 
 use std::sync::Arc;
@@ -50,12 +51,12 @@ impl Builder<'_> {
         object: &ScaledObjectSpec,
         pauses: Pauses,
     ) -> Result<(Model, HpaSpec), Fault> {
-        let (spec, triggers) = keda::generate_hpa(self, object, pauses)?;
+        let (spec, sources) = keda::generate_hpa(self, object, pauses)?;
         let queue = self.queue()?;
         self.check_size(&spec, Some(keda::polling_interval(object)))?;
-        let gauges = Gauges::of_keda(self, &spec, &triggers)?;
+        let gauges = Gauges::of_keda(self, &spec)?;
         let hpa = hpa::compile(self, &spec, &gauges.gauges)?;
-        let keda = keda::compile(object, pauses, hpa, triggers);
+        let keda = keda::compile(object, pauses, hpa, sources)?;
         Ok((self.model(Arc::new(keda), gauges, queue)?, spec))
     }
 

@@ -21,7 +21,7 @@ pub fn wanted_signals(spec: &Spec, settings: &Settings, pod: &Pod) -> Vec<String
                 }
             }
         }
-        Spec::ScaledObject(object) => wanted.extend(of_triggers(object, pod)),
+        Spec::ScaledObject(object) => wanted.extend(of_triggers(object, settings, pod)),
     }
     wanted.extend(settings.pods.capacity.keys().cloned());
     if let Some(queue) = &settings.queue {
@@ -43,13 +43,20 @@ fn of_resource(name: &str, pod: &Pod) -> Vec<String> {
         .collect()
 }
 
-fn of_triggers(object: &ScaledObjectSpec, pod: &Pod) -> Vec<String> {
+fn of_triggers(object: &ScaledObjectSpec, settings: &Settings, pod: &Pod) -> Vec<String> {
     let has_formula = object.scaling_modifiers().is_some();
+    let queue_metric = settings
+        .queue
+        .as_ref()
+        .and_then(|queue| queue.metric.as_deref());
+    let states_result =
+        settings.trace.signals.contains_key(COMPOSITE) || queue_metric == Some(COMPOSITE);
+    let reads_triggers = !(has_formula && states_result);
     let mut wanted = Vec::new();
     for (index, trigger) in object.triggers.iter().enumerate() {
         if trigger.is_resource() {
             wanted.extend(of_resource(&trigger.r#type, pod));
-        } else if !has_formula && trigger.r#type != "cron" {
+        } else if reads_triggers && trigger.r#type != "cron" {
             wanted.extend(signal_names(trigger, index));
         }
     }

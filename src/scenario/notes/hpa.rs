@@ -22,6 +22,15 @@ const QUEUE_WORDS: [&str; 11] = [
     "redis",
 ];
 
+/// What a metric or a trigger reads of a queue.
+pub(super) enum QueueReading {
+    Backlog,
+    ArrivalRate,
+    OldestAge,
+    /// A signal that looks like a queue's length, as it was recorded.
+    RecordedLength,
+}
+
 impl Scenario {
     /// A peak that needs over ten times the maximum suggests a wrong unit.
     pub(super) fn note_huge_peak(&self, notes: &mut Notes) {
@@ -47,8 +56,17 @@ impl Scenario {
         }
         for (index, outage) in self.settings().metrics.outages.iter().enumerate() {
             let span = Seconds(outage.from_seconds.into())..Seconds(outage.to_seconds.into());
-            let mut gauges = self.model.workload.gauges.iter();
-            if !gauges.any(|gauge| gauge.outages.contains(&span)) {
+            let of_gauges = self
+                .model
+                .workload
+                .gauges
+                .iter()
+                .flat_map(|gauge| &gauge.outages);
+            let of_triggers = self
+                .polled_triggers()
+                .iter()
+                .flat_map(|trigger| &trigger.outages);
+            if !of_gauges.chain(of_triggers).any(|read| *read == span) {
                 notes.warn(ScenarioNote::UnreadOutage {
                     index,
                     metric: outage.metric.clone(),
@@ -58,13 +76,26 @@ impl Scenario {
     }
 
     pub(super) fn note_queue(&self, notes: &mut Notes) {
+        let readings = match &self.spec {
+            Spec::Hpa(_) => self.queue_readings_of_metrics(),
+            Spec::ScaledObject(object) => self.queue_readings_of_triggers(object),
+        };
         let mut metrics = Vec::new();
-        for (index, source) in self.hpa_spec().sources().enumerate() {
-            let metric = source.name.to_owned();
-            if self.reads_backlog(index) {
-                metrics.push(metric);
-            } else if is_named_like_a_queue(&metric) || self.is_queue_trigger(&metric) {
-                notes.warn(ScenarioNote::RecordedQueueLength { metric });
+        let mut is_read_by_mode = false;
+        for (metric, reading) in readings {
+            match reading {
+                QueueReading::Backlog => metrics.push(metric),
+                QueueReading::ArrivalRate => {
+                    is_read_by_mode = true;
+                    notes.assume(ScenarioNote::ArrivalRateFeeds { trigger: metric });
+                }
+                QueueReading::OldestAge => {
+                    is_read_by_mode = true;
+                    notes.assume(ScenarioNote::OldestAgeFeeds { trigger: metric });
+                }
+                QueueReading::RecordedLength => {
+                    notes.warn(ScenarioNote::RecordedQueueLength { metric });
+                }
             }
         }
         if self.model.workload.queue.is_none() {
@@ -74,28 +105,31 @@ impl Scenario {
         let messages_cost_cpu = inputs.any(|input| input.live == Some(Live::Work));
         if !metrics.is_empty() {
             notes.assume(ScenarioNote::BacklogFeeds { metrics });
-        } else if !messages_cost_cpu {
+        } else if !messages_cost_cpu && !is_read_by_mode {
             notes.warn(ScenarioNote::UnreadQueue);
         }
     }
 
-    fn reads_backlog(&self, metric: usize) -> bool {
-        let mut sources = self.model.sources_of(metric);
-        sources.any(|source| source.live == Some(Live::Backlog))
-    }
-
-    /// Whether the trigger of that name is of a type that watches a queue.
-    fn is_queue_trigger(&self, name: &str) -> bool {
-        let Spec::ScaledObject(object) = &self.spec else {
-            return false;
-        };
-        let mut triggers = object.triggers.iter();
-        let named = triggers.find(|trigger| trigger.name.as_deref() == Some(name));
-        named.is_some_and(|trigger| QUEUE_WORDS.iter().any(|word| trigger.r#type.contains(word)))
+    fn queue_readings_of_metrics(&self) -> Vec<(String, QueueReading)> {
+        let mut readings = Vec::new();
+        for (index, metric) in self.hpa_spec().sources().enumerate() {
+            let mut sources = self.model.sources_of(index);
+            if sources.any(|source| source.live == Some(Live::Backlog)) {
+                readings.push((metric.name.to_owned(), QueueReading::Backlog));
+            } else if is_named_like_a_queue(metric.name) {
+                readings.push((metric.name.to_owned(), QueueReading::RecordedLength));
+            }
+        }
+        readings
     }
 }
 
-fn is_named_like_a_queue(metric: &str) -> bool {
+/// Whether triggers of this type watch a queue.
+pub(super) fn is_queue_scaler(scaler: &str) -> bool {
+    QUEUE_WORDS.iter().any(|word| scaler.contains(word))
+}
+
+pub(super) fn is_named_like_a_queue(metric: &str) -> bool {
     let is_queue_word =
         |part: &str| part.ends_with("lag") || QUEUE_WORDS.iter().any(|word| part.starts_with(word));
     let name = metric.to_lowercase();

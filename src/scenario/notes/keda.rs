@@ -1,8 +1,10 @@
 //! Notes on a ScaledObject and on KEDA's model of it.
 
-use crate::autoscaler::keda::{Keda, Trigger};
+use super::hpa::{QueueReading, is_named_like_a_queue, is_queue_scaler};
+use crate::autoscaler::keda::{Keda, Trigger, TriggerSource};
 use crate::kube::pod::Resource;
 use crate::kube::scaled_object::ScaledObjectSpec;
+use crate::kube::scaler_mode::Mode;
 use crate::note::{Notes, ScenarioNote};
 use crate::scenario::Scenario;
 use crate::scenario::build::COMPOSITE;
@@ -16,15 +18,18 @@ impl Scenario {
         if self.pauses.paused {
             notes.warn(ScenarioNote::Paused);
         }
-        let mut polled = self.polled_triggers().iter();
-        if object.fallback.is_some() && polled.any(|trigger| !trigger.outages.is_empty()) {
-            notes.warn(ScenarioNote::FallbackNotModelled);
+        if let Some(modifiers) = object.scaling_modifiers()
+            && object.fallback.is_some()
+            && !modifiers.allows_fallback()
+        {
+            notes.warn(ScenarioNote::FallbackIgnored);
         }
-        if object.scaling_modifiers().is_some() {
+        if self.supplies_result() {
             // The formula's result takes the place of the triggers, so nothing about them matters.
-            notes.warn(ScenarioNote::FormulaNotModelled { signal: COMPOSITE });
+            notes.assume(ScenarioNote::SuppliedFormulaResult { signal: COMPOSITE });
             return;
         }
+        self.note_unusable_result(notes);
         let has_cron = object
             .triggers
             .iter()
@@ -34,6 +39,51 @@ impl Scenario {
         }
         self.note_kafka(object, notes);
         self.note_shared_signal(object, notes);
+    }
+
+    fn note_unusable_result(&self, notes: &mut Notes) {
+        if let Some(keda) = self.model.autoscaler_as::<Keda>()
+            && let Some((time, result)) = keda.first_unusable_result(&self.model, self.demand())
+        {
+            notes.warn(ScenarioNote::UnusableFormulaResult {
+                is_negative: result.is_finite(),
+                first_at_seconds: time.0,
+                start_unix_seconds: self.demand().epoch,
+            });
+        }
+    }
+
+    pub(super) fn queue_readings_of_triggers(
+        &self,
+        object: &ScaledObjectSpec,
+    ) -> Vec<(String, QueueReading)> {
+        let specs = object.triggers.iter().filter(|spec| !spec.is_resource());
+        let mut readings = Vec::new();
+        for (trigger, spec) in self.polled_triggers().iter().zip(specs) {
+            let grows_with_backlog = matches!(Mode::of(spec), Mode::Backlog | Mode::OldestAge);
+            let watches_queue =
+                is_named_like_a_queue(&trigger.name) || is_queue_scaler(&spec.r#type);
+            let reading = match trigger.source {
+                TriggerSource::Backlog => QueueReading::Backlog,
+                TriggerSource::ArrivalRate(_) => QueueReading::ArrivalRate,
+                TriggerSource::OldestAge => QueueReading::OldestAge,
+                TriggerSource::Signal(_)
+                    if watches_queue && grows_with_backlog && !self.supplies_result() =>
+                {
+                    QueueReading::RecordedLength
+                }
+                _ => continue,
+            };
+            readings.push((trigger.name.clone(), reading));
+        }
+        readings
+    }
+
+    /// Whether a signal or the backlog stands for the result of the formula.
+    fn supplies_result(&self) -> bool {
+        let keda = self.model.autoscaler_as::<Keda>();
+        let composite = keda.and_then(|keda| keda.composite.as_ref());
+        composite.is_some_and(|composite| composite.formula.is_none())
     }
 
     fn note_kafka(&self, object: &ScaledObjectSpec, notes: &mut Notes) {
@@ -78,7 +128,7 @@ impl Scenario {
     }
 
     /// The triggers that KEDA's own loop polls, which leaves out CPU and memory.
-    fn polled_triggers(&self) -> &[Trigger] {
+    pub(super) fn polled_triggers(&self) -> &[Trigger] {
         let keda = self.model.autoscaler_as::<Keda>();
         keda.map_or(&[], |keda| &keda.triggers)
     }

@@ -34,6 +34,13 @@ fn a_trigger_is_active_only_above_its_activation_value() {
 }
 
 #[test]
+fn the_activation_test_sees_less_than_a_thousandth() {
+    let mut timeline = on_rps(0, json!({}));
+    timeline.at(0).load("rps", 4.9996).expect(0);
+    timeline.at(30).load("rps", 5.0004).expect(1);
+}
+
+#[test]
 fn a_workload_wakes_at_the_next_poll() {
     for (interval, wakes_at) in [(30, 30), (31, 45), (60, 60)] {
         let mut timeline = on_rps(0, json!({"pollingInterval": interval}));

@@ -5,6 +5,7 @@
 //! seconds from time 0. A pod requests one core, is Pending for 15 seconds and Ready 30 later.
 
 mod bounds;
+mod fallback;
 mod keda;
 mod metrics;
 mod pods;

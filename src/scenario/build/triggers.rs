@@ -1,0 +1,172 @@
+//! Where each of a ScaledObject's triggers gets its value.
+
+use super::builder::Builder;
+use crate::autoscaler::keda::{PartitionCap, Trigger, TriggerSource};
+use crate::base::decode::Fault;
+use crate::base::error::error;
+use crate::base::path::KeyPath;
+use crate::base::units::{Amount, Milli, Replicas, Seconds, Unit};
+use crate::base::words;
+use crate::kube::scaled_object::TriggerSpec;
+use crate::kube::scaler_mode::Mode;
+use crate::kube::scalers::{External, Schedule};
+
+/// A trigger other than cpu and memory, with what the scenario states about it.
+pub struct ExternalTrigger<'a> {
+    builder: &'a Builder<'a>,
+    /// The signals that it may go by, the usual one last.
+    names: Vec<String>,
+    pub scaler: External,
+    partitions: Option<u32>,
+    is_cached: bool,
+    mode: Mode<'a>,
+    schedule: Option<Box<Schedule>>,
+}
+
+impl<'a> ExternalTrigger<'a> {
+    pub fn new(builder: &'a Builder<'a>, names: Vec<String>, mut scaler: External) -> Self {
+        let settings = builder.settings;
+        let stated = names.iter().find_map(|name| settings.triggers.get(name));
+        let stated = stated.cloned().unwrap_or_default();
+        if let Some(target) = stated.target {
+            scaler.target = Some(target.0);
+        }
+        if let Some(activation) = stated.activation {
+            scaler.activation = activation.0.as_f64() / 1000.0;
+        }
+        let queue_partitions = settings.queue.as_ref().and_then(|queue| queue.partitions);
+        Self {
+            builder,
+            names,
+            scaler,
+            partitions: stated.partitions.or(queue_partitions),
+            is_cached: false,
+            mode: Mode::Backlog,
+            schedule: None,
+        }
+    }
+
+    pub fn of_scaler(
+        builder: &'a Builder<'a>,
+        names: Vec<String>,
+        spec: &'a TriggerSpec,
+        scaler: External,
+    ) -> Self {
+        Self {
+            is_cached: spec.use_cached_metrics == Some(true),
+            mode: Mode::of(spec),
+            ..Self::new(builder, names, scaler)
+        }
+    }
+
+    pub fn of_cron(
+        builder: &'a Builder<'a>,
+        names: Vec<String>,
+        spec: &TriggerSpec,
+        schedule: Box<Schedule>,
+    ) -> Self {
+        let scaler = External {
+            target: Some(Milli(1000)),
+            is_value: spec.metric_type.as_deref() == Some("Value"),
+            ..External::default()
+        };
+        Self {
+            schedule: Some(schedule),
+            ..Self::new(builder, names, scaler)
+        }
+    }
+
+    fn usual_name(&self) -> &str {
+        &self.names[self.names.len() - 1]
+    }
+
+    /// The first of its names that the trace has, or else the usual one.
+    pub fn name(&self) -> &str {
+        let mut names = self.names.iter().map(String::as_str);
+        let in_trace = names.find(|name| self.builder.demand().position(name).is_some());
+        in_trace.unwrap_or(self.usual_name())
+    }
+
+    pub fn target(&self) -> Result<Milli, Fault> {
+        if let Some(target) = self.scaler.target
+            && target > Milli::ZERO
+        {
+            return Ok(target);
+        }
+        let path = KeyPath::of("triggers").key(self.usual_name()).key("target");
+        let help = format!("give the value that one pod should handle: --set {path}=NUMBER");
+        let error = error!("hpasim does not know which key holds this scaler's target");
+        Err(Fault::fatal(path, error.help(help)))
+    }
+
+    /// Its schedule, the queue, or its signal.
+    pub fn source(&self) -> Result<TriggerSource, Fault> {
+        let builder = self.builder;
+        if let Some(schedule) = &self.schedule {
+            return Ok(self.cron_source(schedule));
+        }
+        let is_named_by_queue = self.names.iter().any(|name| builder.names_backlog(name));
+        let reads_queue = is_named_by_queue || builder.defaults_to_backlog(self.name());
+        let Some(queue) = builder.settings.queue.as_ref().filter(|_| reads_queue) else {
+            return builder.signal(self.name()).map(TriggerSource::Signal);
+        };
+        match self.mode {
+            Mode::Backlog => Ok(TriggerSource::Backlog),
+            Mode::ArrivalRate => builder
+                .signal(queue.arrivals())
+                .map(TriggerSource::ArrivalRate),
+            Mode::OldestAge => Ok(TriggerSource::OldestAge),
+            Mode::Other(mode) => Err(self.unmodelled_mode(mode)),
+        }
+    }
+
+    pub fn compile(&self, source: TriggerSource) -> Result<Trigger, Fault> {
+        let cap = match (self.scaler.kafka, self.partitions) {
+            (Some(options), Some(partitions)) => Some(PartitionCap {
+                partitions: Replicas(partitions.into()),
+                threshold: Unit::MilliUnits.amount(self.target()?),
+                options,
+            }),
+            _ => None,
+        };
+        let outages = self
+            .names
+            .iter()
+            .flat_map(|name| self.builder.outages(name));
+        Ok(Trigger {
+            name: self.name().to_owned(),
+            source,
+            activation: self.scaler.activation,
+            is_cached: self.is_cached,
+            cap,
+            outages: outages.collect(),
+        })
+    }
+
+    fn cron_source(&self, schedule: &Schedule) -> TriggerSource {
+        let demand = self.builder.demand();
+        let epoch = self.builder.load.calendar_start();
+        let mut windows = Vec::new();
+        for (from, to) in schedule.windows(epoch, epoch + demand.end().0) {
+            windows.push(Seconds(from - epoch)..Seconds(to - epoch));
+        }
+        TriggerSource::Cron {
+            value: Amount(schedule.desired_replicas.0),
+            windows,
+        }
+    }
+
+    fn unmodelled_mode(&self, mode: &str) -> Fault {
+        let name = self.name();
+        let error = error!(
+            "the trigger `{name}` has the mode `{}`, which is not modelled: a queue gives only its \
+             backlog, its arrival rate and its oldest message's age",
+            words::excerpt(mode, 60)
+        );
+        let help = format!(
+            "replay the trigger's recorded values with --signal '{name}=SERIES', and do not name \
+             it in queue.metric"
+        );
+        Fault::fatal(KeyPath::of("queue"), error.help(help))
+    }
+}
