@@ -9,6 +9,7 @@ mod exports;
 mod fetch;
 mod fleet;
 mod keda;
+mod keda_recorded;
 mod lint;
 mod manifests;
 mod parsers;
