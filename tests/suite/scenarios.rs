@@ -16,7 +16,7 @@ fn score(name: &str, changes: &[(&str, &str)], score: Score) -> f64 {
 fn every_scenario_runs_without_a_warning() {
     let outcome = Fixture::new().run("run --all @scenarios");
     // The sweep's own settings miss its objective, which is why it sweeps.
-    outcome.says(1, &["Took 13 autoscalers, 1 missed"]);
+    outcome.says(1, &["Took 16 autoscalers, 1 missed"]);
     assert_eq!(outcome.stderr, "");
 }
 
@@ -30,6 +30,41 @@ fn warm_up_causes_a_storm_that_a_window_cures() {
         Fixture::new().json("explain @scenarios/jvm")["waste"][0]["cause"],
         "warm_up"
     );
+}
+
+#[test]
+fn a_deploy_runs_away_under_steady_load_and_a_window_cures_it() {
+    assert_eq!(score("runaway-deploy", &[], Score::PeakReplicas), 50.0);
+    let no_deploy = [("disruptions", "[]")];
+    assert_eq!(
+        score("runaway-deploy", &no_deploy, Score::PeakReplicas),
+        12.0
+    );
+    assert!(score("runaway-deploy/cured.yaml", &[], Score::PeakReplicas) <= 13.0);
+    let fixture = Fixture::new();
+    let causes = fixture.json("explain @scenarios/runaway-deploy");
+    assert_eq!(causes["waste"][0]["cause"], "warm_up_after_deploy");
+    fixture
+        .run("explain @scenarios/runaway-deploy --at 720")
+        .says(0, &["surge pods", "warming pods after a deploy"]);
+}
+
+#[test]
+fn nothing_replaces_a_lost_zone_until_its_pods_are_evicted() {
+    // The eviction takes 345 s, and a new pod 45 s.
+    assert_eq!(score("zone-loss", &[], Score::OverloadSeconds), 390.0);
+    let fixture = Fixture::new();
+    fixture
+        .run("run @scenarios/zone-loss --svg")
+        .says(0, &["lost pods counted as idle"]);
+    assert!(
+        fixture
+            .read("results/zone-loss/replicas.svg")
+            .contains("33% of pods lost")
+    );
+    fixture
+        .run("explain @scenarios/zone-loss --at 700")
+        .says(0, &["keeps 12 replicas", "lost pods counted as idle: 4"]);
 }
 
 #[test]

@@ -77,6 +77,75 @@ pub fn queue_case() -> impl Strategy<Value = Case> {
     with_queue(prop_oneof![hpa_case(), keda_case()])
 }
 
+/// Any case, on a bad day.
+pub fn disrupted_case() -> impl Strategy<Value = Case> {
+    let case = prop_oneof![5 => hpa_case(), 1 => keda_case(), 1 => queue_case()];
+    let terminating = one_of(&[0, 0, 20, 100]);
+    let half_life = option::weighted(0.2, one_of(&[5, 40]));
+    let parts = (
+        case,
+        vec(disruption(), 0..5),
+        owner(),
+        terminating,
+        half_life,
+    );
+    parts.prop_map(
+        |(mut case, disruptions, (kind, fields), terminating, half_life)| {
+            case.settings["disruptions"] = json!(disruptions);
+            case.settings["pods"]["terminatingSeconds"] = json!(terminating);
+            if !case.has_queue() {
+                case.settings["pods"]["loadHalfLifeSeconds"] = json!(half_life);
+            }
+            case.autoscaler["spec"]["scaleTargetRef"]["kind"] = json!(kind);
+            case.deployment["kind"] = json!(kind);
+            case.deployment["spec"] = merged(case.deployment["spec"].take(), fields);
+            case
+        },
+    )
+}
+
+prop_compose! {
+    fn disruption()(
+        kind in 0..12,
+        time in 0..3000,
+        size in 0..30,
+        delay in one_of(&[0, 20, 345]),
+    ) -> Value {
+        match kind {
+            0 => json!({"scale": {"atSeconds": time, "replicas": size}}),
+            1 => json!({"rollout": {"atSeconds": time, "ready": false}}),
+            2 | 3 => json!({"podLoss": {"atSeconds": time, "pods": size + 1}}),
+            4..7 => {
+                let loss = json!({"atSeconds": time, "share": 0.34, "replacedAfterSeconds": delay});
+                json!({"podLoss": loss})
+            }
+            _ => json!({"rollout": {"atSeconds": time}}),
+        }
+    }
+}
+
+prop_compose! {
+    /// The kind of the workload, and the fields of its spec that say how it manages pods.
+    fn owner()(
+        kind in 0..8,
+        surge in select(vec![json!(0), json!(1), json!("25%"), json!("100%")]),
+        unavailable in select(vec![json!(1), json!("25%"), json!("60%")]),
+        min_ready in one_of(&[0, 0, 10, 200]),
+    ) -> (&'static str, Value) {
+        let rolling = |surge, unavailable| {
+            json!({"strategy": {"rollingUpdate": {"maxSurge": surge, "maxUnavailable": unavailable}}})
+        };
+        let (kind, fields) = match kind {
+            0 => ("StatefulSet", json!({"podManagementPolicy": "OrderedReady"})),
+            1 => ("StatefulSet", json!({"podManagementPolicy": "Parallel"})),
+            2 => ("Deployment", json!({"strategy": {"type": "Recreate"}})),
+            3 => ("Deployment", rolling(json!("25%"), json!(0))),
+            _ => ("Deployment", rolling(surge, unavailable)),
+        };
+        (kind, merged(fields, json!({"minReadySeconds": min_ready})))
+    }
+}
+
 fn case_of(autoscaler: impl Strategy<Value = Value>) -> impl Strategy<Value = Case> {
     (autoscaler, any_deployment(), settings(), samples()).prop_map(
         |(autoscaler, deployment, settings, samples)| Case {

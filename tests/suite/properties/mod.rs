@@ -8,7 +8,7 @@ use hpasim::{Scenario, Score};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use self::cases::{Case, Sample, any_case, hpa_case, keda_case, queue_case};
+use self::cases::{Case, Sample, any_case, disrupted_case, hpa_case, keda_case, queue_case};
 use crate::support::{number, policy, reconciles, seeded};
 
 proptest! {
@@ -16,6 +16,12 @@ proptest! {
 
     #[test]
     fn the_fast_engine_equals_the_plain_one(case in any_case()) {
+        let scenario = case.fixture().scenario();
+        prop_assert_eq!(scenario.scores(), scenario.replay(|_| {}));
+    }
+
+    #[test]
+    fn it_does_so_under_disruptions_too(case in disrupted_case()) {
         let scenario = case.fixture().scenario();
         prop_assert_eq!(scenario.scores(), scenario.replay(|_| {}));
     }
@@ -70,7 +76,9 @@ proptest! {
     }
 
     #[test]
-    fn a_sweeps_row_equals_the_run_of_its_settings(mut case in any_case()) {
+    fn a_sweeps_row_equals_the_run_of_its_settings(
+        mut case in prop_oneof![any_case(), disrupted_case()],
+    ) {
         case.settings["sweep"] = json!({
             "hpa.minReplicas": [1, 2, 7, 4],
             "pods.startupSeconds": [10, 65],
