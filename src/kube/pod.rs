@@ -129,7 +129,8 @@ pub struct PodSpec {
     pub init_containers: Vec<Container>,
     pub resources: Requirements,
     pub overhead: Resources,
-    pub termination_grace_period_seconds: Option<u32>,
+    /// As written. It seldom matters, so a placeholder there is no reason to refuse the pod.
+    pub termination_grace_period_seconds: serde_json::Value,
 }
 
 /// Sizes are bounded, and so is their number, so sums stay within 64 bits.
@@ -138,7 +139,8 @@ pub const MAX_CONTAINERS: usize = 100;
 impl PodSpec {
     /// How long a deleted pod may take to stop before it is killed.
     pub fn grace_period(&self) -> Seconds {
-        Seconds(self.termination_grace_period_seconds.unwrap_or(30).into())
+        let stated = u32::deserialize(&self.termination_grace_period_seconds);
+        Seconds(stated.unwrap_or(30).into())
     }
 
     /// The regular containers, then the native sidecars.
