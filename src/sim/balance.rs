@@ -50,6 +50,7 @@ impl HalfLife {
     }
 
     /// Among the pods that served at a reading. None if they shared the load evenly.
+    #[inline(never)]
     pub fn shares_at_reading(self, pods: &Pods, taken: Seconds) -> Option<Shares> {
         let mut deficits = 0.0;
         pods.visit_unsettled_serving(taken, |cohort| {
@@ -67,6 +68,7 @@ impl HalfLife {
     }
 
     /// The deficit of a pod that becomes Ready now. The only pods there are have none.
+    #[inline(never)]
     pub fn deficit_of_new_pod(self, pods: &Pods, now: Seconds) -> f64 {
         match self.shares_now(pods, now) {
             Some(shares) => shares.of_old_pod,
@@ -78,6 +80,8 @@ impl HalfLife {
 
 impl Shares {
     /// The share of one pod of a cohort that serves, from 0 to 1.
+    // Inlined, its `exp2` would be hoisted into every reconcile, with even load too.
+    #[inline(never)]
     pub fn of(&self, cohort: &Cohort) -> f64 {
         self.of_old_pod - self.half_life.deficit(cohort, self.time)
     }

@@ -47,12 +47,12 @@ impl Scheduler<'_> {
     }
 
     /// The same, where all pods are of this revision.
-    #[inline]
+    #[inline(always)]
     pub fn resize_only_revision(&mut self, revision: Revision, size: Replicas) {
         self.change_by(revision, size - self.pods.total());
     }
 
-    #[inline]
+    #[inline(always)]
     fn change_by(&mut self, revision: Revision, change: Replicas) {
         if change > Replicas::ZERO {
             self.create(revision, change);
@@ -62,7 +62,7 @@ impl Scheduler<'_> {
     }
 
     /// With nodes, the pods wait for [`Self::place_waiting_pods`].
-    #[inline]
+    #[inline(always)]
     pub fn create(&mut self, revision: Revision, count: Replicas) {
         let node_ready = match self.nodes {
             Some(_) => Seconds::NEVER,
@@ -72,7 +72,7 @@ impl Scheduler<'_> {
         self.pods.add(cohort);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn delete(&mut self, revision: Revision, count: Replicas) {
         let deletion = Deletion {
             now: self.now,
@@ -104,7 +104,7 @@ impl Scheduler<'_> {
         self.nodes = Some(nodes);
     }
 
-    #[inline]
+    #[inline(always)]
     fn cohort(
         &self,
         revision: Revision,

@@ -82,6 +82,7 @@ impl<'a> World<'a> {
         self.pods.of_revision(self.revision)
     }
 
+    #[inline]
     pub fn is_rolling(&self) -> bool {
         self.revision != Revision::FIRST && self.pods.has_pods_older_than(self.revision)
     }
@@ -184,8 +185,14 @@ impl<'a> World<'a> {
             Some(half_life) => half_life.deficit_of_new_pod(&self.pods, self.now),
             None => 0.0,
         };
+        let has_evictions = !self.pods.lost().is_empty();
         self.pods.advance(self.now, share_deficit);
-        self.settle();
+        let is_at_rest = self.owner.is_at_rest(self.replicas, self.revision);
+        if is_at_rest && !has_evictions && self.nodes.is_none() && !self.is_rolling() {
+            self.note_changes();
+        } else {
+            self.settle();
+        }
         while let [disruption, later @ ..] = self.disruptions
             && disruption.time <= self.now
         {
@@ -272,7 +279,7 @@ impl<'a> World<'a> {
         self.settle();
     }
 
-    /// Lets the owner do all that it can at this instant, and notes what has changed.
+    /// Lets the owner do all that it can at this instant.
     fn settle(&mut self) {
         if self.is_rolling() {
             self.last_rolling = self.now;
@@ -289,6 +296,11 @@ impl<'a> World<'a> {
         if scheduler.nodes.is_some() {
             scheduler.place_waiting_pods();
         }
+        self.note_changes();
+    }
+
+    #[inline(always)]
+    fn note_changes(&mut self) {
         let turnover = self.pods.take_turnover();
         if turnover != Turnover::default() {
             self.service.note_change(self.now, &self.pods, turnover);

@@ -1,7 +1,5 @@
 //! The stabilization windows: stabilizeRecommendation and stabilizeRecommendationWithBehaviors.
 
-use std::collections::VecDeque;
-
 use super::config::{Directions, Hpa};
 use crate::base::units::{Replicas, Seconds};
 
@@ -28,9 +26,9 @@ pub struct Stabilized {
 #[derive(Debug, Clone, Default)]
 pub struct History {
     /// The scale-up window. Counts rise from the oldest entry to the newest.
-    lows: VecDeque<Recommendation>,
+    lows: Window,
     /// The scale-down window. Counts fall from the oldest entry to the newest.
-    highs: VecDeque<Recommendation>,
+    highs: Window,
 }
 
 impl History {
@@ -44,8 +42,8 @@ impl History {
         now: Seconds,
     ) -> Stabilized {
         let windows = hpa.windows();
-        drop_expired(&mut self.lows, windows.up, now);
-        drop_expired(&mut self.highs, windows.down, now);
+        self.lows.drop_expired(windows.up, now);
+        self.highs.drop_expired(windows.down, now);
         let newest = Recommendation {
             replicas: proposed,
             time: now,
@@ -53,8 +51,8 @@ impl History {
         self.remember(hpa, newest);
 
         // A window of zero seconds stores nothing, so only the proposal itself counts.
-        let lowest = *self.lows.front().unwrap_or(&newest);
-        let highest = *self.highs.front().unwrap_or(&newest);
+        let lowest = *self.lows.as_slice().first().unwrap_or(&newest);
+        let highest = *self.highs.as_slice().first().unwrap_or(&newest);
         let replicas = match hpa.behavior {
             Some(_) => current.max(lowest.replicas).min(highest.replicas),
             // Without `behavior` the result is not capped at the current count: an old peak keeps driving it up.
@@ -72,68 +70,101 @@ impl History {
     pub fn remember(&mut self, hpa: &Hpa, new: Recommendation) {
         let windows = hpa.windows();
         if windows.up > Seconds::ZERO {
-            drop_superseded(&mut self.lows, |old| old >= new.replicas);
-            self.lows.push_back(new);
+            self.lows.add(new, |old| old >= new.replicas);
         }
         if windows.down > Seconds::ZERO {
-            drop_superseded(&mut self.highs, |old| old <= new.replicas);
-            self.highs.push_back(new);
+            self.highs.add(new, |old| old <= new.replicas);
         }
     }
 
     /// The entries of each window, oldest first.
     #[inline]
-    pub fn windows(&self) -> Directions<&VecDeque<Recommendation>> {
+    pub fn windows(&self) -> Directions<&[Recommendation]> {
         Directions {
-            up: &self.lows,
-            down: &self.highs,
+            up: self.lows.as_slice(),
+            down: self.highs.as_slice(),
         }
     }
 
     /// Replaces the entries with a saved copy of [`Self::windows`].
     pub fn restore(&mut self, saved: Directions<&[Recommendation]>) {
         self.lows.clear();
-        self.lows.extend(saved.up);
+        self.lows.entries.extend_from_slice(saved.up);
         self.highs.clear();
-        self.highs.extend(saved.down);
+        self.highs.entries.extend_from_slice(saved.down);
     }
 
     /// The time of the last recommendation of at least `replicas` in the scale-down window, or else `LONG_AGO`.
     #[inline]
     pub fn last_at_least(&self, replicas: Replicas) -> Seconds {
-        self.highs
-            .iter()
-            .take_while(|old| old.replicas >= replicas)
-            .last()
-            .map_or(Seconds::LONG_AGO, |old| old.time)
+        self.highs.last_blocking(|old| old >= replicas)
     }
 
     /// The time of the last recommendation of at most `replicas` in the scale-up window, or else `LONG_AGO`.
     #[inline]
     pub fn last_at_most(&self, replicas: Replicas) -> Seconds {
-        self.lows
-            .iter()
-            .take_while(|old| old.replicas <= replicas)
-            .last()
-            .map_or(Seconds::LONG_AGO, |old| old.time)
+        self.lows.last_blocking(|old| old <= replicas)
     }
 }
 
-/// Drops the oldest entries. One whose age equals the window's length has expired.
-#[inline(always)]
-fn drop_expired(window: &mut VecDeque<Recommendation>, length: Seconds, now: Seconds) {
-    while window.front().is_some_and(|old| now - old.time >= length) {
-        window.pop_front();
-    }
+/// The recommendations in one window, oldest first.
+///
+/// Unlike a `VecDeque` it is one slice, which the fast engine scans, compares and copies often.
+#[derive(Debug, Clone, Default)]
+struct Window {
+    entries: Vec<Recommendation>,
+    /// Those before this have expired.
+    first: usize,
 }
 
-/// Drops the newest entries, for as long as a new recommendation supersedes their counts.
-#[inline(always)]
-fn drop_superseded(
-    window: &mut VecDeque<Recommendation>,
-    is_superseded: impl Fn(Replicas) -> bool,
-) {
-    while window.back().is_some_and(|old| is_superseded(old.replicas)) {
-        window.pop_back();
+impl Window {
+    #[inline(always)]
+    fn as_slice(&self) -> &[Recommendation] {
+        &self.entries[self.first..]
+    }
+
+    #[inline(always)]
+    fn drop_expired(&mut self, length: Seconds, now: Seconds) {
+        while let Some(oldest) = self.entries.get(self.first)
+            && now - oldest.time >= length
+        {
+            self.first += 1;
+        }
+    }
+
+    /// Adds `new` in place of the newest entries that it supersedes.
+    #[inline(always)]
+    fn add(&mut self, new: Recommendation, is_superseded: impl Fn(Replicas) -> bool) {
+        while let Some(newest) = self.as_slice().last()
+            && is_superseded(newest.replicas)
+        {
+            self.entries.pop();
+        }
+        if self.entries.len() == self.first {
+            self.clear();
+        } else if self.first > self.entries.len() / 2 + 16 {
+            self.entries.drain(..self.first);
+            self.first = 0;
+        }
+        self.entries.push(new);
+    }
+
+    #[inline(always)]
+    fn clear(&mut self) {
+        self.entries.clear();
+        self.first = 0;
+    }
+
+    /// The time of the last entry in the leading run of those that `blocks` is true of.
+    #[inline(always)]
+    fn last_blocking(&self, blocks: impl Fn(Replicas) -> bool) -> Seconds {
+        let mut time = Seconds::LONG_AGO;
+        for entry in self.as_slice() {
+            if !blocks(entry.replicas) {
+                break;
+            }
+            time = entry.time;
+        }
+        time
     }
 }

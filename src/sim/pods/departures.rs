@@ -21,9 +21,7 @@ impl Pods {
     #[inline]
     pub fn delete(&mut self, revision: Revision, mut count: Replicas, deletion: Deletion) {
         if !self.lost.is_empty() {
-            let is_starting = |cohort: &Cohort| cohort.revision == revision && !cohort.is_ready;
-            count -= self.delete_young(count, deletion, is_starting);
-            count -= self.delete_lost(revision, count);
+            count -= self.delete_unready(revision, count, deletion);
         }
         count -= self.delete_young(count, deletion, |cohort| cohort.revision == revision);
         if count > Replicas::ZERO {
@@ -33,7 +31,7 @@ impl Pods {
     }
 
     /// Returns how many it deleted.
-    #[inline]
+    #[inline(always)]
     fn delete_young(
         &mut self,
         most: Replicas,
@@ -46,7 +44,7 @@ impl Pods {
         {
             let deleted = self.young[index].split_off(left);
             if self.young[index].count == Replicas::ZERO {
-                self.young.remove(index);
+                self.remove_young(index);
             }
             left -= deleted.count;
             self.note_deletion(deleted, deletion);
@@ -54,20 +52,38 @@ impl Pods {
         most - left
     }
 
-    /// Returns how many it deleted. A lost pod does not terminate.
-    fn delete_lost(&mut self, revision: Revision, most: Replicas) -> Replicas {
-        let mut deleted = Replicas::ZERO;
+    #[inline(always)]
+    fn remove_young(&mut self, index: usize) {
+        // It is nearly always the last, which is cheaper to drop.
+        if index + 1 == self.young.len() {
+            self.young.pop();
+        } else {
+            self.young.remove(index);
+        }
+    }
+
+    /// Deletes starting pods and then lost ones, which do not terminate. Returns how many that was.
+    #[cold]
+    fn delete_unready(
+        &mut self,
+        revision: Revision,
+        most: Replicas,
+        deletion: Deletion,
+    ) -> Replicas {
+        let is_starting = |cohort: &Cohort| cohort.revision == revision && !cohort.is_ready;
+        let mut deleted = self.delete_young(most, deletion, is_starting);
         for lost in self.lost.iter_mut().rev() {
             if lost.cohort.revision == revision {
-                deleted += lost.cohort.split_off(most - deleted).count;
+                let count = lost.cohort.split_off(most - deleted).count;
+                self.total -= count;
+                deleted += count;
             }
         }
         self.lost.retain(|lost| lost.cohort.count > Replicas::ZERO);
-        self.total -= deleted;
         deleted
     }
 
-    #[inline]
+    #[inline(always)]
     fn note_deletion(&mut self, cohort: Cohort, deletion: Deletion) {
         self.total -= cohort.count;
         if cohort.is_ready {
@@ -79,14 +95,37 @@ impl Pods {
             });
         }
         if deletion.gone > deletion.now && cohort.start <= deletion.now {
-            self.terminating_count += cohort.count;
-            self.terminating.push_back(Terminating {
-                count: cohort.count,
-                revision: cohort.revision,
-                is_ready: cohort.is_ready,
-                gone: deletion.gone,
-            });
+            self.begin_termination(cohort, deletion.gone);
         }
+    }
+
+    fn begin_termination(&mut self, cohort: Cohort, gone: Seconds) {
+        self.terminating_count += cohort.count;
+        if cohort.is_ready {
+            self.terminating_ready += cohort.count;
+        }
+        self.terminating.push_back(Terminating {
+            count: cohort.count,
+            revision: cohort.revision,
+            is_ready: cohort.is_ready,
+            gone,
+        });
+    }
+
+    pub(super) fn remove_gone(&mut self, now: Seconds) {
+        while let Some(gone) = self.terminating.pop_front_if(|pods| pods.gone <= now) {
+            self.terminating_count -= gone.count;
+            if gone.is_ready {
+                self.terminating_ready -= gone.count;
+            }
+        }
+    }
+
+    /// When a terminating pod is next gone, or a lost one evicted.
+    pub(super) fn next_departure(&self) -> Seconds {
+        let gone = self.terminating.front().map(|pods| pods.gone);
+        let evictions = self.lost.iter().map(|lost| lost.evicted);
+        evictions.chain(gone).min().unwrap_or(Seconds::NEVER)
     }
 
     /// Loses the oldest Ready pods, of which there must be this many.

@@ -26,6 +26,8 @@ pub struct Pods {
     total: Replicas,
     ready: Replicas,
     terminating_count: Replicas,
+    /// Those of them whose Ready condition is still true.
+    terminating_ready: Replicas,
     /// Since the last call of [`Self::take_turnover`].
     turnover: Turnover,
 }
@@ -54,6 +56,7 @@ impl Pods {
             total: count,
             ready: count,
             terminating_count: Replicas::ZERO,
+            terminating_ready: Replicas::ZERO,
             turnover: Turnover::default(),
         }
     }
@@ -82,12 +85,12 @@ impl Pods {
     }
 
     /// The pods whose Ready condition is true, which a terminating pod's may still be.
+    #[inline]
     pub fn with_ready_condition(&self) -> Replicas {
-        let still_ready = self.terminating.iter().filter(|pods| pods.is_ready);
-        self.ready + still_ready.map(|pods| pods.count).sum()
+        self.ready + self.terminating_ready
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn settled(&self) -> Cohort {
         Cohort::settled(self.settled, self.settled_revision)
     }
@@ -138,32 +141,34 @@ impl Pods {
     /// Whether every reading from now on sees the same pods, all alike, until some come or go.
     #[inline]
     pub fn are_settled(&self) -> bool {
-        self.young.is_empty()
-            && self.departed.is_empty()
-            && self.lost.is_empty()
-            && self.terminating.is_empty()
+        self.young.is_empty() && self.departed.is_empty() && !self.has_leaving_pods()
+    }
+
+    /// Lost or terminating ones.
+    #[inline(always)]
+    fn has_leaving_pods(&self) -> bool {
+        !self.lost.is_empty() || self.terminating_count > Replicas::ZERO
     }
 
     /// When a pod next becomes Ready, is evicted or is gone.
     #[inline]
     pub fn next_change(&self) -> Seconds {
-        let mut next = self
-            .terminating
-            .front()
-            .map_or(Seconds::NEVER, |pods| pods.gone);
+        let mut next = if self.has_leaving_pods() {
+            self.next_departure()
+        } else {
+            Seconds::NEVER
+        };
         for cohort in &self.young {
             if !cohort.is_ready {
                 next = next.min(cohort.ready);
             }
         }
-        for lost in &self.lost {
-            next = next.min(lost.evicted);
-        }
+
         next
     }
 
     /// Makes the changes that are due by `now`. Pods that become Ready get `share_deficit`.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, now: Seconds, share_deficit: f64) {
         for cohort in &mut self.young {
             if !cohort.is_ready && cohort.ready <= now {
@@ -173,10 +178,8 @@ impl Pods {
                 self.turnover.joined += cohort.count;
             }
         }
-        while let Some(gone) = self.terminating.pop_front_if(|pods| pods.gone <= now) {
-            self.terminating_count -= gone.count;
-        }
-        if !self.lost.is_empty() {
+        if self.has_leaving_pods() {
+            self.remove_gone(now);
             self.evict(now);
         }
     }
@@ -213,19 +216,37 @@ impl Pods {
 
     /// Forgets the age of the pods that were Ready by `ready_by`, and the pods that no reading taken
     /// at `taken` or later can show.
-    #[inline]
+    #[inline(always)]
     pub fn settle(&mut self, taken: Seconds, ready_by: Seconds) {
-        while let Some(oldest) = self.young.first()
-            && oldest.ready <= ready_by
-        {
-            if oldest.revision != self.settled_revision && self.settled > Replicas::ZERO {
-                self.merge_old_neighbours(ready_by);
+        let mut old_cohorts = 0;
+        for cohort in &self.young {
+            let can_join =
+                cohort.revision == self.settled_revision || self.settled == Replicas::ZERO;
+            if cohort.ready > ready_by || !can_join {
                 break;
             }
-            self.settled_revision = oldest.revision;
-            self.settled += self.young.remove(0).count;
+            self.settled_revision = cohort.revision;
+            self.settled += cohort.count;
+            old_cohorts += 1;
         }
-        self.departed.retain(|pods| pods.last_reading >= taken);
+        if old_cohorts == self.young.len() {
+            self.young.clear();
+        } else if old_cohorts > 0 {
+            self.young.drain(..old_cohorts);
+        }
+        if self
+            .young
+            .first()
+            .is_some_and(|oldest| oldest.ready <= ready_by)
+        {
+            self.merge_old_neighbours(ready_by);
+        }
+        // They are in order of departure, and usually all go at once.
+        match self.departed.last() {
+            None => {}
+            Some(last) if last.last_reading < taken => self.departed.clear(),
+            Some(_) => self.departed.retain(|pods| pods.last_reading >= taken),
+        }
     }
 
     /// Keeps the list short during a rollout, when the new revision's pods cannot join the settled
