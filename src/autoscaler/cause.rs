@@ -60,6 +60,10 @@ pub enum Cause {
     OrderedStart,
     /// There were enough pods, and the new ones did not have their share of the load yet.
     UnevenLoad,
+    /// There were enough consumers for an even split, but some owned more partitions than others.
+    UnevenPartitions,
+    /// The consumers were paused for a rebalance, or were making up for that.
+    Rebalances,
 }
 
 /// The value of the autoscaler's setting that bears on a cause.

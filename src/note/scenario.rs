@@ -141,6 +141,22 @@ pub enum ScenarioNote {
     },
     /// The scenario has a queue that no metric depends on.
     UnreadQueue,
+    /// The queue has partitions, and no pause is stated for a rebalance.
+    FreeRebalance,
+    /// The queue's messages take so long that each is followed as a job.
+    LongJobs {
+        /// How long one takes.
+        job_seconds: f64,
+        /// How long a stopped pod may go on with its job.
+        grace_period_seconds: i64,
+        /// Whether the backlog includes the jobs that pods are working on.
+        counts_in_progress: bool,
+    },
+    /// There are too many long jobs to follow each, so they are treated as a flow.
+    TooManyJobs {
+        /// The most that are followed.
+        limit: u64,
+    },
     /// The HPA that KEDA generates has no `behavior`.
     KedaWithoutBehavior,
     /// An annotation pauses the ScaledObject.

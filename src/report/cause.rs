@@ -28,6 +28,8 @@ impl fmt::Display for Cause {
             Cause::WarmUp => "warm-up CPU",
             Cause::Nodes => "the node pool's maximum",
             Cause::Partitions => "the partition count",
+            Cause::UnevenPartitions => "uneven partitions",
+            Cause::Rebalances => "rebalances",
             Cause::Activation => "waking from zero",
             Cause::Cooldown => "KEDA's cooldown",
             Cause::SurgePods => "surge pods",
@@ -126,9 +128,19 @@ fn in_general(cause: Cause, scenario: &Scenario) -> String {
             let max_nodes = workload.nodes.map_or(0, |pool| pool.max_nodes);
             format!("nodes.maxNodes is {max_nodes}")
         }
-        Cause::Partitions => {
-            let partitions = workload.queue.map_or(0, |queue| queue.partitions.0);
-            format!("only {partitions} pods can drain the queue (queue.partitions)")
+        Cause::Partitions => format!("only {} pods can drain the queue (queue.partitions)", partitions(scenario)),
+        Cause::UnevenPartitions => format!(
+            "some pods own more of the {} partitions than others; lower the target, or keep the \
+             replicas at a divisor of that (KEDA's ensureEvenDistributionOfPartitions)",
+            partitions(scenario)
+        ),
+        Cause::Rebalances => {
+            let pause = workload.queue.map_or(Seconds::ZERO, |queue| queue.rebalance);
+            format!(
+                "nothing is consumed for {} after each change of the pods (queue.rebalanceSeconds); \
+                 scale less often",
+                time(pause)
+            )
         }
         Cause::SurgePods => "a rollout runs extra pods, and a target on an Object or External metric \
              counts them; lower the Deployment's maxSurge".into(),
@@ -147,6 +159,15 @@ Cause::Tolerance | Cause::ScaleUpWindow
         | Cause::Activation
         | Cause::Cooldown => "that is a setting of the autoscaler".into(),
     }
+}
+
+fn partitions(scenario: &Scenario) -> i64 {
+    let partitions = scenario
+        .model
+        .workload
+        .queue
+        .and_then(|queue| queue.partitions);
+    partitions.map_or(0, |count| count.0)
 }
 
 fn slow_start(scenario: &Scenario) -> String {

@@ -116,10 +116,13 @@ fn demand_panel(run: &Run, capacity: Capacity) -> Panel {
     let unit = DrawnUnit::of(signal.unit);
     let mut marks = Vec::new();
     if capacity.per_pod > Amount::ZERO {
-        let most_serving = queue.map_or(Replicas::MAX, |queue| queue.partitions);
         let mut points = points_of(&run.timeline.ready);
         for (_, value) in &mut points {
-            *value = value.min(most_serving.as_f64()) * capacity.per_pod.as_f64() / unit.amounts;
+            let served = match queue {
+                Some(queue) => queue.drain_rate(Replicas(*value as i64)),
+                None => *value * capacity.per_pod.as_f64(),
+            };
+            *value = served / unit.amounts;
         }
         marks.push(Mark::new(
             "Ready capacity",
@@ -129,8 +132,9 @@ fn demand_panel(run: &Run, capacity: Capacity) -> Panel {
         ));
     }
     let finest = demand.end().as_f64() / FEWEST_BUCKETS;
-    let samples = demand.times.iter().zip(&signal.values);
-    let samples = samples.map(|(time, value)| (time.as_f64(), value.as_f64() / unit.amounts));
+    let samples = demand.times.iter().enumerate();
+    let samples =
+        samples.map(|(index, time)| (time.as_f64(), signal.fine_value(index) / unit.amounts));
     let points = thin(samples, run.bucket.as_f64().min(finest));
     marks.push(Mark::new("demand", Ink::BLUE, Shape::Area, points));
     let rate = if queue.is_some() { " a second" } else { "" };

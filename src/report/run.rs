@@ -151,6 +151,9 @@ fn facts(run: &Run) -> Table {
         let longest = shown(run, Score::LongestWaitSeconds);
         add("Waits", format!("95% within {p95}, the longest {longest}"));
     }
+    if let Some(jobs) = run.scores.get(Score::InterruptedJobs) {
+        add("Interrupted", count(jobs as i64, "job"));
+    }
     if run.scenario.model.workload.nodes.is_some() {
         let peak = shown(run, Score::PeakNodes);
         let hours = shown(run, Score::NodeHours);

@@ -90,8 +90,14 @@ fn write_row(
         csv.plain(reason)?;
     }
     let sample = demand.index_at(now);
-    for signal in &demand.signals {
-        csv.plain(signal.unit.value(signal.values[sample]))?;
+    for (index, signal) in demand.signals.iter().enumerate() {
+        let value = match workload.queue {
+            Some(queue) if queue.arrivals == index && queue.has_fine_arrivals => {
+                demand.unrounded_at(index, now)
+            }
+            _ => signal.unit.value(signal.values[sample]),
+        };
+        csv.plain(value)?;
     }
     for (index, (gauge, goal)) in workload.gauges.iter().zip(goals).enumerate() {
         let reading = step.reasoning.metric(index);

@@ -27,7 +27,7 @@ const MANIFEST_FILE: &str = "recommended.yaml";
 const PATCH_FILE: &str = "patch.yaml";
 
 /// The scores that are compared, where the run has them. Any other score that has an objective follows.
-const ROWS: [(Score, &str); 9] = [
+const ROWS: [(Score, &str); 10] = [
     (Score::PodHours, "pod-hours"),
     (Score::OverloadShare, "overload share"),
     (Score::LongestOverloadSeconds, "longest overload"),
@@ -36,6 +36,7 @@ const ROWS: [(Score, &str); 9] = [
     (Score::P95WaitSeconds, "95% of waits within"),
     (Score::LongestWaitSeconds, "longest wait"),
     (Score::PeakBacklog, "peak backlog"),
+    (Score::InterruptedJobs, "interrupted jobs"),
     (Score::NodeHours, "node-hours"),
 ];
 

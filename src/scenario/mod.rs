@@ -150,6 +150,9 @@ impl Scenario {
             Score::UnservedShare if self.model.workload.queue.is_some() => {
                 "a queue serves every message; bound overload_share or a wait instead"
             }
+            Score::InterruptedJobs => {
+                "describe a `queue` of jobs, with a ratePerPod of 0.1 or less"
+            }
             _ if score.is_opt_in() => "describe the `queue`",
             _ => &self.how_to_score(),
         };

@@ -197,10 +197,15 @@ sections! {
     QueueSettings {
         /// The signal with the messages that arrive a second; default `arrivals`.
         arrivals: Option<String>,
-        /// The messages that one Ready pod drains a second.
+        /// The messages that one Ready pod drains a second. At 0.1 or less, each is a job of its own.
         rate_per_pod: f64,
-        /// At most this many pods drain.
+        /// The arrivals are spread evenly over this many partitions, and one pod drains each.
         partitions: Option<u32>,
+        /// How long nothing is consumed after the Ready pods change; default 0.
+        rebalance_seconds: Option<u32>,
+        /// Whether the backlog includes the jobs that pods are working on. Default: true with partitions, or with a
+        /// scaler that is known to count them.
+        count_in_progress: Option<bool>,
         /// A longer wait is overload.
         max_wait_seconds: Option<u32>,
         /// The metric or trigger that reads the backlog. Default: each that has no signal of its own.

@@ -27,7 +27,7 @@ pub struct Signal {
     /// One value for each of the demand's times.
     pub values: Vec<Amount>,
     /// The values in the signal's own unit, if `values` has rounded any. KEDA's activation test
-    /// sees these.
+    /// sees these, and so does a queue of slow arrivals.
     pub unrounded: Option<Vec<f64>>,
     // Computed on first use, and then shared by every run on this demand.
     integral: OnceLock<f64>,
@@ -46,6 +46,14 @@ impl Signal {
             unrounded: None,
             integral: OnceLock::new(),
             peaks: OnceLock::new(),
+        }
+    }
+
+    /// A sample in amounts, with the fraction that rounding took from it.
+    pub fn fine_value(&self, sample: usize) -> f64 {
+        match &self.unrounded {
+            Some(unrounded) => unrounded[sample] * self.unit.per_one() as f64,
+            None => self.values[sample].as_f64(),
         }
     }
 

@@ -34,7 +34,7 @@ pub use lifecycle::Lifecycle;
 pub use nodes::NodePool;
 pub use owner::{Owner, Portion, Strategy};
 pub use pods::{Cohort, Lost, Revision};
-pub use queue::{Queue, QueueStatus};
+pub use queue::{JobRules, Queue, QueueStatus};
 pub use readings::{ReadingCursor, Readings};
 pub use schedule::{follow, optimum, pods_needed};
 pub use scores::{Score, ScoreUnit, Scores};

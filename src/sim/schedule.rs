@@ -11,12 +11,14 @@ use crate::base::units::{Replicas, Seconds};
 
 /// The fewest Ready pods that serve the demand at each moment.
 pub fn pods_needed(workload: &Workload, demand: &Demand) -> Curve {
-    let capacities = workload.serving_capacities();
     let mut needed = Curve::default();
     // The last sample ends the run, and so never has to be served.
     for sample in 0..(demand.times.len() - 1).max(1) {
-        let mut pods = Replicas::ZERO;
-        for capacity in &capacities {
+        let mut pods = match &workload.queue {
+            Some(queue) => queue.pods_needed(queue.arrival_rate(demand, sample)),
+            None => Replicas::ZERO,
+        };
+        for capacity in &workload.capacities {
             let value = demand.signals[capacity.signal].values[sample];
             pods = pods.max(value.pods_at(capacity.per_pod));
         }

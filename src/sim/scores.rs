@@ -29,6 +29,8 @@ pub enum Needs {
     Capacity,
     Nodes,
     Queue,
+    /// A queue whose messages take so long that each is followed by itself.
+    Jobs,
 }
 
 /// How a score depends on the length of the run.
@@ -131,6 +133,8 @@ scores! {
     P95WaitSeconds = ("p95_wait_seconds", Seconds, Level, Shortage, Queue),
     /// With `queue`: the longest time from a backlog forming to the queue being empty.
     TimeToDrainSeconds = ("time_to_drain_seconds", Seconds, Level, Shortage, Queue),
+    /// With a `queue` of long jobs: how many times a job was cut off, and had to start again.
+    InterruptedJobs = ("interrupted_jobs", Count, Total, Churn, Jobs),
 }
 
 impl Score {
@@ -159,7 +163,7 @@ impl Score {
 
     /// Whether only runs with nodes or a queue have it. The output of other runs leaves it out.
     pub(crate) fn is_opt_in(self) -> bool {
-        matches!(self.needs(), Needs::Nodes | Needs::Queue)
+        matches!(self.needs(), Needs::Nodes | Needs::Queue | Needs::Jobs)
     }
 }
 

@@ -43,9 +43,12 @@ impl<'a> Service<'a> {
 
     /// The Ready pods have changed at `now`.
     #[inline]
-    pub fn note_change(&mut self, now: Seconds, pods: &Pods, _turnover: Turnover) {
+    pub fn note_change(&mut self, now: Seconds, pods: &Pods, turnover: Turnover) {
         self.serve_until(now);
         self.ready = pods.ready();
+        if let Some(queue) = &mut self.queue {
+            queue.note_change(pods, turnover);
+        }
         if let Some(half_life) = self.workload.lifecycle.load_half_life {
             self.imbalance = Imbalance::new(half_life, pods, now);
         }
@@ -64,7 +67,7 @@ impl<'a> Service<'a> {
                 .serve(even_from, time, self.ready, &mut self.overloads);
         }
         if let Some(queue) = &mut self.queue {
-            queue.serve(from, time, self.ready, &mut self.overloads);
+            queue.serve_until(time, &mut self.overloads);
         }
     }
 

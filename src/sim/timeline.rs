@@ -38,6 +38,12 @@ impl Curve {
         earlier.last().map_or(0, |&(_, value)| value)
     }
 
+    /// When the value last changed, up to and including `time`.
+    pub fn last_change(&self, time: Seconds) -> Option<Seconds> {
+        let changes = self.0.get(1..self.first_point_after(time))?;
+        changes.last().map(|&(since, _)| since)
+    }
+
     fn first_point_after(&self, time: Seconds) -> usize {
         self.0.partition_point(|&(since, _)| since <= time)
     }

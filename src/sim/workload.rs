@@ -90,13 +90,14 @@ impl Workload {
             Needs::Capacity => !self.capacities.is_empty(),
             Needs::Nodes => self.nodes.is_some(),
             Needs::Queue => self.queue.is_some(),
+            Needs::Jobs => self.queue.is_some_and(|queue| queue.jobs.is_some()),
         }
     }
 
     /// What one Ready pod serves: the queue's rate, or else the scored signals' capacities.
     pub fn serving_capacities(&self) -> Vec<Capacity> {
         match self.queue {
-            Some(queue) => vec![queue.capacity],
+            Some(queue) => vec![queue.capacity()],
             None => self.capacities.clone(),
         }
     }
@@ -127,9 +128,8 @@ impl Workload {
         let Some(queue) = self.queue else {
             return Replicas::ZERO;
         };
-        let arrivals = demand.signals[queue.capacity.signal].values[0];
-        let pods = arrivals.pods_at(queue.capacity.per_pod);
-        pods.min(queue.partitions)
+        let pods = queue.pods_needed(queue.arrival_rate(demand, 0));
+        pods.min(queue.partitions.unwrap_or(pods))
     }
 
     /// The inputs at the first sample, if the pods keep up. `supplied` gives the values that the
@@ -140,9 +140,7 @@ impl Workload {
             let live = match (input.live, self.queue) {
                 (Some(Live::Supplied(index)), _) => supplied(index),
                 (Some(Live::Backlog), Some(queue)) => queue.initial_backlog,
-                (Some(Live::Work), Some(queue)) => {
-                    queue.work(first_sample(queue.capacity.signal).as_f64())
-                }
+                (Some(Live::Work), Some(queue)) => queue.work(queue.arrival_rate(demand, 0)),
                 _ => Amount::ZERO,
             };
             input.signal.map_or(Amount::ZERO, first_sample) + live

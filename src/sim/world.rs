@@ -7,7 +7,7 @@ use super::engine::Outcome;
 use super::nodes::Nodes;
 use super::owner::OwnerState;
 use super::pods::{Pods, Revision, Turnover};
-use super::queue::{QueueState, Snapshot};
+use super::queue::{QueueState, QueueStatus, Snapshot};
 use super::scheduler::Scheduler;
 use super::scores::{Score, Scores};
 use super::service::Service;
@@ -125,6 +125,16 @@ impl<'a> World<'a> {
     pub fn backlog(&self) -> Amount {
         let queue = self.service.queue.as_ref();
         queue.map_or(Amount::ZERO, QueueState::backlog)
+    }
+
+    /// The queue now, if there is one.
+    pub fn queue_status(&self) -> Option<QueueStatus> {
+        self.service.queue.as_ref().map(QueueState::status)
+    }
+
+    /// When the consumers of the queue last changed.
+    pub fn last_rebalance(&self) -> Option<Seconds> {
+        self.service.queue.as_ref().map(QueueState::last_rebalance)
     }
 
     pub(super) fn queue_at_reading(&self) -> Option<Snapshot> {

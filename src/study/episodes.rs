@@ -168,7 +168,11 @@ impl<'a> OverloadFinder<'a> {
         let cause = if is_uneven && lacking == 0 {
             Cause::UnevenLoad
         } else {
-            let cause = self.cause(step, Replicas(needed));
+            let cause = if self.is_set_back_by_rebalance(step, start, to) {
+                Cause::Rebalances
+            } else {
+                self.cause(step, Replicas(needed))
+            };
             self.in_light_of_disruptions(cause, step)
         };
         self.episodes[self.next].blame(cause, to - from, lacking);
@@ -204,13 +208,30 @@ impl<'a> OverloadFinder<'a> {
         }
     }
 
+    /// Whether the pods of a queue are paused in `from..to`, or are making up for a pause.
+    fn is_set_back_by_rebalance(&self, step: &Step<'_>, from: Seconds, to: f64) -> bool {
+        let queue = step.world.workload().queue;
+        let Some(queue) = queue.filter(|queue| queue.rebalance > Seconds::ZERO) else {
+            return false;
+        };
+        // The step does not know of the changes that come after it.
+        let last_second = Seconds(to.ceil() as i64 - 1);
+        let last_change = self.timeline.ready.last_change(last_second);
+        let Some(rebalanced) = last_change.max(step.world.last_rebalance()) else {
+            return false;
+        };
+        let ready = Replicas(self.timeline.ready.at(last_second));
+        let arrival_rate = queue.arrival_rate(self.demand, self.demand.index_at(from));
+        (from - rebalanced).as_f64() < queue.rebalance_setback(ready, arrival_rate)
+    }
+
     /// What the workload explains by itself comes first. The rest is the autoscaler's to explain.
     fn cause(&self, step: &Step<'_>, needed: Replicas) -> Cause {
         let workload = step.world.workload();
         let ready = step.world.pods().ready();
         if workload
             .queue
-            .is_some_and(|queue| ready >= queue.partitions)
+            .is_some_and(|queue| queue.is_saturated_by(ready))
         {
             return Cause::Partitions;
         }
@@ -222,6 +243,12 @@ impl<'a> OverloadFinder<'a> {
         let has_queue = workload.queue.is_some();
         if step.desired >= needed && (!has_queue || step.desired > ready) {
             return Cause::Startup;
+        }
+        if let Some(queue) = workload.queue {
+            let sample = self.demand.index_at(step.world.now());
+            if queue.is_split_unevenly(ready, queue.arrival_rate(self.demand, sample)) {
+                return Cause::UnevenPartitions;
+            }
         }
         let taken = step.world.reading_time();
         let serving = step.world.pods().serving(taken);

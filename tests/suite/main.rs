@@ -16,6 +16,8 @@ mod parsers;
 mod plan;
 mod properties;
 mod queue;
+mod queue_jobs;
+mod queue_partitions;
 mod recorded;
 mod release_api;
 mod release_examples;

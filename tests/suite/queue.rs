@@ -6,10 +6,14 @@ use serde_json::{Value, json};
 
 use crate::support::{Fixture, average_value, external_metric, seeded, trace};
 
-fn worker(min: i64, max: i64, arrivals: &[(i64, f64)], queue: Value) -> Fixture {
+pub fn worker(min: i64, max: i64, arrivals: &[(i64, f64)], queue: Value) -> Fixture {
+    worker_with(min, max, arrivals, json!({"queue": queue}))
+}
+
+pub fn worker_with(min: i64, max: i64, arrivals: &[(i64, f64)], settings: Value) -> Fixture {
     let metric = external_metric("queue_depth", average_value(100));
     let spec = json!({"minReplicas": min, "maxReplicas": max, "metrics": [metric]});
-    Fixture::with_hpa(spec, &trace("arrivals", arrivals), json!({"queue": queue}))
+    Fixture::with_hpa(spec, &trace("arrivals", arrivals), settings)
 }
 
 #[test]
@@ -72,12 +76,11 @@ proptest! {
     #[test]
     fn arrivals_equal_those_served_plus_the_backlog(
         rates in prop::collection::vec(0..200_i64, 20..80),
-        partitions in 1..12_i64,
         initial in 0..3000_i64,
     ) {
         let times = (0..).step_by(15);
         let arrivals: Vec<_> = times.zip(rates.iter().map(|&rate| rate as f64)).collect();
-        let queue = json!({"ratePerPod": 13, "partitions": partitions, "initialBacklog": initial});
+        let queue = json!({"ratePerPod": 13, "initialBacklog": initial});
         let fixture = worker(1, 15, &arrivals, queue);
         fixture.run("run s.yaml --out o").says(0, &[]);
         let timeline = fixture.rows("o/timeline.csv");
@@ -88,7 +91,7 @@ proptest! {
         for (row, rate) in timeline.iter().zip(rates) {
             let cell = |column: &str| row[column].parse::<i64>().unwrap();
             prop_assert_eq!(arrived, served + cell("backlog"));
-            let draining_pods = cell("ready").min(cell("desired")).min(partitions);
+            let draining_pods = cell("ready").min(cell("desired"));
             arrived += 15 * rate;
             served = arrived.min(served + 15 * 13 * draining_pods);
         }

@@ -35,6 +35,9 @@ impl fmt::Display for ScenarioNote {
             Self::RecordedQueueLength { .. }
             | Self::BacklogFeeds { .. }
             | Self::UnreadQueue
+            | Self::FreeRebalance
+            | Self::LongJobs { .. }
+            | Self::TooManyJobs { .. }
             | Self::KedaWithoutBehavior
             | Self::Paused
             | Self::CronWithoutDates
@@ -207,6 +210,22 @@ fn about_queue_or_keda(note: &ScenarioNote, f: &mut fmt::Formatter<'_>) -> fmt::
             f,
             "The queue's backlog feeds {} (queue.metric).",
             quoted_list(metrics)
+        ),
+        ScenarioNote::FreeRebalance => f.write_str(
+            "A rebalance is free: consumers do not pause when pods come or go (queue.rebalanceSeconds).",
+        ),
+        ScenarioNote::LongJobs { job_seconds, grace_period_seconds, counts_in_progress } => write!(
+            f,
+            "A job takes {}, and a stopped pod has {} to finish it (terminationGracePeriodSeconds). \
+             Jobs in progress {} in the backlog (queue.countInProgress).",
+            words::duration(*job_seconds),
+            words::duration(*grace_period_seconds as f64),
+            if *counts_in_progress { "count" } else { "do not count" }
+        ),
+        ScenarioNote::TooManyJobs { limit } => write!(
+            f,
+            "There are over {limit} jobs, so they are treated as a continuous flow, in which none \
+             is interrupted. Cut the run with --from and --to."
         ),
         ScenarioNote::UnreadQueue => f.write_str(
             "No metric reads the queue: name one in queue.metric, or set queue.cpuPerMessage.",

@@ -23,7 +23,7 @@ use crate::base::units::{Amount, Replicas, Seconds};
 use crate::kube::autoscaler::Spec;
 use crate::kube::hpa::HpaSpec;
 use crate::kube::pod::Resource;
-use crate::kube::scaled_object::{Pauses, ScaledObjectSpec};
+use crate::kube::scaled_object::{Pauses, ScaledObjectSpec, TriggerSpec};
 use crate::sim::{Capacity, Queue, Workload};
 
 impl Builder<'_> {
@@ -39,7 +39,7 @@ impl Builder<'_> {
     }
 
     fn hpa_model(&self, spec: &HpaSpec) -> Result<Model, Fault> {
-        let queue = self.queue()?;
+        let queue = self.queue(&[])?;
         self.check_size(spec, None)?;
         let gauges = Gauges::of_hpa(self, spec)?;
         let hpa = hpa::compile(self, spec, &gauges.gauges)?;
@@ -52,7 +52,7 @@ impl Builder<'_> {
         pauses: Pauses,
     ) -> Result<(Model, HpaSpec), Fault> {
         let (spec, sources) = keda::generate_hpa(self, object, pauses)?;
-        let queue = self.queue()?;
+        let queue = self.queue(&object.triggers)?;
         self.check_size(&spec, Some(keda::polling_interval(object)))?;
         let gauges = Gauges::of_keda(self, &spec)?;
         let hpa = hpa::compile(self, &spec, &gauges.gauges)?;
@@ -101,12 +101,12 @@ impl Builder<'_> {
         })
     }
 
-    fn queue(&self) -> Result<Option<Queue>, Fault> {
+    fn queue(&self, triggers: &[TriggerSpec]) -> Result<Option<Queue>, Fault> {
         let Some(settings) = &self.settings.queue else {
             return Ok(None);
         };
         let arrivals = self.signal(settings.arrivals())?;
-        super::queue::queue(settings, arrivals).map(Some)
+        super::queue::queue(settings, self.demand(), arrivals, self.pod, triggers).map(Some)
     }
 
     /// The default for CPU, unless it is stated, and then those that are stated.

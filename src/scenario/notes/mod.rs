@@ -5,6 +5,7 @@
 mod hpa;
 mod keda;
 mod lifecycle;
+mod queue;
 
 use super::Scenario;
 use crate::base::path::KeyPath;
@@ -33,6 +34,7 @@ impl Scenario {
         self.note_manifest(&mut notes);
         self.note_metrics(&mut notes);
         self.note_queue(&mut notes);
+        self.note_queue_workers(&mut notes);
         if let Spec::ScaledObject(object) = &self.spec {
             self.note_keda(object, &mut notes);
         }

@@ -131,7 +131,13 @@ impl Trial<'_> {
                 .map(|&time| level.scaled(surge.factor(size, time)))
                 .collect()
         };
-        let demand = Arc::new(trace.derive(times.clone(), None, surging));
+        let mut demand = trace.derive(times.clone(), None, surging);
+        if let Some(queue) = self.model.workload.queue {
+            let level = trace.unrounded_at(queue.arrivals, self.moment);
+            let unrounded = times.iter().map(|&time| level * surge.factor(size, time));
+            demand.signals[queue.arrivals].unrounded = Some(unrounded.collect());
+        }
+        let demand = Arc::new(demand);
         let mut model = self.model.clone().starting_at(self.moment, &demand);
         model.initial_replicas = self.ready;
         simulator.scores(&model, &demand).of(Score::OverloadSeconds) > 0.0

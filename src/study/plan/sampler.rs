@@ -208,23 +208,41 @@ impl Layout {
 
     /// One of the trace's signals in this layout, times a factor for each time.
     fn signal(&self, signal: &Signal, factors: &[f64]) -> Signal {
-        let mut values: Vec<Amount> = self
+        let round = |value| Amount(1).scaled(value);
+        let values = self.values(|source| signal.values[source].as_f64(), factors, round);
+        let mut drawn = Signal::new(&signal.name, signal.unit, values);
+        if let Some(unrounded) = &signal.unrounded {
+            let highest = signal.unit.value(Amount::MAX);
+            let limit = |value: f64| value.min(highest);
+            drawn.unrounded = Some(self.values(|source| unrounded[source], factors, limit));
+        }
+        drawn
+    }
+
+    /// `sample` gives the trace's value at an index, and `store` converts each result.
+    fn values<T>(
+        &self,
+        sample: impl Fn(usize) -> f64,
+        factors: &[f64],
+        store: impl Fn(f64) -> T,
+    ) -> Vec<T> {
+        let mut values: Vec<T> = self
             .sources
             .iter()
             .zip(factors)
-            .map(|(&source, &factor)| signal.values[source as usize].scaled(factor))
+            .map(|(&source, &factor)| store(sample(source as usize) * factor))
             .collect();
-        let traced = |index: usize| signal.values[self.sources[index] as usize].as_f64();
+        let traced = |index: usize| sample(self.sources[index] as usize);
         for &seam in &self.seams {
             let easing = self.indices(seam, seam + EASING);
             let before_seam = traced(easing.start - 1);
             for index in easing {
                 let carried_share = 1.0 - (self.times[index] - seam).as_f64() / EASING.as_f64();
                 let eased = traced(index) + carried_share * (before_seam - traced(index));
-                values[index] = Amount(1).scaled(eased * factors[index]);
+                values[index] = store(eased * factors[index]);
             }
         }
-        Signal::new(&signal.name, signal.unit, values)
+        values
     }
 }
 

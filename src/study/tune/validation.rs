@@ -142,7 +142,7 @@ fn with_scaled_capacity(model: &Model, factor: f64) -> Model {
         scale(&mut capacity.per_pod);
     }
     if let Some(queue) = &mut model.workload.queue {
-        scale(&mut queue.capacity.per_pod);
+        queue.rate_per_pod *= factor;
     }
     model
 }

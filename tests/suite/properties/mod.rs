@@ -61,15 +61,16 @@ proptest! {
 
     #[test]
     fn the_backlog_is_what_arrived_less_what_was_served(mut case in queue_case()) {
+        // Partitions have a property of their own, which follows each of them.
+        case.settings["queue"]["partitions"] = json!(null);
         let (scenario, seconds) = second_by_second(&mut case);
         let queue = &case.settings["queue"];
         let rate_per_pod = milli(number(&queue["ratePerPod"]));
-        let partitions = queue["partitions"].as_i64().unwrap_or(i64::MAX);
         let mut backlog = milli(number(&queue["initialBacklog"]));
         let mut peak = backlog;
         for second in seconds {
             backlog += milli(second.load.arrivals);
-            backlog -= backlog.min(second.ready.min(partitions) * rate_per_pod);
+            backlog -= backlog.min(second.ready * rate_per_pod);
             peak = peak.max(backlog);
         }
         prop_assert_eq!(scenario.scores().get(Score::PeakBacklog).map(milli), Some(peak));
