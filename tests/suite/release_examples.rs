@@ -10,6 +10,11 @@ use serde_json::Value;
 
 use crate::support::{Fixture, column};
 
+const KAFKA: &str = "scenarios/kafka/scenario.yaml";
+/// Release 0.1.0 split a topic's messages evenly over its consumers, which hid the lag of those that
+/// own an extra partition. A queue without partitions still does, and gives that release's results.
+const EVEN_SPLIT: &str = "--set queue.partitions=null --set triggers.kafka.partitions=24";
+
 #[derive(Deserialize)]
 struct Released {
     /// `summary.json`, without its lists.
@@ -25,7 +30,8 @@ fn the_summary_and_the_timeline_are_unchanged() {
     assert_eq!(examples.len(), 13);
     for (path, released) in examples {
         let fixture = Fixture::new();
-        fixture.json(&format!("run @{path} --out o"));
+        let settings = if path == KAFKA { EVEN_SPLIT } else { "" };
+        fixture.json(&format!("run @{path} --out o {settings}"));
 
         let summary = fixture.read_json("o/summary.json");
         for (key, value) in &released.summary {
