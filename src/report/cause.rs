@@ -129,19 +129,8 @@ fn in_general(cause: Cause, scenario: &Scenario) -> String {
             format!("nodes.maxNodes is {max_nodes}")
         }
         Cause::Partitions => format!("only {} pods can drain the queue (queue.partitions)", partitions(scenario)),
-        Cause::UnevenPartitions => format!(
-            "some pods own more of the {} partitions than others; lower the target, or keep the \
-             replicas at a divisor of that (KEDA's ensureEvenDistributionOfPartitions)",
-            partitions(scenario)
-        ),
-        Cause::Rebalances => {
-            let pause = workload.queue.map_or(Seconds::ZERO, |queue| queue.rebalance);
-            format!(
-                "nothing is consumed for {} after each change of the pods (queue.rebalanceSeconds); \
-                 scale less often",
-                time(pause)
-            )
-        }
+        Cause::UnevenPartitions => uneven_partitions(scenario),
+        Cause::Rebalances => rebalances(scenario),
         Cause::SurgePods => "a rollout runs extra pods, and a target on an Object or External metric \
              counts them; lower the Deployment's maxSurge".into(),
 Cause::WarmUpAfterDeploy => format!("the HPA takes the CPU that a release's new pods burn for load; set \
@@ -159,6 +148,27 @@ Cause::Tolerance | Cause::ScaleUpWindow
         | Cause::Activation
         | Cause::Cooldown => "that is a setting of the autoscaler".into(),
     }
+}
+
+fn uneven_partitions(scenario: &Scenario) -> String {
+    format!(
+        "some pods own more of the {} partitions than others; lower the target, or keep the \
+         replicas at a divisor of that (KEDA's ensureEvenDistributionOfPartitions)",
+        partitions(scenario)
+    )
+}
+
+fn rebalances(scenario: &Scenario) -> String {
+    let pause = scenario
+        .model
+        .workload
+        .queue
+        .map_or(Seconds::ZERO, |queue| queue.rebalance);
+    format!(
+        "nothing is consumed for {} after each change of the pods (queue.rebalanceSeconds); \
+         scale less often",
+        time(pause)
+    )
 }
 
 fn partitions(scenario: &Scenario) -> i64 {
