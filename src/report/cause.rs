@@ -134,7 +134,8 @@ fn in_general(cause: Cause, scenario: &Scenario) -> String {
         Cause::SurgePods => "a rollout runs extra pods, and a target on an Object or External metric \
              counts them; lower the Deployment's maxSurge".into(),
 Cause::WarmUpAfterDeploy => format!("the HPA takes the CPU that a release's new pods burn for load; set \
-             behavior.scaleUp.stabilizationWindowSeconds above the warm-up of {}, or delay readiness", time(workload.warmup())),
+             behavior.scaleUp.stabilizationWindowSeconds to outlast the rollout and its warm-up of {}, \
+             or delay readiness", time(workload.warmup())),
 Cause::Rollout => "old pods go before new ones are Ready; roll with maxUnavailable: 0, or keep room with a \
              lower target".into(),
 Cause::LostPods => format!("they still count as replicas until they are evicted, so the HPA adds few or none; \

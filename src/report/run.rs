@@ -164,8 +164,9 @@ fn facts(run: &Run) -> Table {
 
 fn describe_replicas(run: &Run) -> String {
     let Bounds { min, max } = run.scenario.model.bounds();
-    let pod_seconds = run.scores.of(Score::PodHours) * Seconds::HOUR.as_f64();
-    let mean = number(pod_seconds / run.scenario.demand().end().as_f64());
+    let replica_seconds =
+        run.timeline.replicas.hours(run.scenario.demand().end()) * Seconds::HOUR.as_f64();
+    let mean = number(replica_seconds / run.scenario.demand().end().as_f64());
     let peak = shown(run, Score::PeakReplicas);
     let mut text = format!("{mean} on average, peak {peak} (bounds {min} to {max})");
     if run.scores.of(Score::SecondsAtMax) >= 1.0 {
