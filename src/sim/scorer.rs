@@ -29,26 +29,26 @@ struct Threshold<'a> {
 }
 
 impl Threshold<'_> {
-    #[inline]
-    fn is_passed_in_blocks(&self, blocks: Range<usize>, ready: Replicas) -> bool {
-        any_above(&self.peaks[blocks], self.per_pod.times(ready))
-    }
-
-    #[inline]
-    fn is_passed_in_samples(&self, block: usize, samples: Range<usize>, ready: Replicas) -> bool {
+    /// The first of these samples that is more than `ready` pods take.
+    #[inline(always)]
+    fn first_above(&self, samples: Range<usize>, ready: Replicas) -> Option<usize> {
         let total = self.per_pod.times(ready);
-        self.peaks[block] > total && any_above(&self.values[samples], total)
+        let mut start = samples.start;
+        while start < samples.end {
+            let block = start / Signal::BLOCK;
+            let end = samples.end.min((block + 1) * Signal::BLOCK);
+            // Nearly all of a run is under every threshold, which the blocks' peaks mostly show.
+            if self.peaks[block] > total
+                && let Some(offset) = self.values[start..end]
+                    .iter()
+                    .position(|&value| value > total)
+            {
+                return Some(start + offset);
+            }
+            start = end;
+        }
+        None
     }
-}
-
-/// Gathers the differences' sign bits, since a loop with no early exit is vectorised.
-#[inline]
-fn any_above(values: &[Amount], bound: Amount) -> bool {
-    let mut signs = 0;
-    for &value in values {
-        signs |= (bound - value).0;
-    }
-    signs < 0
 }
 
 impl<'a> Scorer<'a> {
@@ -76,7 +76,7 @@ impl<'a> Scorer<'a> {
     }
 
     /// Scores `from..to`, during which `ready` pods serve.
-    #[inline]
+    #[inline(always)]
     pub fn serve(
         &mut self,
         from: Seconds,
@@ -84,27 +84,46 @@ impl<'a> Scorer<'a> {
         ready: Replicas,
         overloads: &mut Stretches,
     ) {
-        let first_sample = self.demand.index_at(from);
-        let end_sample = self.demand.index_at(to - Seconds(1)) + 1;
-        let blocks = first_sample / Signal::BLOCK..end_sample.div_ceil(Signal::BLOCK);
-        // Nearly all of a run is under every threshold, which the peaks of the blocks mostly show.
-        let mut thresholds = self.thresholds.iter();
-        if !thresholds.any(|threshold| threshold.is_passed_in_blocks(blocks.clone(), ready)) {
-            return;
-        }
-        for block in blocks {
-            let start = first_sample.max(block * Signal::BLOCK);
-            let end = end_sample.min((block + 1) * Signal::BLOCK);
-            let mut thresholds = self.thresholds.iter();
-            if thresholds.any(|threshold| threshold.is_passed_in_samples(block, start..end, ready))
-            {
-                let from = self.demand.times[start].max(from);
-                let to = self.demand.times[end].min(to);
-                self.serve_each_sample(from, to, ready, overloads);
-            }
+        let mut start = self.demand.index_at(from);
+        let end = self.demand.index_at(to - Seconds(1)) + 1;
+        while start < end {
+            // A block at a time is scored in full, from the first sample in it that is above a threshold.
+            let Some(above) = self.first_above(start..end, ready) else {
+                return;
+            };
+            start = end.min((above + 1).next_multiple_of(Signal::BLOCK));
+            let times = &self.demand.times;
+            self.serve_each_sample(
+                times[above].max(from),
+                times[start].min(to),
+                ready,
+                overloads,
+            );
         }
     }
 
+    #[inline(always)]
+    fn first_above(&self, mut samples: Range<usize>, ready: Replicas) -> Option<usize> {
+        if let [only] = &self.thresholds[..] {
+            return only.first_above(samples, ready);
+        }
+        // With several, each block is asked of them all, so that none is scanned to its end again and again.
+        while !samples.is_empty() {
+            let end = samples
+                .end
+                .min((samples.start + 1).next_multiple_of(Signal::BLOCK));
+            let thresholds = self.thresholds.iter();
+            let above =
+                thresholds.filter_map(|threshold| threshold.first_above(samples.start..end, ready));
+            if let Some(first) = above.min() {
+                return Some(first);
+            }
+            samples.start = end;
+        }
+        None
+    }
+
+    #[inline(never)]
     fn serve_each_sample(
         &mut self,
         from: Seconds,

@@ -187,7 +187,7 @@ impl<'a> World<'a> {
     }
 
     /// Pods change state first. Then each disruption of that instant happens, in order.
-    #[inline]
+    #[inline(always)]
     pub(super) fn apply_next_change(&mut self) {
         self.now = self.next_change;
         self.count_until_now();
@@ -319,7 +319,7 @@ impl<'a> World<'a> {
         self.record();
     }
 
-    #[inline]
+    #[inline(always)]
     fn find_next_change(&self) -> Seconds {
         let mut next = self.pods.next_change();
         if let Some(disruption) = self.disruptions.first() {

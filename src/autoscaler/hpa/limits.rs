@@ -25,6 +25,8 @@ pub struct Allowance {
 pub struct ScaleEvents {
     ups: Vec<ScaleEvent>,
     downs: Vec<ScaleEvent>,
+    /// The time of the newest, which is usually too old for any policy to count.
+    newest: Seconds,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -86,9 +88,11 @@ impl ScaleEvents {
         // `Max` selects the largest change, which on the way down is the lowest count.
         let selects_highest = (rules.select_policy == SelectPolicy::Max) == UP;
         for &policy in &rules.policies {
-            let added = changed_within(&self.ups, policy.period, now);
-            let removed = changed_within(&self.downs, policy.period, now);
-            let period_start = current - added + removed;
+            let mut period_start = current;
+            if now - self.newest < policy.period {
+                period_start -= changed_within(&self.ups, policy.period, now);
+                period_start += changed_within(&self.downs, policy.period, now);
+            }
             let replicas = policy_limit::<UP>(policy, period_start);
             let is_preferred = if selects_highest {
                 replicas > selected.replicas
@@ -121,6 +125,7 @@ impl ScaleEvents {
         if from == to {
             return;
         }
+        self.newest = now;
         let (events, rules) = if to > from {
             (&mut self.ups, &behavior.up)
         } else {

@@ -135,6 +135,7 @@ impl Deployment {
         self.sync_until_settled(replicas, newest, scheduler);
     }
 
+    #[inline(never)]
     fn sync_until_settled(
         &mut self,
         replicas: Replicas,

@@ -18,7 +18,7 @@ impl Pods {
     /// Deletes pods of one revision as a ReplicaSet does: those that are not Ready before those that
     /// are, and the newest first. The pods of a revision start in the order of their creation, so
     /// this also takes Pending pods before running ones.
-    #[inline]
+    #[inline(always)]
     pub fn delete(&mut self, revision: Revision, mut count: Replicas, deletion: Deletion) {
         if !self.lost.is_empty() {
             count -= self.delete_unready(revision, count, deletion);

@@ -151,7 +151,7 @@ impl Pods {
     }
 
     /// When a pod next becomes Ready, is evicted or is gone.
-    #[inline]
+    #[inline(always)]
     pub fn next_change(&self) -> Seconds {
         let mut next = if self.has_leaving_pods() {
             self.next_departure()
