@@ -7,7 +7,10 @@ use serde_json::Value;
 use crate::base::error::{Result, error};
 use crate::base::path::KeyPath;
 use crate::kube::autoscaler::wire_value;
-use crate::scenario::{Draft, Override, Scenario, parse_disruption, parse_override};
+use crate::scenario::settings::ExcludedStretch;
+use crate::scenario::{
+    Draft, Override, Scenario, parse_disruption, parse_exclusion, parse_override,
+};
 use crate::trace::Format;
 
 /// Parses `NAME=VALUE`.
@@ -87,6 +90,9 @@ pub struct Flags {
     /// End here
     #[arg(long, value_name = "TIME")]
     to: Option<String>,
+    /// Replace a stretch, such as an incident or a load test, by an ordinary day's load; repeatable
+    #[arg(long, value_name = "FROM..TO", value_parser = parse_exclusion)]
+    exclude: Vec<ExcludedStretch>,
     #[command(flatten)]
     changes: Changes,
     #[command(flatten)]
@@ -96,8 +102,8 @@ pub struct Flags {
 }
 
 impl Flags {
-    /// `--set` comes after the flags that it could contradict, so that it wins. `--disrupt` then adds
-    /// to whatever list is left.
+    /// `--set` comes after the flags that it could contradict, so that it wins. `--disrupt` and
+    /// `--exclude` then add to whatever lists are left.
     pub fn overrides(&self) -> Vec<Override> {
         let mut overrides = Vec::new();
         if !self.manifests.is_empty() {
@@ -129,6 +135,7 @@ impl Flags {
         }
         overrides.extend(self.changes.overrides());
         overrides.extend_from_slice(&self.disruptions.added);
+        overrides.extend(self.exclude.iter().map(ExcludedStretch::addition));
         overrides
     }
 }

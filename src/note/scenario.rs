@@ -239,6 +239,18 @@ pub enum ScenarioNote {
         /// The samples that gave way.
         samples: usize,
     },
+    /// A stretch is excluded, and ordinary load takes its place.
+    Excluded {
+        /// When it begins, since the start of the run.
+        from_seconds: i64,
+        /// When it ends.
+        to_seconds: i64,
+        /// When the run starts, if the trace has dates.
+        start_unix_seconds: Option<i64>,
+        /// How many days later the load that replaces it begins; negative for an earlier day. None
+        /// if a straight line replaces it.
+        days_to_replacement: Option<i64>,
+    },
     /// The recorded replica count has fractions, which are rounded.
     FractionalReplicas,
     /// No series is bound to a signal, so there is no load.

@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::disruptions::is_added_disruption;
-use super::overrides::{Override, is_spec_path};
+use super::overrides::{Override, extended_list, is_spec_path};
 use super::settings::Settings;
 use crate::base::decode::{Fault, decode_known};
 use crate::base::document::{self, Document};
@@ -81,9 +80,10 @@ impl Draft {
         for (path, value) in overrides {
             if is_spec_path(path) {
                 draft.add_to_set(path, value);
-            } else if is_added_disruption(path) {
-                let listed = draft.written["disruptions"].as_array().map_or(0, Vec::len);
-                draft.write(&KeyPath::of("disruptions").index(listed), value)?;
+            } else if let Some(list) = extended_list(path) {
+                let items = list.get(&draft.written).and_then(Value::as_array);
+                let listed = items.map_or(0, Vec::len);
+                draft.write(&list.index(listed), value)?;
             } else {
                 draft.write(path, value)?;
             }

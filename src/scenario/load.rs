@@ -1,10 +1,12 @@
 //! Puts the signals that a run wants on one time axis, in whole units.
 
+use std::ops::Range;
 use std::sync::Arc;
 
+use super::exclude::Exclusions;
 use super::signal::{Binder, BoundSignal};
 use super::span::Span;
-use crate::base::error::{Result, error};
+use crate::base::error::{Error, ErrorKind, Result, error};
 use crate::base::units::{Amount, Seconds, Unit};
 use crate::base::words;
 use crate::kube::pod::Resource;
@@ -15,6 +17,8 @@ use crate::trace::{Trace, time};
 
 /// The signal with the replica count that the cluster really had.
 pub const RECORDED_REPLICAS: &str = "actual_replicas";
+/// The signal with the number of those replicas that were Ready.
+pub const RECORDED_READY: &str = "actual_ready_replicas";
 /// A series that goes higher is something other than a replica count.
 const MAX_RECORDED_REPLICAS: f64 = 1e6;
 /// Monday 2026-01-05 at 00:00 UTC.
@@ -26,6 +30,11 @@ pub struct Load {
     pub demand: Arc<Demand>,
     /// The replicas that the cluster really had, if the trace has them.
     pub recorded: Option<Curve>,
+    /// The pods that were really Ready, if the trace has them.
+    pub recorded_ready: Option<Curve>,
+    /// The stretches whose demand was replaced, in order and apart. What was recorded in them is
+    /// left as it was, and must take no part in fits.
+    pub excluded: Vec<Range<Seconds>>,
     /// The usual time between the samples of the recorded replicas.
     pub recorded_step: Seconds,
     /// The longest stretch in which a signal has no sample.
@@ -58,9 +67,18 @@ impl Load {
             }
         }
         let recorded = binder.bind(RECORDED_REPLICAS)?;
+        let ready = binder.bind(RECORDED_READY)?;
         note_unread_signals(binder, &wanted, &mut notes);
         note_unknown_containers(binder, &mut notes);
-        let span = Span::of(binder, &bound, recorded.as_ref(), &mut notes)?;
+        let records: Vec<_> = recorded.iter().chain(&ready).collect();
+        let whole = Span::of(binder, &bound, &records, &mut notes)?;
+        let in_settings = |error: Error| error.of_kind(ErrorKind::Setting);
+        let span = whole.cut(binder.settings).map_err(in_settings)?;
+        let exclusions = Exclusions::new(&binder.settings.exclude, whole)
+            .map_err(|error| in_settings(error.about("trace.exclude")))?;
+        for signal in &mut bound {
+            exclusions.replace_in(&mut signal.points);
+        }
         let times = sample_times(&bound, span);
 
         let mut signals = Vec::new();
@@ -76,14 +94,16 @@ impl Load {
             rounded.unrounded = unrounded_values(&signal, &times, &rounded);
             signals.push(rounded);
         }
-        if let Some(recorded) = &recorded {
-            check_replica_counts(recorded, &mut notes)?;
+        for counts in recorded.iter().chain(&ready) {
+            check_replica_counts(counts, &mut notes)?;
         }
         let recorded_step = recorded.as_ref().and_then(|signal| signal.points.step());
         let elapsed = times.into_iter().map(|time| time - span.from).collect();
         Ok(Self {
             demand: Arc::new(Demand::new(elapsed, signals, span.epoch)),
             recorded: recorded.map(|signal| replica_curve(&signal, span)),
+            recorded_ready: ready.map(|signal| replica_curve(&signal, span)),
+            excluded: exclusions.within(span, &mut notes),
             recorded_step: recorded_step.unwrap_or_default(),
             longest_gap,
             total_gaps,
@@ -91,6 +111,13 @@ impl Load {
             series_names: binder.main.map(Trace::names).unwrap_or_default(),
             notes,
         })
+    }
+
+    /// Whether that moment of the run lies in an excluded stretch.
+    pub fn is_excluded(&self, time: Seconds) -> bool {
+        let passed = self.excluded.partition_point(|range| range.end <= time);
+        let next = self.excluded.get(passed);
+        next.is_some_and(|range| range.start <= time)
     }
 
     /// The Unix time at which the run starts, for what goes by the calendar. A run without dates is
@@ -155,13 +182,15 @@ fn check_replica_counts(recorded: &BoundSignal<'_>, notes: &mut Notes) -> Result
         let count = sample * recorded.scale;
         if !(0.0..=MAX_RECORDED_REPLICAS).contains(&count) {
             return Err(recorded.trace.error(error!(
-                "`{RECORDED_REPLICAS}` reaches {}, which is no count of replicas",
+                "`{}` reaches {}, which is no count of replicas",
+                recorded.name,
                 words::number(count)
             )));
         }
     }
     let mut samples = recorded.points.samples.iter();
-    if samples.any(|&(_, sample)| (sample * recorded.scale).fract() != 0.0) {
+    let has_fractions = samples.any(|&(_, sample)| (sample * recorded.scale).fract() != 0.0);
+    if has_fractions && recorded.name == RECORDED_REPLICAS {
         notes.warn(ScenarioNote::FractionalReplicas);
     }
     Ok(())
@@ -206,7 +235,8 @@ fn note_unread_signals(binder: &Binder<'_>, wanted: &[String], notes: &mut Notes
             .iter()
             .any(|signal| binder.aliases(signal).contains(name));
         let is_container_usage = binder.pod.subject_of(name).is_some();
-        if !is_wanted && !is_container_usage && name != RECORDED_REPLICAS {
+        let is_record = [RECORDED_REPLICAS, RECORDED_READY].contains(&name.as_str());
+        if !is_wanted && !is_container_usage && !is_record {
             notes.warn(ScenarioNote::UnreadSignal {
                 signal: name.clone(),
                 in_use: wanted.to_vec(),

@@ -39,6 +39,19 @@ pub fn is_spec_path(path: &KeyPath) -> bool {
     matches!(path.0.first(), Some(Segment::Key(key)) if key == "hpa" || key == "scaledObject")
 }
 
+/// As in a JSON Patch, `-` stands for the place after a list's last item.
+pub fn end_of_list(list: &str) -> KeyPath {
+    KeyPath::of(list).key("-")
+}
+
+/// The scenario's list to which an override at this path adds an item, if it adds one.
+pub fn extended_list(path: &KeyPath) -> Option<KeyPath> {
+    let mut lists = ["disruptions", "trace.exclude"].into_iter();
+    lists
+        .find(|list| *path == end_of_list(list))
+        .map(KeyPath::of)
+}
+
 /// The position of the list's item that this override removes, if it removes one.
 pub fn removed_item(path: &KeyPath, value: &Value) -> Option<usize> {
     match path.0.last() {

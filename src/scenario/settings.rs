@@ -83,6 +83,8 @@ sections! {
         /// End here.
         #[schemars(with = "Option<TextOr<f64>>")]
         to: Option<String>,
+        /// Stretches, such as an incident or a load test, whose load is replaced by an ordinary day's.
+        exclude: Vec<ExcludedStretch>,
     }
     SignalSettings {
         /// A series' name, or a pattern with `*`. Default: the signal's name.
@@ -256,6 +258,18 @@ pub struct OutageSettings {
     pub metric: String,
     pub from_seconds: u32,
     pub to_seconds: u32,
+}
+
+/// A stretch of the trace that is not replayed, and takes no part in fits.
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ExcludedStretch {
+    /// A date, a time of day, or the time since the first sample.
+    #[schemars(with = "TextOr<f64>")]
+    pub from: String,
+    /// Likewise. A time of day is the first such time after `from`.
+    #[schemars(with = "TextOr<f64>")]
+    pub to: String,
 }
 
 /// A peak laid over the trace, such as a launch.

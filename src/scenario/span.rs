@@ -18,17 +18,17 @@ pub struct Span {
 }
 
 impl Span {
-    /// From when every signal has a value to the last sample of any, cut as the settings ask.
+    /// From when every signal has a value to the last sample of any.
     pub fn of(
         binder: &Binder<'_>,
         signals: &[BoundSignal<'_>],
-        recorded: Option<&BoundSignal<'_>>,
+        records: &[&BoundSignal<'_>],
         notes: &mut Notes,
     ) -> Result<Self> {
         let mut extents: Vec<_> = signals.iter().map(BoundSignal::extent).collect();
         let mut traces: Vec<_> = signals
             .iter()
-            .chain(recorded)
+            .chain(records.iter().copied())
             .map(|signal| signal.trace)
             .collect();
         // With no signal, as for a cron trigger alone, the trace still says how long the run is.
@@ -38,9 +38,12 @@ impl Span {
             extents.extend(extent_of(trace));
             traces.push(trace);
         }
-        Self::shared(&extents, &traces, notes)?
-            .cut(binder.settings)
-            .map_err(|error| error.of_kind(ErrorKind::Setting))
+        let mut span = Self::shared(&extents, &traces, notes)?;
+        if let Some(start) = &binder.settings.start {
+            let epoch = unix_time(start).map_err(|error| error.of_kind(ErrorKind::Setting))?;
+            span.epoch = Some(epoch);
+        }
+        Ok(span)
     }
 
     /// `extents` has the times of each signal's first and last samples.
@@ -84,12 +87,9 @@ impl Span {
         })
     }
 
-    /// Applies `trace.start`, `trace.from` and `trace.to`.
-    fn cut(self, settings: &TraceSettings) -> Result<Self> {
-        let epoch = match &settings.start {
-            Some(start) => Some(unix_time(start)?),
-            None => self.epoch,
-        };
+    /// Applies `trace.from` and `trace.to`.
+    pub fn cut(self, settings: &TraceSettings) -> Result<Self> {
+        let epoch = self.epoch;
         let mut from = self.from;
         if let Some(text) = &settings.from {
             from += time::moment(text, epoch)?.max(Seconds::ZERO);

@@ -54,6 +54,7 @@ impl fmt::Display for ScenarioNote {
             | Self::LateStart { .. }
             | Self::Gaps { .. }
             | Self::RepeatedSeconds { .. }
+            | Self::Excluded { .. }
             | Self::FractionalReplicas
             | Self::NoSignal { .. }
             | Self::CoarseSamples { .. } => about_trace(self, f),
@@ -336,6 +337,18 @@ fn about_trace(note: &ScenarioNote, f: &mut fmt::Formatter<'_>) -> fmt::Result {
             "`{signal}` repeats a second with another value in {}; the last one stands.",
             count(*samples, "sample")
         ),
+        ScenarioNote::Excluded {
+            from_seconds,
+            to_seconds,
+            start_unix_seconds,
+            days_to_replacement,
+        } => write!(
+            f,
+            "The load from {} to {} is replaced by {} (trace.exclude).",
+            time::describe(Seconds(*from_seconds), *start_unix_seconds),
+            time::describe(Seconds(*to_seconds), *start_unix_seconds),
+            replacement(*days_to_replacement)
+        ),
         ScenarioNote::FractionalReplicas => write!(
             f,
             "`{RECORDED_REPLICAS}` has fractions, which are rounded. Check that it is the \
@@ -357,6 +370,14 @@ fn about_trace(note: &ScenarioNote, f: &mut fmt::Formatter<'_>) -> fmt::Result {
             duration(*reading_interval_seconds)
         ),
         _ => unreachable!("`fmt` sends each note to its topic"),
+    }
+}
+
+fn replacement(days_later: Option<i64>) -> String {
+    match days_later {
+        Some(days) if days < 0 => format!("the same hours {} earlier", count(-days, "day")),
+        Some(days) => format!("the same hours {} later", count(days, "day")),
+        None => "a straight line, since no other day has those hours".into(),
     }
 }
 

@@ -8,7 +8,7 @@ mod when;
 use std::sync::Arc;
 
 pub use settings::DisruptionSettings;
-pub use shorthand::{is_added_disruption, parse_disruption};
+pub use shorthand::parse_disruption;
 
 use self::settings::{PodLossSettings, When};
 use super::cluster::{duration, within};

@@ -4,19 +4,8 @@ use serde_json::{Map, Value, json};
 
 use crate::base::document;
 use crate::base::error::{Error, Result, error};
-use crate::base::path::KeyPath;
-use crate::scenario::overrides::{Override, parse_value};
+use crate::scenario::overrides::{Override, end_of_list, parse_value};
 use crate::trace::time::{Spelling, TimeReader};
-
-/// As in a JSON Patch, `-` stands for the place after a list's last item.
-fn end_of_list() -> KeyPath {
-    KeyPath::of("disruptions").key("-")
-}
-
-/// Whether an override at this path adds an item to the scenario's own `disruptions`.
-pub fn is_added_disruption(path: &KeyPath) -> bool {
-    *path == end_of_list()
-}
 
 /// Reads `KIND@TIME[,KEY=VALUE...]`, or the YAML of one item, as the override that adds it.
 pub fn parse_disruption(text: &str) -> Result<Override> {
@@ -28,7 +17,7 @@ pub fn parse_disruption(text: &str) -> Result<Override> {
             _ => return Err(with_examples(error!("this is not one disruption"))),
         },
     };
-    Ok((end_of_list(), item))
+    Ok((end_of_list("disruptions"), item))
 }
 
 fn with_examples(error: Error) -> Error {
