@@ -41,6 +41,8 @@ pub enum TraceNote {
         /// The warning, in the server's words.
         message: String,
     },
+    /// The server marked its answer as partial.
+    PartialAnswer,
     /// Prometheus answered for one instant, not for a range of time.
     InstantVector,
 }

@@ -31,6 +31,10 @@ impl fmt::Display for TraceNote {
                  so series or samples are missing.",
             ),
             Self::PrometheusWarning { message } => write!(f, "Prometheus warns: {message}"),
+            Self::PartialAnswer => f.write_str(
+                "The server's answer is partial (isPartial): some of its storage did not answer, \
+                 so the load may be too low. Fetch it again.",
+            ),
             Self::InstantVector => f.write_str(
                 "This is an instant vector, with no range of time, so it cannot be replayed: \
                  use /api/v1/query_range.",

@@ -17,6 +17,9 @@ pub struct Answer {
     pub error: Option<String>,
     #[serde(default)]
     warnings: Vec<String>,
+    /// How a VictoriaMetrics cluster says that some of its storage did not answer.
+    #[serde(rename = "isPartial")]
+    is_partial: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -46,6 +49,9 @@ impl Answer {
         };
         for message in self.warnings {
             notes.warn(TraceNote::PrometheusWarning { message });
+        }
+        if self.is_partial == Some(true) {
+            notes.warn(TraceNote::PartialAnswer);
         }
         if data.result_type == "vector" {
             notes.warn(TraceNote::InstantVector);
