@@ -157,7 +157,7 @@ impl Bundle {
         Ok(all)
     }
 
-    fn scaled_jobs(&self) -> impl Iterator<Item = &Arc<Object>> {
+    pub fn scaled_jobs(&self) -> impl Iterator<Item = &Arc<Object>> {
         self.objects
             .iter()
             .filter(|object| object.kind == "ScaledJob")
