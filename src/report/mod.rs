@@ -12,6 +12,8 @@ mod diff;
 mod disruption;
 #[cfg(feature = "cli")]
 pub mod explain;
+#[cfg(feature = "prometheus")]
+pub mod fetch;
 #[cfg(feature = "cli")]
 mod figure;
 #[cfg(feature = "cli")]

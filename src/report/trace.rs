@@ -1,17 +1,12 @@
 //! What is in an export, and our own clean CSV.
 
 use std::io::{self, Write};
-use std::path::Path;
 
 use super::render::csv::Csv;
-use super::{Block, Cell, Report, Table, Tone};
-use crate::base::words::{self, duration, number};
+use super::{Cell, Report, Table, Tone};
+use crate::base::words::{duration, number};
 use crate::trace::summary::{SeriesSummary, Timestamp, TraceSummary};
 use crate::trace::{Measure, Series, Trace};
-
-/// The files that `trace fetch` writes.
-pub const TRACE_FILE: &str = "trace.csv";
-pub const SCENARIO_FILE: &str = "scenario.yaml";
 
 /// A table with a row for each series.
 pub fn show<'a>(trace: &Trace) -> Report<'a> {
@@ -29,24 +24,6 @@ pub fn show<'a>(trace: &Trace) -> Report<'a> {
     let header = ["series", "samples", "step", "min", "max", ""];
     report.table(Table::new("", header, summary.series.iter().map(row)));
     report.summarise(&summary);
-    report
-}
-
-/// What was fetched, with the files for `folder`: the trace, and a scenario if there is one.
-pub fn fetched<'a>(mut trace: Trace, scenario: Option<String>, folder: &Path) -> Report<'a> {
-    trace.file = folder.join(TRACE_FILE).display().to_string();
-    let mut report = show(&trace);
-    if let Some(yaml) = scenario {
-        report.text_file(SCENARIO_FILE, yaml);
-        let path = words::quoted(&folder.join(SCENARIO_FILE).to_string_lossy());
-        report
-            .blocks
-            .push(Block::Code(format!("hpasim run {path}")));
-    }
-    report.file(TRACE_FILE, move |out| {
-        let series: Vec<&Series> = trace.series.iter().collect();
-        write_csv(&series, trace.has_clock, out)
-    });
     report
 }
 

@@ -11,9 +11,9 @@ use crate::cli::fleet::{self, Origin, Selection};
 use crate::cli::input::{Changes, pair, path_value, set};
 use crate::cli::output::{Style, folder_for};
 use crate::prometheus::{self, Client, Connection, Range, Request, Target};
+use crate::report::fetch::{SCENARIO_FILE, TRACE_FILE};
 use crate::report::fleet::Member;
 use crate::report::folder::Folder;
-use crate::report::trace::{SCENARIO_FILE, TRACE_FILE};
 use crate::report::{self, Report};
 use crate::scenario::{Draft, Override, read_bundle};
 use crate::trace::time::{self, TimeReader};
@@ -191,7 +191,7 @@ fn fetch<'a>(
         Some(target) => Some(target.scenario(&folder.path, TRACE_FILE, &fetched.idle)?),
         None => None,
     };
-    Ok(report::trace::fetched(
+    Ok(report::fetch::fetched(
         fetched.trace,
         scenario,
         &folder.path,
