@@ -195,7 +195,12 @@ impl Bundle {
             if all.iter().any(|object| object.full_name() == name) {
                 matching.retain(|object| object.full_name() == name);
             } else {
-                matching.retain(|object| object.name == name);
+                // An object that states no namespace can be applied to any.
+                let short_name = name.split_once('/').map(|(_, short_name)| short_name);
+                matching.retain(|object| {
+                    object.name == name
+                        || (object.namespace.is_none() && short_name == Some(&object.name))
+                });
             }
         }
         let share_full_name = |first: &Object| {

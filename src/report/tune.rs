@@ -13,9 +13,9 @@ use crate::base::document::to_yaml;
 use crate::base::error::Result;
 use crate::base::units::Seconds;
 use crate::base::words::{change, count, duration, number, percent, quoted};
-use crate::kube::autoscaler::{AutoscalerManifest, Spec};
+use crate::kube::autoscaler::Spec;
 use crate::kube::edit::Edited;
-use crate::scenario::Override;
+use crate::scenario::{Override, Scenario};
 use crate::sim::{Score, Scores};
 use crate::study::confidence::Doubt;
 use crate::study::episodes::main_cause;
@@ -97,7 +97,7 @@ pub fn report<'a>(tuning: &'a Tuning, folder: &Path) -> Result<Report<'a>> {
         tuning.doubts.iter().map(Doubt::to_string),
     );
     match &tuning.manifest {
-        Some(edited) => add_manifest(&mut report, &scenario.autoscaler, edited, folder)?,
+        Some(edited) => add_manifest(&mut report, scenario, edited, folder)?,
         None => report.outdated = &[MANIFEST_FILE, PATCH_FILE],
     }
     report.summarise(Summary::of(tuning));
@@ -309,13 +309,13 @@ fn comparison_row(
 /// Adds the files to apply and, if they change anything, the diff and the command.
 fn add_manifest(
     report: &mut Report<'_>,
-    autoscaler: &AutoscalerManifest,
+    scenario: &Scenario,
     edited: &Edited,
     folder: &Path,
 ) -> Result<()> {
     report.text_file(MANIFEST_FILE, edited.text.clone());
     report.text_file(PATCH_FILE, to_yaml(&edited.patch)?);
-    let source = &autoscaler.object.document.source;
+    let source = &scenario.autoscaler.object.document.source;
     if edited.text != source.text {
         let old = diff::Version {
             name: &source.name,
@@ -328,18 +328,19 @@ fn add_manifest(
         report.blocks.push(Block::Code(diff::unified(old, new)));
         report
             .blocks
-            .push(Block::Code(patch_command(autoscaler, folder)));
+            .push(Block::Code(patch_command(scenario, folder)));
     }
     Ok(())
 }
 
-fn patch_command(autoscaler: &AutoscalerManifest, folder: &Path) -> String {
+fn patch_command(scenario: &Scenario, folder: &Path) -> String {
+    let autoscaler = &scenario.autoscaler;
     let kind = match autoscaler.spec {
         Spec::Hpa(_) => "hpa.v2.autoscaling",
         Spec::ScaledObject(_) => "scaledobject",
     };
     let mut object = quoted(&autoscaler.object.name);
-    if let Some(namespace) = &autoscaler.object.namespace {
+    if let Some(namespace) = scenario.namespace() {
         object += &format!(" -n {}", quoted(namespace));
     }
     let patch = quoted(&folder.join(PATCH_FILE).to_string_lossy());

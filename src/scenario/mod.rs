@@ -94,6 +94,15 @@ impl Scenario {
             .unwrap_or_else(|| self.autoscaler.object.full_name().replace('/', "-"))
     }
 
+    /// The autoscaler's namespace: its manifest's, or else the one in the key `autoscaler`.
+    pub(crate) fn namespace(&self) -> Option<&str> {
+        if let Some(stated) = &self.autoscaler.object.namespace {
+            return Some(stated);
+        }
+        let (namespace, _) = self.settings().autoscaler.as_ref()?.split_once('/')?;
+        Some(namespace)
+    }
+
     fn file(&self) -> Option<&PathBuf> {
         self.draft.document.source.path.as_ref()
     }
