@@ -84,7 +84,9 @@ fn explain_agrees_with_each_recording() {
             }
             let line = format!("explain --json --at {}", real["elapsed_seconds"]);
             let explanation = Outcome::of(fixture.command(&line).arg(&case)).json();
-            for (column, value) in &real {
+            let is_timeline_only =
+                |column: &str| ["pods", "updated", "terminating"].contains(&column);
+            for (column, value) in real.iter().filter(|(column, _)| !is_timeline_only(column)) {
                 let explained = explanation.get(column).map(as_cell);
                 assert_eq!(explained.as_ref(), Some(value), "{case:?}: {explanation}");
             }

@@ -35,7 +35,7 @@ pub fn draw(canvas: &dyn Canvas, axes: &Axes<'_>, events: &[Event]) -> io::Resul
             x - GAP - width
         };
         if left >= next_label {
-            canvas.text(&event.label, (left, plot.top), LABEL, Align::Left)?;
+            canvas.text(&event.label, (left, plot.top + 2 * GAP), LABEL, Align::Left)?;
             next_label = left + width + GAP;
         }
     }
