@@ -4,6 +4,7 @@
 mod bench;
 mod disruption;
 mod fetch;
+mod latency;
 mod manifest;
 mod plan;
 mod scenario;
@@ -14,6 +15,7 @@ mod trap;
 pub use bench::BenchNote;
 pub use disruption::{DisruptionNote, UnmodelledRollout};
 pub use fetch::FetchNote;
+pub use latency::LatencyNote;
 pub use manifest::ManifestNote;
 pub use plan::PlanNote;
 pub use scenario::ScenarioNote;
@@ -32,6 +34,8 @@ pub enum Note {
     Disruption(DisruptionNote),
     /// About what was fetched from Prometheus.
     Fetch(FetchNote),
+    /// About a capacity that comes from latency.
+    Latency(LatencyNote),
     /// About a manifest that was edited.
     Manifest(ManifestNote),
     /// About a plan.

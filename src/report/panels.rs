@@ -34,6 +34,11 @@ impl DrawnUnit {
     }
 }
 
+/// Such as ` (cores)`, for the end of a title.
+pub fn unit_suffix(unit: Unit) -> &'static str {
+    DrawnUnit::of(unit).suffix
+}
+
 pub fn time_axis(demand: &Demand) -> XAxis {
     XAxis::Time {
         end: demand.end().as_f64(),

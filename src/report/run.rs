@@ -1,11 +1,13 @@
 //! The report of `run`: what an autoscaler would have done.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::cause::remedy;
 use super::figure::Figure;
 use super::scores::{self, money, show, when};
-use super::{Report, Table, Tone, panels, timeline};
+use super::{Report, Table, Tone, latency, panels, timeline};
 use crate::autoscaler::Bounds;
 use crate::autoscaler::Cause;
 use crate::base::units::Seconds;
@@ -23,6 +25,8 @@ struct Summary<'a> {
     autoscaler: String,
     duration_seconds: Seconds,
     reconciles: i64,
+    /// What one Ready pod serves of each scored signal, in the signal's unit.
+    capacity: BTreeMap<&'a str, f64>,
     cost: Option<f64>,
     optimum_pod_hours: Option<f64>,
     cost_multiple: Option<f64>,
@@ -46,6 +50,7 @@ pub fn report(run: &Run) -> Report<'_> {
         panels: panels::of_run(run),
     };
     report.figures.push(("replicas", figure));
+    latency::draw(&run.scenario, &mut report);
     report.file("timeline.csv", |out| {
         timeline::write(&run.scenario, &run.timeline, out)
     });
@@ -73,6 +78,7 @@ impl<'a> Summary<'a> {
             autoscaler: scenario.autoscaler.object.full_name(),
             duration_seconds: length,
             reconciles: scenario.model.workload.timing.reconciles(length),
+            capacity: capacities(scenario),
             cost: cost(run),
             optimum_pod_hours: run.optimum_pod_hours,
             cost_multiple: run.cost_multiple(),
@@ -81,6 +87,18 @@ impl<'a> Summary<'a> {
             objectives: &run.checks,
         }
     }
+}
+
+fn capacities(scenario: &Scenario) -> BTreeMap<&str, f64> {
+    let mut capacities = BTreeMap::new();
+    if let Some(queue) = &scenario.settings().queue {
+        capacities.insert(queue.arrivals(), queue.rate_per_pod);
+    }
+    for capacity in &scenario.model.workload.capacities {
+        let signal = &scenario.demand().signals[capacity.signal];
+        capacities.insert(&signal.name, signal.unit.value(capacity.per_pod));
+    }
+    capacities
 }
 
 /// In money, if the scenario has prices.
@@ -134,6 +152,9 @@ fn facts(run: &Run) -> Table {
     add("Cost", describe_cost(run));
     if let Some(text) = describe_overload(run) {
         add("Overload", text);
+    }
+    if let Some(text) = latency::describe(&run.scenario) {
+        add("Latency", text);
     }
     if run.scores.of(Score::ThrottledSeconds) >= 1.0 {
         let throttled = shown(run, Score::ThrottledSeconds);

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::Scenario;
 use super::build::{Builder, wanted_signals};
+use super::capacity::Fitted;
 use super::cluster::Cluster;
 use super::draft::Draft;
 use super::lifecycle::LifecycleSources;
@@ -107,6 +108,11 @@ impl Scenario {
             Some(load) => load,
             None => Arc::new(traces.bind(&settings.trace, &pod, wanted)?),
         };
+        let latency = match earlier.filter(|earlier| earlier.has_fit_for(&load, &draft)) {
+            Some(earlier) => earlier.latency.clone(),
+            None => Fitted::new(&draft, &traces.binder(&settings.trace, &pod), &load)?,
+        };
+        latency.check(&draft, &load)?;
         let sources = LifecycleSources {
             draft: &draft,
             spec: &spec,
@@ -122,6 +128,7 @@ impl Scenario {
             cluster: &cluster,
             pod: &pod,
             load: &load,
+            latency: latency.fit(),
             lifecycle: &lifecycle,
         };
         let (model, generated) = builder
@@ -138,6 +145,7 @@ impl Scenario {
             cluster,
             traces,
             load,
+            latency,
             model,
             lifecycle_notes,
             manifest_files,
@@ -146,6 +154,10 @@ impl Scenario {
             scenario.require(score)?;
         }
         Ok(scenario)
+    }
+
+    fn has_fit_for(&self, load: &Arc<Load>, draft: &Draft) -> bool {
+        Arc::ptr_eq(&self.load, load) && self.settings().slo == draft.settings.slo
     }
 
     /// This scenario's load, if binding its trace for that pod and those signals would give the same.
@@ -171,6 +183,7 @@ impl Scenario {
             cluster: &self.cluster,
             pod: &self.pod,
             load,
+            latency: self.latency.fit(),
             lifecycle,
         };
         let (model, _) = builder
@@ -186,7 +199,13 @@ impl Scenario {
             return Ok(None);
         }
         let settings = self.settings();
-        let wanted = wanted_signals(spec, settings, &self.pod);
+        let mut wanted = wanted_signals(spec, settings, &self.pod);
+        // Every row is scored on the capacity that latency gave, whatever it scales on.
+        if let Some(fit) = self.latency.fit()
+            && let Err(place) = wanted.binary_search(&fit.signal)
+        {
+            wanted.insert(place, fit.signal.clone());
+        }
         if wanted.iter().all(|name| self.load.wanted.contains(name)) {
             return Ok(None);
         }

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::exclude::Exclusions;
+use super::latency::LATENCY;
 use super::signal::{Binder, BoundSignal};
 use super::span::Span;
 use crate::base::error::{Error, ErrorKind, Result, error};
@@ -28,6 +29,8 @@ const ASSUMED_EPOCH: i64 = 1_767_571_200;
 #[derive(Debug)]
 pub struct Load {
     pub demand: Arc<Demand>,
+    /// The part of the trace that the run covers.
+    pub(super) span: Span,
     /// The replicas that the cluster really had, if the trace has them.
     pub recorded: Option<Curve>,
     /// The pods that were really Ready, if the trace has them.
@@ -101,6 +104,7 @@ impl Load {
         let elapsed = times.into_iter().map(|time| time - span.from).collect();
         Ok(Self {
             demand: Arc::new(Demand::new(elapsed, signals, span.epoch)),
+            span,
             recorded: recorded.map(|signal| replica_curve(&signal, span)),
             recorded_ready: ready.map(|signal| replica_curve(&signal, span)),
             excluded: exclusions.within(span, &mut notes),
@@ -117,7 +121,9 @@ impl Load {
     pub fn is_excluded(&self, time: Seconds) -> bool {
         let passed = self.excluded.partition_point(|range| range.end <= time);
         let next = self.excluded.get(passed);
-        next.is_some_and(|range| range.start <= time)
+        // A stretch that reaches the end of the run takes in its last sample.
+        let ends_run = |range: &Range<Seconds>| range.end == time && time == self.demand.end();
+        next.is_some_and(|range| range.start <= time) || self.excluded.last().is_some_and(ends_run)
     }
 
     /// The Unix time at which the run starts, for what goes by the calendar. A run without dates is
@@ -235,7 +241,7 @@ fn note_unread_signals(binder: &Binder<'_>, wanted: &[String], notes: &mut Notes
             .iter()
             .any(|signal| binder.aliases(signal).contains(name));
         let is_container_usage = binder.pod.subject_of(name).is_some();
-        let is_record = [RECORDED_REPLICAS, RECORDED_READY].contains(&name.as_str());
+        let is_record = [RECORDED_REPLICAS, RECORDED_READY, LATENCY].contains(&name.as_str());
         if !is_wanted && !is_container_usage && !is_record {
             notes.warn(ScenarioNote::UnreadSignal {
                 signal: name.clone(),

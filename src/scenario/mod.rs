@@ -7,11 +7,13 @@
 
 mod assemble;
 mod build;
+mod capacity;
 mod cluster;
 mod disruptions;
 mod draft;
 mod exclude;
 mod field;
+mod latency;
 mod lifecycle;
 mod load;
 mod memory;
@@ -31,11 +33,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use build::wanted_signals;
+pub use capacity::CapacityOrigin;
 pub use cluster::{Cluster, within};
 pub use disruptions::parse_disruption;
 pub use draft::{Draft, is_scenario_file, name_of, scenario_in};
 pub use exclude::parse_exclusion;
 pub use field::Stage;
+pub use latency::LatencyFit;
 pub use load::{Load, RECORDED_READY, RECORDED_REPLICAS, unit_of};
 pub use memory::ScenarioBuilder;
 pub use metrics::{resource_metrics, signal_names};
@@ -48,6 +52,7 @@ pub use pod::Pod;
 pub use signal::Files;
 pub use variants::{SpecCursor, SpecVariants};
 
+use self::capacity::Fitted;
 use self::settings::Settings;
 use self::traces::Traces;
 use crate::autoscaler::Model;
@@ -80,6 +85,7 @@ pub struct Scenario {
     pub(crate) cluster: Cluster,
     traces: Traces,
     pub(crate) load: Arc<Load>,
+    latency: Fitted,
     pub(crate) model: Model,
     /// What was assumed about how the pods come and go.
     lifecycle_notes: Notes,

@@ -55,6 +55,7 @@ sections! {
         controller: ControllerSettings,
         /// Rollouts, lost pods and manual scales.
         disruptions: Option<Vec<DisruptionSettings>>,
+        slo: SloSettings,
         /// Upper bounds on scores.
         objectives: BTreeMap<Score, f64>,
         /// For each path, a list of values or an inclusive range `{from, to, step}`.
@@ -126,7 +127,7 @@ sections! {
         limits: Sizes,
         /// By name. One that the manifest lacks is added, if it has requests or limits.
         containers: BTreeMap<String, ContainerSettings>,
-        /// How much of a signal one Ready pod can serve. Default for `cpu`: the main request less its idle amount.
+        /// How much of a signal one Ready pod can serve. Default: from `slo`, or for `cpu` the main request less its idle amount.
         capacity: BTreeMap<String, Size>,
     }
     Sizes {
@@ -146,6 +147,11 @@ sections! {
         warmup_cpu: Option<Size>,
         requests: Sizes,
         limits: Sizes,
+    }
+    /// The service level objective.
+    SloSettings {
+        /// The bound on the signal `latency`. A pod's capacity is then the load at which latency passes it.
+        latency_seconds: Option<f64>,
     }
     /// The metrics pipeline.
     MetricSettings {

@@ -348,7 +348,7 @@ fn hardly_ever_falls(series: &Series) -> bool {
 
 /// Goes by the cells or the name. A series with exactly the signal's name is taken at its word.
 fn is_percent(series: &Series, signal: &str) -> bool {
-    let name = series.name.to_lowercase();
+    let name = series.name.to_lowercase().replace("percentile", "");
     let is_named_so = ["%", "percent", "utilization", "utilisation"]
         .iter()
         .any(|word| name.contains(word));

@@ -53,14 +53,18 @@ impl Traces {
         main.map(Arc::as_ref)
     }
 
-    /// The load made of those `wanted` signals that the traces supply.
-    pub fn bind(&self, settings: &TraceSettings, pod: &Pod, wanted: Vec<String>) -> Result<Load> {
-        let binder = Binder {
+    pub fn binder<'a>(&'a self, settings: &'a TraceSettings, pod: &'a Pod) -> Binder<'a> {
+        Binder {
             settings,
             files: &self.files,
             main: self.main(settings),
             pod,
-        };
+        }
+    }
+
+    /// The load made of those `wanted` signals that the traces supply.
+    pub fn bind(&self, settings: &TraceSettings, pod: &Pod, wanted: Vec<String>) -> Result<Load> {
+        let binder = self.binder(settings, pod);
         Load::new(&binder, wanted).map_err(|error| error.of_kind(ErrorKind::Trace))
     }
 }

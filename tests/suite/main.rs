@@ -4,7 +4,9 @@
 mod admission;
 mod backtest;
 mod bench;
+mod capacity;
 mod disruptions;
+mod exclude;
 mod exports;
 mod fetch;
 mod fleet;

@@ -3,6 +3,7 @@
 mod bench;
 mod disruption;
 mod fetch;
+mod latency;
 mod manifest;
 mod plan;
 mod scenario;
@@ -20,6 +21,7 @@ impl fmt::Display for Note {
             Note::Bench(note) => note.fmt(f),
             Note::Disruption(note) => note.fmt(f),
             Note::Fetch(note) => note.fmt(f),
+            Note::Latency(note) => note.fmt(f),
             Note::Manifest(note) => note.fmt(f),
             Note::Plan(note) => note.fmt(f),
             Note::Scenario(note) => note.fmt(f),

@@ -386,7 +386,7 @@ fn duration(seconds: i64) -> String {
 }
 
 /// `value` is in cores, bytes or the signal's own unit.
-fn amount(value: f64, signal: &str) -> String {
+pub(super) fn amount(value: f64, signal: &str) -> String {
     let unit = unit_of(signal);
     words::amount(Amount(unit.per_one()).scaled(value), unit)
 }

@@ -8,6 +8,7 @@ use crate::base::path::KeyPath;
 use crate::base::units::Seconds;
 use crate::kube::pod::Resource;
 use crate::scenario::cluster::Cluster;
+use crate::scenario::latency::LatencyFit;
 use crate::scenario::load::Load;
 use crate::scenario::pod::Pod;
 use crate::scenario::settings::Settings;
@@ -18,6 +19,7 @@ pub struct Builder<'a> {
     pub cluster: &'a Cluster,
     pub pod: &'a Pod,
     pub load: &'a Load,
+    pub latency: Option<&'a LatencyFit>,
     pub lifecycle: &'a Lifecycle,
 }
 

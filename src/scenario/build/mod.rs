@@ -109,12 +109,19 @@ impl Builder<'_> {
         super::queue::queue(settings, self.demand(), arrivals, self.pod, triggers).map(Some)
     }
 
-    /// The default for CPU, unless it is stated, and then those that are stated.
+    /// What latency gives or else CPU's default, unless it is stated, and then those that are stated.
     fn capacities(&self) -> Result<Vec<Capacity>, Fault> {
         let stated = &self.settings.pods.capacity;
         let cpu = Resource::Cpu.name();
         let mut capacities = Vec::new();
-        if !stated.contains_key(cpu)
+        if let Some(fit) = self.latency {
+            if !stated.contains_key(&fit.signal) {
+                capacities.push(Capacity {
+                    signal: self.signal(&fit.signal)?,
+                    per_pod: fit.per_pod,
+                });
+            }
+        } else if !stated.contains_key(cpu)
             && let Some(signal) = self.demand().position(cpu)
             && let Some(per_pod) = self.pod.default_capacity()
         {

@@ -2,6 +2,7 @@
 //!
 //! Only `hpa` and `keda` look into the autoscaler's model. The rest holds for any autoscaler.
 
+mod capacity;
 mod hpa;
 mod keda;
 mod lifecycle;
@@ -41,19 +42,6 @@ impl Scenario {
         notes.extend(&self.load.notes);
         self.note_samples(&mut notes);
         notes
-    }
-
-    fn note_capacities(&self, notes: &mut Notes) {
-        for capacity in &self.model.workload.capacities {
-            let served = &self.demand().signals[capacity.signal];
-            let signal = served.name.clone();
-            let per_pod = served.unit.value(capacity.per_pod);
-            if self.settings().pods.capacity.contains_key(&signal) {
-                notes.assume(ScenarioNote::StatedCapacity { signal, per_pod });
-            } else {
-                notes.assume(ScenarioNote::DefaultCapacity { signal, per_pod });
-            }
-        }
     }
 
     /// A peak under a mebibyte, or under a hundredth of one pod's capacity, suggests a wrong unit.
