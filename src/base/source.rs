@@ -5,10 +5,13 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::read::MultiGzDecoder;
 use walkdir::{DirEntry, WalkDir};
 
 use super::error::{Error, ErrorKind, Place, Result, error};
 use super::words;
+
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
 #[derive(Debug)]
 pub struct Source {
@@ -28,7 +31,7 @@ impl Source {
         }
     }
 
-    /// Reads UTF-8, or UTF-16 with a byte-order mark. `-` is standard input.
+    /// Reads UTF-8, or UTF-16 with a byte-order mark, packed with gzip or not. `-` is standard input.
     pub fn read(path: &Path, max_bytes: u64) -> Result<Self> {
         if path == Path::new("-") {
             let name = "standard input";
@@ -62,7 +65,9 @@ fn read_text(input: impl Read, size: u64, max_bytes: u64) -> Result<String> {
         return Err(too_large());
     }
     let mut text = String::with_capacity(size as usize);
-    let decoder = DecodeReaderBytesBuilder::new().strip_bom(true).build(input);
+    let decoder = DecodeReaderBytesBuilder::new()
+        .strip_bom(true)
+        .build(unpacked(input).map_err(unreadable)?);
     decoder
         .take(max_bytes + 1)
         .read_to_string(&mut text)
@@ -72,6 +77,17 @@ fn read_text(input: impl Read, size: u64, max_bytes: u64) -> Result<String> {
     } else {
         Ok(text)
     }
+}
+
+fn unpacked<'a>(mut input: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
+    let mut start = Vec::new();
+    input.by_ref().take(2).read_to_end(&mut start)?;
+    let is_gzip = start == GZIP_MAGIC;
+    let whole = io::Cursor::new(start).chain(input);
+    if is_gzip {
+        return Ok(Box::new(MultiGzDecoder::new(whole)));
+    }
+    Ok(Box::new(whole))
 }
 
 fn unreadable(cause: io::Error) -> Error {

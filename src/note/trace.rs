@@ -27,7 +27,7 @@ pub enum TraceNote {
         /// Their names.
         names: Vec<String>,
     },
-    /// A series of totals for each interval was converted to a rate.
+    /// A counter, or a series of totals for each interval, was converted to a rate.
     TotalWrittenAsRate {
         /// The name of the series.
         series: String,
@@ -45,6 +45,56 @@ pub enum TraceNote {
     PartialAnswer,
     /// Prometheus answered for one instant, not for a range of time.
     InstantVector,
+    /// Values were converted from the unit that the file declares.
+    UnitConverted {
+        /// The unit, as the file spells it.
+        unit: String,
+        /// What the values were multiplied by.
+        factor: f64,
+    },
+    /// A signal's own `scale` is used in place of the conversion that its unit calls for.
+    ScaleReplacesUnit {
+        /// The name of the signal.
+        signal: String,
+        /// The unit, as the file spells it.
+        unit: String,
+        /// What the unit would have multiplied the values by.
+        factor: f64,
+    },
+    /// A signal is taken as a percentage, and is so low throughout that it may be a fraction.
+    PercentMayBeFraction {
+        /// The name of the signal.
+        signal: String,
+    },
+    /// A table's rows look like requests, so they are counted by the second.
+    RowsAreRequests {
+        /// The file that has the table.
+        file: String,
+    },
+    /// Many of a signal's rows share their second, so they may be requests and not samples.
+    RowsMayBeRequests {
+        /// The name of the signal.
+        signal: String,
+    },
+    /// Some lines of an access log record no request, and were passed over.
+    LinesWithoutRequest {
+        /// The log.
+        file: String,
+        /// How many such lines there are.
+        lines: usize,
+        /// The number of the first.
+        first_line: usize,
+    },
+    /// The order of the rows does not tell apart the two passes through an hour that the clocks repeat.
+    RepeatedHour {
+        /// When the first pass begins, in RFC 3339.
+        from: String,
+    },
+    /// A date's two-digit year could be first or last, and is taken to be last.
+    AssumedYearLast {
+        /// The first such date, as it is written.
+        date: String,
+    },
 }
 
 fn as_text<S: serde::Serializer>(error: &Error, serializer: S) -> Result<S::Ok, S::Error> {

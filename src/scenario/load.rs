@@ -217,6 +217,7 @@ fn replica_curve(recorded: &BoundSignal<'_>, span: Span) -> Curve {
 }
 
 fn note_irregular_samples(signal: &BoundSignal<'_>, gaps: Gaps, span: Span, notes: &mut Notes) {
+    notes.extend(&signal.notes);
     if gaps.count > 0 {
         notes.warn(ScenarioNote::Gaps {
             signal: signal.name.clone(),

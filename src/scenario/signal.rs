@@ -1,18 +1,27 @@
 //! From a trace's series to one signal: select, take the rate, sum, and rebuild a total from per-pod values.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::latency::LATENCY;
 use super::pod::Pod;
 use super::settings::{SignalSettings, TraceSettings};
 use crate::base::error::{Error, ErrorKind, Result, error};
 use crate::base::path::KeyPath;
 use crate::base::units::Seconds;
 use crate::base::words;
+use crate::kube::pod::Resource;
 use crate::kube::quantity::Quantity;
+use crate::note::{Notes, TraceNote};
 use crate::trace::points::Points;
 use crate::trace::{Measure, Series, Trace};
+
+/// The signal with the messages that arrive each second.
+const ARRIVALS: &str = "arrivals";
+/// A percentage that stays at or below this may be a fraction, which can pass 1 under overload.
+const HIGHEST_FRACTION: f64 = 1.5;
 
 /// The files that a scenario's trace names, as read.
 pub type Files = BTreeMap<PathBuf, Arc<Trace>>;
@@ -33,6 +42,7 @@ pub struct BoundSignal<'a> {
     /// Turns a sample into cores, bytes or the signal's own unit.
     pub scale: f64,
     pub trace: &'a Trace,
+    pub notes: Notes,
 }
 
 /// One signal's entry in `trace.signals`, with the trace that it reads.
@@ -94,13 +104,15 @@ impl<'a> Binder<'a> {
             settings,
             trace,
         };
+        let mut notes = Notes::default();
         let mut signal = BoundSignal {
             name: name.to_owned(),
-            points: binding.points()?,
+            points: binding.points(&mut notes)?,
             scale: self
                 .scale(&binding)
                 .map_err(|error| error.of_kind(ErrorKind::Setting))?,
             trace,
+            notes,
         };
         if let Some(replicas) = &settings.replicas {
             self.multiply_by_replicas(&mut signal, replicas, &binding)?;
@@ -206,7 +218,7 @@ impl Binding<'_> {
     }
 
     /// The sum of the series that the pattern selects, or of their rates.
-    fn points(&self) -> Result<Points> {
+    fn points(&self, notes: &mut Notes) -> Result<Points> {
         let pattern = self.pattern();
         let selected = self.trace.select(pattern)?;
         if selected.len() > 1 && !self.settings.sum {
@@ -227,10 +239,12 @@ impl Binding<'_> {
         let mut parts = Vec::new();
         for series in selected {
             check_readable(series)?;
-            self.check_is_demand(series)
+            let series = self.in_own_unit(series, notes);
+            self.check_is_demand(&series)
                 .map_err(|error| self.trace.error(error))?;
-            parts.push(points_of(series));
+            parts.push(points_of(&series));
         }
+        self.note_doubts(&parts, notes);
         let points = if parts.len() == 1 {
             parts.remove(0)
         } else {
@@ -249,10 +263,59 @@ impl Binding<'_> {
         Ok(points)
     }
 
+    /// Converts a series from the unit that its file declares, unless the settings convert it.
+    /// An autoscaler's own metric stays as it is, since its target is in the metric's unit.
+    fn in_own_unit<'s>(&self, series: &'s Series, notes: &mut Notes) -> Cow<'s, Series> {
+        let Some(unit) = &series.unit else {
+            return Cow::Borrowed(series);
+        };
+        let resource = self.signal.split(':').next().and_then(Resource::named);
+        let needs_conversion = if self.settings.percent_of.is_some() {
+            unit.is_share
+        } else {
+            resource.is_some() || [LATENCY, ARRIVALS].contains(&self.signal)
+        };
+        if !needs_conversion {
+            return Cow::Borrowed(series);
+        }
+        if let Some(scale) = self.settings.scale {
+            if unit.converts() && (scale / unit.factor() - 1.0).abs() > 1e-3 {
+                notes.warn(TraceNote::ScaleReplacesUnit {
+                    signal: self.signal.to_owned(),
+                    unit: unit.name.clone(),
+                    factor: unit.factor(),
+                });
+            }
+            return Cow::Borrowed(series);
+        }
+        if let Some(note) = series.conversion() {
+            notes.assume(note);
+        }
+        series.in_base_unit()
+    }
+
+    fn note_doubts(&self, parts: &[Points], notes: &mut Notes) {
+        let signal = || self.signal.to_owned();
+        let mut samples = parts.iter().flat_map(|part| &part.samples);
+        if self.settings.percent_of.is_some()
+            && self.settings.scale.is_none()
+            && samples.all(|&(_, percent)| percent <= HIGHEST_FRACTION)
+        {
+            notes.warn(TraceNote::PercentMayBeFraction { signal: signal() });
+        }
+        if parts.iter().any(|part| part.overruled > part.samples.len()) {
+            notes.warn(TraceNote::RowsMayBeRequests { signal: signal() });
+        }
+    }
+
     /// Refuses a counter or a percentage, unless the settings say what to make of it.
     fn check_is_demand(&self, series: &Series) -> Result<()> {
         let name = &series.name;
         let key = self.key();
+        if self.signal == LATENCY && series.measure == Measure::PerSecond {
+            let error = error!("`{name}` is a sum over each second's requests, not their latency");
+            return Err(error.help("give a series with a percentile of the latency"));
+        }
         if self.settings.rate.is_none() && is_counter(series) {
             let what = match series.measure {
                 Measure::PerInterval => "a total for each interval",
@@ -334,7 +397,11 @@ fn check_readable(series: &Series) -> Result<()> {
 fn is_counter(series: &Series) -> bool {
     let metric = series.name.split('{').next().unwrap_or_default();
     let is_named_so = metric.ends_with("_total") && !metric.contains(['(', ':']);
-    series.measure == Measure::PerInterval || (is_named_so && hardly_ever_falls(series))
+    match series.measure {
+        Measure::PerInterval | Measure::Counter => true,
+        Measure::PerSecond => false,
+        Measure::Plain | Measure::Percent => is_named_so && hardly_ever_falls(series),
+    }
 }
 
 /// A counter falls only when it is reset.

@@ -1,7 +1,9 @@
 //! Makes a trace fit to be written as clean CSV.
 
+use std::borrow::Cow;
+
 use super::points::Points;
-use super::{Measure, Series, Trace};
+use super::{DeclaredUnit, Measure, Series, Trace};
 use crate::base::error::{Result, error};
 use crate::note::TraceNote;
 
@@ -21,19 +23,44 @@ pub fn convert(mut trace: Trace, patterns: &[String]) -> Result<Trace> {
     if !trace.series.iter().any(Series::has_finite_value) {
         return Err(trace.error(error!("there is no finite value to write")));
     }
+    convert_units(&mut trace);
     Ok(trace)
 }
 
-/// Clean CSV cannot mark a value as a total for its interval, so it would be replayed as a rate.
+/// Clean CSV can declare a unit only in a name, so values in any other unit are converted.
+fn convert_units(trace: &mut Trace) {
+    for series in &mut trace.series {
+        if series.unit.as_ref().is_some_and(|unit| unit.is_in_name) {
+            continue;
+        }
+        if let Some(note) = series.conversion() {
+            trace.notes.warn(note);
+        }
+        if let Cow::Owned(converted) = series.in_base_unit() {
+            *series = converted;
+        }
+        // Left as it is, the name would have the values converted again when they are read.
+        let name_misleads = DeclaredUnit::in_name(&series.name).is_some_and(|unit| unit.converts());
+        if name_misleads && series.measure != Measure::Percent {
+            series.name.push_str(" (converted)");
+        }
+    }
+}
+
+/// Clean CSV cannot mark a value as a total, so it would be replayed as a rate.
 fn replace_totals_with_rates(trace: &mut Trace) {
     for series in &mut trace.series {
-        if series.measure != Measure::PerInterval || series.fault.is_some() {
+        let is_total = matches!(series.measure, Measure::PerInterval | Measure::Counter);
+        if !is_total || series.fault.is_some() {
             continue;
         }
         trace.notes.warn(TraceNote::TotalWrittenAsRate {
             series: series.name.clone(),
         });
         let rates = Points::rate_of(series).samples.into_iter();
-        *series = Series::new(&series.name, rates.map(|(time, rate)| (time.into(), rate)));
+        *series = Series {
+            unit: series.unit.take(),
+            ..Series::new(&series.name, rates.map(|(time, rate)| (time.into(), rate)))
+        };
     }
 }

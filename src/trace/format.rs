@@ -17,7 +17,7 @@ pub struct Format {
     /// The decimal mark, where 1,234 could be either
     #[cfg_attr(feature = "cli", arg(long))]
     pub decimal: Option<Decimal>,
-    /// Which comes first, where 01/02/2026 could be either
+    /// Which comes first, where 01/02/2026 or 26-01-05 could be either
     #[cfg_attr(feature = "cli", arg(long, value_name = "ORDER"))]
     pub date_order: Option<DateOrder>,
     /// The IANA zone of times that state none [default: UTC]
@@ -29,6 +29,20 @@ pub struct Format {
     /// What a plain number in the time column counts [default: seconds, or Unix time by its size]
     #[cfg_attr(feature = "cli", arg(long, value_name = "UNIT"))]
     pub time_unit: Option<TimeUnit>,
+    /// What each row is [default: told from the columns and the pace of the rows]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "KIND"))]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rows: Option<Rows>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
+pub enum Rows {
+    /// Values that hold until the next row.
+    Samples,
+    /// Requests or other events, which are counted by the second.
+    Requests,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
@@ -45,6 +59,7 @@ pub enum Decimal {
 pub enum DateOrder {
     DayFirst,
     MonthFirst,
+    YearFirst,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
@@ -57,4 +72,6 @@ pub enum TimeUnit {
     Hours,
     /// A spreadsheet's serial date: days since 30 December 1899.
     SerialDate,
+    /// A date in digits alone, from 20260105 to 20260105143000.
+    CompactDate,
 }

@@ -41,6 +41,9 @@ impl Points {
 
     /// The increase a second of a counter, or of a series of totals for each interval.
     pub fn rate_of(series: &Series) -> Self {
+        if series.measure == Measure::PerSecond {
+            return Self::of(series);
+        }
         let mut samples = series.finite();
         samples.dedup_by_key(|&mut (time, _)| time);
         if series.measure == Measure::PerInterval

@@ -1,11 +1,13 @@
 //! What every reader gives: named series, as the file has them.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
+use super::DeclaredUnit;
 use super::time::Millis;
 use crate::base::error::{Error, ErrorKind, Place, Result, error};
 use crate::base::words;
-use crate::note::Notes;
+use crate::note::{Notes, TraceNote};
 
 /// The series of one file.
 #[derive(Debug, Clone, Default)]
@@ -26,6 +28,8 @@ pub struct Series {
     pub times: Arc<Vec<Millis>>,
     pub values: Vec<f64>,
     pub measure: Measure,
+    /// The unit that the values are in, if the file declares one.
+    pub unit: Option<DeclaredUnit>,
     /// The first cell that could not be read. It matters only if the series is used.
     pub fault: Option<Error>,
 }
@@ -38,6 +42,10 @@ pub enum Measure {
     Percent,
     /// The total for the interval that ends at each time.
     PerInterval,
+    /// A running total.
+    Counter,
+    /// The sum over a log's entries in each second.
+    PerSecond,
 }
 
 impl Series {
@@ -59,6 +67,31 @@ impl Series {
         samples
     }
 
+    /// The same series in cores, bytes, seconds, events a second or percent.
+    pub fn in_base_unit(&self) -> Cow<'_, Self> {
+        let Some(unit) = &self.unit else {
+            return Cow::Borrowed(self);
+        };
+        let mut series = self.clone();
+        series.unit = None;
+        for value in &mut series.values {
+            *value = unit.convert(*value);
+        }
+        if unit.is_share {
+            series.measure = Measure::Percent;
+        }
+        Cow::Owned(series)
+    }
+
+    /// The note that tells of [`Self::in_base_unit`], if that changes the values.
+    pub fn conversion(&self) -> Option<TraceNote> {
+        let unit = self.unit.as_ref().filter(|unit| unit.converts())?;
+        Some(TraceNote::UnitConverted {
+            unit: unit.name.clone(),
+            factor: unit.factor(),
+        })
+    }
+
     pub(crate) fn has_finite_value(&self) -> bool {
         self.values.iter().any(|value| value.is_finite())
     }
@@ -76,7 +109,8 @@ impl Trace {
         error.at(Place::file(&self.file)).of_kind(ErrorKind::Trace)
     }
 
-    /// The series called `name`. If there is none, case, spaces, `_` and `-` are ignored.
+    /// The series called `name`. If there is none, case, spaces, `_` and `-` are ignored, and
+    /// then a unit at the end of a name.
     pub fn named(&self, name: &str) -> Vec<&Series> {
         let exact = self.filter_by_name(|candidate| candidate == name);
         if !exact.is_empty() {
@@ -84,7 +118,14 @@ impl Trace {
         }
         let simplify = |text: &str| text.to_lowercase().replace([' ', '_', '-'], "");
         let wanted = simplify(name);
-        self.filter_by_name(|candidate| simplify(candidate) == wanted)
+        let alike = self.filter_by_name(|candidate| simplify(candidate) == wanted);
+        if !alike.is_empty() {
+            return alike;
+        }
+        self.filter_by_name(|candidate| {
+            DeclaredUnit::split_name(candidate)
+                .is_some_and(|(stem, unit)| !unit.is_share && simplify(stem) == wanted)
+        })
     }
 
     /// The series with that name, or else those that match it with `*` standing for any text.

@@ -64,7 +64,7 @@ impl TraceSummary {
         };
         let from = timestamp(times().min());
         let to = timestamp(times().max());
-        let summarise = |series| SeriesSummary::of(series, from, to);
+        let summarise = |series: &Series| SeriesSummary::of(&series.in_base_unit(), from, to);
         Self {
             series: trace.series.iter().map(summarise).collect(),
             from,
@@ -128,6 +128,9 @@ fn notes_with_warnings(trace: &Trace) -> Notes {
     for series in &trace.series {
         if let Some(error) = series.fault.clone() {
             notes.warn(TraceNote::UnreadableCell { error });
+        }
+        if let Some(note) = series.conversion() {
+            notes.assume(note);
         }
         if !series.has_finite_value() {
             empty.push(series.name.clone());

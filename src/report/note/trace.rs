@@ -21,7 +21,7 @@ impl fmt::Display for TraceNote {
             ),
             Self::TotalWrittenAsRate { series } => write!(
                 f,
-                "`{series}` is a total for each interval, and is written as its rate a second."
+                "`{series}` holds totals, and is written as its rate a second."
             ),
             Self::CloudWatchHasMorePages => f.write_str(
                 "CloudWatch has more pages than this one (NextToken), so samples are missing.",
@@ -38,6 +38,53 @@ impl fmt::Display for TraceNote {
             Self::InstantVector => f.write_str(
                 "This is an instant vector, with no range of time, so it cannot be replayed: \
                  use /api/v1/query_range.",
+            ),
+            Self::UnitConverted { unit, factor } => write!(
+                f,
+                "Values with the unit `{unit}` are multiplied by {factor}."
+            ),
+            Self::ScaleReplacesUnit {
+                signal,
+                unit,
+                factor,
+            } => write!(
+                f,
+                "`{signal}` has the unit `{unit}`, and its scale is used in place of that unit's \
+                 factor of {factor}. Check that the scale includes it."
+            ),
+            Self::PercentMayBeFraction { signal } => write!(
+                f,
+                "`{signal}` never exceeds 1.5%. If the file holds fractions, in which 1 is 100%, \
+                 give the signal `scale: 100`."
+            ),
+            Self::RowsAreRequests { file } => write!(
+                f,
+                "Each row of {file} is a request, so rows are counted and columns are summed by \
+                 the second (--rows)."
+            ),
+            Self::RowsMayBeRequests { signal } => write!(
+                f,
+                "If each row of `{signal}` is a request, pass --rows requests \
+                 (trace.format.rows) to add them up by the second."
+            ),
+            Self::LinesWithoutRequest {
+                file,
+                lines,
+                first_line,
+            } => write!(
+                f,
+                "There is no request in {} of {file}; the first is line {first_line}.",
+                words::count(*lines, "line")
+            ),
+            Self::RepeatedHour { from } => write!(
+                f,
+                "The clocks repeat the hour from {from}, and the order of the rows does not tell \
+                 its two passes apart, so all are put in the first. Export the times in UTC."
+            ),
+            Self::AssumedYearLast { date } => write!(
+                f,
+                "`{date}` could have the year first or last, and is read with it last. \
+                 Settle it with --date-order year-first, day-first or month-first."
             ),
         }
     }

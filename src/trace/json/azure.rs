@@ -62,7 +62,7 @@ impl Answer {
                 }
                 let points = MetricPoints {
                     name: &name,
-                    is_percent: metric.unit == "Percent",
+                    unit: &metric.unit,
                     points: &stream.data,
                     time: |point| point.time.0,
                 };

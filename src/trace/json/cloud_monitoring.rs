@@ -6,13 +6,15 @@ use serde::Deserialize;
 
 use super::{Number, Time};
 use crate::note::{Notes, TraceNote};
-use crate::trace::{Measure, Series};
+use crate::trace::{DeclaredUnit, Measure, Series};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Answer {
     time_series: Vec<Stream>,
     next_page_token: String,
+    /// That of every series that states none itself.
+    unit: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -21,6 +23,7 @@ struct Stream {
     metric: Labelled,
     resource: Labelled,
     metric_kind: String,
+    unit: Option<String>,
     points: Vec<Point>,
 }
 
@@ -54,12 +57,13 @@ impl Answer {
         if !self.next_page_token.is_empty() {
             notes.warn(TraceNote::CloudMonitoringHasMorePages);
         }
-        self.time_series.iter().map(Stream::series).collect()
+        let streams = self.time_series.iter();
+        streams.map(|stream| stream.series(&self.unit)).collect()
     }
 }
 
 impl Stream {
-    fn series(&self) -> Series {
+    fn series(&self, shared_unit: &str) -> Series {
         let labels = self.metric.labels.iter().chain(&self.resource.labels);
         let labels: Vec<_> = labels
             .map(|(key, value)| format!("{key}={value}"))
@@ -69,14 +73,25 @@ impl Stream {
             let value = Number::or_missing(point.value.number);
             (point.interval.end_time.0, value)
         });
-        let measure = if self.metric_kind == "DELTA" {
-            Measure::PerInterval
-        } else {
-            Measure::Plain
+        let measure = match self.metric_kind.as_str() {
+            "DELTA" => Measure::PerInterval,
+            "CUMULATIVE" => Measure::Counter,
+            _ => Measure::Plain,
+        };
+        let unit = match self.unit.as_deref().unwrap_or(shared_unit) {
+            "1" if self.is_named_as_fraction() => DeclaredUnit::fraction(),
+            unit => DeclaredUnit::parse(unit),
         };
         Series {
             measure,
+            unit,
             ..Series::new(name, samples)
         }
+    }
+
+    /// The unit `1` is that of counts as well as of fractions.
+    fn is_named_as_fraction(&self) -> bool {
+        let mut words = self.metric.r#type.split(['/', '_', '.']);
+        words.any(|word| matches!(word, "utilization" | "utilisation" | "ratio" | "fraction"))
     }
 }

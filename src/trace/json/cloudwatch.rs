@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use super::pages::Part;
 use super::statistic::{Kind, MetricPoints, Statistic};
 use super::{Number, Time};
 use crate::base::error::{Result, error};
@@ -47,22 +48,29 @@ const STATISTICS: [Statistic<Datapoint>; 5] = [
 ];
 
 impl Answer {
-    pub fn into_series(self, notes: &mut Notes) -> Result<Vec<Series>> {
+    pub fn into_parts(self, notes: &mut Notes) -> Result<Vec<Part>> {
         if self.next_token.is_some() {
             notes.warn(TraceNote::CloudWatchHasMorePages);
         }
-        let is_percent = |point: &Datapoint| point.unit.as_deref() == Some("Percent");
+        let unit = self
+            .datapoints
+            .iter()
+            .find_map(|point| point.unit.as_deref());
         let points = MetricPoints {
             name: &self.label,
-            is_percent: self.datapoints.iter().any(is_percent),
+            unit: unit.unwrap_or_default(),
             points: &self.datapoints,
             time: |point| point.timestamp.0,
         };
-        let mut series = points.series(&STATISTICS);
+        let statistics = points.series(&STATISTICS);
+        let mut parts: Vec<_> = statistics.into_iter().map(Part::from).collect();
         for result in self.metric_data_results {
-            series.push(result.into_series()?);
+            parts.push(Part {
+                id: result.id.clone(),
+                series: result.into_series()?,
+            });
         }
-        Ok(series)
+        Ok(parts)
     }
 }
 

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Number, Time};
-use crate::trace::{Measure, Series};
+use crate::trace::{DeclaredUnit, Measure, Series};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -67,12 +67,21 @@ impl Stream {
         } else {
             Measure::Plain
         };
-        // Kubernetes CPU comes in nanocores, which hpasim would take for cores.
+        // A scenario's `scale` multiplies cores, not nanocores, so these are converted at once.
         let divisor = if unit == "nanocore" { 1e9 } else { 1.0 };
+        let amount = match unit.as_str() {
+            Some("nanocore") => "core",
+            name => name.unwrap_or_default(),
+        };
+        let unit = match self.unit[1]["name"].as_str() {
+            Some(period) => DeclaredUnit::parse(&format!("{amount}/{period}")),
+            None => None,
+        };
         let points = self.pointlist.into_iter();
         let samples = points.map(|(Time(time), Number(value))| (time, value / divisor));
         Series {
             measure,
+            unit: unit.or_else(|| DeclaredUnit::parse(amount)),
             ..Series::new(name, samples)
         }
     }

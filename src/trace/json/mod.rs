@@ -4,6 +4,7 @@ mod azure;
 mod cloud_monitoring;
 mod cloudwatch;
 mod datadog;
+mod pages;
 pub mod prometheus;
 mod scalar;
 mod statistic;
@@ -11,11 +12,12 @@ mod statistic;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use self::scalar::{Number, Time};
-use super::{MAX_SAMPLES, Series, Trace};
+use self::pages::{Page, Part};
+pub(super) use self::scalar::{Number, Time};
+use super::{DeclaredUnit, MAX_SAMPLES, Series, Trace, check_series_count};
 use crate::base::error::{Error, ErrorKind, Place, Result, error};
 use crate::base::source::Source;
-use crate::note::Notes;
+use crate::note::{Notes, TraceNote};
 
 /// The keys by which a format is known. Skipping the rest builds nothing in memory.
 #[derive(Deserialize)]
@@ -39,6 +41,7 @@ struct DataSignature {
 pub fn read(source: &Source) -> Result<Trace> {
     let mut notes = Notes::default();
     let series = read_series(source, &mut notes)?;
+    check_series_count(series.len())?;
     let samples: usize = series.iter().map(|series| series.values.len()).sum();
     if samples == 0 {
         return Err(
@@ -58,26 +61,46 @@ pub fn read(source: &Source) -> Result<Trace> {
 }
 
 fn read_series(source: &Source, notes: &mut Notes) -> Result<Vec<Series>> {
-    // Checking the syntax first tells broken JSON from JSON of an unknown shape.
-    parse::<IgnoredAny>(source)?;
-    let keys: Signature = parse(source).map_err(|_| unknown_format())?;
+    let mut parts = Vec::new();
+    for page in Page::all(source)? {
+        // Only the last page tells whether any are missing.
+        let more_pages = [
+            TraceNote::CloudWatchHasMorePages,
+            TraceNote::CloudMonitoringHasMorePages,
+        ];
+        let more_pages = more_pages.map(Into::into);
+        notes.warnings.retain(|note| !more_pages.contains(note));
+        parts.extend(read_page(&page, notes)?);
+    }
+    let mut all = pages::join(parts);
+    for series in &mut all {
+        if series.unit.is_none() {
+            series.unit = DeclaredUnit::in_name(&series.name);
+        }
+    }
+    Ok(all)
+}
+
+fn read_page(page: &Page<'_>, notes: &mut Notes) -> Result<Vec<Part>> {
+    let keys: Signature = page.parse().map_err(|_| unknown_format())?;
     let has_attributes = keys
         .data
         .as_ref()
         .is_some_and(|data| data.attributes.is_some());
-    if has_attributes || keys.series.is_some() {
-        Ok(parse::<datadog::Answer>(source)?.into_series())
+    let series = if has_attributes || keys.series.is_some() {
+        page.parse::<datadog::Answer>()?.into_series()
     } else if keys.data.is_some() || keys.error_type.is_some() {
-        parse::<prometheus::Answer>(source)?.into_series(notes)
+        page.parse::<prometheus::Answer>()?.into_series(notes)?
     } else if keys.cloudwatch.is_some() {
-        parse::<cloudwatch::Answer>(source)?.into_series(notes)
+        return page.parse::<cloudwatch::Answer>()?.into_parts(notes);
     } else if keys.time_series.is_some() {
-        Ok(parse::<cloud_monitoring::Answer>(source)?.into_series(notes))
+        page.parse::<cloud_monitoring::Answer>()?.into_series(notes)
     } else if keys.value.is_some() {
-        Ok(parse::<azure::Answer>(source)?.into_series())
+        page.parse::<azure::Answer>()?.into_series()
     } else {
-        Err(unknown_format())
-    }
+        return Err(unknown_format());
+    };
+    Ok(series.into_iter().map(Part::from).collect())
 }
 
 fn unknown_format() -> Error {
@@ -88,8 +111,8 @@ fn unknown_format() -> Error {
     error.help("save the API's whole answer, or write a CSV with a time column")
 }
 
-fn parse<'a, T: Deserialize<'a>>(source: &'a Source) -> Result<T> {
-    serde_json::from_str(&source.text).map_err(|cause| {
-        error!("cannot read this JSON: {cause}").at(Place::line(&source.name, cause.line() as u64))
-    })
+/// The error for JSON that was read from the byte `start` of the file.
+pub(super) fn unreadable(source: &Source, start: usize, cause: &serde_json::Error) -> Error {
+    let line = source.text[..start].matches('\n').count() + cause.line();
+    error!("cannot read this JSON: {cause}").at(Place::line(&source.name, line as u64))
 }

@@ -2,7 +2,7 @@
 
 use super::Number;
 use crate::trace::time::Millis;
-use crate::trace::{Measure, Series};
+use crate::trace::{DeclaredUnit, Measure, Series};
 
 /// One statistic that a point of type `P` may have.
 pub struct Statistic<P> {
@@ -30,7 +30,8 @@ impl<P> Statistic<P> {
 /// The points of one metric.
 pub struct MetricPoints<'a, P> {
     pub name: &'a str,
-    pub is_percent: bool,
+    /// As the service spells it.
+    pub unit: &'a str,
     pub points: &'a [P],
     pub time: fn(&P) -> Millis,
 }
@@ -53,9 +54,13 @@ impl<P> MetricPoints<'_, P> {
                 self.name.to_owned()
             };
             let measure = match statistic.kind {
-                Kind::Level | Kind::Sum if self.is_percent => Measure::Percent,
+                Kind::Level | Kind::Sum if self.unit == "Percent" => Measure::Percent,
                 Kind::Level => Measure::Plain,
                 Kind::Sum | Kind::Count => Measure::PerInterval,
+            };
+            let unit = match statistic.kind {
+                Kind::Level | Kind::Sum => DeclaredUnit::parse(self.unit),
+                Kind::Count => None,
             };
             let times = self.points.iter().map(self.time);
             let values = self
@@ -65,6 +70,7 @@ impl<P> MetricPoints<'_, P> {
                 .map(Number::or_missing);
             series.push(Series {
                 measure,
+                unit,
                 ..Series::new(name.trim(), times.zip(values))
             });
         }

@@ -1,7 +1,7 @@
 //! A number in a cell, with its separators and its unit.
 
-use super::unit::Scale;
 use crate::trace::Decimal;
+use crate::trace::scale::Scale;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Cell {

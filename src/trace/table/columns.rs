@@ -8,10 +8,11 @@ use super::cell::{self, Cell};
 use super::dialect::Dialect;
 use super::labels::Labels;
 use super::layout::Layout;
+use super::requests::are_requests;
 use super::row::{clean, text_at};
 use crate::base::error::{ErrorKind, Result, error};
 use crate::base::words::excerpt;
-use crate::trace::{Decimal, MAX_SAMPLES, Measure, Series};
+use crate::trace::{Decimal, DeclaredUnit, MAX_SAMPLES, Measure, Rows, Series, log};
 
 /// Columns of InfluxDB's exports that describe the query, not the samples.
 const INFLUX_BOOKKEEPING: [&str; 4] = ["result", "table", "_start", "_stop"];
@@ -56,7 +57,7 @@ impl Columns {
         columns
     }
 
-    pub fn read(self, dialect: &mut Dialect<'_>) -> Result<Vec<Series>> {
+    pub fn read(self, dialect: &mut Dialect<'_>, rows: Option<Rows>) -> Result<Vec<Series>> {
         let layout = dialect.layout;
         let mut labels = Labels::new(self.labels, layout);
         let mut readers: Vec<_> = self
@@ -71,7 +72,7 @@ impl Columns {
             };
             check_width(row, dialect)?;
             times.push(time);
-            if times.len() * readers.len() > MAX_SAMPLES {
+            if times.len() * readers.len().max(1) > MAX_SAMPLES {
                 let error = error!("the table holds more than the limit of {MAX_SAMPLES} values");
                 return Err(error.of_kind(ErrorKind::Limit));
             }
@@ -82,11 +83,27 @@ impl Columns {
             Ok(())
         })?;
         let times = Arc::new(times);
+        let are_bare = readers.iter().all(|reader| reader.is_bare);
         let series = readers.into_iter().map(|reader| Series {
             times: Arc::clone(&times),
             ..reader.series
         });
-        labels.split(series.collect(), layout)
+        let mut series: Vec<_> = series.collect();
+        let are_requests = match rows {
+            Some(rows) => rows == Rows::Requests,
+            None => are_requests(layout, &times, &labels, !series.is_empty()),
+        };
+        if !are_requests {
+            let mut series = labels.split(series, are_bare, layout)?;
+            dialect.unfold(&mut series);
+            return Ok(series);
+        }
+        if rows.is_none() {
+            dialect.note_request_rows();
+        }
+        series.insert(0, log::entries(times));
+        dialect.unfold(&mut series);
+        log::sum_by_second(series)
     }
 }
 
@@ -102,41 +119,69 @@ fn check_width(row: &StringRecord, dialect: &Dialect<'_>) -> Result<()> {
     Err(dialect.blame(row, error))
 }
 
+/// Whether a number is written without a unit.
+fn is_bare(text: &str) -> bool {
+    text.ends_with(|c: char| c.is_ascii_digit() || c == '.')
+}
+
 /// Gathers the values of one column.
-struct ColumnReader<'a> {
+struct ColumnReader {
     column: usize,
-    /// The unit under the column's name, for numbers that state none.
-    unit: Option<&'a str>,
+    /// The unit of numbers that state none, where they are converted as they are read.
+    unit: Option<DeclaredUnit>,
+    /// No unit is written under the column's name, or in its first cells.
+    is_bare: bool,
     series: Series,
 }
 
-impl<'a> ColumnReader<'a> {
-    fn new(column: usize, layout: &'a Layout<'_>) -> Self {
-        let unit = layout
-            .units
-            .get(column)
-            .map(|unit| unit.trim_matches(['(', ')', '[', ']']))
-            .filter(|unit| cell::with_unit(1.0, unit) != Cell::Text);
-        let series = Series {
-            name: layout.names[column].clone(),
-            ..Series::default()
-        };
-        Self {
+impl ColumnReader {
+    fn new(column: usize, layout: &Layout<'_>) -> Self {
+        let name = &layout.names[column];
+        let under_name = layout.units.get(column).map_or("", String::as_str);
+        let under_name = under_name.trim_matches(['(', ')', '[', ']']);
+        let declared = DeclaredUnit::parse(under_name).or_else(|| DeclaredUnit::in_name(name));
+        let is_cell_unit = !under_name.is_empty() && cell::with_unit(1.0, under_name) != Cell::Text;
+        let has_unit = |text: &str| !is_bare(text) && cell::is_number(text);
+        let mut first_cells = layout.sample.iter().map(|row| text_at(row, column));
+        let mut reader = Self {
             column,
-            unit,
-            series,
+            unit: None,
+            is_bare: !is_cell_unit && !first_cells.any(has_unit),
+            series: Series {
+                name: name.clone(),
+                ..Series::default()
+            },
+        };
+        if reader.is_bare {
+            reader.series.unit = declared;
+        } else {
+            reader.unit = declared;
         }
+        reader
     }
 
     #[inline]
     fn add_row(&mut self, row: &StringRecord, dialect: &Dialect<'_>) {
         let text = text_at(row, self.column);
-        let mut cell = cell::read(text, dialect.decimal);
-        if let (Cell::Number(number), Some(unit)) = (cell, self.unit)
-            && text.ends_with(|c: char| c.is_ascii_digit())
-        {
-            cell = cell::with_unit(number, unit);
-        }
+        let cell = match (
+            cell::read(text, dialect.decimal),
+            &self.unit,
+            &self.series.unit,
+        ) {
+            (Cell::Number(number), Some(unit), _) if is_bare(text) => {
+                let convert = if unit.is_share {
+                    Cell::Percent
+                } else {
+                    Cell::Number
+                };
+                unit.scale.apply(number).map_or(Cell::Text, convert)
+            }
+            // A late cell with a unit of its own is put in the column's, like those before it.
+            (Cell::Number(number) | Cell::Percent(number), _, Some(unit)) if !is_bare(text) => {
+                Cell::Number(number / unit.factor())
+            }
+            (cell, ..) => cell,
+        };
         let value = match cell {
             Cell::Number(value) => value,
             Cell::Percent(value) => {

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
 use csv::StringRecord;
 use jiff::tz::TimeZone;
@@ -13,9 +14,9 @@ use crate::base::error::{Error, ErrorKind, Place, Result, error};
 use crate::base::words::excerpt;
 use crate::note::{Notes, TraceNote};
 use crate::trace::time::{
-    Millis, ReadResult, SERIAL_DATE_OF_1970, Spelling, TimeReader, Unreadable,
+    Millis, ReadResult, SERIAL_DATE_OF_1970, Spelling, TimeReader, Unreadable, unfold,
 };
-use crate::trace::{DateOrder, Decimal, Format};
+use crate::trace::{DateOrder, Decimal, Format, Series, TimeUnit};
 
 /// What a spreadsheet's row of totals begins with.
 const SUMMARY_LABELS: [&str; 9] = [
@@ -36,7 +37,7 @@ pub struct Dialect<'a> {
     pub layout: &'a Layout<'a>,
     file: &'a str,
     pub decimal: Decimal,
-    times: TimeReader,
+    pub(super) times: TimeReader,
     /// The user gave the zone, or has been told that UTC is assumed.
     is_zone_settled: bool,
     first_spelling: Option<Spelling>,
@@ -53,7 +54,7 @@ impl<'a> Dialect<'a> {
                     .of_kind(ErrorKind::Setting)
             })?,
         };
-        let dialect = Self {
+        let mut dialect = Self {
             layout,
             file,
             decimal: format.decimal.unwrap_or(Decimal::Point),
@@ -68,6 +69,12 @@ impl<'a> Dialect<'a> {
             notes: Notes::default(),
         };
         dialect.refuse_serial_dates()?;
+        if format.time_unit.is_none() && layout.time_unit != Some(TimeUnit::Milliseconds) {
+            dialect.settle_compact_dates()?;
+        }
+        if format.date_order.is_none() {
+            dialect.settle_short_years()?;
+        }
         Ok(dialect)
     }
 
@@ -80,6 +87,31 @@ impl<'a> Dialect<'a> {
     /// Whether the times that were read are dates.
     pub fn has_clock(&self) -> bool {
         self.first_spelling.is_some_and(Spelling::has_clock)
+    }
+
+    /// Puts local times in the hour that the clocks repeat where they belong.
+    pub fn unfold(&mut self, series: &mut [Series]) {
+        if self.first_spelling != Some(Spelling::Local) || self.times.zone == TimeZone::UTC {
+            return;
+        }
+        for columns in series.chunk_by_mut(|a, b| Arc::ptr_eq(&a.times, &b.times)) {
+            let mut times = columns[0].times.to_vec();
+            if let Some(hour) = unfold(&mut times, &self.times.zone) {
+                self.notes.warn(TraceNote::RepeatedHour {
+                    from: hour.rfc3339(),
+                });
+            }
+            let times = Arc::new(times);
+            for column in columns {
+                column.times = Arc::clone(&times);
+            }
+        }
+    }
+
+    pub fn note_request_rows(&mut self) {
+        self.notes.assume(TraceNote::RowsAreRequests {
+            file: self.file.to_owned(),
+        });
     }
 
     /// Reads on to the first row with a number in these columns that shows the decimal mark.
@@ -151,7 +183,7 @@ impl<'a> Dialect<'a> {
     }
 
     #[inline]
-    fn time_text<'r>(&self, row: &'r StringRecord) -> Cow<'r, str> {
+    pub(super) fn time_text<'r>(&self, row: &'r StringRecord) -> Cow<'r, str> {
         let time = text_at(row, self.layout.time_column);
         match self.layout.clock_column {
             None => time.into(),

@@ -7,11 +7,10 @@ use csv::StringRecord;
 
 use super::layout::Layout;
 use super::row::text_at;
-use crate::base::error::{ErrorKind, Result, error};
-use crate::trace::Series;
+use crate::base::error::Result;
 use crate::trace::time::Millis;
+use crate::trace::{DeclaredUnit, Series, check_series_count};
 
-const MAX_SERIES: usize = 100_000;
 /// A label column with one of these names holds the names of series.
 const NAME_COLUMNS: [&str; 3] = ["series", "metric", "_field"];
 /// A value column with one of these names adds nothing to the name of a series.
@@ -67,37 +66,76 @@ impl Labels {
         self.group_of_row.push(group);
     }
 
+    /// Whether a label holds the names of series.
+    pub fn name_series(&self, layout: &Layout<'_>) -> bool {
+        self.columns
+            .iter()
+            .any(|&column| holds_names(column, layout))
+    }
+
+    /// The times of each group's rows. Labels that hardly repeat, such as IDs, make no groups.
+    pub fn times_by_group(&self, times: &[Millis]) -> Vec<Vec<Millis>> {
+        if self.columns.is_empty() || self.group_of_key.len() * 2 > times.len() {
+            return vec![times.to_vec()];
+        }
+        let mut groups = vec![Vec::new(); self.group_of_key.len()];
+        for (&time, &group) in times.iter().zip(&self.group_of_row) {
+            groups[group as usize].push(time);
+        }
+        groups
+    }
+
     /// Splits each column of values into one series for each group.
     ///
     /// If no two groups share a time and no label names a series, the labels are only remarks on
-    /// the rows, and nothing is split.
-    pub fn split(self, columns: Vec<Series>, layout: &Layout<'_>) -> Result<Vec<Series>> {
+    /// the rows, and nothing is split. `are_bare` says that no cell states its own unit, so that
+    /// the labels may.
+    pub fn split(
+        self,
+        mut columns: Vec<Series>,
+        are_bare: bool,
+        layout: &Layout<'_>,
+    ) -> Result<Vec<Series>> {
         if self.columns.is_empty() || columns.is_empty() {
             return Ok(columns);
         }
-        let times = &columns[0].times;
-        let has_names = self
+        let times = Arc::clone(&columns[0].times);
+        let unit_column = layout
+            .column("unit")
+            .filter(|_| are_bare && columns.len() == 1);
+        let unit_label = self
             .columns
             .iter()
-            .any(|&column| holds_names(column, layout));
-        if !has_names && !self.groups_share_a_time(times) {
+            .position(|&column| Some(column) == unit_column);
+        let unit_of = |labels: &[&str]| DeclaredUnit::parse(labels[unit_label?]);
+        if !self.name_series(layout) && !self.groups_share_a_time(&times) {
+            if unit_label.is_some() {
+                let units: Vec<_> = self
+                    .groups()
+                    .iter()
+                    .map(|group| unit_of(&group.labels))
+                    .collect();
+                if units[0].is_some() && units.iter().all(|unit| *unit == units[0]) {
+                    columns[0].unit.clone_from(&units[0]);
+                }
+            }
             return Ok(columns);
         }
-        let count = self.group_of_key.len() * columns.len();
-        if count > MAX_SERIES {
-            let error = error!("the table holds {count} series, beyond the limit of {MAX_SERIES}");
-            return Err(error.of_kind(ErrorKind::Limit));
-        }
+        check_series_count(self.group_of_key.len() * columns.len())?;
 
         let groups = self.groups();
         let telling = self.telling_labels(&groups, layout);
         let mut series = Vec::new();
         for Group { labels, rows } in &groups {
             let times = Arc::new(rows.iter().map(|&row| times[row]).collect());
+            let unit = unit_of(labels);
             let labels: Vec<&str> = telling.iter().map(|&index| labels[index]).collect();
             for column in &columns {
+                let name = series_name(&labels, &column.name);
+                let in_name = || DeclaredUnit::in_name(&name).filter(|_| are_bare);
                 series.push(Series {
-                    name: series_name(&labels, &column.name),
+                    unit: column.unit.clone().or(unit.clone()).or_else(in_name),
+                    name,
                     times: Arc::clone(&times),
                     values: rows.iter().map(|&row| column.values[row]).collect(),
                     measure: column.measure,

@@ -9,7 +9,7 @@ use super::row::reader;
 use crate::base::error::{Error, ErrorKind, Result, error};
 use crate::base::words::excerpt;
 use crate::trace::time::Spelling;
-use crate::trace::{Format, TimeUnit};
+use crate::trace::{Format, TimeUnit, check_series_count};
 
 const SAMPLE_ROWS: usize = 300;
 /// The comma comes last, since a decimal comma would pass for it.
@@ -48,19 +48,22 @@ impl<'a> Layout<'a> {
                 );
             }
         };
-        delimiters
-            .into_iter()
-            .find_map(|delimiter| Self::with_delimiter(text, delimiter, format))
-            .ok_or_else(|| not_a_table(text))
+        for delimiter in delimiters {
+            if let Some(layout) =
+                Self::with_delimiter(text, delimiter, format, first_rows(text, delimiter)?)
+            {
+                return Ok(layout);
+            }
+        }
+        Err(not_a_table(text))
     }
 
-    fn with_delimiter(text: &'a str, delimiter: u8, format: &Format) -> Option<Self> {
-        let mut rows: Vec<StringRecord> = reader(text, delimiter)
-            .into_records()
-            .map_while(Result::ok)
-            .filter(|row| !is_blank(row))
-            .take(SAMPLE_ROWS)
-            .collect();
+    fn with_delimiter(
+        text: &'a str,
+        delimiter: u8,
+        format: &Format,
+        mut rows: Vec<StringRecord>,
+    ) -> Option<Self> {
         let header = Header::find(&rows, format.time_column.as_deref())?;
         let sample = rows.split_off(header.first_data_row(&rows)?);
         let names = header.names(&rows);
@@ -139,6 +142,17 @@ impl<'a> Layout<'a> {
         let line_end = if self.text.contains('\n') { '\n' } else { '\r' };
         1 + self.text[..start].matches(line_end).count() as u64
     }
+}
+
+fn first_rows(text: &str, delimiter: u8) -> Result<Vec<StringRecord>> {
+    let records = reader(text, delimiter).into_records().map_while(Result::ok);
+    let mut rows = Vec::new();
+    for row in records.filter(|row| !is_blank(row)).take(SAMPLE_ROWS) {
+        // Every column but that of the times may be a series.
+        check_series_count(row.len() - 1)?;
+        rows.push(row);
+    }
+    Ok(rows)
 }
 
 /// Excel reads a first line such as `sep=;`.

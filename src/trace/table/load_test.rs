@@ -1,20 +1,13 @@
 //! Logs of k6 and JMeter, which have a row for each request, as requests a second.
 
-use std::collections::BTreeMap;
-
 use super::cell::{self, Cell};
 use super::dialect::Dialect;
 use super::layout::Layout;
 use super::row::text_at;
-use crate::base::error::{ErrorKind, Result, error};
-use crate::base::units::Seconds;
-use crate::base::words;
-use crate::trace::time::Millis;
-use crate::trace::{MAX_SAMPLES, Series};
+use crate::base::error::{Result, error};
+use crate::trace::Series;
+use crate::trace::log::{self, k6};
 
-/// k6's metrics for requests and for virtual users.
-const K6_REQUESTS: &str = "http_reqs";
-const K6_USERS: &str = "vus";
 const JMETER_COLUMNS: [&str; 3] = ["timeStamp", "elapsed", "label"];
 
 /// The load tester that wrote a log.
@@ -37,7 +30,7 @@ impl Tool {
         {
             // Other tools use k6's column names too, but not its metrics.
             let mut metrics = layout.sample.iter().filter_map(|row| row.get(name_column));
-            if metrics.any(|metric| matches!(metric, K6_REQUESTS | K6_USERS)) {
+            if metrics.any(|metric| matches!(metric, k6::REQUESTS | k6::USERS)) {
                 return Some(Self::K6 {
                     name_column,
                     value_column,
@@ -50,8 +43,7 @@ impl Tool {
 
 pub fn read(tool: Tool, dialect: &mut Dialect<'_>) -> Result<Vec<Series>> {
     let layout = dialect.layout;
-    let mut requests = BTreeMap::<Seconds, f64>::new();
-    let mut users = Vec::new();
+    let mut samples = k6::Samples::default();
     layout.for_each_row(|row| {
         let Some(time) = dialect.time(row)? else {
             return Ok(());
@@ -61,7 +53,7 @@ pub fn read(tool: Tool, dialect: &mut Dialect<'_>) -> Result<Vec<Series>> {
             value_column,
         } = tool
         else {
-            *requests.entry(time.whole_seconds()).or_default() += 1.0;
+            samples.requests.push((time, 1.0));
             return Ok(());
         };
         let metric = text_at(row, name_column);
@@ -70,47 +62,24 @@ pub fn read(tool: Tool, dialect: &mut Dialect<'_>) -> Result<Vec<Series>> {
             _ => Err(dialect.blame(row, error!("the value of {metric} is not a number"))),
         };
         match metric {
-            K6_REQUESTS => *requests.entry(time.whole_seconds()).or_default() += value()?,
-            K6_USERS => users.push((time, value()?)),
+            k6::REQUESTS => samples.requests.push((time, value()?)),
+            k6::USERS => samples.users.push((time, value()?)),
             _ => {}
         }
         Ok(())
     })?;
 
-    let mut series = Vec::new();
-    if let Some(each_second) = fill_quiet_seconds(&requests)? {
-        // A log with JMeter's columns takes JMeter's name, even if it also has k6's.
-        let name = if layout.has_columns(&JMETER_COLUMNS) {
-            "requests_per_second"
-        } else {
-            K6_REQUESTS
-        };
-        series.push(Series::new(name, each_second));
-    }
-    if !users.is_empty() {
-        series.push(Series::new(K6_USERS, users));
+    // A log with JMeter's columns takes JMeter's name, even if it also has k6's.
+    let name = if layout.has_columns(&JMETER_COLUMNS) {
+        log::REQUESTS
+    } else {
+        k6::REQUESTS
+    };
+    let mut requests = [Series::new(name, samples.requests)];
+    dialect.unfold(&mut requests);
+    let mut series = log::sum_by_second(requests.into())?;
+    if !samples.users.is_empty() {
+        series.push(Series::new(k6::USERS, samples.users));
     }
     Ok(series)
-}
-
-/// A count for every second from the first request to the last. None if there was no request.
-fn fill_quiet_seconds(
-    requests: &BTreeMap<Seconds, f64>,
-) -> Result<Option<impl Iterator<Item = (Millis, f64)>>> {
-    let (Some((&first, _)), Some((&last, _))) =
-        (requests.first_key_value(), requests.last_key_value())
-    else {
-        return Ok(None);
-    };
-    let length = last - first;
-    if length.0 as usize >= MAX_SAMPLES {
-        let length = words::duration(length.as_f64());
-        let error = error!("the log spans {length}, beyond the limit of {MAX_SAMPLES} seconds");
-        return Err(error.of_kind(ErrorKind::Limit));
-    }
-    let seconds = (first.0..=last.0).map(Seconds);
-    let count_in = |second| requests.get(&second).copied().unwrap_or(0.0);
-    Ok(Some(
-        seconds.map(move |second| (second.into(), count_in(second))),
-    ))
 }

@@ -6,12 +6,15 @@
 mod cell;
 mod columns;
 mod dialect;
+mod doubt;
 mod header;
 mod labels;
 mod layout;
 mod load_test;
+mod requests;
 mod row;
-mod unit;
+
+use std::borrow::Cow;
 
 use self::columns::Columns;
 use self::dialect::Dialect;
@@ -23,7 +26,8 @@ use crate::base::source::Source;
 use crate::base::words;
 
 pub fn read(source: &Source, format: &Format) -> Result<Trace> {
-    let layout = Layout::find(&source.text, format)?;
+    let text = with_two_columns(&source.text);
+    let layout = Layout::find(&text, format)?;
     let mut dialect = Dialect::new(&layout, &source.name, format)?;
     let series = if let Some(tool) = Tool::recognise(&layout) {
         load_test::read(tool, &mut dialect)?
@@ -33,13 +37,13 @@ pub fn read(source: &Source, format: &Format) -> Result<Trace> {
         if format.decimal.is_none() && (layout.delimiter != b',' || source.text.contains('"')) {
             dialect.find_decimal(&columns.values)?;
         }
-        columns.read(&mut dialect)?
+        columns.read(&mut dialect, format.rows)?
     };
     if series.is_empty() {
-        return Err(error!(
-            "no column holds numbers: {}",
-            words::list(&layout.names)
-        ));
+        let error = error!("no column holds numbers: {}", words::list(&layout.names));
+        return Err(
+            error.help("if each row is a request, pass --rows requests (trace.format.rows)")
+        );
     }
     Ok(Trace {
         file: source.name.clone(),
@@ -47,4 +51,14 @@ pub fn read(source: &Source, format: &Format) -> Result<Trace> {
         has_clock: dialect.has_clock(),
         notes: dialect.notes,
     })
+}
+
+/// Gives a bare list of times an empty second column, since rows of one cell are taken for titles.
+fn with_two_columns(text: &str) -> Cow<'_, str> {
+    let heading = text.lines().next().unwrap_or_default();
+    let is_one_cell = |line: &str| !line.contains([',', ';', '\t', '|']);
+    if !text.lines().all(is_one_cell) || !header::is_time_name(heading) {
+        return text.into();
+    }
+    text.lines().flat_map(|line| [line, ",\n"]).collect()
 }

@@ -1,6 +1,6 @@
 //! A date with its parts in any order: `2024/03/05`, `5.3.24`, `Tue, 05 Mar 2024`.
 
-use jiff::civil::Date;
+use jiff::civil::{Date, DateTime};
 
 use super::Unreadable;
 use crate::trace::DateOrder;
@@ -34,10 +34,15 @@ pub fn parse(text: &str, order: Option<DateOrder>) -> Result<Date, Unreadable> {
             named_month = Some(index as i16 + 1);
         }
     }
+    let is_year_first = |year: &Field, day: &Field| {
+        year.has_four_digits || (order == Some(DateOrder::YearFirst) && !day.has_four_digits)
+    };
     match (named_month, &fields[..]) {
-        (Some(month), [year, day]) if year.has_four_digits => date(year.value, month, day.value),
+        (Some(month), [year, day]) if is_year_first(year, day) => {
+            date(year.value, month, day.value)
+        }
         (Some(month), [day, year]) => date(year.value, month, day.value),
-        (None, [year, month, day]) if year.has_four_digits => {
+        (None, [year, month, day]) if is_year_first(year, day) => {
             date(year.value, month.value, day.value)
         }
         (None, [first, second, year]) => {
@@ -45,12 +50,29 @@ pub fn parse(text: &str, order: Option<DateOrder>) -> Result<Date, Unreadable> {
             let is_day_first = text.contains('.') || first.value == second.value;
             match order {
                 Some(DateOrder::MonthFirst) => date(year.value, first.value, second.value),
+                Some(DateOrder::YearFirst) => Err(Unreadable::NotATime),
                 None if !is_day_first => Err(Unreadable::Ambiguous),
                 Some(DateOrder::DayFirst) | None => date(year.value, second.value, first.value),
             }
         }
         _ => Err(Unreadable::NotATime),
     }
+}
+
+/// Reads `YYYYMMDD[HH[MM[SS]]]`, or `YYMMDDHHMM[SS]` in the 2020s.
+pub fn parse_compact(digits: &str) -> Option<DateTime> {
+    let part = |start: usize| match digits.get(start..start + 2) {
+        Some(part) => part.parse::<i8>().ok(),
+        None => Some(0),
+    };
+    if matches!(digits.len(), 10 | 12) && (21..30).contains(&part(0)?) {
+        return parse_compact(&format!("20{digits}"));
+    }
+    let year = digits.get(..4)?.parse().ok()?;
+    if !matches!(digits.len(), 8 | 10 | 12 | 14) || !(1990..2100).contains(&year) {
+        return None;
+    }
+    DateTime::new(year, part(4)?, part(6)?, part(8)?, part(10)?, part(12)?, 0).ok()
 }
 
 /// Finds a name from its first three letters or more.

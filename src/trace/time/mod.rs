@@ -2,10 +2,12 @@
 
 mod clock;
 mod date;
+mod fold;
 mod reader;
 
 use jiff::{Span, SpanRelativeTo, Timestamp};
 
+pub(super) use self::fold::unfold;
 pub(super) use self::reader::{ReadResult, SERIAL_DATE_OF_1970};
 pub use self::reader::{Spelling, TimeReader, Unreadable};
 use crate::base::error::{Result, error};

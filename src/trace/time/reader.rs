@@ -84,6 +84,7 @@ impl TimeReader {
     pub fn number(&self, number: f64) -> ReadResult {
         let seconds = match self.unit {
             Some(TimeUnit::SerialDate) => return self.serial_date(number),
+            Some(TimeUnit::CompactDate) => return self.compact_date(number),
             Some(TimeUnit::Milliseconds) => number / 1e3,
             Some(TimeUnit::Seconds) => number,
             Some(TimeUnit::Minutes) => number * 60.0,
@@ -97,6 +98,11 @@ impl TimeReader {
         };
         let time = Millis::from_seconds(seconds).ok_or(Unreadable::NotATime)?;
         Ok((time, spelling))
+    }
+
+    fn compact_date(&self, digits: f64) -> ReadResult {
+        let local = date::parse_compact(&digits.to_string()).ok_or(Unreadable::NotATime)?;
+        in_zone(local, &self.zone, Spelling::Local)
     }
 
     fn serial_date(&self, days: f64) -> ReadResult {

@@ -2,7 +2,7 @@
 
 /// Units that need no conversion.
 const BASE_UNITS: &str = "B b bit bits byte bytes core cores cpu CPU vCPU req reqs requests rps \
-    reqps qps ops op msg mps c cps p pps io iops rd wr bps Bps s sec seconds pods replicas";
+    reqps qps ops op msg mps c cps p pps io iops rd wr bps Bps s sec second seconds pods replicas";
 
 const PREFIXES: [(&str, Scale); 20] = [
     ("", Scale::times(1.0)),
@@ -30,21 +30,21 @@ const PREFIXES: [(&str, Scale); 20] = [
 /// What turns a number into cores, bytes, seconds, or events a second.
 ///
 /// The divisor is kept apart, since dividing by 1000 keeps `250m` at exactly 0.25.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Scale {
     multiplier: f64,
     divisor: f64,
 }
 
 impl Scale {
-    const fn times(multiplier: f64) -> Self {
+    pub const fn times(multiplier: f64) -> Self {
         Self {
             multiplier,
             divisor: 1.0,
         }
     }
 
-    const fn over(divisor: f64) -> Self {
+    pub const fn over(divisor: f64) -> Self {
         Self {
             multiplier: 1.0,
             divisor,
@@ -68,10 +68,15 @@ impl Scale {
         let (_, scale) = PREFIXES
             .iter()
             .find(|(prefix, _)| unit.strip_prefix(prefix).is_some_and(is_base_unit))?;
-        Some(Self {
-            divisor: scale.divisor * period_seconds,
-            ..*scale
-        })
+        Some(scale.per(period_seconds))
+    }
+
+    /// The scale of a rate that counts this unit over a period.
+    pub fn per(self, period_seconds: f64) -> Self {
+        Self {
+            divisor: self.divisor * period_seconds,
+            ..self
+        }
     }
 
     /// None if the result is more than a number can hold.
