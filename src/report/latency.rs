@@ -9,6 +9,8 @@ use crate::scenario::{LatencyFit, Scenario, unit_of};
 
 /// The picture reaches this many times the SLO or the curve's top, so that outliers do not flatten it.
 const HEADROOM: f64 = 1.5;
+/// It never reaches beyond this many times the SLO, so that the crossing stays easy to see.
+const MOST_SLOS: f64 = 4.0;
 /// Samples are thinned to one in each cell of a grid with this many columns and rows.
 const GRID: f64 = 150.0;
 
@@ -64,17 +66,16 @@ fn held_out_error(fit: &LatencyFit) -> String {
 fn panel(fit: &LatencyFit) -> Panel {
     let unit = unit_of(&fit.signal);
     let top = HEADROOM * fit.slo_seconds.max(fit.curve.highest().latency_seconds);
+    let top = top.min(MOST_SLOS * fit.slo_seconds);
     let (within, above): (Points, Points) = thinned(fit, top)
         .into_iter()
         .partition(|&(_, latency)| latency < top);
-    let dots = Shape::Dots { radius: 2 };
+    let dots = Shape::Dots { radius: 3 };
     let mut marks = vec![Mark::new("recorded", Ink::SKY, dots.clone(), within)];
     if !above.is_empty() {
         marks.push(Mark::new("off the scale", Ink::PURPLE, dots, above));
     }
-    let points = fit.curve.points.iter();
-    let points = points.map(|point| (point.load, point.latency_seconds));
-    marks.push(Mark::new("curve", Ink::BLUE, Shape::Line, points.collect()));
+    marks.push(Mark::new("curve", Ink::BLUE, Shape::Line, curve(fit, top)));
     let slo = format!("SLO {} s", fit.slo_seconds);
     marks.push(Mark::level(slo, Ink::RED, fit.slo_seconds));
     let load = unit.value(fit.per_pod);
@@ -88,6 +89,19 @@ fn panel(fit: &LatencyFit) -> Panel {
         panels::unit_suffix(unit)
     );
     Panel::new(title, XAxis::Number(axis), YAxis::Number, marks)
+}
+
+/// The curve as far as it stays under `top`.
+fn curve(fit: &LatencyFit, top: f64) -> Points {
+    let points = fit.curve.points.iter();
+    let mut points: Points = points
+        .map(|point| (point.load, point.latency_seconds))
+        .filter(|&(_, latency)| latency <= top)
+        .collect();
+    if let Some(load) = fit.curve.crossing(top) {
+        points.push((load, top));
+    }
+    points
 }
 
 /// The rare samples at high loads all stay. Those above `top` are moved down to it.

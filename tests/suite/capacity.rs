@@ -61,7 +61,7 @@ fn the_knee_survives_outliers_blanks_and_idle_moments() {
     assert!(fixture.path("out/latency-curve.png").exists());
 
     let summary = fixture.json("run s.yaml --out out");
-    assert_eq!(summary["capacity"], json!({"cpu": 1.0}));
+    assert_eq!(summary["capacity"], json!({"cpu": 1}));
     assert!(summary["assumptions"].to_string().contains("slo.latency"));
     assert!(!fixture.path("out/latency-curve.png").exists());
 }
@@ -121,7 +121,7 @@ fn overload_is_scored_at_the_fitted_capacity_unless_one_is_stated() {
     assert_eq!(fitted["overload_seconds"], stated["overload_seconds"]);
 
     let both = fixture.json(&format!("{RUN} --set pods.capacity.cpu=2"));
-    assert_eq!(both["capacity"], json!({"cpu": 2.0}));
+    assert_eq!(both["capacity"], json!({"cpu": 2}));
 }
 
 #[test]
