@@ -64,6 +64,10 @@ pub enum Cause {
     UnevenPartitions,
     /// The consumers were paused for a rebalance, or were making up for that.
     Rebalances,
+    /// The cooldown took the workload back to zero before its first pod was Ready.
+    ShortCooldown,
+    /// The CPU request, which stands for a pod's capacity, was far below what a pod used.
+    SmallRequest,
 }
 
 /// The value of the autoscaler's setting that bears on a cause.

@@ -24,7 +24,8 @@ use crate::study::explain;
 
 impl Scenario {
     /// The last decision at or before a time: a date, a time of day in UTC, or the time since the
-    /// first sample, such as `900` or `2d4h`.
+    /// first sample, such as `900` or `2d4h`. A time of day that comes on several days of the trace
+    /// is an error.
     pub fn explain(&self, time: &str) -> Result<Explanation> {
         explain::at(self, time)
     }

@@ -12,7 +12,7 @@ use super::{Cell, Report, Table, Tone, panels, timeline};
 use crate::base::document::to_yaml;
 use crate::base::error::Result;
 use crate::base::units::Seconds;
-use crate::base::words::{count, duration, number, percent};
+use crate::base::words::{count, duration, list, number, percent};
 use crate::scenario::Scenario;
 use crate::sim::Scores;
 use crate::study::backtest::{Agreement, Backtest, Disagreement, Trust};
@@ -30,6 +30,7 @@ struct Summary<'a> {
     agreement: Agreement,
     verdict: Trust,
     fitted: Option<Map<String, Value>>,
+    kept: Option<Vec<&'static str>>,
     seconds_at_limit: Seconds,
     at_limit: &'a [Interval],
     disagreements: &'a [Disagreement],
@@ -58,6 +59,9 @@ pub fn report<'a>(backtest: &'a Backtest, folder: &Path) -> Result<Report<'a>> {
     };
     if let Some(fit) = &backtest.fit {
         report.table(fit_table(fit, &backtest.agreement));
+        if let Some(text) = describe_kept(fit) {
+            report.text(text);
+        }
         report.text_file("fitted.yaml", to_yaml(&scenario.draft.relocated(folder))?);
     }
     report.table(disagreement_table(scenario, &backtest.disagreements));
@@ -101,6 +105,7 @@ impl<'a> Summary<'a> {
             agreement: backtest.agreement,
             verdict: backtest.trust,
             fitted,
+            kept: backtest.fit.as_ref().map(kept_keys),
             seconds_at_limit: total_length(&backtest.at_limit),
             at_limit: first(&backtest.at_limit, IN_SUMMARY),
             disagreements: first(&backtest.disagreements, IN_SUMMARY),
@@ -181,6 +186,28 @@ fn fit_table(fit: &Fit, agreement: &Agreement) -> Table {
         count(fit.tried, "timing")
     );
     Table::new(&title, ["", "given", "fitted"], rows)
+}
+
+fn kept_keys(fit: &Fit) -> Vec<&'static str> {
+    fit.kept.iter().map(|parameter| parameter.key()).collect()
+}
+
+fn describe_kept(fit: &Fit) -> Option<String> {
+    if fit.kept.is_empty() {
+        return None;
+    }
+    let reason = if fit.forgone_gain > 0.0 {
+        format!(
+            "Other values lower the error by only {}",
+            number(fit.forgone_gain)
+        )
+    } else {
+        "No other values that were tried lower the error".into()
+    };
+    Some(format!(
+        "Kept as stated: {}. {reason}.",
+        list(kept_keys(fit))
+    ))
 }
 
 fn disagreement_table(scenario: &Scenario, disagreements: &[Disagreement]) -> Table {

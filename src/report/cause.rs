@@ -4,9 +4,10 @@ use std::fmt;
 
 use crate::autoscaler::{Cause, Setting};
 use crate::base::units::Seconds;
-use crate::base::words::{duration, percent};
+use crate::base::words::{amount, duration, percent};
 use crate::kube::pod::Resource;
 use crate::scenario::Scenario;
+use crate::study::request::SmallRequest;
 
 impl fmt::Display for Cause {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -39,6 +40,8 @@ impl fmt::Display for Cause {
             Cause::ManualScale => "a manual scale",
             Cause::OrderedStart => "pods starting one at a time",
             Cause::UnevenLoad => "uneven load",
+            Cause::ShortCooldown => "a cooldown shorter than the time to Ready",
+            Cause::SmallRequest => "a CPU request far below the usage",
         })
     }
 }
@@ -76,6 +79,13 @@ fn of_autoscaler(cause: Cause, setting: Setting, scenario: &Scenario) -> Option<
         (Cause::Cooldown, Setting::Duration(cooldown)) => {
             format!("the last pod stays for {} (cooldownPeriod)", time(cooldown))
         }
+        (Cause::ShortCooldown, Setting::Duration(cooldown)) => format!(
+            "cooldownPeriod is {} and a new pod serves after {}, so KEDA removes it before it is Ready; \
+             raise cooldownPeriod to outlast the start and the lulls in the load, or keep {}: 1",
+            time(cooldown),
+            time_to_serve(scenario),
+            scenario.spec.keys().min
+        ),
         (_, Setting::Duration(_)) => return None,
     })
 }
@@ -86,6 +96,7 @@ fn in_general(cause: Cause, scenario: &Scenario) -> String {
     let bounds = scenario.model.bounds();
     match cause {
         Cause::Startup => slow_start(scenario),
+        Cause::SmallRequest => small_request(scenario),
         Cause::StaleReadings => {
             let timing = workload.timing;
             let lag = time(timing.reading_interval + timing.reading_delay + timing.sync_period);
@@ -147,6 +158,7 @@ Cause::UnevenLoad => "old pods keep their connections while new ones fill slowly
 Cause::Tolerance | Cause::ScaleUpWindow
         | Cause::ScaleDownWindow
         | Cause::Activation
+        | Cause::ShortCooldown
         | Cause::Cooldown => "that is a setting of the autoscaler".into(),
     }
 }
@@ -181,18 +193,44 @@ fn partitions(scenario: &Scenario) -> i64 {
     partitions.map_or(0, |count| count.0)
 }
 
-fn slow_start(scenario: &Scenario) -> String {
-    let workload = &scenario.model.workload;
-    let on_new_node = match workload.nodes {
-        Some(pool) => format!(", and {} more on a new node", time(pool.startup)),
-        None => String::new(),
+fn small_request(scenario: &Scenario) -> String {
+    let Some(small) = SmallRequest::find(scenario) else {
+        return "raise the request to what a pod uses".into();
+    };
+    let cpu = |millicores| amount(millicores, Resource::Cpu.unit());
+    let effect = if small.overload_share_left == 0.0 {
+        "ends the overload".into()
+    } else {
+        format!(
+            "leaves overload for {} of the time",
+            percent(small.overload_share_left)
+        )
     };
     format!(
-        "new pods serve after {}{on_new_node}; cut that (pods.startupSeconds), or cover it with a \
+        "a pod requests {} and uses about {} in these episodes, which works only while its node has CPU to \
+         spare; a request of {} {effect} (resources.requests.cpu), or state what a pod can serve (pods.capacity)",
+        cpu(small.request),
+        cpu(small.usage),
+        cpu(small.enough)
+    )
+}
+
+fn slow_start(scenario: &Scenario) -> String {
+    format!(
+        "new pods serve after {}; cut that (pods.startupSeconds), or cover it with a \
          lower target or a higher {}",
-        time(workload.lead_time()),
+        time_to_serve(scenario),
         scenario.spec.keys().min,
     )
+}
+
+fn time_to_serve(scenario: &Scenario) -> String {
+    let workload = &scenario.model.workload;
+    let lead_time = time(workload.lead_time());
+    match workload.nodes {
+        Some(pool) => format!("{lead_time}, and {} more on a new node", time(pool.startup)),
+        None => lead_time,
+    }
 }
 
 fn time(seconds: Seconds) -> String {

@@ -8,13 +8,15 @@ use super::cause::remedy;
 use super::decision::{self, Link};
 use super::run::about;
 use super::scores::when;
-use super::{Cell, Report, Table, Tone};
+use super::{Cell, Report, Table, Tone, history};
 use crate::autoscaler::Cause;
 use crate::base::units::{Replicas, Seconds};
 use crate::base::words::{count, duration, number, percent};
 use crate::scenario::Scenario;
+use crate::study::backtest::Agreement;
 use crate::study::episodes::{Causes, Episode, main_cause};
 use crate::study::explain::Explanation;
+use crate::study::history::{Comparison, RecordedMoment, RecordedOverload};
 
 /// Of each kind of episode, in the tables and in the summary.
 const SHOWN: usize = 5;
@@ -49,14 +51,44 @@ struct EpisodeSummary {
     cause: Option<Cause>,
 }
 
+/// What the summary gains from a recording. Its other keys are the simulation's.
+#[derive(Serialize)]
+struct RecordingSummary<T> {
+    differs_from_recording: bool,
+    recorded: T,
+}
+
+#[derive(Serialize)]
+struct ComparisonSummary<'a> {
+    #[serde(flatten)]
+    agreement: Agreement,
+    ready_is_estimated: bool,
+    overload_seconds: Option<Seconds>,
+    overloads: Option<&'a [RecordedOverload]>,
+}
+
 pub fn decision<'a>(scenario: &Scenario, explanation: &Explanation) -> Report<'a> {
     let outcome = decision::outcome(explanation);
     let chain = decision::chain(explanation);
     let time = when(scenario, explanation.now.as_f64());
-    let verdict = format!("At {time} {outcome}.");
-    let mut report = about(scenario, "explain", Tone::Plain, verdict);
-    let rows = chain.iter().cloned().map(|link| (link.stage, link.text));
-    report.table(Table::of_pairs("", rows));
+    let mut report = match &explanation.recorded {
+        Some(recorded) => {
+            let mut report = about_recorded_moment(scenario, recorded);
+            let title = format!("In the simulation, at {time} {outcome}");
+            report.table(link_table(&title, &chain));
+            report
+        }
+        None => {
+            let mut report = about(
+                scenario,
+                "explain",
+                Tone::Plain,
+                format!("At {time} {outcome}."),
+            );
+            report.table(link_table("", &chain));
+            report
+        }
+    };
     let [able_to_scale, scaling_active, scaling_limited] = explanation.conditions;
     report.summarise(DecisionSummary {
         elapsed_seconds: explanation.now,
@@ -73,9 +105,75 @@ pub fn decision<'a>(scenario: &Scenario, explanation: &Explanation) -> Report<'a
     report
 }
 
+fn about_recorded_moment<'a>(scenario: &Scenario, recorded: &RecordedMoment) -> Report<'a> {
+    let mut report = about(
+        scenario,
+        "explain",
+        tone(recorded.differs()),
+        decision::recorded::headline(recorded),
+    );
+    report.table(link_table(
+        "In the cluster",
+        &decision::recorded::facts(recorded),
+    ));
+    if let Some(advice) = decision::recorded::advice(recorded) {
+        report.text(advice);
+    }
+    report.summarise(RecordingSummary {
+        differs_from_recording: recorded.differs(),
+        recorded,
+    });
+    report
+}
+
+fn about_recording<'a>(scenario: &Scenario, comparison: &Comparison) -> Report<'a> {
+    let mut report = about(
+        scenario,
+        "explain",
+        tone(comparison.differs),
+        history::verdict(comparison),
+    );
+    report.table(history::overload_table(scenario, comparison, SHOWN));
+    let overloads = comparison.overloads.as_deref();
+    report.summarise(RecordingSummary {
+        differs_from_recording: comparison.differs,
+        recorded: ComparisonSummary {
+            agreement: comparison.agreement,
+            ready_is_estimated: comparison.ready_is_estimated,
+            overload_seconds: overloads.map(history::total),
+            overloads: overloads.map(|all| &all[..all.len().min(SUMMARISED)]),
+        },
+    });
+    report
+}
+
+fn tone(differs: bool) -> Tone {
+    if differs { Tone::Doubtful } else { Tone::Plain }
+}
+
+fn link_table(title: &str, links: &[Link]) -> Table {
+    Table::of_pairs(
+        title,
+        links.iter().cloned().map(|link| (link.stage, link.text)),
+    )
+}
+
 pub fn causes<'a>(scenario: &Scenario, causes: &Causes) -> Report<'a> {
-    let Causes { overloads, waste } = causes;
-    let mut report = about(scenario, "explain", Tone::Plain, verdict(scenario, causes));
+    let Causes {
+        overloads,
+        waste,
+        recorded,
+    } = causes;
+    let verdict = verdict(scenario, causes);
+    let mut report = match recorded {
+        Some(comparison) => {
+            let mut report = about_recording(scenario, comparison);
+            report.text(format!("The rest is simulated. {verdict}"));
+            report
+        }
+        None => about(scenario, "explain", Tone::Plain, verdict),
+    };
+    let simulated = if recorded.is_some() { "simulated " } else { "" };
     let worst_overloads = &overloads[..overloads.len().min(SHOWN)];
     let longest_waste = &waste[..waste.len().min(SHOWN)];
     let row = |episode: &Episode, size: f64| {
@@ -88,14 +186,14 @@ pub fn causes<'a>(scenario: &Scenario, causes: &Causes) -> Report<'a> {
         ]
     };
     report.table(Table::new(
-        "Worst overloads",
+        &format!("Worst {simulated}overloads"),
         ["from", "for", "pods short", "cause"],
         worst_overloads
             .iter()
             .map(|episode| row(episode, episode.most_pods as f64)),
     ));
     report.table(Table::new(
-        "Longest stretches of waste",
+        &format!("Longest stretches of {simulated}waste"),
         ["from", "for", "pod-hours", "cause"],
         longest_waste
             .iter()
@@ -105,8 +203,7 @@ pub fn causes<'a>(scenario: &Scenario, causes: &Causes) -> Report<'a> {
     let named: BTreeSet<Cause> = shown.filter_map(Episode::cause).collect();
     let with_remedy = |cause| format!("{cause}: {}.", remedy(cause, scenario));
     report.list("What bears on them", named.into_iter().map(with_remedy));
-    if let Some(first) = overloads.first().or(waste.first()) {
-        let time = first.from.ceil();
+    if let Some(time) = moment_to_see(causes) {
         report.text(format!("To see one decision, add --at {time}"));
     }
     report.summarise(CausesSummary {
@@ -117,8 +214,21 @@ pub fn causes<'a>(scenario: &Scenario, causes: &Causes) -> Report<'a> {
     report
 }
 
+/// The start of the worst episode. One that really happened comes first.
+fn moment_to_see(causes: &Causes) -> Option<f64> {
+    if let Some(comparison) = &causes.recorded
+        && let Some(worst) = comparison.overloads.iter().flatten().next()
+    {
+        return Some(worst.interval.from.as_f64());
+    }
+    let worst = causes.overloads.first().or(causes.waste.first())?;
+    Some(worst.from.ceil())
+}
+
 fn verdict(scenario: &Scenario, causes: &Causes) -> String {
-    let Causes { overloads, waste } = causes;
+    let Causes {
+        overloads, waste, ..
+    } = causes;
     let of_overload = if !scenario.model.workload.scores_overload() {
         "Overload is not scored".into()
     } else if overloads.is_empty() {

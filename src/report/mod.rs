@@ -21,6 +21,8 @@ pub mod fleet;
 #[cfg(feature = "cli")]
 pub mod folder;
 #[cfg(feature = "cli")]
+mod history;
+#[cfg(feature = "cli")]
 mod latency;
 #[cfg(feature = "cli")]
 pub mod lint;

@@ -2,17 +2,19 @@
 
 use serde::Serialize;
 
-use super::confidence::{Interval, at_cpu_limit};
+use super::confidence::{Doubt, Interval, at_cpu_limit};
 use super::fit::{self, Fit};
-use super::foreign_changes::{self, ForeignChange, RecordedHpa};
+use super::foreign_changes::{self, Change, ForeignChange, RecordedHpa};
 use super::run::{Detail, Run};
+use super::spans::{Span, is_comparable, spans_beside};
 use super::{Progress, serialize_scores};
+use crate::autoscaler::Simulator;
 use crate::autoscaler::keda::Keda;
 use crate::base::error::{Result, error};
 use crate::base::path::KeyPath;
 use crate::base::units::Seconds;
 use crate::note::{Notes, StudyNote};
-use crate::scenario::{RECORDED_REPLICAS, Scenario};
+use crate::scenario::{Load, RECORDED_REPLICAS, Scenario};
 use crate::sim::Curve;
 
 const CLOSE: Tolerance = Tolerance {
@@ -89,6 +91,10 @@ pub struct Disagreement {
 impl Backtest {
     pub fn new(scenario: &Scenario, fits_timings: bool, progress: &dyn Progress) -> Result<Self> {
         let recorded = recorded_replicas(scenario)?;
+        if !is_comparable(&scenario.load) {
+            let error = error!("the whole run is excluded, so there is nothing to compare");
+            return Err(error.help("widen --from and --to, or exclude less"));
+        }
         let mut notes = Notes::default();
         let mut scenario = starting_as_recorded(scenario, &recorded, &mut notes)?;
         let mut fit = None;
@@ -103,8 +109,8 @@ impl Backtest {
         }
 
         let run = Run::new(&scenario, Detail::Fine);
-        let end = scenario.demand().end();
-        let agreement = Agreement::of(&run.timeline.replicas, &recorded, end);
+        let spans = spans_beside(&run.timeline.replicas, &recorded, &scenario.load);
+        let agreement = Agreement::over(&spans);
         if agreement.pod_hours_ratio.is_infinite() {
             return Err(error!(
                 "`{RECORDED_REPLICAS}` is 0 throughout and the simulation is not, so they have no ratio"
@@ -112,8 +118,8 @@ impl Backtest {
         }
 
         Ok(Self {
-            trust: agreement.trust(&recorded),
-            disagreements: disagreements(&run.timeline.replicas, &recorded, end),
+            trust: agreement.trust(&recorded, &scenario.load),
+            disagreements: disagreements(&spans),
             at_limit: at_cpu_limit(&scenario),
             foreign_changes: foreign_changes(&scenario, &recorded),
             run,
@@ -123,6 +129,24 @@ impl Backtest {
             notes,
         })
     }
+}
+
+/// A doubt, if the trace has recorded replicas and a backtest would be poor.
+pub fn doubt(scenario: &Scenario) -> Result<Option<Doubt>> {
+    let Some(recorded) = &scenario.load.recorded else {
+        return Ok(None);
+    };
+    if !is_comparable(&scenario.load) {
+        return Ok(None);
+    }
+    let scenario = starting_as_recorded(scenario, recorded, &mut Notes::default())?;
+    let outcome = Simulator::default().outcome(&scenario.model, scenario.demand());
+    let agreement = Agreement::of(&outcome.timeline.replicas, recorded, &scenario.load);
+    let is_poor = agreement.trust(recorded, &scenario.load) == Trust::Poor;
+    Ok(is_poor.then_some(Doubt::PoorBacktest {
+        mean_absolute_error: agreement.mean_absolute_error,
+        mean_recorded: agreement.mean_recorded,
+    }))
 }
 
 fn recorded_replicas(scenario: &Scenario) -> Result<Curve> {
@@ -156,41 +180,56 @@ fn reads_standard_input(scenario: &Scenario) -> bool {
 }
 
 impl Agreement {
-    pub fn of(simulated: &Curve, recorded: &Curve, end: Seconds) -> Self {
+    /// Over the part of the run that is not excluded.
+    pub fn of(simulated: &Curve, recorded: &Curve, load: &Load) -> Self {
+        Self::over(&spans_beside(simulated, recorded, load))
+    }
+
+    /// The first count of each span is the simulated one.
+    fn over(spans: &[Span]) -> Self {
+        let mut length = 0.0;
+        let mut simulated_pod_seconds = 0.0;
+        let mut recorded_pod_seconds = 0.0;
         let mut error_pod_seconds = 0.0;
         let mut seconds_within_one = 0.0;
-        for (from, to, simulated, recorded) in simulated.beside(recorded, end) {
-            let error = (simulated - recorded).abs();
-            let seconds = (to - from).as_f64();
+        for span in spans {
+            let error = (span.first - span.second).abs();
+            let seconds = span.interval.length().as_f64();
+            length += seconds;
+            simulated_pod_seconds += span.first as f64 * seconds;
+            recorded_pod_seconds += span.second as f64 * seconds;
             error_pod_seconds += error as f64 * seconds;
             if error <= 1 {
                 seconds_within_one += seconds;
             }
         }
-        let simulated_hours = simulated.hours(end);
-        let recorded_hours = recorded.hours(end);
         Self {
-            mean_absolute_error: error_pod_seconds / end.as_f64(),
-            within_one_share: seconds_within_one / end.as_f64(),
+            mean_absolute_error: error_pod_seconds / length,
+            within_one_share: seconds_within_one / length,
             // Two counts that stay at zero agree.
-            pod_hours_ratio: if simulated_hours == recorded_hours {
+            pod_hours_ratio: if simulated_pod_seconds == recorded_pod_seconds {
                 1.0
             } else {
-                simulated_hours / recorded_hours
+                simulated_pod_seconds / recorded_pod_seconds
             },
-            mean_recorded: recorded_hours * Seconds::HOUR.as_f64() / end.as_f64(),
+            mean_recorded: recorded_pod_seconds / length,
         }
     }
 
-    fn trust(&self, recorded: &Curve) -> Trust {
-        let changes = foreign_changes::changes(recorded);
+    pub fn is_close(&self) -> bool {
+        self.is_within(CLOSE)
+    }
+
+    fn trust(&self, recorded: &Curve, load: &Load) -> Trust {
+        let mut changes = foreign_changes::changes(recorded);
+        changes.retain(|change| !is_excluded(change, load));
         let rises = changes.iter().any(|change| change.to > change.from);
         let falls = changes.iter().any(|change| change.to < change.from);
         if !self.is_within(ROUGH) {
             Trust::Poor
         } else if !(rises && falls) {
             Trust::TooQuiet
-        } else if self.is_within(CLOSE) {
+        } else if self.is_close() {
             Trust::Close
         } else {
             Trust::Rough
@@ -203,17 +242,21 @@ impl Agreement {
     }
 }
 
-fn disagreements(simulated: &Curve, recorded: &Curve, end: Seconds) -> Vec<Disagreement> {
+fn is_excluded(change: &Change, load: &Load) -> bool {
+    load.excluded
+        .iter()
+        .any(|stretch| (stretch.start..=stretch.end).contains(&change.time))
+}
+
+/// The first count of each span is the simulated one.
+fn disagreements(spans: &[Span]) -> Vec<Disagreement> {
     let mut all: Vec<Disagreement> = Vec::new();
-    for (from, to, simulated, recorded) in simulated.beside(recorded, end) {
-        if simulated == recorded {
-            continue;
-        }
+    for span in spans.iter().filter(|span| span.first != span.second) {
         let next = Disagreement {
-            interval: Interval { from, to },
-            simulated,
-            recorded,
-            pod_seconds: (simulated - recorded).abs() as f64 * (to - from).as_f64(),
+            interval: span.interval,
+            simulated: span.first,
+            recorded: span.second,
+            pod_seconds: (span.first - span.second).abs() as f64 * span.interval.length().as_f64(),
         };
         match all.last_mut() {
             Some(last) if last.is_continued_by(&next) => last.extend(&next),
@@ -257,12 +300,15 @@ fn foreign_changes(scenario: &Scenario, recorded: &Curve) -> Vec<ForeignChange> 
         may_idle: model.autoscaler_as::<Keda>().is_some(),
         disruptions: &model.workload.lifecycle.disruptions,
     };
-    recorded_hpa.foreign_changes(recorded)
+    let mut found = recorded_hpa.foreign_changes(recorded);
+    found.retain(|foreign| !is_excluded(&foreign.change, &scenario.load));
+    found
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::study::spans::spans_outside;
 
     fn curve(points: &[(i64, i64)]) -> Curve {
         points
@@ -275,7 +321,7 @@ mod tests {
     fn agreement_is_weighted_by_time() {
         let simulated = curve(&[(0, 2), (10, 5), (40, 2)]);
         let recorded = curve(&[(0, 2), (20, 4), (40, 2)]);
-        let agreement = Agreement::of(&simulated, &recorded, Seconds(100));
+        let agreement = Agreement::over(&spans_outside(&simulated, &recorded, Seconds(100), &[]));
         assert_eq!(agreement.mean_absolute_error, 0.5);
         assert_eq!(agreement.within_one_share, 0.9);
         assert!((agreement.pod_hours_ratio - 290.0 / 240.0).abs() < 1e-12);
@@ -285,7 +331,7 @@ mod tests {
     fn a_disagreement_lasts_until_the_curves_cross_and_shows_its_first_widest_gap() {
         let simulated = curve(&[(0, 3), (10, 5), (20, 6), (30, 1)]);
         let recorded = curve(&[(0, 2), (20, 3)]);
-        let found: Vec<_> = disagreements(&simulated, &recorded, Seconds(40))
+        let found: Vec<_> = disagreements(&spans_outside(&simulated, &recorded, Seconds(40), &[]))
             .iter()
             .map(|gap| {
                 (

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::spans::spans_beside;
 use crate::base::units::Seconds;
 use crate::scenario::{COARSEST_STEP, Scenario};
 
@@ -53,6 +54,14 @@ pub enum Doubt {
     NothingHeldOut,
     /// Today's settings meet the objectives on the whole trace, but not on its last fifth alone.
     MissesWhenHeldOut,
+    /// With today's settings, the simulation does not match the replicas that the cluster recorded.
+    #[non_exhaustive]
+    PoorBacktest {
+        /// The average difference between the two counts.
+        mean_absolute_error: f64,
+        /// The average recorded count.
+        mean_recorded: f64,
+    },
 }
 
 /// A stretch of the run.
@@ -67,6 +76,10 @@ pub struct Interval {
 impl Interval {
     pub fn length(&self) -> Seconds {
         self.to - self.from
+    }
+
+    pub fn contains(&self, time: Seconds) -> bool {
+        (self.from..self.to).contains(&time)
     }
 }
 
@@ -111,7 +124,11 @@ pub fn at_cpu_limit(scenario: &Scenario) -> Vec<Interval> {
     let demand = scenario.demand();
     let usage = &demand.signals[limit.signal].values;
     let mut intervals: Vec<Interval> = Vec::new();
-    for (from, to, pods) in recorded.spans(demand.end()) {
+    let ready = scenario.load.recorded_ready.as_ref().unwrap_or(recorded);
+    for span in spans_beside(recorded, ready, &scenario.load) {
+        let Interval { from, to } = span.interval;
+        // Only the Ready pods carry the load.
+        let pods = span.second;
         if pods <= 0 {
             continue;
         }

@@ -2,12 +2,15 @@
 
 use serde::Serialize;
 
+use super::history::{Comparison, History};
+use super::request::SmallRequest;
+use super::wakings::FutileWakings;
 use crate::autoscaler::{Cause, Shortage, Simulator, Step, Waste};
 use crate::base::units::{Replicas, Seconds};
 use crate::scenario::Scenario;
-use crate::sim::{self, Curve, Demand, DisruptionKind, Timeline, Workload};
+use crate::sim::{self, Curve, Demand, DisruptionKind, Timeline};
 
-/// Every overload and every stretch of waste in a run.
+/// Every overload and every stretch of waste in a simulated run.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Causes {
@@ -15,6 +18,9 @@ pub struct Causes {
     pub overloads: Vec<Episode>,
     /// When there were more pods than the targets ask for, the longest first.
     pub waste: Vec<Episode>,
+    /// What the cluster really did, if the trace has its replicas.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) recorded: Option<Comparison>,
 }
 
 /// An unbroken overload, or stretch of waste.
@@ -38,15 +44,19 @@ impl Causes {
         let model = &scenario.model;
         let demand = scenario.demand();
         let timeline = Simulator::default().outcome(model, demand).timeline;
-        let mut overloads = OverloadFinder::new(&model.workload, demand, &timeline);
+        let mut overloads = OverloadFinder::new(scenario, &timeline);
         let mut waste = WasteFinder::default();
         model.replay(demand, |step| {
             overloads.observe(step);
-            waste.observe(step);
+            // A pod that is removed before it is Ready was kept too briefly, not too long.
+            if !overloads.futile_wakings.contain(step.world.now()) {
+                waste.observe(step);
+            }
         });
         Self {
             overloads: longest_first(overloads.episodes),
             waste: longest_first(waste.episodes),
+            recorded: History::of(scenario).and_then(|history| history.beside(&timeline)),
         }
     }
 }
@@ -121,18 +131,23 @@ pub struct OverloadFinder<'a> {
     demand: &'a Demand,
     timeline: &'a Timeline,
     needed: Curve,
+    futile_wakings: FutileWakings,
+    has_small_request: bool,
     pub episodes: Vec<Episode>,
     /// The first episode that is not over.
     next: usize,
 }
 
 impl<'a> OverloadFinder<'a> {
-    pub fn new(workload: &Workload, demand: &'a Demand, timeline: &'a Timeline) -> Self {
+    pub fn new(scenario: &'a Scenario, timeline: &'a Timeline) -> Self {
+        let demand = scenario.demand();
         let overloads = timeline.overloads.iter();
         Self {
             demand,
             timeline,
-            needed: sim::pods_needed(workload, demand),
+            needed: sim::pods_needed(&scenario.model.workload, demand),
+            futile_wakings: FutileWakings::of(&scenario.model, timeline),
+            has_small_request: SmallRequest::in_run(scenario, timeline).is_some(),
             episodes: overloads
                 .map(|&(from, to)| Episode::new(from, to))
                 .collect(),
@@ -167,15 +182,34 @@ impl<'a> OverloadFinder<'a> {
         let is_uneven = step.world.workload().lifecycle.load_half_life.is_some();
         let cause = if is_uneven && lacking == 0 {
             Cause::UnevenLoad
+        } else if self.futile_wakings.contain(start) {
+            Cause::ShortCooldown
         } else {
             let cause = if self.is_set_back_by_rebalance(step, start, to) {
                 Cause::Rebalances
             } else {
                 self.cause(step, Replicas(needed))
             };
-            self.in_light_of_disruptions(cause, step)
+            self.in_light_of_request(self.in_light_of_disruptions(cause, step))
         };
         self.episodes[self.next].blame(cause, to - from, lacking);
+    }
+
+    /// How soon and how far the autoscaler adds pods is beside the point, if a fitting request needs none of that.
+    fn in_light_of_request(&self, cause: Cause) -> Cause {
+        match cause {
+            Cause::Startup
+            | Cause::OrderedStart
+            | Cause::StaleReadings
+            | Cause::MaxReplicas
+            | Cause::ScaleUpPolicy
+            | Cause::ScaleUpWindow
+                if self.has_small_request =>
+            {
+                Cause::SmallRequest
+            }
+            _ => cause,
+        }
     }
 
     /// A disruption that took the pods away is the cause, where the decision could only blame the time

@@ -2,15 +2,17 @@
 
 use serde::Serialize;
 
+use super::history::{History, RecordedMoment};
 use crate::autoscaler::{Stage, Step};
 use crate::base::error::{Result, error};
 use crate::base::units::{Replicas, Seconds};
 use crate::scenario::Scenario;
 use crate::trace::time;
 
-/// One decision of the autoscaler, and why it was made.
+/// One decision of the simulated autoscaler, and why it was made.
 ///
-/// Its `Display` is the chain of stages in words, as `hpasim explain --at` prints it.
+/// Its `Display` is the chain of stages in words, as `hpasim explain --at` prints it. If the trace has the
+/// replicas that the cluster really had, those come first.
 #[derive(Debug, Clone, Serialize)]
 pub struct Explanation {
     #[serde(rename = "elapsed_seconds")]
@@ -23,6 +25,9 @@ pub struct Explanation {
     pub(crate) stages: Vec<Stage>,
     /// What the stages' metrics are called, by position.
     pub(crate) metric_names: Vec<String>,
+    /// The real cluster at the moment that was asked about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) recorded: Option<Box<RecordedMoment>>,
 }
 
 impl Explanation {
@@ -36,6 +41,7 @@ impl Explanation {
             conditions: step.reasoning.conditions(),
             stages: step.reasoning.stages(),
             metric_names: metric_names.to_vec(),
+            recorded: None,
         }
     }
 }
@@ -44,16 +50,22 @@ impl Explanation {
 pub fn at(scenario: &Scenario, moment: &str) -> Result<Explanation> {
     let demand = scenario.demand();
     let timing = scenario.model.workload.timing;
-    let wanted = time::moment(moment, demand.epoch).map_err(|error| error.about("--at"))?;
+    let wanted = time::unambiguous_moment(moment, demand.epoch, demand.end())
+        .map_err(|error| error.about("--at"))?;
     let names = scenario.metric_names();
     let mut found = None;
     if wanted <= demand.end() {
-        scenario.model.replay(demand, |step| {
+        let outcome = scenario.model.replay(demand, |step| {
             let now = step.world.now();
             if (now..now + timing.sync_period).contains(&wanted) {
                 found = Some(Explanation::new(step, &names));
             }
         });
+        if let Some(explanation) = &mut found
+            && let Some(history) = History::of(scenario)
+        {
+            explanation.recorded = Some(Box::new(history.at(wanted, &outcome.timeline)));
+        }
     }
     found.ok_or_else(|| {
         let first = time::describe(timing.phase, demand.epoch);

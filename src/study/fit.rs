@@ -1,7 +1,8 @@
 //! Searches for the timings that a user rarely knows, so that the simulation follows a recording.
 //!
 //! The search tries a coarse lattice, refines its best points one timing at a time, and then refines the best of all
-//! two timings at a time.
+//! two timings at a time. It runs first with the timings that the scenario states held fixed, and then with all of them
+//! free. A stated timing is changed only for a clear gain.
 
 use std::collections::BTreeMap;
 
@@ -27,12 +28,19 @@ const RECONCILE_BUDGET: f64 = 3e8;
 const COST_WITHOUT_SKIPPING: f64 = 10.0;
 /// A batch that is over the budget is sampled, but keeps at least this many points.
 const MIN_BATCH: usize = 20;
+/// Changing a stated timing must lower the error by this share, and by this many replicas.
+const CLEAR_GAIN_SHARE: f64 = 0.1;
+const CLEAR_GAIN_REPLICAS: f64 = 0.01;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Fit {
     pub before: Timings,
     pub after: Timings,
     pub agreement_before: Agreement,
+    /// The timings that the scenario states, and that stay as they are.
+    pub kept: Vec<Parameter>,
+    /// How much lower the error would be with any timings.
+    pub forgone_gain: f64,
     /// How many sets of timings were simulated.
     pub tried: usize,
 }
@@ -49,7 +57,7 @@ pub struct Timings {
 }
 
 /// One of the fields of [`Timings`].
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub enum Parameter {
     Interval,
     Delay,
@@ -75,6 +83,8 @@ struct Search<'a> {
     /// be set in a model, as the other timings can.
     models: BTreeMap<Seconds, Model>,
     given: Timings,
+    /// The parameters that are not varied for now.
+    fixed: Vec<Parameter>,
     tried: BTreeMap<Timings, Agreement>,
 }
 
@@ -93,35 +103,35 @@ pub fn fit(scenario: &Scenario, recorded: &Curve, progress: &dyn Progress) -> Re
         let varied = scenario.with(&[Interval.set_to(Seconds(interval))])?;
         models.insert(Seconds(interval), varied.model);
     }
+    let mut stated = Parameter::ALL.to_vec();
+    stated.retain(|parameter| parameter.is_stated(scenario));
     let mut search = Search {
         scenario,
         recorded,
         progress,
         models,
         given,
+        fixed: stated.clone(),
         tried: BTreeMap::new(),
     };
 
-    search.try_all(vec![given]);
-    search.try_all(fine.vary(given, &[Delay, Startup]));
-    search.try_all(coarse.vary(given, &Parameter::ALL));
-    let singly: &[&[Parameter]] = &[&[Phase], &[Delay], &[Startup], &[Pending], &[Interval]];
-    for start in search.ranking().into_iter().take(REFINED_POINTS) {
-        search.refine(start, singly, &fine);
+    search.explore(&coarse, &fine);
+    let mut after = search.best();
+    if !stated.is_empty() {
+        let clear_gain = CLEAR_GAIN_REPLICAS.max(CLEAR_GAIN_SHARE * search.error(after));
+        search.fixed.clear();
+        search.explore(&coarse, &fine);
+        after = search.best_keeping(&stated, clear_gain);
     }
-    // Some timings offset each other, so that changing either one alone does not improve the fit.
-    let in_pairs: &[&[Parameter]] = &[
-        &[Delay, Startup],
-        &[Pending, Startup],
-        &[Interval, Delay],
-        &[Phase, Delay],
-    ];
-    search.refine(search.best(), in_pairs, &fine);
 
+    let mut kept = stated;
+    kept.retain(|&parameter| after.get(parameter) == given.get(parameter));
     Ok(Fit {
         before: given,
-        after: search.best(),
+        after,
         agreement_before: search.tried[&given],
+        kept,
+        forgone_gain: search.error(after) - search.error(search.best()),
         tried: search.tried.len(),
     })
 }
@@ -135,12 +145,63 @@ impl Fit {
 }
 
 impl Search<'_> {
+    fn explore(&mut self, coarse: &Lattice, fine: &Lattice) {
+        let given = self.given;
+        self.try_all(vec![given]);
+        self.try_all(fine.vary(given, &self.free(&[Delay, Startup])));
+        self.try_all(coarse.vary(given, &self.free(&Parameter::ALL)));
+        let singly: &[&[Parameter]] = &[&[Phase], &[Delay], &[Startup], &[Pending], &[Interval]];
+        for start in self.ranking().into_iter().take(REFINED_POINTS) {
+            self.refine(start, singly, fine);
+        }
+        // Some timings offset each other, so that changing either one alone does not improve the fit.
+        let in_pairs: &[&[Parameter]] = &[
+            &[Delay, Startup],
+            &[Pending, Startup],
+            &[Interval, Delay],
+            &[Phase, Delay],
+        ];
+        self.refine(self.best(), in_pairs, fine);
+    }
+
+    fn free(&self, parameters: &[Parameter]) -> Vec<Parameter> {
+        let mut free = parameters.to_vec();
+        free.retain(|parameter| !self.fixed.contains(parameter));
+        free
+    }
+
+    /// The best point, where each stated timing that it changes counts as `clear_gain` more error.
+    fn best_keeping(&mut self, stated: &[Parameter], clear_gain: f64) -> Timings {
+        // The best point of all may owe its gain to only some of its changes.
+        let mut restored = vec![self.best()];
+        for &parameter in stated {
+            for point in restored.clone() {
+                restored.push(point.with(parameter, self.given.get(parameter)));
+            }
+        }
+        self.simulate(restored);
+
+        let cost = |point: Timings| {
+            let is_changed =
+                |parameter: &&Parameter| point.get(**parameter) != self.given.get(**parameter);
+            self.error(point) + clear_gain * stated.iter().filter(is_changed).count() as f64
+        };
+        let ranking = self.ranking().into_iter();
+        ranking
+            .min_by(|&first, &second| cost(first).total_cmp(&cost(second)))
+            .unwrap_or(self.given)
+    }
+
+    fn error(&self, point: Timings) -> f64 {
+        self.tried[&point].mean_absolute_error
+    }
+
     /// Moves to the best point along each group of parameters in turn, until a round brings no change.
     fn refine(&mut self, mut best: Timings, groups: &[&[Parameter]], lattice: &Lattice) {
         for _ in 0..MAX_REFINING_ROUNDS {
             let start = best;
             for parameters in groups {
-                let neighbours = lattice.vary(best, parameters);
+                let neighbours = lattice.vary(best, &self.free(parameters));
                 self.try_all(neighbours.clone());
                 for neighbour in neighbours {
                     if self.tried.contains_key(&neighbour) && self.rank(neighbour) < self.rank(best)
@@ -155,14 +216,22 @@ impl Search<'_> {
         }
     }
 
-    /// Simulates those of `points` that are new, or an even sample of them if that would take too long.
-    fn try_all(&mut self, mut points: Vec<Timings>) {
+    /// Does nothing once a point fits exactly.
+    fn try_all(&mut self, points: Vec<Timings>) {
         let is_exact = |agreement: &Agreement| agreement.mean_absolute_error == 0.0;
-        if self.tried.values().any(is_exact) {
+        if !self.tried.values().any(is_exact) {
+            self.simulate(points);
+        }
+    }
+
+    /// Simulates those of `points` that are new, or an even sample of them if that would take too long.
+    fn simulate(&mut self, mut points: Vec<Timings>) {
+        points.retain(|point| !self.tried.contains_key(point));
+        if points.is_empty() {
             return;
         }
-        points.retain(|point| !self.tried.contains_key(point));
         points.sort_unstable();
+        points.dedup();
         let stride = self.affordable_stride(points.len());
         let sample: Vec<Timings> = points.into_iter().step_by(stride).collect();
         self.progress.begin("timings", sample.len());
@@ -197,7 +266,7 @@ impl Search<'_> {
         model.workload.pending = timings.pending;
         model.workload.startup = timings.startup;
         let timeline = simulator.outcome(&model, demand).timeline;
-        Agreement::of(&timeline.replicas, self.recorded, demand.end())
+        Agreement::of(&timeline.replicas, self.recorded, &self.scenario.load)
     }
 
     /// Every point that was tried, the best first.
@@ -214,7 +283,7 @@ impl Search<'_> {
     /// Lower is better: the smallest error, then the fewest changes to the given timings, then the smallest changes.
     fn rank(&self, point: Timings) -> impl Ord + use<> {
         // The error is never negative, and such floats are ordered as their bits are.
-        let error = self.tried[&point].mean_absolute_error.to_bits();
+        let error = self.error(point).to_bits();
         let distances = Parameter::ALL
             .map(|parameter| (point.get(parameter) - self.given.get(parameter)).0.abs());
         let changed = distances.iter().filter(|&&distance| distance > 0).count();
@@ -318,6 +387,20 @@ impl Parameter {
             Phase => "controller.phaseSeconds",
             Pending => "pods.pendingSeconds",
             Startup => "pods.startupSeconds",
+        }
+    }
+
+    /// Whether the user or a measurement gave it, so that it is more than a default.
+    fn is_stated(self, scenario: &Scenario) -> bool {
+        let settings = scenario.settings();
+        match self {
+            Interval => settings.metrics.interval_seconds.is_some(),
+            Delay => settings.metrics.delay_seconds.is_some(),
+            Phase => settings.controller.phase_seconds.is_some(),
+            Pending => settings.pods.pending_seconds.is_some(),
+            Startup => {
+                settings.pods.startup_seconds.is_some() || scenario.pod.startup_follows_probes()
+            }
         }
     }
 

@@ -8,14 +8,18 @@ pub mod explain;
 pub mod fit;
 pub mod foreign_changes;
 pub mod grid;
+pub mod history;
 pub mod lint;
 pub mod objectives;
 pub mod plan;
+pub mod request;
 pub mod run;
+mod spans;
 pub mod stretch;
 pub mod sweep;
 pub mod thin;
 pub mod tune;
+mod wakings;
 
 use serde::{Serialize, Serializer};
 

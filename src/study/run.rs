@@ -52,7 +52,7 @@ impl Run {
         let bucket = bucket_length(scenario, detail);
         let Outcome { scores, timeline } = Simulator::default().outcome(model, demand);
 
-        let mut overloads = OverloadFinder::new(workload, demand, &timeline);
+        let mut overloads = OverloadFinder::new(scenario, &timeline);
         let mut ratios = vec![Thinner::new(bucket.as_f64()); workload.gauges.len()];
         let mut backlog = Thinner::new(bucket.as_f64());
         let mut moments = Moments::new(scenario, bucket);

@@ -95,3 +95,25 @@ fn points_out_a_manual_scale_and_pods_at_their_limit() {
         .run("backtest s.yaml")
         .says(2, &["--signal actual_replicas=SERIES"]);
 }
+
+#[test]
+fn a_fit_changes_a_stated_timing_only_for_a_clear_gain() {
+    // The cluster follows the step after 15 s, and the stated delay makes the simulation take a minute.
+    let fitted_over = |seconds: i64| {
+        let trace = format!("time,cpu,actual_replicas\n0,1,2\n600,2,2\n615,2,4\n{seconds},2,4\n");
+        let settings = json!({
+            "pods": {"requests": {"cpu": 1}, "pendingSeconds": 15, "startupSeconds": 30},
+            "metrics": {"intervalSeconds": 15, "delaySeconds": 60},
+            "controller": {"phaseSeconds": 0},
+        });
+        Fixture::with_hpa(json!({}), &trace, settings).json("backtest s.yaml --fit")
+    };
+    let short = fitted_over(1200);
+    assert_eq!(short["mean_absolute_error"], 0);
+    assert_eq!(short["fitted"]["metrics.delaySeconds"], 15);
+    assert_eq!(short["fitted"]["pods.startupSeconds"], 30);
+
+    let long = fitted_over(18_000);
+    assert_eq!(long["fitted"]["metrics.delaySeconds"], 60);
+    assert_eq!(long["kept"][1], "metrics.delaySeconds");
+}

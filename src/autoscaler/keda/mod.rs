@@ -132,7 +132,7 @@ impl Autoscaler for Keda {
     fn setting_behind(&self, cause: Cause) -> Option<Setting> {
         match cause {
             Cause::Activation => Some(Setting::Duration(self.polling_interval)),
-            Cause::Cooldown => Some(Setting::Duration(self.poller.cooldown)),
+            Cause::Cooldown | Cause::ShortCooldown => Some(Setting::Duration(self.poller.cooldown)),
             _ => self.hpa.setting_behind(cause),
         }
     }

@@ -2,6 +2,7 @@
 
 mod hpa;
 mod keda;
+pub mod recorded;
 
 use std::fmt;
 
@@ -98,7 +99,15 @@ fn rollout(updated: Replicas, old: Replicas, surge: Replicas) -> String {
 
 impl fmt::Display for Explanation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "At {} s {}.", self.now, outcome(self))?;
+        if let Some(moment) = &self.recorded {
+            writeln!(f, "{}", recorded::headline(moment))?;
+            for Link { stage, text } in recorded::facts(moment) {
+                writeln!(f, "{stage}: {text}")?;
+            }
+            write!(f, "In the simulation, at {} s {}.", self.now, outcome(self))?;
+        } else {
+            write!(f, "At {} s {}.", self.now, outcome(self))?;
+        }
         for Link { stage, text } in chain(self) {
             write!(f, "\n{stage}: {text}")?;
         }

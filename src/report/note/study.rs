@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::base::words::{count, duration, list, percent};
+use crate::base::words::{count, duration, list, number, percent};
 use crate::note::StudyNote;
 use crate::study::confidence::Doubt;
 
@@ -82,6 +82,13 @@ impl fmt::Display for Doubt {
                 f,
                 "the recorded pods were at their CPU limit {} of the time, where usage understates demand",
                 percent(share)
+            ),
+            Self::PoorBacktest { mean_absolute_error, mean_recorded } => write!(
+                f,
+                "the backtest is poor: with today's settings the simulation is off by {} replicas on average, \
+                 where the cluster had {}; see `hpasim backtest --fit`",
+                number(mean_absolute_error),
+                number(mean_recorded)
             ),
             Self::ThinMargin => f.write_str("no setting meets the objectives with the usual margin"),
             Self::NothingHeldOut => f.write_str(

@@ -146,6 +146,7 @@ impl Tuning {
             held_out_role(&selection, verdict),
         );
         let mut doubts = confidence::doubts(scenario);
+        doubts.extend(super::backtest::doubt(scenario)?);
         doubts.extend(doubt_about_choice(verdict, selection.outcome, &held_out));
         notes.extend(&tuned.notes());
         for warning in scenario.notes().warnings {

@@ -88,6 +88,30 @@ pub fn moment(text: &str, epoch: Option<i64>) -> Result<Seconds> {
     }
 }
 
+/// The same for a trace that ends at `end`, where a time of day that comes on several days is an error.
+pub fn unambiguous_moment(text: &str, epoch: Option<i64>, end: Seconds) -> Result<Seconds> {
+    let first = moment(text, epoch)?;
+    let is_time_of_day = matches!(
+        TimeReader::UTC.read(text.trim()),
+        Ok((_, Spelling::TimeOfDay))
+    );
+    if !is_time_of_day || first >= Seconds::DAY || first + Seconds::DAY > end {
+        return Ok(first);
+    }
+    let days = (end - first).0 / Seconds::DAY.0 + 1;
+    let help = match epoch {
+        Some(epoch) => {
+            let example = Millis::from(first + Seconds(epoch)).rfc3339();
+            format!("add the date, as in {example} for the first")
+        }
+        None => format!(
+            "the trace has no dates, so write the time since its start, as in {first}s for the first day \
+             and 1d{first}s for the second, or date it with trace.start"
+        ),
+    };
+    Err(error!("`{text}` comes on {days} days of the trace").help(help))
+}
+
 /// An instant of a run as a person reads it: its date if the trace has a clock, and otherwise
 /// the time since the start.
 pub fn describe(elapsed: Seconds, epoch: Option<i64>) -> String {
