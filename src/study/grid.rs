@@ -59,47 +59,71 @@ struct Range {
     step: Option<f64>,
 }
 
-impl Axis {
+/// An axis's values as they are written. A range is not spelt out until the grid's size is known.
+enum Values<'a> {
+    Listed(&'a [Value]),
+    Range(Range),
+}
+
+impl<'a> Values<'a> {
     /// A list, an inclusive range, or one value.
-    fn read(key: &str, written: &Value) -> Result<Self> {
-        let values = match written {
-            Value::Array(values) if values.is_empty() => return Err(error!("the list is empty")),
-            Value::Array(values) => values.clone(),
-            Value::Object(_) => {
-                let help = "write a list, or {from: 40, to: 85, step: 5}";
-                decode_known::<Range>(written)
-                    .map_err(|fault| fault.error.help(help))?
-                    .values()?
-            }
-            one => vec![one.clone()],
-        };
-        Ok(Self {
-            key: key.to_owned(),
-            path: key.parse()?,
-            values,
-        })
+    fn read(written: &'a Value) -> Result<Self> {
+        match written {
+            Value::Array(values) if values.is_empty() => Err(error!("the list is empty")),
+            Value::Array(values) => Ok(Self::Listed(values)),
+            Value::Object(_) => Range::read(written).map(Self::Range),
+            one => Ok(Self::Listed(std::slice::from_ref(one))),
+        }
     }
 
+    fn count(&self) -> f64 {
+        match self {
+            Self::Listed(values) => values.len() as f64,
+            Self::Range(range) => range.count(),
+        }
+    }
+
+    fn to_vec(&self) -> Vec<Value> {
+        match self {
+            Self::Listed(values) => values.to_vec(),
+            Self::Range(range) => range.values(),
+        }
+    }
+}
+
+impl Axis {
     fn override_at(&self, position: usize) -> Override {
         (self.path.clone(), self.values[position].clone())
     }
 }
 
 impl Range {
-    fn values(&self) -> Result<Vec<Value>> {
-        let step = self.step.unwrap_or(1.0);
-        if !(step > 0.0 && self.from <= self.to) {
+    fn read(written: &Value) -> Result<Self> {
+        let help = "write a list, or {from: 40, to: 85, step: 5}";
+        let range: Self = decode_known(written).map_err(|fault| fault.error.help(help))?;
+        if !(range.step() > 0.0 && range.from <= range.to) {
             return Err(error!(
                 "a range needs `from` at most `to`, and a `step` above 0"
             ));
         }
+        check_size(range.count())?;
+        Ok(range)
+    }
+
+    fn step(&self) -> f64 {
+        self.step.unwrap_or(1.0)
+    }
+
+    fn count(&self) -> f64 {
         // The margin keeps `to` in the range when the division falls just short of a whole number.
-        let count = ((self.to - self.from) / step + 1e-9).floor() + 1.0;
-        check_size(count)?;
+        ((self.to - self.from) / self.step() + 1e-9).floor() + 1.0
+    }
+
+    fn values(&self) -> Vec<Value> {
         // Rounding keeps 0.1 + 0.2 from being written as 0.30000000000000004.
         let tidy = |value: f64| format!("{value:.12e}").parse().unwrap_or(value);
-        let value_at = |index| document::number(tidy(self.from + index as f64 * step));
-        Ok((0..count as usize).map(value_at).collect())
+        let value_at = |index| document::number(tidy(self.from + index as f64 * self.step()));
+        (0..self.count() as usize).map(value_at).collect()
     }
 }
 
@@ -136,18 +160,22 @@ impl Grid {
             let error = error!("has more than the limit of {MAX_AXES} settings");
             return Err(blame_block(error.of_kind(ErrorKind::Limit)));
         }
-        let mut axes = Vec::new();
+        let mut unexpanded = Vec::new();
         let mut size = 1.0;
         for (key, written) in sweep {
-            let axis = Axis::read(key, written).map_err(|error| blame(scenario, key, error))?;
-            size *= axis.values.len() as f64;
-            // Past the limit only the size is still wanted, for the error.
-            if size <= MAX_CONFIGURATIONS as f64 {
-                axes.push(axis);
-            }
+            let blame_key = |error| blame(scenario, key, error);
+            let values = Values::read(written).map_err(blame_key)?;
+            let path: KeyPath = key.parse().map_err(blame_key)?;
+            size *= values.count();
+            unexpanded.push((key, path, values));
         }
         check_size(size).map_err(blame_block)?;
-        Ok(Self::new(axes))
+        let axes = unexpanded.into_iter().map(|(key, path, values)| Axis {
+            key: key.clone(),
+            path,
+            values: values.to_vec(),
+        });
+        Ok(Self::new(axes.collect()))
     }
 
     pub fn size(&self) -> usize {
