@@ -6,6 +6,9 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
+use jiff::Timestamp;
+use jiff::fmt::rfc2822::DateTimeParser;
+
 use super::Range;
 use super::connection::{Connection, Header, Secrets, Server};
 use crate::base::error::{Error, ErrorKind, Result, error};
@@ -17,6 +20,8 @@ use crate::trace::{MAX_SAMPLES, Series};
 const MAX_ANSWER_BYTES: u64 = 512 << 20;
 /// The pause before the first retry. Each later one is twice as long.
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
+/// The longest pause that a server may ask for.
+const MAX_RETRY_AFTER: Duration = Duration::from_secs(60);
 
 pub struct Client {
     agent: ureq::Agent,
@@ -29,14 +34,16 @@ pub struct Client {
 struct Response {
     status: u16,
     body: String,
+    /// How long the server asks to be left alone.
+    retry_after: Duration,
 }
 
 impl Client {
     pub fn new(connection: &Connection) -> Result<Self> {
         let server = Server::parse(&connection.prometheus)?;
-        let headers = connection.headers()?;
+        let headers = connection.headers(&server)?;
         Ok(Self {
-            agent: connection.agent()?,
+            agent: connection.agent(&server)?,
             secrets: Secrets::of(&server, &headers),
             server,
             headers,
@@ -99,7 +106,8 @@ impl Client {
             if retries == self.retries || !is_worth_retrying(&outcome) {
                 return outcome.map_err(|cause| no_answer(&cause, retries + 1));
             }
-            std::thread::sleep(FIRST_PAUSE * (1 << retries));
+            let asked = outcome.map_or(Duration::ZERO, |response| response.retry_after);
+            std::thread::sleep(pause(retries, asked)?);
             retries += 1;
         }
     }
@@ -122,13 +130,16 @@ impl Client {
             .limit(MAX_ANSWER_BYTES)
             .lossy_utf8(true)
             .read_to_string()?;
+        let header = response.headers().get("retry-after");
+        let asked = header.and_then(|value| retry_after(value.to_str().ok()?, Timestamp::now()));
         Ok(Response {
+            retry_after: asked.unwrap_or_default(),
             status: response.status().as_u16(),
             body,
         })
     }
 
-    fn parse(&self, Response { status, body }: &Response) -> Result<Answer> {
+    fn parse(&self, Response { status, body, .. }: &Response) -> Result<Answer> {
         if let Ok(answer) = serde_json::from_str::<Answer>(body)
             && (*status == 200 || answer.error.is_some())
         {
@@ -144,6 +155,28 @@ impl Client {
             _ => "give the URL that /api/v1/query_range is under",
         }))
     }
+}
+
+/// The header gives seconds or a date. None if it is neither, or if the date has passed.
+fn retry_after(header: &str, now: Timestamp) -> Option<Duration> {
+    if let Ok(seconds) = header.trim().parse() {
+        return Some(Duration::from_secs(seconds));
+    }
+    let date = DateTimeParser::new().parse_timestamp(header).ok()?;
+    date.duration_since(now).try_into().ok()
+}
+
+/// The time to wait before the next attempt, which is never less than the server has asked for.
+fn pause(retries: u32, asked: Duration) -> Result<Duration> {
+    if asked > MAX_RETRY_AFTER {
+        let error = error!(
+            "the server asks for a pause of {} s (Retry-After), beyond the limit of {} s",
+            asked.as_secs(),
+            MAX_RETRY_AFTER.as_secs()
+        );
+        return Err(error.help("try again later"));
+    }
+    Ok(asked.max(FIRST_PAUSE * (1 << retries)))
 }
 
 fn is_worth_retrying(outcome: &Result<Response, ureq::Error>) -> bool {
@@ -164,4 +197,29 @@ fn no_answer(cause: &ureq::Error, attempts: u32) -> Error {
     };
     let attempts = words::count(attempts, "attempt");
     error!("no answer after {attempts}: {cause}").help(help)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_pause_is_what_the_server_asks_for_within_bounds() {
+        let now = "2026-01-05T10:00:00Z".parse().unwrap();
+        for (header, seconds) in [
+            ("7", Some(7)),
+            ("0", Some(1)),
+            ("soon", Some(1)),
+            ("Mon, 05 Jan 2026 10:00:20 GMT", Some(20)),
+            ("Mon, 05 Jan 2026 09:00:00 GMT", Some(1)),
+            ("61", None),
+        ] {
+            let asked = retry_after(header, now).unwrap_or_default();
+            assert_eq!(
+                pause(1, asked).ok(),
+                seconds.map(Duration::from_secs),
+                "{header}"
+            );
+        }
+    }
 }

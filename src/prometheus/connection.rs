@@ -3,8 +3,11 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use ureq::http::{HeaderName, HeaderValue, Uri};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use percent_encoding::percent_decode_str;
+use ureq::http::{HeaderName, HeaderValue, Uri, header::AUTHORIZATION};
 
+use super::proxy;
 use crate::base::error::{Result, error};
 use crate::base::source::Source;
 
@@ -51,11 +54,12 @@ pub struct Connection {
 
 /// The parts of the server's URL.
 pub struct Server {
-    /// The URL of `query_range`, with any user and password.
-    pub endpoint: String,
+    /// The URL of `query_range`, without a user or password.
+    pub endpoint: Uri,
     /// The URL without a user or password, for messages.
     pub shown: String,
-    password: String,
+    /// `USER:PASSWORD` as the URL has it, percent-encoded. Empty if there is none.
+    login: String,
 }
 
 pub struct Header {
@@ -71,18 +75,23 @@ pub struct Secrets(Vec<String>);
 type AgentBuilder = ureq::config::ConfigBuilder<ureq::typestate::AgentScope>;
 
 impl Connection {
-    /// The header with the bearer token, if there is one, and then the user's.
-    pub(super) fn headers(&self) -> Result<Vec<Header>> {
+    /// The header with the bearer token, if there is one, and then the user's. The URL's login
+    /// serves if none of those is an `Authorization`.
+    pub(super) fn headers(&self, server: &Server) -> Result<Vec<Header>> {
         let token = self.token()?;
         let bearer = token.map(|token| format!("Authorization: Bearer {}", token.trim()));
         let lines = bearer.iter().chain(&self.header);
         let headers: Option<Vec<_>> = lines.map(|line| Header::parse(line)).collect();
-        headers.ok_or_else(|| {
+        let mut headers = headers.ok_or_else(|| {
             error!(
                 "a header or the token is not valid: \
                  a header is 'Name: value', and neither has a line break"
             )
-        })
+        })?;
+        if headers.iter().all(|header| header.name != AUTHORIZATION) {
+            headers.extend(server.basic_authorization());
+        }
+        Ok(headers)
     }
 
     fn token(&self) -> Result<Option<String>> {
@@ -100,8 +109,10 @@ impl Connection {
         }
     }
 
-    pub(super) fn agent(&self) -> Result<ureq::Agent> {
+    pub(super) fn agent(&self, server: &Server) -> Result<ureq::Agent> {
+        let proxy = proxy::for_server(&server.endpoint, |name| std::env::var(name).ok())?;
         let builder = ureq::Agent::config_builder()
+            .proxy(proxy)
             .http_status_as_error(false)
             // A redirect would carry the headers to a server that the user did not name.
             .max_redirects(0)
@@ -158,11 +169,34 @@ impl Server {
             .trim_end_matches('/')
             .trim_end_matches("/query_range")
             .trim_end_matches("/api/v1");
+        let shown = format!("{scheme}://{host}{path}");
+        let endpoint = format!("{shown}/api/v1/query_range");
         Ok(Self {
-            endpoint: format!("{scheme}://{authority}{path}/api/v1/query_range"),
-            shown: format!("{scheme}://{host}{path}"),
-            password: login.rsplit(':').next().unwrap_or_default().to_owned(),
+            endpoint: endpoint.parse().map_err(|_| not_a_url())?,
+            shown,
+            login: login.to_owned(),
         })
+    }
+
+    fn basic_authorization(&self) -> Option<Header> {
+        if self.login.is_empty() {
+            return None;
+        }
+        let mut login: Vec<u8> = percent_decode_str(&self.login).collect();
+        if !self.login.contains(':') {
+            login.push(b':');
+        }
+        let encoded = BASE64_STANDARD.encode(login);
+        Header::parse(&format!("Authorization: Basic {encoded}"))
+    }
+
+    /// A user's name without a password is a token.
+    fn password(&self) -> &str {
+        match self.login.split_once(':') {
+            Some((token, "")) => token,
+            Some((_, password)) => password,
+            None => &self.login,
+        }
     }
 }
 
@@ -180,7 +214,8 @@ impl Header {
 
 impl Secrets {
     pub fn of(server: &Server, headers: &[Header]) -> Self {
-        let mut secrets = vec![server.password.clone()];
+        let decoded = percent_decode_str(server.password()).decode_utf8_lossy();
+        let mut secrets = vec![server.password().to_owned(), decoded.into_owned()];
         secrets.extend(headers.iter().map(|header| header.secret.clone()));
         secrets.retain(|secret| secret.len() >= SHORTEST_SECRET);
         Self(secrets)

@@ -5,6 +5,7 @@ mod connection;
 mod demand;
 mod fetcher;
 mod idle;
+mod proxy;
 mod queries;
 mod range;
 mod target;
