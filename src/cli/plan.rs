@@ -104,7 +104,7 @@ impl Args {
         let overrides = self.overrides();
         let mut files = Vec::new();
         for path in &self.scenarios {
-            files.extend(fleet::scenario_files(path)?);
+            files.extend(fleet::scenario_files(path, &overrides)?);
         }
         let mut scenarios = Vec::new();
         for source in fleet::of_files(files, &overrides) {

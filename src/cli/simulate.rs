@@ -21,7 +21,7 @@ use crate::study::tune::Tuning;
 type Deliver<'a> = &'a dyn Fn(&Report<'_>) -> Result<()>;
 
 /// Studies a scenario and delivers the report, which will be written to the given folder.
-type Job = fn(&Scenario, &Path, Deliver<'_>) -> Result<Member>;
+type Job<'a> = &'a dyn Fn(&Scenario, &Path, Deliver<'_>) -> Result<Member>;
 
 fn run_job(scenario: &Scenario, _folder: &Path, deliver: Deliver<'_>) -> Result<Member> {
     let run = Run::new(scenario, Detail::Fine);
@@ -47,14 +47,14 @@ pub struct OneOrAll {
 
 impl OneOrAll {
     pub fn run(&self) -> Result<Status> {
-        self.perform(Command::Run, run_job)
+        self.perform(Command::Run, &run_job)
     }
 
     pub fn tune(&self) -> Result<Status> {
-        self.perform(Command::Tune, tune_job)
+        self.perform(Command::Tune, &tune_job)
     }
 
-    fn perform(&self, command: Command, job: Job) -> Result<Status> {
+    fn perform(&self, command: Command, job: Job<'_>) -> Result<Status> {
         if self.selection.all {
             self.for_all(command, job)
         } else {
@@ -62,7 +62,7 @@ impl OneOrAll {
         }
     }
 
-    fn for_one(&self, job: Job) -> Result<Status> {
+    fn for_one(&self, job: Job<'_>) -> Result<Status> {
         let scenario = self.input.open(Vec::new())?;
         let folder = self.output.open(&scenario)?;
         let deliver = |report: &Report<'_>| self.output.deliver(report, &folder);
@@ -70,13 +70,14 @@ impl OneOrAll {
         Ok(Status::of(!member.misses_objectives))
     }
 
-    fn for_all(&self, command: Command, job: Job) -> Result<Status> {
+    fn for_all(&self, command: Command, job: Job<'_>) -> Result<Status> {
         let overrides = self.input.flags.overrides();
-        let sources = fleet::sources(self.input.scenario.as_deref(), &overrides)?;
+        let fleet = fleet::sources(self.input.scenario.as_deref(), &overrides)?;
+        let inputs = fleet.inputs.clone();
         let mut files = Files::default();
         let member_job = |source: &fleet::Source, path: &Path| {
             let scenario = source.open(&mut files)?;
-            let folder = Folder::open(path, &scenario.input_files())?;
+            let folder = Folder::with_inputs(path, inputs.clone())?;
             job(&scenario, path, &|report| {
                 source.show_warnings(report);
                 folder.write_report(report, self.output.svg)?;
@@ -85,7 +86,7 @@ impl OneOrAll {
         };
         let out = self.output.out.as_deref();
         self.selection
-            .each(command, sources, out, self.output.style, member_job)
+            .each(command, fleet, out, self.output.style, member_job)
     }
 }
 
@@ -138,19 +139,17 @@ pub struct Backtest {
     #[arg(long)]
     fit: bool,
     #[command(flatten)]
-    input: Input,
-    #[command(flatten)]
-    output: Output,
+    scenarios: OneOrAll,
 }
 
 impl Backtest {
     pub fn run(&self) -> Result<Status> {
-        let scenario = self.input.open(Vec::new())?;
-        let folder = self.output.open(&scenario)?;
-        let backtest = study::backtest::Backtest::new(&scenario, self.fit, &Bar::new())?;
-        let report = report::backtest::report(&backtest, &folder.path)?;
-        self.output.deliver(&report, &folder)?;
-        Ok(Status::Done)
+        let job = |scenario: &Scenario, folder: &Path, deliver: Deliver<'_>| {
+            let backtest = study::backtest::Backtest::new(scenario, self.fit, &Bar::new())?;
+            deliver(&report::backtest::report(&backtest, folder)?)?;
+            Ok(Member::of_backtest(&backtest))
+        };
+        self.scenarios.perform(Command::Backtest, &job)
     }
 }
 
@@ -178,7 +177,7 @@ impl Explain {
         if let Some(path) = &self.out {
             let folder = Folder::open(path, &scenario.input_files())?;
             report.text_file("explain.json", report::render::json(&report));
-            let names = folder.write_files(&report)?;
+            let names = folder.update_files(&report)?;
             self.style.show(&report, Some((&folder, &names)))?;
         } else {
             self.style.show(&report, None)?;

@@ -5,6 +5,8 @@ pub mod autoscaler;
 pub mod bundle;
 pub mod cron;
 pub mod edit;
+#[cfg(feature = "cli")]
+pub mod excerpt;
 pub mod formula;
 pub mod gates;
 pub mod hpa;

@@ -1,16 +1,20 @@
 //! One table for many autoscalers: those at most risk first, and among equals those that could save most.
 
 use std::cmp::Ordering;
+use std::fmt;
+use std::path::Path;
 
 use serde::Serialize;
 
 use super::render::csv::write_objects;
 use super::scores::money;
+use super::tune::{MANIFEST_FILE, PATCH_FILE};
 use super::{Cell, Report, Table, Tone};
 use crate::base::error::Error;
 use crate::base::words::{count, duration, number, percent};
 use crate::note::Notes;
 use crate::sim::Score;
+use crate::study::backtest::{Agreement, Backtest, Trust};
 use crate::study::run::Run;
 use crate::study::tune::{Tuning, Verdict};
 
@@ -19,7 +23,59 @@ use crate::study::tune::{Tuning, Verdict};
 pub enum Command {
     Run,
     Tune,
+    Backtest,
     Fetch,
+}
+
+impl Command {
+    /// The files of a member's report. Fetched history and fitted scenarios are not among them,
+    /// since other commands read those.
+    pub fn result_files(self) -> Vec<&'static str> {
+        let mut files = match self {
+            Self::Run => vec!["timeline.csv", "replicas.png", "replicas.svg"],
+            Self::Tune => vec![
+                MANIFEST_FILE,
+                PATCH_FILE,
+                "before-after.png",
+                "before-after.svg",
+            ],
+            Self::Backtest => vec!["timeline.csv", "backtest.png", "backtest.svg"],
+            Self::Fetch => return Vec::new(),
+        };
+        files.extend(["summary.json", "report.html"]);
+        files
+    }
+}
+
+/// Something that might have been taken for a member, and is not one.
+pub enum LeftOut<'a> {
+    Unknown(&'a Path),
+    Fitted(&'a Path),
+    BesideScenario(&'a Path),
+    ScaledJob(&'a str),
+}
+
+impl fmt::Display for LeftOut<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (file, reason) = match self {
+            Self::Unknown(file) => (
+                file,
+                "it is not a scenario or a manifest, and no scenario reads it",
+            ),
+            Self::Fitted(file) => (
+                file,
+                "it is a backtest's copy of a scenario. Rename it to take it",
+            ),
+            Self::BesideScenario(file) => (
+                file,
+                "the folder stands for its scenario.yaml. Name both to take both",
+            ),
+            Self::ScaledJob(name) => {
+                return write!(f, "`{name}` is left out: a ScaledJob is not modelled.");
+            }
+        };
+        write!(f, "{} is left out: {reason}.", file.display())
+    }
 }
 
 /// What is kept of one autoscaler once its own report is written.
@@ -35,6 +91,9 @@ pub struct Member {
     /// What `tune` saves. For `run` it is the most that any settings could save: the pod-hours above the optimum.
     saved_pod_hours: Option<f64>,
     pod_hour_price: Option<f64>,
+    agreement: Option<Agreement>,
+    /// For a backtest: 0 for close agreement, and more the less it can be trusted.
+    distrust: u8,
 }
 
 impl Member {
@@ -88,6 +147,23 @@ impl Member {
         }
     }
 
+    pub fn of_backtest(backtest: &Backtest) -> Self {
+        let (status, distrust) = match backtest.trust {
+            Trust::Close => ("close", 0),
+            Trust::TooQuiet => ("too_quiet", 1),
+            Trust::Rough => ("rough", 2),
+            Trust::Poor => ("poor", 3),
+        };
+        Self {
+            status,
+            distrust,
+            agreement: Some(backtest.agreement),
+            misses_objectives: false,
+            saved_pod_hours: None,
+            ..Self::of_run(&backtest.run)
+        }
+    }
+
     fn saved_money(&self) -> Option<f64> {
         Some(self.saved_pod_hours? * self.pod_hour_price?)
     }
@@ -95,6 +171,10 @@ impl Member {
     fn urgency(&self) -> Urgency {
         Urgency {
             has_result: self.error.is_none(),
+            distrust: self.distrust,
+            replica_error: self
+                .agreement
+                .map(|agreement| agreement.mean_absolute_error),
             misses_objectives: self.misses_objectives,
             overload_share: self.overload_share.unwrap_or(0.0),
             saving: self.saved_money().or(self.saved_pod_hours).unwrap_or(0.0),
@@ -111,6 +191,7 @@ impl Member {
             saving_pod_hours: self.saved_pod_hours,
             saving: self.saved_money(),
             error: self.error.as_ref().map(Error::to_string),
+            agreement: self.agreement,
         }
     }
 }
@@ -119,6 +200,8 @@ impl Member {
 #[derive(PartialEq, PartialOrd)]
 struct Urgency {
     has_result: bool,
+    distrust: u8,
+    replica_error: Option<f64>,
     misses_objectives: bool,
     overload_share: f64,
     saving: f64,
@@ -143,6 +226,8 @@ struct Row {
     /// In money.
     saving: Option<f64>,
     error: Option<String>,
+    #[serde(flatten)]
+    agreement: Option<Agreement>,
 }
 
 pub fn report<'a>(command: Command, mut members: Vec<Member>, csv_name: &str) -> Report<'a> {
@@ -164,10 +249,17 @@ pub fn report<'a>(command: Command, mut members: Vec<Member>, csv_name: &str) ->
     let title = match command {
         Command::Run => "hpasim run --all",
         Command::Tune => "hpasim tune --all",
+        Command::Backtest => "hpasim backtest --all",
         Command::Fetch => "hpasim trace fetch --all",
     };
     let is_all_well = summary.failed == 0 && summary.missed == 0;
-    let tone = if is_all_well { Tone::Good } else { Tone::Bad };
+    let tone = if !is_all_well {
+        Tone::Bad
+    } else if members.iter().any(|member| member.distrust > 0) {
+        Tone::Doubtful
+    } else {
+        Tone::Good
+    };
     let mut report = Report::new(title.into(), tone, verdict(&summary), Notes::default());
     report.table(table(command, &summary.autoscalers));
     if command == Command::Tune {
@@ -202,6 +294,7 @@ struct Column {
 
 fn columns(command: Command) -> Vec<Column> {
     let saving_heading = match command {
+        Command::Backtest => return agreement_columns(),
         Command::Tune => "saving",
         Command::Run | Command::Fetch => "above the optimum",
     };
@@ -230,6 +323,26 @@ fn columns(command: Command) -> Vec<Column> {
             heading: "in money",
             value: |row| row.saving,
             format: money,
+        },
+    ]
+}
+
+fn agreement_columns() -> Vec<Column> {
+    vec![
+        Column {
+            heading: "mean error in pods",
+            value: |row| Some(row.agreement?.mean_absolute_error),
+            format: number,
+        },
+        Column {
+            heading: "time within one pod",
+            value: |row| Some(row.agreement?.within_one_share),
+            format: percent,
+        },
+        Column {
+            heading: "pod-hours, of the recorded",
+            value: |row| Some(row.agreement?.pod_hours_ratio),
+            format: percent,
         },
     ]
 }

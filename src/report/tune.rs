@@ -23,8 +23,8 @@ use crate::study::objectives::Check;
 use crate::study::run::Run;
 use crate::study::tune::{HeldOut, HeldOutRole, Tuning, Verdict};
 
-const MANIFEST_FILE: &str = "recommended.yaml";
-const PATCH_FILE: &str = "patch.yaml";
+pub(super) const MANIFEST_FILE: &str = "recommended.yaml";
+pub(super) const PATCH_FILE: &str = "patch.yaml";
 
 /// The scores that are compared, where the run has them. Any other score that has an objective follows.
 const ROWS: [(Score, &str); 10] = [

@@ -165,20 +165,6 @@ pub fn name_of(file: &Path) -> Option<String> {
     Some(name.to_string_lossy().into_owned())
 }
 
-/// Whether a file is meant as a scenario, even a broken one, and not as a manifest or an export.
-pub fn is_scenario_file(file: &Path) -> bool {
-    if !file.is_file() {
-        return false;
-    }
-    let Ok(source) = Source::read(file, document::MAX_BYTES) else {
-        return false;
-    };
-    let has_key = |key: &str| {
-        source.text.contains(&format!("{key}:")) || source.text.contains(&format!("\"{key}\""))
-    };
-    has_key("manifests") && !has_key("apiVersion")
-}
-
 /// A path from `folder` to `path`, or an absolute one if they share only the root.
 fn relative_to(path: &Path, folder: &Path) -> PathBuf {
     let (Ok(target), Ok(folder)) = (path.canonicalize(), folder.canonicalize()) else {

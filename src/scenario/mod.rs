@@ -23,6 +23,8 @@ mod open;
 mod overrides;
 mod pod;
 mod queue;
+#[cfg(feature = "cli")]
+mod recognise;
 pub mod settings;
 mod signal;
 mod span;
@@ -36,7 +38,7 @@ pub use build::wanted_signals;
 pub use capacity::CapacityOrigin;
 pub use cluster::{Cluster, within};
 pub use disruptions::parse_disruption;
-pub use draft::{Draft, is_scenario_file, name_of, scenario_in};
+pub use draft::{Draft, name_of, scenario_in};
 pub use exclude::parse_exclusion;
 pub use field::Stage;
 pub use latency::LatencyFit;
@@ -49,6 +51,8 @@ pub use overrides::{
     Override, SpecEditor, is_spec_path, parse_override, parse_value, removed_item,
 };
 pub use pod::Pod;
+#[cfg(feature = "cli")]
+pub use recognise::{FileKind, is_scenario_file};
 pub use signal::Files;
 pub use variants::{SpecCursor, SpecVariants};
 

@@ -67,3 +67,121 @@ fn shards_take_each_member_once() {
         .run("run --all --shard 2/2 -f m.yaml")
         .says(2, &["from 0 to N - 1"]);
 }
+
+const STEADY: &str = "time,cpu\n0,3\n600,3\n";
+const SCENARIO: &str = "manifests: ../m.yaml\ntrace: ../t.csv\n";
+
+/// The folder `f`, with the scenario `a`.
+fn folder_of_scenarios() -> Fixture {
+    let fixture = Fixture::with_hpa(json!({}), STEADY, json!({}));
+    fixture.write("f/a.yaml", SCENARIO);
+    fixture
+}
+
+#[test]
+fn a_scenario_may_mention_an_api_version() {
+    let fixture = folder_of_scenarios();
+    fixture.write(
+        "f/b.yaml",
+        format!("{SCENARIO}description: 'apiVersion: v2'"),
+    );
+    fixture.write("f/copy.yaml", fixture.read("m.yaml"));
+    fixture.run("run --all f").says(0, &["Took 2 autoscalers."]);
+    fixture.run("plan f --no-noise --quota cpu=8").says(1, &[]);
+}
+
+#[test]
+fn a_broken_scenario_is_an_error() {
+    for text in [
+        &b"manifest: ../m.yaml\ntrace: ../t.csv"[..],
+        b"Manifest: ../m.yaml\ntraces: ../t.csv",
+        b"trace: ../t.csv",
+        b"manifests: [../m.yaml\n  apiVersion: v1",
+        b"apiVersion: v1\nmanifests: ../m.yaml",
+        b"manifests: \xff",
+    ] {
+        let fixture = folder_of_scenarios();
+        fixture.write("f/c.yaml", text);
+        fixture.run("run --all f").says(2, &["c.yaml", "1 failed"]);
+        fixture.run("plan f --quota cpu=100").says(2, &["c.yaml"]);
+    }
+}
+
+#[test]
+fn whatever_else_is_left_out_is_named() {
+    let fixture = folder_of_scenarios();
+    fixture
+        .write("f/empty.yaml", "")
+        .write("f/fitted.yaml", SCENARIO);
+    fixture.write("f/scenario.yaml", SCENARIO);
+    let phrases = [
+        "Took 2",
+        "empty.yaml is left out",
+        "fitted.yaml is left out",
+    ];
+    fixture.run("run --all f").says(0, &phrases);
+    fixture
+        .run("plan f --no-noise")
+        .says(0, &["a.yaml is left out"]);
+    fixture
+        .write("job.yaml", "kind: ScaledJob\nmetadata: {name: batch}")
+        .run("run --all -f m.yaml -f job.yaml --trace t.csv")
+        .says(0, &["`batch` is left out"]);
+}
+
+#[test]
+fn a_member_that_fails_keeps_no_old_advice() {
+    let fixture = folder_of_scenarios();
+    fixture.run("tune --all f --out o").says(0, &[]);
+    assert!(fixture.path("o/a/recommended.yaml").exists());
+    fixture.write("o/a/patch.yaml", "mine").write("t.csv", "");
+    fixture.run("tune --all f --out o").says(2, &["1 failed"]);
+    let left: Vec<_> = fixture.files("o/a").into_keys().collect();
+    assert_eq!(left, [".hpasim-written", "patch.yaml"]);
+}
+
+#[test]
+fn a_member_of_a_crowded_file_gets_only_its_own_manifest() {
+    let manifest = |index| {
+        format!(
+            "# Team {index}\napiVersion: autoscaling/v2\nkind: HorizontalPodAutoscaler\n\
+             metadata: {{name: h{index}}}\nspec:\n  maxReplicas: 2\n  \
+             scaleTargetRef: {{apiVersion: apps/v1, kind: Deployment, name: web}}\n"
+        )
+    };
+    let manifests: Vec<_> = (0..11).map(manifest).collect();
+    let items: Vec<_> = manifests
+        .iter()
+        .map(|text| text.replace('\n', "\n  "))
+        .collect();
+    let list = format!("kind: List\nitems:\n- {}", items.join("\n- "));
+    for (text, keeps_comments) in [(manifests.join("---\n"), true), (list, false)] {
+        let fixture = Fixture::with(&[deployment()], STEADY, json!({}));
+        fixture
+            .write("all.yaml", text)
+            .run("tune --all -f all.yaml -f m.yaml --trace t.csv --shard 4/11 --out o")
+            .says(0, &[]);
+        let recommended = fixture.read("o/h4/recommended.yaml");
+        assert_eq!(recommended.matches("HorizontalPodAutoscaler").count(), 1);
+        assert!(recommended.contains("name: h4"));
+        assert!(!recommended.contains("maxReplicas: 2\n"), "{recommended}");
+        assert_eq!(recommended.contains("# Team 4"), keeps_comments);
+    }
+}
+
+#[test]
+fn backtest_ranks_the_worst_agreement_first() {
+    let fixture = three_autoscalers();
+    let recorded = "time,cpu,actual_replicas\n0,3,6\n600,3,6\n";
+    fixture
+        .write("shop-calm.csv", recorded)
+        .write("shop-tight.csv", recorded)
+        .run("backtest --all -f m.yaml --trace {namespace}-{name}.csv --out o")
+        .says(2, &["Took 3 autoscalers, 1 failed", "time within one pod"]);
+    let rows = fixture.rows("o/fleet.csv");
+    assert_eq!(
+        column(&rows, "name"),
+        ["shop-tight", "shop-calm", "shop-lost"]
+    );
+    assert_eq!(column(&rows, "mean_absolute_error"), ["4", "0", ""]);
+}

@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use super::Status;
 use super::output::{self, Style};
 use crate::base::error::{Result, error};
-use crate::report::folder::Folder;
+use crate::report::folder::{Inputs, write_named_file};
+use crate::report::render::printable_lines;
 use crate::report::{self, Contents};
 use crate::trace::convert::convert;
 use crate::trace::{self, Format, Series};
@@ -66,33 +67,30 @@ impl Command {
 
 impl Convert {
     fn run(&self) -> Result<()> {
-        let trace = convert(trace::read(&self.file, &self.format)?, &self.series)?;
+        let mut trace = convert(trace::read(&self.file, &self.format)?, &self.series)?;
         for warning in &trace.notes.warnings {
             output::warn(&warning.to_string());
+        }
+        let file = self.out.as_deref().filter(|path| *path != Path::new("-"));
+        // A pipe or a device may lead to a terminal.
+        let is_stream = file.is_none_or(|path| path.exists() && !path.is_file());
+        if is_stream {
+            for series in &mut trace.series {
+                series.name = printable_lines(&series.name);
+            }
         }
         let series: Vec<&Series> = trace.series.iter().collect();
         let csv: Contents<'_> =
             Box::new(|out| report::trace::write_csv(&series, trace.has_clock, out));
-        match &self.out {
-            Some(path) if path != Path::new("-") => self.write_file(path, csv),
-            _ => output::to_standard_output(csv),
-        }
-    }
-
-    /// Writes through a [`Folder`], which refuses to overwrite the input.
-    fn write_file(&self, path: &Path, contents: Contents<'_>) -> Result<()> {
-        let name = match path.file_name() {
-            Some(name) if !path.is_dir() => name.to_string_lossy().into_owned(),
-            _ => {
-                return Err(error!(
-                    "--out {} is a folder, and must name a file",
-                    path.display()
-                ));
+        match file {
+            None => output::to_standard_output(csv),
+            Some(path) if path.is_dir() || path.file_name().is_none() => Err(error!(
+                "--out {} is a folder, and must name a file",
+                path.display()
+            )),
+            Some(path) => {
+                write_named_file(path, &csv, &Inputs::of(std::slice::from_ref(&self.file)))
             }
-        };
-        let parent = path.parent().unwrap_or(Path::new(""));
-        let folder = Folder::open(parent, std::slice::from_ref(&self.file))?;
-        folder.write(&[&(name, contents)])?;
-        Ok(())
+        }
     }
 }
