@@ -51,6 +51,8 @@ struct Binding<'a> {
     signal: &'a str,
     settings: &'a SignalSettings,
     trace: &'a Trace,
+    /// `percentOf` is a hundred times the request or the limit, which already makes up for a fraction.
+    allows_for_fraction: bool,
 }
 
 impl<'a> Binder<'a> {
@@ -103,6 +105,7 @@ impl<'a> Binder<'a> {
             signal: alias,
             settings,
             trace,
+            allows_for_fraction: self.allows_for_fraction(alias, settings),
         };
         let mut notes = Notes::default();
         let mut signal = BoundSignal {
@@ -146,6 +149,15 @@ impl<'a> Binder<'a> {
             .hundred_percent(binding.signal, base)
             .map_err(|error| error.about(format!("{key}.percentOf")))?;
         Ok(scale * whole / 100.0)
+    }
+
+    fn allows_for_fraction(&self, signal: &str, settings: &SignalSettings) -> bool {
+        let whole = |base: &str| self.hundred_percent(signal, base).ok();
+        let Some(given) = settings.percent_of.as_deref().and_then(whole) else {
+            return false;
+        };
+        let mut wholes = ["request", "limit"].into_iter().filter_map(whole);
+        wholes.any(|whole| (given / whole - 100.0).abs() < 1e-6)
     }
 
     /// In cores or bytes.
@@ -278,7 +290,11 @@ impl Binding<'_> {
         if !needs_conversion {
             return Cow::Borrowed(series);
         }
-        if let Some(scale) = self.settings.scale {
+        if let Some(scale) = self
+            .settings
+            .scale
+            .or(self.allows_for_fraction.then_some(1.0))
+        {
             if unit.converts() && (scale / unit.factor() - 1.0).abs() > 1e-3 {
                 notes.warn(TraceNote::ScaleReplacesUnit {
                     signal: self.signal.to_owned(),
@@ -299,6 +315,7 @@ impl Binding<'_> {
         let mut samples = parts.iter().flat_map(|part| &part.samples);
         if self.settings.percent_of.is_some()
             && self.settings.scale.is_none()
+            && !self.allows_for_fraction
             && samples.all(|&(_, percent)| percent <= HIGHEST_FRACTION)
         {
             notes.warn(TraceNote::PercentMayBeFraction { signal: signal() });

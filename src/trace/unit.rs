@@ -78,8 +78,8 @@ impl DeclaredUnit {
 
     /// A name without its unit, and the unit.
     pub fn split_name(name: &str) -> Option<(&str, Self)> {
-        if let Some(open) = name.strip_suffix([')', ']']) {
-            let (stem, unit) = open.rsplit_once(['(', '['])?;
+        if let Some(open) = name.strip_suffix([')', ']', '）']) {
+            let (stem, unit) = open.rsplit_once(['(', '[', '（'])?;
             if REMARKS.contains(&unit.trim()) {
                 return None;
             }
@@ -195,6 +195,7 @@ mod tests {
         for (name, factor) in [
             ("cpu (m)", Some(1e-3)),
             ("Memory [Gi]", Some(1_073_741_824.0)),
+            ("cpu （millicores）", Some(1e-3)),
             ("memory_mb", Some(1e6)),
             ("cpuUsageNanoCores", Some(1e-9)),
             ("cpu (min)", None),

@@ -70,7 +70,10 @@ fn access_logs_are_counted() {
 2001:db8::1 - ann [05/Jan/2026:11:00:00 +0100] "GET /a,b HTTP/1.1" 404 - "-" "curl [x]"
 [2026-01-05T10:00:02.310Z] "POST /cart HTTP/2" 204 - 154 0
 "#;
-    assert_eq!(converted(log, "", "requests_per_second"), "2 0 1");
+    for line_end in ["\n", "\r\n", "\r"] {
+        let log = log.replace('\n', line_end);
+        assert_eq!(converted(log, "", "requests_per_second"), "2 0 1");
+    }
     Fixture::new()
         .write("access.log", log)
         .run("trace show access.log")

@@ -62,6 +62,10 @@ fn a_fraction_is_a_hundred_times_as_many_percent() {
     signal["scale"] = json!(100);
     assert_cores(&trace, signal, "1.2");
 
+    // A hundred times the request of one core already makes up for the fraction.
+    let signal = json!({"column": "*", "sum": true, "percentOf": "100"});
+    assert_cores(&trace, signal, "2.4");
+
     let trace = datadog("fraction", 0.6);
     run(&trace, json!({"column": "*"})).says(2, &["percentOf"]);
     assert_cores(
@@ -140,7 +144,7 @@ fn a_declared_unit_is_converted_once() {
 fn a_name_with_a_unit_feeds_its_signal_and_another_scale_is_doubted() {
     let trace = "time,CPU (millicores)\n0,1200\n60,1200\n";
     assert_cores(trace, json!({}), "1.2");
-    run(trace, json!({"scale": 0.002})).says(0, &["in place of", "0.001"]);
+    run(trace, json!({"scale": 0.002})).says(0, &["millicores", "0.001"]);
 }
 
 #[test]

@@ -49,8 +49,8 @@ impl fmt::Display for TraceNote {
                 factor,
             } => write!(
                 f,
-                "`{signal}` has the unit `{unit}`, and its scale is used in place of that unit's \
-                 factor of {factor}. Check that the scale includes it."
+                "`{signal}` has the unit `{unit}`, and its scale or percentOf is used in place of \
+                 that unit's factor of {factor}. Check that it includes that factor."
             ),
             Self::PercentMayBeFraction { signal } => write!(
                 f,

@@ -14,7 +14,7 @@ use crate::trace::time::Millis;
 /// A container's log may begin with the server's own messages, so any early line will do.
 pub fn is_log(text: &str) -> bool {
     // A doubled quote is that of a CSV cell, which only cites a log.
-    let mut lines = opening(text).lines();
+    let mut lines = lines_of(opening(text));
     lines.any(|line| time_of(line).is_some() && !line.contains("] \"\""))
 }
 
@@ -22,7 +22,7 @@ pub fn read(source: &Source) -> Result<Trace> {
     let mut times = Vec::new();
     let mut other_lines = 0;
     let mut first_other_line = None;
-    for (line, number) in source.text.lines().zip(1..) {
+    for (line, number) in lines_of(&source.text).zip(1..) {
         if let Some(time) = time_of(line) {
             times.push(time);
         } else if !line.trim().is_empty() {
@@ -44,6 +44,10 @@ pub fn read(source: &Source) -> Result<Trace> {
         has_clock: true,
         notes,
     })
+}
+
+fn lines_of(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.split('\r'))
 }
 
 /// The time in brackets before the quoted request: `[05/Jan/2026:10:00:00 +0100] "GET / …`.
