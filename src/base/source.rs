@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
-use walkdir::{DirEntry, WalkDir};
+use walkdir::WalkDir;
 
 use super::error::{Error, ErrorKind, Place, Result, error};
 use super::words;
@@ -126,9 +126,12 @@ pub fn documents_under(path: &Path) -> Result<Vec<PathBuf>> {
         .follow_links(true)
         .sort_by_file_name()
         .into_iter()
-        .filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry));
+        .filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path()));
     let mut files = Vec::new();
     for entry in entries {
+        if entry.as_ref().is_err_and(is_harmless_link) {
+            continue;
+        }
         let entry = entry.map_err(|cause| {
             error!("cannot read it: {cause}")
                 .at(Place::file(path.display()))
@@ -142,8 +145,19 @@ pub fn documents_under(path: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-fn is_hidden(entry: &DirEntry) -> bool {
-    entry.file_name().to_string_lossy().starts_with('.')
+/// A link back to a folder that is being read, or a broken one that would not have been read anyway.
+fn is_harmless_link(cause: &walkdir::Error) -> bool {
+    let Some(path) = cause.path() else {
+        return false;
+    };
+    let is_broken = path.is_symlink() && !path.exists();
+    let is_wanted = has_document_extension(path) && !is_hidden(path);
+    cause.loop_ancestor().is_some() || (is_broken && !is_wanted)
+}
+
+fn is_hidden(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default();
+    name.to_string_lossy().starts_with('.')
 }
 
 fn has_document_extension(file: &Path) -> bool {

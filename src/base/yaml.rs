@@ -1,9 +1,11 @@
 //! Parses YAML or JSON within the stated limits, and records the line of every value.
 
+mod count;
+
 use std::collections::BTreeMap;
 use std::fmt;
 
-use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserialize, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy, Spanned, UserMessageFormatter};
 
@@ -32,13 +34,49 @@ pub struct Lines {
 
 /// The root of each document in the source.
 pub fn parse(source: &Source) -> Result<Vec<Node>> {
-    let roots: Vec<Spanned<Node>> =
-        serde_saphyr::from_multiple_with_options(&source.text, options())
-            .map_err(|cause| syntax_error(source, &cause))?;
-    let roots = roots
-        .into_iter()
-        .map(|root| root.value.on_line(root.referenced.line()));
-    Ok(roots.collect())
+    if count::values(&source.text) > MAX_NODES {
+        let error = error!("the file holds too many values");
+        return Err(past_limit(error.at(Place::file(&source.name))));
+    }
+    let mut nodes = Vec::new();
+    let mut lines_before = 0;
+    for text in split_json_stream(source)? {
+        let roots: Vec<Spanned<Node>> =
+            serde_saphyr::from_multiple_with_options(text, options())
+                .map_err(|cause| syntax_error(source, &cause, lines_before))?;
+        for root in roots {
+            let mut node = root.value.on_line(root.referenced.line());
+            node.lines.move_down(lines_before);
+            nodes.push(node);
+        }
+        lines_before += text.matches('\n').count() as u64;
+    }
+    Ok(nodes)
+}
+
+/// JSON objects that follow one another, as jq prints them, are not YAML, so each is parsed alone.
+/// Any other text stays whole.
+fn split_json_stream(source: &Source) -> Result<Vec<&str>> {
+    let text = source.text.as_str();
+    let opens_object = |offset: usize| text[offset..].trim_start().starts_with('{');
+    let mut stream = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
+    let is_stream = opens_object(0)
+        && matches!(stream.next(), Some(Ok(_)))
+        && opens_object(stream.byte_offset());
+    if !is_stream {
+        return Ok(vec![text]);
+    }
+    let mut start = stream.byte_offset();
+    let mut objects = vec![&text[..start]];
+    while let Some(object) = stream.next() {
+        object.map_err(|cause| {
+            error!("cannot read this as JSON: {cause}")
+                .at(Place::line(&source.name, cause.line() as u64))
+        })?;
+        objects.push(&text[start..stream.byte_offset()]);
+        start = stream.byte_offset();
+    }
+    Ok(objects)
 }
 
 fn options() -> serde_saphyr::Options {
@@ -60,20 +98,36 @@ fn options() -> serde_saphyr::Options {
     options
 }
 
-fn syntax_error(source: &Source, cause: &serde_saphyr::Error) -> Error {
-    let line = cause.location().map_or(0, |location| location.line());
+fn syntax_error(source: &Source, cause: &serde_saphyr::Error, lines_before: u64) -> Error {
+    let line = cause
+        .location()
+        .map_or(0, |location| lines_before + location.line());
     let text = cause.render_with_formatter(&UserMessageFormatter);
     let error =
         error!("cannot read this as YAML or JSON: {text}").at(Place::line(&source.name, line));
     // The limits on aliases are not part of the parser's budget.
     let is_past_limit = cause.budget_breach().is_some() || text.contains("limit");
-    if !is_past_limit {
-        return error;
+    if is_past_limit {
+        past_limit(error)
+    } else {
+        error
     }
+}
+
+fn past_limit(error: Error) -> Error {
     error.of_kind(ErrorKind::Limit).help(format!(
         "the limits are {MAX_DEPTH} levels of nesting, {MAX_NODES} values, \
          and 1000000 values made by aliases"
     ))
+}
+
+impl Lines {
+    fn move_down(&mut self, lines: u64) {
+        self.line += lines;
+        for child in &mut self.children {
+            child.move_down(lines);
+        }
+    }
 }
 
 impl Node {
