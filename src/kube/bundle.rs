@@ -7,12 +7,13 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::template;
+use super::{renderer, template};
 use crate::base::document::{self, Document};
 use crate::base::error::{Error, ErrorKind, Result, error};
 use crate::base::path::KeyPath;
 use crate::base::source::{self, Source};
 use crate::base::words;
+use crate::note::ManifestNote;
 
 /// One object, not yet checked.
 #[derive(Debug)]
@@ -28,6 +29,8 @@ pub struct Object {
 pub struct Bundle {
     objects: Vec<Arc<Object>>,
     by_kind_and_name: BTreeMap<(String, String), Vec<Arc<Object>>>,
+    scaled_jobs: Vec<Arc<Object>>,
+    renderer_inputs: Vec<renderer::Input>,
     pub sources: Vec<Arc<Source>>,
 }
 
@@ -72,6 +75,9 @@ impl Bundle {
             .map_err(|error| error.of_kind(ErrorKind::Manifest))?;
         self.sources.push(source);
         for document in documents {
+            if let Some(input) = renderer::Input::recognise(&document) {
+                self.renderer_inputs.push(input);
+            }
             self.add_document(document);
         }
         Ok(())
@@ -127,6 +133,9 @@ impl Bundle {
         if !is_known {
             let object = Arc::new(object);
             namesakes.push(Arc::clone(&object));
+            if object.kind == "ScaledJob" {
+                self.scaled_jobs.push(Arc::clone(&object));
+            }
             self.objects.push(object);
         }
     }
@@ -157,13 +166,42 @@ impl Bundle {
         Ok(all)
     }
 
+    pub fn objects(&self) -> impl Iterator<Item = &Object> {
+        self.objects.iter().map(Arc::as_ref)
+    }
+
     pub fn scaled_jobs(&self) -> impl Iterator<Item = &Arc<Object>> {
-        self.objects
-            .iter()
-            .filter(|object| object.kind == "ScaledJob")
+        self.scaled_jobs.iter()
+    }
+
+    /// Each kustomization that has patches, with the command that applies them.
+    pub fn unapplied_patches(&self) -> impl Iterator<Item = (&Document, String)> {
+        let inputs = self.renderer_inputs.iter();
+        inputs
+            .filter(|input| input.has_patches())
+            .map(|input| (&input.document, input.command()))
+    }
+
+    /// What these files hold that bears on scaling, and that a simulation leaves out.
+    pub fn passed_over(&self) -> Vec<ManifestNote> {
+        let mut notes = Vec::new();
+        let names: Vec<String> = self.scaled_jobs().map(|job| job.full_name()).collect();
+        if !names.is_empty() {
+            notes.push(ManifestNote::ScaledJobsPassedOver { names });
+        }
+        if let Some((kustomization, command)) = self.unapplied_patches().next() {
+            let file = kustomization.source.name.clone();
+            notes.push(ManifestNote::UnappliedPatches { file, command });
+        }
+        notes
     }
 
     fn no_autoscaler_error(&self) -> Error {
+        if self.scaled_jobs.is_empty()
+            && let Some(input) = self.renderer_inputs.first()
+        {
+            return input.render_it_first();
+        }
         for source in &self.sources {
             if let Some(error) = template::unrendered(source) {
                 return error;

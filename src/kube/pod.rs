@@ -117,7 +117,7 @@ impl Container {
         self.resources.limits.get(resource)
     }
 
-    fn is_sidecar(&self) -> bool {
+    pub fn is_sidecar(&self) -> bool {
         self.restart_policy.as_deref() == Some("Always")
     }
 }

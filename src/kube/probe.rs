@@ -49,6 +49,13 @@ impl Probe {
     }
 }
 
+/// Until the kubelet counts the container as started, and goes on to the next after a native
+/// sidecar. Without a startup probe it does not wait.
+pub fn time_to_started(container: &Container, boot: Seconds) -> Seconds {
+    let probe = container.startup_probe;
+    probe.map_or(Seconds::ZERO, |probe| probe.first_tick_from(boot))
+}
+
 /// For a container that can serve `boot` seconds after it starts.
 pub fn time_to_ready(container: &Container, boot: Seconds) -> Seconds {
     let started = container

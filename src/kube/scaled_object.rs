@@ -7,6 +7,7 @@ use serde_json::Value;
 use strum::{EnumString, VariantNames};
 
 use super::hpa::{Behavior, wire};
+use super::scaler_rules;
 use super::scalers::Scaler;
 use super::validate::Validator;
 use crate::base::error::{ErrorKind, Result, error};
@@ -106,7 +107,7 @@ impl ScaledObjectSpec {
             .as_ref()?
             .scaling_modifiers
             .as_ref()
-            .filter(|modifiers| modifiers.formula.is_some())
+            .filter(|modifiers| !modifiers.formula.as_deref().unwrap_or_default().is_empty())
     }
 
     pub(super) fn validate(&self, validator: &mut Validator) {
@@ -154,12 +155,14 @@ impl ScaledObjectSpec {
             fallback.validate(validator);
         }
         self.validate_each_trigger(validator);
+        scaler_rules::check(self, validator);
     }
 
     fn validate_each_trigger(&self, validator: &mut Validator) {
         let mut names = BTreeSet::new();
         for (index, trigger) in self.triggers.iter().enumerate() {
             if let Some(name) = &trigger.name
+                && !name.is_empty()
                 && !names.insert(name)
             {
                 validator.refuse(format_args!("triggers[{index}].name"), "stands twice");
@@ -205,6 +208,12 @@ impl ScalingModifiers {
 }
 
 impl TriggerSpec {
+    /// A value of the metadata. KEDA trims it, and takes an empty one for absent.
+    pub fn setting(&self, key: &str) -> Option<&str> {
+        let text = self.metadata.get(key)?.trim();
+        (!text.is_empty()).then_some(text)
+    }
+
     pub fn is_resource(&self) -> bool {
         self.r#type == "cpu" || self.r#type == "memory"
     }

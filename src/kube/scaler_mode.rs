@@ -13,7 +13,7 @@ pub enum Mode<'a> {
 
 impl<'a> Mode<'a> {
     pub fn of(trigger: &'a TriggerSpec) -> Self {
-        let mode = trigger.metadata.get("mode").map_or("", String::as_str);
+        let mode = trigger.setting("mode").unwrap_or_default();
         match (trigger.r#type.as_str(), mode) {
             (_, "")
             | ("rabbitmq", "QueueLength")

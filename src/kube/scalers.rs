@@ -125,7 +125,7 @@ impl Scaler {
             return Ok(Self::Resource(Box::new(read_resource(trigger)?)));
         }
         let metric_type = trigger.metric_type.as_deref();
-        if !matches!(metric_type, None | Some("AverageValue" | "Value")) {
+        if !matches!(metric_type, None | Some("" | "AverageValue" | "Value")) {
             return Err(refusal("metricType", "must be AverageValue or Value"));
         }
         if is_cron {
@@ -140,9 +140,9 @@ impl Scaler {
         let target = modifiers.target.as_deref().unwrap_or_default();
         let target =
             parse_positive(target, Numbers::Fractional).map_err(|error| error.about("target"))?;
-        let activation = match &modifiers.activation_target {
+        let activation = match modifiers.activation_target.as_deref() {
+            None | Some("") => 0.0,
             Some(text) => parse_number(text, Numbers::Fractional)?,
-            None => 0.0,
         };
         Ok(External {
             target: Some(target),
@@ -164,17 +164,13 @@ fn read_resource(trigger: &TriggerSpec) -> Result<MetricSpec, Fault> {
             ));
         }
     };
-    let container = trigger
-        .metadata
-        .get("containerName")
-        .map(String::as_str)
-        .filter(|name| !name.is_empty());
+    let container = trigger.setting("containerName");
     Ok(MetricSpec::resource(&trigger.r#type, container, target))
 }
 
 fn read_schedule(trigger: &TriggerSpec) -> Result<Schedule, Fault> {
     let start = required(trigger, "start", cron::parse_expression)?;
-    if trigger.metadata.get("start") == trigger.metadata.get("end") {
+    if trigger.setting("start") == trigger.setting("end") {
         return Err(refusal("metadata.end", "must differ from start"));
     }
     Ok(Schedule {
@@ -188,7 +184,7 @@ fn read_schedule(trigger: &TriggerSpec) -> Result<Schedule, Fault> {
 }
 
 fn read_external(trigger: &TriggerSpec) -> Result<External, Fault> {
-    if trigger.r#type == "gcp-pubsub" && trigger.metadata.contains_key("subscriptionSize") {
+    if trigger.r#type == "gcp-pubsub" && trigger.setting("subscriptionSize").is_some() {
         return Err(refusal(
             "metadata.subscriptionSize",
             "is refused since KEDA 2.20: write `value`",
@@ -203,7 +199,12 @@ fn read_external(trigger: &TriggerSpec) -> Result<External, Fault> {
     };
 
     let written_key = first_present(trigger, keys.target);
-    let target_key = written_key.unwrap_or(keys.target[0]);
+    let target_key = match written_key {
+        Some(key) => key,
+        // RabbitMQ's `value` is refused without a `mode`, so a tuned target cannot go there.
+        None if trigger.r#type == "rabbitmq" && trigger.setting("mode").is_none() => "queueLength",
+        None => keys.target[0],
+    };
     let is_whole = keys.numbers == Numbers::Whole || target_key == "queueLength";
     scaler.target_key = Some((target_key, is_whole));
     scaler.target = Some(match keys.default_target {
@@ -241,7 +242,7 @@ fn required<T>(
     key: &str,
     parse: impl FnOnce(&str) -> Result<T>,
 ) -> Result<T, Fault> {
-    let parsed = match trigger.metadata.get(key) {
+    let parsed = match trigger.setting(key) {
         Some(text) => parse(text),
         None => Err(error!("is required")),
     };
@@ -251,12 +252,14 @@ fn required<T>(
 fn first_present(trigger: &TriggerSpec, keys: &[&'static str]) -> Option<&'static str> {
     keys.iter()
         .copied()
-        .find(|&key| trigger.metadata.contains_key(key))
+        .find(|&key| trigger.setting(key).is_some())
 }
 
 fn is_on(trigger: &TriggerSpec, key: &str) -> bool {
-    let value = trigger.metadata.get(key);
-    value.is_some_and(|text| text.eq_ignore_ascii_case("true"))
+    let value = trigger.setting(key).unwrap_or_default();
+    ["1", "t", "true"]
+        .iter()
+        .any(|on| value.eq_ignore_ascii_case(on))
 }
 
 fn parse_utilization(text: &str) -> Result<MetricTarget> {

@@ -3,19 +3,21 @@
 
 use std::sync::Arc;
 
+use serde::de::IgnoredAny;
 use serde_json::Value;
 use yaml_edit::{Mapping, YamlFile, YamlNode};
 
+use super::verbatim::{self, Spelling};
 use crate::base::document::{Document, to_yaml};
-use crate::base::error::Result;
+use crate::base::error::{ErrorKind, Result, error};
 use crate::base::source::Source;
 use crate::note::{ManifestNote, Notes};
 
-/// How much of a document that changed is written afresh.
-#[derive(Clone, Copy, PartialEq)]
-enum Rewrite {
-    ChangedValues,
-    WholeDocument,
+/// A document that is a map, before and after the edit.
+struct Revision<'a> {
+    spelling: Spelling,
+    old: &'a Value,
+    new: &'a Value,
 }
 
 /// The text of `source` with `new` in place of the object `old`.
@@ -30,27 +32,97 @@ pub fn replace(
     for document in &mut after {
         substitute(document, old, new);
     }
-    // kubectl reads a file that begins with a brace as strict JSON.
-    let is_json = source.text.trim_start().starts_with('{');
-    if is_json && let [only] = &after[..] {
-        return Ok(format!("{only:#}\n"));
+    let mut json = serde_json::Deserializer::from_str(&source.text).into_iter::<IgnoredAny>();
+    if json.all(|value| value.is_ok()) {
+        return Ok(after
+            .iter()
+            .map(|document| format!("{document:#}\n"))
+            .collect());
     }
-    // An edit through an anchor can change other values too, so each result is read back.
-    let attempt = |rewrite| {
-        let text = edited_text(&source.text, &before, &after, rewrite)?;
-        let read_back = parse_values(&Arc::new(Source::new("", &text))).ok()?;
-        (read_back == after).then_some(text)
+    // The editor writes line feeds, so it works on a text that has only those.
+    let text = source.text.replace("\r\n", "\n");
+    let Some(edited) = edited_yaml(&text, &before, &after, notes) else {
+        let error = error!("the new settings cannot be written into {}", source.name);
+        return Err(error.of_kind(ErrorKind::Manifest));
     };
-    if let Some(text) = attempt(Rewrite::ChangedValues) {
-        return Ok(text);
+    if source.text.contains("\r\n") {
+        return Ok(edited.replace('\n', "\r\n"));
     }
-    if let Some(text) = attempt(Rewrite::WholeDocument) {
+    Ok(edited)
+}
+
+/// `text`, whose documents are `before`, made to hold `after` by the smallest edit that works.
+fn edited_yaml(text: &str, before: &[Value], after: &[Value], notes: &mut Notes) -> Option<String> {
+    // An edit through an anchor can change other values too, so each result is read back.
+    let reads_back = |text: &String| {
+        parse_values(&Arc::new(Source::new("", text))).is_ok_and(|values| values == after)
+    };
+    if let Some(edited) = with_changed_values(text, before, after).filter(reads_back) {
+        return Some(edited);
+    }
+    let revisions = revisions(text, before, after)?;
+    let unshared = without_aliases(text, &revisions);
+    if let Some(edited) = with_changed_values(&unshared, before, after).filter(reads_back) {
+        return Some(edited);
+    }
+    if let Some(edited) = with_documents_rewritten(text, &revisions).filter(reads_back) {
         notes.warn(ManifestNote::DocumentRewritten);
-        return Ok(text);
+        return Some(edited);
     }
     notes.warn(ManifestNote::FileRewritten);
-    let documents: Vec<String> = after.iter().map(to_yaml).collect::<Result<_>>()?;
-    Ok(documents.join("---\n"))
+    let documents: Vec<String> = revisions.iter().map(Revision::text).collect();
+    Some(documents.join("---\n")).filter(reads_back)
+}
+
+fn revisions<'a>(text: &str, before: &'a [Value], after: &'a [Value]) -> Option<Vec<Revision<'a>>> {
+    let spellings = verbatim::parse(text)?.into_iter();
+    let versions = before.iter().zip(after).filter(|(old, _)| old.is_object());
+    let revisions = spellings
+        .filter(|spelling| spelling.root.is_map())
+        .zip(versions)
+        .map(|(spelling, (old, new))| Revision { spelling, old, new });
+    Some(revisions.collect())
+}
+
+impl Revision<'_> {
+    fn is_change(&self) -> bool {
+        self.old != self.new
+    }
+
+    /// The new document, written afresh.
+    fn text(&self) -> String {
+        verbatim::block_lines(Some(&self.spelling.root), self.old, self.new).join("\n") + "\n"
+    }
+}
+
+/// `text` with each alias of a document that changes replaced by what it refers to.
+fn without_aliases(text: &str, revisions: &[Revision<'_>]) -> String {
+    let mut edited = String::new();
+    let mut copied = 0;
+    for revision in revisions.iter().filter(|revision| revision.is_change()) {
+        for (range, node) in &revision.spelling.aliases {
+            edited += &text[copied..range.start];
+            edited += &node.flow_text();
+            copied = range.end;
+        }
+    }
+    edited + &text[copied..]
+}
+
+fn with_documents_rewritten(text: &str, revisions: &[Revision<'_>]) -> Option<String> {
+    let mut edited = String::new();
+    let mut copied = 0;
+    for revision in revisions.iter().filter(|revision| revision.is_change()) {
+        edited += text
+            .get(copied..revision.spelling.range.start)?
+            .trim_end_matches(' ');
+        if !edited.is_empty() && !edited.ends_with('\n') {
+            edited.push('\n');
+        }
+        edited += revision.text().trim_end();
+        copied = revision.spelling.range.end;
+    }
+    Some(edited + text.get(copied..)?)
 }
 
 fn parse_values(source: &Arc<Source>) -> Result<Vec<Value>> {
@@ -73,33 +145,19 @@ fn substitute(document: &mut Value, old: &Value, new: &Value) {
     }
 }
 
-/// `text`, whose documents are `before`, edited to hold `after`. None if the editor cannot do it.
-fn edited_text(text: &str, before: &[Value], after: &[Value], rewrite: Rewrite) -> Option<String> {
-    // The editor writes line feeds, so it works on a text that has only those.
-    let file: YamlFile = text.replace("\r\n", "\n").parse().ok()?;
+/// Writes only the values that differ. None if the editor cannot do it.
+fn with_changed_values(text: &str, before: &[Value], after: &[Value]) -> Option<String> {
+    let file: YamlFile = text.parse().ok()?;
     let roots = file
         .documents()
         .filter_map(|document| document.as_mapping());
     let versions = before.iter().zip(after).filter(|(old, _)| old.is_object());
-    let mut replacements = Vec::new();
     for (root, (old, new)) in roots.zip(versions) {
-        if old == new {
-            continue;
-        }
-        match rewrite {
-            Rewrite::ChangedValues => edit_mapping(&root, old, new)?,
-            Rewrite::WholeDocument => replacements.push((root.byte_range(), to_yaml(new).ok()?)),
+        if old != new {
+            edit_mapping(&root, old, new)?;
         }
     }
-    let mut edited = file.to_string();
-    // From the end, so that the earlier ranges stay valid.
-    for (range, document) in replacements.into_iter().rev() {
-        edited.replace_range(range.start as usize..range.end as usize, &document);
-    }
-    if text.contains("\r\n") {
-        edited = edited.replace('\n', "\r\n");
-    }
-    Some(edited)
+    Some(file.to_string())
 }
 
 fn edit_mapping(mapping: &Mapping, old: &Value, new: &Value) -> Option<()> {
@@ -149,4 +207,36 @@ fn to_node(value: &Value, is_flow_style: bool) -> Option<YamlNode> {
         to_yaml(&serde_json::json!({"key": value})).ok()?
     };
     text.parse::<yaml_edit::Document>().ok()?.get("key")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rewritten_document_keeps_the_spelling_of_its_scalars() {
+        let text = "# first\na: 1\n---\nb: &b {mode: 0400, on: no, s: 'no'}\nc:\n- *b\n- !!str 7\nd: 1\n---\ne: 2\n";
+        let before = parse_values(&Arc::new(Source::new("", text))).unwrap();
+        let mut after = before.clone();
+        after[1]["d"] = 2.into();
+        let edited = with_documents_rewritten(text, &revisions(text, &before, &after).unwrap());
+        let expected = "\
+# first
+a: 1
+---
+b:
+  mode: 0400
+  on: no
+  s: \"no\"
+c:
+  - mode: 0400
+    on: no
+    s: \"no\"
+  - !!str 7
+d: 2
+---
+e: 2
+";
+        assert_eq!(edited.unwrap(), expected);
+    }
 }

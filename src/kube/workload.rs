@@ -3,13 +3,11 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
-
 use super::autoscaler::AutoscalerManifest;
 use super::bundle::{Bundle, Object};
-use super::pod::{Container, MAX_CONTAINERS, PodSpec};
+use super::pod::{MAX_CONTAINERS, PodSpec};
 use super::strategy::Management;
-use super::{istio, template};
+use super::{istio, renderer, template};
 use crate::base::decode::decode;
 use crate::base::document::Document;
 use crate::base::error::{ErrorKind, Result, error};
@@ -40,13 +38,7 @@ impl Workload {
         let Some(mut pod) = read_pod(&owner.document)? else {
             return Ok(None);
         };
-        let mut has_injected_proxy = false;
-        if let Some(proxy) = injected_proxy(bundle, &owner.document, namespace)?
-            && pod.running().all(|container| container.name != proxy.name)
-        {
-            pod.containers.push(proxy);
-            has_injected_proxy = true;
-        }
+        let has_injected_proxy = inject_proxy(bundle, &owner.document, namespace, &mut pod)?;
         Ok(Some(Self {
             object: Arc::clone(object),
             pod,
@@ -90,7 +82,8 @@ fn read_pod(document: &Document) -> Result<Option<PodSpec>> {
         document.blame(&path.clone().key("containers"), error)
     };
     if pod.containers.is_empty() {
-        return Err(wrong_count(ErrorKind::Manifest));
+        let patch = renderer::unapplied_patch(document);
+        return Err(patch.unwrap_or_else(|| wrong_count(ErrorKind::Manifest)));
     }
     if pod.containers.len() + pod.init_containers.len() > MAX_CONTAINERS {
         return Err(wrong_count(ErrorKind::Limit));
@@ -98,18 +91,23 @@ fn read_pod(document: &Document) -> Result<Option<PodSpec>> {
     Ok(Some(pod))
 }
 
-/// The proxy that Istio would add to this object's pods.
-fn injected_proxy(
+/// Gives the pod the proxy that Istio would, and tells whether there is one.
+fn inject_proxy(
     bundle: &Bundle,
     document: &Document,
     namespace: Option<&str>,
-) -> Result<Option<Container>> {
+    pod: &mut PodSpec,
+) -> Result<bool> {
     let namespace_labels = match namespace.map(|name| bundle.find_one("Namespace", name, None)) {
-        Some(Ok(Some(namespace))) => &namespace.document.value["metadata"]["labels"],
-        _ => &Value::Null,
+        Some(Ok(Some(namespace))) => Some(&namespace.document.value["metadata"]["labels"]),
+        _ => None,
     };
-    let pod_metadata = &document.value["spec"]["template"]["metadata"];
-    istio::injected_proxy(pod_metadata, namespace_labels).map_err(|error| {
+    let admission = istio::Admission {
+        template: &document.value["spec"]["template"],
+        namespace,
+        namespace_labels,
+    };
+    admission.inject(pod).map_err(|error| {
         let annotations = KeyPath::of("spec.template.metadata.annotations");
         error
             .at(document.place(&annotations))

@@ -1,6 +1,6 @@
-//! What a user should know about a manifest that was edited.
+//! What a user should know about manifests that were read or edited.
 
-/// An assumption or a warning about a manifest that was edited.
+/// An assumption or a warning about manifests that were read or edited.
 #[derive(Debug, Clone, PartialEq, serde::Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 #[non_exhaustive]
@@ -17,6 +17,18 @@ pub enum ManifestNote {
     DocumentRewritten,
     /// The whole file was written afresh, and lost its comments.
     FileRewritten,
+    /// The manifests hold ScaledJobs, which are not modelled.
+    ScaledJobsPassedOver {
+        /// Each as `namespace/name` or `name`.
+        names: Vec<String>,
+    },
+    /// The manifests were read as they are, without the patches of a kustomization among them.
+    UnappliedPatches {
+        /// The kustomization's file.
+        file: String,
+        /// The command that applies them.
+        command: String,
+    },
 }
 
 impl From<ManifestNote> for super::Note {

@@ -145,6 +145,40 @@ pub enum Trap {
         /// The tolerance for scaling up.
         tolerance: f64,
     },
+    /// KEDA can scale back to zero before the first pod is Ready.
+    #[non_exhaustive]
+    CooldownBeforeReady {
+        /// The cooldown period.
+        cooldown_seconds: i64,
+        /// The time from a pod's creation to Ready.
+        ready_seconds: i64,
+    },
+    /// The workload's selector matches other workloads' pods, which the HPA then measures too.
+    #[non_exhaustive]
+    SharedSelector {
+        /// The kind and name of each, up to ten.
+        others: Vec<String>,
+    },
+    /// A VerticalPodAutoscaler sets the CPU request that a utilization target is a share of.
+    #[non_exhaustive]
+    VpaOnCpu {
+        /// Its name.
+        vpa: String,
+    },
+    /// A VerticalPodAutoscaler sets the memory request that a utilization target is a share of.
+    #[non_exhaustive]
+    VpaOnMemory {
+        /// Its name.
+        vpa: String,
+    },
+    /// The object is a ScaledJob, so it could not be checked.
+    ScaledJob,
+    /// The manifests were checked without the patches of a kustomization among them.
+    #[non_exhaustive]
+    UnappliedPatches {
+        /// The command that applies them.
+        command: String,
+    },
 }
 
 /// The utilization that a pod shows when its main container is at its limit.

@@ -86,7 +86,8 @@ pub(super) fn read_manifests(
     bundle: &Bundle,
     object: &Arc<Object>,
 ) -> Result<Inputs> {
-    let autoscaler = read_autoscaler(object)?;
+    let mut autoscaler = read_autoscaler(object)?;
+    autoscaler.passed_over = bundle.passed_over();
     let workload = Workload::find(bundle, &autoscaler).map_err(in_manifest)?;
     Ok(Inputs {
         draft: Arc::new(draft),

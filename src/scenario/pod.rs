@@ -10,7 +10,7 @@ use crate::base::units::{Amount, Seconds};
 use crate::base::words;
 use crate::kube::autoscaler::Spec;
 use crate::kube::pod::{Container, MAX_CONTAINERS, PodSpec, Resource, Size};
-use crate::kube::probe::time_to_ready;
+use crate::kube::probe::{time_to_ready, time_to_started};
 use crate::kube::workload::Workload;
 use crate::sim::Part;
 
@@ -132,17 +132,30 @@ impl Pod {
         if let Some(stated) = self.settings.startup_seconds {
             return Seconds(stated.into());
         }
-        let boot = self.settings.boot_seconds.map(|boot| Seconds(boot.into()));
-        let mut startup = if boot.is_some() {
-            Seconds::ZERO
-        } else {
-            DEFAULT_STARTUP
-        };
-        for container in self.spec.running() {
-            let boot = boot.filter(|_| container.name == self.main.name);
-            startup = startup.max(time_to_ready(container, boot.unwrap_or_default()));
+        // Native sidecars start one after another, and the regular containers after the last.
+        let mut start = Seconds::ZERO;
+        let mut ready = Seconds::ZERO;
+        for container in &self.spec.init_containers {
+            if container.is_sidecar() {
+                ready = ready.max(start + time_to_ready(container, self.boot(container)));
+                start = start + time_to_started(container, self.boot(container));
+            }
         }
-        startup
+        for container in &self.spec.containers {
+            ready = ready.max(start + time_to_ready(container, self.boot(container)));
+        }
+        if self.settings.boot_seconds.is_none() {
+            ready = ready.max(start + DEFAULT_STARTUP);
+        }
+        ready
+    }
+
+    /// The stated boot time is the main container's.
+    fn boot(&self, container: &Container) -> Seconds {
+        match self.settings.boot_seconds {
+            Some(seconds) if container.name == self.main.name => Seconds(seconds.into()),
+            _ => Seconds::ZERO,
+        }
     }
 
     pub fn startup_follows_probes(&self) -> bool {

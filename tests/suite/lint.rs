@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::{
     Fixture, cpu_metric, deployment, deployment_of, external_metric, hpa, kafka_trigger,
-    memory_metric, merged, policy, scaled_object, total_value,
+    memory_metric, merged, policy, prometheus_trigger, scaled_object, total_value,
 };
 
 /// Asserts which rules `lint` finds broken, given these flags.
@@ -174,4 +174,140 @@ spec:
     fixture
         .run("run -f h.yaml -f m.yaml --trace t.csv")
         .says(0, &["warning: h.yaml:7"]);
+}
+
+#[test]
+fn cooldown_before_ready() {
+    let slow = "--set pods.pendingSeconds=60 --set pods.startupSeconds=240";
+    let objects = |spec| {
+        let triggers = json!({"triggers": [prometheus_trigger("waiting", 5, 0)]});
+        [scaled_object(merged(triggers, spec)), deployment()]
+    };
+    let hasty = objects(json!({"cooldownPeriod": 120}));
+    assert_finds(&hasty, slow, &["cooldown-before-ready"]);
+    assert_finds(&hasty, "", &[]);
+    assert_finds(&objects(json!({})), slow, &[]);
+    let slower = "--set pods.startupSeconds=400";
+    assert_finds(&objects(json!({})), slower, &["cooldown-before-ready"]);
+    assert_finds(&objects(json!({"minReplicaCount": 1})), slower, &[]);
+}
+
+#[test]
+fn shared_selector() {
+    Fixture::new()
+        .run("lint @tests/data/manifests/shared-selector.yaml")
+        .says(
+            0,
+            &[
+                "[shared-selector]",
+                "Deployment ledger-trial, Job ledger-migrate",
+            ],
+        );
+    let beside = |kind: &str, metadata: Value, track: &str| {
+        let mut target = deployment();
+        target["metadata"]["namespace"] = json!("shop");
+        target["spec"]["selector"] = json!({
+            "matchLabels": {"app": "web"},
+            "matchExpressions": [{"key": "track", "operator": "NotIn", "values": ["canary"]}],
+        });
+        let mut other = merged(deployment(), json!({"kind": kind, "metadata": metadata}));
+        other["spec"]["template"]["metadata"] = json!({"labels": {"app": "web", "track": track}});
+        [plain_hpa(), target, other]
+    };
+    let near = json!({"name": "other"});
+    let far = json!({"name": "other", "namespace": "test"});
+    let owned = json!({"name": "web-1", "ownerReferences": [{"name": "web"}]});
+    assert_finds(
+        &beside("DaemonSet", near.clone(), "stable"),
+        "",
+        &["shared-selector"],
+    );
+    assert_finds(&beside("DaemonSet", near, "canary"), "", &[]);
+    assert_finds(&beside("DaemonSet", far, "stable"), "", &[]);
+    assert_finds(&beside("ReplicaSet", owned, "stable"), "", &[]);
+}
+
+#[test]
+fn vpa_on_cpu() {
+    Fixture::new()
+        .run("lint @tests/data/manifests/vpa-on-cpu.yaml")
+        .says(0, &["[vpa-on-cpu]"]);
+    let policy = |policy| json!({"resourcePolicy": {"containerPolicies": [policy]}});
+    for (spec, rules) in [
+        (json!({}), &["vpa-on-cpu"][..]),
+        (
+            policy(json!({"containerName": "other", "mode": "Off"})),
+            &["vpa-on-cpu"],
+        ),
+        (policy(json!({"containerName": "app", "mode": "Off"})), &[]),
+        (
+            policy(json!({"containerName": "*", "controlledResources": ["memory"]})),
+            &[],
+        ),
+        (json!({"updatePolicy": {"updateMode": "Off"}}), &[]),
+    ] {
+        let target = json!({"targetRef": {"kind": "Deployment", "name": "web"}});
+        let vpa = json!({"kind": "VerticalPodAutoscaler", "spec": merged(spec, target)});
+        assert_finds(&[plain_hpa(), deployment(), vpa], "", rules);
+    }
+}
+
+#[test]
+fn scaled_objects_get_the_verdict_of_keda() {
+    for (file, code, phrase) in [
+        ("cron-weekday-7", 2, "`1-7` for the day of the week"),
+        ("rabbitmq-no-mode", 2, "metadata.mode: is required"),
+        ("cpu-two-types", 2, "metadata.type: is refused"),
+        ("formula-names-cpu", 2, "names `load`"),
+        ("cron-step", 0, "valid"),
+        ("empty-value", 0, "valid"),
+    ] {
+        Fixture::new()
+            .run(&format!("lint @tests/data/manifests/keda-{file}.yaml"))
+            .says(code, &[phrase]);
+    }
+}
+
+#[test]
+fn rabbitmq_takes_a_mode_with_a_value_or_else_a_queue_length() {
+    for (metadata, rules) in [
+        (json!({}), &[][..]),
+        (json!({"queueLength": "5", "mode": "", "value": " "}), &[]),
+        (
+            json!({"mode": "QueueLength", "value": "5", "protocol": "amqp"}),
+            &[],
+        ),
+        (json!({"mode": "QueueLength"}), &["invalid"]),
+        (json!({"mode": "Length", "value": "5"}), &["invalid"]),
+        (
+            json!({"mode": "QueueLength", "queueLength": "5"}),
+            &["invalid"],
+        ),
+        (
+            json!({"mode": "MessageRate", "value": "5", "host": "amqp://q"}),
+            &["invalid"],
+        ),
+    ] {
+        let triggers = json!({"triggers": [{"type": "rabbitmq", "metadata": metadata}]});
+        let fixture = Fixture::with(&[scaled_object(triggers), deployment()], "", json!({}));
+        let code = if rules.is_empty() { 0 } else { 2 };
+        fixture.run("lint m.yaml").says(code, rules);
+    }
+}
+
+#[test]
+fn a_formula_may_name_only_named_triggers() {
+    for (formula, code) in [
+        ("median([web, 1]) > 1 and true ? web : nil ?? 0", 0),
+        ("let twice = web * 2; twice", 0),
+        ("median([web, wbe])", 2),
+        ("web + kafka", 2),
+    ] {
+        let autoscaler = scaled_object(json!({
+            "triggers": [prometheus_trigger("web", 1, 0), kafka_trigger(9)],
+            "advanced": {"scalingModifiers": {"formula": formula, "target": "1"}},
+        }));
+        let outcome = Fixture::with(&[autoscaler], "", json!({})).run("lint m.yaml");
+        assert_eq!(outcome.code, code, "{formula}: {outcome:?}");
+    }
 }

@@ -100,3 +100,93 @@ fn several_autoscalers_are_listed_and_a_template_is_named() {
         .run("run s.yaml")
         .says(2, &["render it first", "helm template"]);
 }
+
+#[test]
+fn json_objects_may_follow_one_another() {
+    let fixture = Fixture::with(&[], LOAD, json!({}));
+    let autoscaler = hpa(json!({}));
+    for between in ["", "\n"] {
+        fixture.write(
+            "m.yaml",
+            format!("{:#}{between}{autoscaler:#}", deployment()),
+        );
+        assert_eq!(fixture.json("run s.yaml")["peak_replicas"], 6);
+    }
+    let invalid = hpa(json!({"maxReplicas": 0}));
+    fixture.write("m.yaml", format!("{{}}\n{}\n\n{invalid}\n", deployment()));
+    fixture
+        .run("lint m.yaml")
+        .says(2, &["m.yaml:4", "maxReplicas"]);
+    fixture.write("m.yaml", format!("{{}}\n{autoscaler}\n{{\"kind\": }}"));
+    fixture.run("lint m.yaml").says(2, &["m.yaml:3", "as JSON"]);
+}
+
+#[test]
+fn kustomize_and_helm_inputs_get_the_command_that_renders_them() {
+    let fixture = Fixture::with(&[], LOAD, json!({}));
+    let mut patch = hpa(json!({}));
+    patch["spec"] = json!({"maxReplicas": 9});
+    fixture
+        .write("bare/kustomization.yaml", "resources: [../base]")
+        .write("prod/kustomization.yaml", "patches: [{path: hpa.yaml}]")
+        .write("prod/hpa.yaml", patch.to_string())
+        .write("chart/Chart.yaml", "apiVersion: v2\nname: web")
+        .write("chart/prod.yaml", "autoscaling: {enabled: true}")
+        .write("values.yaml", "host: '{{ .Release.Name }}'");
+    for (path, command) in [
+        ("bare", "kubectl kustomize bare"),
+        ("prod", "kubectl kustomize prod"),
+        ("prod/hpa.yaml", "kubectl kustomize prod"),
+        (
+            "chart/prod.yaml",
+            "helm template RELEASE chart -f chart/prod.yaml",
+        ),
+        ("values.yaml", "helm template RELEASE CHART -f values.yaml"),
+    ] {
+        fixture.run(&format!("lint {path}")).says(2, &[command]);
+        fixture
+            .run(&format!("run -f {path} --trace t.csv"))
+            .says(2, &[command]);
+    }
+}
+
+#[test]
+fn patches_and_scaled_jobs_are_not_passed_over_in_silence() {
+    let job = json!({"kind": "ScaledJob", "metadata": {"name": "encode"}});
+    let fixture = Fixture::with(&[], LOAD, json!({"manifests": ["k"]}));
+    fixture
+        .write(
+            "k/all.yaml",
+            documents(&[hpa(json!({})), deployment(), job]),
+        )
+        .write("k/kustomization.yaml", "patches: [{path: ../more.yaml}]");
+    for command in ["run s.yaml", "lint k"] {
+        fixture
+            .run(command)
+            .says(0, &["ScaledJob", "encode", "kubectl kustomize k"]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_broken_link_matters_only_if_it_is_named_like_a_manifest() {
+    let fixture = Fixture::new();
+    fixture.write("k/all.yaml", documents(&[hpa(json!({})), deployment()]));
+    let link = |target, name| std::os::unix::fs::symlink(target, fixture.path(name)).unwrap();
+    link("gone", "k/result");
+    link("gone", "k/.#all.yaml");
+    link(".", "k/loop");
+    fixture.run("lint k").says(0, &["no known trap"]);
+    link("gone", "k/more.yaml");
+    fixture.run("lint k").says(2, &["more.yaml"]);
+}
+
+#[test]
+fn too_many_values_are_refused_before_they_are_parsed() {
+    // The parser would stop at the first line.
+    let text = format!("a: b: c\n---\n[{}]", "1,".repeat(20_100_000));
+    Fixture::new()
+        .write("m.yaml", text)
+        .run("lint m.yaml")
+        .says(2, &["too many values"]);
+}

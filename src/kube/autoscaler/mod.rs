@@ -16,6 +16,7 @@ use super::validate::Validator;
 use crate::base::decode::{Fault, FaultKind, decode_known};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::KeyPath;
+use crate::note::ManifestNote;
 
 /// An autoscaler's settings, with their defaults. An HPA's are in the form of autoscaling/v2.
 #[derive(Debug, Clone, PartialEq)]
@@ -36,6 +37,8 @@ pub struct AutoscalerManifest {
     pub faults: Vec<Fault>,
     /// Annotations that hold malformed JSON, which the API server drops in silence.
     pub ignored_annotations: Vec<String>,
+    /// What stood beside it in the files, and is left out of a simulation.
+    pub passed_over: Vec<ManifestNote>,
 }
 
 impl AutoscalerManifest {

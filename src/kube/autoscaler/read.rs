@@ -16,8 +16,8 @@ use crate::base::path::KeyPath;
 use crate::kube::bundle::Object;
 use crate::kube::hpa::HpaSpec;
 use crate::kube::legacy::{self, Beta1Spec, V1Spec};
-use crate::kube::template;
 use crate::kube::validate::Validator;
+use crate::kube::{renderer, template};
 
 const HPA_VERSIONS: [&str; 4] = [
     "autoscaling/v2",
@@ -66,6 +66,11 @@ fn read_manifest(object: &Arc<Object>) -> Result<AutoscalerManifest> {
     } else {
         check_rendered(document, spec)?;
     }
+    if is_partial(object)
+        && let Some(error) = renderer::unapplied_patch(document)
+    {
+        return Err(error);
+    }
     document.check_unique_keys()?;
     decode_manifest(object).or_else(|fault| {
         if let Some(field) = fault.path.get(&document.value) {
@@ -73,6 +78,16 @@ fn read_manifest(object: &Arc<Object>) -> Result<AutoscalerManifest> {
         }
         Err(document.blame(&fault.path, fault.error))
     })
+}
+
+/// Whether it lacks a field that every autoscaler of its kind has.
+fn is_partial(object: &Object) -> bool {
+    let spec = &object.document.value["spec"];
+    let required = match object.kind.as_str() {
+        "ScaledObject" => "triggers",
+        _ => "maxReplicas",
+    };
+    spec["scaleTargetRef"].is_null() || spec[required].is_null()
 }
 
 /// Fails if this part of the document holds a template's placeholder.
@@ -125,6 +140,7 @@ fn decode_manifest(object: &Arc<Object>) -> Result<AutoscalerManifest, Fault> {
         spec,
         faults,
         ignored_annotations: decoded.ignored_annotations,
+        passed_over: Vec::new(),
     })
 }
 

@@ -105,6 +105,34 @@ impl Formula {
     }
 }
 
+/// The first variable in a formula that is not one of `known`. It goes by the tokens alone, so it
+/// also serves for functions that are not modelled. A formula with strings, comments, maps or
+/// variables of its own is not judged.
+pub fn unknown_variable<'a>(text: &'a str, known: &[&str]) -> Option<&'a str> {
+    const KEYWORDS: [&str; 9] = [
+        "true", "false", "nil", "and", "or", "not", "in", "if", "else",
+    ];
+    let tokens = tokens::split(text).ok()?;
+    let has_other_names = ["\"", "'", "`", "//", "/*", "$env"]
+        .iter()
+        .any(|mark| text.contains(mark))
+        || tokens.contains(&"let")
+        || tokens.windows(3).any(|run| run[0] == "{" && run[2] == ":");
+    if has_other_names {
+        return None;
+    }
+    for (index, &token) in tokens.iter().enumerate() {
+        let is_function = tokens.get(index + 1) == Some(&"(");
+        let is_member = matches!(tokens[..index].last(), Some(&("." | "#")));
+        let is_variable =
+            tokens::is_name(token) && !is_function && !is_member && !KEYWORDS.contains(&token);
+        if is_variable && !known.contains(&token) {
+            return Some(token);
+        }
+    }
+    None
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

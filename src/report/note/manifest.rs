@@ -1,7 +1,8 @@
-//! The wording of notes about a manifest that was edited.
+//! The wording of notes about manifests that were read or edited.
 
 use std::fmt;
 
+use crate::base::words;
 use crate::note::ManifestNote;
 
 impl fmt::Display for ManifestNote {
@@ -21,8 +22,18 @@ impl fmt::Display for ManifestNote {
                 }
             }
             Self::DocumentRewritten => f.write_str(
-                "The autoscaler's YAML shares values through anchors or has an unusual layout, \
+                "The autoscaler's YAML has an unusual layout, \
                  so its document was written afresh, without its comments.",
+            ),
+            Self::ScaledJobsPassedOver { names } => write!(
+                f,
+                "A ScaledJob is not modelled, so the pods of {} are in no result.",
+                words::list(names)
+            ),
+            Self::UnappliedPatches { file, command } => write!(
+                f,
+                "The patches in {file} are not applied. \
+                 To include them, give hpasim the output of `{command}`."
             ),
             Self::FileRewritten => f.write_str(
                 "The file's YAML could not be edited in place, \

@@ -1,5 +1,7 @@
 //! The wording of lint's traps, and of their fixes.
 
+mod neighbours;
+
 use std::fmt;
 
 use crate::base::units::{Amount, Unit};
@@ -95,6 +97,15 @@ fn wording(trap: &Trap) -> Wording {
             lowest_stuck,
             tolerance,
         } => short_of_partitions(*partitions, *is_inferred, *lowest_stuck, *tolerance),
+        Trap::CooldownBeforeReady {
+            cooldown_seconds,
+            ready_seconds,
+        } => cooldown_before_ready(*cooldown_seconds, *ready_seconds),
+        Trap::SharedSelector { others } => neighbours::shared_selector(others),
+        Trap::VpaOnCpu { vpa } => neighbours::resized_request(vpa, "cpu"),
+        Trap::VpaOnMemory { vpa } => neighbours::resized_request(vpa, "memory"),
+        Trap::ScaledJob => neighbours::scaled_job(),
+        Trap::UnappliedPatches { command } => neighbours::unapplied_patches(command),
     }
 }
 
@@ -303,6 +314,16 @@ fn cooldown(cooldown: i64, window: i64, min_replicas: Option<i64>) -> Wording {
     let fix =
         format!("to time scaling down, set {BEHAVIOR_PATH}.scaleDown.stabilizationWindowSeconds");
     Wording::new(message, fix)
+}
+
+fn cooldown_before_ready(cooldown: i64, ready: i64) -> Wording {
+    Wording::new(
+        format!(
+            "{cooldown} s is shorter than the {ready} s that a pod takes to be Ready, \
+             so after a short burst KEDA scales back to zero before any pod has served it"
+        ),
+        format!("set cooldownPeriod well over {ready}, or keep a pod with minReplicaCount: 1"),
+    )
 }
 
 fn short_of_partitions(

@@ -153,6 +153,9 @@ impl Scenario {
                 fault: error.message().to_owned(),
             });
         }
+        for note in &manifest.passed_over {
+            notes.warn(note.clone());
+        }
         for key in &manifest.ignored_annotations {
             notes.warn(ScenarioNote::MalformedAnnotation { key: key.clone() });
         }

@@ -17,9 +17,12 @@ pub fn traps(subject: &Subject<'_>) -> Vec<FoundTrap> {
     if let Some(trap) = cooldown(subject, spec) {
         found.push(subject.in_spec("cooldownPeriod", trap));
     }
+    if let Some(trap) = cooldown_before_ready(subject, spec) {
+        found.push(subject.in_spec("cooldownPeriod", trap));
+    }
     for index in 0..spec.triggers.len() {
         if let Some(trap) = short_of_partitions(subject, spec, index) {
-            found.push(subject.in_spec(&format!("triggers[{index}]"), trap));
+            found.push(subject.in_metric(index, trap));
         }
     }
     found
@@ -49,6 +52,26 @@ fn cooldown(subject: &Subject<'_>, spec: &ScaledObjectSpec) -> Option<Trap> {
         cooldown_seconds,
         window_seconds,
         min_replicas,
+    })
+}
+
+fn cooldown_before_ready(subject: &Subject<'_>, spec: &ScaledObjectSpec) -> Option<Trap> {
+    let resting_count = spec.idle_replica_count.or(spec.min_replica_count);
+    // A cron window does not end early, and cpu and memory never activate.
+    let mut triggers = spec.triggers.iter();
+    let follows_bursts = triggers.any(|trigger| !trigger.is_resource() && trigger.r#type != "cron");
+    let pods = &subject.settings.pods;
+    let is_time_known = pods.pending_seconds.is_some()
+        || pods.startup_seconds.is_some()
+        || subject.pod.startup_follows_probes();
+    if resting_count.unwrap_or(0) > 0 || !follows_bursts || !is_time_known {
+        return None;
+    }
+    let cooldown_seconds = spec.cooldown_period?.into();
+    let ready_seconds = subject.time_to_ready.0;
+    (cooldown_seconds < ready_seconds).then_some(Trap::CooldownBeforeReady {
+        cooldown_seconds,
+        ready_seconds,
     })
 }
 

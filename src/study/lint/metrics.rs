@@ -2,7 +2,6 @@
 
 use super::subject::{FoundTrap, Subject};
 use crate::base::units::Milli;
-use crate::kube::autoscaler::Spec;
 use crate::kube::hpa::MetricSource;
 use crate::kube::pod::{Container, Resource};
 use crate::note::{Dilution, ResourceAmount, Trap, UtilizationCeiling};
@@ -14,10 +13,6 @@ const SLOW_GROWTH: f64 = 1.4;
 const DILUTING_SHARE: f64 = 0.1;
 
 pub fn traps(subject: &Subject<'_>) -> Vec<FoundTrap> {
-    let list = match subject.autoscaler.spec {
-        Spec::Hpa(_) => "metrics",
-        Spec::ScaledObject(_) => "triggers",
-    };
     let mut found = Vec::new();
     for (index, spec) in resource_metrics(&subject.autoscaler.spec) {
         if let Some(source) = spec.source()
@@ -29,7 +24,7 @@ pub fn traps(subject: &Subject<'_>) -> Vec<FoundTrap> {
                 resource,
             };
             for trap in metric.traps() {
-                found.push(subject.in_spec(&format!("{list}[{index}]"), trap));
+                found.push(subject.in_metric(index, trap));
             }
         }
     }

@@ -3,6 +3,7 @@
 mod keda;
 mod manifest;
 mod metrics;
+mod neighbours;
 mod subject;
 
 use std::collections::BTreeMap;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use self::neighbours::Neighbours;
 pub use self::subject::FoundTrap;
 use self::subject::Subject;
 use crate::base::error::{Error, Result};
@@ -35,7 +37,7 @@ pub struct Lint {
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Finding {
-    /// The autoscaler that it concerns, as `namespace/name` or `name`. None for text that cannot be read.
+    /// The autoscaler that it concerns, as `namespace/name` or `name`. None if it concerns a whole file.
     pub autoscaler: Option<String>,
     /// The name of the file, or of the text, that it is in.
     pub file: Option<String>,
@@ -146,15 +148,38 @@ impl Lint {
     /// Checks every autoscaler in the bundle. The draft says what manifests cannot, such as the boot time.
     pub(crate) fn check_bundle(&mut self, bundle: &Bundle, draft: &Draft) -> Result<()> {
         let mut targets = Targets::default();
+        let neighbours = Neighbours::new(bundle);
         for object in bundle.some_autoscalers()? {
             match read_with_workload(object, bundle) {
                 Ok((autoscaler, workload)) => {
-                    self.check_autoscaler(&autoscaler, workload.as_ref(), draft, &mut targets)?;
+                    self.check_autoscaler(
+                        &autoscaler,
+                        workload.as_ref(),
+                        draft,
+                        &neighbours,
+                        &mut targets,
+                    )?;
                 }
                 Err(error) => self.refuse(Some(object), &error),
             }
         }
+        self.warn_of_unchecked(bundle);
         Ok(())
+    }
+
+    fn warn_of_unchecked(&mut self, bundle: &Bundle) {
+        let kind = KeyPath::of("kind");
+        for job in bundle.scaled_jobs() {
+            self.warn(Some(job), FoundTrap::new(job, &kind, Trap::ScaledJob));
+        }
+        for (kustomization, command) in bundle.unapplied_patches() {
+            let found = FoundTrap {
+                trap: Trap::UnappliedPatches { command },
+                key: "patches".into(),
+                place: kustomization.place(&KeyPath::of("patches")),
+            };
+            self.warn(None, found);
+        }
     }
 
     fn check_autoscaler(
@@ -162,6 +187,7 @@ impl Lint {
         autoscaler: &AutoscalerManifest,
         workload: Option<&Workload>,
         draft: &Draft,
+        neighbours: &Neighbours<'_>,
         targets: &mut Targets,
     ) -> Result<()> {
         let object = &autoscaler.object;
@@ -182,9 +208,10 @@ impl Lint {
             };
             for found in traps_in(&subject)
                 .into_iter()
+                .chain(neighbours.traps(&subject))
                 .chain(targets.claim(&subject))
             {
-                self.warn(object, found);
+                self.warn(Some(object), found);
             }
         }
         self.autoscalers.push(CheckedAutoscaler {
@@ -209,9 +236,9 @@ impl Lint {
         });
     }
 
-    fn warn(&mut self, autoscaler: &Object, found: FoundTrap) {
+    fn warn(&mut self, autoscaler: Option<&Object>, found: FoundTrap) {
         self.findings.push(Finding {
-            autoscaler: Some(autoscaler.full_name()),
+            autoscaler: autoscaler.map(Object::full_name),
             file: Some(found.place.file),
             line: found.place.line,
             problem: Problem::Trap {

@@ -4,7 +4,7 @@ use crate::base::decode::Fault;
 use crate::base::error::Place;
 use crate::base::path::KeyPath;
 use crate::base::units::Seconds;
-use crate::kube::autoscaler::AutoscalerManifest;
+use crate::kube::autoscaler::{AutoscalerManifest, Spec};
 use crate::kube::bundle::Object;
 use crate::kube::hpa::ScalingRules;
 use crate::kube::release::Release;
@@ -20,6 +20,8 @@ pub struct Subject<'a> {
     pub settings: &'a Settings,
     pub pod: Pod,
     pub release: Release,
+    /// From a pod's creation.
+    pub time_to_ready: Seconds,
     /// The controller's stabilization window for scaling down, for an autoscaler that sets none.
     pub default_window: Seconds,
     /// The controller's tolerance, for a direction that sets none.
@@ -58,6 +60,7 @@ impl<'a> Subject<'a> {
             settings: &draft.settings,
             pod,
             release: cluster.flags.release,
+            time_to_ready: cluster.pending + cluster.startup,
             default_window: cluster.flags.downscale_stabilization,
             default_tolerance: cluster.tolerance,
         })
@@ -67,6 +70,15 @@ impl<'a> Subject<'a> {
     pub fn in_spec(&self, path: &str, trap: Trap) -> FoundTrap {
         let key = KeyPath::of("spec").join(&KeyPath::of(path));
         FoundTrap::new(&self.autoscaler.object, &key, trap)
+    }
+
+    /// Places a trap at one of the metrics or triggers.
+    pub fn in_metric(&self, index: usize, trap: Trap) -> FoundTrap {
+        let list = match self.autoscaler.spec {
+            Spec::Hpa(_) => "metrics",
+            Spec::ScaledObject(_) => "triggers",
+        };
+        self.in_spec(&format!("{list}[{index}]"), trap)
     }
 
     /// The kind and name of the workload that the autoscaler scales.
