@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Bounds;
-use crate::base::units::{Milli, Replicas};
+use crate::base::units::{Milli, Replicas, Seconds};
 use crate::kube::autoscaler::Spec;
 use crate::kube::hpa::MetricSource;
 
@@ -29,6 +29,8 @@ pub struct TuningContext<'a> {
     pub spec: &'a Spec,
     /// This many pods would meet the objectives with no scaling, so no minimum need be higher.
     pub enough: Replicas,
+    /// How long after Ready a new pod still burns CPU that is not load.
+    pub warmup: Seconds,
     /// Whether the scores would show it if this metric's target were too high.
     pub is_scored: &'a mut dyn FnMut(MetricSource<'_>) -> bool,
 }

@@ -2,6 +2,7 @@
 //! simulates.
 
 pub mod autoscaler;
+pub mod availability;
 pub mod bundle;
 pub mod cron;
 pub mod edit;

@@ -42,6 +42,13 @@ pub enum IntOrPercent {
 impl IntOrPercent {
     const DEFAULT: Self = Self::Percent(25);
 
+    fn written(self) -> Value {
+        match self {
+            Self::Int(pods) => pods.into(),
+            Self::Percent(percent) => format!("{percent}%").into(),
+        }
+    }
+
     fn is_zero(self) -> bool {
         matches!(self, Self::Int(0) | Self::Percent(0))
     }
@@ -87,6 +94,31 @@ impl Management {
             _ => {}
         }
         Ok(management)
+    }
+
+    /// Puts the fields of `changes` in place of those of a rolling update, and makes any other
+    /// strategy one.
+    pub fn change_rolling_update(
+        &mut self,
+        changes: &serde_json::Map<String, Value>,
+    ) -> Result<()> {
+        let mut fields = serde_json::Map::new();
+        if let Strategy::RollingUpdate {
+            max_surge,
+            max_unavailable,
+        } = self.strategy
+        {
+            fields.insert("maxSurge".into(), max_surge.written());
+            fields.insert("maxUnavailable".into(), max_unavailable.written());
+        }
+        fields.extend(changes.clone());
+        let document = Document::of("", fields.into());
+        let block = Field {
+            document: &document,
+            path: KeyPath::default(),
+        };
+        self.strategy = rolling_update(&block).map_err(|error| Error::new(error.message()))?;
+        Ok(())
     }
 
     fn read_deployment(&mut self, spec: &Field<'_>) -> Result<()> {

@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use super::autoscaler::AutoscalerManifest;
+use super::availability::Availability;
 use super::bundle::{Bundle, Object};
 use super::pod::{MAX_CONTAINERS, PodSpec};
 use super::strategy::Management;
@@ -21,6 +22,7 @@ pub struct Workload {
     pub has_injected_proxy: bool,
     /// Most runs do not depend on it, so a fault here is left for the reader to weigh.
     pub management: Result<Management>,
+    pub availability: Availability,
 }
 
 impl Workload {
@@ -43,6 +45,7 @@ impl Workload {
             object: Arc::clone(object),
             pod,
             has_injected_proxy,
+            availability: Availability::read(bundle, &owner.document, namespace),
             management: Management::read(&object.kind, &object.document),
         }))
     }

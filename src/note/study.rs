@@ -24,6 +24,22 @@ pub enum StudyNote {
     },
     /// A sweep varies the pods' requests, which pod-hours take no account of.
     RequestsVary,
+    /// The scenario has no `prices`.
+    DefaultPrices {
+        /// For one requested core.
+        core_hour: f64,
+        /// For one requested GiB.
+        gib_hour: f64,
+    },
+    /// A sidecar's idle request makes the main container run above the pod's CPU target.
+    DilutedTarget {
+        /// The main container.
+        container: String,
+        /// The target for the whole pod.
+        target_percent: i64,
+        /// The main container's own utilization when the pod is on that target.
+        container_percent: i64,
+    },
     /// The `sweep` block varies something outside the autoscaler, which tuning leaves alone.
     NotAnAutoscalerField {
         /// Its path.

@@ -103,7 +103,8 @@ fn capacities(scenario: &Scenario) -> BTreeMap<&str, f64> {
 
 /// In money, if the scenario has prices.
 pub fn cost(run: &Run) -> Option<f64> {
-    Some(run.scenario.pod_hour_price()? * run.scores.of(Score::PodHours))
+    run.scenario.settings().prices.as_ref()?;
+    run.cost()
 }
 
 fn verdict(run: &Run) -> (Tone, String) {

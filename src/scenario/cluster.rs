@@ -19,6 +19,8 @@ use crate::sim::{NodePool, ScoreUnit, Timing};
 const MAX_RECONCILES: i64 = 20_000_000;
 /// Of KEDA's polls, and of a queue's readings.
 const MAX_INSTANTS: i64 = 100_000_000;
+const USUAL_ZONES: u32 = 3;
+const MAX_ZONES: u32 = 100;
 const MAX_OUTAGES: usize = 1000;
 const DAY: u32 = 86_400;
 
@@ -31,6 +33,8 @@ pub struct Cluster {
     pub pending: Seconds,
     pub startup: Seconds,
     pub nodes: Option<NodePool>,
+    /// None for pods in one zone.
+    pub zones: Option<u32>,
 }
 
 /// `value`, if it is in the range that the scenario's `key` allows.
@@ -67,7 +71,9 @@ impl Cluster {
         let tolerance = settings.controller.tolerance.unwrap_or(0.1);
         let pending = settings.pods.pending_seconds.unwrap_or(15);
         let nodes = settings.nodes.as_ref();
+        settings.guard_rails.check()?;
         Ok(Self {
+            zones: zones(settings, pod)?,
             timing: timing(settings)?,
             flags: flags(&settings.controller)?,
             tolerance: within("controller.tolerance", tolerance, 0.0..=1000.0)?,
@@ -182,6 +188,16 @@ fn flags(controller: &ControllerSettings) -> Result<Flags, Fault> {
             controller.initial_readiness_delay_seconds.unwrap_or(30),
         )?,
     })
+}
+
+fn zones(settings: &Settings, pod: &Pod) -> Result<Option<u32>, Fault> {
+    let default = if pod.is_spread_over_zones {
+        USUAL_ZONES
+    } else {
+        1
+    };
+    let zones = within("zones", settings.zones.unwrap_or(default), 1..=MAX_ZONES)?;
+    Ok((zones > 1).then_some(zones))
 }
 
 fn node_pool(nodes: &NodeSettings, pod: &Pod) -> Result<NodePool, Fault> {

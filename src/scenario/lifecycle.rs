@@ -33,7 +33,8 @@ impl LifecycleSources<'_> {
         let schedule = Schedule::new(settings, load).map_err(blame)?;
         notes.extend(&schedule.notes);
         let has_rollout = schedule.has_rollout();
-        let management = self.management(has_rollout, notes)?;
+        let mut management = self.management(has_rollout, notes)?;
+        change_rolling_update(settings, &mut management).map_err(blame)?;
         if has_rollout {
             for &feature in &management.unmodelled {
                 notes.warn(DisruptionNote::RolloutNotModelled { feature });
@@ -98,6 +99,28 @@ impl LifecycleSources<'_> {
         }
         Ok(Seconds::ZERO)
     }
+}
+
+fn change_rolling_update(settings: &Settings, management: &mut Management) -> Result<(), Fault> {
+    let Some(stated) = &settings.pods.rolling_update else {
+        return Ok(());
+    };
+    let refuse = |error| Fault::fatal(KeyPath::of("pods.rollingUpdate"), error);
+    if let strategy::Strategy::StatefulSet { .. } = management.strategy {
+        return Err(refuse(error!(
+            "belongs to a Deployment, and a StatefulSet rolls one pod at a time"
+        )));
+    }
+    let mut changes = serde_json::Map::new();
+    for (key, value) in [
+        ("maxSurge", &stated.max_surge),
+        ("maxUnavailable", &stated.max_unavailable),
+    ] {
+        if let Some(value) = value {
+            changes.insert(key.into(), value.clone());
+        }
+    }
+    management.change_rolling_update(&changes).map_err(refuse)
 }
 
 fn owner(strategy: strategy::Strategy) -> Owner {

@@ -22,7 +22,9 @@ mod notes;
 mod open;
 mod overrides;
 mod pod;
+mod prices;
 mod queue;
+mod rail_settings;
 #[cfg(feature = "cli")]
 mod recognise;
 pub mod settings;
@@ -174,6 +176,11 @@ impl Scenario {
             Score::InterruptedJobs => {
                 "describe a `queue` of jobs, with a ratePerPod of 0.1 or less"
             }
+            Score::ZoneLossOverloadShare if self.model.workload.zones.is_none() => {
+                "say over how many `zones` the pods are spread"
+            }
+            Score::ZoneLossOverloadShare => "it needs a capacity, and no queue",
+            Score::SidecarOverloadShare => "give a sidecar a CPU request and the signal cpu:NAME",
             _ if score.is_opt_in() => "describe the `queue`",
             _ => &self.how_to_score(),
         };
@@ -192,13 +199,6 @@ impl Scenario {
             self.model.workload.queue.is_some(),
             signal.map(|signal| signal.name.as_str()),
         )
-    }
-
-    /// What one pod costs an hour, if the scenario gives prices.
-    pub(crate) fn pod_hour_price(&self) -> Option<f64> {
-        let prices = self.settings().prices.as_ref()?;
-        let (cores, gibibytes) = self.pod.size();
-        Some(cores * prices.core_hour + gibibytes * prices.gib_hour)
     }
 }
 

@@ -24,6 +24,8 @@ pub struct Pod {
     pub main: Container,
     /// The manifests do not hold the autoscaler's target.
     pub is_invented: bool,
+    /// Its template asks for a spread over zones.
+    pub is_spread_over_zones: bool,
     settings: PodSettings,
 }
 
@@ -61,6 +63,8 @@ impl Pod {
             spec: pod,
             main,
             is_invented: workload.is_none(),
+            is_spread_over_zones: workload
+                .is_some_and(|found| found.availability.zone_spread.is_some()),
             settings: settings.clone(),
         })
     }

@@ -61,6 +61,9 @@ sections! {
         /// For each path, a list of values or an inclusive range `{from, to, step}`.
         sweep: Map<String, Value>,
         prices: Option<Prices>,
+        /// How many zones the pods are spread over. Default: 3 if the pod template asks for a spread, and else 1.
+        zones: Option<u32>,
+        guard_rails: super::rail_settings::GuardRailSettings,
         nodes: Option<NodeSettings>,
         queue: Option<QueueSettings>,
         /// What a ScaledObject does not say about its triggers, by signal name.
@@ -121,6 +124,8 @@ sections! {
         load_half_life_seconds: Option<u32>,
         /// The container that the signals `cpu` and `memory` belong to. Default: the first.
         main_container: Option<String>,
+        /// A Deployment's `maxSurge` and `maxUnavailable`, in place of the manifest's.
+        rolling_update: Option<RollingUpdateSettings>,
         /// The main container's requests, in place of the manifest's.
         requests: Sizes,
         /// The main container's limits, in place of the manifest's.
@@ -129,6 +134,11 @@ sections! {
         containers: BTreeMap<String, ContainerSettings>,
         /// How much of a signal one Ready pod can serve. Default: from `slo`, or for `cpu` the main request less its idle amount.
         capacity: BTreeMap<String, Size>,
+    }
+        /// Each is a number of pods or a percentage.
+    RollingUpdateSettings {
+        max_surge: Option<Value>,
+        max_unavailable: Option<Value>,
     }
     Sizes {
         cpu: Option<Size>,

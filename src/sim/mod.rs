@@ -14,6 +14,7 @@ mod owner;
 mod pods;
 mod queue;
 mod readings;
+mod reserve;
 mod schedule;
 mod scheduler;
 mod scorer;

@@ -7,11 +7,12 @@ use super::imbalance::Imbalance;
 use super::queue::to_millisecond;
 use super::scores::{Score, Scores};
 use super::timeline::Stretches;
-use super::workload::{Capacity, Workload};
+use super::workload::Capacity;
 use crate::base::units::{Amount, Replicas, Seconds};
 
 pub struct Scorer<'a> {
-    workload: &'a Workload,
+    capacities: &'a [Capacity],
+    throttle: Option<Capacity>,
     demand: &'a Demand,
     thresholds: Vec<Threshold<'a>>,
     /// For each capacity, the integral of demand beyond it.
@@ -52,9 +53,9 @@ impl Threshold<'_> {
 }
 
 impl<'a> Scorer<'a> {
-    pub fn new(workload: &'a Workload, demand: &'a Demand) -> Self {
-        let mut lowest = workload.capacities.clone();
-        lowest.extend(workload.throttle);
+    pub fn new(capacities: &'a [Capacity], throttle: Option<Capacity>, demand: &'a Demand) -> Self {
+        let mut lowest = capacities.to_vec();
+        lowest.extend(throttle);
         lowest.sort_by_key(|capacity| (capacity.signal, capacity.per_pod));
         lowest.dedup_by_key(|capacity| capacity.signal);
         let threshold = |capacity: &Capacity| {
@@ -66,10 +67,11 @@ impl<'a> Scorer<'a> {
             }
         };
         Self {
-            workload,
+            capacities,
+            throttle,
             demand,
             thresholds: lowest.iter().map(threshold).collect(),
-            excess: vec![0; workload.capacities.len()],
+            excess: vec![0; capacities.len()],
             uneven_excess: Vec::new(),
             throttled: 0.0,
         }
@@ -136,7 +138,7 @@ impl<'a> Scorer<'a> {
                 self.demand.signals[capacity.signal].values[sample] - capacity.per_pod.times(ready)
             };
             let mut is_overloaded = false;
-            for (capacity, integral) in self.workload.capacities.iter().zip(&mut self.excess) {
+            for (capacity, integral) in self.capacities.iter().zip(&mut self.excess) {
                 let excess = excess_over(capacity);
                 if excess > Amount::ZERO {
                     *integral += i128::from(excess.0) * i128::from((to - from).0);
@@ -146,7 +148,7 @@ impl<'a> Scorer<'a> {
             if is_overloaded {
                 overloads.add(from.as_f64(), to.as_f64());
             }
-            if let Some(limit) = &self.workload.throttle
+            if let Some(limit) = &self.throttle
                 && ready > Replicas::ZERO
                 && excess_over(limit) > Amount::ZERO
             {
@@ -164,7 +166,7 @@ impl<'a> Scorer<'a> {
         imbalance: &Imbalance,
         overloads: &mut Stretches,
     ) {
-        let capacities = &self.workload.capacities;
+        let capacities = self.capacities;
         self.uneven_excess.resize(capacities.len(), 0.0);
         for (sample, from, to) in self.demand.pieces(from, to) {
             let load = |capacity: &Capacity| self.demand.signals[capacity.signal].values[sample];
@@ -181,7 +183,7 @@ impl<'a> Scorer<'a> {
             if overloaded_until > from {
                 overloads.add(from, overloaded_until);
             }
-            if let Some(limit) = &self.workload.throttle {
+            if let Some(limit) = &self.throttle {
                 self.throttled += exceeded_until(limit) - from;
             }
         }
@@ -193,7 +195,7 @@ impl<'a> Scorer<'a> {
             return;
         }
         let mut worst_share = 0.0_f64;
-        for (index, capacity) in self.workload.capacities.iter().enumerate() {
+        for (index, capacity) in self.capacities.iter().enumerate() {
             let uneven_excess = self.uneven_excess.get(index).unwrap_or(&0.0);
             let excess = self.excess[index] as f64 + uneven_excess;
             if excess > 0.0 {

@@ -31,6 +31,10 @@ pub enum Needs {
     Queue,
     /// A queue whose messages take so long that each is followed by itself.
     Jobs,
+    /// A capacity, and pods that are spread over zones.
+    Zones,
+    /// A sidecar with a load and a request of its own.
+    Sidecars,
 }
 
 /// How a score depends on the length of the run.
@@ -135,6 +139,10 @@ scores! {
     TimeToDrainSeconds = ("time_to_drain_seconds", Seconds, Level, Shortage, Queue),
     /// With a `queue` of long jobs: how many times a job was cut off, and had to start again.
     InterruptedJobs = ("interrupted_jobs", Count, Total, Churn, Jobs),
+    /// With `zones`: the share of the time in which demand exceeds what would be left without one zone's pods.
+    ZoneLossOverloadShare = ("zone_loss_overload_share", Share, Level, Shortage, Zones),
+    /// The share of the time in which a sidecar wants more CPU than its own request.
+    SidecarOverloadShare = ("sidecar_overload_share", Share, Level, Shortage, Sidecars),
 }
 
 impl Score {
@@ -163,7 +171,10 @@ impl Score {
 
     /// Whether only runs with nodes or a queue have it. The output of other runs leaves it out.
     pub(crate) fn is_opt_in(self) -> bool {
-        matches!(self.needs(), Needs::Nodes | Needs::Queue | Needs::Jobs)
+        !matches!(
+            self.needs(),
+            Needs::Nothing | Needs::OverloadRule | Needs::Capacity
+        )
     }
 }
 

@@ -4,6 +4,7 @@ use super::demand::Demand;
 use super::imbalance::Imbalance;
 use super::pods::{Pods, Turnover};
 use super::queue::{QueueState, to_millisecond};
+use super::reserve::ReserveScorer;
 use super::scorer::Scorer;
 use super::scores::{Score, Scores};
 use super::timeline::Stretches;
@@ -14,6 +15,7 @@ use crate::base::units::{Replicas, Seconds};
 pub struct Service<'a> {
     workload: &'a Workload,
     scorer: Scorer<'a>,
+    reserves: Vec<ReserveScorer<'a>>,
     pub queue: Option<QueueState<'a>>,
     served_until: Seconds,
     /// The Ready pods since their last change, and how unevenly they share the load.
@@ -28,7 +30,8 @@ impl<'a> Service<'a> {
         let queue = workload.queue;
         Self {
             workload,
-            scorer: Scorer::new(workload, demand),
+            scorer: Scorer::new(&workload.capacities, workload.throttle, demand),
+            reserves: ReserveScorer::all(workload, demand),
             queue: queue.map(|queue| QueueState::new(queue, demand, interval, ready)),
             served_until: Seconds::ZERO,
             ready,
@@ -66,6 +69,11 @@ impl<'a> Service<'a> {
             self.scorer
                 .serve(even_from, time, self.ready, &mut self.overloads);
         }
+        if from < time {
+            for reserve in &mut self.reserves {
+                reserve.serve(from, time, self.ready);
+            }
+        }
         if let Some(queue) = &mut self.queue {
             queue.serve_until(time, &mut self.overloads);
         }
@@ -75,6 +83,9 @@ impl<'a> Service<'a> {
     pub fn finish(mut self, end: Seconds, scores: &mut Scores) -> Vec<(f64, f64)> {
         self.serve_until(end);
         self.scorer.finish(scores);
+        for reserve in &self.reserves {
+            reserve.finish(end, scores);
+        }
         if self.workload.scores_overload() {
             let overload = to_millisecond(self.overloads.total);
             let longest = to_millisecond(self.overloads.longest);

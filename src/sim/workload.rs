@@ -26,6 +26,10 @@ pub struct Workload {
     pub capacities: Vec<Capacity>,
     /// The CPU demand that takes one pod's main container to its limit.
     pub throttle: Option<Capacity>,
+    /// What one pod's sidecars take within their own requests.
+    pub sidecars: Vec<Capacity>,
+    /// How many zones the pods are spread over, if more than one.
+    pub zones: Option<u32>,
     pub nodes: Option<NodePool>,
     pub queue: Option<Queue>,
 }
@@ -88,6 +92,8 @@ impl Workload {
             Needs::Nothing => true,
             Needs::OverloadRule => self.scores_overload(),
             Needs::Capacity => !self.capacities.is_empty(),
+            Needs::Zones => self.zones.is_some() && !self.capacities.is_empty(),
+            Needs::Sidecars => !self.sidecars.is_empty(),
             Needs::Nodes => self.nodes.is_some(),
             Needs::Queue => self.queue.is_some(),
             Needs::Jobs => self.queue.is_some_and(|queue| queue.jobs.is_some()),

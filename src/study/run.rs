@@ -45,6 +45,11 @@ pub struct Run {
 }
 
 impl Run {
+    /// At the scenario's prices, or else at the default ones.
+    pub fn cost(&self) -> Option<f64> {
+        self.scenario.cost(&self.scores)
+    }
+
     pub fn new(scenario: &Scenario, detail: Detail) -> Self {
         let model = &scenario.model;
         let workload = &model.workload;

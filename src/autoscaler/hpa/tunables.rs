@@ -5,11 +5,12 @@ use serde_json::{Value, json};
 use super::config::Hpa;
 use crate::autoscaler::tunable::{LEAST_SCALE_DOWN_DELAY_SECONDS, targets_around};
 use crate::autoscaler::{Target, Tunable, TuningContext};
-use crate::base::units::Milli;
+use crate::base::units::{Milli, Seconds};
 use crate::kube::autoscaler::{Spec, wire_value};
 use crate::kube::hpa::MetricSource;
 use crate::kube::pod::Resource;
 use crate::kube::quantity::Quantity;
+use crate::sim::round_up;
 
 const MEBIBYTE: Milli = Milli(1000 << 20);
 const SCALE_UP_WINDOWS: [i64; 3] = [0, 30, 60];
@@ -76,12 +77,17 @@ pub fn target(source: MetricSource<'_>, context: &mut TuningContext<'_>) -> Opti
 }
 
 /// The stabilization windows and the rate policies.
-pub fn behavior(hpa: &Hpa, spec: &Spec) -> Vec<Tunable> {
+pub fn behavior(hpa: &Hpa, context: &TuningContext<'_>) -> Vec<Tunable> {
+    let spec = context.spec;
     let root = spec.keys().behavior;
     let windows = hpa.windows();
     let window_path = |direction| format!("{root}.{direction}.stabilizationWindowSeconds");
     let mut tunables = vec![
-        Tunable::new(window_path("scaleUp"), windows.up.0, SCALE_UP_WINDOWS),
+        Tunable::new(
+            window_path("scaleUp"),
+            windows.up.0,
+            scale_up_windows(context.warmup),
+        ),
         Tunable::new(window_path("scaleDown"), windows.down.0, SCALE_DOWN_WINDOWS),
     ];
 
@@ -106,6 +112,19 @@ pub fn behavior(hpa: &Hpa, spec: &Spec) -> Vec<Tunable> {
         }
     }
     tunables
+}
+
+/// With those that outlast one, two and three waves of warming pods.
+fn scale_up_windows(warmup: Seconds) -> Vec<i64> {
+    let mut windows = SCALE_UP_WINDOWS.to_vec();
+    if warmup > Seconds::ZERO {
+        for waves in 1..=3 {
+            let window = round_up(Seconds(waves * warmup.0 + 1), Seconds(30));
+            windows.push(window.min(Seconds::HOUR).0);
+        }
+    }
+    windows.sort_unstable();
+    windows
 }
 
 fn policy(kind: &str, value: i64, period_seconds: i64) -> Value {

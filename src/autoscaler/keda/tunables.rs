@@ -16,7 +16,7 @@ const COOLDOWNS: [i64; 4] = [LEAST_SCALE_DOWN_DELAY_SECONDS, 300, 900, 1800];
 pub fn all(keda: &Keda, context: &mut TuningContext<'_>) -> Vec<Tunable> {
     let mut tunables = targets(context);
     tunables.push(Tunable::minimum(keda.bounds(), context));
-    tunables.extend(hpa::tunables::behavior(&keda.hpa, context.spec));
+    tunables.extend(hpa::tunables::behavior(&keda.hpa, context));
     let poller = &keda.poller;
     // The poll only matters to a workload that it can put to sleep.
     if poller.min_replicas == Replicas::ZERO || poller.idle_replicas.is_some() {

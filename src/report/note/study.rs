@@ -25,7 +25,11 @@ impl fmt::Display for StudyNote {
                 f,
                 "Without overload scores the front trades pod-hours against scale events: {remedy}."
             ),
-            Self::RequestsVary => f.write_str(
+            Self::DefaultPrices { core_hour, gib_hour } => write!(f, "A requested core costs {core_hour} an hour, and a GiB {gib_hour} (prices)."),
+Self::DilutedTarget { container, target_percent, container_percent } => write!(f, "A sidecar dilutes the target: with the pod at {target_percent}%, `{container}` is at \
+                 {container_percent}% of its own request. A ContainerResource metric with \
+                 `container: {container}` would measure it directly."),
+Self::RequestsVary => f.write_str(
                 "The requests vary, and the front counts pod-hours, which do not show that a larger pod costs more.",
             ),
             Self::NotAnAutoscalerField { key } => write!(

@@ -87,6 +87,8 @@ impl Builder<'_> {
                 None => self.capacities()?,
             },
             throttle: self.throttle(),
+            sidecars: self.sidecars(),
+            zones: self.cluster.zones,
             nodes: self.cluster.nodes,
             queue,
         };
@@ -137,6 +139,28 @@ impl Builder<'_> {
             capacities.push(Capacity { signal, per_pod });
         }
         Ok(capacities)
+    }
+
+    /// The request less the idle use of each sidecar that has a load, and no stated capacity.
+    fn sidecars(&self) -> Vec<Capacity> {
+        let pod = self.pod;
+        let mut sidecars = Vec::new();
+        for container in pod
+            .spec
+            .running()
+            .filter(|container| container.name != pod.main.name)
+        {
+            let name = pod.signal(container, Resource::Cpu);
+            if let Some(signal) = self.demand().position(&name)
+                && let Some(request) = container.request(Resource::Cpu)
+                && !self.settings.pods.capacity.contains_key(&name)
+            {
+                let idle = pod.idle(container, Resource::Cpu).unwrap_or_default();
+                let per_pod = (Resource::Cpu.unit().amount(request) - idle).max(Amount::ZERO);
+                sidecars.push(Capacity { signal, per_pod });
+            }
+        }
+        sidecars
     }
 
     fn throttle(&self) -> Option<Capacity> {

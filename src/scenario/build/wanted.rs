@@ -10,7 +10,8 @@ use crate::scenario::settings::Settings;
 
 /// In name order. Those that the trace has are bound.
 pub fn wanted_signals(spec: &Spec, settings: &Settings, pod: &Pod) -> Vec<String> {
-    let mut wanted = vec![Resource::Cpu.name().to_owned()];
+    // Every container's CPU is scored, whatever the autoscaler reads.
+    let mut wanted = of_resource(Resource::Cpu.name(), pod);
     match spec {
         Spec::Hpa(hpa) => {
             for source in hpa.sources() {

@@ -1,44 +1,43 @@
-//! Finds the cheapest settings that meet the objectives, and still meet them on days that were kept out of the search.
+//! Finds the cheapest settings that meet the objectives, keep the guard rails, and still meet the
+//! objectives on days that were kept out of the search.
 //!
-//! `space` lists the values to try, `search` finds the cheapest with a given margin, `selection` tests that choice on
-//! the part of the trace that `validation` holds out, and `manifest` writes it into the user's file.
+//! `problem` runs one search: `space` lists the values to try, `search` finds the cheapest with a
+//! given margin within the `rails`, and `selection` tests that choice on the part of the trace that
+//! `validation` holds out. `manifest` writes the result into the user's file.
 
+mod deploy;
+mod dilution;
+mod fixed_pods;
 mod manifest;
+mod problem;
+mod rails;
 mod search;
 mod selection;
 mod space;
+mod strategy;
 mod validation;
 
 use serde::Serialize;
 
-use self::search::{COST_TOLERANCE, cost};
-use self::selection::{Outcome, Selection};
-use self::space::Space;
+pub use self::deploy::{Deploy, Resilience};
+pub use self::problem::PricedRail;
+pub use self::rails::{BoundOrigin, Rail, SMALL_SAVING};
+
+use self::problem::{Effort, Problem, Solution};
+use self::search::COST_TOLERANCE;
+use self::selection::Outcome;
 use self::validation::Validation;
 use super::confidence::{self, Doubt, Interval};
-use super::grid::MAX_CONFIGURATIONS;
 use super::objectives::Objectives;
+use super::request::SmallRequest;
 use super::run::{Detail, Run};
 use super::{Progress, serialize_scores};
-use crate::base::error::{Result, error};
-use crate::base::path::KeyPath;
-use crate::base::statistics::least_passing;
-use crate::base::units::Replicas;
+use crate::base::error::Result;
+use crate::base::units::Seconds;
 use crate::kube::edit::Edited;
-use crate::note::Notes;
+use crate::note::{Notes, StudyNote};
 use crate::scenario::{Override, Scenario};
-use crate::sim::{self, Curve, DisruptionKind, LossSize, Scores, Workload};
-
-/// The reconciles that an automatic grid may take in all. They are much cheaper where the simulator can skip them.
-const RECONCILE_BUDGET: f64 = 4e9;
-const RECONCILE_BUDGET_WITHOUT_SKIPPING: f64 = 1.5e8;
-const MIN_GRID_SIZE: f64 = 100.0;
-const MAX_GRID_SIZE: f64 = 12_000.0;
-const MIN_RECONCILES: i64 = 10;
-/// A raised maxReplicas is this many times the fewest pods that would do.
-const MAX_REPLICAS_HEADROOM: f64 = 1.25;
-/// A fixed count is sought up to this many times what the peak needs, which covers a loss of 95% of the pods.
-const MAX_SPARE_FACTOR: i64 = 20;
+use crate::sim::Scores;
 
 #[derive(Debug, Serialize)]
 pub struct Tuning {
@@ -53,6 +52,15 @@ pub struct Tuning {
     pub changes: Vec<Override>,
     /// Whether maxReplicas was raised, because it alone made the objectives unreachable.
     pub raises_max: bool,
+    /// The request is far below the usage, so no setting of the autoscaler was tried.
+    pub needs_larger_request: bool,
+    pub rails: Vec<PricedRail>,
+    /// The rails that today's settings break.
+    pub breaches: Vec<Rail>,
+    /// When the step and the deploy of the two resiliences are tried.
+    pub typical_peak: Seconds,
+    pub resilience_before: Resilience,
+    pub resilience_after: Resilience,
     pub held_out: HeldOut,
     /// Why confidence is low, if it is.
     pub doubts: Vec<Doubt>,
@@ -69,7 +77,7 @@ pub struct Tuning {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Verdict {
-    /// Other settings are cheaper, or meet objectives that today's settings miss.
+    /// Other settings are cheaper, or meet objectives or guard rails that today's settings miss.
     Change,
     /// Today's settings meet the objectives, and nothing that does so with a margin saves 1%.
     Keep,
@@ -101,108 +109,129 @@ pub enum HeldOutRole {
     Searched,
 }
 
-/// Where the search starts, and what it tries.
-struct Setup {
-    /// Today's scenario, with `raised_max` applied.
-    base: Scenario,
-    raised_max: Option<Override>,
-    space: Space,
-    grid_size: usize,
-}
-
 impl Tuning {
     pub fn new(scenario: &Scenario, progress: &dyn Progress) -> Result<Self> {
-        if reconciles(scenario) < MIN_RECONCILES {
-            return Err(error!(
-                "the trace is too short to tune on: it has fewer than {MIN_RECONCILES} reconciles"
-            ));
-        }
         let mut notes = Notes::default();
-        let objectives = Objectives::or_default(scenario, &mut notes)?;
-        let validation = Validation::new(scenario.demand(), objectives.clone());
-        let setup = Setup::new(scenario, &objectives, &mut notes)?;
-        let selection = selection::select(
-            &setup.base,
-            &setup.space,
-            &validation,
-            setup.grid_size,
-            progress,
-        )?;
+        let problem = Problem::new(scenario, progress, &mut notes)?;
+        let today_meets = problem.objectives.are_met(&problem.today.scores);
+        // More pods would only hide a request that is far too small.
+        let needs_larger_request = !today_meets && SmallRequest::find(scenario).is_some();
+        let solution = if needs_larger_request {
+            problem.unsolved()
+        } else {
+            problem.solve(scenario, Effort::Full)?
+        };
+        let mut tuning = Self::of_solution(&problem, solution, notes)?;
+        tuning.needs_larger_request = needs_larger_request;
+        Ok(tuning)
+    }
 
-        let mut changes = Vec::from_iter(setup.raised_max.clone());
-        changes.extend_from_slice(&selection.changes);
-        let mut tuned = scenario.with(&changes)?;
-        let before = Run::new(scenario, Detail::Coarse);
-        let verdict = verdict(&before, &tuned, &objectives, selection.outcome);
+    fn of_solution(
+        problem: &Problem<'_>,
+        mut solution: Solution,
+        mut notes: Notes,
+    ) -> Result<Self> {
+        let today = problem.today.scenario;
+        let breaches = breaches(problem, &solution);
+        let verdict = verdict(problem, &solution, &breaches);
         if verdict == Verdict::Keep {
-            tuned = scenario.clone();
-            changes.clear();
+            solution.scenario = today.clone();
+            solution.changes.clear();
+            solution.raises_max = false;
         }
-
-        let held_out = HeldOut::new(
-            &validation,
-            scenario,
-            &tuned,
-            held_out_role(&selection, verdict),
-        );
-        let mut doubts = confidence::doubts(scenario);
-        doubts.extend(super::backtest::doubt(scenario)?);
-        doubts.extend(doubt_about_choice(verdict, selection.outcome, &held_out));
-        notes.extend(&tuned.notes());
-        for warning in scenario.notes().warnings {
-            notes.warn(warning);
-        }
+        let tuned = &solution.scenario;
+        let role = held_out_role(&solution, verdict);
+        let held_out = HeldOut::new(&problem.validation(today), today, tuned, role);
+        let mut doubts = confidence::doubts(today);
+        doubts.extend(super::backtest::doubt(today)?);
+        doubts.extend(doubt_about_choice(verdict, solution.outcome, &held_out));
+        notes.extend(&solution.notes);
+        add_notes(today, tuned, &mut notes);
         let manifest = match verdict {
             Verdict::Change | Verdict::Keep => {
-                Some(manifest::recommended(scenario, &tuned, &mut notes)?)
+                Some(manifest::recommended(today, tuned, &mut notes)?)
             }
             Verdict::Unreachable => None,
         };
+        let before = Run::new(today, Detail::Coarse);
+        let after = Run::new(tuned, Detail::Fine);
+        let peak = &problem.today.peak;
+        let resilience =
+            |run: &Run| peak.resilience(&run.scenario, &run.scores, &run.timeline.ready);
         Ok(Self {
             verdict,
-            objectives,
+            objectives: problem.objectives.clone(),
+            resilience_before: resilience(&before),
+            resilience_after: resilience(&after),
+            typical_peak: peak.time,
             before,
-            after: Run::new(&tuned, Detail::Fine),
-            changes,
-            raises_max: setup.raised_max.is_some() && verdict != Verdict::Keep,
+            after,
+            changes: solution.changes,
+            raises_max: solution.raises_max,
+            needs_larger_request: false,
+            rails: solution.rails,
+            breaches,
             held_out,
             doubts,
-            configurations: selection.configurations,
+            configurations: solution.configurations,
             manifest,
             notes,
         })
     }
 }
 
-impl Setup {
-    /// Searches the scenario's `sweep` block if it has one, and otherwise the automatic space.
-    fn new(scenario: &Scenario, objectives: &Objectives, notes: &mut Notes) -> Result<Self> {
-        if !scenario.settings().sweep.is_empty() {
-            return Ok(Self {
-                base: scenario.clone(),
-                raised_max: None,
-                space: Space::stated(scenario, notes)?,
-                grid_size: MAX_CONFIGURATIONS,
-            });
-        }
-        let max = scenario.model.bounds().max;
-        let needed = fewest_fixed_pods(scenario, objectives, 1.0);
-        let ample = fewest_fixed_pods(scenario, objectives, 0.0)
-            .or(needed)
-            .map_or(max, |pods| {
-                Replicas::ceil(pods.as_f64() * MAX_REPLICAS_HEADROOM)
-            });
-        let raised_max = needed.is_some_and(|needed| needed > max).then(|| {
-            let keys = scenario.spec.keys();
-            (KeyPath::of(keys.prefix).key(keys.max), ample.0.into())
+fn add_notes(today: &Scenario, tuned: &Scenario, notes: &mut Notes) {
+    if today.settings().prices.is_none() && today.pod_hour_price().is_some() {
+        let prices = today.prices();
+        notes.assume(StudyNote::DefaultPrices {
+            core_hour: prices.core_hour,
+            gib_hour: prices.gib_hour,
         });
-        let base = scenario.with(raised_max.as_slice())?;
-        Ok(Self {
-            space: Space::automatic(&base, ample, notes),
-            grid_size: affordable_grid_size(scenario),
-            base,
-            raised_max,
-        })
+    }
+    notes.extend(&tuned.notes());
+    for warning in today.notes().warnings {
+        notes.warn(warning);
+    }
+    if let Some(suggestion) = dilution::suggestion(tuned) {
+        notes.warn(suggestion);
+    }
+}
+
+/// The rails that today's settings break. A runaway deploy only counts if the solution cures it.
+fn breaches(problem: &Problem<'_>, solution: &Solution) -> Vec<Rail> {
+    let today = problem.today.scenario;
+    let rails = problem.rails(today);
+    let is_tolerant = |priced: &PricedRail| {
+        matches!(
+            priced.rail,
+            Rail::Deploy {
+                tolerated_peak: Some(_)
+            }
+        )
+    };
+    let is_uncured = solution.rails.iter().any(is_tolerant);
+    rails
+        .broken(&today.model, today.demand(), &problem.today.scores)
+        .filter(|rail| !(is_uncured && matches!(rail, Rail::Deploy { .. })))
+        .cloned()
+        .collect()
+}
+
+fn verdict(problem: &Problem<'_>, solution: &Solution, breaches: &[Rail]) -> Verdict {
+    let today_meets = problem.objectives.are_met(&problem.today.scores);
+    if !solution.is_feasible() {
+        return if today_meets {
+            Verdict::Keep
+        } else {
+            Verdict::Unreachable
+        };
+    }
+    let saves = solution.cost() < problem.today.cost() * (1.0 - COST_TOLERANCE);
+    let is_good_today = today_meets && breaches.is_empty();
+    if solution.changes.is_empty() || (is_good_today && !saves) {
+        Verdict::Keep
+    } else {
+        Verdict::Change
     }
 }
 
@@ -222,25 +251,8 @@ impl HeldOut {
     }
 }
 
-fn verdict(before: &Run, tuned: &Scenario, objectives: &Objectives, outcome: Outcome) -> Verdict {
-    let today_meets = objectives.are_met(&before.scores);
-    if outcome == Outcome::NearestMiss {
-        return if today_meets {
-            Verdict::Keep
-        } else {
-            Verdict::Unreachable
-        };
-    }
-    let saves = cost(&tuned.scores()) < cost(&before.scores) * (1.0 - COST_TOLERANCE);
-    if tuned.spec == before.scenario.spec || (today_meets && !saves) {
-        Verdict::Keep
-    } else {
-        Verdict::Change
-    }
-}
-
-fn held_out_role(selection: &Selection, verdict: Verdict) -> HeldOutRole {
-    match (selection.outcome, selection.first_miss) {
+fn held_out_role(solution: &Solution, verdict: Verdict) -> HeldOutRole {
+    match (solution.outcome, solution.first_miss) {
         (Outcome::NothingHeldOut | Outcome::NearestMiss, _) => HeldOutRole::Searched,
         (_, Some(scores)) if verdict == Verdict::Change => HeldOutRole::RejectedFirstChoice(scores),
         _ => HeldOutRole::Independent,
@@ -256,67 +268,4 @@ fn doubt_about_choice(verdict: Verdict, outcome: Outcome, held_out: &HeldOut) ->
         }
         _ => None,
     }
-}
-
-/// The fewest pods that, with no scaling, use at most the share `allowance` of each limit on a shortage.
-fn fewest_fixed_pods(
-    scenario: &Scenario,
-    objectives: &Objectives,
-    allowance: f64,
-) -> Option<Replicas> {
-    let demand = scenario.demand();
-    let workload = without_manual_scales(&scenario.model.workload);
-    let peak = sim::pods_needed(&workload, demand).peak().max(1);
-
-    let objectives = objectives.shortages().scaled(1.0, allowance);
-    let fewest = least_passing(1, with_spares(peak, &workload), |pods| {
-        let fixed = sim::follow(&workload, demand, &Curve::constant(pods));
-        objectives.are_met(&fixed.scores)
-    });
-    fewest.map(Replicas)
-}
-
-/// An autoscaler whose bounds fix the count undoes a manual scale at once.
-fn without_manual_scales(workload: &Workload) -> Workload {
-    let mut workload = workload.clone();
-    let all = workload.lifecycle.disruptions.iter().copied();
-    let kept = all.filter(|disruption| !matches!(disruption.kind, DisruptionKind::Scale { .. }));
-    workload.lifecycle.disruptions = kept.collect();
-    workload
-}
-
-/// The highest fixed count worth trying, where `peak` Ready pods serve the demand.
-fn with_spares(peak: i64, workload: &Workload) -> i64 {
-    let disruptions = &workload.lifecycle.disruptions;
-    if disruptions.is_empty() {
-        return peak;
-    }
-    let mut most_lost = Replicas::ZERO;
-    for disruption in disruptions.iter() {
-        if let DisruptionKind::PodLoss {
-            size: LossSize::Pods(pods),
-            ..
-        } = disruption.kind
-        {
-            most_lost = most_lost.max(pods);
-        }
-    }
-    ((peak + most_lost.0) * MAX_SPARE_FACTOR).min(Replicas::MAX.0)
-}
-
-fn affordable_grid_size(scenario: &Scenario) -> usize {
-    let budget = if scenario.model.skips_decisions() {
-        RECONCILE_BUDGET
-    } else {
-        RECONCILE_BUDGET_WITHOUT_SKIPPING
-    };
-    (budget / reconciles(scenario) as f64).clamp(MIN_GRID_SIZE, MAX_GRID_SIZE) as usize
-}
-
-fn reconciles(scenario: &Scenario) -> i64 {
-    scenario
-        .model
-        .workload
-        .timing
-        .reconciles(scenario.demand().end())
 }

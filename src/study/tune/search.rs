@@ -1,16 +1,16 @@
 //! Finds the cheapest configuration with a given margin: the best of a grid, refined one setting at a time.
 
 use std::cmp::Ordering;
-use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::space::{Choice, Space};
+use super::rails::Rails;
+use super::space::{Choice, Space, ThinnedGrid, model_with};
 use super::validation::{Margin, Simulators, Validation};
-use crate::autoscaler::Model;
+
 use crate::base::error::Result;
-use crate::scenario::{Override, Scenario, SpecEditor};
-use crate::sim::{Demand, Score, Scores};
+use crate::scenario::Scenario;
+use crate::sim::{Score, Scores};
 use crate::study::Progress;
 use crate::study::grid::Results;
 
@@ -33,7 +33,14 @@ pub struct Search<'a> {
     grid_positions: Vec<Vec<usize>>,
 }
 
-/// A configuration that has the margin.
+/// What a configuration must show.
+#[derive(Clone, Copy)]
+pub struct Standard<'a> {
+    pub margin: Margin,
+    pub rails: &'a Rails<'a>,
+}
+
+/// A configuration that meets the standard.
 struct Candidate {
     choice: Choice,
     training_scores: Scores,
@@ -41,15 +48,18 @@ struct Candidate {
 }
 
 impl<'a> Search<'a> {
-    /// Simulates a grid of at most `grid_size` configurations on the training stretch.
+    /// Simulates the grid on the training stretch.
     pub fn new(
         scenario: &'a Scenario,
         space: &'a Space,
         validation: &'a Validation,
-        grid_size: usize,
+        thinned: ThinnedGrid,
         progress: &dyn Progress,
     ) -> Result<Self> {
-        let (grid, grid_positions) = space.grid(grid_size);
+        let ThinnedGrid {
+            grid,
+            positions: grid_positions,
+        } = thinned;
         let results = grid.run(scenario, progress, |simulator, model, demand| {
             validation.training.scores(simulator, model, demand)
         })?;
@@ -66,15 +76,30 @@ impl<'a> Search<'a> {
         self.results.grid.size()
     }
 
-    /// None if no configuration that was checked has the margin.
-    pub fn cheapest(&self, margin: Margin) -> Option<Choice> {
-        let mut candidates = self.cheapest_in_grid(margin);
-        let mut best = preferred(&candidates)?.choice.clone();
+    /// None if no configuration that was checked meets the standard.
+    pub fn cheapest(&self, standard: Standard<'_>) -> Option<Choice> {
+        let mut candidates = self.cheapest_in_grid(standard);
+        self.refine(&mut candidates, standard)
+    }
+
+    /// The share of a choice's cost that can be saved from there under a looser standard.
+    pub fn saving_from(&self, choice: &Choice, standard: Standard<'_>) -> f64 {
+        let mut candidates = self.check(vec![choice.clone()], standard, f64::INFINITY);
+        let Some(start) = lowest_cost(&candidates).filter(|&cost| cost > 0.0) else {
+            return 0.0;
+        };
+        self.refine(&mut candidates, standard);
+        preferred(&candidates).map_or(0.0, |best| 1.0 - best.cost() / start)
+    }
+
+    /// Moves from the best candidate to a better neighbour for as long as there is one.
+    fn refine(&self, candidates: &mut Vec<Candidate>, standard: Standard<'_>) -> Option<Choice> {
+        let mut best = preferred(candidates)?.choice.clone();
         let max_rounds = 2 * self.space.knobs.len() + 2;
         for _ in 0..max_rounds {
-            let max_cost = with_tolerance(lowest_cost(&candidates)?);
-            candidates.extend(self.check(self.neighbours(&best), margin, max_cost));
-            let next = &preferred(&candidates)?.choice;
+            let max_cost = with_tolerance(lowest_cost(candidates)?);
+            candidates.extend(self.check(self.neighbours(&best), standard, max_cost));
+            let next = &preferred(candidates)?.choice;
             if *next == best {
                 break;
             }
@@ -98,9 +123,9 @@ impl<'a> Search<'a> {
     }
 
     /// Checks the grid from its cheapest configuration up, until the rest cost clearly more than one that passed.
-    fn cheapest_in_grid(&self, margin: Margin) -> Vec<Candidate> {
+    fn cheapest_in_grid(&self, standard: Standard<'_>) -> Vec<Candidate> {
         let mut candidates: Vec<Candidate> = Vec::new();
-        for batch in self.shortlist(margin).chunks(BATCH) {
+        for batch in self.shortlist(standard).chunks(BATCH) {
             let (_, cheapest_left) = batch[0];
             if let Some(found) = candidates.first()
                 && cost(cheapest_left) > with_tolerance(found.cost())
@@ -110,17 +135,17 @@ impl<'a> Search<'a> {
             let choices = batch
                 .iter()
                 .map(|&(configuration, _)| self.choice(configuration));
-            candidates.extend(self.check(choices.collect(), margin, f64::INFINITY));
+            candidates.extend(self.check(choices.collect(), standard, f64::INFINITY));
         }
         candidates
     }
 
     /// An even sample of the grid's configurations that are within the allowance, the cheapest first.
-    fn shortlist(&self, margin: Margin) -> Vec<(usize, &Scores)> {
+    fn shortlist(&self, standard: Standard<'_>) -> Vec<(usize, &Scores)> {
         let mut allowed: Vec<_> = self
             .results
             .iter()
-            .filter(|(_, scores)| self.validation.is_within_allowance(scores, margin))
+            .filter(|(_, scores)| self.is_promising(scores, standard))
             .collect();
         allowed.sort_by(|(_, a), (_, b)| cost(a).total_cmp(&cost(b)));
         // Many configurations give the same run. Any of them will do, since refining undoes needless changes.
@@ -128,6 +153,13 @@ impl<'a> Search<'a> {
         let wanted = (self.grid_size() / 6).clamp(BATCH, MAX_CHECKED);
         let stride = allowed.len().div_ceil(wanted).max(1);
         allowed.into_iter().step_by(stride).collect()
+    }
+
+    /// The part of the test that needs only the scores on the training stretch.
+    fn is_promising(&self, scores: &Scores, standard: Standard<'_>) -> bool {
+        let share = self.validation.training.share();
+        self.validation.is_within_allowance(scores, standard.margin)
+            && standard.rails.allow_start(scores, share)
     }
 
     fn choice(&self, configuration: usize) -> Choice {
@@ -157,18 +189,23 @@ impl<'a> Search<'a> {
         neighbours
     }
 
-    /// Those of `choices` that have the margin and cost at most `max_cost`, in the same order.
-    fn check(&self, choices: Vec<Choice>, margin: Margin, max_cost: f64) -> Vec<Candidate> {
+    /// Those of `choices` that meet the standard and cost at most `max_cost`, in the same order.
+    fn check(&self, choices: Vec<Choice>, standard: Standard<'_>, max_cost: f64) -> Vec<Candidate> {
         let validation = self.validation;
         choices
             .into_par_iter()
             .map_init(Simulators::default, |simulators, choice| {
                 let changes = self.space.changes(&choice);
-                let (model, demand) = self.model_with(&changes)?;
+                let (model, demand) = model_with(self.scenario, &changes)?;
                 let training_scores = validation.training_scores(simulators, &model, &demand);
                 let passes = cost(&training_scores) <= max_cost
-                    && validation.is_within_allowance(&training_scores, margin)
-                    && validation.passes_every_fold(simulators, &model, &demand, margin);
+                    && self.is_promising(&training_scores, standard)
+                    && standard.rails.are_kept(
+                        &model,
+                        &demand,
+                        &simulators.whole.scores(&model, &demand),
+                    )
+                    && validation.passes_every_fold(simulators, &model, &demand, standard.margin);
                 passes.then_some(Candidate {
                     choice,
                     training_scores,
@@ -177,18 +214,6 @@ impl<'a> Search<'a> {
             })
             .flatten()
             .collect()
-    }
-
-    /// Sets only the changed fields, as the recommended manifest would. None if the API server would refuse that.
-    fn model_with(&self, changes: &[Override]) -> Option<(Model, Arc<Demand>)> {
-        let paths = changes.iter().map(|(path, _)| path);
-        let values = changes.iter().map(|(_, value)| value);
-        let editor = SpecEditor::new(&self.scenario.spec, paths).ok()?;
-        let spec = editor.apply(values).ok()?;
-        if spec.refusal().is_some() {
-            return None;
-        }
-        self.scenario.model_of(&spec).ok()
     }
 }
 

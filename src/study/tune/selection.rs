@@ -1,6 +1,8 @@
-//! Chooses on the training stretch, and widens the margin until the choice also passes on the held-out stretch.
+//! Chooses on the training stretch, and widens the margin until the choice also passes on the
+//! held-out stretch.
 
-use super::search::Search;
+use super::rails::Rails;
+use super::search::{Search, Standard};
 use super::space::{Choice, Space};
 use super::validation::{Margin, Validation};
 use crate::base::error::Result;
@@ -8,13 +10,26 @@ use crate::scenario::{Override, Scenario};
 use crate::sim::Scores;
 use crate::study::Progress;
 
-pub struct Selection {
+pub struct Selector<'a> {
+    pub scenario: &'a Scenario,
+    pub space: &'a Space,
+    /// The most configurations in the grid.
+    pub grid_size: usize,
+    pub prices_rails: bool,
+    pub progress: &'a dyn Progress,
+}
+
+pub struct Selection<'a> {
     pub changes: Vec<Override>,
     pub outcome: Outcome,
     /// The held-out scores of the first choice, if that had to be given up.
     pub first_miss: Option<Scores>,
     /// The size of the grid.
     pub configurations: usize,
+    /// Those that the choice keeps.
+    pub rails: Rails<'a>,
+    /// For each rail, the share of the cost that lifting it would save. Empty if they were not priced.
+    pub savings_without_rail: Vec<f64>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -25,61 +40,105 @@ pub enum Outcome {
     ThinMargin,
     /// Meets the objectives, but had to be chosen on the whole trace.
     NothingHeldOut,
-    /// Nothing meets the objectives, and this comes nearest.
+    /// Nothing meets the objectives within the rails, and this comes nearest.
     NearestMiss,
 }
 
-/// Searches a grid of at most `grid_size` configurations from `space`.
-pub fn select(
-    scenario: &Scenario,
-    space: &Space,
-    validation: &Validation,
-    grid_size: usize,
-    progress: &dyn Progress,
-) -> Result<Selection> {
-    let search = Search::new(scenario, space, validation, grid_size, progress)?;
-    let configurations = search.grid_size();
-    let (mut next, outcome, wider): (_, _, &[Margin]) = match search.cheapest(Margin::USUAL) {
-        Some(choice) => (Some(choice), Outcome::Validated, &Margin::WIDER),
-        None => (
-            first_found(&search, &Margin::THINNER),
-            Outcome::ThinMargin,
-            &[],
-        ),
-    };
-    let mut wider = wider.iter();
-    let mut first_miss = None;
-    while let Some(choice) = next {
-        let changes = space.changes(&choice);
-        let tuned = scenario.with(&changes)?;
-        let held_out = validation.held_out_scores(&tuned.model, tuned.demand());
-        if validation.passes_held_out(&held_out) && validation.objectives.are_met(&tuned.scores()) {
-            return Ok(Selection {
-                changes,
-                outcome,
-                first_miss,
-                configurations,
-            });
+/// A choice, and the margin that it has.
+struct Found {
+    choice: Choice,
+    margin: Margin,
+}
+
+impl Selector<'_> {
+    pub fn select<'r>(
+        &self,
+        validation: &Validation,
+        mut rails: Rails<'r>,
+    ) -> Result<Selection<'r>> {
+        let search = self.search(validation, &rails)?;
+        let usual_then_thinner = [&[Margin::USUAL], &Margin::THINNER[..]].concat();
+        let mut next = first_found(&search, &usual_then_thinner, &rails);
+        if next.is_none()
+            && let Some(tolerant) = rails.tolerating_todays_runaway()
+        {
+            rails = tolerant;
+            next = first_found(&search, &usual_then_thinner, &rails);
         }
-        first_miss.get_or_insert(held_out);
-        next = wider.next().and_then(|&margin| search.cheapest(margin));
+        let (outcome, mut wider) = match &next {
+            Some(found) if found.margin == Margin::USUAL => {
+                (Outcome::Validated, &Margin::WIDER[..])
+            }
+            _ => (Outcome::ThinMargin, &[][..]),
+        };
+        let mut first_miss = None;
+        while let Some(found) = next {
+            let tuned = self.scenario.with(&self.space.changes(&found.choice))?;
+            let held_out = validation.held_out_scores(&tuned.model, tuned.demand());
+            if validation.passes_held_out(&held_out)
+                && validation.objectives.are_met(&tuned.scores())
+            {
+                return Ok(self.selection(&search, Some(found), outcome, first_miss, rails));
+            }
+            first_miss.get_or_insert(held_out);
+            let margin = wider.split_off(..1).unwrap_or_default();
+            next = first_found(&search, margin, &rails);
+        }
+
+        let validation = validation.training_on_all(self.scenario.demand());
+        let search = self.search(&validation, &rails)?;
+        let found = first_found(&search, &[Margin::USUAL, Margin::NONE], &rails);
+        let outcome = match found {
+            Some(_) => Outcome::NothingHeldOut,
+            None => Outcome::NearestMiss,
+        };
+        Ok(self.selection(&search, found, outcome, first_miss, rails))
     }
 
-    let validation = validation.training_on_all(scenario.demand());
-    let search = Search::new(scenario, space, &validation, grid_size, progress)?;
-    let (choice, outcome) = match first_found(&search, &[Margin::USUAL, Margin::NONE]) {
-        Some(choice) => (Some(choice), Outcome::NothingHeldOut),
-        None => (search.nearest_miss(), Outcome::NearestMiss),
-    };
-    Ok(Selection {
-        changes: choice.map_or_else(Vec::new, |choice| space.changes(&choice)),
-        outcome,
-        first_miss,
-        configurations,
-    })
+    fn search<'s>(&'s self, validation: &'s Validation, rails: &Rails<'_>) -> Result<Search<'s>> {
+        let grid = self.space.grid(self.scenario, rails, self.grid_size);
+        Search::new(self.scenario, self.space, validation, grid, self.progress)
+    }
+
+    /// With nothing found, it is the nearest miss.
+    fn selection<'r>(
+        &self,
+        search: &Search<'_>,
+        found: Option<Found>,
+        outcome: Outcome,
+        first_miss: Option<Scores>,
+        rails: Rails<'r>,
+    ) -> Selection<'r> {
+        let mut savings_without_rail = Vec::new();
+        if let Some(Found { choice, margin }) = &found
+            && self.prices_rails
+        {
+            for index in 0..rails.list.len() {
+                let standard = Standard {
+                    margin: *margin,
+                    rails: &rails.without(index),
+                };
+                savings_without_rail.push(search.saving_from(choice, standard));
+            }
+        }
+        let choice = found
+            .map(|found| found.choice)
+            .or_else(|| search.nearest_miss());
+        Selection {
+            changes: choice.map_or_else(Vec::new, |choice| self.space.changes(&choice)),
+            outcome,
+            first_miss,
+            configurations: search.grid_size(),
+            rails,
+            savings_without_rail,
+        }
+    }
 }
 
 /// The cheapest choice with the first of `margins` that any configuration has.
-fn first_found(search: &Search<'_>, margins: &[Margin]) -> Option<Choice> {
-    margins.iter().find_map(|&margin| search.cheapest(margin))
+fn first_found(search: &Search<'_>, margins: &[Margin], rails: &Rails<'_>) -> Option<Found> {
+    margins.iter().find_map(|&margin| {
+        let choice = search.cheapest(Standard { margin, rails })?;
+        Some(Found { choice, margin })
+    })
 }

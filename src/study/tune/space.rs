@@ -1,17 +1,21 @@
 //! The settings that `tune` may change, and grids over them.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
-use crate::autoscaler::{Tunable, TuningContext};
+use super::rails::Rails;
+use crate::autoscaler::{Model, Tunable, TuningContext};
 use crate::base::error::Result;
 use crate::base::path::KeyPath;
-use crate::base::units::Replicas;
+use crate::base::units::{Replicas, Seconds};
 use crate::kube::autoscaler::Spec;
 use crate::kube::gates::gated_fields;
 use crate::kube::hpa::MetricSource;
 use crate::kube::pod::Resource;
 use crate::note::{Notes, StudyNote};
 use crate::scenario::{Override, Scenario, SpecEditor, is_spec_path};
+use crate::sim::{Demand, Workload};
 use crate::study::grid::{Axis, Grid};
 
 /// A setting that the search may change.
@@ -26,6 +30,13 @@ pub struct Knob {
 pub struct Space {
     /// Those that matter most come first.
     pub knobs: Vec<Knob>,
+}
+
+/// A grid that has only some of each knob's values.
+pub struct ThinnedGrid {
+    pub grid: Grid,
+    /// For each axis, where its values are among the knob's.
+    pub positions: Vec<Vec<usize>>,
 }
 
 /// A position on each knob.
@@ -58,6 +69,7 @@ impl Space {
         let tunables = scenario.model.autoscaler.tunables(&mut TuningContext {
             spec: &scenario.spec,
             enough,
+            warmup: warmup(&scenario.model.workload),
             is_scored: &mut is_scored,
         });
         let knob = |tunable| Knob::of_tunable(&scenario.spec, tunable);
@@ -66,11 +78,32 @@ impl Space {
         }
     }
 
-    /// A grid of at most `size` configurations, and for each of its axes the positions on the knob
-    /// that it keeps.
-    pub fn grid(&self, size: usize) -> (Grid, Vec<Vec<usize>>) {
-        let all_positions = |knob: &Knob| (0..knob.axis.values.len()).collect();
-        let mut kept: Vec<Vec<usize>> = self.knobs.iter().map(all_positions).collect();
+    /// Makes sure that the minimum can take the lowest value that the guard rails allow.
+    pub fn offer_minimum(&mut self, scenario: &Scenario, least: Replicas) {
+        let today = scenario.model.bounds().min;
+        if least > today && !self.knobs.iter().any(Knob::is_minimum) {
+            let tunable = Tunable {
+                path: scenario.spec.keys().min.into(),
+                current: today.0.into(),
+                values: Vec::new(),
+            };
+            self.knobs.push(Knob::of_tunable(&scenario.spec, tunable));
+        }
+        let Some(knob) = self.knobs.iter_mut().find(|knob| knob.is_minimum()) else {
+            return;
+        };
+        let values = &mut knob.axis.values;
+        let is_below = |value: &Value| value.as_i64().is_some_and(|count| count < least.0);
+        if (values.is_empty() || values.iter().any(is_below)) && !values.contains(&least.0.into()) {
+            let position = values.iter().take_while(|value| is_below(value)).count();
+            values.insert(position, least.0.into());
+        }
+    }
+
+    /// A grid of at most `size` configurations, of the values that the rails allow.
+    pub fn grid(&self, scenario: &Scenario, rails: &Rails<'_>, size: usize) -> ThinnedGrid {
+        let allowed = |knob: &Knob| knob.allowed_positions(scenario, rails);
+        let mut kept: Vec<Vec<usize>> = self.knobs.iter().map(allowed).collect();
         while combinations(&kept) > size as f64
             && let Some(index) = knob_to_thin(&kept)
         {
@@ -85,7 +118,10 @@ impl Space {
                 ..knob.axis.clone()
             });
         }
-        (Grid::new(axes), kept)
+        ThinnedGrid {
+            grid: Grid::new(axes),
+            positions: kept,
+        }
     }
 
     /// The values that differ from today's.
@@ -98,6 +134,27 @@ impl Space {
             }
         }
         changes
+    }
+}
+
+/// Sets only the changed fields, as the recommended manifest would. None if the API server would
+/// refuse that.
+pub fn model_with(scenario: &Scenario, changes: &[Override]) -> Option<(Model, Arc<Demand>)> {
+    let paths = changes.iter().map(|(path, _)| path);
+    let values = changes.iter().map(|(_, value)| value);
+    let editor = SpecEditor::new(&scenario.spec, paths).ok()?;
+    let spec = editor.apply(values).ok()?;
+    if spec.refusal().is_some() {
+        return None;
+    }
+    scenario.model_of(&spec).ok()
+}
+
+fn warmup(workload: &Workload) -> Seconds {
+    if workload.warms_up() {
+        workload.warmup()
+    } else {
+        Seconds::ZERO
     }
 }
 
@@ -158,6 +215,32 @@ impl Knob {
             axis,
             current: current.unwrap_or_default(),
         })
+    }
+
+    fn is_minimum(&self) -> bool {
+        let path = &self.axis.path;
+        path.0.len() == 2 && (path.has_key("minReplicas") || path.has_key("minReplicaCount"))
+    }
+
+    /// Those that break no rail by themselves. If all do, the rails are left to refuse them later.
+    fn allowed_positions(&self, scenario: &Scenario, rails: &Rails<'_>) -> Vec<usize> {
+        let is_allowed = |&position: &usize| {
+            let value = &self.axis.values[position];
+            if self.is_minimum() {
+                return value
+                    .as_i64()
+                    .is_none_or(|count| count >= rails.least_minimum().0);
+            }
+            let built = model_with(scenario, &[(self.axis.path.clone(), value.clone())]);
+            built.is_none_or(|(model, _)| rails.allow_targets(&model))
+        };
+        let all = 0..self.axis.values.len();
+        let allowed: Vec<usize> = all.clone().filter(is_allowed).collect();
+        if allowed.is_empty() {
+            all.collect()
+        } else {
+            allowed
+        }
     }
 
     /// Which of these positions to drop: where they lie closest, the ends last, and never today's.

@@ -56,6 +56,7 @@ pub struct Validation {
 /// One simulator for each stretch, so that each keeps what it has cached.
 #[derive(Default)]
 pub struct Simulators {
+    pub whole: Simulator,
     training: Simulator,
     folds: [Simulator; FOLDS as usize],
 }

@@ -1,13 +1,12 @@
 //! The report of `tune`: which settings to ship.
 
+mod rails;
+mod resilience;
+
 use std::path::Path;
 
 use serde::Serialize;
 
-use super::figure::{Figure, Ink, Panel};
-use super::run::{about, cause_of_overload, cost, shown};
-use super::scores::{self, cell, money, when};
-use super::{Block, Cell, Report, Table, Tone, diff, panels};
 use crate::autoscaler::Cause;
 use crate::base::document::to_yaml;
 use crate::base::error::Result;
@@ -15,22 +14,28 @@ use crate::base::units::Seconds;
 use crate::base::words::{change, count, duration, number, percent, quoted};
 use crate::kube::autoscaler::Spec;
 use crate::kube::edit::Edited;
+use crate::report::figure::{Figure, Ink, Panel};
+use crate::report::run::{about, cause_of_overload, shown};
+use crate::report::scores::{self, cell, money, when};
+use crate::report::{Block, Cell, Report, Table, Tone, diff, panels};
 use crate::scenario::{Override, Scenario};
 use crate::sim::{Score, Scores};
 use crate::study::confidence::Doubt;
 use crate::study::episodes::main_cause;
 use crate::study::objectives::Check;
 use crate::study::run::Run;
-use crate::study::tune::{HeldOut, HeldOutRole, Tuning, Verdict};
+use crate::study::tune::{HeldOut, HeldOutRole, PricedRail, Rail, Resilience, Tuning, Verdict};
 
 pub(super) const MANIFEST_FILE: &str = "recommended.yaml";
 pub(super) const PATCH_FILE: &str = "patch.yaml";
 
 /// The scores that are compared, where the run has them. Any other score that has an objective follows.
-const ROWS: [(Score, &str); 10] = [
+const ROWS: [(Score, &str); 12] = [
     (Score::PodHours, "pod-hours"),
     (Score::OverloadShare, "overload share"),
     (Score::LongestOverloadSeconds, "longest overload"),
+    (Score::SidecarOverloadShare, "sidecar over its request"),
+    (Score::ThrottledSeconds, "throttled"),
     (Score::ScaleEvents, "scale events"),
     (Score::PeakReplicas, "peak replicas"),
     (Score::P95WaitSeconds, "95% of waits within"),
@@ -54,6 +59,9 @@ struct Summary<'a> {
     objectives: Vec<Check>,
     main_cause: Option<Cause>,
     configurations: usize,
+    guard_rails: &'a [PricedRail],
+    rails_broken_today: &'a [Rail],
+    typical_peak_seconds: Seconds,
 }
 
 #[derive(Serialize)]
@@ -62,6 +70,7 @@ struct RunSummary<'a> {
     scores: &'a Scores,
     cost: Option<f64>,
     cost_multiple: Option<f64>,
+    resilience: Resilience,
 }
 
 #[derive(Serialize)]
@@ -88,7 +97,14 @@ pub fn report<'a>(tuning: &'a Tuning, folder: &Path) -> Result<Report<'a>> {
             None => report.text("The objectives rule each other out: loosen one."),
         }
     }
-    report.text(describe_search(tuning));
+    if tuning.needs_larger_request {
+        report.text("More pods would only hide that, so no setting of the autoscaler was tried.");
+    } else {
+        report.table(resilience::table(tuning, after_heading(tuning)));
+        let describe = |rail| rails::describe(rail, scenario, tuning.after.cost());
+        report.list("Guard rails", tuning.rails.iter().map(describe));
+        report.text(describe_search(tuning));
+    }
     if tuning.raises_max {
         report.text(describe_raised_max(tuning));
     }
@@ -118,9 +134,10 @@ impl<'a> Summary<'a> {
             held_out,
             ..
         } = tuning;
-        let summarise = |run: &'a Run| RunSummary {
+        let summarise = |run: &'a Run, resilience| RunSummary {
+            resilience,
             scores: &run.scores,
-            cost: cost(run),
+            cost: run.cost(),
             cost_multiple: run.cost_multiple(),
         };
         Self {
@@ -133,8 +150,8 @@ impl<'a> Summary<'a> {
             },
             doubts: tuning.doubts.iter().map(Doubt::to_string).collect(),
             changes: &tuning.changes,
-            before: summarise(before),
-            after: summarise(after),
+            before: summarise(before, tuning.resilience_before),
+            after: summarise(after, tuning.resilience_after),
             held_out: HeldOutSummary {
                 from_seconds: held_out.interval.from,
                 is_independent: held_out.role == HeldOutRole::Independent,
@@ -144,6 +161,9 @@ impl<'a> Summary<'a> {
             objectives: tuning.objectives.checks(&after.scores).collect(),
             main_cause: main_cause(&after.overloads).map(|(cause, _)| cause),
             configurations: tuning.configurations,
+            guard_rails: &tuning.rails,
+            rails_broken_today: &tuning.breaches,
+            typical_peak_seconds: tuning.typical_peak,
         }
     }
 }
@@ -152,8 +172,9 @@ fn verdict(tuning: &Tuning) -> (Tone, String) {
     let advice = match tuning.verdict {
         Verdict::Unreachable => return (Tone::Bad, describe_nearest_miss(tuning)),
         Verdict::Change => describe_change(tuning),
-        Verdict::Keep => "Keep what you have: it meets the objectives, \
-                          and nothing that does so with a margin is cheaper."
+        Verdict::Keep if !tuning.breaches.is_empty() => format!("Today's settings meet the objectives, but {}. Nothing that was tried does both.", describe_breaches(tuning)),
+Verdict::Keep => "Keep what you have: it meets the objectives, \
+                          and nothing that does so with a margin and within the guard rails is cheaper."
             .into(),
     };
     if tuning.doubts.is_empty() {
@@ -165,27 +186,38 @@ fn verdict(tuning: &Tuning) -> (Tone, String) {
 
 fn describe_change(tuning: &Tuning) -> String {
     let today = &tuning.before.scores;
-    let old = today.of(Score::PodHours);
-    let new = tuning.after.scores.of(Score::PodHours);
+    let [old, new] =
+        [&tuning.before, &tuning.after].map(|run| run.scenario.ranked_cost(&run.scores));
     let amount = if old > 0.0 {
         percent((new / old - 1.0).abs())
     } else {
         number(new)
     };
-    let direction = if new > old { "more" } else { "fewer" };
-    let purpose = if tuning.objectives.are_met(today) {
-        "still meeting the objectives".into()
-    } else {
+    let direction = if new > old { "more" } else { "less" };
+    let purpose = if !tuning.objectives.are_met(today) {
         let misses = scores::misses(tuning.objectives.checks(today));
         format!("to meet the objectives, where today {misses}")
+    } else if !tuning.breaches.is_empty() {
+        format!("where today {}", describe_breaches(tuning))
+    } else {
+        "still meeting the objectives".into()
     };
     let settings = count(tuning.changes.len(), "setting");
-    format!("Change {settings}, for {amount} {direction} pod-hours, {purpose}.")
+    format!("Change {settings}, for {amount} {direction} cost, {purpose}.")
+}
+
+fn describe_breaches(tuning: &Tuning) -> String {
+    let breaches: Vec<String> = tuning.breaches.iter().map(rails::breach).collect();
+    breaches.join(", and ")
 }
 
 fn describe_nearest_miss(tuning: &Tuning) -> String {
     let misses = scores::misses(tuning.objectives.checks(&tuning.after.scores));
-    let mut text = format!("Nothing meets the objectives: at best, {misses}.");
+    let mut text = if misses.is_empty() {
+        "Nothing meets the objectives within the guard rails.".into()
+    } else {
+        format!("Nothing meets the objectives: at best, {misses}.")
+    };
     if let Some((cause, _)) = main_cause(&tuning.after.overloads) {
         text += &format!(" What stands in the way is {cause}.");
     }
@@ -206,7 +238,9 @@ fn describe_search(tuning: &Tuning) -> String {
 
 fn describe_role(held_out: &HeldOut) -> String {
     match &held_out.role {
-        HeldOutRole::Independent => "took no part in the choice".into(),
+        HeldOutRole::Independent => {
+            "took no part in the choice, except that the guard rails hold there too".into()
+        }
         HeldOutRole::Searched => "could not be kept out of the choice".into(),
         HeldOutRole::RejectedFirstChoice(first_scores) => {
             let misses = if held_out.objectives.are_met(first_scores) {
@@ -228,7 +262,7 @@ fn describe_raised_max(tuning: &Tuning) -> String {
     let new = tuning.after.scenario.model.bounds().max;
     format!(
         "{key} is raised from {old} to {new}, \
-         because even {old} pods all the time miss the objectives."
+         because even {old} pods all the time miss the objectives or a guard rail."
     )
 }
 
@@ -241,6 +275,10 @@ fn comparison(tuning: &Tuning) -> Table {
         }
     }
     compared.retain(|&(score, _)| before.scores.get(score).is_some());
+    let throttled = |run: &Run| run.scores.of(Score::ThrottledSeconds) > 0.0;
+    if !throttled(before) && !throttled(&tuning.after) {
+        compared.retain(|&(score, _)| score != Score::ThrottledSeconds);
+    }
     let mut rows = Vec::new();
     for (score, name) in compared {
         rows.push(comparison_row(tuning, name, score, |scores| {
@@ -250,11 +288,7 @@ fn comparison(tuning: &Tuning) -> Table {
             rows.extend(cost_rows(tuning));
         }
     }
-    let after = if tuning.verdict == Verdict::Unreachable {
-        "nearest"
-    } else {
-        "after"
-    };
+    let after = after_heading(tuning);
     Table::new(
         "",
         ["", "before", after, "change", "held out: before", after],
@@ -262,18 +296,18 @@ fn comparison(tuning: &Tuning) -> Table {
     )
 }
 
+fn after_heading(tuning: &Tuning) -> &'static str {
+    if tuning.verdict == Verdict::Unreachable {
+        "nearest"
+    } else {
+        "after"
+    }
+}
+
 /// The cost in money and as a multiple of the optimum's, where those are known.
 fn cost_rows(tuning: &Tuning) -> Vec<Vec<Cell>> {
     let mut rows = Vec::new();
-    if let Some(price) = tuning.before.scenario.pod_hour_price() {
-        let priced = |scores: &Scores| Cell::number(price * scores.of(Score::PodHours), money);
-        rows.push(comparison_row(
-            tuning,
-            "cost at your prices",
-            Score::PodHours,
-            priced,
-        ));
-    }
+    rows.extend(money_row(tuning));
     if let (Some(old), Some(new)) = (tuning.before.cost_multiple(), tuning.after.cost_multiple()) {
         let multiple = |value| Cell::number(value, |value| format!("{value:.2}"));
         rows.push(vec![
@@ -286,6 +320,21 @@ fn cost_rows(tuning: &Tuning) -> Vec<Vec<Cell>> {
         ]);
     }
     rows
+}
+
+fn money_row(tuning: &Tuning) -> Option<Vec<Cell>> {
+    let today = &tuning.before.scenario;
+    let tuned = &tuning.after.scenario;
+    let old = today.cost(&tuning.before.scores)?;
+    let new = tuned.cost(&tuning.after.scores)?;
+    Some(vec![
+        "cost".into(),
+        Cell::number(old, money),
+        Cell::number(new, money),
+        Cell::number(new - old, |_| change(old, new)),
+        Cell::number(today.cost(&tuning.held_out.before)?, money),
+        Cell::number(tuned.cost(&tuning.held_out.after)?, money),
+    ])
 }
 
 fn comparison_row(

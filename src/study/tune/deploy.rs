@@ -1,0 +1,145 @@
+//! A typical day's peak, and how some settings fare there: under a rollout, and under a sudden step.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::autoscaler::{Model, Simulator};
+use crate::base::statistics::percentile;
+use crate::base::units::{Replicas, Seconds};
+use crate::scenario::Scenario;
+use crate::sim::{self, Demand, Disruption, DisruptionKind, Outcome, Score};
+use crate::study::stretch::Stretch;
+
+/// The trial begins this long before the peak, so that the autoscaler comes to it in its stride.
+const LEAD_IN: Seconds = Seconds::HOUR;
+const AFTERMATH: Seconds = Seconds::HOUR;
+/// A rollout runs away if it takes the count this many times higher than the load does, and by
+/// more than one pod.
+const RUNAWAY_FACTOR: f64 = 1.25;
+/// The room for a sudden step is taken over this long before the peak and after it.
+const AROUND_PEAK: Seconds = Seconds(900);
+
+/// The hours around the peak of the day whose peak is the median one.
+#[derive(Debug, Clone)]
+pub struct TypicalPeak {
+    pub time: Seconds,
+    stretch: Stretch,
+}
+
+/// What a rollout at that peak does, beside the same hours without it.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Deploy {
+    pub peak_replicas: Replicas,
+    pub peak_replicas_without: Replicas,
+    /// The overload that the rollout adds.
+    pub overload_seconds: f64,
+    pub runs_away: bool,
+}
+
+/// What some settings can take, beyond the load that was traced.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Resilience {
+    /// The rise in load, as a share of it, that the Ready pods absorb at once at a typical peak.
+    pub sudden_step: Option<f64>,
+    pub zone_loss_overload_share: Option<f64>,
+    pub deploy: Deploy,
+}
+
+impl TypicalPeak {
+    pub fn of(scenario: &Scenario) -> Self {
+        let demand = scenario.demand();
+        let capacities = scenario.model.workload.serving_capacities();
+        let load = |sample: usize| {
+            let pods = |capacity: &sim::Capacity| {
+                demand.signals[capacity.signal].values[sample].as_f64() / capacity.per_pod.as_f64()
+            };
+            capacities.iter().map(pods).fold(0.0, f64::max)
+        };
+        let whole_days = (demand.end().0 / Seconds::DAY.0).max(1);
+        let mut peaks = Vec::new();
+        for day in 0..whole_days {
+            let from = Seconds(day * Seconds::DAY.0);
+            let samples = demand.pieces(from, from + Seconds::DAY);
+            let loads = samples.map(|(sample, start, _)| (load(sample), start));
+            let first_highest =
+                |best: (f64, _), next: (f64, _)| if next.0 > best.0 { next } else { best };
+            peaks.extend(loads.reduce(first_highest));
+        }
+        let (_, peak) = percentile(&mut peaks, 0.5).unwrap_or_default();
+        // A rollout needs some time after it to show what it does.
+        let latest = demand.end() - AFTERMATH.min(Seconds(demand.end().0 / 2));
+        let time = peak.min(latest);
+        let from = (time - LEAD_IN).max(Seconds::ZERO);
+        let to = (time + AFTERMATH).min(demand.end());
+        Self {
+            time,
+            stretch: Stretch::new(demand, from, to),
+        }
+    }
+
+    pub fn deploy(&self, model: &Model, demand: &Arc<Demand>) -> Deploy {
+        let rollout = Disruption {
+            time: self.time - self.stretch.from,
+            kind: DisruptionKind::Rollout {
+                becomes_ready: true,
+            },
+        };
+        let with = self.run(model, demand, &[rollout]);
+        let without = self.run(model, demand, &[]);
+        let peak_after = |outcome: &Outcome| {
+            let replicas = &outcome.timeline.replicas;
+            Replicas(replicas.peak_in(rollout.time, Seconds::NEVER))
+        };
+        let overload = |outcome: &Outcome| outcome.scores.of(Score::OverloadSeconds);
+        let peak_replicas = peak_after(&with);
+        let peak_replicas_without = peak_after(&without);
+        Deploy {
+            peak_replicas,
+            peak_replicas_without,
+            overload_seconds: (overload(&with) - overload(&without)).max(0.0),
+            runs_away: peak_replicas > peak_replicas_without + Replicas::ONE
+                && peak_replicas.as_f64() > RUNAWAY_FACTOR * peak_replicas_without.as_f64(),
+        }
+    }
+
+    /// The stretch with these disruptions in place of its own.
+    fn run(&self, model: &Model, demand: &Arc<Demand>, disruptions: &[Disruption]) -> Outcome {
+        let (mut model, demand) = self.stretch.prepare(model.clone(), demand);
+        model.workload.lifecycle.disruptions = disruptions.into();
+        Simulator::default().outcome(&model, &demand)
+    }
+
+    /// `scores` and `ready` are those of the scenario's own run.
+    pub fn resilience(
+        &self,
+        scenario: &Scenario,
+        scores: &sim::Scores,
+        ready: &sim::Curve,
+    ) -> Resilience {
+        Resilience {
+            sudden_step: self.sudden_step(scenario, ready),
+            zone_loss_overload_share: scores.get(Score::ZoneLossOverloadShare),
+            deploy: self.deploy(&scenario.model, scenario.demand()),
+        }
+    }
+
+    /// The median over the samples around the peak. None without a capacity, or without load.
+    fn sudden_step(&self, scenario: &Scenario, ready: &sim::Curve) -> Option<f64> {
+        let demand = scenario.demand();
+        let capacities = &scenario.model.workload.capacities;
+        let from = (self.time - AROUND_PEAK).max(Seconds::ZERO);
+        let mut steps = Vec::new();
+        for (sample, start, _) in demand.pieces(from, self.time + AROUND_PEAK) {
+            let room = |capacity: &sim::Capacity| {
+                let load = demand.signals[capacity.signal].values[sample];
+                capacity.per_pod.as_f64() * ready.at(start) as f64 / load.as_f64()
+            };
+            let least = capacities.iter().map(room).fold(f64::INFINITY, f64::min);
+            if least.is_finite() {
+                steps.push((least - 1.0).max(0.0));
+            }
+        }
+        percentile(&mut steps, 0.5)
+    }
+}

@@ -1,0 +1,252 @@
+//! One search from start to end: from a scenario to the cheapest settings that keep the objectives
+//! and the guard rails.
+
+use serde::Serialize;
+
+use super::fixed_pods::fewest_fixed_pods;
+use super::rails::{Baseline, Rail, Rails};
+use super::search::COST_TOLERANCE;
+use super::selection::{Outcome, Selection, Selector};
+use super::space::Space;
+use super::strategy;
+use super::validation::Validation;
+use crate::base::error::{Result, error};
+use crate::base::path::KeyPath;
+use crate::base::units::Replicas;
+use crate::note::Notes;
+use crate::scenario::{Override, Scenario};
+use crate::sim::Scores;
+use crate::study::Progress;
+use crate::study::grid::MAX_CONFIGURATIONS;
+use crate::study::objectives::Objectives;
+
+/// The reconciles that an automatic grid may take in all. They are much cheaper where the
+/// simulator can skip them.
+const RECONCILE_BUDGET: f64 = 4e9;
+const RECONCILE_BUDGET_WITHOUT_SKIPPING: f64 = 1.5e8;
+const MIN_GRID_SIZE: f64 = 100.0;
+const MAX_GRID_SIZE: f64 = 12_000.0;
+/// A rough search has a grid this many times smaller.
+const ROUGH_GRID_DIVISOR: f64 = 16.0;
+const MIN_RECONCILES: i64 = 10;
+/// A raised maxReplicas is this many times the fewest pods that would do.
+const MAX_REPLICAS_HEADROOM: f64 = 1.25;
+
+/// What every search for one scenario has in common.
+pub struct Problem<'a> {
+    pub today: Baseline<'a>,
+    pub objectives: Objectives,
+    pub progress: &'a dyn Progress,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Effort {
+    /// To compare several starting points, such as requests. The rails are kept, and not priced.
+    Rough,
+    Full,
+}
+
+/// The best settings that one search found.
+pub struct Solution {
+    /// With the changes made.
+    pub scenario: Scenario,
+    /// From the scenario that the search started with.
+    pub changes: Vec<Override>,
+    /// On the whole trace.
+    pub scores: Scores,
+    pub outcome: Outcome,
+    /// The held-out scores of the first choice, if that had to be given up.
+    pub first_miss: Option<Scores>,
+    pub configurations: usize,
+    /// Whether the maximum was raised, because it alone made the objectives unreachable.
+    pub raises_max: bool,
+    pub rails: Vec<PricedRail>,
+    pub notes: Notes,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct PricedRail {
+    #[serde(flatten)]
+    pub rail: Rail,
+    /// The share of the solution's cost that lifting this rail alone would save, if that is 1% or more.
+    pub share_of_cost: Option<f64>,
+}
+
+impl Solution {
+    pub fn cost(&self) -> f64 {
+        self.scenario.ranked_cost(&self.scores)
+    }
+
+    /// Whether it meets the objectives and keeps the rails.
+    pub fn is_feasible(&self) -> bool {
+        self.outcome != Outcome::NearestMiss
+    }
+}
+
+impl<'a> Problem<'a> {
+    pub fn new(today: &'a Scenario, progress: &'a dyn Progress, notes: &mut Notes) -> Result<Self> {
+        if reconciles(today) < MIN_RECONCILES {
+            return Err(error!(
+                "the trace is too short to tune on: it has fewer than {MIN_RECONCILES} reconciles"
+            ));
+        }
+        Ok(Self {
+            objectives: Objectives::or_default(today, notes)?,
+            today: Baseline::new(today),
+            progress,
+        })
+    }
+
+    /// The rails for configurations with the pods of `scenario`.
+    pub fn rails<'s>(&'s self, scenario: &'s Scenario) -> Rails<'s> {
+        Rails::new(&self.today, scenario, &self.objectives)
+    }
+
+    pub fn validation(&self, scenario: &Scenario) -> Validation {
+        Validation::new(scenario.demand(), self.objectives.clone())
+    }
+
+    /// Searches the autoscaler's settings of `start`, which is today's scenario or a variant of it:
+    /// its `sweep` block if it has one, and otherwise what the autoscaler offers.
+    pub fn solve(&self, start: &Scenario, effort: Effort) -> Result<Solution> {
+        let mut notes = Notes::default();
+        let rails = self.rails(start);
+        // The search rolls safely, so that it does not buy with pods what a strategy gives for free.
+        let safe_strategy = strategy::safer(start);
+        let base = start.with(safe_strategy.as_slice())?;
+        let (raised_max, ample) = self.room_to_scale(&base, rails.least_minimum());
+        let base = base.with(raised_max.as_slice())?;
+        let (mut space, grid_size) = if base.settings().sweep.is_empty() {
+            let space = Space::automatic(&base, ample, &mut notes);
+            (space, grid_size(&base, effort))
+        } else {
+            (Space::stated(&base, &mut notes)?, MAX_CONFIGURATIONS)
+        };
+        space.offer_minimum(&base, rails.least_minimum());
+
+        let selector = Selector {
+            scenario: &base,
+            space: &space,
+            grid_size,
+            prices_rails: effort == Effort::Full,
+            progress: self.progress,
+        };
+        let selection = selector.select(&self.validation(start), rails)?;
+        let raises_max = raised_max.is_some();
+        let mut changes = Vec::from_iter(raised_max);
+        changes.extend_from_slice(&selection.changes);
+        let mut scenario = start.with(&changes)?;
+        if let Some(safe_strategy) = safe_strategy {
+            let safe = base.with(&selection.changes)?;
+            if self.needs_strategy(&scenario, &safe, &selection) {
+                scenario = safe;
+                changes.push(safe_strategy);
+            }
+        }
+        Ok(Solution {
+            scores: scenario.scores(),
+            scenario,
+            changes,
+            outcome: selection.outcome,
+            first_miss: selection.first_miss,
+            configurations: selection.configurations,
+            raises_max,
+            rails: priced(&selection),
+            notes,
+        })
+    }
+
+    /// Today's settings as the nearest miss, where no search is worth making.
+    pub fn unsolved(&self) -> Solution {
+        Solution {
+            scenario: self.today.scenario.clone(),
+            changes: Vec::new(),
+            scores: self.today.scores,
+            outcome: Outcome::NearestMiss,
+            first_miss: None,
+            configurations: 0,
+            raises_max: false,
+            rails: Vec::new(),
+            notes: Notes::default(),
+        }
+    }
+
+    /// A higher maximum, if today's rules the objectives or the rails out, and a count of pods that
+    /// would meet the objectives with no scaling at all.
+    fn room_to_scale(&self, scenario: &Scenario, least: Replicas) -> (Option<Override>, Replicas) {
+        let max = scenario.model.bounds().max;
+        let with_headroom = |pods: Replicas| Replicas::ceil(pods.as_f64() * MAX_REPLICAS_HEADROOM);
+        let mut needed = least;
+        let mut ample = max;
+        if scenario.settings().sweep.is_empty() {
+            let objectives = self.objectives.shortages();
+            let fewest = fewest_fixed_pods(scenario, &objectives);
+            let with_no_shortage = fewest_fixed_pods(scenario, &objectives.scaled(1.0, 0.0));
+            needed = needed.max(fewest.unwrap_or_default());
+            ample = with_no_shortage.or(fewest).map_or(max, with_headroom);
+        }
+        if let Some(zones) = scenario.model.workload.zones {
+            // The pods that are left after a zone is lost must be enough too.
+            ample = Replicas::ceil(ample.as_f64() * f64::from(zones) / f64::from(zones - 1));
+        }
+        let ample = ample.max(least);
+        let keys = scenario.spec.keys();
+        let raised =
+            (needed > max).then(|| (KeyPath::of(keys.prefix).key(keys.max), ample.0.into()));
+        (raised, ample)
+    }
+
+    /// Whether the tuned settings fare worse under today's strategy than under the `safe` one, in a
+    /// way that matters.
+    fn needs_strategy(&self, tuned: &Scenario, safe: &Scenario, selection: &Selection<'_>) -> bool {
+        if selection.outcome == Outcome::NearestMiss {
+            return false;
+        }
+        let overload = |scenario: &Scenario| {
+            let deploy = self.today.peak.deploy(&scenario.model, scenario.demand());
+            deploy.overload_seconds
+        };
+        let newly_overloads =
+            overload(tuned) > self.today.deploy.overload_seconds.max(overload(safe));
+        let scores = tuned.scores();
+        let validation = self.validation(tuned);
+        let held_out = validation.held_out_scores(&tuned.model, tuned.demand());
+        let misses_when_held_out =
+            selection.outcome != Outcome::NothingHeldOut && !validation.passes_held_out(&held_out);
+        newly_overloads
+            || misses_when_held_out
+            || !self.objectives.are_met(&scores)
+            || !selection
+                .rails
+                .are_kept(&tuned.model, tuned.demand(), &scores)
+    }
+}
+
+fn priced(selection: &Selection<'_>) -> Vec<PricedRail> {
+    let price = |(index, rail): (usize, &Rail)| {
+        let saving = selection.savings_without_rail.get(index).copied();
+        PricedRail {
+            rail: rail.clone(),
+            share_of_cost: saving.filter(|&saving| saving >= COST_TOLERANCE),
+        }
+    };
+    selection.rails.list.iter().enumerate().map(price).collect()
+}
+
+fn grid_size(scenario: &Scenario, effort: Effort) -> usize {
+    let budget = if scenario.model.skips_decisions() {
+        RECONCILE_BUDGET
+    } else {
+        RECONCILE_BUDGET_WITHOUT_SKIPPING
+    };
+    let mut size = (budget / reconciles(scenario) as f64).min(MAX_GRID_SIZE);
+    if effort == Effort::Rough {
+        size /= ROUGH_GRID_DIVISOR;
+    }
+    size.max(MIN_GRID_SIZE) as usize
+}
+
+fn reconciles(scenario: &Scenario) -> i64 {
+    let timing = scenario.model.workload.timing;
+    timing.reconciles(scenario.demand().end())
+}

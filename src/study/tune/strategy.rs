@@ -1,0 +1,31 @@
+//! The rollout strategy that keeps a deploy from overloading pods that have little to spare.
+
+use serde_json::json;
+
+use crate::base::path::KeyPath;
+use crate::base::units::Replicas;
+use crate::scenario::{Override, Scenario};
+use crate::sim::{Owner, Portion, Strategy};
+
+/// The change to `maxUnavailable: 0`, for a rolling update that takes pods away before their
+/// replacements are Ready. Recreate is left alone, since nobody chooses it by accident.
+pub fn safer(scenario: &Scenario) -> Option<Override> {
+    let Owner::Deployment(Strategy::RollingUpdate {
+        max_surge,
+        max_unavailable,
+    }) = scenario.model.workload.lifecycle.owner
+    else {
+        return None;
+    };
+    let is_zero = |portion| matches!(portion, Portion::Pods(Replicas::ZERO) | Portion::Percent(0));
+    let (kind, _) = scenario.spec.target();
+    if kind != "Deployment" || is_zero(max_unavailable) || !scenario.settings().guard_rails.deploy {
+        return None;
+    }
+    let mut rolling_update = json!({"maxUnavailable": 0});
+    // The API server does not let both be 0.
+    if is_zero(max_surge) {
+        rolling_update["maxSurge"] = json!("25%");
+    }
+    Some((KeyPath::of("pods.rollingUpdate"), rolling_update))
+}
