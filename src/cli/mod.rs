@@ -33,7 +33,7 @@ enum Command {
     /// What do other settings cost and risk?
     Sweep(simulate::Sweep),
     /// Which settings should I ship?
-    Tune(simulate::OneOrAll),
+    Tune(simulate::Tune),
     /// Will we survive growth and peaks, and on how many pods and nodes?
     Plan(plan::Args),
     /// How do these manifests rank, and how far from ideal are they?
@@ -88,7 +88,7 @@ impl Command {
     fn run(self) -> Result<Status> {
         match self {
             Command::Run(args) => args.run(),
-            Command::Tune(args) => args.tune(),
+            Command::Tune(args) => args.run(),
             Command::Explain(args) => args.run(),
             Command::Backtest(args) => args.run(),
             Command::Sweep(args) => args.run(),

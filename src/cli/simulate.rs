@@ -15,7 +15,7 @@ use crate::report::{self, Report};
 use crate::scenario::{Files, Override, Scenario, parse_value};
 use crate::study;
 use crate::study::run::{Detail, Run};
-use crate::study::tune::Tuning;
+use crate::study::tune::{Options, Tuning};
 
 /// Writes a report to its folder, and prints what the user should see of it.
 type Deliver<'a> = &'a dyn Fn(&Report<'_>) -> Result<()>;
@@ -27,12 +27,6 @@ fn run_job(scenario: &Scenario, _folder: &Path, deliver: Deliver<'_>) -> Result<
     let run = Run::new(scenario, Detail::Fine);
     deliver(&report::run::report(&run))?;
     Ok(Member::of_run(&run))
-}
-
-fn tune_job(scenario: &Scenario, folder: &Path, deliver: Deliver<'_>) -> Result<Member> {
-    let tuning = Tuning::new(scenario, &Bar::new())?;
-    deliver(&report::tune::report(&tuning, folder)?)?;
-    Ok(Member::of_tuning(&tuning))
 }
 
 #[derive(Debug, clap::Args)]
@@ -48,10 +42,6 @@ pub struct OneOrAll {
 impl OneOrAll {
     pub fn run(&self) -> Result<Status> {
         self.perform(Command::Run, &run_job)
-    }
-
-    pub fn tune(&self) -> Result<Status> {
-        self.perform(Command::Tune, &tune_job)
     }
 
     fn perform(&self, command: Command, job: Job<'_>) -> Result<Status> {
@@ -87,6 +77,29 @@ impl OneOrAll {
         let out = self.output.out.as_deref();
         self.selection
             .each(command, fleet, out, self.output.style, member_job)
+    }
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Tune {
+    /// Also search the CPU request, and size the memory request from its peak
+    #[arg(long)]
+    resize: bool,
+    #[command(flatten)]
+    scenarios: OneOrAll,
+}
+
+impl Tune {
+    pub fn run(&self) -> Result<Status> {
+        let options = Options {
+            resize: self.resize,
+        };
+        let job = |scenario: &Scenario, folder: &Path, deliver: Deliver<'_>| {
+            let tuning = Tuning::with_options(scenario, &options, &Bar::new())?;
+            deliver(&report::tune::report(&tuning, folder)?)?;
+            Ok(Member::of_tuning(&tuning))
+        };
+        self.scenarios.perform(Command::Tune, &job)
     }
 }
 

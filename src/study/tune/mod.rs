@@ -72,6 +72,13 @@ pub struct Tuning {
     pub notes: Notes,
 }
 
+/// What is searched besides the autoscaler's settings.
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    /// The main container's requests.
+    pub resize: bool,
+}
+
 /// What tuning concludes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -111,11 +118,20 @@ pub enum HeldOutRole {
 
 impl Tuning {
     pub fn new(scenario: &Scenario, progress: &dyn Progress) -> Result<Self> {
+        Self::with_options(scenario, &Options::default(), progress)
+    }
+
+    pub fn with_options(
+        scenario: &Scenario,
+        options: &Options,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
         let mut notes = Notes::default();
         let problem = Problem::new(scenario, progress, &mut notes)?;
         let today_meets = problem.objectives.are_met(&problem.today.scores);
         // More pods would only hide a request that is far too small.
-        let needs_larger_request = !today_meets && SmallRequest::find(scenario).is_some();
+        let needs_larger_request =
+            !options.resize && !today_meets && SmallRequest::find(scenario).is_some();
         let solution = if needs_larger_request {
             problem.unsolved()
         } else {
