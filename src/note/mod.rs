@@ -14,7 +14,7 @@ mod trap;
 
 pub use bench::BenchNote;
 pub use disruption::{DisruptionNote, UnmodelledRollout};
-pub use fetch::FetchNote;
+pub use fetch::{FetchNote, Measurement, QueueQueries};
 pub use latency::LatencyNote;
 pub use manifest::ManifestNote;
 pub use plan::PlanNote;

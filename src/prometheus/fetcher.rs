@@ -1,45 +1,38 @@
 //! Fetches a workload's signals one by one: its replicas, its usage and its other metrics.
 
-use std::collections::BTreeMap;
-
-use super::demand::IdleUse;
+use super::containers::{Containers, Measured};
+use super::findings::Findings;
+use super::metrics::{CustomMetric, custom_metrics};
 use super::queries::Queries;
-use super::{Client, Fetched, Range, Request, Target, idle};
-use crate::base::error::{ErrorKind, Result, error};
+use super::server::Server;
+use super::survey::Survey;
+use super::{Client, Fetched, Request, Target, gaps, history};
+use crate::base::error::{Error, Result, error};
 use crate::base::words;
-use crate::kube::autoscaler::Spec;
 use crate::kube::pod::Resource;
-use crate::note::FetchNote;
-use crate::scenario::{Pod, RECORDED_REPLICAS, signal_names};
+use crate::note::{FetchNote, Notes};
+use crate::scenario::{LATENCY, RECORDED_READY, RECORDED_REPLICAS};
 use crate::trace::points::Points;
 use crate::trace::{Series, Trace};
 
 pub struct Fetcher<'a> {
-    client: &'a Client,
+    server: Server<'a>,
     request: &'a Request<'a>,
     /// What has been fetched so far.
-    trace: Trace,
-    idle: Vec<IdleUse>,
-}
-
-/// A metric of the autoscaler other than CPU and memory.
-struct CustomMetric {
-    signal: String,
-    /// None if the query depends on the rules of a metrics adapter, which are not known.
-    query: Option<String>,
+    series: Vec<Series>,
+    findings: Findings,
 }
 
 impl<'a> Fetcher<'a> {
     pub fn new(client: &'a Client, request: &'a Request<'a>) -> Self {
-        let trace = Trace {
-            has_clock: true,
-            ..Trace::default()
-        };
         Self {
-            client,
+            server: Server {
+                client,
+                notes: Notes::default(),
+            },
             request,
-            trace,
-            idle: Vec::new(),
+            series: Vec::new(),
+            findings: Findings::default(),
         }
     }
 
@@ -54,220 +47,229 @@ impl<'a> Fetcher<'a> {
         if let Some(target) = target {
             self.fetch_workload(target)?;
         }
+        // Latency has no value while there are no requests.
+        let expected = self.series.iter().filter(|series| series.name != LATENCY);
+        gaps::note_coverage(expected, self.request.range, &mut self.server.notes);
+        let trace = Trace {
+            series: self.series,
+            has_clock: true,
+            notes: self.server.notes,
+            ..Trace::default()
+        };
         Ok(Fetched {
-            trace: self.trace,
-            idle: self.idle,
+            trace,
+            findings: self.findings,
         })
     }
 
     fn fetch_workload(&mut self, target: &Target<'_>) -> Result<()> {
-        let autoscaler = &target.autoscaler;
-        let namespace = self
-            .request
-            .namespace
-            .or(autoscaler.object.namespace.as_deref());
-        let mut queries = Queries::new(autoscaler, namespace, self.request.rate_window);
-        if namespace.is_none() {
-            queries.namespace = self.find_namespace(&queries)?;
+        let namespace = self.request.namespace.or(target.namespace());
+        let mut queries = Queries::new(&target.autoscaler, namespace, self.request.matchers);
+        let survey = Survey::take(&mut self.server, &mut queries, self.request.range)?;
+        self.findings.namespace = queries.namespace.clone();
+        self.fetch_first(RECORDED_REPLICAS, queries.replicas())?;
+        self.fetch_first(RECORDED_READY, queries.ready_replicas())?;
+        let containers = Containers {
+            server: &mut self.server,
+            queries: &queries,
+            request: self.request,
+            pod: &target.pod,
+            findings: &mut self.findings,
+        };
+        let measured = containers.measure(&survey)?;
+        self.add_measured(measured, target);
+        let metrics = custom_metrics(&queries, &target.autoscaler.spec);
+        for metric in &metrics {
+            self.fetch_custom_metric(metric, target)?;
         }
-        self.fetch_replicas(&queries)?;
-        for resource in Resource::BOTH {
-            self.fetch_demand(&queries, &target.pod, resource)?;
+        let not_load = [RECORDED_REPLICAS, RECORDED_READY, LATENCY];
+        if self
+            .series
+            .iter()
+            .all(|series| not_load.contains(&&*series.name))
+        {
+            return Err(no_samples(&queries, &metrics));
         }
-        for metric in self.custom_metrics(&queries, &autoscaler.spec) {
-            self.fetch_custom_metric(metric)?;
-        }
-
-        let is_load = |series: &Series| series.name != RECORDED_REPLICAS;
-        if !self.trace.series.iter().any(is_load) {
-            let query = queries.usage(Resource::Cpu);
-            let error = error!(
-                "Prometheus has no samples for this workload. The query for CPU was: {query}"
-            );
-            return Err(error.help(
-                "check --namespace and the range of time, \
-                 or give your own PromQL with --query cpu=...",
-            ));
+        self.fetch_outages(&queries)?;
+        if !self.findings.rollouts.is_empty() {
+            let unix_seconds = self.findings.rollouts.iter().map(|time| time.0).collect();
+            self.server
+                .notes
+                .assume(FetchNote::Rollouts { unix_seconds });
         }
         Ok(())
     }
 
-    /// The one namespace in which the workload's pods ran, if they ran at all.
-    fn find_namespace(&mut self, queries: &Queries<'_>) -> Result<Option<String>> {
-        let range = self.request.range.coarser();
-        let found = self.query_by("namespace", &queries.namespaces(), range)?;
-        if found.len() > 1 {
-            let namespaces = words::list(found.keys());
-            let error =
-                error!("the manifest names no namespace, and such pods ran in {namespaces}");
-            return Err(error
-                .help("choose one with --namespace")
-                .of_kind(ErrorKind::Setting));
-        }
-        Ok(found.into_keys().next())
-    }
-
-    /// Takes the first source of the replica count that has samples.
-    fn fetch_replicas(&mut self, queries: &Queries<'_>) -> Result<()> {
-        for query in queries.replicas() {
-            if self.has(RECORDED_REPLICAS) {
-                break;
+    /// Takes the first query that has samples, unless the user's gave the signal.
+    fn fetch_first(
+        &mut self,
+        signal: &str,
+        queries: impl IntoIterator<Item = String>,
+    ) -> Result<()> {
+        for query in queries {
+            if !self.has(signal) {
+                self.fetch_signal(signal, &query)?;
             }
-            self.fetch_signal(RECORDED_REPLICAS, &query)?;
         }
         Ok(())
     }
 
-    /// Adds each container's demand for a resource, unless the user's query already gave it.
-    fn fetch_demand(&mut self, queries: &Queries<'_>, pod: &Pod, resource: Resource) -> Result<()> {
+    /// Adds the demand, and the counts of pods that kube-state-metrics did not give.
+    fn add_measured(&mut self, measured: Measured, target: &Target<'_>) {
         let range = self.request.range;
-        let usages = self.query_by("container", &queries.usage(resource), range)?;
-        if usages.is_empty() {
+        let mut is_at_zero = self.replicas_are(|count| count == 0.0);
+        if !self.has(RECORDED_REPLICAS) && target.can_scale_to_zero() {
+            is_at_zero = gaps::inner_gaps(&measured.running, range);
+            if is_at_zero.contains(&true) {
+                self.server.notes.assume(FetchNote::GapsAreZeroReplicas);
+            }
+        }
+        let running = range.values(&measured.running);
+        let counts = [
+            (RECORDED_REPLICAS, measured.running),
+            (RECORDED_READY, measured.serving),
+        ];
+        for (signal, mut series) in counts {
+            if !self.has(signal) && series.has_finite_value() {
+                series.name = signal.to_owned();
+                self.series.push(series);
+                let signal = signal.to_owned();
+                self.server
+                    .notes
+                    .assume(FetchNote::CountFromContainers { signal });
+            }
+        }
+        // A sidecar has no load before it is added to the pods.
+        let has_pods: Vec<bool> = running.iter().map(|&pods| pods > 0.0).collect();
+        for mut series in measured.demand {
+            if series.name.contains(':') {
+                let first = range
+                    .values(&series)
+                    .iter()
+                    .position(|value| value.is_finite());
+                gaps::fill_with_zero(&mut series, &has_pods[..first.unwrap_or(0)], range);
+            }
+            self.series.push(series);
+        }
+        for series in &mut self.series {
+            if series.name != LATENCY {
+                gaps::fill_with_zero(series, &is_at_zero, range);
+            }
+        }
+    }
+
+    /// For each of the range's times, whether the replica count is known and passes the test.
+    fn replicas_are(&self, test: impl Fn(f64) -> bool) -> Vec<bool> {
+        let unknown = Series::default();
+        let replicas = self.series(RECORDED_REPLICAS).unwrap_or(&unknown);
+        let counts = self.request.range.values(replicas);
+        counts
+            .into_iter()
+            .map(|count| count.is_finite() && test(count))
+            .collect()
+    }
+
+    fn fetch_custom_metric(&mut self, metric: &CustomMetric, target: &Target<'_>) -> Result<()> {
+        // The user may have given a query under any of the trigger's names.
+        let given = metric.names.iter().find(|name| self.has(name));
+        let signal = given.unwrap_or(&metric.names[0]).clone();
+        if given.is_none()
+            && let Some(query) = &metric.query
+        {
+            self.fetch_signal(&signal, query)?;
+            let mut labels = self.request.matchers.iter().map(|matcher| &matcher.label);
+            if metric.is_verbatim
+                && let Some(label) = labels.find(|label| !query.contains(*label))
+            {
+                self.server.notes.warn(FetchNote::TriggerNotMatched {
+                    signal: signal.clone(),
+                    label: label.clone(),
+                });
+            }
+        }
+        // A replica count shows that Prometheus was recording.
+        let is_zero = self.replicas_are(|count| count == 0.0 || metric.is_zero_when_empty);
+        if let Some(series) = self.series.iter_mut().find(|series| series.name == signal) {
+            gaps::fill_with_zero(series, &is_zero, self.request.range);
             return Ok(());
         }
-        let counts = self.query_by("container", &queries.pod_count(resource), range)?;
-        // Without the workload's manifest, a container of any name is the main one if it is alone.
-        let is_lone_container = pod.is_invented && usages.len() == 1;
-        for (name, usage) in usages {
-            let container = match pod.spec.running().find(|container| container.name == name) {
-                Some(container) => container,
-                None if is_lone_container => &pod.main,
-                None => {
-                    self.trace
-                        .notes
-                        .warn(FetchNote::UnknownContainer { container: name });
-                    continue;
-                }
-            };
-            let signal = pod.signal(container, resource);
-            if self.has(&signal) {
-                continue;
-            }
-            let usage = Points::of(&usage);
-            let Some(pods) = self.pods_behind(&usage, resource, counts.get(&name)) else {
-                continue;
-            };
-            let idle = IdleUse::estimate(&container.name, resource, &usage, &pods);
-            self.trace.series.push(idle.demand(signal, &usage, &pods));
-            self.trace.notes.assume(idle.note());
-            self.idle.push(idle);
+        match &metric.queue {
+            Some(_)
+                if target
+                    .queue_arrivals()
+                    .is_some_and(|arrivals| self.has(arrivals)) => {}
+            Some(queries) => self.server.notes.warn(FetchNote::QueueNotFetched {
+                signal,
+                queries: queries.clone(),
+            }),
+            None => self
+                .server
+                .notes
+                .warn(FetchNote::MetricNotFetched { signal }),
         }
         Ok(())
     }
 
-    /// The number of pods whose usage is in each sample. `count` is how many reported any.
-    fn pods_behind(
-        &self,
-        usage: &Points,
-        resource: Resource,
-        count: Option<&Series>,
-    ) -> Option<Vec<f64>> {
-        // A rate spreads a pod's coming and going over its window, and so must the count.
-        if resource == Resource::Cpu
-            && let Some(replicas) = self.series(RECORDED_REPLICAS)
-        {
-            return Some(idle::window_means(
-                &Points::of(replicas),
-                usage.times(),
-                self.request.rate_window,
-                self.request.range.step,
-            ));
+    fn fetch_outages(&mut self, queries: &Queries<'_>) -> Result<()> {
+        let range = self.request.range;
+        let found = self.server.query(&queries.scaling_inactive(), range)?;
+        let mut inactive = found.values().next().map(Points::of).unwrap_or_default();
+        inactive
+            .samples
+            .retain(|&(time, _)| !self.request.excludes(time));
+        let replicas = self.series(RECORDED_REPLICAS).map(Points::of);
+        let outages = history::outages(&inactive, &replicas.unwrap_or_default(), range.step);
+        if let Some(first) = outages.first() {
+            self.server.notes.assume(FetchNote::Outages {
+                outages: outages.len(),
+                total_seconds: outages
+                    .iter()
+                    .map(|outage| (outage.end - outage.start).0)
+                    .sum(),
+                first_unix_seconds: first.start.0,
+            });
         }
-        Some(Points::of(count?).values_at(usage.times()).collect())
-    }
-
-    fn custom_metrics(&self, queries: &Queries<'_>, spec: &Spec) -> Vec<CustomMetric> {
-        let mut metrics = Vec::new();
-        match spec {
-            Spec::Hpa(hpa) => {
-                for source in hpa.sources().filter(|source| !source.kind.is_resource()) {
-                    metrics.push(CustomMetric {
-                        signal: source.name.to_owned(),
-                        query: queries.custom(source),
-                    });
-                }
-            }
-            Spec::ScaledObject(object) => {
-                for (index, trigger) in object.triggers.iter().enumerate() {
-                    if trigger.is_resource() || trigger.r#type == "cron" {
-                        continue;
-                    }
-                    // The user may have given a query under any of the trigger's names.
-                    let mut names = signal_names(trigger, index);
-                    if names.iter().any(|name| self.has(name)) {
-                        continue;
-                    }
-                    let query = match trigger.r#type.as_str() {
-                        "prometheus" => trigger.metadata.get("query").cloned(),
-                        _ => None,
-                    };
-                    metrics.push(CustomMetric {
-                        signal: names.swap_remove(0),
-                        query,
-                    });
-                }
-            }
-        }
-        metrics
-    }
-
-    fn fetch_custom_metric(&mut self, CustomMetric { signal, query }: CustomMetric) -> Result<()> {
-        if let Some(query) = query
-            && !self.has(&signal)
-        {
-            self.fetch_signal(&signal, &query)?;
-        }
-        if !self.has(&signal) {
-            self.trace
-                .notes
-                .warn(FetchNote::MetricNotFetched { signal });
-        }
+        self.findings.outages = outages;
         Ok(())
     }
 
     /// Adds the one series that a query gives to the trace. Returns false if it gives no sample.
     fn fetch_signal(&mut self, signal: &str, query: &str) -> Result<bool> {
-        let found = self
-            .client
-            .query_range(query, self.request.range, &mut self.trace.notes)?;
+        let found = self.server.query(query, self.request.range)?;
         if found.len() > 1 {
             let names = words::list(found.values().map(|series| &series.name));
             let count = found.len();
             let error = error!("the query for `{signal}` gives {count} series: {names}");
-            return Err(error.help("wrap it in sum(...), since a signal is a total"));
+            return Err(error.help(if signal == LATENCY {
+                "select one, or wrap it in max(...), since latencies do not add up"
+            } else {
+                "wrap it in sum(...), since a signal is a total"
+            }));
         }
         let Some(mut series) = found.into_values().find(Series::has_finite_value) else {
             return Ok(false);
         };
         series.name = signal.to_owned();
-        self.trace.series.push(series);
+        self.series.push(series);
         Ok(true)
     }
 
-    /// The series that a query gives, by the value of one label.
-    fn query_by(
-        &mut self,
-        label: &str,
-        query: &str,
-        range: Range,
-    ) -> Result<BTreeMap<String, Series>> {
-        let found = self
-            .client
-            .query_range(query, range, &mut self.trace.notes)?;
-        let by_label = found
-            .into_iter()
-            .filter_map(|(mut labels, series)| Some((labels.remove(label)?, series)));
-        Ok(by_label.collect())
-    }
-
     fn series(&self, signal: &str) -> Option<&Series> {
-        self.trace
-            .series
-            .iter()
-            .find(|series| series.name == signal)
+        self.series.iter().find(|series| series.name == signal)
     }
 
     fn has(&self, signal: &str) -> bool {
         self.series(signal).is_some()
     }
+}
+
+fn no_samples(queries: &Queries<'_>, metrics: &[CustomMetric]) -> Error {
+    if let Some(queue) = metrics.iter().find_map(|metric| metric.queue.as_ref()) {
+        return error!("Prometheus has no samples for this workload, whose load is a queue")
+            .help(queue.to_string());
+    }
+    let query = queries.usage(Resource::Cpu);
+    error!("Prometheus has no samples for this workload. The query for CPU was: {query}").help(
+        "check --namespace and the range of time, or give your own PromQL with --query cpu=...",
+    )
 }

@@ -9,17 +9,25 @@ use std::ops::Range;
 use crate::base::statistics::percentile;
 use crate::base::units::Seconds;
 use crate::kube::pod::Resource;
-use crate::trace::points::Points;
 
 /// The trend on each side of a change is taken from this many samples, at most and at least.
-const LONGEST_SIDE: usize = 8;
+/// Over more, the load is no longer a straight line.
+const LONGEST_SIDE: usize = 4;
 const SHORTEST_SIDE: usize = 2;
+/// The most samples between the two sides.
+const LONGEST_CHANGE: usize = 16;
 /// With fewer changes of the count than this, the idle use is guessed.
 const FEWEST_CHANGES: usize = 3;
-/// The most counts that are averaged over one window.
-const MAX_LAGS: i64 = 60;
 
 type Sample = (Seconds, f64);
+
+/// What one change of the count says of the idle use.
+struct Jump {
+    per_pod: f64,
+    /// The inverse of its variance. The load's noise grows with its level and with the time between
+    /// the sides, and is divided among the pods that came or went.
+    weight: f64,
+}
 
 /// The idle use of one container in one pod.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -30,31 +38,12 @@ pub struct Estimate {
     pub is_measured: bool,
 }
 
-/// The mean of `counts` over the `window` before each time, sampled every `step`.
-pub fn window_means(
-    counts: &Points,
-    times: impl Iterator<Item = Seconds> + Clone,
-    window: Seconds,
-    step: Seconds,
-) -> Vec<f64> {
-    let lags = (window.0 / step.0).clamp(1, MAX_LAGS);
-    let mut sums = vec![0.0; times.clone().count()];
-    for steps_back in 1..=lags {
-        let lag = Seconds(steps_back * step.0).min(window);
-        let earlier_counts = counts.values_at(times.clone().map(|time| time - lag));
-        for (sum, count) in sums.iter_mut().zip(earlier_counts) {
-            *sum += count;
-        }
-    }
-    sums.into_iter().map(|sum| sum / lags as f64).collect()
-}
-
 /// Estimates the idle use from the usage of all pods, and the number of pods at each sample.
 pub fn estimate(usage: &[Sample], pods: &[f64], resource: Resource) -> Estimate {
     let lowest_use = lowest_use_per_pod(usage, pods);
     let mut jumps = jumps_per_pod(usage, pods);
     if jumps.len() >= FEWEST_CHANGES
-        && let Some(median) = percentile(&mut jumps, 0.5)
+        && let Some(median) = weighted_median(&mut jumps)
     {
         // No pod uses less than its idle amount.
         return Estimate {
@@ -73,6 +62,18 @@ pub fn estimate(usage: &[Sample], pods: &[f64], resource: Resource) -> Estimate 
     }
 }
 
+fn weighted_median(jumps: &mut [Jump]) -> Option<f64> {
+    jumps.sort_by(|a, b| a.per_pod.total_cmp(&b.per_pod));
+    let mut weight_left = jumps.iter().map(|jump| jump.weight).sum::<f64>() / 2.0;
+    for jump in jumps {
+        weight_left -= jump.weight;
+        if weight_left <= 0.0 {
+            return Some(jump.per_pod);
+        }
+    }
+    None
+}
+
 /// A low percentile and not the minimum, since a pod that is starting may use less than idle.
 fn lowest_use_per_pod(usage: &[Sample], pods: &[f64]) -> f64 {
     let mut per_pod = Vec::new();
@@ -85,22 +86,28 @@ fn lowest_use_per_pod(usage: &[Sample], pods: &[f64]) -> f64 {
 }
 
 /// For each change of the count that can be trusted, the jump in usage divided by the change.
-fn jumps_per_pod(usage: &[Sample], pods: &[f64]) -> Vec<f64> {
+fn jumps_per_pod(usage: &[Sample], pods: &[f64]) -> Vec<Jump> {
     let mut at_falls = Vec::new();
     let mut at_rises = Vec::new();
     for [earlier, later] in steady_stretches(pods).array_windows() {
         let change = pods[later.start] - pods[earlier.start];
-        let are_far_apart = later.start - earlier.end > 2 * LONGEST_SIDE;
+        let are_far_apart = later.start - earlier.end > LONGEST_CHANGE;
         if change == 0.0 || are_far_apart {
             continue;
         }
         let before = &usage[earlier.end - earlier.len().min(LONGEST_SIDE)..earlier.end];
         let after = &usage[later.start..later.start + later.len().min(LONGEST_SIDE)];
-        let per_pod = jump(before, after) / change;
+        let before_moments = Moments::of(before);
+        let level = before_moments.mean_value.max(f64::EPSILON);
+        let distance = Moments::of(after).mean_time - before_moments.mean_time;
+        let found = Jump {
+            per_pod: jump(before, after) / change,
+            weight: (change / level).powi(2) / distance,
+        };
         if change < 0.0 {
-            at_falls.push(per_pod);
+            at_falls.push(found);
         } else {
-            at_rises.push(per_pod);
+            at_rises.push(found);
         }
     }
     // Falls are the better evidence. A rise answers a change in load just before it, while a fall

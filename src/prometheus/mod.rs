@@ -1,21 +1,37 @@
 //! A workload's history from Prometheus: the queries, the client, and turning usage into demand.
 
 mod client;
+mod clusters;
 mod connection;
+mod containers;
 mod demand;
 mod fetcher;
+mod findings;
+mod gaps;
+mod history;
 mod idle;
+mod lives;
+mod matcher;
+mod metrics;
+mod pod_names;
 mod proxy;
 mod queries;
 mod range;
+mod sampling;
+mod server;
+mod sidecars;
+mod startup;
+mod survey;
 mod target;
+mod usage;
 
 use std::collections::BTreeMap;
 
 pub use self::client::Client;
 pub use self::connection::Connection;
-use self::demand::IdleUse;
 use self::fetcher::Fetcher;
+use self::findings::Findings;
+pub use self::matcher::Matcher;
 pub use self::range::Range;
 pub use self::target::Target;
 use crate::base::error::{ErrorKind, Result};
@@ -25,20 +41,29 @@ use crate::trace::Trace;
 /// What to ask for.
 pub struct Request<'a> {
     pub range: Range,
-    /// The window of `rate`.
-    pub rate_window: Seconds,
+    /// The time over which CPU is averaged, if the user chose it.
+    pub rate_window: Option<Seconds>,
     /// The user's PromQL, by signal. Each takes the place of the query that would be built.
     pub user_queries: &'a BTreeMap<String, String>,
     /// Takes the place of the manifest's namespace.
     pub namespace: Option<&'a str>,
+    /// Added to each query that is built.
+    pub matchers: &'a [Matcher],
+    /// Stretches of Unix time that no measurement may use.
+    pub excluded: &'a [std::ops::Range<Seconds>],
+}
+
+impl Request<'_> {
+    fn excludes(&self, time: Seconds) -> bool {
+        self.excluded.iter().any(|stretch| stretch.contains(&time))
+    }
 }
 
 #[derive(Debug, Default)]
 pub struct Fetched {
     /// Each series is named for its signal.
     pub trace: Trace,
-    /// What was taken out of the usage to leave the demand.
-    pub idle: Vec<IdleUse>,
+    findings: Findings,
 }
 
 /// Runs the user's queries and then, if there is a target, those for its other signals.

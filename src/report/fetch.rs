@@ -5,18 +5,20 @@ use std::path::Path;
 use super::trace::{show, write_csv};
 use super::{Block, Report};
 use crate::base::words;
+use crate::note::Notes;
 use crate::trace::{Series, Trace};
 
 /// The files that `trace fetch` writes.
 pub const TRACE_FILE: &str = "trace.csv";
 pub const SCENARIO_FILE: &str = "scenario.yaml";
+const COMMENT_WIDTH: usize = 120;
 
 /// What was fetched, with the files for `folder`: the trace, and a scenario if there is one.
 pub fn fetched<'a>(mut trace: Trace, scenario: Option<String>, folder: &Path) -> Report<'a> {
     trace.file = folder.join(TRACE_FILE).display().to_string();
     let mut report = show(&trace);
     if let Some(yaml) = scenario {
-        report.text_file(SCENARIO_FILE, yaml);
+        report.text_file(SCENARIO_FILE, comments(&trace.notes) + &yaml);
         let path = words::quoted(&folder.join(SCENARIO_FILE).to_string_lossy());
         report
             .blocks
@@ -27,4 +29,19 @@ pub fn fetched<'a>(mut trace: Trace, scenario: Option<String>, folder: &Path) ->
         write_csv(&series, trace.has_clock, out)
     });
     report
+}
+
+/// The assumptions as YAML comments, so that they stay with the values that they are about.
+fn comments(notes: &Notes) -> String {
+    let options = textwrap::Options::new(COMMENT_WIDTH)
+        .initial_indent("# ")
+        .subsequent_indent("#   ");
+    let mut text = String::new();
+    for note in &notes.assumptions {
+        // A label from the server must not end the comment.
+        let breaks_line = |character: char| character.is_control() || character.is_whitespace();
+        text += &textwrap::fill(&note.to_string().replace(breaks_line, " "), &options);
+        text.push('\n');
+    }
+    text
 }

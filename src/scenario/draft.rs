@@ -12,6 +12,7 @@ use crate::base::document::{self, Document};
 use crate::base::error::{Error, Place, Result, error};
 use crate::base::path::{KeyPath, Segment};
 use crate::base::source::Source;
+use crate::kube::bundle::Object;
 
 /// The settings, with what is needed to say where each was set.
 #[derive(Debug, Clone)]
@@ -129,6 +130,15 @@ impl Draft {
     fn is_overridden(&self, path: &KeyPath) -> bool {
         let overlaps = |set: &KeyPath| set.0.starts_with(&path.0) || path.0.starts_with(&set.0);
         !path.0.is_empty() && self.overridden.iter().any(overlaps)
+    }
+
+    /// The autoscaler's namespace: its manifest's, or else the one in the key `autoscaler`.
+    pub fn namespace_of<'a>(&'a self, autoscaler: &'a Object) -> Option<&'a str> {
+        if let Some(stated) = &autoscaler.namespace {
+            return Some(stated);
+        }
+        let (namespace, _) = self.settings.autoscaler.as_ref()?.split_once('/')?;
+        Some(namespace)
     }
 
     /// The scenario as it must be written in `folder`, which exists, to mean the same.

@@ -43,7 +43,7 @@ pub use disruptions::parse_disruption;
 pub use draft::{Draft, name_of, scenario_in};
 pub use exclude::parse_exclusion;
 pub use field::Stage;
-pub use latency::LatencyFit;
+pub use latency::{LATENCY, LatencyFit};
 pub use load::{Load, RECORDED_READY, RECORDED_REPLICAS, unit_of};
 pub use memory::ScenarioBuilder;
 pub use metrics::{resource_metrics, signal_names};
@@ -106,13 +106,8 @@ impl Scenario {
             .unwrap_or_else(|| self.autoscaler.object.full_name().replace('/', "-"))
     }
 
-    /// The autoscaler's namespace: its manifest's, or else the one in the key `autoscaler`.
     pub(crate) fn namespace(&self) -> Option<&str> {
-        if let Some(stated) = &self.autoscaler.object.namespace {
-            return Some(stated);
-        }
-        let (namespace, _) = self.settings().autoscaler.as_ref()?.split_once('/')?;
-        Some(namespace)
+        self.draft.namespace_of(&self.autoscaler.object)
     }
 
     fn file(&self) -> Option<&PathBuf> {

@@ -71,10 +71,15 @@ impl Pod {
 
     /// The signal with this container's load.
     pub fn signal(&self, container: &Container, resource: Resource) -> String {
-        if container.name == self.main.name {
+        self.signal_of(&container.name, resource)
+    }
+
+    /// The same by a container's name.
+    pub fn signal_of(&self, container: &str, resource: Resource) -> String {
+        if container == self.main.name {
             resource.name().into()
         } else {
-            format!("{}:{}", resource.name(), container.name)
+            format!("{}:{container}", resource.name())
         }
     }
 

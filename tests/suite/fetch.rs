@@ -63,7 +63,7 @@ fn retries_sends_the_token_and_shows_warnings() {
         "--header X-Scope-OrgID:shop",
         &[(503, "busy"), (200, MATRIX)],
     );
-    outcome.says(0, &["Prometheus warns: partial"]);
+    outcome.says(0, &["Prometheus warns: partial", "for only 1m of the 1h"]);
     for header in ["authorization: Bearer s3cr3t-token", "x-scope-orgid: shop"] {
         assert!(requests[1].contains(header), "{requests:?}");
     }

@@ -1,7 +1,12 @@
 """Tests that need other programs. HPASIM names the binary."""
 
+import contextlib
 import os
+import socket
+import ssl
 import subprocess
+import time
+import urllib.request
 from pathlib import Path
 
 import pytest
@@ -26,3 +31,40 @@ def hpasim(tmp_path):
         return done
 
     return run
+
+
+@pytest.fixture(scope="module")
+def prometheus(tmp_path_factory):
+    """Starts a real Prometheus on loopback with a history in OpenMetrics text, and gives its URL.
+
+    `tls` is a folder with web.yml and ca.pem.
+    """
+    with contextlib.ExitStack() as servers:
+
+        def start(history, tls=None):
+            folder = tmp_path_factory.mktemp("prometheus")
+            (folder / "history.txt").write_text(history)
+            backfill = "promtool tsdb create-blocks-from --max-block-duration=54h openmetrics history.txt data"
+            subprocess.run(backfill.split(), cwd=folder, check=True, capture_output=True)
+            with socket.socket() as probe:
+                probe.bind(("127.0.0.1", 0))
+                address = f"127.0.0.1:{probe.getsockname()[1]}"
+            command = ["prometheus", f"--config.file={os.devnull}", f"--web.listen-address={address}"]
+            command += ["--storage.tsdb.path=data", "--storage.tsdb.retention.time=99y"]
+            handlers = [urllib.request.ProxyHandler({})]
+            if tls:
+                command.append(f"--web.config.file={tls / 'web.yml'}")
+                handlers.append(urllib.request.HTTPSHandler(context=ssl.create_default_context(cafile=tls / "ca.pem")))
+            process = servers.enter_context(subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL))
+            servers.callback(process.kill)
+            url = f"{'https' if tls else 'http'}://{address}"
+            for _ in range(120):
+                with (
+                    contextlib.suppress(OSError),
+                    urllib.request.build_opener(*handlers).open(f"{url}/-/ready", timeout=5),
+                ):
+                    return url
+                time.sleep(0.5)
+            pytest.fail("Prometheus did not start")
+
+        yield start

@@ -1,20 +1,15 @@
 """`trace fetch` against a real Prometheus, over TLS with a private CA, on loopback."""
 
-import csv
 import itertools
 import json
 import math
-import socket
-import ssl
 import subprocess
-import time
-import urllib.request
-from datetime import UTC, datetime
 
 import pytest
 import yaml
+from cluster import START, iso, rows
 
-START, SCRAPE, SAMPLES = 1_767_571_200, 30, 1440
+SCRAPE, SAMPLES = 30, 1440
 IDLE_CPU, IDLE_MEMORY = 0.05, 200 << 20
 
 
@@ -24,10 +19,6 @@ def load(index):
 
 def replicas(index):
     return math.ceil(load(index) / 0.35)
-
-
-def iso(seconds):
-    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def history():
@@ -60,43 +51,20 @@ def history():
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
+def server(tmp_path_factory, prometheus):
     folder = tmp_path_factory.mktemp("prometheus")
 
     def run(command):
         subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
 
-    (folder / "history.txt").write_text(history())
-    (folder / "prometheus.yml").write_text("{}")
     (folder / "web.yml").write_text("tls_server_config: {cert_file: server.pem, key_file: server.key}")
-    run("promtool tsdb create-blocks-from openmetrics history.txt data")
     certificate = "openssl req -x509 -newkey rsa:2048 -nodes -days 2"
     run(f"{certificate} -subj /CN=ca -keyout ca.key -out ca.pem -addext keyUsage=keyCertSign")
     leaf = "-addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE"
     run(f"{certificate} -subj /CN=server -keyout server.key -out server.pem -CA ca.pem -CAkey ca.key {leaf}")
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        address = f"127.0.0.1:{probe.getsockname()[1]}"
-    flags = "--config.file=prometheus.yml --web.config.file=web.yml --storage.tsdb.path=data --storage.tsdb.retention.time=99y"
-    with subprocess.Popen(
-        ["prometheus", f"--web.listen-address={address}", *flags.split()], cwd=folder, stderr=subprocess.DEVNULL
-    ) as process:
-        trusting = urllib.request.HTTPSHandler(context=ssl.create_default_context(cafile=folder / "ca.pem"))
-        for _ in range(120):
-            try:
-                urllib.request.build_opener(urllib.request.ProxyHandler({}), trusting).open(
-                    f"https://{address}/-/ready", timeout=5
-                )
-                break
-            except OSError:
-                time.sleep(0.5)
-        span = ["--from", iso(START + 300), "--to", iso(START + (SAMPLES - 1) * SCRAPE)]
-        yield ["trace", "fetch", "--prometheus", f"https://{address}", *span, "--ca-file", folder / "ca.pem"]
-        process.kill()
-
-
-def rows(path):
-    return list(csv.DictReader(path.read_text().splitlines()))
+    url = prometheus(history(), tls=folder)
+    span = ["--from", iso(START + 300), "--to", iso(START + (SAMPLES - 1) * SCRAPE)]
+    return ["trace", "fetch", "--prometheus", url, *span, "--ca-file", folder / "ca.pem"]
 
 
 def test_two_commands_give_a_report_with_idle_use_taken_out(hpasim, server, scenarios, tmp_path):
@@ -106,7 +74,7 @@ def test_two_commands_give_a_report_with_idle_use_taken_out(hpasim, server, scen
     assert abs(int(idle["idleCpu"].removesuffix("m")) - 50) <= 5 and idle["idleMemory"] == "200Mi"
     trace = rows(folder / "trace.csv")
     assert [int(row["actual_replicas"]) for row in trace] == [replicas(index) for index in range(10, SAMPLES)]
-    errors = [abs(float(row["cpu"]) - load(index - 2.5)) for index, row in enumerate(trace, 10)]
+    errors = [abs(float(row["cpu"]) - load(index)) for index, row in enumerate(trace, 10)]
     assert sum(errors) / len(errors) < 0.05
     hpasim("run", folder / "scenario.yaml")
     target = "hpa.metrics[0].resource.target.averageUtilization=80"

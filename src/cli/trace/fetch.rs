@@ -10,12 +10,13 @@ use crate::cli::Status;
 use crate::cli::fleet::{self, Origin, Selection};
 use crate::cli::input::{Changes, pair, path_value, set};
 use crate::cli::output::{Style, folder_for};
-use crate::prometheus::{self, Client, Connection, Range, Request, Target};
+use crate::prometheus::{self, Client, Connection, Matcher, Range, Request, Target};
 use crate::report::fetch::{SCENARIO_FILE, TRACE_FILE};
 use crate::report::fleet::Member;
 use crate::report::folder::Folder;
 use crate::report::{self, Report};
-use crate::scenario::{Draft, Override, read_bundle};
+use crate::scenario::settings::ExcludedStretch;
+use crate::scenario::{Draft, Override, parse_exclusion, read_bundle};
 use crate::trace::time::{self, TimeReader};
 
 #[derive(Debug, clap::Args)]
@@ -41,15 +42,21 @@ pub struct Args {
     /// The time between samples
     #[arg(long, value_name = "DURATION", default_value = "30s", value_parser = duration)]
     step: Seconds,
-    /// The window of CPU's rate: at least two scrapes long. A shorter one shows more of a burst
-    #[arg(long, value_name = "DURATION", default_value = "2m", value_parser = duration)]
-    rate_window: Seconds,
+    /// The time over which CPU is averaged. A shorter one shows more of a burst [default: 2m, or two scrapes]
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    rate_window: Option<Seconds>,
     /// Your own PromQL for a signal's total, taken as it is; repeatable
     #[arg(long, value_name = "SIGNAL=PROMQL", value_parser = query)]
     query: Vec<(String, String)>,
     /// The workload's namespace, in place of the manifest's
     #[arg(short, long)]
     namespace: Option<String>,
+    /// Take only series with this label, such as cluster=eu; repeatable
+    #[arg(long = "match", value_name = "LABEL=VALUE", requires = "manifests")]
+    matchers: Vec<Matcher>,
+    /// Leave a stretch, such as an incident or a load test, out of the measurements and the replay; repeatable
+    #[arg(long, value_name = "FROM..TO", value_parser = parse_exclusion, requires = "manifests")]
+    exclude: Vec<ExcludedStretch>,
     /// The folder for trace.csv and scenario.yaml [default: results/<name>]
     #[arg(short, long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -97,8 +104,11 @@ impl Args {
             );
             return Err(error.help("save them to a file first"));
         }
+        let range = self.range()?;
         let request = Request {
-            range: self.range()?,
+            range,
+            matchers: &self.matchers,
+            excluded: &self.excluded(range)?,
             rate_window: self.rate_window,
             user_queries: &self.query.iter().cloned().collect(),
             namespace: self.namespace.as_deref(),
@@ -116,6 +126,18 @@ impl Args {
         let to = self.to.unwrap_or(Seconds(now - now % self.step.0));
         let from = self.from.unwrap_or(to - self.last);
         Range::new(from, to, self.step)
+    }
+
+    /// In Unix time. A duration counts from the beginning of the range.
+    fn excluded(&self, range: Range) -> Result<Vec<std::ops::Range<Seconds>>> {
+        let mut stretches = Vec::new();
+        for stretch in &self.exclude {
+            let elapsed = stretch
+                .range(Some(range.from.0), range.to - range.from)
+                .map_err(|error| error.about("--exclude"))?;
+            stretches.push(range.from + elapsed.start..range.from + elapsed.end);
+        }
+        Ok(stretches)
     }
 
     fn overrides(&self) -> Vec<Override> {
@@ -188,7 +210,9 @@ fn fetch<'a>(
 ) -> Result<Report<'a>> {
     let fetched = prometheus::fetch(client, request, target)?;
     let scenario = match target {
-        Some(target) => Some(target.scenario(&folder.path, TRACE_FILE, &fetched.idle)?),
+        Some(target) => {
+            Some(target.scenario(&folder.path, TRACE_FILE, &fetched, request.excluded)?)
+        }
         None => None,
     };
     Ok(report::fetch::fetched(
