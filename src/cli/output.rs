@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::base::error::{Error, Result, error};
+use crate::base::words::quoted;
 use crate::report::Report;
 use crate::report::folder::{Folder, file_name};
 use crate::report::render::terminal::Terminal;
-use crate::report::render::{self, markdown, printable};
+use crate::report::render::{self, markdown, printable, pull_request};
 use crate::scenario::Scenario;
 use crate::study::Progress;
 
@@ -19,7 +20,7 @@ pub struct Style {
     /// Print the summary as JSON, for programs
     #[arg(long)]
     json: bool,
-    /// Print the summary as Markdown, for a pull-request comment
+    /// Print the summary as Markdown, for a pull request; tune also writes pull-request.md
     #[arg(long, conflicts_with = "json")]
     markdown: bool,
 }
@@ -55,8 +56,14 @@ impl Output {
 
     /// Writes the report's files, and prints it.
     pub fn deliver(&self, report: &Report<'_>, folder: &Folder) -> Result<()> {
-        let names = folder.write_report(report, self.svg)?;
+        let names = self.write(report, folder)?;
         self.style.show(report, Some((folder, &names)))
+    }
+
+    /// Returns the names of the files.
+    pub fn write(&self, report: &Report<'_>, folder: &Folder) -> Result<Vec<String>> {
+        let description = self.style.markdown.then(|| description(report)).flatten();
+        folder.write_report(report, self.svg, description)
     }
 }
 
@@ -69,12 +76,26 @@ impl Style {
         let text = if self.json {
             render::json(report)
         } else if self.markdown {
-            markdown::report(report)
+            description(report).unwrap_or_else(|| markdown::report(report))
         } else {
             for_a_person(report, written)
         };
         print(text.as_bytes())
     }
+}
+
+/// The description of a pull request, if the report makes one.
+fn description(report: &Report<'_>) -> Option<String> {
+    let request = report.pull_request.as_ref()?;
+    let mut command = vec!["hpasim".to_owned()];
+    for argument in std::env::args_os().skip(1) {
+        command.push(quoted(&argument.to_string_lossy()));
+    }
+    Some(pull_request::description(
+        report,
+        request,
+        &command.join(" "),
+    ))
 }
 
 fn for_a_person(report: &Report<'_>, written: Option<(&Folder, &[String])>) -> String {

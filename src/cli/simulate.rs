@@ -70,7 +70,7 @@ impl OneOrAll {
             let folder = Folder::with_inputs(path, inputs.clone())?;
             job(&scenario, path, &|report| {
                 source.show_warnings(report);
-                folder.write_report(report, self.output.svg)?;
+                self.output.write(report, &folder)?;
                 Ok(())
             })
         };

@@ -26,6 +26,8 @@ pub struct Panel {
     pub shades: Vec<(f64, f64)>,
     /// In order of time.
     pub events: Vec<Event>,
+    /// The vertical axis reaches at least this value, whatever the marks do.
+    pub least_top: f64,
 }
 
 /// Something that happened at one moment. It is drawn as a line across the panel.
@@ -131,7 +133,23 @@ impl Panel {
             marks,
             shades: Vec::new(),
             events: Vec::new(),
+            least_top: 0.0,
         }
+    }
+
+    /// The highest value that the vertical axis must show.
+    pub fn top(&self) -> f64 {
+        let points = self.marks.iter().flat_map(|mark| &mark.points);
+        let values = points.map(|&(_, y)| y).filter(|y| y.is_finite());
+        values.fold(self.least_top, f64::max)
+    }
+}
+
+/// Gives the panels the same vertical axis, so that heights can be compared by eye.
+pub fn share_scale(panels: &mut [Panel]) {
+    let top = panels.iter().map(Panel::top).fold(0.0, f64::max);
+    for panel in panels {
+        panel.least_top = top;
     }
 }
 

@@ -7,6 +7,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::render::csv::write_objects;
+use super::render::pull_request;
 use super::scores::money;
 use super::tune::{MANIFEST_FILE, PATCH_FILE};
 use super::{Cell, Report, Table, Tone};
@@ -36,6 +37,7 @@ impl Command {
             Self::Tune => vec![
                 MANIFEST_FILE,
                 PATCH_FILE,
+                pull_request::FILE,
                 "before-after.png",
                 "before-after.svg",
             ],

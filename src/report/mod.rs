@@ -49,4 +49,4 @@ pub mod trace;
 pub mod tune;
 
 #[cfg(feature = "cli")]
-pub use structure::{Block, Cell, Contents, Report, Table, Tone};
+pub use structure::{Block, Cell, Contents, PullRequest, Report, Table, Tone, Topic};

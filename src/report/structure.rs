@@ -31,6 +31,27 @@ pub struct Report<'a> {
     pub outdated: &'static [&'static str],
     /// The run whose decisions the page explains, and a word for its settings.
     pub explained: Option<(&'a Run, &'static str)>,
+    /// For a report that can be the description of a pull request.
+    pub pull_request: Option<PullRequest>,
+    /// The index of each block at which the topic changes, and the new topic.
+    pub topics: Vec<(usize, Topic)>,
+}
+
+/// What the description of a pull request has beside the report's own blocks.
+#[derive(Debug, Clone)]
+pub struct PullRequest {
+    pub title: String,
+    pub proposes_change: bool,
+    pub evidence: Vec<String>,
+}
+
+/// The section of a pull request that a block belongs in. A report begins with its figures.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Topic {
+    Change,
+    Figures,
+    Risks,
+    Evidence,
 }
 
 /// What kind of news the verdict is, which gives it its colour.
@@ -141,6 +162,20 @@ impl<'a> Report<'a> {
             notes,
             ..Self::default()
         }
+    }
+
+    /// Sets the topic of the blocks that follow.
+    pub(super) fn turn_to(&mut self, topic: Topic) {
+        self.topics.push((self.blocks.len(), topic));
+    }
+
+    pub(super) fn blocks_about(&self, topic: Topic) -> impl Iterator<Item = &Block> {
+        let topic_at = |index: usize| {
+            let latest = self.topics.iter().rfind(|(start, _)| *start <= index);
+            latest.map_or(Topic::Figures, |&(_, topic)| topic)
+        };
+        let indices = (0..self.blocks.len()).filter(move |&index| topic_at(index) == topic);
+        indices.map(|index| &self.blocks[index])
     }
 
     pub(super) fn text(&mut self, text: impl Into<String>) {

@@ -53,7 +53,7 @@ pub struct Agreement {
     /// The simulated pod-hours divided by the recorded ones.
     pub pod_hours_ratio: f64,
     #[serde(skip)]
-    mean_recorded: f64,
+    pub mean_recorded: f64,
 }
 
 /// How far the simulation can be trusted for this cluster.
@@ -133,6 +133,17 @@ impl Backtest {
 
 /// A doubt, if the trace has recorded replicas and a backtest would be poor.
 pub fn doubt(scenario: &Scenario) -> Result<Option<Doubt>> {
+    let Some((agreement, Trust::Poor)) = agreement(scenario)? else {
+        return Ok(None);
+    };
+    Ok(Some(Doubt::PoorBacktest {
+        mean_absolute_error: agreement.mean_absolute_error,
+        mean_recorded: agreement.mean_recorded,
+    }))
+}
+
+/// How well the scenario matches its recorded replicas. None if it has none to compare with.
+pub fn agreement(scenario: &Scenario) -> Result<Option<(Agreement, Trust)>> {
     let Some(recorded) = &scenario.load.recorded else {
         return Ok(None);
     };
@@ -142,11 +153,8 @@ pub fn doubt(scenario: &Scenario) -> Result<Option<Doubt>> {
     let scenario = starting_as_recorded(scenario, recorded, &mut Notes::default())?;
     let outcome = Simulator::default().outcome(&scenario.model, scenario.demand());
     let agreement = Agreement::of(&outcome.timeline.replicas, recorded, &scenario.load);
-    let is_poor = agreement.trust(recorded, &scenario.load) == Trust::Poor;
-    Ok(is_poor.then_some(Doubt::PoorBacktest {
-        mean_absolute_error: agreement.mean_absolute_error,
-        mean_recorded: agreement.mean_recorded,
-    }))
+    let trust = agreement.trust(recorded, &scenario.load);
+    Ok(Some((agreement, trust)))
 }
 
 fn recorded_replicas(scenario: &Scenario) -> Result<Curve> {

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use self::record::{Digest, Record};
 use self::whole::Draft;
-use super::render;
+use super::render::{self, pull_request};
 use super::{Contents, Report};
 use crate::base::error::{Error, Place, Result, error};
 
@@ -77,8 +77,19 @@ impl Folder {
     }
 
     /// The report's own files and pictures, with `summary.json` and, if it has pictures, `report.html`.
-    pub fn write_report(&self, report: &Report<'_>, with_svg: bool) -> Result<Vec<String>> {
+    /// `description` is that of a pull request. Without it, an earlier one is removed.
+    pub fn write_report(
+        &self,
+        report: &Report<'_>,
+        with_svg: bool,
+        description: Option<String>,
+    ) -> Result<Vec<String>> {
         let mut rendered = pictures(report, with_svg);
+        if let Some(text) = description {
+            rendered.push(file(pull_request::FILE.into(), move |out| {
+                out.write_all(text.as_bytes())
+            }));
+        }
         rendered.push(file("summary.json".into(), |out| {
             out.write_all(render::json(report).as_bytes())
         }));
@@ -91,6 +102,9 @@ impl Folder {
             .collect();
         for (name, _) in &report.figures {
             outdated.extend([format!("{name}.png"), format!("{name}.svg")]);
+        }
+        if report.pull_request.is_some() {
+            outdated.push(pull_request::FILE.into());
         }
         outdated.retain(|name| !names.contains(name));
         self.remove(&outdated)?;

@@ -116,7 +116,7 @@ function addChart(panel, holder, times) {
     padding: [10, 28, 0, 0],
     series,
     bands,
-    scales: { x: { time: false }, y: { range: (_, low, high) => [0, high > 0 ? high * 1.06 : 1] } },
+    scales: { x: { time: false }, y: { range: (_, low, high) => [0, Math.max(high, panel.least_top) * 1.06 || 1] } },
     axes: [
       { ...axis, size: 28, space: 80, incrs: steps, values: (_, ticks) => ticks.map(tick) },
       { ...axis, size: 62, values: (_, ticks) => ticks.map(figure) },

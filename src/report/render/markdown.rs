@@ -20,14 +20,12 @@ pub fn report(report: &Report<'_>) -> String {
     }
     if !notes.assumptions.is_empty() {
         let assumptions = list(&sentences(&notes.assumptions));
-        paragraphs.push(format!(
-            "<details><summary>Assumed</summary>\n\n{assumptions}\n\n</details>"
-        ));
+        paragraphs.push(folded("Assumed", &assumptions));
     }
     paragraphs.join("\n\n") + "\n"
 }
 
-fn paragraph(block: &Block) -> String {
+pub(super) fn paragraph(block: &Block) -> String {
     match block {
         Block::Text(text) => escaped(text),
         Block::Table(table) => headed(&table.title, grid(table)),
@@ -36,7 +34,7 @@ fn paragraph(block: &Block) -> String {
     }
 }
 
-fn headed(heading: &str, body: String) -> String {
+pub(super) fn headed(heading: &str, body: String) -> String {
     if heading.is_empty() {
         body
     } else {
@@ -44,7 +42,12 @@ fn headed(heading: &str, body: String) -> String {
     }
 }
 
-fn list(items: &[String]) -> String {
+/// The body stays hidden until the reader opens it.
+pub(super) fn folded(heading: &'static str, body: &str) -> String {
+    format!("<details><summary>{heading}</summary>\n\n{body}\n\n</details>")
+}
+
+pub(super) fn list(items: &[String]) -> String {
     let lines: Vec<String> = items
         .iter()
         .map(|item| format!("- {}", escaped(item)))
@@ -76,25 +79,40 @@ fn grid(table: &Table) -> String {
 }
 
 /// A fence is closed only by one at least as long, so it is longer than any run of backticks in the code.
-fn fenced(code: &str) -> String {
+pub(super) fn fenced(code: &str) -> String {
     let backtick_runs = code.split(|character| character != '`');
     let longest_run = backtick_runs.map(str::len).max().unwrap_or(0);
     let fence = "`".repeat((longest_run + 1).max(3));
-    format!("{fence}diff\n{}\n{fence}", printable_lines(code))
+    let language = if code.starts_with("--- ") { "diff" } else { "" };
+    format!("{fence}{language}\n{}\n{fence}", printable_lines(code))
 }
 
-fn escaped(text: &str) -> String {
+pub(super) fn escaped(text: &str) -> String {
     let mut escaped = String::new();
     for character in printable(text).chars() {
         match character {
             '<' => escaped.push_str("&lt;"),
             '>' => escaped.push_str("&gt;"),
             '&' => escaped.push_str("&amp;"),
-            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '#' | '~' | '$' | '@' => {
+            // GitHub finds mentions and references after it has undone the escapes,
+            // so only a zero-width space stops them.
+            '@' => escaped.push_str("@&#8203;"),
+            '#' => escaped.push_str("\\#&#8203;"),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => {
                 escaped.extend(['\\', character]);
             }
             _ => escaped.push(character),
         }
     }
     escaped
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn code_cannot_close_its_fence() {
+        assert_eq!(fenced("a\n````\nb"), "`````\na\n````\nb\n`````");
+    }
 }

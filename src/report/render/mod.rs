@@ -8,6 +8,7 @@ pub mod html;
 pub mod markdown;
 #[cfg(feature = "pictures")]
 pub mod picture;
+pub mod pull_request;
 pub mod terminal;
 
 use serde_json::Value;

@@ -1,5 +1,7 @@
 //! The report of `tune`: which settings to ship.
 
+mod description;
+mod picture;
 mod rails;
 mod resilience;
 
@@ -14,10 +16,10 @@ use crate::base::units::Seconds;
 use crate::base::words::{change, count, duration, number, percent, quoted};
 use crate::kube::autoscaler::Spec;
 use crate::kube::edit::Edited;
-use crate::report::figure::{Figure, Ink, Panel};
-use crate::report::run::{about, cause_of_overload, shown};
+use crate::report::figure::Figure;
+use crate::report::run::{about, cause_of_overload};
 use crate::report::scores::{self, cell, money, when};
-use crate::report::{Block, Cell, Report, Table, Tone, diff, panels};
+use crate::report::{Block, Cell, Report, Table, Tone, Topic, diff};
 use crate::scenario::{Override, Scenario};
 use crate::sim::{Score, Scores};
 use crate::study::confidence::Doubt;
@@ -88,6 +90,7 @@ pub fn report<'a>(tuning: &'a Tuning, folder: &Path) -> Result<Report<'a>> {
     let mut report = Report {
         notes: tuning.notes.clone(),
         explained: Some((&tuning.after, "the tuned")),
+        pull_request: Some(description::pull_request(tuning)?),
         ..about(scenario, "tune", tone, verdict)
     };
     report.table(comparison(tuning));
@@ -100,11 +103,14 @@ pub fn report<'a>(tuning: &'a Tuning, folder: &Path) -> Result<Report<'a>> {
     if tuning.needs_larger_request {
         report.text("More pods would only hide that, so no setting of the autoscaler was tried.");
     } else {
+        report.turn_to(Topic::Risks);
         report.table(resilience::table(tuning, after_heading(tuning)));
         let describe = |rail| rails::describe(rail, scenario, tuning.after.cost());
         report.list("Guard rails", tuning.rails.iter().map(describe));
+        report.turn_to(Topic::Evidence);
         report.text(describe_search(tuning));
     }
+    report.turn_to(Topic::Risks);
     if tuning.raises_max {
         report.text(describe_raised_max(tuning));
     }
@@ -112,6 +118,7 @@ pub fn report<'a>(tuning: &'a Tuning, folder: &Path) -> Result<Report<'a>> {
         "Confidence is low",
         tuning.doubts.iter().map(Doubt::to_string),
     );
+    report.turn_to(Topic::Change);
     match &tuning.manifest {
         Some(edited) => add_manifest(&mut report, scenario, edited, folder)?,
         None => report.outdated = &[MANIFEST_FILE, PATCH_FILE],
@@ -120,7 +127,7 @@ pub fn report<'a>(tuning: &'a Tuning, folder: &Path) -> Result<Report<'a>> {
     let figure = Figure {
         title: report.title.clone(),
         subtitle: report.verdict.clone(),
-        panels: before_and_after(tuning),
+        panels: picture::before_and_after(tuning),
     };
     report.figures.push(("before-after", figure));
     Ok(report)
@@ -394,26 +401,4 @@ fn patch_command(scenario: &Scenario, folder: &Path) -> String {
     }
     let patch = quoted(&folder.join(PATCH_FILE).to_string_lossy());
     format!("kubectl patch {kind} {object} --type merge --patch-file {patch}")
-}
-
-fn before_and_after(tuning: &Tuning) -> Vec<Panel> {
-    let mut all = Vec::new();
-    for (name, run) in [("Before", &tuning.before), ("After", &tuning.after)] {
-        let load = panels::backlog(run).or_else(|| panels::demand(run).into_iter().next());
-        if let Some(mut panel) = load {
-            panel.title = format!(
-                "{name}: {} pod-hours, {} of overload. {}",
-                shown(run, Score::PodHours),
-                shown(run, Score::OverloadSeconds),
-                panel.title
-            );
-            all.push(panel);
-        }
-    }
-    let curves = [
-        ("before", Ink::GREY, &tuning.before.timeline.replicas),
-        ("after", Ink::ORANGE, &tuning.after.timeline.replicas),
-    ];
-    all.push(panels::replicas(&tuning.after, curves));
-    all
 }

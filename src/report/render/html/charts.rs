@@ -34,6 +34,7 @@ struct Buckets {
 struct Chart<'a> {
     title: &'a str,
     percent: bool,
+    least_top: Value,
     /// When each overload begins and ends.
     shades: Vec<[Value; 2]>,
     events: &'a [Event],
@@ -74,6 +75,7 @@ impl Buckets {
         Chart {
             title: &panel.title,
             percent: panel.y == YAxis::Percent,
+            least_top: number(round_up_to_four_digits(panel.least_top)),
             shades: self.shades(&panel.shades),
             events: &panel.events,
             marks: panel.marks.iter().map(|mark| self.curve(mark)).collect(),

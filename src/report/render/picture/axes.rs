@@ -123,7 +123,7 @@ fn x_range(panel: &Panel) -> (f64, f64) {
 
 /// A little above the highest point.
 fn y_max(panel: &Panel) -> f64 {
-    let highest = finite_points(panel).map(|(_, y)| y).fold(0.0, f64::max);
+    let highest = panel.top();
     if highest <= 0.0 {
         return 1.0;
     }
