@@ -53,7 +53,10 @@ pub fn with_spec(
 
 /// Tries the smallest edit first, and writes the whole spec out only if that edit means something
 /// else.
-fn object_with_spec(autoscaler: &AutoscalerManifest, spec: &Spec) -> Result<Value> {
+pub fn object_with_spec(autoscaler: &AutoscalerManifest, spec: &Spec) -> Result<Value> {
+    if *spec == autoscaler.spec {
+        return Ok(autoscaler.object.document.value.clone());
+    }
     for edit in [with_changed_fields, with_whole_spec] {
         let object = edit(autoscaler, spec);
         if reads_back_as(autoscaler, &object, spec) {
@@ -82,7 +85,7 @@ fn with_changed_fields(autoscaler: &AutoscalerManifest, spec: &Spec) -> Value {
 
 /// The old spec, with the defaults of a `behavior` that only the new one has, so that those are not
 /// written out.
-fn defaulted_like(old: &Spec, new: &Spec) -> Value {
+pub fn defaulted_like(old: &Spec, new: &Spec) -> Value {
     let mut value = old.to_value();
     let gains_behavior = old.behavior().is_none() && new.behavior().is_some();
     let behavior = KeyPath::of(old.keys().behavior);
@@ -167,7 +170,7 @@ fn reads_back_as(original: &AutoscalerManifest, edited: &Value, spec: &Spec) -> 
 }
 
 /// RFC 7386: lists are replaced whole, and null removes a key.
-fn merge_patch(old: &Value, new: &Value) -> Value {
+pub(super) fn merge_patch(old: &Value, new: &Value) -> Value {
     let (Value::Object(before), Value::Object(after)) = (old, new) else {
         return new.clone();
     };

@@ -32,8 +32,7 @@ pub fn replace(
     for document in &mut after {
         substitute(document, old, new);
     }
-    let mut json = serde_json::Deserializer::from_str(&source.text).into_iter::<IgnoredAny>();
-    if json.all(|value| value.is_ok()) {
+    if is_json(&source.text) {
         return Ok(after
             .iter()
             .map(|document| format!("{document:#}\n"))
@@ -49,6 +48,32 @@ pub fn replace(
         return Ok(edited.replace('\n', "\r\n"));
     }
     Ok(edited)
+}
+
+/// The texts of several files, as one stream of YAML documents.
+pub fn concatenate(texts: &[&str]) -> Result<String> {
+    let mut stream = String::new();
+    for text in texts {
+        if is_json(text) {
+            for document in parse_values(&Arc::new(Source::new("", *text)))? {
+                stream += &format!("---\n{document:#}\n");
+            }
+            continue;
+        }
+        if !stream.is_empty() && !text.starts_with("---") {
+            stream += "---\n";
+        }
+        stream += text;
+        if !stream.ends_with('\n') {
+            stream.push('\n');
+        }
+    }
+    Ok(stream)
+}
+
+fn is_json(text: &str) -> bool {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
+    values.all(|value| value.is_ok())
 }
 
 /// `text`, whose documents are `before`, made to hold `after` by the smallest edit that works.

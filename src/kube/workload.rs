@@ -17,6 +17,8 @@ use crate::base::path::KeyPath;
 #[derive(Debug)]
 pub struct Workload {
     pub object: Arc<Object>,
+    /// The object that holds the pod template, which is the same one unless a Rollout borrows it.
+    pub template_owner: Arc<Object>,
     /// With the injected sidecar, if there is one.
     pub pod: PodSpec,
     pub has_injected_proxy: bool,
@@ -43,6 +45,7 @@ impl Workload {
         let has_injected_proxy = inject_proxy(bundle, &owner.document, namespace, &mut pod)?;
         Ok(Some(Self {
             object: Arc::clone(object),
+            template_owner: Arc::clone(owner),
             pod,
             has_injected_proxy,
             availability: Availability::read(bundle, &owner.document, namespace),

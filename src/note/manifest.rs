@@ -13,7 +13,7 @@ pub enum ManifestNote {
         /// but has no fields for the new settings.
         removed_in: Option<String>,
     },
-    /// The autoscaler's YAML document was written afresh, and lost its comments.
+    /// A YAML document was written afresh, and lost its comments.
     DocumentRewritten,
     /// The whole file was written afresh, and lost its comments.
     FileRewritten,

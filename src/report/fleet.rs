@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::render::csv::write_objects;
 use super::render::pull_request;
 use super::scores::money;
-use super::tune::{MANIFEST_FILE, PATCH_FILE};
+use super::tune::files::FILES;
 use super::{Cell, Report, Table, Tone};
 use crate::base::error::Error;
 use crate::base::words::{count, duration, number, percent};
@@ -34,13 +34,11 @@ impl Command {
     pub fn result_files(self) -> Vec<&'static str> {
         let mut files = match self {
             Self::Run => vec!["timeline.csv", "replicas.png", "replicas.svg"],
-            Self::Tune => vec![
-                MANIFEST_FILE,
-                PATCH_FILE,
-                pull_request::FILE,
-                "before-after.png",
-                "before-after.svg",
-            ],
+            Self::Tune => [
+                &FILES[..],
+                &[pull_request::FILE, "before-after.png", "before-after.svg"],
+            ]
+            .concat(),
             Self::Backtest => vec!["timeline.csv", "backtest.png", "backtest.svg"],
             Self::Fetch => return Vec::new(),
         };

@@ -22,7 +22,7 @@ impl fmt::Display for ManifestNote {
                 }
             }
             Self::DocumentRewritten => f.write_str(
-                "The autoscaler's YAML has an unusual layout, \
+                "The YAML of an object that changes has an unusual layout, \
                  so its document was written afresh, without its comments.",
             ),
             Self::ScaledJobsPassedOver { names } => write!(

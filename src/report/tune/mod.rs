@@ -1,6 +1,7 @@
 //! The report of `tune`: which settings to ship.
 
 mod description;
+pub mod files;
 mod picture;
 mod rails;
 mod resilience;
@@ -10,26 +11,20 @@ use std::path::Path;
 use serde::Serialize;
 
 use crate::autoscaler::Cause;
-use crate::base::document::to_yaml;
 use crate::base::error::Result;
 use crate::base::units::Seconds;
-use crate::base::words::{change, count, duration, number, percent, quoted};
-use crate::kube::autoscaler::Spec;
-use crate::kube::edit::Edited;
+use crate::base::words::{change, count, duration, number, percent};
 use crate::report::figure::Figure;
 use crate::report::run::{about, cause_of_overload};
 use crate::report::scores::{self, cell, money, when};
-use crate::report::{Block, Cell, Report, Table, Tone, Topic, diff};
-use crate::scenario::{Override, Scenario};
+use crate::report::{Cell, Report, Table, Tone, Topic};
+use crate::scenario::Override;
 use crate::sim::{Score, Scores};
 use crate::study::confidence::Doubt;
 use crate::study::episodes::main_cause;
 use crate::study::objectives::Check;
 use crate::study::run::Run;
 use crate::study::tune::{HeldOut, HeldOutRole, PricedRail, Rail, Resilience, Tuning, Verdict};
-
-pub(super) const MANIFEST_FILE: &str = "recommended.yaml";
-pub(super) const PATCH_FILE: &str = "patch.yaml";
 
 /// The scores that are compared, where the run has them. Any other score that has an objective follows.
 const ROWS: [(Score, &str); 12] = [
@@ -119,9 +114,9 @@ pub fn report<'a>(tuning: &'a Tuning, folder: &Path) -> Result<Report<'a>> {
         tuning.doubts.iter().map(Doubt::to_string),
     );
     report.turn_to(Topic::Change);
-    match &tuning.manifest {
-        Some(edited) => add_manifest(&mut report, scenario, edited, folder)?,
-        None => report.outdated = &[MANIFEST_FILE, PATCH_FILE],
+    report.outdated = &files::FILES;
+    if let Some(recommended) = &tuning.manifest {
+        files::add_manifest(&mut report, scenario, recommended, folder)?;
     }
     report.summarise(Summary::of(tuning));
     let figure = Figure {
@@ -360,45 +355,4 @@ fn comparison_row(
         cell(&tuning.held_out.before),
         cell(&tuning.held_out.after),
     ]
-}
-
-/// Adds the files to apply and, if they change anything, the diff and the command.
-fn add_manifest(
-    report: &mut Report<'_>,
-    scenario: &Scenario,
-    edited: &Edited,
-    folder: &Path,
-) -> Result<()> {
-    report.text_file(MANIFEST_FILE, edited.text.clone());
-    report.text_file(PATCH_FILE, to_yaml(&edited.patch)?);
-    let source = &scenario.autoscaler.object.document.source;
-    if edited.text != source.text {
-        let old = diff::Version {
-            name: &source.name,
-            text: &source.text,
-        };
-        let new = diff::Version {
-            name: MANIFEST_FILE,
-            text: &edited.text,
-        };
-        report.blocks.push(Block::Code(diff::unified(old, new)));
-        report
-            .blocks
-            .push(Block::Code(patch_command(scenario, folder)));
-    }
-    Ok(())
-}
-
-fn patch_command(scenario: &Scenario, folder: &Path) -> String {
-    let autoscaler = &scenario.autoscaler;
-    let kind = match autoscaler.spec {
-        Spec::Hpa(_) => "hpa.v2.autoscaling",
-        Spec::ScaledObject(_) => "scaledobject",
-    };
-    let mut object = quoted(&autoscaler.object.name);
-    if let Some(namespace) = scenario.namespace() {
-        object += &format!(" -n {}", quoted(namespace));
-    }
-    let patch = quoted(&folder.join(PATCH_FILE).to_string_lossy());
-    format!("kubectl patch {kind} {object} --type merge --patch-file {patch}")
 }

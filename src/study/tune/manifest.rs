@@ -1,20 +1,50 @@
-//! Turns the spec that was simulated into a manifest that can be applied.
+//! Turns the settings that were simulated into manifests that can be applied.
+
+use std::sync::Arc;
 
 use serde_json::Value;
 
 use crate::base::error::Result;
 use crate::base::path::KeyPath;
+use crate::base::source::Source;
 use crate::kube::autoscaler::{AutoscalerManifest, Spec};
 use crate::kube::edit::{self, Edited};
+use crate::kube::kustomize::Overlay;
+use crate::kube::pod::Resource;
+use crate::kube::splice;
+use crate::kube::workload_edit::{EditedWorkload, WorkloadChange};
 use crate::note::{Notes, StudyNote};
 use crate::scenario::{Scenario, removed_item};
 use crate::study::lint;
 
-/// Today's manifest with the spec of `tuned`.
+/// The recommendation, in each form in which it can be applied.
+#[derive(Debug)]
+pub struct Recommended {
+    /// The autoscaler's whole file and, if the workload changes and is in another file, that one too.
+    pub text: String,
+    /// A JSON merge patch of the autoscaler.
+    pub patch: Value,
+    /// The autoscaler's, with the metrics that could not be simulated.
+    pub spec: Spec,
+    pub changed_files: Vec<ChangedFile>,
+    pub workload_change: WorkloadChange,
+    /// None if the workload does not change, or the manifests have no place for its change.
+    pub workload: Option<EditedWorkload>,
+    pub overlay: Overlay,
+}
+
+/// One of the user's files, and its new text.
+#[derive(Debug)]
+pub struct ChangedFile {
+    pub source: Arc<Source>,
+    pub text: String,
+}
+
+/// Today's manifests with the settings of `tuned`.
 ///
 /// The overrides in `today` are included, since they were part of what was tested. Removed metrics are the exception:
 /// a user removes one because there is no trace for it, and it must not vanish from production.
-pub fn recommended(today: &Scenario, tuned: &Scenario, notes: &mut Notes) -> Result<Edited> {
+pub fn recommended(today: &Scenario, tuned: &Scenario, notes: &mut Notes) -> Result<Recommended> {
     let mut removed_metrics = Vec::new();
     let mut included = Vec::new();
     for (key, value) in &today.settings().set {
@@ -34,11 +64,114 @@ pub fn recommended(today: &Scenario, tuned: &Scenario, notes: &mut Notes) -> Res
         notes.warn(StudyNote::OverridesIncluded { keys: included });
     }
     warn_of_new_traps(today, &spec, notes);
-    edit::with_spec(&today.autoscaler, &spec, notes)
+    let edited = edit::with_spec(&today.autoscaler, &spec, notes)?;
+    Recommended::new(today, tuned, spec, edited, notes)
+}
+
+impl Recommended {
+    /// `edited` is today's autoscaler's file, made to hold `spec`.
+    pub(super) fn new(
+        today: &Scenario,
+        tuned: &Scenario,
+        spec: Spec,
+        edited: Edited,
+        notes: &mut Notes,
+    ) -> Result<Self> {
+        let autoscaler = &today.autoscaler.object;
+        let new_autoscaler = edit::object_with_spec(&tuned.autoscaler, &spec)?;
+        let mut overlay = Overlay::of_autoscaler(autoscaler, new_autoscaler);
+        let mut files = vec![ChangedFile {
+            source: Arc::clone(&autoscaler.document.source),
+            text: edited.text,
+        }];
+        let workload_change = workload_change(today, tuned)?;
+        let workload = match &today.workload {
+            Some(found) if !workload_change.is_empty() => {
+                workload_change.apply(&found.template_owner)?
+            }
+            _ => None,
+        };
+        if let Some(workload) = &workload {
+            write_workload(&mut files, workload, notes)?;
+            overlay.patch(&workload.object, &workload.patch);
+        }
+        let texts: Vec<&str> = files.iter().map(|file| file.text.as_str()).collect();
+        let text = match texts[..] {
+            [only] => only.to_owned(),
+            _ => splice::concatenate(&texts)?,
+        };
+        files.retain(|file| file.text != file.source.text);
+        Ok(Self {
+            text,
+            patch: edited.patch,
+            spec,
+            changed_files: files,
+            workload_change,
+            workload,
+            overlay,
+        })
+    }
+}
+
+/// Edits the autoscaler's file, which is the first, or adds the workload's own.
+fn write_workload(
+    files: &mut Vec<ChangedFile>,
+    workload: &EditedWorkload,
+    notes: &mut Notes,
+) -> Result<()> {
+    let document = &workload.object.document;
+    let source = &document.source;
+    if Arc::ptr_eq(source, &files[0].source) {
+        let so_far = Arc::new(Source::new(&source.name, files[0].text.as_str()));
+        files[0].text = splice::replace(&so_far, &document.value, &workload.new, notes)?;
+    } else {
+        files.push(ChangedFile {
+            source: Arc::clone(source),
+            text: splice::replace(source, &document.value, &workload.new, notes)?,
+        });
+    }
+    Ok(())
+}
+
+/// The sizes and the rolling update of `tuned`, where tuning changed them. The user's own overrides
+/// of the same part come along, since a new request may only be valid with an overridden limit.
+fn workload_change(today: &Scenario, tuned: &Scenario) -> Result<WorkloadChange> {
+    let old = &today.draft.written["pods"];
+    let new = &tuned.draft.written["pods"];
+    let mut change = WorkloadChange {
+        container: tuned.pod.main.name.clone(),
+        ..WorkloadChange::default()
+    };
+    if old["rollingUpdate"] != new["rollingUpdate"] {
+        change.rolling_update = new["rollingUpdate"].clone();
+    }
+    if today.pod.main.resources == tuned.pod.main.resources {
+        return Ok(change);
+    }
+    let in_manifest = today.workload.as_ref().and_then(|workload| {
+        let mut containers = workload.pod.running();
+        containers.find(|container| container.name == change.container)
+    });
+    let written = in_manifest.unwrap_or(&today.pod.main).resources;
+    let wanted = tuned.pod.main.resources;
+    for (section, written, wanted) in [
+        ("requests", written.requests, wanted.requests),
+        ("limits", written.limits, wanted.limits),
+    ] {
+        for resource in Resource::BOTH {
+            let path = KeyPath::of(section).key(resource.name());
+            if written.get(resource) != wanted.get(resource)
+                && let Some(size) = path.get(new)
+            {
+                path.set(&mut change.resources, size.clone())?;
+            }
+        }
+    }
+    Ok(change)
 }
 
 /// The position of the metric or trigger that an override such as `hpa.metrics[1]: null` removes.
-fn removed_metric(key: &str, value: &Value) -> Option<usize> {
+pub(super) fn removed_metric(key: &str, value: &Value) -> Option<usize> {
     let path = KeyPath::of(key);
     let names_a_metric = path.0.len() == 3 && (path.has_key("metrics") || path.has_key("triggers"));
     removed_item(&path, value).filter(|_| names_a_metric)

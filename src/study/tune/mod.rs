@@ -20,6 +20,7 @@ mod validation;
 use serde::Serialize;
 
 pub use self::deploy::{Deploy, Resilience};
+pub use self::manifest::Recommended;
 pub use self::problem::PricedRail;
 pub use self::rails::{BoundOrigin, Rail, SMALL_SAVING};
 
@@ -34,7 +35,6 @@ use super::run::{Detail, Run};
 use super::{Progress, serialize_scores};
 use crate::base::error::Result;
 use crate::base::units::Seconds;
-use crate::kube::edit::Edited;
 use crate::note::{Notes, StudyNote};
 use crate::scenario::{Override, Scenario};
 use crate::sim::Scores;
@@ -68,7 +68,7 @@ pub struct Tuning {
     pub configurations: usize,
     /// None if nothing meets the objectives.
     #[serde(skip)]
-    pub manifest: Option<Edited>,
+    pub manifest: Option<Recommended>,
     pub notes: Notes,
 }
 

@@ -1,0 +1,167 @@
+//! The files that `tune` writes for a pull request, and how to apply them.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::base::document::to_yaml;
+use crate::base::error::Result;
+use crate::base::words::{list, quoted};
+use crate::kube::autoscaler::Spec;
+use crate::kube::kustomize::Overlay;
+use crate::kube::workload_edit::{EditedWorkload, leaves};
+use crate::report::{Block, Report, diff};
+use crate::scenario::Scenario;
+use crate::study::tune::Recommended;
+
+const MANIFEST_FILE: &str = "recommended.yaml";
+const PATCH_FILE: &str = "patch.yaml";
+const WORKLOAD_PATCH_FILE: &str = "workload-patch.yaml";
+const KUSTOMIZE_PATCH_FILE: &str = "kustomize-patch.yaml";
+const KUSTOMIZE_RESOURCE_FILE: &str = "kustomize-resource.yaml";
+pub const HELM_VALUES_FILE: &str = "helm-values.yaml";
+
+/// One that a report does not write would mislead if an earlier report had left it.
+pub const FILES: [&str; 6] = [
+    MANIFEST_FILE,
+    PATCH_FILE,
+    WORKLOAD_PATCH_FILE,
+    KUSTOMIZE_PATCH_FILE,
+    KUSTOMIZE_RESOURCE_FILE,
+    HELM_VALUES_FILE,
+];
+
+const KUSTOMIZE_PATCH_HEADER: &str = "\
+# Kustomize applies this before the overlay's own namespace, namePrefix and nameSuffix.
+# If the overlay sets those, name each object here as the base does.
+";
+
+/// Adds the files to apply and, if they change anything, the diff and the commands.
+pub fn add_manifest(
+    report: &mut Report<'_>,
+    today: &Scenario,
+    recommended: &Recommended,
+    folder: &Path,
+) -> Result<()> {
+    report.text_file(MANIFEST_FILE, recommended.text.clone());
+    report.text_file(PATCH_FILE, to_yaml(&recommended.patch)?);
+    for file in &recommended.changed_files {
+        let old = diff::Version {
+            name: &file.source.name,
+            text: &file.source.text,
+        };
+        let new = diff::Version {
+            name: MANIFEST_FILE,
+            text: &file.text,
+        };
+        report.blocks.push(Block::Code(diff::unified(old, new)));
+    }
+    let mut commands = Vec::new();
+    // No patch turns an HPA into a ScaledObject.
+    let is_same_kind = recommended.spec.keys().prefix == today.spec.keys().prefix;
+    if is_same_kind && recommended.spec != today.autoscaler.spec {
+        commands.push(autoscaler_command(today, folder));
+    }
+    if let Some(workload) = &recommended.workload {
+        report.text_file(WORKLOAD_PATCH_FILE, to_yaml(&workload.patch)?);
+        commands.push(workload_command(today, workload, folder));
+    }
+    if !commands.is_empty() {
+        report.blocks.push(Block::Code(commands.join("\n")));
+    }
+    add_overlay_files(report, &recommended.overlay)?;
+    if !recommended.changed_files.is_empty() {
+        report.text(
+            "With Kustomize, copy these files to your overlay and list them in kustomization.yaml:",
+        );
+        let lines = kustomization_lines(&recommended.overlay);
+        report.blocks.push(Block::Code(lines));
+    }
+    if recommended.workload.is_none() && !recommended.workload_change.is_empty() {
+        report.text(describe_unwritten(today, recommended));
+    }
+    Ok(())
+}
+
+fn add_overlay_files(report: &mut Report<'_>, overlay: &Overlay) -> Result<()> {
+    let patches: Vec<String> = overlay.patches.iter().map(to_yaml).collect::<Result<_>>()?;
+    let text = KUSTOMIZE_PATCH_HEADER.to_owned() + &patches.join("---\n");
+    report.text_file(KUSTOMIZE_PATCH_FILE, text);
+    if let Some(resource) = &overlay.resource {
+        report.text_file(KUSTOMIZE_RESOURCE_FILE, to_yaml(resource)?);
+    }
+    Ok(())
+}
+
+fn kustomization_lines(overlay: &Overlay) -> String {
+    let patches = format!("patches:\n- path: {KUSTOMIZE_PATCH_FILE}");
+    if overlay.resource.is_some() {
+        format!("resources:\n- {KUSTOMIZE_RESOURCE_FILE}\n{patches}")
+    } else {
+        patches
+    }
+}
+
+fn autoscaler_command(today: &Scenario, folder: &Path) -> String {
+    let kind = match today.autoscaler.spec {
+        Spec::Hpa(_) => "hpa.v2.autoscaling",
+        Spec::ScaledObject(_) => "scaledobject",
+    };
+    let object = object_arguments(kind, &today.autoscaler.object.name, today.namespace());
+    patch_command(&object, "merge", &folder.join(PATCH_FILE))
+}
+
+fn workload_command(today: &Scenario, workload: &EditedWorkload, folder: &Path) -> String {
+    let target = &workload.object;
+    let namespace = target.namespace.as_deref().or(today.namespace());
+    let object = object_arguments(&target.kind.to_lowercase(), &target.name, namespace);
+    let patch_type = if workload.is_built_in() {
+        "strategic"
+    } else {
+        "merge"
+    };
+    patch_command(&object, patch_type, &folder.join(WORKLOAD_PATCH_FILE))
+}
+
+fn object_arguments(kind: &str, name: &str, namespace: Option<&str>) -> String {
+    let mut arguments = format!("{} {}", quoted(kind), quoted(name));
+    if let Some(namespace) = namespace {
+        arguments += &format!(" -n {}", quoted(namespace));
+    }
+    arguments
+}
+
+fn patch_command(object: &str, patch_type: &str, file: &Path) -> String {
+    let file = quoted(&file.to_string_lossy());
+    format!("kubectl patch {object} --type {patch_type} --patch-file {file}")
+}
+
+fn describe_unwritten(today: &Scenario, recommended: &Recommended) -> String {
+    let change = &recommended.workload_change;
+    let mut settings = Vec::new();
+    for (field, value) in leaves(&change.resources) {
+        settings.push(format!(
+            "the main container's resources.{field} to {}",
+            plain(value)
+        ));
+    }
+    for (field, value) in leaves(&change.rolling_update) {
+        settings.push(format!(
+            "spec.strategy.rollingUpdate.{field} to {}",
+            plain(value)
+        ));
+    }
+    let (kind, name) = today.spec.target();
+    format!(
+        "The figures also need a change that is in none of these files, because the manifests lack \
+         its place: in {kind} {name}, set {}.",
+        list(settings)
+    )
+}
+
+/// A value without the quotes of a string.
+pub(super) fn plain(value: &Value) -> String {
+    value
+        .as_str()
+        .map_or_else(|| value.to_string(), str::to_owned)
+}
