@@ -17,6 +17,7 @@ mod exports;
 mod fetch;
 mod files;
 mod fleet;
+mod guard_rails;
 mod history;
 mod injection;
 mod keda;
