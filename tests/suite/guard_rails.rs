@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::{Fixture, cpu_metric, deployment, deployment_of, hpa, merged, number, trace};
 
-const TARGET: &str = "spec.metrics[0].resource.target.averageUtilization";
+const TARGET: &str = "hpa.metrics[0].resource.target.averageUtilization";
 
 /// Ten hours of the same load.
 fn steady(cores: f64) -> String {
@@ -97,7 +97,7 @@ fn the_zone_loss_score_takes_away_the_largest_zone() {
     let load = trace("cpu", &[(0, 4.0), (1000, 4.1), (2000, 4.0), (3000, 1.0)]);
     let share = |settings: Value| {
         let fixture = Fixture::with_hpa(fixed.clone(), &load, settings);
-        fixture.json("run s.yaml --out o")["scores"]["zone_loss_overload_share"].take()
+        fixture.json("run s.yaml --out o")["zone_loss_overload_share"].take()
     };
     assert_eq!(share(json!({"zones": 3})), 0.25);
     assert_eq!(share(json!({"zones": 2})), 0.75);

@@ -128,7 +128,8 @@ fn raises_the_maximum_only_when_that_is_what_misses() {
 #[test]
 fn falls_back_when_the_held_out_stretch_misses() {
     let load = trace("cpu", &[(0, 8.0), (9000, 9.9), (10_000, 9.9)]);
-    let fixture = Fixture::with_hpa(json!({}), &load, json!({}));
+    let settings = json!({"guardRails": {"maxUtilization": 90}});
+    let fixture = Fixture::with_hpa(json!({}), &load, settings);
     fixture
         .run("tune s.yaml --out o")
         .says(0, &["which missed there", "no longer an independent test"]);
@@ -191,9 +192,9 @@ fn lists_json_flow_style_and_anchors_are_written_back() {
         (documents(&[object]), 0),
         (ANCHORED.to_owned(), 30),
     ] {
-        let sweep = json!({TARGET: [90], WINDOW: [600], "hpa.minReplicas": [2]});
+        let sweep = json!({TARGET: [80], WINDOW: [600], "hpa.minReplicas": [2]});
         let spec = recommended_spec(&rewritten(&manifest, sweep));
-        assert_eq!(spec["metrics"][0], cpu_metric(90));
+        assert_eq!(spec["metrics"][0], cpu_metric(80));
         let window = |direction: &str| &spec["behavior"][direction]["stabilizationWindowSeconds"];
         assert_eq!(window("scaleDown"), 600);
         assert_eq!(window("scaleUp"), up_window);
@@ -206,7 +207,7 @@ fn a_metric_that_was_left_out_is_not_deleted() {
     let fixture = Fixture::with_hpa(
         json!({"metrics": [jobs("a"), jobs("b"), cpu_metric(50)]}),
         &steady(),
-        json!({"sweep": {TARGET: [90]}}),
+        json!({"sweep": {TARGET: [80]}}),
     );
     fixture
         .run("tune s.yaml --set hpa.metrics[0]=null")
@@ -225,7 +226,7 @@ fn a_metric_that_was_left_out_is_not_deleted() {
     let spec = recommended_spec(&fixture);
     assert_eq!(
         spec["metrics"],
-        json!([jobs("a"), jobs("b"), cpu_metric(90)])
+        json!([jobs("a"), jobs("b"), cpu_metric(80)])
     );
     assert_eq!(spec["maxReplicas"], 70);
 }

@@ -58,7 +58,7 @@ fn rule(rail: &Rail, scenario: &Scenario) -> String {
             whence(*origin)
         ),
         Rail::ScaleEvents { most } => format!(
-            "There are at most {} scale events, unless the saving is {} or more",
+            "Scale events stay within {}, unless the saving is {} or more",
             number(*most),
             percent(SMALL_SAVING)
         ),

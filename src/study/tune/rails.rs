@@ -122,7 +122,8 @@ impl<'a> Rails<'a> {
         }
         // Settings that miss the objectives are not changed for a saving.
         if objectives.are_met(&today.scores) {
-            let events = today.scores.of(Score::ScaleEvents);
+            // Moving to the new settings takes one event, even where today has none.
+            let events = today.scores.of(Score::ScaleEvents).max(1.0);
             let most = (events * (1.0 + settings.scale_events_rise)).floor();
             list.push(Rail::ScaleEvents { most });
         }
