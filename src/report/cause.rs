@@ -208,7 +208,8 @@ fn small_request(scenario: &Scenario) -> String {
     };
     format!(
         "a pod requests {} and uses about {} in these episodes, which works only while its node has CPU to \
-         spare; a request of {} {effect} (resources.requests.cpu), or state what a pod can serve (pods.capacity)",
+         spare; a request of {} {effect} (resources.requests.cpu; `hpasim tune --resize` searches it), \
+         or state what a pod can serve (pods.capacity)",
         cpu(small.request),
         cpu(small.usage),
         cpu(small.enough)

@@ -43,6 +43,7 @@ pub fn report(run: &Run) -> Report<'_> {
     if let Some(text) = cause_of_overload(run) {
         report.text(text);
     }
+    super::tune::resize::suggest(&mut report, run);
     report.summarise(Summary::of(run));
     let figure = Figure {
         title: report.title.clone(),

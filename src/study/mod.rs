@@ -19,6 +19,7 @@ pub mod stretch;
 pub mod sweep;
 pub mod thin;
 pub mod tune;
+pub mod usage;
 mod wakings;
 
 use serde::{Serialize, Serializer};

@@ -16,7 +16,7 @@ const ONE_CORE: Amount = Amount(1000);
 /// A recording shows it if the pods were far above their request for this share of the time.
 const LASTING_SHARE: f64 = 0.1;
 /// The requests that are tried, in millicores.
-const USUAL_REQUESTS: [i64; 18] = [
+pub const USUAL_REQUESTS: [i64; 18] = [
     20, 50, 100, 150, 200, 250, 300, 400, 500, 750, 1000, 1500, 2000, 3000, 4000, 6000, 8000,
     16_000,
 ];

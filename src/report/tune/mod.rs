@@ -5,6 +5,7 @@ pub mod files;
 mod picture;
 mod rails;
 mod resilience;
+pub(super) mod resize;
 
 use std::path::Path;
 
@@ -24,6 +25,7 @@ use crate::study::confidence::Doubt;
 use crate::study::episodes::main_cause;
 use crate::study::objectives::Check;
 use crate::study::run::Run;
+use crate::study::tune::resize::Resizing;
 use crate::study::tune::{HeldOut, HeldOutRole, PricedRail, Rail, Resilience, Tuning, Verdict};
 
 /// The scores that are compared, where the run has them. Any other score that has an objective follows.
@@ -59,6 +61,8 @@ struct Summary<'a> {
     guard_rails: &'a [PricedRail],
     rails_broken_today: &'a [Rail],
     typical_peak_seconds: Seconds,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    resizing: Option<&'a Resizing>,
 }
 
 #[derive(Serialize)]
@@ -96,7 +100,10 @@ pub fn report<'a>(tuning: &'a Tuning, folder: &Path) -> Result<Report<'a>> {
         }
     }
     if tuning.needs_larger_request {
-        report.text("More pods would only hide that, so no setting of the autoscaler was tried.");
+        report.text(
+            "More pods would only hide that, so no setting of the autoscaler was tried. \
+             `hpasim tune --resize` searches the request too.",
+        );
     } else {
         report.turn_to(Topic::Risks);
         report.table(resilience::table(tuning, after_heading(tuning)));
@@ -106,6 +113,7 @@ pub fn report<'a>(tuning: &'a Tuning, folder: &Path) -> Result<Report<'a>> {
         report.text(describe_search(tuning));
     }
     report.turn_to(Topic::Risks);
+    resize::add(&mut report, tuning);
     if tuning.raises_max {
         report.text(describe_raised_max(tuning));
     }
@@ -166,6 +174,7 @@ impl<'a> Summary<'a> {
             guard_rails: &tuning.rails,
             rails_broken_today: &tuning.breaches,
             typical_peak_seconds: tuning.typical_peak,
+            resizing: tuning.resizing.as_ref(),
         }
     }
 }

@@ -11,6 +11,7 @@ mod fixed_pods;
 mod manifest;
 mod problem;
 mod rails;
+pub mod resize;
 mod search;
 mod selection;
 mod space;
@@ -54,6 +55,8 @@ pub struct Tuning {
     pub raises_max: bool,
     /// The request is far below the usage, so no setting of the autoscaler was tried.
     pub needs_larger_request: bool,
+    /// None unless the requests were searched too.
+    pub resizing: Option<resize::Resizing>,
     pub rails: Vec<PricedRail>,
     /// The rails that today's settings break.
     pub breaches: Vec<Rail>,
@@ -132,13 +135,19 @@ impl Tuning {
         // More pods would only hide a request that is far too small.
         let needs_larger_request =
             !options.resize && !today_meets && SmallRequest::find(scenario).is_some();
+        let mut resizing = None;
         let solution = if needs_larger_request {
             problem.unsolved()
+        } else if options.resize {
+            let (solution, tried) = resize::solve(&problem)?;
+            resizing = Some(tried);
+            solution
         } else {
             problem.solve(scenario, Effort::Full)?
         };
         let mut tuning = Self::of_solution(&problem, solution, notes)?;
         tuning.needs_larger_request = needs_larger_request;
+        tuning.resizing = resizing;
         Ok(tuning)
     }
 
@@ -185,6 +194,7 @@ impl Tuning {
             changes: solution.changes,
             raises_max: solution.raises_max,
             needs_larger_request: false,
+            resizing: None,
             rails: solution.rails,
             breaches,
             held_out,

@@ -16,7 +16,7 @@ use crate::study::objectives::Objectives;
 
 const ZONE_LOSS_OVERLOAD_SHARE: f64 = 0.01;
 /// Without evidence, nobody knows that a pod is healthy beyond this.
-const MAX_UTILIZATION: u32 = 80;
+pub const MAX_UTILIZATION: u32 = 80;
 /// For sidecars, where no objective bounds the share of overload.
 const SIDECAR_OVERLOAD_SHARE: f64 = 0.001;
 /// A saving of less than this share is not worth much more churn.
