@@ -25,9 +25,24 @@ spec:
     metadata:
       labels: {app: storefront}
     spec:
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: topology.kubernetes.io/zone
+          whenUnsatisfiable: DoNotSchedule
+          labelSelector:
+            matchLabels: {app: storefront}
       containers:
         - name: app
           image: example.com/storefront:1
           resources:
             requests: {cpu: 500m, memory: 512Mi}
             limits: {cpu: "1", memory: 512Mi}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: storefront
+spec:
+  minAvailable: 4
+  selector:
+    matchLabels: {app: storefront}

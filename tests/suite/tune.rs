@@ -67,7 +67,7 @@ fn the_recommendation_is_cheaper_and_holds_on_days_it_has_not_seen() {
     let before = fixture.json("run @scenarios/daily-cycle --from 4d");
     let after = fixture.json("run @scenarios/daily-cycle --from 4d -f o/recommended.yaml");
     assert_eq!(after["meets_objectives"], true);
-    assert!(number(&after["pod_hours"]) < 0.7 * number(&before["pod_hours"]));
+    assert!(number(&after["pod_hours"]) < 0.85 * number(&before["pod_hours"]));
 
     let replayed = fixture.json("run @scenarios/daily-cycle --to 4d -f o/recommended.yaml");
     assert_eq!(
