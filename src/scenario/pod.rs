@@ -147,7 +147,7 @@ impl Pod {
         for container in &self.spec.init_containers {
             if container.is_sidecar() {
                 ready = ready.max(start + time_to_ready(container, self.boot(container)));
-                start = start + time_to_started(container, self.boot(container));
+                start += time_to_started(container, self.boot(container));
             }
         }
         for container in &self.spec.containers {

@@ -56,6 +56,10 @@ pub enum Decimal {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
+#[expect(
+    clippy::enum_variant_names,
+    reason = "these are the values that users write"
+)]
 pub enum DateOrder {
     DayFirst,
     MonthFirst,
