@@ -2,6 +2,7 @@
 
 mod bench;
 mod fleet;
+mod helm;
 mod input;
 mod lint;
 mod output;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Status;
 use super::fleet::{self, Selection};
+use super::helm::{Helm, add_chart};
 use super::input::{Input, pair};
 use super::output::{Bar, Output, Style};
 use crate::base::error::{Result, error};
@@ -87,6 +88,8 @@ pub struct Tune {
     resize: bool,
     #[command(flatten)]
     scenarios: OneOrAll,
+    #[command(flatten)]
+    helm: Helm,
 }
 
 impl Tune {
@@ -95,8 +98,13 @@ impl Tune {
             resize: self.resize,
         };
         let job = |scenario: &Scenario, folder: &Path, deliver: Deliver<'_>| {
+            let chart = self.helm.read(folder)?;
             let tuning = Tuning::with_options(scenario, &options, &Bar::new())?;
-            deliver(&report::tune::report(&tuning, folder)?)?;
+            let mut report = report::tune::report(&tuning, folder)?;
+            if let Some(chart) = &chart {
+                add_chart(&mut report, &tuning, chart)?;
+            }
+            deliver(&report)?;
             Ok(Member::of_tuning(&tuning))
         };
         self.scenarios.perform(Command::Tune, &job)

@@ -27,6 +27,7 @@ mod manifests;
 mod parsers;
 mod plan;
 mod properties;
+mod pull_request;
 mod queue;
 mod queue_jobs;
 mod queue_partitions;

@@ -2,14 +2,13 @@
 
 use std::path::Path;
 
-use serde_json::Value;
-
 use crate::base::document::to_yaml;
 use crate::base::error::Result;
 use crate::base::words::{list, quoted};
 use crate::kube::autoscaler::Spec;
 use crate::kube::kustomize::Overlay;
 use crate::kube::workload_edit::{EditedWorkload, leaves};
+use crate::report::scores::setting;
 use crate::report::{Block, Report, diff};
 use crate::scenario::Scenario;
 use crate::study::tune::Recommended;
@@ -142,13 +141,13 @@ fn describe_unwritten(today: &Scenario, recommended: &Recommended) -> String {
     for (field, value) in leaves(&change.resources) {
         settings.push(format!(
             "the main container's resources.{field} to {}",
-            plain(value)
+            setting(value)
         ));
     }
     for (field, value) in leaves(&change.rolling_update) {
         settings.push(format!(
             "spec.strategy.rollingUpdate.{field} to {}",
-            plain(value)
+            setting(value)
         ));
     }
     let (kind, name) = today.spec.target();
@@ -157,11 +156,4 @@ fn describe_unwritten(today: &Scenario, recommended: &Recommended) -> String {
          its place: in {kind} {name}, set {}.",
         list(settings)
     )
-}
-
-/// A value without the quotes of a string.
-pub(super) fn plain(value: &Value) -> String {
-    value
-        .as_str()
-        .map_or_else(|| value.to_string(), str::to_owned)
 }

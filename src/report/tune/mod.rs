@@ -2,6 +2,7 @@
 
 mod description;
 pub mod files;
+pub mod helm;
 mod picture;
 mod rails;
 mod resilience;

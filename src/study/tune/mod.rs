@@ -8,6 +8,7 @@
 mod deploy;
 mod dilution;
 mod fixed_pods;
+mod helm;
 mod manifest;
 mod problem;
 mod rails;
@@ -21,6 +22,7 @@ mod validation;
 use serde::Serialize;
 
 pub use self::deploy::{Deploy, Resilience};
+pub use self::helm::{Chart, HelmKey, HelmSetting, HelmValues};
 pub use self::manifest::Recommended;
 pub use self::problem::PricedRail;
 pub use self::rails::{BoundOrigin, Rail, SMALL_SAVING};

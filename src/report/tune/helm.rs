@@ -1,0 +1,127 @@
+//! What `tune` wrote into a chart's values, and what it could not.
+
+use serde_json::Value;
+
+use super::files::HELM_VALUES_FILE;
+use crate::base::words::count;
+use crate::kube::helm::Values;
+use crate::report::scores::{self, cell};
+use crate::report::{Block, Report, Table, Tone, Topic, diff};
+use crate::sim::{Score, Scores};
+use crate::study::tune::{HelmSetting, HelmValues, Tuning};
+
+/// `given` is the user's file, and `written` the copy.
+pub fn add_values(report: &mut Report<'_>, tuning: &Tuning, given: &Values, written: &HelmValues) {
+    report.text_file(HELM_VALUES_FILE, written.text.clone());
+    report.notes.extend(&written.notes);
+    let summary = serde_json::to_value(written).unwrap_or_default();
+    report.summary.insert("helm".into(), summary);
+    let source = &given.document.source;
+    report.turn_to(Topic::Change);
+    if written.text != source.text {
+        report.text("With Helm, change your values:");
+        let old = diff::Version {
+            name: &source.name,
+            text: &source.text,
+        };
+        let new = diff::Version {
+            name: HELM_VALUES_FILE,
+            text: &written.text,
+        };
+        report.blocks.push(Block::Code(diff::unified(old, new)));
+    }
+    report.turn_to(Topic::Risks);
+    let mut doubts = Vec::new();
+    if written.is_autoscaling_disabled {
+        report.tone = Tone::Doubtful;
+        doubts.push(
+            "autoscaling.enabled is false, and was left so. Unless another file sets it to true, \
+             the chart renders no HPA and none of the figures hold."
+                .to_owned(),
+        );
+    }
+    for setting in &written.settings {
+        if let Some(doubt) = doubt_about_key(given, setting) {
+            doubts.push(doubt);
+        }
+    }
+    report.list(&format!("Check {}", source.name), doubts);
+    add_settings_without_key(report, tuning, written);
+}
+
+fn doubt_about_key(given: &Values, setting: &HelmSetting) -> Option<String> {
+    let key = setting.key.as_ref()?;
+    let Some(found) = given.get(key) else {
+        return Some(format!(
+            "{key} was not there, and is added. Make sure that the chart reads it."
+        ));
+    };
+    let [found, old] = [found, &setting.old].map(scores::setting);
+    (setting.old.is_number() && found != old).then(|| {
+        format!(
+            "{key} was {found}, but the manifest has {old}. \
+             Was the manifest rendered from these values?"
+        )
+    })
+}
+
+fn add_settings_without_key(report: &mut Report<'_>, tuning: &Tuning, written: &HelmValues) {
+    let missing: Vec<String> = written.without_key().map(describe_setting).collect();
+    if missing.is_empty() {
+        return;
+    }
+    report.tone = Tone::Doubtful;
+    report.verdict += &format!(
+        " The chart's values cannot hold {}, so these figures do not hold for {HELM_VALUES_FILE} alone.",
+        count(missing.len(), "setting")
+    );
+    report.list("The chart's values cannot hold", missing);
+    report.text(
+        "Add them to the chart's templates or, if it has keys for them, \
+         name those with --helm-key SETTING=KEY.",
+    );
+    match &written.values_alone {
+        Some(alone) => add_values_alone(report, tuning, alone),
+        None => {
+            report.text("Without them, the other values are not valid: do not ship those alone.")
+        }
+    }
+}
+
+fn describe_setting(setting: &HelmSetting) -> String {
+    let name = setting.setting.to_string();
+    match &setting.value {
+        _ if name == "scaledObject" => {
+            "scaledObject: the ScaledObject in recommended.yaml, in place of the HPA".into()
+        }
+        Value::Null => format!("{name}: removed"),
+        value => format!("{name}: {}", scores::setting(value)),
+    }
+}
+
+fn add_values_alone(report: &mut Report<'_>, tuning: &Tuning, alone: &Scores) {
+    let mut rows = Vec::new();
+    for (score, name) in super::ROWS {
+        let has_objective = tuning.objectives.iter().any(|limit| limit.score == score);
+        let is_shown = has_objective || matches!(score, Score::PodHours | Score::ScaleEvents);
+        if is_shown && alone.get(score).is_some() {
+            rows.push(vec![
+                name.into(),
+                cell(score, &tuning.before.scores),
+                cell(score, &tuning.after.scores),
+                cell(score, alone),
+            ]);
+        }
+    }
+    let header = ["", "before", "promised", "values alone"];
+    report.table(Table::new("", header, rows));
+    let result = if tuning.objectives.are_met(alone) {
+        "meet the objectives".to_owned()
+    } else {
+        let misses = scores::misses(tuning.objectives.checks(alone));
+        format!("miss the objectives: {misses}")
+    };
+    report.text(format!(
+        "The values alone {result}. They were not tested against the guard rails."
+    ));
+}
