@@ -27,6 +27,9 @@ pub struct Availability {
 pub struct Budget {
     pub name: String,
     pub place: Place,
+    /// `minAvailable` or `maxUnavailable`.
+    #[serde(skip)]
+    pub key: &'static str,
     /// The field that it sets and its value, such as `minAvailable: 4`.
     pub rule: String,
     /// The fewest replicas at which one pod may be evicted. None if no count allows that.
@@ -78,6 +81,7 @@ impl Budget {
         Some(Self {
             name: object.name.clone(),
             place: object.document.place(&KeyPath::of("spec").key(key)),
+            key,
             rule: format!("{key}: {number}{}", if is_percent { "%" } else { "" }),
             least_replicas: least.map(|least| Replicas(least as i64)),
         })

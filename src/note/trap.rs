@@ -171,6 +171,20 @@ pub enum Trap {
         /// Its name.
         vpa: String,
     },
+    /// A PodDisruptionBudget allows no eviction while the autoscaler is at its minimum.
+    #[non_exhaustive]
+    BudgetBlocksDrain {
+        /// Its name.
+        budget: String,
+        /// What it sets, such as `minAvailable: 4`.
+        setting: String,
+        /// The fewest replicas at which it allows an eviction. None if no count does.
+        least_replicas: Option<i64>,
+        /// The fewest replicas, above zero, that the autoscaler may keep.
+        lowest_replicas: i64,
+        /// `minReplicas` or `minReplicaCount`.
+        minimum_key: String,
+    },
     /// The object is a ScaledJob, so it could not be checked.
     ScaledJob,
     /// The manifests were checked without the patches of a kustomization among them.

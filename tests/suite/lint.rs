@@ -311,3 +311,48 @@ fn a_formula_may_name_only_named_triggers() {
         assert_eq!(outcome.code, code, "{formula}: {outcome:?}");
     }
 }
+
+/// A PodDisruptionBudget of all the pods in its namespace.
+fn budget(fields: Value) -> Value {
+    json!({
+        "apiVersion": "policy/v1",
+        "kind": "PodDisruptionBudget",
+        "metadata": {"name": "web"},
+        "spec": merged(json!({"selector": {}}), fields),
+    })
+}
+
+#[test]
+fn a_budget_must_leave_room_for_an_eviction_at_the_minimum() {
+    let other_pods = json!({"matchLabels": {"app": "other"}});
+    for (minimum, fields, blocks) in [
+        (4, json!({"minAvailable": 4}), true),
+        (5, json!({"minAvailable": 4}), false),
+        (4, json!({"minAvailable": "80%"}), true),
+        (5, json!({"minAvailable": "80%"}), false),
+        (50, json!({"minAvailable": "100%"}), true),
+        (50, json!({"maxUnavailable": 0}), true),
+        (50, json!({"maxUnavailable": "0%"}), true),
+        (1, json!({"maxUnavailable": "1%"}), false),
+        (1, json!({"maxUnavailable": "100%"}), false),
+        (1, json!({"minAvailable": 4, "selector": other_pods}), false),
+    ] {
+        let autoscaler = hpa(json!({"minReplicas": minimum}));
+        let rules: &[&str] = if blocks {
+            &["budget-blocks-drain"]
+        } else {
+            &[]
+        };
+        assert_finds(&[autoscaler, deployment(), budget(fields)], "", rules);
+    }
+}
+
+#[test]
+fn a_budget_blocks_the_last_pod_of_a_scaled_object() {
+    let autoscaler = scaled_object(json!({"triggers": [prometheus_trigger("a", 10, 0)]}));
+    let objects = |fields| [autoscaler.clone(), deployment(), budget(fields)];
+    assert_finds(&objects(json!({"maxUnavailable": 1})), "", &[]);
+    Fixture::with(&objects(json!({"minAvailable": 1})), "", json!({}))
+        .run("lint m.yaml --strict")
+        .says(1, &["spec.minAvailable", "raise minReplicaCount to 2"]);
+}

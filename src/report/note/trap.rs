@@ -104,6 +104,19 @@ fn wording(trap: &Trap) -> Wording {
         Trap::SharedSelector { others } => neighbours::shared_selector(others),
         Trap::VpaOnCpu { vpa } => neighbours::resized_request(vpa, "cpu"),
         Trap::VpaOnMemory { vpa } => neighbours::resized_request(vpa, "memory"),
+        Trap::BudgetBlocksDrain {
+            budget,
+            setting,
+            least_replicas,
+            lowest_replicas,
+            minimum_key,
+        } => neighbours::budget(
+            budget,
+            setting,
+            *least_replicas,
+            *lowest_replicas,
+            minimum_key,
+        ),
         Trap::ScaledJob => neighbours::scaled_job(),
         Trap::UnappliedPatches { command } => neighbours::unapplied_patches(command),
     }

@@ -1,5 +1,6 @@
 //! What the API server would refuse, and what it would accept and a user would regret. Needs no trace.
 
+mod budgets;
 mod keda;
 mod manifest;
 mod metrics;
@@ -208,6 +209,7 @@ impl Lint {
             };
             for found in traps_in(&subject)
                 .into_iter()
+                .chain(budgets::traps(&subject))
                 .chain(neighbours.traps(&subject))
                 .chain(targets.claim(&subject))
             {

@@ -27,6 +27,33 @@ pub(super) fn resized_request(vpa: &str, resource: &str) -> Wording {
     )
 }
 
+pub(super) fn budget(
+    name: &str,
+    setting: &str,
+    least: Option<i64>,
+    lowest: i64,
+    minimum_key: &str,
+) -> Wording {
+    let budget = format!("the PodDisruptionBudget {name} ({setting})");
+    let cure = "give the budget maxUnavailable: 1 instead";
+    match least {
+        Some(least) => Wording::new(
+            format!(
+                "{budget} allows no eviction under {least} replicas, and the autoscaler may \
+                 keep {lowest}, so a node cannot be drained while the load is low"
+            ),
+            format!("{cure}, or raise {minimum_key} to {least}"),
+        ),
+        None => Wording::new(
+            format!(
+                "{budget} allows no eviction at any count, so a node with one of these pods \
+                 can never be drained"
+            ),
+            cure,
+        ),
+    }
+}
+
 pub(super) fn scaled_job() -> Wording {
     Wording::new(
         "a ScaledJob is not modelled, so this one is not checked",
