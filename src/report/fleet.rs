@@ -1,4 +1,6 @@
-//! One table for many autoscalers: those at most risk first, and among equals those that could save most.
+//! One table for many autoscalers: those at risk first, and then by money.
+
+mod money;
 
 use std::cmp::Ordering;
 use std::fmt;
@@ -6,9 +8,10 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use self::money::{Bill, Total};
 use super::render::csv::write_objects;
 use super::render::pull_request;
-use super::scores::money;
+use super::scores;
 use super::tune::files::FILES;
 use super::{Cell, Report, Table, Tone};
 use crate::base::error::Error;
@@ -18,6 +21,9 @@ use crate::sim::Score;
 use crate::study::backtest::{Agreement, Backtest, Trust};
 use crate::study::run::Run;
 use crate::study::tune::{Tuning, Verdict};
+
+/// A run without objectives is at risk if it is overloaded for more than this share of the time.
+const RISKY_OVERLOAD_SHARE: f64 = 0.01;
 
 /// The command that was run for each autoscaler.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -90,7 +96,9 @@ pub struct Member {
     pod_hours: Option<f64>,
     /// What `tune` saves. For `run` it is the most that any settings could save: the pod-hours above the optimum.
     saved_pod_hours: Option<f64>,
-    pod_hour_price: Option<f64>,
+    bill: Bill,
+    /// Today's settings miss their objectives or, without any, are often overloaded.
+    is_at_risk: bool,
     agreement: Option<Agreement>,
     /// For a backtest: 0 for close agreement, and more the less it can be trusted.
     distrust: u8,
@@ -120,13 +128,18 @@ impl Member {
             "missed"
         };
         let above = |optimum: f64| (run.scores.of(Score::PodHours) - optimum).max(0.0);
+        let saved_pod_hours = run.optimum_pod_hours.map(above);
+        let priced = saved_pod_hours.zip(run.scenario.pod_hour_price());
+        let overload_share = run.scores.get(Score::OverloadShare);
+        let is_often_overloaded = overload_share.is_some_and(|share| share > RISKY_OVERLOAD_SHARE);
         Self {
+            is_at_risk: !run.meets_objectives() || (run.checks.is_empty() && is_often_overloaded),
             misses_objectives: !run.meets_objectives(),
-            overload_share: run.scores.get(Score::OverloadShare),
+            overload_share,
             longest_overload_seconds: run.scores.get(Score::LongestOverloadSeconds),
             pod_hours: run.scores.get(Score::PodHours),
-            saved_pod_hours: run.optimum_pod_hours.map(above),
-            pod_hour_price: run.scenario.pod_hour_price(),
+            saved_pod_hours,
+            bill: Bill::new(run, priced.map(|(hours, price)| hours * price)),
             ..Self::done(status)
         }
     }
@@ -139,8 +152,15 @@ impl Member {
             Verdict::Keep => ("keep", Some(before - after)),
             Verdict::Unreachable => ("unreachable", None),
         };
+        // The advice may change what a pod costs, so the saving is not the saved pod-hours at one price.
+        let saving = match (tuning.before.cost(), tuning.after.cost()) {
+            (Some(old), Some(new)) if tuning.verdict != Verdict::Unreachable => Some(old - new),
+            _ => None,
+        };
         Self {
             status,
+            bill: Bill::new(&tuning.before, saving),
+            is_at_risk: !tuning.objectives.are_met(&tuning.before.scores),
             misses_objectives: tuning.verdict == Verdict::Unreachable,
             saved_pod_hours,
             ..Self::of_run(&tuning.before)
@@ -160,15 +180,12 @@ impl Member {
             agreement: Some(backtest.agreement),
             misses_objectives: false,
             saved_pod_hours: None,
+            bill: Bill::default(),
             ..Self::of_run(&backtest.run)
         }
     }
 
-    fn saved_money(&self) -> Option<f64> {
-        Some(self.saved_pod_hours? * self.pod_hour_price?)
-    }
-
-    fn urgency(&self) -> Urgency {
+    fn urgency(&self, command: Command) -> Urgency {
         Urgency {
             has_result: self.error.is_none(),
             distrust: self.distrust,
@@ -176,8 +193,13 @@ impl Member {
                 .agreement
                 .map(|agreement| agreement.mean_absolute_error),
             misses_objectives: self.misses_objectives,
+            is_at_risk: self.is_at_risk,
+            money: match command {
+                Command::Tune => self.bill.saving_per_30_days,
+                _ => self.bill.cost_per_30_days,
+            },
             overload_share: self.overload_share.unwrap_or(0.0),
-            saving: self.saved_money().or(self.saved_pod_hours).unwrap_or(0.0),
+            saved_pod_hours: self.saved_pod_hours,
         }
     }
 
@@ -189,9 +211,10 @@ impl Member {
             longest_overload_seconds: self.longest_overload_seconds,
             pod_hours: self.pod_hours,
             saving_pod_hours: self.saved_pod_hours,
-            saving: self.saved_money(),
+            saving: self.bill.saving,
             error: self.error.as_ref().map(Error::to_string),
             agreement: self.agreement,
+            bill: self.bill,
         }
     }
 }
@@ -203,8 +226,10 @@ struct Urgency {
     distrust: u8,
     replica_error: Option<f64>,
     misses_objectives: bool,
+    is_at_risk: bool,
+    money: Option<f64>,
     overload_share: f64,
-    saving: f64,
+    saved_pod_hours: Option<f64>,
 }
 
 #[derive(Serialize)]
@@ -212,6 +237,7 @@ struct Summary {
     autoscalers: Vec<Row>,
     failed: usize,
     missed: usize,
+    total: Total,
 }
 
 /// One autoscaler in the JSON and the CSV.
@@ -228,14 +254,18 @@ struct Row {
     error: Option<String>,
     #[serde(flatten)]
     agreement: Option<Agreement>,
+    #[serde(flatten)]
+    bill: Bill,
 }
 
 pub fn report<'a>(command: Command, mut members: Vec<Member>, csv_name: &str) -> Report<'a> {
     members.sort_by(|first, second| {
-        let order = second.urgency().partial_cmp(&first.urgency());
+        let order = second.urgency(command).partial_cmp(&first.urgency(command));
         order.unwrap_or(Ordering::Equal)
     });
+    let bills: Vec<Bill> = members.iter().map(|member| member.bill).collect();
     let summary = Summary {
+        total: Total::of(&bills),
         autoscalers: members.iter().map(Member::row).collect(),
         failed: members
             .iter()
@@ -262,6 +292,10 @@ pub fn report<'a>(command: Command, mut members: Vec<Member>, csv_name: &str) ->
     };
     let mut report = Report::new(title.into(), tone, verdict(&summary), Notes::default());
     report.table(table(command, &summary.autoscalers));
+    if let Some(total) = summary.total.describe(command == Command::Tune) {
+        report.text(total);
+    }
+    report.list("Money", money::basis(&bills));
     if command == Command::Tune {
         report.text(
             "Each recommended.yaml changes only its own autoscaler. Where several share a file, use their patches.",
@@ -293,10 +327,10 @@ struct Column {
 }
 
 fn columns(command: Command) -> Vec<Column> {
-    let saving_heading = match command {
+    let (saved_hours_heading, saving_heading) = match command {
         Command::Backtest => return agreement_columns(),
-        Command::Tune => "saving",
-        Command::Run | Command::Fetch => "above the optimum",
+        Command::Tune => ("saved", "saving in 30 days"),
+        Command::Run | Command::Fetch => ("above the optimum", "in money"),
     };
     vec![
         Column {
@@ -315,14 +349,19 @@ fn columns(command: Command) -> Vec<Column> {
             format: number,
         },
         Column {
-            heading: saving_heading,
+            heading: saved_hours_heading,
             value: |row| row.saving_pod_hours,
             format: number,
         },
         Column {
-            heading: "in money",
-            value: |row| row.saving,
-            format: money,
+            heading: "cost in 30 days",
+            value: |row| row.bill.cost_per_30_days,
+            format: scores::money,
+        },
+        Column {
+            heading: saving_heading,
+            value: |row| row.bill.saving_per_30_days,
+            format: scores::money,
         },
     ]
 }

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use super::figure::{Figure, Ink, Mark, Panel, Shape, XAxis, YAxis, points_of};
 use super::render::csv::Csv;
 use super::run::about;
-use super::scores::{cell, setting, short_name, show};
+use super::scores::{cell, money, setting, short_name, show};
 use super::{Cell, Report, Table, Tone, panels};
 use crate::base::words::{change, count, list, number};
 use crate::sim::{Score, Scores};
@@ -32,6 +32,7 @@ struct Summary<'a> {
     /// None without objectives.
     meeting_objectives: Option<usize>,
     current: &'a Scores,
+    current_cost: Option<f64>,
     cheapest_meeting_objectives: Option<Entry<'a>>,
     front: Vec<Entry<'a>>,
 }
@@ -40,6 +41,29 @@ struct Summary<'a> {
 struct Entry<'a> {
     settings: Map<String, Value>,
     scores: &'a Scores,
+    cost: Option<f64>,
+}
+
+/// Today's settings, or one configuration.
+#[derive(Clone, Copy)]
+struct Point<'a> {
+    /// In money, or in pod-hours if the pods have no price.
+    cost: f64,
+    scores: &'a Scores,
+}
+
+impl<'a> Point<'a> {
+    fn today(sweep: &'a Sweep) -> Self {
+        let scores = &sweep.current.scores;
+        let cost = sweep.costs.money_or_pod_hours(sweep.current.cost(), scores);
+        Self { cost, scores }
+    }
+
+    fn of(sweep: &'a Sweep, configuration: usize) -> Self {
+        let scores = scores_of(sweep, configuration);
+        let cost = sweep.costs.ranked(configuration, scores);
+        Self { cost, scores }
+    }
 }
 
 pub fn report(sweep: &Sweep) -> Report<'_> {
@@ -62,7 +86,7 @@ pub fn report(sweep: &Sweep) -> Report<'_> {
         subtitle: format!(
             "{}. Today: {}.",
             count(sweep.simulated, "configuration"),
-            cost_and_risk(sweep, &sweep.current.scores)
+            cost_and_risk(sweep, Point::today(sweep))
         ),
         panels: vec![pareto_panel(sweep)],
     };
@@ -82,12 +106,16 @@ impl<'a> Summary<'a> {
         let entry = |configuration| Entry {
             settings: keys().zip(values_of(sweep, configuration)).collect(),
             scores: scores_of(sweep, configuration),
+            cost: sweep
+                .costs
+                .money(configuration, scores_of(sweep, configuration)),
         };
         Self {
             configurations: sweep.simulated,
             skipped: skipped(sweep),
             meeting_objectives: (!sweep.objectives.is_empty()).then_some(sweep.passing),
             current: &sweep.current.scores,
+            current_cost: sweep.current.cost(),
             cheapest_meeting_objectives: sweep.cheapest_passing.map(entry),
             front: sweep.front.iter().copied().map(entry).collect(),
         }
@@ -102,7 +130,7 @@ fn verdict(sweep: &Sweep) -> String {
     }
     format!(
         "Simulated {simulated}. Today's settings take {}. {}",
-        cost_and_risk(sweep, &sweep.current.scores),
+        cost_and_risk(sweep, Point::today(sweep)),
         describe_best(sweep)
     )
 }
@@ -110,9 +138,9 @@ fn verdict(sweep: &Sweep) -> String {
 fn describe_best(sweep: &Sweep) -> String {
     if sweep.objectives.is_empty() {
         return match cheaper_and_no_riskier(sweep) {
-            Some(scores) => format!(
+            Some(point) => format!(
                 "The cheapest that is no riskier takes {}.",
-                compared_with_today(sweep, scores)
+                compared_with_today(sweep, point)
             ),
             None => "None is cheaper without being riskier.".into(),
         };
@@ -121,28 +149,25 @@ fn describe_best(sweep: &Sweep) -> String {
         Some(cheapest) => format!(
             "{} meet the objectives; the cheapest takes {}.",
             number(sweep.passing as f64),
-            compared_with_today(sweep, scores_of(sweep, cheapest))
+            compared_with_today(sweep, Point::of(sweep, cheapest))
         ),
         None => "None meets the objectives.".into(),
     }
 }
 
-fn cheaper_and_no_riskier(sweep: &Sweep) -> Option<&Scores> {
-    let today = &sweep.current.scores;
+fn cheaper_and_no_riskier(sweep: &Sweep) -> Option<Point<'_>> {
+    let today = Point::today(sweep);
     sweep
         .front
         .iter()
-        .map(|&configuration| scores_of(sweep, configuration))
-        .find(|scores| scores.of(sweep.risk) <= today.of(sweep.risk))
-        .filter(|scores| scores.of(Score::PodHours) < today.of(Score::PodHours))
+        .map(|&configuration| Point::of(sweep, configuration))
+        .find(|point| point.scores.of(sweep.risk) <= today.scores.of(sweep.risk))
+        .filter(|point| point.cost < today.cost)
 }
 
-fn compared_with_today(sweep: &Sweep, scores: &Scores) -> String {
-    let text = cost_and_risk(sweep, scores);
-    let change = change(
-        sweep.current.scores.of(Score::PodHours),
-        scores.of(Score::PodHours),
-    );
+fn compared_with_today(sweep: &Sweep, point: Point<'_>) -> String {
+    let text = cost_and_risk(sweep, point);
+    let change = change(Point::today(sweep).cost, point.cost);
     if change.is_empty() {
         text
     } else {
@@ -150,14 +175,18 @@ fn compared_with_today(sweep: &Sweep, scores: &Scores) -> String {
     }
 }
 
-/// Such as `120 pod-hours with 3m of overload`.
-fn cost_and_risk(sweep: &Sweep, scores: &Scores) -> String {
-    let cost = number(scores.of(Score::PodHours));
+/// Such as `120 pod-hours (cost 5.40) with 3m of overload`.
+fn cost_and_risk(sweep: &Sweep, point: Point<'_>) -> String {
+    let scores = point.scores;
+    let mut cost = format!("{} pod-hours", number(scores.of(Score::PodHours)));
+    if sweep.costs.is_in_money {
+        cost += &format!(" (cost {})", money(point.cost));
+    }
     let risk = show(sweep.risk, scores.of(sweep.risk));
     if sweep.risk == Score::OverloadSeconds {
-        format!("{cost} pod-hours with {risk} of overload")
+        format!("{cost} with {risk} of overload")
     } else {
-        format!("{cost} pod-hours with {risk} scale events")
+        format!("{cost} with {risk} scale events")
     }
 }
 
@@ -180,12 +209,15 @@ fn table(sweep: &Sweep, title: &str, configurations: BTreeSet<usize>) -> Table {
     let mut columns = COLUMNS.to_vec();
     columns.retain(|&(score, _)| sweep.current.scores.get(score).is_some());
     let mut header: Vec<String> = columns.iter().map(|&(_, name)| name.into()).collect();
+    if sweep.costs.is_in_money {
+        header.insert(0, "cost".into());
+    }
     if !sweep.objectives.is_empty() {
         header.push("meets".into());
     }
     header.extend(axis_names(sweep));
 
-    let cost = |configuration| scores_of(sweep, configuration).of(Score::PodHours);
+    let cost = |configuration| Point::of(sweep, configuration).cost;
     let mut configurations = Vec::from_iter(configurations);
     configurations.sort_by(|&a, &b| cost(a).total_cmp(&cost(b)));
     let mut rows = Vec::new();
@@ -195,6 +227,9 @@ fn table(sweep: &Sweep, title: &str, configurations: BTreeSet<usize>) -> Table {
             .iter()
             .map(|&(score, _)| cell(score, scores))
             .collect();
+        if sweep.costs.is_in_money {
+            row.insert(0, Cell::number(cost(configuration), money));
+        }
         if let Some(meets) = meets_objectives(sweep, scores) {
             row.push(if meets { "yes" } else { "no" }.into());
         }
@@ -210,21 +245,23 @@ fn table(sweep: &Sweep, title: &str, configurations: BTreeSet<usize>) -> Table {
 }
 
 fn pareto_panel(sweep: &Sweep) -> Panel {
-    let point = |scores: &Scores| (scores.of(Score::PodHours), scores.of(sweep.risk));
+    let place = |point: Point<'_>| (point.cost, point.scores.of(sweep.risk));
     let mut passing = Vec::new();
     let mut others = Vec::new();
-    for (_, scores) in sweep.results.iter() {
+    for (configuration, scores) in sweep.results.iter() {
+        let cost = sweep.costs.ranked(configuration, scores);
+        let dot = place(Point { cost, scores });
         if meets_objectives(sweep, scores) == Some(true) {
-            passing.push(point(scores));
+            passing.push(dot);
         } else {
-            others.push(point(scores));
+            others.push(dot);
         }
     }
     let front = sweep
         .front
         .iter()
-        .map(|&configuration| point(scores_of(sweep, configuration)));
-    let today = vec![point(&sweep.current.scores)];
+        .map(|&configuration| place(Point::of(sweep, configuration)));
+    let today = vec![place(Point::today(sweep))];
     let dots = |radius| Shape::Dots { radius };
     let mut marks = vec![
         Mark::new("configurations", Ink::PALE, dots(2), others),
@@ -233,7 +270,12 @@ fn pareto_panel(sweep: &Sweep) -> Panel {
         Mark::new("today", Ink::RED, dots(8), today),
     ];
     marks.retain(|mark| !mark.points.is_empty());
-    let cost_axis = XAxis::Number("pod-hours".into());
+    let unit = if sweep.costs.is_in_money {
+        "cost"
+    } else {
+        "pod-hours"
+    };
+    let cost_axis = XAxis::Number(unit.into());
     if sweep.risk == Score::OverloadSeconds {
         Panel::new("Overload (log scale)", cost_axis, YAxis::Duration, marks)
     } else {
@@ -257,9 +299,9 @@ fn curve_panels(sweep: &Sweep) -> Vec<Panel> {
             .zip(values_of(sweep, *configuration))
             .map(|(name, value)| format!("{name} {}", setting(&value)));
         let varied = Mark::new(list(settings), ink, Shape::Steps, points_of(curve));
-        let scores = scores_of(sweep, *configuration);
+        let point = Point::of(sweep, *configuration);
         let panel = Panel::new(
-            format!("Replicas: {}", cost_and_risk(sweep, scores)),
+            format!("Replicas: {}", cost_and_risk(sweep, point)),
             panels::time_axis(current.scenario.demand()),
             YAxis::Number,
             vec![today.clone(), varied],
@@ -286,7 +328,7 @@ fn write_csv(sweep: &Sweep, out: &mut dyn Write) -> io::Result<()> {
         .iter()
         .map(|axis| axis.key.as_str())
         .chain(columns.iter().map(|score| score.name()))
-        .chain(["meets_objectives", "pareto"]);
+        .chain(["meets_objectives", "pareto", "cost"]);
     let mut csv = Csv::new(out, header)?;
     for (configuration, scores) in sweep.results.iter() {
         for (axis, position) in grid.axes.iter().zip(grid.choice(configuration)) {
@@ -297,6 +339,7 @@ fn write_csv(sweep: &Sweep, out: &mut dyn Write) -> io::Result<()> {
         }
         csv.optional(meets_objectives(sweep, scores))?;
         csv.plain(front.contains(&configuration))?;
+        csv.optional(sweep.costs.money(configuration, scores))?;
         csv.end_row()?;
     }
     csv.finish()

@@ -3,6 +3,7 @@
 pub mod backtest;
 pub mod bench;
 pub mod confidence;
+pub mod costs;
 pub mod episodes;
 pub mod explain;
 pub mod fit;

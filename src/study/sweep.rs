@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use serde::Serialize;
 
+use super::costs::Costs;
 use super::grid::{Grid, Results};
 use super::objectives::Objectives;
 use super::run::{Detail, Run};
@@ -22,9 +23,11 @@ const CURVES: usize = 3;
 pub struct Sweep {
     #[serde(skip)]
     pub results: Results,
+    #[serde(skip)]
+    pub costs: Costs,
     /// How many configurations the API server would accept.
     pub simulated: usize,
-    /// What pod-hours are traded against.
+    /// What cost is traded against.
     pub risk: Score,
     /// The configurations that no other beats on both cost and risk, the cheapest first. It is never empty.
     pub front: Vec<usize>,
@@ -73,7 +76,8 @@ impl Sweep {
         } else {
             Score::ScaleEvents
         };
-        let ranking = rank(&results, risk, &objectives);
+        let costs = Costs::new(scenario, &results)?;
+        let ranking = rank(&results, &costs, risk, &objectives);
         if ranking.is_empty() {
             return Err(all_refused(scenario, &results.grid));
         }
@@ -87,8 +91,9 @@ impl Sweep {
             curves.push((configuration, outcome.timeline.replicas));
         }
         Ok(Self {
-            notes: notes(scenario, &results.grid),
+            notes: notes(scenario, &results.grid, &costs),
             results,
+            costs,
             simulated: ranking.len(),
             risk,
             front,
@@ -102,11 +107,11 @@ impl Sweep {
 }
 
 /// The cheapest first.
-fn rank(results: &Results, risk: Score, objectives: &Objectives) -> Vec<Ranked> {
+fn rank(results: &Results, costs: &Costs, risk: Score, objectives: &Objectives) -> Vec<Ranked> {
     let mut ranking: Vec<_> = results
         .iter()
         .map(|(configuration, scores)| Ranked {
-            cost: scores.of(Score::PodHours),
+            cost: costs.ranked(configuration, scores),
             risk: scores.of(risk),
             scale_events: scores.of(Score::ScaleEvents),
             configuration,
@@ -147,7 +152,7 @@ pub fn evenly_spaced(front: &[usize], count: usize) -> impl Iterator<Item = usiz
     (0..count).map(move |index| front[index * (front.len() - 1) / (count - 1)])
 }
 
-fn notes(scenario: &Scenario, grid: &Grid) -> Notes {
+fn notes(scenario: &Scenario, grid: &Grid, costs: &Costs) -> Notes {
     let mut notes = scenario.notes();
     if !scenario.model.workload.scores_overload() {
         notes.warn(StudyNote::FrontWithoutOverload {
@@ -159,7 +164,14 @@ fn notes(scenario: &Scenario, grid: &Grid) -> Notes {
     if editor.is_ok_and(|editor| editor.creates_behavior) {
         notes.assume(ScenarioNote::CreatesBehavior);
     }
-    if paths().any(|path| path.has_key("requests")) {
+    if costs.is_in_money && scenario.settings().prices.is_none() {
+        let prices = scenario.prices();
+        notes.assume(StudyNote::DefaultPrices {
+            core_hour: prices.core_hour,
+            gib_hour: prices.gib_hour,
+        });
+    }
+    if !costs.is_in_money && paths().any(|path| path.has_key("requests")) {
         notes.warn(StudyNote::RequestsVary);
     }
     if paths().any(|path| path.has_key("disruptions")) && moves_disruption_outside(scenario, grid) {

@@ -11,6 +11,7 @@ use super::input::set;
 use super::output::{self, RESULTS, Style};
 use crate::base::error::{Result, error};
 use crate::kube::bundle::{Bundle, Object};
+use crate::note::{ManifestNote, Note};
 use crate::report::fleet::{Command, Member};
 use crate::report::folder::{Folder, Inputs, file_name};
 use crate::report::{self, Report};
@@ -122,7 +123,16 @@ impl Source {
 
     /// Warnings are all that is printed of a member's report.
     pub fn show_warnings(&self, report: &Report<'_>) {
+        let shares_manifests = matches!(self.origin, Origin::AutoscalerManifest(..));
         for warning in &report.notes.warnings {
+            // Those were named once for the whole fleet.
+            let names_jobs = matches!(
+                warning,
+                Note::Manifest(ManifestNote::ScaledJobsPassedOver { .. })
+            );
+            if shares_manifests && names_jobs {
+                continue;
+            }
             output::warn(&format!("{}: {warning}", self.name));
         }
     }
