@@ -110,5 +110,20 @@ fn plan(criterion: &mut Criterion) {
     });
 }
 
-criterion::criterion_group!(benches, decision, replay, sweep, plan);
+/// A week of one service, with its requests searched too.
+fn resize(criterion: &mut Criterion) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("service.yaml");
+    let text = serde_saphyr::to_string(&service(1, 7 * 86_400)).unwrap();
+    std::fs::write(&path, text).unwrap();
+    let scenario = Scenario::open(path).unwrap();
+    let options = hpasim::tune::Options::default().resize(true);
+    let mut group = criterion.benchmark_group("tune");
+    group.sample_size(10).sampling_mode(SamplingMode::Flat);
+    group.bench_function("resize", |bencher| {
+        bencher.iter(|| scenario.tune_with(&options).unwrap())
+    });
+}
+
+criterion::criterion_group!(benches, decision, replay, sweep, resize, plan);
 criterion_main!(benches);

@@ -11,6 +11,19 @@ use crate::sim::Scores;
 use crate::study;
 use crate::study::confidence::Doubt;
 
+/// What [`Scenario::tune_with`] searches besides the autoscaler's settings. By default, nothing.
+#[derive(Debug, Clone, Default)]
+pub struct Options(study::tune::Options);
+
+impl Options {
+    /// Whether to search the main container's CPU request and size its memory request, as `--resize` does.
+    #[must_use]
+    pub fn resize(mut self, resize: bool) -> Self {
+        self.0.resize = resize;
+        self
+    }
+}
+
 /// What tuning recommends, and how far to trust it.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -70,7 +83,24 @@ impl Scenario {
     /// objective on a shortage and cannot measure overload. Objectives that cannot be met are not an error, but
     /// [`Verdict::Unreachable`].
     pub fn tune(&self) -> Result<Tuning> {
-        let tuning = study::tune::Tuning::new(self, &())?;
+        self.tune_with(&Options::default())
+    }
+
+    /// The same as [`Scenario::tune`], with a wider search.
+    ///
+    /// With [`Options::resize`], the changes include the requests and limits, such as `pods.requests.cpu`, and any
+    /// other key that has to follow them, such as a capacity.
+    ///
+    /// # Errors
+    ///
+    /// Fails where [`Scenario::tune`] does.
+    pub fn tune_with(&self, options: &Options) -> Result<Tuning> {
+        let mut tuning = study::tune::Tuning::with_options(self, &options.0, &())?;
+        if let Some(resizing) = tuning.resizing
+            && tuning.verdict != Verdict::Keep
+        {
+            tuning.changes.extend(resizing.scenario_changes);
+        }
         let changes = tuning.changes.iter().map(|(path, value)| Change {
             path: path.to_string(),
             value: value.to_string(),

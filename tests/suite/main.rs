@@ -35,6 +35,7 @@ mod queue_partitions;
 mod recorded;
 mod release_api;
 mod release_examples;
+mod resize;
 mod review;
 mod run;
 mod scenarios;

@@ -122,10 +122,6 @@ pub enum HeldOutRole {
 }
 
 impl Tuning {
-    pub fn new(scenario: &Scenario, progress: &dyn Progress) -> Result<Self> {
-        Self::with_options(scenario, &Options::default(), progress)
-    }
-
     pub fn with_options(
         scenario: &Scenario,
         options: &Options,

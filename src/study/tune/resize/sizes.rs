@@ -115,6 +115,10 @@ pub fn changes(today: &Scenario, resource: Resource, request: Amount) -> Vec<Ove
     {
         let ratio = resource.unit().amount(limit).as_f64() / old.as_f64();
         changes.push(change("pods.limits", request.scaled(ratio)));
+        // Made one at a time, the changes must never put the request above the limit.
+        if request > old {
+            changes.reverse();
+        }
     }
     changes
 }
