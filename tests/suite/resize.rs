@@ -56,6 +56,18 @@ fn a_small_request_grows_no_further_than_pods_were_seen_to_use() {
 }
 
 #[test]
+fn pods_are_not_multiplied_for_a_saving() {
+    // With no memory to pay for, the smallest pods would follow the load most closely.
+    let resources = json!({"requests": {"cpu": "4"}});
+    let summary = resized(&service(resources, &steady(3.0), json!({})));
+    assert!(number(&summary["after"]["peak_replicas"]) <= 10.0);
+    let trials = summary["resizing"]["cpu"]["searched"]["trials"]
+        .as_array()
+        .unwrap();
+    assert_eq!(trials[trials.len() - 1]["refusal"], "too_many_pods");
+}
+
+#[test]
 fn the_limit_stays_above_what_a_start_burns() {
     let settings = json!({"pods": {"containers": {"app": {"startupCpu": "3"}}}});
     let summary = resized(&service(oversized(), &steady(1.0), settings));
@@ -99,7 +111,7 @@ fn a_load_recorded_in_percent_of_the_request_does_not_shrink_with_it() {
 
 #[test]
 fn a_request_that_fits_stays() {
-    let resources = json!({"requests": {"cpu": "400m", "memory": "1Gi"}});
+    let resources = json!({"requests": {"cpu": "400m", "memory": "4Gi"}});
     let summary = resized(&service(resources, &steady(1.0), json!({})));
     assert_eq!(summary["verdict"], "keep");
 }

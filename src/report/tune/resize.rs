@@ -113,7 +113,7 @@ fn floor(range: &Range, most_pods: Replicas, trials: &[Trial]) -> String {
     let is_too_many = |trial: &Trial| trial.refusal == Some(Refusal::TooManyPods);
     let least = cpu(range.least);
     let bound = if trials.iter().any(is_too_many) {
-        format!("A request that takes more than {most_pods} pods is refused")
+        format!("A smaller one is refused if it takes more than {most_pods} pods")
     } else if !range.requests().into_iter().all(is_tried) {
         "The search stopped when smaller requests were no better".into()
     } else {
@@ -125,7 +125,7 @@ fn floor(range: &Range, most_pods: Replicas, trials: &[Trial]) -> String {
         format!("No request under {least} was tried, since {reason}")
     };
     format!(
-        "{bound}. A new one restarts the pods, so it must save {}.",
+        "{bound}. A new request restarts the pods, so it must save {}.",
         percent(LEAST_SAVING)
     )
 }
@@ -162,7 +162,16 @@ fn memory(memory: Memory, tuning: &Tuning) -> String {
         Memory::Peak { bytes: peak } => {
             let old = request(&tuning.before.scenario, Resource::Memory);
             let new = request(&tuning.after.scenario, Resource::Memory);
+            let is_tight = peak.scaled(1.0 + MEMORY_MARGIN) > new;
             let peak = bytes(peak);
+            if is_tight {
+                return format!(
+                    "A pod's memory peaks at {peak}, which leaves less than {} of room in its request \
+                     of {}: raise that.",
+                    percent(MEMORY_MARGIN),
+                    bytes(new)
+                );
+            }
             if old == new {
                 return format!(
                     "The memory request stays at {}; a pod peaks at {peak}.",

@@ -140,7 +140,7 @@ impl Resizer<'_> {
         let first = ranking[0];
         let mut best = solve(trials[first].request, Effort::Full)?;
         let rough_rank = rank(&trials[first]);
-        trials[first] = best.trial(range.today, most_pods);
+        trials[first] = best.trial(range, most_pods);
         let mut best_rank = rank(&trials[first]);
         for &index in &ranking[1..] {
             let is_close = index == ranking[1] && rank(&trials[index]) <= CLOSE * rough_rank;
@@ -148,7 +148,7 @@ impl Resizer<'_> {
                 break;
             }
             let candidate = solve(trials[index].request, Effort::Full)?;
-            trials[index] = candidate.trial(range.today, most_pods);
+            trials[index] = candidate.trial(range, most_pods);
             if rank(&trials[index]) < best_rank {
                 best_rank = rank(&trials[index]);
                 best = candidate;
@@ -177,10 +177,9 @@ impl Resizer<'_> {
             let candidate = self.solve((!is_todays).then_some(request), Effort::Rough)?;
             if trials.is_empty() {
                 // No smaller request could do with fewer pods.
-                most_pods = most_pods.max(candidate.solution.scenario.model.bounds().min);
                 most_pods = most_pods.max(candidate.peak_replicas());
             }
-            let trial = candidate.trial(range.today, most_pods);
+            let trial = candidate.trial(range, most_pods);
             if trial.refusal.is_none() && trial.cost < least_cost {
                 least_cost = trial.cost;
                 no_better = 0;
@@ -258,16 +257,17 @@ impl Candidate {
         Replicas(self.solution.scores.of(Score::PeakReplicas) as i64)
     }
 
-    fn trial(&self, todays_request: Amount, most_pods: Replicas) -> Trial {
+    fn trial(&self, range: Range, most_pods: Replicas) -> Trial {
+        let request = self.request.unwrap_or(range.today);
         let refusal = if !self.solution.is_feasible() {
             Some(Refusal::Infeasible)
-        } else if self.peak_replicas() > most_pods {
+        } else if self.peak_replicas() > most_pods && request < range.most() {
             Some(Refusal::TooManyPods)
         } else {
             None
         };
         Trial {
-            request: self.request.unwrap_or(todays_request),
+            request,
             cost: self.solution.cost(),
             peak_replicas: self.peak_replicas(),
             refusal,
