@@ -42,6 +42,7 @@ pub struct Report<'a> {
 pub struct PullRequest {
     pub title: String,
     pub proposes_change: bool,
+    pub saves: bool,
     pub evidence: Vec<String>,
 }
 

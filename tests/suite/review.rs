@@ -55,7 +55,7 @@ fn no_change_is_proposed_without_one() {
 #[test]
 fn recorded_replicas_are_evidence() {
     let fixture = wasteful(json!({}));
-    let mut trace = String::from("time,cpu,replicas\n");
+    let mut trace = String::from("time,cpu,actual_replicas\n");
     for minute in 0..60 {
         trace += &format!("{},3,20\n", minute * 60);
     }

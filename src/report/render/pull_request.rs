@@ -15,10 +15,15 @@ pub fn description(report: &Report<'_>, request: &PullRequest, command: &str) ->
     if let Some(description) = &report.description {
         paragraphs.push(format!("Scenario: {}", escaped(description.trim())));
     }
-    let (change, cost) = if request.proposes_change {
-        (about(report, Topic::Change), "The saving")
+    let change = if request.proposes_change {
+        about(report, Topic::Change)
     } else {
-        (vec!["No change is proposed.".into()], "The figures")
+        vec!["No change is proposed.".into()]
+    };
+    let cost = if request.saves {
+        "The saving"
+    } else {
+        "The cost"
     };
     let sections = [
         ("The change", change),

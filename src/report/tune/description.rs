@@ -6,6 +6,7 @@ use crate::report::PullRequest;
 use crate::report::scores::{self, when};
 use crate::scenario::Scenario;
 use crate::study::backtest::{self, Trust};
+use crate::study::run::Run;
 use crate::study::tune::{HeldOut, Tuning, Verdict};
 
 pub fn pull_request(tuning: &Tuning) -> Result<PullRequest> {
@@ -16,9 +17,12 @@ pub fn pull_request(tuning: &Tuning) -> Result<PullRequest> {
         Verdict::Keep => format!("Keep the autoscaling of {name} as it is"),
         Verdict::Unreachable => format!("No settings were found for {name}"),
     };
+    let cost = |run: &Run| run.scenario.ranked_cost(&run.scores);
+    let proposes_change = tuning.verdict == Verdict::Change;
     Ok(PullRequest {
         title,
-        proposes_change: tuning.verdict == Verdict::Change,
+        proposes_change,
+        saves: proposes_change && cost(&tuning.after) < cost(&tuning.before),
         evidence: vec![
             describe_trace(today),
             describe_held_out(&tuning.held_out, tuning.verdict),
