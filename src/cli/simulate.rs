@@ -16,6 +16,7 @@ use crate::report::{self, Report};
 use crate::scenario::{Files, Override, Scenario, parse_value};
 use crate::study;
 use crate::study::run::{Detail, Run};
+use crate::study::tune::schedule::ScheduleZone;
 use crate::study::tune::{Options, Tuning};
 
 /// Writes a report to its folder, and prints what the user should see of it.
@@ -86,6 +87,9 @@ pub struct Tune {
     /// Also search the CPU request, and size the memory request from its peak
     #[arg(long)]
     resize: bool,
+    /// Also find minimums by the time of day, as KEDA cron triggers, in this IANA time zone [default: that of today's cron triggers, or UTC]
+    #[arg(long, value_name = "ZONE", require_equals = true, value_parser = ScheduleZone::named)]
+    schedule: Option<Option<ScheduleZone>>,
     #[command(flatten)]
     scenarios: OneOrAll,
     #[command(flatten)]
@@ -96,6 +100,7 @@ impl Tune {
     pub fn run(&self) -> Result<Status> {
         let options = Options {
             resize: self.resize,
+            schedule: self.schedule.clone().map(Option::unwrap_or_default),
         };
         let job = |scenario: &Scenario, folder: &Path, deliver: Deliver<'_>| {
             let chart = self.helm.read(folder)?;

@@ -10,6 +10,7 @@ pub mod edit;
 pub mod excerpt;
 pub mod formula;
 pub mod gates;
+pub mod handover;
 pub mod helm;
 pub mod hpa;
 mod istio;

@@ -39,6 +39,7 @@ mod resize;
 mod review;
 mod run;
 mod scenarios;
+mod schedule;
 mod support;
 mod sweep;
 mod terminal;

@@ -14,7 +14,7 @@ use crate::scenario::Scenario;
 use crate::study::tune::Recommended;
 
 const MANIFEST_FILE: &str = "recommended.yaml";
-const PATCH_FILE: &str = "patch.yaml";
+pub(super) const PATCH_FILE: &str = "patch.yaml";
 const WORKLOAD_PATCH_FILE: &str = "workload-patch.yaml";
 const KUSTOMIZE_PATCH_FILE: &str = "kustomize-patch.yaml";
 const KUSTOMIZE_RESOURCE_FILE: &str = "kustomize-resource.yaml";

@@ -7,6 +7,7 @@ mod picture;
 mod rails;
 mod resilience;
 pub(super) mod resize;
+mod schedule;
 
 use std::path::Path;
 
@@ -27,6 +28,7 @@ use crate::study::episodes::main_cause;
 use crate::study::objectives::Check;
 use crate::study::run::Run;
 use crate::study::tune::resize::Resizing;
+use crate::study::tune::schedule::ScheduleFinding;
 use crate::study::tune::{HeldOut, HeldOutRole, PricedRail, Rail, Resilience, Tuning, Verdict};
 
 /// The scores that are compared, where the run has them. Any other score that has an objective follows.
@@ -62,6 +64,7 @@ struct Summary<'a> {
     guard_rails: &'a [PricedRail],
     rails_broken_today: &'a [Rail],
     typical_peak_seconds: Seconds,
+    schedule: Option<&'a ScheduleFinding>,
     #[serde(skip_serializing_if = "Option::is_none")]
     resizing: Option<&'a Resizing>,
 }
@@ -94,6 +97,7 @@ pub fn report<'a>(tuning: &'a Tuning, folder: &Path) -> Result<Report<'a>> {
         ..about(scenario, "tune", tone, verdict)
     };
     report.table(comparison(tuning));
+    schedule::add_finding(&mut report, tuning);
     if tuning.verdict == Verdict::Unreachable {
         match cause_of_overload(&tuning.after) {
             Some(cause) => report.text(cause),
@@ -127,6 +131,7 @@ pub fn report<'a>(tuning: &'a Tuning, folder: &Path) -> Result<Report<'a>> {
     if let Some(recommended) = &tuning.manifest {
         files::add_manifest(&mut report, scenario, recommended, folder)?;
     }
+    schedule::add_handover(&mut report, tuning, folder);
     report.summarise(Summary::of(tuning));
     let figure = Figure {
         title: report.title.clone(),
@@ -175,6 +180,7 @@ impl<'a> Summary<'a> {
             guard_rails: &tuning.rails,
             rails_broken_today: &tuning.breaches,
             typical_peak_seconds: tuning.typical_peak,
+            schedule: tuning.schedule.as_ref(),
             resizing: tuning.resizing.as_ref(),
         }
     }

@@ -9,6 +9,7 @@ use crate::base::path::KeyPath;
 use crate::base::source::Source;
 use crate::kube::autoscaler::{AutoscalerManifest, Spec};
 use crate::kube::edit::{self, Edited};
+use crate::kube::handover;
 use crate::kube::kustomize::Overlay;
 use crate::kube::pod::Resource;
 use crate::kube::splice;
@@ -64,7 +65,11 @@ pub fn recommended(today: &Scenario, tuned: &Scenario, notes: &mut Notes) -> Res
         notes.warn(StudyNote::OverridesIncluded { keys: included });
     }
     warn_of_new_traps(today, &spec, notes);
-    let edited = edit::with_spec(&today.autoscaler, &spec, notes)?;
+    let edited = if handover::is_needed(&today.spec, &spec) {
+        handover::in_place_of(&today.autoscaler, &tuned.autoscaler, &spec, notes)?
+    } else {
+        edit::with_spec(&today.autoscaler, &spec, notes)?
+    };
     Recommended::new(today, tuned, spec, edited, notes)
 }
 

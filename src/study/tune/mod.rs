@@ -13,6 +13,7 @@ mod manifest;
 mod problem;
 mod rails;
 pub mod resize;
+pub mod schedule;
 mod search;
 mod selection;
 mod space;
@@ -28,6 +29,7 @@ pub use self::problem::PricedRail;
 pub use self::rails::{BoundOrigin, Rail, SMALL_SAVING};
 
 use self::problem::{Effort, Problem, Solution};
+use self::schedule::{ScheduleFinding, ScheduleZone};
 use self::search::COST_TOLERANCE;
 use self::selection::Outcome;
 use self::validation::Validation;
@@ -67,6 +69,8 @@ pub struct Tuning {
     pub resilience_before: Resilience,
     pub resilience_after: Resilience,
     pub held_out: HeldOut,
+    /// None if no schedule was asked for, and none suggests itself.
+    pub schedule: Option<ScheduleFinding>,
     /// Why confidence is low, if it is.
     pub doubts: Vec<Doubt>,
     /// The size of the grid that was searched.
@@ -82,6 +86,8 @@ pub struct Tuning {
 pub struct Options {
     /// The main container's requests.
     pub resize: bool,
+    /// Minimums by the time of day, in this time zone.
+    pub schedule: Option<ScheduleZone>,
 }
 
 /// What tuning concludes.
@@ -134,7 +140,7 @@ impl Tuning {
         let needs_larger_request =
             !options.resize && !today_meets && SmallRequest::find(scenario).is_some();
         let mut resizing = None;
-        let solution = if needs_larger_request {
+        let mut solution = if needs_larger_request {
             problem.unsolved()
         } else if options.resize {
             let (solution, tried) = resize::solve(&problem)?;
@@ -143,7 +149,13 @@ impl Tuning {
         } else {
             problem.solve(scenario, Effort::Full)?
         };
+        let schedule = if needs_larger_request {
+            None
+        } else {
+            schedule::consider(&problem, &mut solution, options.schedule.as_ref())?
+        };
         let mut tuning = Self::of_solution(&problem, solution, notes)?;
+        tuning.schedule = schedule;
         tuning.needs_larger_request = needs_larger_request;
         tuning.resizing = resizing;
         Ok(tuning)
@@ -196,6 +208,7 @@ impl Tuning {
             rails: solution.rails,
             breaches,
             held_out,
+            schedule: None,
             doubts,
             configurations: solution.configurations,
             manifest,

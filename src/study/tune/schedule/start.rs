@@ -1,0 +1,165 @@
+//! The ScaledObject that a search for a schedule starts from, and what can rule one out.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::window::CronTrigger;
+use crate::base::error::Result;
+use crate::base::path::KeyPath;
+use crate::base::units::Seconds;
+use crate::kube::autoscaler::{Spec, wire_value};
+use crate::kube::handover;
+use crate::kube::scaled_object::TriggerSpec;
+use crate::scenario::{Override, Scenario, is_spec_path};
+use crate::study::tune::problem::Solution;
+use crate::study::tune::strategy;
+
+/// Fewer leave no whole days to learn on beside one to test on.
+pub const MIN_DAYS: i64 = 4;
+
+/// Why no schedule can be sought.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(tag = "obstacle", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Obstacle {
+    /// The trace's times are not dates.
+    UndatedTrace,
+    /// The trace has too few days.
+    ShortTrace,
+    /// The HPA has a metric that no trigger of KEDA stands for.
+    MetricWithoutTrigger {
+        /// Its name.
+        metric: String,
+    },
+    /// An override adds or removes a metric or a trigger.
+    OverriddenMetrics,
+    /// The `sweep` block names fields of the HPA that a schedule would replace.
+    SweepOfHpa,
+    /// A formula of `scalingModifiers` decides what a cron trigger means.
+    Formula,
+    /// The scenario does not say how many pods a load needs.
+    NoCapacity,
+}
+
+pub struct Start {
+    /// With a ScaledObject.
+    pub scenario: Scenario,
+    /// From today's scenario, other than the change of kind.
+    changes: Vec<Override>,
+    triggers: Vec<TriggerSpec>,
+    /// The positions of the cron triggers that the trace can judge.
+    tunable: Vec<usize>,
+}
+
+impl Obstacle {
+    pub(super) fn find(today: &Scenario) -> Option<Self> {
+        let demand = today.demand();
+        if demand.epoch.is_none() {
+            return Some(Self::UndatedTrace);
+        }
+        // The last sample of a trace of whole days comes a step before their end.
+        if (demand.end() + Seconds::HOUR).0 < MIN_DAYS * Seconds::DAY.0 {
+            return Some(Self::ShortTrace);
+        }
+        let workload = &today.model.workload;
+        if workload.capacities.is_empty() && workload.queue.is_none() {
+            return Some(Self::NoCapacity);
+        }
+        if metric_count(&today.spec) != metric_count(&today.autoscaler.spec) {
+            return Some(Self::OverriddenMetrics);
+        }
+        match &today.spec {
+            Spec::ScaledObject(object) => object.scaling_modifiers().map(|_| Self::Formula),
+            Spec::Hpa(_) if !today.settings().sweep.is_empty() => Some(Self::SweepOfHpa),
+            Spec::Hpa(hpa) => {
+                let metric = handover::metric_without_trigger(hpa)?.to_owned();
+                Some(Self::MetricWithoutTrigger { metric })
+            }
+        }
+    }
+}
+
+fn metric_count(spec: &Spec) -> usize {
+    match spec {
+        Spec::Hpa(hpa) => hpa.metrics.len(),
+        Spec::ScaledObject(object) => object.triggers.len(),
+    }
+}
+
+fn triggers(spec: &Spec) -> &[TriggerSpec] {
+    match spec {
+        Spec::Hpa(_) => &[],
+        Spec::ScaledObject(object) => &object.triggers,
+    }
+}
+
+pub fn cron_triggers(spec: &Spec) -> Vec<CronTrigger> {
+    let triggers = triggers(spec).iter();
+    triggers.filter_map(CronTrigger::read).collect()
+}
+
+impl Start {
+    /// Today's autoscaler with the pods and the maximum of `plain`. Its other changes paid for
+    /// the rises that a schedule is to cover, so they are left behind.
+    pub fn new(today: &Scenario, plain: &Solution) -> Result<Self> {
+        let keys = today.spec.keys();
+        let max = KeyPath::of(keys.prefix).key(keys.max);
+        let strategy = strategy::safer(today);
+        let mut changes = plain.changes.clone();
+        changes.retain(|change| {
+            let (path, _) = change;
+            (*path == max || !is_spec_path(path)) && Some(change) != strategy.as_ref()
+        });
+        let mut scenario = today.with(&changes)?;
+        if let Spec::Hpa(hpa) = &scenario.spec {
+            let object = handover::equivalent(&today.autoscaler, hpa)?;
+            scenario = scenario.with_autoscaler(Arc::new(object))?;
+        }
+        let keys = scenario.spec.keys();
+        for (path, _) in changes.iter_mut().filter(|(path, _)| *path == max) {
+            *path = KeyPath::of(keys.prefix).key(keys.max);
+        }
+        let triggers = triggers(&scenario.spec).to_vec();
+        let length = scenario.demand().end() + Seconds::HOUR;
+        let is_tunable = |&position: &usize| {
+            CronTrigger::read(&triggers[position]).is_some_and(|cron| cron.recurs_within(length))
+        };
+        Ok(Self {
+            tunable: (0..triggers.len()).filter(is_tunable).collect(),
+            scenario,
+            changes,
+            triggers,
+        })
+    }
+
+    /// Today's cron triggers that a new schedule replaces.
+    pub fn tunable_triggers(&self) -> Vec<CronTrigger> {
+        let triggers = self.tunable.iter().map(|&at| &self.triggers[at]);
+        triggers.filter_map(CronTrigger::read).collect()
+    }
+
+    pub fn scales_on_load(&self) -> bool {
+        self.triggers.iter().any(|trigger| trigger.r#type != "cron")
+    }
+
+    /// The scenario with this schedule, and the changes that lead there from today's.
+    pub fn with_schedule(&self, schedule: &[CronTrigger]) -> Result<(Scenario, Vec<Override>)> {
+        let mut triggers = self.triggers.clone();
+        for (index, cron) in schedule.iter().enumerate() {
+            let position = self.tunable.get(index).copied().unwrap_or_else(|| {
+                triggers.push(TriggerSpec::default());
+                triggers.len() - 1
+            });
+            cron.write(&mut triggers[position]);
+        }
+        for &surplus in self.tunable.iter().skip(schedule.len()).rev() {
+            triggers.remove(surplus);
+        }
+        let change = (KeyPath::of("scaledObject.triggers"), wire_value(&triggers));
+        let scenario = self.scenario.with(std::slice::from_ref(&change))?;
+        let mut changes = self.changes.clone();
+        changes.push(change);
+        Ok((scenario, changes))
+    }
+}
