@@ -71,7 +71,7 @@ pub fn add_manifest(
     add_overlay_files(report, &recommended.overlay)?;
     if !recommended.changed_files.is_empty() {
         report.text(
-            "With Kustomize, copy these files to your overlay and list them in kustomization.yaml:",
+            "With Kustomize, add this to your overlay's kustomization.yaml, and copy what it names there:",
         );
         let lines = kustomization_lines(&recommended.overlay);
         report.blocks.push(Block::Code(lines));

@@ -80,6 +80,12 @@ fn add_settings_without_key(report: &mut Report<'_>, tuning: &Tuning, written: &
         "Add them to the chart's templates or, if it has keys for them, \
          name those with --helm-key SETTING=KEY.",
     );
+    let is_strategy = |setting: &HelmSetting| setting.setting.has_key("rollingUpdate");
+    if written.without_key().any(is_strategy) {
+        report.text(
+            "The rolling update is what keeps a deploy at the peak from overloading the pods.",
+        );
+    }
     match &written.values_alone {
         Some(alone) => add_values_alone(report, tuning, alone),
         None => {
