@@ -185,3 +185,30 @@ def test_a_chart_takes_a_new_request(hpasim, tool, tmp_path):
     assert f"    cpu: {request}  # measured\n" in (tmp_path / "out/helm-values.yaml").read_text()
     rendered = tool("helm", "template", "web", "web", "-f", "out/helm-values.yaml")
     assert replay(hpasim, tmp_path, rendered) == figures(summary["after"])
+
+
+def write_office_hours(folder):
+    """A week in which the load jumps sixfold each morning, faster than pods start."""
+    rows = [
+        f"2026-01-{day:02}T{hour:02}:{minute}:00Z,{60 if 8 <= hour < 16 else 10}"
+        for day in range(9, 16)
+        for hour in range(24)
+        for minute in ["00", "30"]
+    ]
+    (folder / "load.csv").write_text("\n".join(["time,cpu", *rows]))
+    scenario = {"trace": "load.csv", "pods": {"startupSeconds": 120}, "controller": {"syncPeriodSeconds": 60}}
+    (folder / "scenario.yaml").write_text(yaml.safe_dump(scenario))
+
+
+def test_a_schedule_replaces_the_hpa_in_an_overlay_but_not_in_a_chart(hpasim, tool, tmp_path):
+    (tmp_path / "base.yaml").write_text(yaml.safe_dump_all([V2, DEPLOYMENT]))
+    (tmp_path / "values.yaml").write_text(VALUES)
+    write_office_hours(tmp_path)
+    summary = tune(hpasim, "base.yaml", "--schedule", "--helm-values", "values.yaml")
+    rendered = kustomize(tool, tmp_path)
+    assert set(by_kind(rendered)) == {"Deployment", "ScaledObject"}
+    assert by_kind(rendered) == by_kind((tmp_path / "out/recommended.yaml").read_text())
+    assert replay(hpasim, tmp_path, rendered) == figures(summary["after"])
+    keys = {setting["setting"]: setting["key"] for setting in summary["helm"]["settings"]}
+    assert keys["scaledObject"] is None
+    assert (tmp_path / "out/helm-values.yaml").read_text() == VALUES
