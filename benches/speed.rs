@@ -125,5 +125,29 @@ fn resize(criterion: &mut Criterion) {
     });
 }
 
-criterion::criterion_group!(benches, decision, replay, sweep, resize, plan);
+/// A week of one service whose load jumps sixfold each morning, with a schedule searched too.
+fn schedule(criterion: &mut Criterion) {
+    let folder = tempfile::tempdir().unwrap();
+    let mut trace = "time,cpu\n".to_owned();
+    for minute in 0..7 * 1440 {
+        let is_open = (9 * 60..17 * 60).contains(&(minute % 1440));
+        let cores = if is_open { 18 } else { 3 };
+        trace += &format!("{},{cores}\n", 1_767_571_200 + minute * 60);
+    }
+    std::fs::write(folder.path().join("week.csv"), trace).unwrap();
+    let mut settings = service(1, 0);
+    settings["trace"] = "week.csv".into();
+    settings["pods"] = json!({"startupSeconds": 120});
+    let path = folder.path().join("service.yaml");
+    std::fs::write(&path, settings.to_string()).unwrap();
+    let scenario = Scenario::open(path).unwrap();
+    let options = hpasim::tune::Options::default().schedule(Default::default());
+    let mut group = criterion.benchmark_group("tune");
+    group.sample_size(10).sampling_mode(SamplingMode::Flat);
+    group.bench_function("schedule", |bencher| {
+        bencher.iter(|| scenario.tune_with(&options).unwrap())
+    });
+}
+
+criterion::criterion_group!(benches, decision, replay, sweep, resize, schedule, plan);
 criterion_main!(benches);

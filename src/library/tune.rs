@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 pub use crate::study::tune::Verdict;
+pub use crate::study::tune::schedule::{CronTrigger, Obstacle, ScheduleFinding, ScheduleZone};
 
 use crate::base::error::Result;
 use crate::note::Notes;
@@ -16,6 +17,16 @@ use crate::study::confidence::Doubt;
 pub struct Options(study::tune::Options);
 
 impl Options {
+    /// Also seeks minimums by the time of day in this zone, as `--schedule` does.
+    ///
+    /// A schedule turns an HPA into a ScaledObject. The changes then name the fields of that object, so replay
+    /// [`Tuning::manifest`] instead of setting them on today's scenario.
+    #[must_use]
+    pub fn schedule(mut self, zone: ScheduleZone) -> Self {
+        self.0.schedule = Some(zone);
+        self
+    }
+
     /// Whether to search the main container's CPU request and size its memory request, as `--resize` does.
     #[must_use]
     pub fn resize(mut self, resize: bool) -> Self {
@@ -39,6 +50,8 @@ pub struct Tuning {
     /// The text of the file that holds the autoscaler, with the changes made and its comments kept.
     /// `None` if the objectives are unreachable.
     pub manifest: Option<String>,
+    /// What was found about a schedule. `None` if none was asked for, and none suggests itself.
+    pub schedule: Option<ScheduleFinding>,
     /// Why confidence in the verdict is low. Empty if it is not.
     pub doubts: Vec<Doubt>,
     /// What was assumed, and what looks wrong in the input.
@@ -111,6 +124,7 @@ impl Scenario {
             before: tuning.before.scores,
             after: tuning.after.scores,
             manifest: tuning.manifest.map(|edited| edited.text),
+            schedule: tuning.schedule,
             doubts: tuning.doubts,
             notes: tuning.notes,
         })

@@ -4,7 +4,9 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 
-use crate::support::{Fixture, deployment, external_metric, hpa, number, scaled_object, trace};
+use crate::support::{
+    Fixture, deployment, external_metric, hpa, merged, number, scaled_object, trace,
+};
 
 /// A week from a Friday, in UTC. `cores` is given the day and the hour.
 fn week(cores: impl Fn(usize, usize) -> u32) -> String {
@@ -51,7 +53,7 @@ fn assert_written_file_keeps_promise(fixture: &Fixture, tuning: &Value) {
     let run = fixture.json("run s.yaml --out r");
     for score in ["pod_hours", "overload_seconds", "scale_events"] {
         assert!(tuning["after"][score].is_number());
-        assert_eq!(run["scores"][score], tuning["after"][score], "{score}");
+        assert_eq!(run[score], tuning["after"][score], "{score}");
     }
 }
 
@@ -100,6 +102,10 @@ fn a_daily_trigger_is_tuned_in_its_own_zone_and_a_yearly_one_is_kept() {
     ]);
     let spec = json!({"minReplicaCount": 2, "maxReplicaCount": 200, "triggers": triggers});
     let fixture = service(scaled_object(spec), &office_hours());
+    // A grid of two keeps the test quick.
+    let sweep = json!({"sweep": {"scaledObject.minReplicaCount": [2, 4]}});
+    let settings = merged(fixture.read_json("s.yaml"), sweep);
+    fixture.write("s.yaml", settings.to_string());
     let tuning = fixture.json("tune s.yaml --schedule --out o");
     let schedule = &tuning["schedule"];
     assert_eq!(schedule["timezone"], "Asia/Tokyo");

@@ -119,8 +119,7 @@ fn seek(problem: &Problem<'_>, plain: &mut Solution, timezone: String) -> Result
         return Ok(ScheduleFinding::NoPattern { timezone });
     };
     let (start, mut changes) = planner.start.with_schedule(&schedule)?;
-    // A ScaledObject is replayed decision by decision, which a full grid makes too slow.
-    let mut scheduled = problem.solve(&start, Effort::Rough)?;
+    let mut scheduled = problem.solve(&start, Effort::Full)?;
 
     let rival = rival(problem, plain);
     let saving = rival.map(|rival| {
@@ -141,6 +140,7 @@ fn seek(problem: &Problem<'_>, plain: &mut Solution, timezone: String) -> Result
     if !is_proven || !pays {
         return Ok(ScheduleFinding::DoesNotPay { timezone });
     }
+    changes.retain(|(path, _)| scheduled.changes.iter().all(|(later, _)| later != path));
     changes.append(&mut scheduled.changes);
     scheduled.changes = changes;
     scheduled.raises_max |= plain.raises_max;

@@ -12,6 +12,8 @@ use crate::base::units::{Replicas, Seconds};
 use crate::sim::Curve;
 
 const MAX_WINDOWS: usize = 4;
+/// A rise that comes more rarely is taken for chance.
+const RECURS_ONE_DAY_IN: usize = 4;
 /// Windows are made of whole slots. Every time zone is a whole number of them from UTC.
 const SLOT: Seconds = Seconds(900);
 const SLOTS_PER_DAY: usize = 96;
@@ -126,7 +128,7 @@ impl Pattern {
         windows
     }
 
-    /// Those that come at about the same time on more than one day.
+    /// Those that come at about the same time on several days.
     fn recurring_rises(&self, headroom: f64) -> Vec<Rise<'_>> {
         let mut rises = Vec::new();
         let mut days_with_rise = vec![BTreeSet::new(); SLOTS_PER_DAY];
@@ -161,10 +163,13 @@ impl Pattern {
                 });
             }
         }
+        let day_count = self.slots.last().map_or(0, |slot| slot.day + 1);
+        let enough_days = day_count.div_ceil(RECURS_ONE_DAY_IN).max(2);
         rises.retain(|rise| {
             let index = rise.slot.index;
             let nearby = &days_with_rise[index.saturating_sub(1)..(index + 2).min(SLOTS_PER_DAY)];
-            nearby.iter().flatten().any(|&day| day != rise.slot.day)
+            let days: BTreeSet<_> = nearby.iter().flatten().collect();
+            days.len() >= enough_days
         });
         rises
     }

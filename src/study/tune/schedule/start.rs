@@ -13,7 +13,6 @@ use crate::kube::handover;
 use crate::kube::scaled_object::TriggerSpec;
 use crate::scenario::{Override, Scenario, is_spec_path};
 use crate::study::tune::problem::Solution;
-use crate::study::tune::strategy;
 
 /// Fewer leave no whole days to learn on beside one to test on.
 pub const MIN_DAYS: i64 = 4;
@@ -100,25 +99,29 @@ pub fn cron_triggers(spec: &Spec) -> Vec<CronTrigger> {
 }
 
 impl Start {
-    /// Today's autoscaler with the pods and the maximum of `plain`. Its other changes paid for
-    /// the rises that a schedule is to cover, so they are left behind.
+    /// Today's autoscaler with the pods, the maximum and the scale-up rules of `plain`. Its other
+    /// changes paid for the rises that a schedule is to cover, so they are left behind.
     pub fn new(today: &Scenario, plain: &Solution) -> Result<Self> {
         let keys = today.spec.keys();
-        let max = KeyPath::of(keys.prefix).key(keys.max);
-        let strategy = strategy::safer(today);
         let mut changes = plain.changes.clone();
-        changes.retain(|change| {
-            let (path, _) = change;
-            (*path == max || !is_spec_path(path)) && Some(change) != strategy.as_ref()
+        changes.retain(|(path, _)| {
+            !is_spec_path(path) || path.has_key(keys.max) || path.has_key("scaleUp")
         });
-        let mut scenario = today.with(&changes)?;
+        let mut overrides = vec![(KeyPath::of("set"), today.draft.written["set"].clone())];
+        overrides.extend_from_slice(&changes);
+        let mut scenario = plain.scenario.with(&overrides)?;
         if let Spec::Hpa(hpa) = &scenario.spec {
             let object = handover::equivalent(&today.autoscaler, hpa)?;
             scenario = scenario.with_autoscaler(Arc::new(object))?;
-        }
-        let keys = scenario.spec.keys();
-        for (path, _) in changes.iter_mut().filter(|(path, _)| *path == max) {
-            *path = KeyPath::of(keys.prefix).key(keys.max);
+            let new_keys = scenario.spec.keys();
+            for (path, _) in changes.iter_mut().filter(|(path, _)| is_spec_path(path)) {
+                let moved = path
+                    .to_string()
+                    .replacen(keys.prefix, new_keys.prefix, 1)
+                    .replacen(keys.max, new_keys.max, 1)
+                    .replacen(keys.behavior, new_keys.behavior, 1);
+                *path = KeyPath::of(&moved);
+            }
         }
         let triggers = triggers(&scenario.spec).to_vec();
         let length = scenario.demand().end() + Seconds::HOUR;
