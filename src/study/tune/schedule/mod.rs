@@ -119,7 +119,8 @@ fn seek(problem: &Problem<'_>, plain: &mut Solution, timezone: String) -> Result
         return Ok(ScheduleFinding::NoPattern { timezone });
     };
     let (start, mut changes) = planner.start.with_schedule(&schedule)?;
-    let mut scheduled = problem.solve(&start, Effort::Full)?;
+    // A ScaledObject is replayed decision by decision, which a full grid makes too slow.
+    let mut scheduled = problem.solve(&start, Effort::Rough)?;
 
     let rival = rival(problem, plain);
     let saving = rival.map(|rival| {
