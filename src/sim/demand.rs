@@ -26,7 +26,7 @@ pub struct Signal {
     pub unit: Unit,
     /// One value for each of the demand's times.
     pub values: Vec<Amount>,
-    /// The values in the signal's own unit, if `values` has rounded any. KEDA's activation test
+    /// The values in the signal's own unit, if `values` has rounded any. A test for activity
     /// sees these, and so does a queue of slow arrivals.
     pub unrounded: Option<Vec<f64>>,
     // Computed on first use, and then shared by every run on this demand.

@@ -5,6 +5,15 @@ use std::fmt;
 use crate::base::words;
 use crate::note::TraceNote;
 
+const CLOUD_WATCH_HAS_MORE_PAGES: &str =
+    "CloudWatch has more pages than this one (NextToken), so samples are missing.";
+const CLOUD_MONITORING_HAS_MORE_PAGES: &str = "Cloud Monitoring has more pages than this one (nextPageToken), \
+    so series or samples are missing.";
+const PARTIAL_ANSWER: &str = "The server's answer is partial (isPartial): some of its storage did not answer, \
+    so the load may be too low. Fetch it again.";
+const INSTANT_VECTOR: &str = "This is an instant vector, with no range of time, so it cannot be replayed: \
+    use /api/v1/query_range.";
+
 impl fmt::Display for TraceNote {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -23,22 +32,11 @@ impl fmt::Display for TraceNote {
                 f,
                 "`{series}` holds totals, and is written as its rate a second."
             ),
-            Self::CloudWatchHasMorePages => f.write_str(
-                "CloudWatch has more pages than this one (NextToken), so samples are missing.",
-            ),
-            Self::CloudMonitoringHasMorePages => f.write_str(
-                "Cloud Monitoring has more pages than this one (nextPageToken), \
-                 so series or samples are missing.",
-            ),
+            Self::CloudWatchHasMorePages => f.write_str(CLOUD_WATCH_HAS_MORE_PAGES),
+            Self::CloudMonitoringHasMorePages => f.write_str(CLOUD_MONITORING_HAS_MORE_PAGES),
             Self::PrometheusWarning { message } => write!(f, "Prometheus warns: {message}"),
-            Self::PartialAnswer => f.write_str(
-                "The server's answer is partial (isPartial): some of its storage did not answer, \
-                 so the load may be too low. Fetch it again.",
-            ),
-            Self::InstantVector => f.write_str(
-                "This is an instant vector, with no range of time, so it cannot be replayed: \
-                 use /api/v1/query_range.",
-            ),
+            Self::PartialAnswer => f.write_str(PARTIAL_ANSWER),
+            Self::InstantVector => f.write_str(INSTANT_VECTOR),
             Self::UnitConverted { unit, factor } => write!(
                 f,
                 "Values with the unit `{unit}` are multiplied by {factor}."

@@ -107,16 +107,10 @@ fn wording(trap: &Trap) -> Wording {
         Trap::BudgetBlocksDrain {
             budget,
             setting,
-            least_replicas,
-            lowest_replicas,
+            least_replicas: least,
+            lowest_replicas: lowest,
             minimum_key,
-        } => neighbours::budget(
-            budget,
-            setting,
-            *least_replicas,
-            *lowest_replicas,
-            minimum_key,
-        ),
+        } => neighbours::budget(budget, setting, *least, *lowest, minimum_key),
         Trap::ScaledJob => neighbours::scaled_job(),
         Trap::UnappliedPatches { command } => neighbours::unapplied_patches(command),
     }

@@ -1,6 +1,7 @@
 //! What holds for every autoscaler and every load.
 
 mod cases;
+mod load;
 
 use std::ops::RangeInclusive;
 
@@ -8,7 +9,8 @@ use hpasim::{Scenario, Score};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use self::cases::{Case, Sample, any_case, disrupted_case, hpa_case, keda_case, queue_case};
+use self::cases::{Case, any_case, disrupted_case, hpa_case, keda_case, queue_case};
+use self::load::Sample;
 use crate::support::{number, policy, reconciles, seeded};
 
 proptest! {
