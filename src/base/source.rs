@@ -107,9 +107,13 @@ pub fn manifests_under(path: &Path) -> Result<Vec<PathBuf>> {
 }
 
 fn is_hpasim_output(file: &Path) -> bool {
-    const OUTPUTS: [&str; 4] = [
+    const OUTPUTS: [&str; 8] = [
         "recommended.yaml",
         "patch.yaml",
+        "workload-patch.yaml",
+        "kustomize-patch.yaml",
+        "kustomize-resource.yaml",
+        "helm-values.yaml",
         "fitted.yaml",
         "summary.json",
     ];

@@ -6,10 +6,10 @@ use crate::support::{Fixture, cpu_metric, deployment, hpa};
 
 const LIST: &str = include_str!("../data/manifests/list-with-anchor.yaml");
 
-/// Tunes the HPA `web` to a target of 80%.
+/// Tunes the HPA `web` to a target of 80%, and leaves the workload's strategy alone.
 fn tuned(manifest: &str) -> Fixture {
     let sweep = json!({"hpa.metrics[0].resource.target.averageUtilization": [80]});
-    let settings = json!({"autoscaler": "web", "sweep": sweep});
+    let settings = json!({"autoscaler": "web", "sweep": sweep, "guardRails": {"deploy": false}});
     let fixture = Fixture::with(&[], "time,cpu\n0,8\n3000,8\n6000,8\n", settings);
     fixture.write("m.yaml", manifest);
     assert_eq!(fixture.json("tune s.yaml --out o")["verdict"], "change");

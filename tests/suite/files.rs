@@ -66,7 +66,11 @@ fn a_folder_without_a_record_is_reused_unless_it_was_edited() {
         let fixture = steady();
         fixture.run("run s.yaml --out o --svg").says(0, &[]);
         fixture.run("tune s.yaml --out o").says(0, &[]);
-        fs::remove_file(fixture.path("o/.hpasim-written")).unwrap();
+        // Release 0.1.0 wrote none of these.
+        for name in [".hpasim-written", "kustomize-patch.yaml"] {
+            fs::remove_file(fixture.path("o").join(name)).unwrap();
+        }
+        fs::remove_file(fixture.path("o/workload-patch.yaml")).ok();
         let picture = fixture.path("o/before-after.png").metadata().unwrap();
         let time = picture.modified().unwrap() - Duration::from_secs(lead_seconds);
         for name in ["o/recommended.yaml", "o/patch.yaml"] {

@@ -94,7 +94,10 @@ fn a_minimum_that_blocks_drains_today_is_raised_and_the_rail_is_priced() {
 fn the_zone_loss_score_takes_away_the_largest_zone() {
     // Of 7 pods, a zone of three holds 3, and 4 cores are left.
     let fixed = json!({"minReplicas": 7, "maxReplicas": 7});
-    let load = trace("cpu", &[(0, 4.0), (1000, 4.1), (2000, 4.0), (3000, 1.0)]);
+    let load = trace(
+        "cpu",
+        &[(0, 4.0), (1000, 4.1), (2000, 4.0), (3000, 1.0), (4000, 1.0)],
+    );
     let share = |settings: Value| {
         let fixture = Fixture::with_hpa(fixed.clone(), &load, settings);
         fixture.json("run s.yaml --out o")["zone_loss_overload_share"].take()

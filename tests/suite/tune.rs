@@ -15,7 +15,11 @@ fn rewritten(manifest: &str, sweep: Value) -> Fixture {
     let fixture = Fixture::with(
         &[deployment()],
         &steady(),
-        json!({"manifests": ["hpa.yaml", "m.yaml"], "sweep": sweep}),
+        json!({
+            "manifests": ["hpa.yaml", "m.yaml"],
+            "sweep": sweep,
+            "guardRails": {"maxUtilization": 90},
+        }),
     );
     fixture.write("hpa.yaml", manifest);
     assert_eq!(fixture.json("tune s.yaml --out o")["verdict"], "change");
@@ -192,9 +196,9 @@ fn lists_json_flow_style_and_anchors_are_written_back() {
         (documents(&[object]), 0),
         (ANCHORED.to_owned(), 30),
     ] {
-        let sweep = json!({TARGET: [80], WINDOW: [600], "hpa.minReplicas": [2]});
+        let sweep = json!({TARGET: [90], WINDOW: [600], "hpa.minReplicas": [2]});
         let spec = recommended_spec(&rewritten(&manifest, sweep));
-        assert_eq!(spec["metrics"][0], cpu_metric(80));
+        assert_eq!(spec["metrics"][0], cpu_metric(90));
         let window = |direction: &str| &spec["behavior"][direction]["stabilizationWindowSeconds"];
         assert_eq!(window("scaleDown"), 600);
         assert_eq!(window("scaleUp"), up_window);
