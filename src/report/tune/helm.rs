@@ -45,7 +45,7 @@ pub fn add_values(report: &mut Report<'_>, tuning: &Tuning, given: &Values, writ
             doubts.push(doubt);
         }
     }
-    report.list(&format!("Check {}", source.name), doubts);
+    report.list(format!("Check {}", source.name), doubts);
     add_settings_without_key(report, tuning, written);
 }
 
