@@ -28,6 +28,8 @@ const MIN_GRID_SIZE: f64 = 100.0;
 const MAX_GRID_SIZE: f64 = 12_000.0;
 /// A rough search has a grid this many times smaller.
 const ROUGH_GRID_DIVISOR: f64 = 16.0;
+/// For a medium one. A coarser grid leaves the search in a local minimum on bursty load.
+const MEDIUM_GRID_DIVISOR: f64 = 4.0;
 const MIN_RECONCILES: i64 = 10;
 /// A raised maxReplicas is this many times the fewest pods that would do.
 const MAX_REPLICAS_HEADROOM: f64 = 1.25;
@@ -43,6 +45,8 @@ pub struct Problem<'a> {
 pub enum Effort {
     /// To compare several starting points, such as requests. The rails are kept, and not priced.
     Rough,
+    /// For a final answer whose runs are slow. The rails are not priced.
+    Medium,
     Full,
 }
 
@@ -239,10 +243,12 @@ fn grid_size(scenario: &Scenario, effort: Effort) -> usize {
     } else {
         RECONCILE_BUDGET_WITHOUT_SKIPPING
     };
-    let mut size = (budget / reconciles(scenario) as f64).min(MAX_GRID_SIZE);
-    if effort == Effort::Rough {
-        size /= ROUGH_GRID_DIVISOR;
-    }
+    let full = (budget / reconciles(scenario) as f64).min(MAX_GRID_SIZE);
+    let size = match effort {
+        Effort::Rough => full / ROUGH_GRID_DIVISOR,
+        Effort::Medium => full / MEDIUM_GRID_DIVISOR,
+        Effort::Full => full,
+    };
     size.max(MIN_GRID_SIZE) as usize
 }
 

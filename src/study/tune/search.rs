@@ -205,7 +205,8 @@ impl<'a> Search<'a> {
                         &demand,
                         &simulators.whole.scores(&model, &demand),
                     )
-                    && validation.passes_every_fold(simulators, &model, &demand, standard.margin);
+                    && validation.passes_every_fold(simulators, &model, &demand, standard.margin)
+                    && validation.avoids_known_miss(&model, &demand, standard.margin);
                 passes.then_some(Candidate {
                     choice,
                     training_scores,

@@ -95,6 +95,13 @@ impl Validation {
             .scores(&mut simulators.training, model.clone(), demand)
     }
 
+    /// A wider margin is only tried after a miss on the held-out stretch. That is then no independent
+    /// test, so a candidate has to pass it.
+    pub fn avoids_known_miss(&self, model: &Model, demand: &Arc<Demand>, margin: Margin) -> bool {
+        !Margin::WIDER.contains(&margin)
+            || self.passes_held_out(&self.held_out_scores(model, demand))
+    }
+
     pub fn held_out_scores(&self, model: &Model, demand: &Arc<Demand>) -> Scores {
         self.held_out
             .scores(&mut Simulator::default(), model.clone(), demand)

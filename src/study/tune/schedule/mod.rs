@@ -120,7 +120,7 @@ fn seek(problem: &Problem<'_>, plain: &mut Solution, timezone: String) -> Result
     };
     let (start, mut changes) = planner.start.with_schedule(&schedule)?;
     // A ScaledObject is replayed decision by decision, which a full grid makes too slow.
-    let mut scheduled = problem.solve(&start, Effort::Rough)?;
+    let mut scheduled = problem.solve(&start, Effort::Medium)?;
 
     let rival = rival(problem, plain);
     let saving = rival.map(|rival| {
