@@ -41,6 +41,9 @@ impl Overlay {
         }
         json_merge(&mut patch, fields);
         self.patches.push(patch);
+        // Kustomize 5.5 crashes on a patch that follows a deletion in one file.
+        self.patches
+            .sort_by_key(|patch| patch["$patch"] == "delete");
     }
 }
 

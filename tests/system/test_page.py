@@ -71,10 +71,10 @@ def test_pointing_shows_what_explain_says(browser, show, hpasim, scenarios):
 
 def test_a_sweeps_table_sorts(browser, show, scenarios):
     show("sweep", scenarios / "sweep")
-    values = "return [...document.querySelectorAll('#beside tbody td:nth-child(2)')].map((cell) => +cell.dataset.value)"
+    values = "return [...document.querySelectorAll('#beside tbody td:nth-child(3)')].map((cell) => +cell.dataset.value)"
     assert browser.execute_script(values) != sorted(browser.execute_script(values))
     for reverse in (False, True):
-        browser.find_element(By.CSS_SELECTOR, "#beside th:nth-child(2) button").click()
+        browser.find_element(By.CSS_SELECTOR, "#beside th:nth-child(3) button").click()
         assert browser.execute_script(values) == sorted(browser.execute_script(values), reverse=reverse)
 
 
