@@ -1,9 +1,9 @@
 spec:
-  minReplicas: 7
+  minReplicas: 18
   metrics:
   - type: Resource
     resource:
       name: cpu
       target:
         type: Utilization
-        averageUtilization: 85
+        averageUtilization: 60
