@@ -27,6 +27,7 @@ mod manifests;
 mod money;
 mod parsers;
 mod plan;
+mod plan_fleet;
 mod properties;
 mod pull_request;
 mod queue;

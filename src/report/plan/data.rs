@@ -2,11 +2,10 @@
 
 use serde::{Serialize, Serializer};
 
+use super::fleet::FleetRow;
 use super::tables::Row;
 use crate::sim::Score;
-use crate::study::plan::{
-    FleetTotal, Future, Headroom, Outcome, Plan, PlanDoubt, Resource, Service, Spread,
-};
+use crate::study::plan::{Future, Headroom, Outcome, Plan, PlanDoubt, Service, Spread};
 
 #[derive(Serialize)]
 pub struct Summary {
@@ -42,29 +41,6 @@ pub struct FutureRow {
 }
 
 #[derive(Serialize)]
-struct FleetRow {
-    #[serde(flatten)]
-    future: Future,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    cores: Option<ResourceEntry>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    memory_gib: Option<ResourceEntry>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    nodes: Option<ResourceEntry>,
-}
-
-#[derive(Serialize)]
-struct ResourceEntry {
-    quota: Option<f64>,
-    fits: bool,
-    sum_at_max_replicas: f64,
-    /// By the service's name.
-    contributions: Columns,
-    #[serde(flatten)]
-    peaks: Columns,
-}
-
-#[derive(Serialize)]
 struct HeadroomRow {
     service: String,
     #[serde(flatten)]
@@ -73,7 +49,7 @@ struct HeadroomRow {
 
 /// Numbers whose names are put together at run time. They are written as a map, in order.
 #[derive(Default)]
-struct Columns(Vec<(String, Option<f64>)>);
+pub struct Columns(Vec<(String, Option<f64>)>);
 
 impl Summary {
     pub fn new(plan: &Plan, rows: &[Row<'_>]) -> Self {
@@ -95,11 +71,7 @@ impl Summary {
             },
             doubts: plan.doubts.iter().map(PlanDoubt::to_string).collect(),
             futures: rows.iter().map(FutureRow::new).collect(),
-            fleet: plan
-                .fleet
-                .iter()
-                .map(|fleet| FleetRow::new(plan, fleet))
-                .collect(),
+            fleet: FleetRow::all(plan),
             headroom,
         }
     }
@@ -162,43 +134,12 @@ fn median_scores(service: &Service, outcome: &Outcome) -> Columns {
     columns
 }
 
-impl FleetRow {
-    fn new(plan: &Plan, fleet: &FleetTotal) -> Self {
-        let entry = |resource: Resource| {
-            let total = fleet
-                .resources
-                .iter()
-                .find(|total| total.resource == resource)?;
-            let mut contributions = Columns::default();
-            for (service, &amount) in plan.services.iter().zip(&total.contributions) {
-                contributions.add(&service.name, Some(amount));
-            }
-            let mut peaks = Columns::default();
-            peaks.add_spread("coincident_peak", Some(total.coincident_peak));
-            peaks.add_spread("sum_of_peaks", Some(total.sum_of_peaks));
-            Some(ResourceEntry {
-                quota: total.quota,
-                fits: total.fits(),
-                sum_at_max_replicas: total.sum_at_max_replicas,
-                contributions,
-                peaks,
-            })
-        };
-        Self {
-            future: fleet.future.clone(),
-            cores: entry(Resource::Cores),
-            memory_gib: entry(Resource::Memory),
-            nodes: entry(Resource::Nodes),
-        }
-    }
-}
-
 impl Columns {
-    fn add(&mut self, name: impl Into<String>, value: Option<f64>) {
+    pub fn add(&mut self, name: impl Into<String>, value: Option<f64>) {
         self.0.push((name.into(), value));
     }
 
-    fn add_spread(&mut self, name: &str, spread: Option<Spread>) {
+    pub fn add_spread(&mut self, name: &str, spread: Option<Spread>) {
         self.add(format!("{name}_p50"), spread.map(|spread| spread.p50));
         self.add(format!("{name}_p95"), spread.map(|spread| spread.p95));
         self.add(format!("{name}_p99"), spread.map(|spread| spread.p99));

@@ -1,6 +1,7 @@
 //! What to provision.
 
 mod data;
+mod fleet;
 mod pictures;
 mod tables;
 
@@ -9,7 +10,7 @@ use super::figure::Figure;
 use super::render::csv::write_objects;
 use super::{Report, Tone, scores};
 use crate::base::words::{self, count, duration, percent};
-use crate::study::plan::{Future, Headroom, Plan, PlanDoubt, Resource, TRIAL_LENGTH};
+use crate::study::plan::{Headroom, Plan, PlanDoubt, TRIAL_LENGTH};
 
 /// The terminal lists at most this many doubts, and as many of a fleet's misses.
 const SHOWN: usize = 12;
@@ -25,7 +26,7 @@ pub fn report<'a>(plan: &Plan) -> Report<'a> {
     let mut report = Report::new(title, tone(plan), verdict(plan), plan.notes.clone());
 
     let rows = Row::all(plan);
-    report.table(tables::fleet_totals(plan));
+    fleet::add_totals(&mut report, plan);
     if plan.is_fleet() {
         add_fleet_tables(&mut report, &rows);
         report.text(legend(plan, &rows));
@@ -91,14 +92,8 @@ fn verdict(plan: &Plan) -> String {
             words::list(&missed)
         )
     };
-    let over_quota: Vec<&Future> = plan
-        .fleet
-        .iter()
-        .filter(|total| !total.fits())
-        .map(|total| &total.future)
-        .collect();
-    if !over_quota.is_empty() {
-        verdict += &format!(" The quota is exceeded in {}.", words::list(over_quota));
+    if let Some(sentence) = fleet::verdict(plan) {
+        verdict += &format!(" {sentence}");
     }
     if !plan.doubts.is_empty() {
         verdict += " Low confidence.";
@@ -159,12 +154,4 @@ fn least_headroom(hours: &[Headroom]) -> Option<String> {
         duration(TRIAL_LENGTH.as_f64()),
         percent(for_ramp.ramp_per_minute),
     ))
-}
-
-fn unit_name(resource: Resource) -> &'static str {
-    match resource {
-        Resource::Cores => "cores",
-        Resource::Memory => "GiB",
-        Resource::Nodes => "nodes",
-    }
 }

@@ -1,6 +1,6 @@
 //! The panels of `plan.png`.
 
-use super::unit_name;
+use super::fleet;
 use crate::report::figure::{Ink, Mark, Panel, Points, Shape, XAxis, YAxis};
 use crate::report::panels::{ceiling, time_axis, with_disruptions};
 use crate::sim::Score;
@@ -12,10 +12,11 @@ const MAX_LINES: usize = 5;
 pub fn panels(plan: &Plan) -> Vec<Panel> {
     let first = &plan.services[0];
     let mut panels = if plan.is_fleet() {
-        fleet_fans(plan)
+        Vec::new()
     } else {
         service_fans(plan, first)
     };
+    panels.extend(fleet::panels(plan));
     panels.push(replicas_against_growth(plan));
     if !plan.is_fleet() && first.headroom.len() > 1 {
         panels.push(headroom_by_hour(&first.headroom));
@@ -40,29 +41,8 @@ fn service_fans(plan: &Plan, service: &ServicePlan) -> Vec<Panel> {
     panels
 }
 
-/// The first resource, in the first future and in the last, which is the heaviest.
-fn fleet_fans(plan: &Plan) -> Vec<Panel> {
-    let shown = match &plan.fleet[..] {
-        [first, .., last] => vec![first, last],
-        fewer => fewer.iter().collect(),
-    };
-    let mut panels = Vec::new();
-    for fleet in shown {
-        if let Some(total) = fleet.resources.first() {
-            let title = format!(
-                "The fleet's {} at {}",
-                unit_name(total.resource),
-                fleet.future
-            );
-            let quota = total.quota.map(|quota| ("quota", quota));
-            panels.push(fan_panel(plan, title, &total.fan, quota));
-        }
-    }
-    panels
-}
-
 /// `limit` is the name and the height of a line across the panel.
-fn fan_panel(plan: &Plan, title: String, fan: &Fan, limit: Option<(&str, f64)>) -> Panel {
+pub fn fan_panel(plan: &Plan, title: String, fan: &Fan, limit: Option<(&str, f64)>) -> Panel {
     let Fan { p5, p50, p95, p99 } = fan.clone();
     let highest = p99.iter().map(|&(_, value)| value).fold(0.0, f64::max);
     let mut marks = vec![
