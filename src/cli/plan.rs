@@ -19,12 +19,21 @@ use crate::trace::time;
 pub struct Args {
     /// Scenario files or folders of them; several are a fleet. Without one, give -f and --trace
     scenarios: Vec<PathBuf>,
+    /// Plan from the end of the trace to this date; an event after the trace implies one
+    #[arg(long, value_name = "DATE")]
+    until: Option<String>,
+    /// The growth in a week, such as 7% [default: the trace's own trend]
+    #[arg(long, value_name = "PERCENT", value_parser = share, allow_hyphen_values = true)]
+    trend: Option<f64>,
     /// Factors on the load, such as 1,1.5,2 [default: 1]
     #[arg(long, value_name = "FACTORS", value_delimiter = ',')]
     growth: Vec<f64>,
-    /// A peak to lay over the trace, such as name=launch,at=2d12h,size=3,ramp=5m,length=1h; repeatable
+    /// A peak, such as name=sale,at=2026-11-27T09:00Z,size=3,ramp=5m,length=1h; like=TIME repeats a past one; repeatable
     #[arg(long, value_name = "KEY=VALUE,...", value_parser = event)]
     event: Vec<Value>,
+    /// Also try each future with this at its peak
+    #[arg(long, value_name = "TROUBLE", value_delimiter = ',', value_parser = ["zone-loss", "deploy"])]
+    at_peak: Vec<String>,
     /// Samples of each future [default: 200]
     #[arg(long, value_name = "N")]
     samples: Option<u32>,
@@ -48,23 +57,34 @@ fn event(text: &str) -> Result<Value> {
     let mut event = json!({"name": "event"});
     for (key, value) in text.split(',').map(pair).collect::<Result<Vec<_>>>()? {
         match key.as_str() {
-            "name" | "at" | "size" => event[key] = value.into(),
+            "name" | "at" | "size" | "like" => event[key] = value.into(),
             "ramp" | "length" => {
                 let seconds = time::duration(&value)? as u64;
                 event[key + "Seconds"] = seconds.into();
             }
             _ => {
                 return Err(error!(
-                    "an event has name, at, size, ramp and length, and no `{key}`"
+                    "an event has name, at, size, like, ramp and length, and no `{key}`"
                 ));
             }
         }
     }
-    let required = ["at", "size", "lengthSeconds"];
-    if required.iter().any(|key| event.get(key).is_none()) {
-        return Err(error!("an event needs at, size and length"));
+    let has = |key: &str| event.get(key).is_some();
+    if !(has("at") && has("lengthSeconds") && (has("size") || has("like"))) {
+        return Err(error!(
+            "an event needs at, size and length, or like in place of size"
+        ));
     }
     Ok(event)
+}
+
+fn share(text: &str) -> Result<f64> {
+    let share = match text.strip_suffix('%') {
+        Some(percent) => percent.trim().parse().map(|percent: f64| percent / 100.0),
+        None => text.parse(),
+    };
+    let finite = share.ok().filter(|share| share.is_finite());
+    finite.ok_or_else(|| error!("write a percentage such as 7%"))
 }
 
 fn quota(text: &str) -> Result<Quota> {
@@ -119,6 +139,15 @@ impl Args {
 
     fn overrides(&self) -> Vec<Override> {
         let mut overrides = Vec::new();
+        if let Some(until) = &self.until {
+            overrides.push(set("plan.until", until.as_str()));
+        }
+        if let Some(trend) = self.trend {
+            overrides.push(set("plan.trendPerWeek", trend));
+        }
+        if !self.at_peak.is_empty() {
+            overrides.push(set("plan.atPeak", self.at_peak.clone()));
+        }
         if !self.growth.is_empty() {
             overrides.push(set("plan.growth", self.growth.clone()));
         }

@@ -1,8 +1,8 @@
 //! What must be provisioned for growth and for events: the answer of [`Scenario::plan`].
 
 pub use crate::study::plan::{
-    Bounds, Chance, Future, Headroom, Outcome, Outlook, Plan, PlanDoubt, ServicePlan, Spread,
-    WarmStart,
+    AtPeak, Bounds, Calibration, Chance, DayKind, Future, Headroom, Outcome, Outlook, Plan,
+    PlanDoubt, ServicePlan, Spread, Trend, TrendBasis, WarmStart,
 };
 
 use crate::base::error::Result;

@@ -22,6 +22,7 @@ use crate::autoscaler::Model;
 use crate::base::decode::Fault;
 use crate::base::error::{Error, ErrorKind, Result, error};
 use crate::base::path::KeyPath;
+use crate::base::units::Seconds;
 use crate::kube::autoscaler::{AutoscalerManifest, Spec};
 use crate::kube::scaled_object::Pauses;
 use crate::kube::workload::Workload;
@@ -178,6 +179,17 @@ impl Scenario {
             Some((load, lifecycle)) => (load, lifecycle),
             None => (&*self.load, &self.model.workload.lifecycle),
         };
+        let model = self.build_model(spec, load, lifecycle)?;
+        Ok((model, Arc::clone(&load.demand)))
+    }
+
+    /// The model for a run that goes on until `end`, with schedules and disruptions that reach it.
+    pub(crate) fn model_until(&self, end: Seconds) -> Result<Model> {
+        let load = self.load.level_until(end);
+        self.build_model(&self.spec, &load, &self.lifecycle_over(&self.spec, &load)?)
+    }
+
+    fn build_model(&self, spec: &Spec, load: &Load, lifecycle: &Lifecycle) -> Result<Model> {
         let builder = Builder {
             settings: self.settings(),
             cluster: &self.cluster,
@@ -189,7 +201,7 @@ impl Scenario {
         let (model, _) = builder
             .build(spec, self.pauses)
             .map_err(|fault| build_error(&self.draft, fault))?;
-        Ok((model, Arc::clone(&load.demand)))
+        Ok(model)
     }
 
     /// A new load, if the spec names a signal that this scenario's load was not asked for. Its run
@@ -210,6 +222,11 @@ impl Scenario {
             return Ok(None);
         }
         let load = self.traces.bind(&settings.trace, &self.pod, wanted)?;
+        let lifecycle = self.lifecycle_over(spec, &load)?;
+        Ok(Some((load, lifecycle)))
+    }
+
+    fn lifecycle_over(&self, spec: &Spec, load: &Load) -> Result<Lifecycle> {
         let sources = LifecycleSources {
             draft: &self.draft,
             spec,
@@ -217,8 +234,7 @@ impl Scenario {
             pod: &self.pod,
             cluster: &self.cluster,
         };
-        let lifecycle = sources.build(&load, &mut Notes::default())?;
-        Ok(Some((load, lifecycle)))
+        sources.build(load, &mut Notes::default())
     }
 }
 

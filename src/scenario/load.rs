@@ -26,7 +26,7 @@ const MAX_RECORDED_REPLICAS: f64 = 1e6;
 const ASSUMED_EPOCH: i64 = 1_767_571_200;
 
 /// A trace made ready to replay.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Load {
     pub demand: Arc<Demand>,
     /// The part of the trace that the run covers.
@@ -115,6 +115,16 @@ impl Load {
             series_names: binder.main.map(Trace::names).unwrap_or_default(),
             notes,
         })
+    }
+
+    /// A load with the same signals and start, which stays at its first values until `end`.
+    pub(super) fn level_until(&self, end: Seconds) -> Self {
+        let times = vec![Seconds::ZERO, end];
+        let first_values = |signal: &Signal| vec![signal.values[0]; 2];
+        Self {
+            demand: Arc::new(self.demand.derive(times, self.demand.epoch, first_values)),
+            ..self.clone()
+        }
     }
 
     /// Whether that moment of the run lies in an excluded stretch.

@@ -247,6 +247,13 @@ sections! {
         growth: Vec<f64>,
         /// Each is tried at each growth.
         events: Vec<EventSettings>,
+        /// What else may happen at the moment of the highest load. Each is tried in each future.
+        at_peak: Vec<AtPeak>,
+        /// Plan from the end of the trace to this date. An event after the trace implies one.
+        #[schemars(with = "Option<TextOr<f64>>")]
+        until: Option<String>,
+        /// The growth in a week as a share of the load, such as 0.07. Default: the trace's own trend.
+        trend_per_week: Option<f64>,
         /// For each future; default 200.
         samples: Option<u32>,
         /// Default 1.
@@ -288,7 +295,18 @@ pub struct ExcludedStretch {
     pub to: String,
 }
 
-/// A peak laid over the trace, such as a launch.
+/// Trouble at the moment of a future's highest load.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum AtPeak {
+    /// The pods of one zone are lost, and are replaced once they are evicted.
+    ZoneLoss,
+    /// A new release replaces the pods.
+    Deploy,
+}
+
+/// A peak that is expected, such as a launch.
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct EventSettings {
@@ -296,8 +314,11 @@ pub struct EventSettings {
     /// When it begins: a date, a time of day, or the time since the start.
     #[schemars(with = "TextOr<f64>")]
     pub at: String,
-    /// The factor on the load at its height.
-    pub size: f64,
+    /// The factor on the load at its height; with `like`, default 1.
+    pub size: Option<f64>,
+    /// When a past event began, whose load this one repeats, grown by the trend.
+    #[schemars(with = "Option<TextOr<f64>>")]
+    pub like: Option<String>,
     /// How long it takes to rise, and again to fall; default 0.
     #[serde(default)]
     pub ramp_seconds: u32,

@@ -45,6 +45,14 @@ impl NodePool {
         nodes.clamp(self.min_nodes, self.max_nodes)
     }
 
+    /// The same pool, if it could grow to any size.
+    pub fn without_limit(self) -> Self {
+        Self {
+            max_nodes: self.max_nodes.max(i32::MAX.into()),
+            ..self
+        }
+    }
+
     /// How many pods fit when the pool is at its largest.
     pub fn most_pods(&self) -> Replicas {
         Replicas(self.max_nodes.saturating_mul(self.pods_per_node.0))

@@ -229,6 +229,22 @@ impl Scores {
         self.get(score).unwrap_or(0.0)
     }
 
+    /// Takes in the scores of a part of the run, whose length is `share` of the whole. Shares are
+    /// weighed by that, and of two percentiles the higher is kept.
+    pub(crate) fn add_part(&mut self, part: &Self, share: f64) {
+        for (score, value) in part.iter() {
+            let so_far = self.of(score);
+            let joined = if score.accumulates() {
+                so_far + value
+            } else if score.unit() == ScoreUnit::Share {
+                so_far + share * value
+            } else {
+                so_far.max(value)
+            };
+            self.set(score, joined);
+        }
+    }
+
     pub(crate) fn set(&mut self, score: Score, value: f64) {
         self.0[score as usize] = value;
     }

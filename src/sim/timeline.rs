@@ -13,6 +13,26 @@ pub struct Timeline {
     pub overloads: Vec<(f64, f64)>,
 }
 
+impl Timeline {
+    /// Goes on with the timeline of a run that began at `from`.
+    pub fn append(&mut self, later: &Self, from: Seconds) {
+        for (curve, part) in [
+            (&mut self.replicas, &later.replicas),
+            (&mut self.pods, &later.pods),
+            (&mut self.ready, &later.ready),
+            (&mut self.nodes, &later.nodes),
+        ] {
+            for &(time, value) in &part.0 {
+                curve.set(from + time, value);
+            }
+        }
+        for (start, end) in &later.overloads {
+            self.overloads
+                .push((from.as_f64() + start, from.as_f64() + end));
+        }
+    }
+}
+
 /// A count that changes in steps, as points of a time and a value. Each value holds until the next point, and differs
 /// from the one before.
 #[derive(Debug, Clone, Default, PartialEq)]

@@ -54,6 +54,15 @@ impl fmt::Display for PlanDoubt {
                 service: None,
                 doubt,
             } => write!(f, "{doubt}"),
+            Self::UnseenDays { .. } => {
+                f.write_str("the future has days of a kind that the history lacks")
+            }
+            Self::FarHorizon { .. } => {
+                f.write_str("the plan looks much further ahead than the history goes back")
+            }
+            Self::MissedInThePast { trials, held, .. } => {
+                write!(f, "only {held} of {trials} earlier plans held")
+            }
             Self::FewSamples { wanted } => {
                 write!(f, "fewer than {wanted} samples cannot show 95% confidence")
             }

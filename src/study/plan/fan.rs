@@ -2,7 +2,7 @@
 
 use crate::base::statistics::percentile;
 use crate::base::units::Seconds;
-use crate::sim::Curve;
+use crate::sim::{Curve, Demand};
 
 /// A run's time is cut into at most this many buckets of equal length.
 const BUCKETS: u64 = 360;
@@ -49,6 +49,23 @@ impl BucketPeaks {
             .spans(end)
             .map(|(from, to, count)| (from, to, count as f64));
         Self::of_spans(spans, end)
+    }
+
+    /// In the signal's own unit. Empty if there is no such signal.
+    pub fn of_signal(demand: &Demand, signal: usize) -> Self {
+        let Some(signal) = demand.signals.get(signal) else {
+            return Self::default();
+        };
+        let end = demand.end().0;
+        let width = bucket_seconds(demand.end()) as i64;
+        let peak = |from: i64| {
+            let last = demand.index_at(Seconds(end.min(from + width) - 1));
+            let values = &signal.values[demand.index_at(Seconds(from))..=last];
+            signal
+                .unit
+                .value(values.iter().copied().max().unwrap_or_default()) as f32
+        };
+        Self((0..end).step_by(width as usize).map(peak).collect())
     }
 
     /// Each span is a start, a later end, and the value between them.

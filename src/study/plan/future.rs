@@ -1,10 +1,20 @@
-//! What is planned for: growth factors and events.
+//! What is planned for: growth factors, events, and trouble at the peak.
+
+use std::ops::Range;
 
 use serde::Serialize;
 
+use super::days::Piece;
 use super::settings::Settings;
 use crate::base::units::Seconds;
+pub use crate::scenario::settings::AtPeak;
+use crate::sim::{DisruptionKind, LossSize};
 use crate::trace::generate::rise;
+
+/// Where the scenario does not say.
+const USUAL_ZONES: u32 = 3;
+/// A dead node is noticed in about 45 s, and its pods are evicted 300 s later.
+const DEAD_NODE_EVICTION: Seconds = Seconds(345);
 
 /// A growth factor, with or without an event. Its `Display` is its name in reports, such as `2x + launch`.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -14,6 +24,8 @@ pub struct Future {
     pub growth: f64,
     /// The name of the event that is laid over it.
     pub event: Option<String>,
+    /// What else happens at the moment of its highest load.
+    pub at_peak: Option<AtPeak>,
 }
 
 /// A peak that multiplies the load: it ramps up, holds for `length`, and ramps down.
@@ -25,14 +37,23 @@ pub struct Event {
     pub size: f64,
     pub ramp: Seconds,
     pub length: Seconds,
+    /// The start of the stretch of the history whose load it has.
+    pub like: Option<Seconds>,
 }
 
 impl Future {
-    /// Each growth factor that any service names: alone, and then with each event.
+    /// Each growth factor that any service names: alone, then with each event, and then all of
+    /// those with each trouble at the peak.
     pub(super) fn all<'a>(services: impl Iterator<Item = &'a Settings>) -> Vec<Self> {
         let mut growths: Vec<f64> = Vec::new();
         let mut events = vec![None];
+        let mut troubles = vec![None];
         for settings in services {
+            for &at_peak in &settings.at_peak {
+                if !troubles.contains(&Some(at_peak)) {
+                    troubles.push(Some(at_peak));
+                }
+            }
             growths.extend(&settings.growth);
             for event in &settings.events {
                 let name = Some(event.name.clone());
@@ -45,19 +66,56 @@ impl Future {
         growths.dedup();
 
         let mut futures = Vec::new();
-        for event in events {
-            for &growth in &growths {
-                futures.push(Self {
-                    growth,
-                    event: event.clone(),
-                });
+        for at_peak in troubles {
+            for event in &events {
+                for &growth in &growths {
+                    futures.push(Self {
+                        growth,
+                        event: event.clone(),
+                        at_peak,
+                    });
+                }
             }
         }
         futures
     }
 }
 
+impl AtPeak {
+    pub(super) fn disruption(self, zones: Option<u32>) -> DisruptionKind {
+        match self {
+            Self::ZoneLoss => DisruptionKind::PodLoss {
+                size: LossSize::Share(1.0 / f64::from(zones.unwrap_or(USUAL_ZONES))),
+                replaced_after: DEAD_NODE_EVICTION,
+            },
+            Self::Deploy => DisruptionKind::Rollout {
+                becomes_ready: true,
+            },
+        }
+    }
+}
+
 impl Event {
+    /// Its part of a sample that ends at `end`. It is never empty.
+    pub(super) fn span(&self, end: Seconds) -> Range<Seconds> {
+        self.at..self.end().min(end).max(self.at + Seconds(1))
+    }
+
+    /// The stretch of the history that it takes its shape from.
+    pub(super) fn past_span(&self) -> Option<Range<Seconds>> {
+        self.like.map(|like| like..like + (self.end() - self.at))
+    }
+
+    /// That stretch, in its place within the horizon.
+    pub(super) fn past_piece(&self, horizon: &Range<Seconds>) -> Option<Piece> {
+        let span = self.span(horizon.end - horizon.start);
+        let start = horizon.start + span.start;
+        Some(Piece {
+            target: start..horizon.start + span.end,
+            shift: start - self.like?,
+        })
+    }
+
     fn ramp_down_start(&self) -> Seconds {
         self.at + self.ramp + self.length
     }

@@ -1,29 +1,43 @@
 //! What must be provisioned for the coming peak, for one service or for a fleet.
 //!
-//! A *future* is a growth factor, with or without an event. A *sample* is one way in which a future could go: the
-//! trace with that growth, that event and some noise. Each future is simulated on many samples, first with today's
-//! settings and then in a search for the minReplicas and maxReplicas that it needs.
+//! A *future* is a growth factor, with or without an event and trouble at the peak. A *sample* is one way in which a
+//! future could go: `days` drawn from the history and carried along its `trend`, with that growth, that event and some
+//! `noise`, of which `calibration` measures the widest part. Each future is simulated on many samples: first with
+//! `today`'s settings, then in a `search` for the least bounds, and last with the `advice` that follows from those.
 
+mod advice;
 mod bounds;
+mod calibration;
+mod days;
 mod fan;
 mod fleet;
+mod forecast;
 mod future;
 mod headroom;
+mod horizon;
+mod layout;
+mod noise;
 mod outcome;
 mod outlook;
+mod sample;
 mod sampler;
+mod search;
 mod service;
 mod settings;
 mod today;
+mod trend;
 
 pub use bounds::Bounds;
+pub use calibration::Calibration;
+pub use days::DayKind;
 pub use fan::Fan;
 pub use fleet::{FleetTotal, Quota, Resource, ResourceTotal};
-pub use future::Future;
+pub use future::{AtPeak, Future};
 pub use headroom::{Headroom, TRIAL_LENGTH};
 pub use outcome::{Chance, Outcome, Spread};
 pub use outlook::{Outlook, WarmStart};
 pub use service::Service;
+pub use trend::{Trend, TrendBasis};
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -38,6 +52,8 @@ use crate::scenario::Scenario;
 const CONFIDENCE: f64 = 0.95;
 /// A new sample is worse than all of n earlier ones with a chance of 1 in n + 1, which must not exceed 5%.
 const FEWEST_SAMPLES: usize = 19;
+/// A plan that looks further ahead than this many times its history rests on little.
+const FARTHEST_HORIZON: i64 = 3;
 /// The limit on services times futures times samples, since the scores of all those runs are kept.
 const MAX_RUNS: usize = 2_000_000;
 
@@ -68,6 +84,10 @@ pub struct ServicePlan {
     pub outlooks: Vec<Outlook>,
     /// For each hour of the day that has load. Empty if overload cannot be measured.
     pub headroom: Vec<Headroom>,
+    /// How its load grows.
+    pub trend: Trend,
+    /// How far its samples were widened, and how well that did in the past. None without noise.
+    pub calibration: Option<Calibration>,
     #[serde(skip)]
     pub(crate) input: Service,
 }
@@ -88,6 +108,28 @@ pub enum PlanDoubt {
     FewSamples {
         /// The fewest that would do.
         wanted: usize,
+    },
+    /// The future has a kind of day that the history lacks. The plan makes no claim about those days.
+    UnseenDays {
+        /// Which kind that is.
+        #[serde(rename = "day_kind")]
+        kind: DayKind,
+    },
+    /// The plan looks much further ahead than the history goes back.
+    FarHorizon {
+        /// The length of the history.
+        history_seconds: i64,
+        /// The length of the future.
+        horizon_seconds: i64,
+    },
+    /// Plans from earlier dates often missed.
+    MissedInThePast {
+        /// Whose plans they were, if there are several services.
+        service: Option<String>,
+        /// How many dates were planned from.
+        trials: usize,
+        /// How many of those plans held.
+        held: usize,
     },
 }
 
@@ -131,7 +173,8 @@ impl Plan {
                 .enumerate()
                 .for_each(|(index, outlooks)| {
                     let runs = samples.iter().map(|sample| &sample.runs[index]);
-                    outlooks.push(Outlook::new(&services[index], future, runs, progress));
+                    let service = &services[index];
+                    outlooks.push(Outlook::new(service, future, runs, outlooks, progress));
                 });
         }
 
@@ -143,6 +186,8 @@ impl Plan {
                 name: service.name.clone(),
                 outlooks,
                 headroom: headroom::by_hour(&service),
+                trend: service.forecast.trend,
+                calibration: service.calibration,
                 input: service,
             });
         Ok(Self {
@@ -184,6 +229,25 @@ fn find_doubts(services: &[Service]) -> Vec<PlanDoubt> {
         for doubt in doubts(&service.scenario) {
             let service = is_fleet.then(|| service.name.clone());
             found.push(PlanDoubt::Trace { service, doubt });
+        }
+        if let Some(calibration) = service.calibration.filter(Calibration::has_missed_often) {
+            found.push(PlanDoubt::MissedInThePast {
+                service: is_fleet.then(|| service.name.clone()),
+                trials: calibration.trials,
+                held: calibration.held,
+            });
+        }
+    }
+    let forecast = &services[0].forecast;
+    if forecast.is_dated() {
+        if let Some(kind) = forecast.days.unseen_kind(&forecast.horizon) {
+            found.push(PlanDoubt::UnseenDays { kind });
+        }
+        if forecast.duration().0 > FARTHEST_HORIZON * forecast.origin.0 {
+            found.push(PlanDoubt::FarHorizon {
+                history_seconds: forecast.origin.0,
+                horizon_seconds: forecast.duration().0,
+            });
         }
     }
     if services

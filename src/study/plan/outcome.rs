@@ -12,7 +12,7 @@ use crate::sim::{Score, Scores};
 #[derive(Debug, Serialize)]
 #[non_exhaustive]
 pub struct Outcome {
-    /// How likely they are to meet the objectives.
+    /// How likely they are to meet the objectives, both over the whole future and within its event.
     pub chance: Chance,
     scores: BTreeMap<Score, Spread>,
 }
@@ -41,12 +41,24 @@ pub struct Spread {
     pub p99: f64,
 }
 
+/// The scores of one sample's run.
+#[derive(Debug, Clone, Copy)]
+pub struct Judged {
+    pub scores: Scores,
+    /// Those of its event alone, or of the time after its lost zone or its deploy.
+    pub of_stretch: Option<Scores>,
+}
+
 impl Outcome {
-    pub(super) fn new(service: &Service, samples: &[Scores]) -> Self {
-        let successes = samples
-            .iter()
-            .filter(|scores| service.objectives.are_met(scores))
-            .count();
+    pub(super) fn new(service: &Service, samples: &[Judged]) -> Self {
+        let shortages = service.objectives.shortages();
+        let is_success = |run: &&Judged| {
+            service.objectives.are_met(&run.scores)
+                && run
+                    .of_stretch
+                    .is_none_or(|scores| shortages.are_met(&scores))
+        };
+        let successes = samples.iter().filter(is_success).count();
         let share = successes as f64 / samples.len() as f64;
         let (low, high) = if service.settings.noise.is_none() {
             (share, share)
@@ -55,7 +67,8 @@ impl Outcome {
         };
         let mut scores = BTreeMap::new();
         for &score in Score::ALL {
-            if let Some(spread) = Spread::of(samples.iter().filter_map(|sample| sample.get(score)))
+            if let Some(spread) =
+                Spread::of(samples.iter().filter_map(|sample| sample.scores.get(score)))
             {
                 scores.insert(score, spread);
             }

@@ -1,61 +1,175 @@
 //! A scenario made ready for planning, over the time that all the planned traces share.
 
+use std::ops::Range;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::calibration::Calibration;
+use super::days::Days;
+use super::forecast::Forecast;
+use super::future::{Event, Future};
+use super::horizon;
 use super::settings::Settings;
+use super::trend::Trend;
 use crate::autoscaler::Model;
 use crate::base::error::{ErrorKind, Result, error};
 use crate::base::units::{Replicas, Seconds};
 use crate::note::{Notes, PlanNote};
 use crate::scenario::Scenario;
-use crate::sim::{self, Demand};
+use crate::sim::{Capacity, Demand};
 use crate::study::objectives::Objectives;
 use crate::study::stretch::Stretch;
+use crate::study::tune::BoundRails;
 
 #[derive(Debug)]
 pub struct Service {
     pub name: String,
     pub scenario: Scenario,
-    /// The part of its trace during which every service has samples.
+    /// Its history: the part of its trace during which every service has samples.
     pub stretch: Stretch,
     /// The scenario's model, for that stretch.
     pub model: Model,
     pub objectives: Objectives,
+    /// The signal that needs the most pods. It is 0 if there are no signals.
+    pub signal: usize,
+    /// Its events count from the start of the horizon.
     pub(super) settings: Settings,
-    /// The pods that the trace's highest load needs.
-    pub(super) peak_pods_needed: i64,
+    pub(super) rails: BoundRails,
+    pub(super) forecast: Forecast,
+    /// None without noise.
+    pub(super) calibration: Option<Calibration>,
+    calendar: Arc<Calendar>,
+}
+
+/// What the services of a plan have in common, so that they all draw the same days. Its times
+/// count from the start of the history.
+#[derive(Debug)]
+struct Calendar {
+    /// None unless every trace has dates.
+    epoch: Option<i64>,
+    /// The history's end, and the time for which its last sample stands.
+    covered: Seconds,
+    horizon: Range<Seconds>,
+    /// The stretches that events take their shape from.
+    past_events: Vec<Range<Seconds>>,
+}
+
+impl Calendar {
+    fn new(stretches: &[Stretch], settings: &[Settings]) -> Self {
+        let histories = || stretches.iter().map(|stretch| &stretch.demand);
+        let end = stretches[0].demand.end();
+        let last_step = histories().map(|history| history.step).min();
+        let wanted_ends = settings.iter().map(|plan| horizon::wanted_end(plan, end));
+        let events = settings.iter().flat_map(|plan| &plan.events);
+        Self {
+            epoch: histories().map(|history| history.epoch).min().flatten(),
+            covered: end + last_step.unwrap_or_default().min(Seconds::HOUR),
+            horizon: match wanted_ends.max().flatten() {
+                Some(until) => end..until,
+                None => Seconds::ZERO..end,
+            },
+            past_events: events.filter_map(Event::past_span).collect(),
+        }
+    }
 }
 
 impl Service {
     pub(super) fn all(scenarios: Vec<(String, Scenario)>, notes: &mut Notes) -> Result<Vec<Self>> {
         let stretches = shared_stretches(&scenarios, notes)?;
+        let mut all_settings = Vec::new();
+        for ((_, scenario), stretch) in scenarios.iter().zip(&stretches) {
+            all_settings.push(Settings::new(scenario, stretch)?);
+        }
+        let calendar = Arc::new(Calendar::new(&stretches, &all_settings));
         let is_fleet = scenarios.len() > 1;
         let mut services: Vec<Self> = Vec::new();
-        for ((name, scenario), stretch) in scenarios.into_iter().zip(stretches) {
-            let mut service = Self::new(name, scenario, stretch, notes)?;
+        for ((named, stretch), mut settings) in
+            scenarios.into_iter().zip(stretches).zip(all_settings)
+        {
             // Totals add up the services sample by sample, so all must draw the same samples.
             if let Some(first) = services.first() {
-                service.settings.samples = first.settings.samples;
-                service.settings.seed = first.settings.seed;
+                settings.samples = first.settings.samples;
+                settings.seed = first.settings.seed;
             }
+            let service = Self::new(named, stretch, settings, &calendar, notes)?;
             service.add_notes(is_fleet, notes);
             services.push(service);
         }
+        services.par_iter_mut().for_each(Self::calibrate);
         Ok(services)
     }
 
-    fn new(name: String, scenario: Scenario, stretch: Stretch, notes: &mut Notes) -> Result<Self> {
+    fn new(
+        (name, scenario): (String, Scenario),
+        stretch: Stretch,
+        mut settings: Settings,
+        calendar: &Arc<Calendar>,
+        notes: &mut Notes,
+    ) -> Result<Self> {
         let objectives = Objectives::or_default(&scenario, notes)?;
-        let settings = Settings::new(&scenario, &stretch)?;
-        let (model, demand) = stretch.prepare(scenario.model.clone(), scenario.demand());
-        let peak_pods_needed = sim::pods_needed(&model.workload, &demand).peak();
+        let (model, history) = stretch.prepare(scenario.model.clone(), scenario.demand());
+        let horizon = calendar.horizon.clone();
+        let mut model_ahead = model.clone();
+        if horizon.start > Seconds::ZERO {
+            horizon::check(&settings, &history, calendar.covered, &horizon)
+                .map_err(|fault| scenario.draft.blame(fault))?;
+            let longer = scenario.model_until(stretch.from + horizon.end)?;
+            model_ahead = longer.starting_at(stretch.from + horizon.start, &history);
+        }
+        for event in &mut settings.events {
+            event.at -= horizon.start;
+        }
+        let signal = leading_signal(&model, &history);
+        let days = Days::new(calendar.epoch, calendar.covered, &calendar.past_events);
+        let forecast = Forecast {
+            origin: history.end(),
+            horizon,
+            trend: Trend::new(&history, signal, &days, settings.trend_per_week),
+            days,
+            margin: 1.0,
+            model: model_ahead,
+        };
         Ok(Self {
+            rails: BoundRails::new(&scenario, &objectives),
             name,
             scenario,
             stretch,
             model,
             objectives,
+            signal,
             settings,
-            peak_pods_needed,
+            forecast,
+            calibration: None,
+            calendar: Arc::clone(calendar),
         })
+    }
+
+    fn calibrate(&mut self) {
+        if !self.settings.noise.is_none() {
+            let calibration = Calibration::new(self);
+            self.forecast.margin = calibration.margin;
+            self.calibration = Some(calibration);
+        }
+    }
+
+    /// The forecast of a stretch of the history, from the days before it alone.
+    pub(super) fn forecast_from(&self, horizon: Range<Seconds>, margin: f64) -> Forecast {
+        let history = &self.stretch.demand;
+        let days = Days::new(
+            self.calendar.epoch,
+            horizon.start,
+            &self.calendar.past_events,
+        );
+        Forecast {
+            origin: horizon.start,
+            // A stated trend is about the days to come, and not about these.
+            trend: Trend::new(history, self.signal, &days, None),
+            days,
+            margin,
+            model: self.model.clone().starting_at(horizon.start, history),
+            horizon,
+        }
     }
 
     fn add_notes(&self, is_fleet: bool, notes: &mut Notes) {
@@ -94,7 +208,33 @@ impl Service {
 
     /// The length of each sample.
     pub fn duration(&self) -> Seconds {
-        self.stretch.demand.end()
+        self.forecast.duration()
+    }
+
+    /// The length of the history, with the time for which its last sample stands.
+    pub(super) fn covered(&self) -> Seconds {
+        self.calendar.covered
+    }
+
+    /// Whether samples begin where the history ends. Otherwise they cover the history's own days.
+    pub fn is_dated(&self) -> bool {
+        self.forecast.is_dated()
+    }
+
+    /// The Unix time at which each sample begins, if the trace has dates.
+    pub fn epoch(&self) -> Option<i64> {
+        Some(self.stretch.demand.epoch? + self.forecast.horizon.start.0)
+    }
+
+    /// The future's event, if this service names it.
+    pub fn event(&self, future: &Future) -> Option<&Event> {
+        let mut events = self.settings.events.iter();
+        events.find(|event| Some(&event.name) == future.event.as_ref())
+    }
+
+    /// However many the pool allows. None if the scenario describes no nodes.
+    pub(super) fn nodes_for(&self, pods: Replicas) -> Option<i64> {
+        Some(self.model.workload.nodes?.without_limit().nodes_for(pods))
     }
 
     /// Today's maximum.
@@ -109,6 +249,13 @@ impl Service {
     pub fn gibibytes_per_pod(&self) -> f64 {
         self.scenario.pod.size().1
     }
+}
+
+fn leading_signal(model: &Model, history: &Demand) -> usize {
+    let pods = |capacity: &Capacity| history.integral(capacity.signal) / capacity.per_pod.as_f64();
+    let capacities = model.workload.serving_capacities().into_iter();
+    let leading = capacities.max_by(|a, b| pods(a).total_cmp(&pods(b)));
+    leading.map_or(0, |capacity| capacity.signal)
 }
 
 /// For each scenario, the stretch during which all have samples.

@@ -1,6 +1,6 @@
 //! A scenario's `plan` block, checked and with its defaults.
 
-use super::future::Event;
+use super::future::{AtPeak, Event};
 use crate::base::decode::Fault;
 use crate::base::error::{Result, error};
 use crate::base::path::KeyPath;
@@ -25,6 +25,10 @@ const MAX_FACTOR: f64 = 1000.0;
 pub struct Settings {
     pub growth: Vec<f64>,
     pub events: Vec<Event>,
+    pub at_peak: Vec<AtPeak>,
+    /// Like the events' times, it counts from the start of the history.
+    pub until: Option<Seconds>,
+    pub trend_per_week: Option<f64>,
     pub samples: usize,
     pub seed: u64,
     pub noise: Noise,
@@ -62,15 +66,23 @@ impl Settings {
             growth.push(1.0);
         }
 
+        let until = plan.until.as_ref();
+        let until = until.map(|text| check_until(text, epoch, stretch));
+        let until = until.transpose()?;
         let mut events = Vec::new();
         for event in &plan.events {
-            events.push(check_event(event, &events, epoch, stretch)?);
+            events.push(check_event(event, &events, until, epoch, stretch)?);
         }
+        let trend = plan.trend_per_week;
+        let trend = trend.map(|trend| within("plan.trendPerWeek", trend, -0.5..=1.0));
 
         let samples = plan.samples.unwrap_or(DEFAULT_SAMPLES);
         Ok(Self {
             growth,
             events,
+            at_peak: plan.at_peak.clone(),
+            until,
+            trend_per_week: trend.transpose()?,
             samples: within("plan.samples", samples, 1..=MAX_SAMPLES)? as usize,
             seed: plan.seed.unwrap_or(DEFAULT_SEED),
             noise,
@@ -78,43 +90,87 @@ impl Settings {
     }
 }
 
+fn check_until(text: &str, epoch: Option<i64>, stretch: &Stretch) -> Result<Seconds, Fault> {
+    let fault = |error| Fault::fatal(KeyPath::of("plan.until"), error);
+    let until = time::moment(text, epoch).map_err(fault)?;
+    if until <= stretch.to {
+        let end = time::describe(stretch.to, epoch);
+        let error = error!("is not after the trace, which ends at {end}");
+        let help = "give a later date; a duration counts from the start of the trace";
+        return Err(fault(error.help(help)));
+    }
+    Ok(until - stretch.from)
+}
+
 fn check_event(
     event: &EventSettings,
     earlier: &[Event],
+    until: Option<Seconds>,
     epoch: Option<i64>,
     stretch: &Stretch,
 ) -> Result<Event, Fault> {
     let index = earlier.len();
     let fault = |key, error| Fault::fatal(KeyPath::of("plan.events").index(index).key(key), error);
+    let describe = |time| time::describe(time, epoch);
     if earlier.iter().any(|other| other.name == event.name) {
         return Err(fault("name", error!("stands twice")));
     }
     let at = time::moment(&event.at, epoch).map_err(|error| fault("at", error))?;
-    if !(stretch.from..stretch.to).contains(&at) {
-        let from = time::describe(stretch.from, epoch);
-        let to = time::describe(stretch.to, epoch);
-        let error = error!("is outside the trace, which runs from {from} to {to}");
-        let help =
-            "an event is laid over the trace: give a moment in it that is like the one you expect";
-        return Err(fault("at", error.help(help)));
+    if at < stretch.from {
+        let error = error!(
+            "is before the trace, which begins at {}",
+            describe(stretch.from)
+        );
+        return Err(fault(
+            "at",
+            error.help("give the date on which you expect it"),
+        ));
     }
-    Ok(Event {
+    if let Some(until) = until.filter(|&until| at - stretch.from >= until) {
+        let error = error!(
+            "is after the plan, which ends at {}",
+            describe(stretch.from + until)
+        );
+        return Err(fault("at", error.help("give a later plan.until, or none")));
+    }
+    let Some(size) = event.size.or(event.like.as_ref().map(|_| 1.0)) else {
+        let help = "give the factor on the load, or `like`, the start of a past event";
+        return Err(fault("size", error!("is missing").help(help)));
+    };
+    let mut checked = Event {
         name: event.name.clone(),
         at: at - stretch.from,
         size: within(
             format_args!("plan.events[{index}].size"),
-            event.size,
+            size,
             0.0..=MAX_FACTOR,
         )?,
         ramp: Seconds(event.ramp_seconds.into()),
         length: Seconds(event.length_seconds.into()),
-    })
+        like: None,
+    };
+    if let Some(text) = &event.like {
+        let like = time::moment(text, epoch).map_err(|error| fault("like", error))?;
+        if like < stretch.from || like + (checked.end() - checked.at) > stretch.to {
+            let error = error!(
+                "begins a stretch that is not all within the trace, which runs from {} to {}",
+                describe(stretch.from),
+                describe(stretch.to)
+            );
+            return Err(fault(
+                "like",
+                error.help("give a trace that has the past event"),
+            ));
+        }
+        checked.like = Some(like - stretch.from);
+    }
+    Ok(checked)
 }
 
 impl Noise {
     fn check(plan: &PlanSettings, stretch: &Stretch) -> Result<Self, Fault> {
         let written = &plan.noise;
-        let has_two_days = stretch.demand.end().0 >= 2 * Seconds::DAY.0;
+        let has_two_days = (stretch.demand.end() + stretch.demand.step).0 >= 2 * Seconds::DAY.0;
         let demand = written.demand.unwrap_or(DEFAULT_DEMAND_NOISE);
         let correlation = written
             .correlation_seconds
@@ -128,6 +184,15 @@ impl Noise {
             ),
             startup: within("plan.noise.startup", startup, 0.0..=1.0)?,
         })
+    }
+
+    pub fn silenced(self) -> Self {
+        Self {
+            resamples_days: false,
+            demand: 0.0,
+            startup: 0.0,
+            ..self
+        }
     }
 
     pub fn is_none(&self) -> bool {

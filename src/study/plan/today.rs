@@ -6,13 +6,13 @@ use rayon::prelude::*;
 use super::Service;
 use super::fan::BucketPeaks;
 use super::fleet::{Peak, Resource};
-use super::future::{Event, Future};
-use super::outlook::WarmStart;
-use super::sampler::{Sample, Sampler};
-use crate::autoscaler::{Model, Simulator};
-use crate::base::units::Seconds;
-use crate::sim::Outcome;
-use crate::sim::{self, Scores};
+use super::future::Future;
+use super::outcome::Judged;
+use super::sample::{PeakPods, Sample};
+use super::sampler::Sampler;
+use crate::autoscaler::Simulator;
+use crate::base::units::{Replicas, Seconds};
+use crate::sim::{self, Outcome, Scores};
 use crate::study::Progress;
 
 /// One sample of one future, for all the services.
@@ -25,11 +25,42 @@ pub struct FleetSample {
 
 /// One service's run of one sample.
 pub struct SampleRun {
-    pub scores: Scores,
+    pub judged: Judged,
+    pub peak_pods: PeakPods,
+    /// The pods that the height of the future's event needs.
+    pub event_pods: Replicas,
+    /// From a scale-up to its pods serving.
+    pub lead_time: Seconds,
     /// Empty in a fleet, whose pictures show only totals.
     pub replicas: BucketPeaks,
-    /// What the future's event needs in this sample.
-    pub warm_start: Option<WarmStart>,
+    /// Likewise.
+    pub load: BucketPeaks,
+}
+
+impl SampleRun {
+    /// `scores` are those of the whole sample.
+    pub fn new(
+        simulator: &mut Simulator,
+        sampler: Sampler<'_>,
+        sample: &Sample,
+        scores: Scores,
+    ) -> Self {
+        let workload = &sample.model.workload;
+        let part = sample.judged_part();
+        let of_stretch = part.map(|part| part.scores(simulator, &part.model));
+        let event_pods = sampler.event.map_or(0, |event| {
+            let span = event.span(sample.demand.end());
+            sim::pods_needed(workload, &sample.demand.cut(span.start, span.end)).peak()
+        });
+        Self {
+            judged: Judged { scores, of_stretch },
+            peak_pods: sample.peak_pods(),
+            event_pods: Replicas(event_pods),
+            lead_time: workload.lead_time(),
+            replicas: BucketPeaks::default(),
+            load: BucketPeaks::default(),
+        }
+    }
 }
 
 pub fn simulate(
@@ -51,18 +82,13 @@ pub fn simulate(
         for (sampler, simulator) in samplers.iter().zip(simulators) {
             let sample = sampler.sample(number);
             let Outcome { scores, timeline } = simulator.outcome(&sample.model, &sample.demand);
+            let mut run = SampleRun::new(simulator, *sampler, &sample, scores);
             simulator.forget_demand();
-            let replicas = if services.len() == 1 {
-                BucketPeaks::of_curve(&timeline.replicas, end)
-            } else {
-                BucketPeaks::default()
-            };
-            let warm_start = sampler.event.map(|event| warm_start(&sample, event, end));
-            runs.push(SampleRun {
-                scores,
-                replicas,
-                warm_start,
-            });
+            if let [service] = services {
+                run.replicas = BucketPeaks::of_curve(&timeline.replicas, end);
+                run.load = BucketPeaks::of_signal(&sample.demand, service.signal);
+            }
+            runs.push(run);
             timelines.push(timeline);
         }
         progress.advance(services.len());
@@ -76,32 +102,4 @@ pub fn simulate(
         .into_par_iter()
         .map_init(new_simulators, run_sample)
         .collect()
-}
-
-fn warm_start(sample: &Sample, event: &Event, end: Seconds) -> WarmStart {
-    let model = &sample.model;
-    let event_end = event.end().min(end).max(event.at + Seconds(1));
-    let during_event = sample.demand.cut(event.at, event_end);
-    let node_startup = model
-        .workload
-        .nodes
-        .map(|pool| pool.startup)
-        .unwrap_or_default();
-    let pods = sim::pods_needed(&model.workload, &during_event).peak();
-    let lead = model.workload.timing.sync_period + node_startup + time_to_start(model, pods);
-    WarmStart {
-        pods,
-        lead_seconds: lead.0,
-    }
-}
-
-/// From raising the minimum to `pods` until all of them are Ready.
-fn time_to_start(model: &Model, pods: i64) -> Seconds {
-    let lifecycle = &model.workload.lifecycle;
-    let first = model.workload.lead_time();
-    if !lifecycle.owner.is_ordered() {
-        return first;
-    }
-    let later_pods = (pods - model.bounds().min.0 - 1).max(0);
-    first + Seconds(later_pods * (lifecycle.min_ready + first).0)
 }

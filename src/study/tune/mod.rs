@@ -26,7 +26,7 @@ pub use self::deploy::{Deploy, Resilience};
 pub use self::helm::{Chart, HelmKey, HelmSetting, HelmValues};
 pub use self::manifest::Recommended;
 pub use self::problem::PricedRail;
-pub use self::rails::{BoundOrigin, Rail, SMALL_SAVING};
+pub use self::rails::{BoundOrigin, BoundRails, Rail, SMALL_SAVING};
 
 use self::problem::{Effort, Problem, Solution};
 use self::schedule::{ScheduleFinding, ScheduleZone};

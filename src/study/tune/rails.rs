@@ -84,6 +84,25 @@ pub struct Rails<'a> {
     pub list: Vec<Rail>,
 }
 
+/// The rails that a choice of bounds alone can keep.
+#[derive(Debug, Clone)]
+pub struct BoundRails {
+    pub least_minimum: Replicas,
+    /// Each score with the most that it may be.
+    pub bounded_scores: Vec<(Score, f64)>,
+}
+
+impl BoundRails {
+    pub fn new(scenario: &Scenario, objectives: &Objectives) -> Self {
+        let today = Baseline::new(scenario);
+        let rails = Rails::new(&today, scenario, objectives);
+        Self {
+            least_minimum: rails.least_minimum(),
+            bounded_scores: rails.list.iter().filter_map(Rail::bounded_score).collect(),
+        }
+    }
+}
+
 impl<'a> Baseline<'a> {
     pub fn new(scenario: &'a Scenario) -> Self {
         let peak = TypicalPeak::of(scenario);

@@ -1,0 +1,101 @@
+//! From the least bounds that meet the objectives to those that should go in the manifest.
+
+use super::CONFIDENCE;
+use super::sampler::Sampler;
+use super::search::Search;
+use super::today::SampleRun;
+use crate::autoscaler::{Bounds, Simulator};
+use crate::base::statistics::{least_passing, percentile};
+use crate::base::units::Replicas;
+use crate::sim::Score;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Advice {
+    /// With these, the pods run full at the peak.
+    pub least: Bounds,
+    pub to_ship: Bounds,
+    /// The minimum during the future's event.
+    pub raised_minimum: Option<Replicas>,
+}
+
+impl Advice {
+    /// For a future that is growth alone. None if no bounds meet the objectives.
+    pub fn for_every_day(sampler: Sampler<'_>, runs: &[&SampleRun]) -> Option<Self> {
+        let least = Search::new(sampler, runs).least_bounds()?;
+        // The autoscaler can go beyond its target's count, as while new pods warm up.
+        let reached = covering(runs, |run| {
+            Replicas(run.judged.scores.of(Score::PeakReplicas) as i64)
+        });
+        let at_target = covering(runs, |run| run.peak_pods.at_target);
+        let to_ship = Bounds {
+            min: least.min,
+            max: least.max.max(at_target).max(reached),
+        };
+        Some(Self {
+            least,
+            to_ship: within_rails(sampler, to_ship),
+            raised_minimum: None,
+        })
+    }
+
+    /// This advice, with what the future's event, lost zone or deploy needs besides.
+    pub fn with_stretch(self, sampler: Sampler<'_>, runs: &[&SampleRun]) -> Option<Self> {
+        let needed = Search::new(sampler, runs).least_bounds()?;
+        let mut to_ship = self.to_ship;
+        let mut highest_minimum = to_ship.min.max(needed.min);
+        let mut raised_minimum = None;
+        if sampler.event.is_some() {
+            let for_event = covering(runs, |run| run.event_pods);
+            highest_minimum = highest_minimum.max(for_event);
+            raised_minimum = Some(highest_minimum);
+        } else {
+            to_ship.min = highest_minimum;
+        }
+        let at_target = covering(runs, |run| run.peak_pods.at_target);
+        for count in [needed.max, at_target, highest_minimum] {
+            to_ship.max = to_ship.max.max(count);
+        }
+        let least = Bounds {
+            min: self.least.min.max(needed.min),
+            max: self.least.max.max(needed.max),
+        };
+        Some(Self {
+            least,
+            to_ship,
+            raised_minimum,
+        })
+    }
+}
+
+/// The value that is enough for 95% of the runs.
+pub fn covering<T: Copy + PartialOrd + Default>(
+    runs: &[&SampleRun],
+    value: impl Fn(&SampleRun) -> T,
+) -> T {
+    let mut values: Vec<T> = runs.iter().map(|run| value(run)).collect();
+    percentile(&mut values, CONFIDENCE).unwrap_or_default()
+}
+
+/// Raises the minimum until the future, as it is expected, keeps the guard rails of `tune`.
+fn within_rails(sampler: Sampler<'_>, bounds: Bounds) -> Bounds {
+    let rails = &sampler.service.rails;
+    let with_minimum = |min: Replicas| Bounds {
+        min,
+        max: bounds.max.max(min),
+    };
+    let least = bounds.min.max(rails.least_minimum);
+    if rails.bounded_scores.is_empty() {
+        return with_minimum(least);
+    }
+    let sample = sampler.expected();
+    let mut simulator = Simulator::default();
+    let keeps_rails = |min: i64| {
+        let model = sample.with_bounds(with_minimum(Replicas(min)));
+        let scores = sample.scores(&mut simulator, &model);
+        let mut bounded = rails.bounded_scores.iter();
+        bounded.all(|&(score, bound)| scores.of(score) <= bound)
+    };
+    // A sidecar that no metric watches can need more pods than the autoscaler ever asks for.
+    let most = 8 * bounds.max.max(least).0;
+    with_minimum(least_passing(least.0, most, keeps_rails).map_or(least, Replicas))
+}

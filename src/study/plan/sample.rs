@@ -1,0 +1,153 @@
+//! One way in which a future could go, and the runs that are made of it.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::autoscaler::{Bounds, Model, Simulator};
+use crate::base::units::{Replicas, Seconds};
+use crate::sim::{self, Demand, Outcome, Score, ScoreUnit, Scores, Timeline};
+
+/// A stretch that is judged by itself is run from this long before it, so that the autoscaler
+/// comes to it in its stride.
+const LEAD_IN: Seconds = Seconds(900);
+/// A target that takes this many pods cannot be reached, as when idle pods are above it.
+const UNREACHABLE: Replicas = Replicas(1_000_000);
+
+pub struct Sample {
+    /// With today's bounds.
+    pub model: Model,
+    pub demand: Arc<Demand>,
+    /// The event, or the time after a lost zone or a deploy.
+    stretch: Option<Range<Seconds>>,
+    keeps_initial_replicas: bool,
+    /// Shares of a run are multiplied by this, to make them shares of the stretch that it is about.
+    concentration: f64,
+}
+
+/// The pods for a sample's highest load.
+#[derive(Debug, Clone, Copy)]
+pub struct PeakPods {
+    /// Running full.
+    pub needed: Replicas,
+    /// At the autoscaler's targets, and enough without one zone.
+    pub at_target: Replicas,
+}
+
+impl Sample {
+    pub(super) fn new(
+        mut model: Model,
+        demand: Arc<Demand>,
+        stretch: Option<Range<Seconds>>,
+        keeps_initial_replicas: bool,
+    ) -> Self {
+        if !keeps_initial_replicas {
+            model.reset_initial_replicas(&demand);
+        }
+        Self {
+            model,
+            demand,
+            stretch,
+            keeps_initial_replicas,
+            concentration: 1.0,
+        }
+    }
+
+    /// With other bounds, and as many nodes as they take.
+    pub(super) fn with_bounds(&self, bounds: Bounds) -> Model {
+        let mut model = self.model.clone();
+        model.set_bounds(bounds);
+        if let Some(pool) = &mut model.workload.nodes {
+            *pool = pool.without_limit();
+        }
+        if !self.keeps_initial_replicas {
+            model.reset_initial_replicas(&self.demand);
+        }
+        model
+    }
+
+    /// The stretch that is judged by itself, with its lead-in. A shortage in either counts in full
+    /// against the stretch.
+    pub(super) fn judged_part(&self) -> Option<Self> {
+        let stretch = self.stretch.as_ref()?;
+        let from = (stretch.start - LEAD_IN).max(Seconds::ZERO);
+        Some(Self {
+            concentration: (stretch.end - from).as_f64() / (stretch.end - stretch.start).as_f64(),
+            ..self.part(from..stretch.end)
+        })
+    }
+
+    fn part(&self, span: Range<Seconds>) -> Self {
+        let demand = Arc::new(self.demand.cut(span.start, span.end));
+        let model = self.model.clone().starting_at(span.start, &demand);
+        let keeps_initial_replicas = self.keeps_initial_replicas && span.start == Seconds::ZERO;
+        Self::new(model, demand, None, keeps_initial_replicas)
+    }
+
+    pub(super) fn scores(&self, simulator: &mut Simulator, model: &Model) -> Scores {
+        let mut scores = simulator.scores(model, &self.demand);
+        for &score in Score::ALL {
+            if let Some(share) = scores.get(score)
+                && score.unit() == ScoreUnit::Share
+            {
+                scores.set(score, share * self.concentration);
+            }
+        }
+        scores
+    }
+
+    /// A run whose minimum is `raised` during the judged part. It is made of up to three runs, each
+    /// of which starts with the pods that suit its first load.
+    pub(super) fn run_with_raised_minimum(
+        &self,
+        simulator: &mut Simulator,
+        bounds: Bounds,
+        raised: Option<Replicas>,
+    ) -> Outcome {
+        let (Some(stretch), Some(raised)) = (&self.stretch, raised) else {
+            return simulator.outcome(&self.with_bounds(bounds), &self.demand);
+        };
+        let raised_at = (stretch.start - LEAD_IN).max(Seconds::ZERO);
+        let mut whole = Outcome {
+            scores: Scores::EMPTY,
+            timeline: Timeline::default(),
+        };
+        for (span, min) in [
+            (Seconds::ZERO..raised_at, bounds.min),
+            (raised_at..stretch.end, raised),
+            (stretch.end..self.demand.end(), bounds.min),
+        ] {
+            if span.is_empty() {
+                continue;
+            }
+            let part = self.part(span.clone());
+            let model = part.with_bounds(Bounds { min, ..bounds });
+            let outcome = simulator.outcome(&model, &part.demand);
+            let share = part.demand.end().as_f64() / self.demand.end().as_f64();
+            whole.scores.add_part(&outcome.scores, share);
+            whole.timeline.append(&outcome.timeline, span.start);
+        }
+        whole
+    }
+
+    pub(super) fn peak_pods(&self) -> PeakPods {
+        let times = vec![Seconds::ZERO, Seconds(1)];
+        let peak = self.demand.derive(times, self.demand.epoch, |signal| {
+            vec![signal.peaks().iter().copied().max().unwrap_or_default(); 2]
+        });
+        let workload = &self.model.workload;
+        let needed = Replicas(sim::pods_needed(workload, &peak).peak());
+        let unbounded = self.model.autoscaler.with_bounds(Bounds {
+            min: Replicas::ONE,
+            max: UNREACHABLE,
+        });
+        let mut at_target = unbounded.initial_replicas(workload, &peak);
+        if at_target == UNREACHABLE {
+            at_target = self.model.bounds().max;
+        }
+        if let Some(zones) = workload.zones.filter(|_| workload.queue.is_none()) {
+            let zones = f64::from(zones);
+            at_target = at_target.max(Replicas::ceil(needed.as_f64() * zones / (zones - 1.0)));
+        }
+        PeakPods { needed, at_target }
+    }
+}
