@@ -43,6 +43,15 @@ impl Curve {
         Self(vec![(Seconds::ZERO, value)])
     }
 
+    /// From pairs of seconds and a value.
+    #[cfg(test)]
+    pub fn of(points: &[(i64, i64)]) -> Self {
+        points
+            .iter()
+            .map(|&(time, count)| (Seconds(time), count))
+            .collect()
+    }
+
     /// Sets the value from `time` on. Times must not decrease. A second value for the same time replaces the first.
     pub fn set(&mut self, time: Seconds, value: i64) {
         self.0.pop_if(|(last_time, _)| *last_time == time);

@@ -318,17 +318,10 @@ mod tests {
     use super::*;
     use crate::study::spans::spans_outside;
 
-    fn curve(points: &[(i64, i64)]) -> Curve {
-        points
-            .iter()
-            .map(|&(time, count)| (Seconds(time), count))
-            .collect()
-    }
-
     #[test]
     fn agreement_is_weighted_by_time() {
-        let simulated = curve(&[(0, 2), (10, 5), (40, 2)]);
-        let recorded = curve(&[(0, 2), (20, 4), (40, 2)]);
+        let simulated = Curve::of(&[(0, 2), (10, 5), (40, 2)]);
+        let recorded = Curve::of(&[(0, 2), (20, 4), (40, 2)]);
         let agreement = Agreement::over(&spans_outside(&simulated, &recorded, Seconds(100), &[]));
         assert_eq!(agreement.mean_absolute_error, 0.5);
         assert_eq!(agreement.within_one_share, 0.9);
@@ -337,8 +330,8 @@ mod tests {
 
     #[test]
     fn a_disagreement_lasts_until_the_curves_cross_and_shows_its_first_widest_gap() {
-        let simulated = curve(&[(0, 3), (10, 5), (20, 6), (30, 1)]);
-        let recorded = curve(&[(0, 2), (20, 3)]);
+        let simulated = Curve::of(&[(0, 3), (10, 5), (20, 6), (30, 1)]);
+        let recorded = Curve::of(&[(0, 2), (20, 3)]);
         let found: Vec<_> = disagreements(&spans_outside(&simulated, &recorded, Seconds(40), &[]))
             .iter()
             .map(|gap| {

@@ -68,19 +68,12 @@ impl Elasticity {
 mod tests {
     use super::*;
 
-    fn curve(points: &[(i64, i64)]) -> Curve {
-        points
-            .iter()
-            .map(|&(time, count)| (Seconds(time), count))
-            .collect()
-    }
-
     #[test]
     fn a_case_worked_by_hand() {
         // Needs 1 (raised from 0), 4, 2; has 1, 2, 4, 5, 2.
         // Short by 3/4 and 2/4 for 300 s each, over by 3/2 for 900 s.
-        let needed = curve(&[(0, 0), (300, 1), (600, 4), (1800, 2)]);
-        let ready = curve(&[(0, 1), (900, 2), (1200, 4), (1800, 5), (2700, 2)]);
+        let needed = Curve::of(&[(0, 0), (300, 1), (600, 4), (1800, 2)]);
+        let ready = Curve::of(&[(0, 1), (900, 2), (1200, 4), (1800, 5), (2700, 2)]);
         let expected = Elasticity {
             under_provisioning_accuracy: 375.0 / 3600.0,
             over_provisioning_accuracy: 1350.0 / 3600.0,

@@ -231,21 +231,14 @@ fn totals_over_time(usages: &[Usage<'_>]) -> Vec<(Seconds, f64)> {
 mod tests {
     use super::*;
 
-    fn curve(points: &[(i64, i64)]) -> Curve {
-        points
-            .iter()
-            .map(|&(time, count)| (Seconds(time), count))
-            .collect()
-    }
-
     #[test]
     fn peaks_at_different_times_do_not_add_up() {
         let early = Usage {
-            count: &curve(&[(0, 10), (50, 1)]),
+            count: &Curve::of(&[(0, 10), (50, 1)]),
             unit_size: 0.5,
         };
         let late = Usage {
-            count: &curve(&[(0, 1), (50, 4)]),
+            count: &Curve::of(&[(0, 1), (50, 4)]),
             unit_size: 2.0,
         };
         let peak = Peak::new(&[early, late], Seconds(100));
