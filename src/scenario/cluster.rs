@@ -208,7 +208,7 @@ fn node_pool(nodes: &NodeSettings, pod: &Pod) -> Result<NodePool, Fault> {
         max_nodes,
         nodes.min_nodes.max(1)..=1_000_000,
     )?;
-    let max_pods = within("nodes.maxPods", nodes.max_pods.unwrap_or(110), 1..=100_000)?;
+    let max_pods = within("nodes.maxPods", nodes.max_pods(), 1..=100_000)?;
     let startup = nodes.startup_seconds.unwrap_or(120);
     let scale_down_delay = nodes.scale_down_delay_seconds.unwrap_or(600);
     Ok(NodePool {

@@ -196,6 +196,8 @@ sections! {
     }
     /// A pool of equal nodes for this workload. Pods that do not fit stay Pending until a node arrives.
     NodeSettings {
+        /// A name. When `plan` adds up several services, those with the same name share one pool.
+        pool: Option<String>,
         /// One node's allocatable CPU and memory.
         allocatable: Sizes,
         /// The most pods on a node; default 110.
@@ -324,6 +326,12 @@ pub struct EventSettings {
     pub ramp_seconds: u32,
     /// How long it stays at its height.
     pub length_seconds: u32,
+}
+
+impl NodeSettings {
+    pub fn max_pods(&self) -> u32 {
+        self.max_pods.unwrap_or(110)
+    }
 }
 
 impl Sizes {

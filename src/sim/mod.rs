@@ -32,7 +32,7 @@ pub use disruption::{Disruption, DisruptionKind, LossSize};
 pub use engine::{Controller, Outcome, run};
 pub use gauge::{Gauge, Input, Live, Outage, Part, Split, shift_earlier};
 pub use lifecycle::Lifecycle;
-pub use nodes::NodePool;
+pub use nodes::{NodePool, Nodes};
 pub use owner::{Owner, Portion, Strategy};
 pub use pods::{Cohort, Lost, Revision};
 pub use queue::{JobRules, Queue, QueueStatus};
