@@ -1,4 +1,4 @@
-description: One of three services that share a quota. This one peaks at 13:00.
+description: One of three services that share a node pool. This one peaks at 13:00.
 manifests: [k8s/search.yaml]
 trace:
   generate:
@@ -13,6 +13,7 @@ trace:
   start: 2026-01-05T00:00:00Z
 prices: {coreHour: 0.04, gibHour: 0.005}
 nodes:
+  pool: general
   allocatable: {cpu: 7500m, memory: 28Gi}
 plan:
   growth: [1, 1.5, 2]

@@ -32,6 +32,13 @@ pub enum PlanNote {
     },
     /// Some services describe no nodes, and are left out of the node counts.
     ServicesWithoutNodes,
+    /// Several services are packed onto one node pool, but each waits for nodes as if it were alone there.
+    SharedPool {
+        /// The pool's name.
+        pool: String,
+        /// How many services share it.
+        services: usize,
+    },
 }
 
 impl From<PlanNote> for super::Note {

@@ -27,6 +27,11 @@ impl fmt::Display for PlanNote {
                 let shared = duration(*seconds as f64);
                 write!(f, "The plan covers the {shared} that all the traces share.")
             }
+            Self::SharedPool { pool, services } => write!(
+                f,
+                "{services} services are packed onto the pool `{pool}`, largest pods first. Each waits for nodes as if \
+                 it were alone there, and scale-downs leave no gaps (nodes.pool)."
+            ),
             Self::ServicesWithoutNodes => {
                 f.write_str("Some services have no `nodes`, and are left out of the node counts.")
             }

@@ -31,7 +31,7 @@ pub use bounds::Bounds;
 pub use calibration::Calibration;
 pub use days::DayKind;
 pub use fan::Fan;
-pub use fleet::{FleetTotal, Quota, Resource, ResourceTotal};
+pub use fleet::{Account, FleetTotal, Need, Quota, Resource, ResourceTotal};
 pub use future::{AtPeak, Future};
 pub use headroom::{Headroom, TRIAL_LENGTH};
 pub use outcome::{Chance, Outcome, Spread};
@@ -42,10 +42,11 @@ pub use trend::{Trend, TrendBasis};
 use rayon::prelude::*;
 use serde::Serialize;
 
+use self::fleet::Fleet;
 use super::Progress;
 use super::confidence::{Doubt, doubts};
 use crate::base::error::{ErrorKind, Result, error};
-use crate::note::{Notes, PlanNote};
+use crate::note::Notes;
 use crate::scenario::Scenario;
 
 /// Settings are good enough if they meet the objectives in this share of the samples.
@@ -142,32 +143,17 @@ impl Plan {
     ) -> Result<Self> {
         let mut notes = Notes::default();
         let services = Service::all(scenarios, &mut notes)?;
-        fleet::check_quotas(quotas, &services)?;
-        if Resource::Nodes.is_used_by(&services)
-            && services
-                .iter()
-                .any(|service| service.model.workload.nodes.is_none())
-        {
-            notes.warn(PlanNote::ServicesWithoutNodes);
-        }
+        let fleet = Fleet::new(&services, quotas, &mut notes)?;
         let futures = Future::all(services.iter().map(|service| &service.settings));
         // Each sample is run with today's settings, is searched, and has a fresh sample to check the answer.
-        progress.begin("samples", 3 * count_runs(&services, &futures)?);
+        // Totals take one more run, with the bounds to ship.
+        let passes = if fleet.has_totals() { 4 } else { 3 };
+        progress.begin("samples", passes * count_runs(&services, &futures)?);
 
-        let has_totals = services.len() > 1 || !quotas.is_empty();
-        let totalled: Vec<Resource> = Resource::ALL
-            .into_iter()
-            .filter(|resource| has_totals && resource.is_used_by(&services))
-            .collect();
         let mut outlooks: Vec<Vec<Outlook>> = services.iter().map(|_| Vec::new()).collect();
-        let mut fleet = Vec::new();
+        let mut totals = Vec::new();
         for future in &futures {
-            let samples = today::simulate(&services, future, &totalled, progress);
-            if has_totals {
-                fleet.push(FleetTotal::new(
-                    &services, future, &totalled, quotas, &samples,
-                ));
-            }
+            let samples = today::simulate(&services, future, &fleet, progress);
             outlooks
                 .par_iter_mut()
                 .enumerate()
@@ -176,6 +162,10 @@ impl Plan {
                     let service = &services[index];
                     outlooks.push(Outlook::new(service, future, runs, outlooks, progress));
                 });
+            if fleet.has_totals() {
+                let latest: Vec<&Outlook> = outlooks.iter().filter_map(|all| all.last()).collect();
+                totals.push(fleet.total(future, &samples, &latest, progress));
+            }
         }
 
         let doubts = find_doubts(&services);
@@ -193,7 +183,7 @@ impl Plan {
         Ok(Self {
             services: services.collect(),
             futures,
-            fleet,
+            fleet: totals,
             doubts,
             notes,
         })

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::Service;
 use super::fan::BucketPeaks;
-use super::fleet::{Peak, Resource};
+use super::fleet::{Fleet, Peak};
 use super::future::Future;
 use super::outcome::Judged;
 use super::sample::{PeakPods, Sample};
@@ -19,7 +19,7 @@ use crate::study::Progress;
 pub struct FleetSample {
     /// One for each service.
     pub runs: Vec<SampleRun>,
-    /// One for each resource that is totalled.
+    /// One for each of the fleet's accounts.
     pub peaks: Vec<Peak>,
 }
 
@@ -66,7 +66,7 @@ impl SampleRun {
 pub fn simulate(
     services: &[Service],
     future: &Future,
-    totalled: &[Resource],
+    fleet: &Fleet<'_>,
     progress: &dyn Progress,
 ) -> Vec<FleetSample> {
     let samplers: Vec<Sampler<'_>> = services
@@ -92,10 +92,7 @@ pub fn simulate(
             timelines.push(timeline);
         }
         progress.advance(services.len());
-        let peaks = totalled
-            .iter()
-            .map(|resource| resource.peak(services, &timelines, end))
-            .collect();
+        let peaks = fleet.peaks(&timelines, end);
         FleetSample { runs, peaks }
     };
     (0..samples)

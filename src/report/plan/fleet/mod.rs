@@ -2,35 +2,70 @@
 
 mod data;
 mod pictures;
+mod sentences;
 mod table;
 
 pub use data::FleetRow;
 pub use pictures::panels;
+pub use sentences::verdict;
 
-use crate::base::words;
+use jiff::Timestamp;
+
+use crate::base::units::Seconds;
 use crate::report::Report;
-use crate::study::plan::{Future, Plan, Resource};
+use crate::study::plan::{Account, Future, Plan, Resource, ResourceTotal};
+
+/// One account in one future.
+#[derive(Clone, Copy)]
+struct Case<'a> {
+    future: &'a Future,
+    total: &'a ResourceTotal,
+}
 
 /// Adds nothing for one service without a quota.
 pub fn add_totals(report: &mut Report<'_>, plan: &Plan) {
+    for sentence in sentences::all(plan) {
+        report.text(sentence);
+    }
     report.table(table::totals(plan));
+    report.table(table::comparison(plan).for_page_only());
 }
 
-/// What the plan's verdict must say if the totals do not fit.
-pub fn verdict(plan: &Plan) -> Option<String> {
-    let over_quota: Vec<&Future> = plan
-        .fleet
-        .iter()
-        .filter(|total| !total.fits())
-        .map(|total| &total.future)
-        .collect();
-    if over_quota.is_empty() {
-        return None;
+/// For each account, its case in the first future where it runs out, or else in the one that needs most.
+fn deciding_cases(plan: &Plan) -> Vec<Case<'_>> {
+    let accounts = plan.fleet.first().map_or(0, |fleet| fleet.resources.len());
+    let deciding = |index: usize| {
+        let cases = || {
+            plan.fleet.iter().map(|fleet| Case {
+                future: &fleet.future,
+                total: &fleet.resources[index],
+            })
+        };
+        let heaviest = || cases().max_by(|a, b| a.need().total_cmp(&b.need()));
+        cases().find(|case| !case.total.fits()).or_else(heaviest)
+    };
+    (0..accounts).filter_map(deciding).collect()
+}
+
+impl Case<'_> {
+    /// The least quota that would hold.
+    fn need(&self) -> f64 {
+        let today = self.total.today.coincident_peak.p95;
+        today.max(self.total.planned.coincident_peak.p95)
     }
-    Some(format!(
-        "The quota is exceeded in {}.",
-        words::list(over_quota)
-    ))
+
+    /// A pool always has a limit, which is of interest only when it is reached.
+    fn has_limit_to_show(&self) -> bool {
+        let account = &self.total.account;
+        account.quota.is_some() && (account.pool.is_none() || !self.total.fits())
+    }
+}
+
+/// The date of a sample's time. None unless the plan is on the calendar, since the samples' days are then the past's.
+fn date_of(plan: &Plan, time: Seconds) -> Option<Timestamp> {
+    let service = &plan.services[0].input;
+    let epoch = service.epoch().filter(|_| service.is_dated())?;
+    Timestamp::from_second(epoch + time.0).ok()
 }
 
 fn unit_name(resource: Resource) -> &'static str {
@@ -38,5 +73,12 @@ fn unit_name(resource: Resource) -> &'static str {
         Resource::Cores => "cores",
         Resource::Memory => "GiB",
         Resource::Nodes => "nodes",
+    }
+}
+
+fn account_name(account: &Account) -> String {
+    match &account.pool {
+        Some(pool) => format!("nodes in {pool}"),
+        None => unit_name(account.resource).into(),
     }
 }

@@ -1,30 +1,111 @@
-//! The panels of a fleet's totals.
+//! The panels of a fleet's totals: the history and the future against the quota, on one axis of time.
 
-use super::unit_name;
-use crate::report::figure::Panel;
-use crate::report::plan::pictures::fan_panel;
+use super::sentences::short_moment;
+use super::{Case, account_name, deciding_cases};
+use crate::report::figure::{Event, Ink, Mark, Panel, Points, Shape, XAxis, YAxis};
+use crate::report::panels::ceiling;
 use crate::study::plan::Plan;
 
-/// The first resource, in the first future and in the last, which is the heaviest.
+/// Enough for the three quotas and a pool.
+const MAX_PANELS: usize = 4;
+
+/// One for each quota and each pool that is too small, or else one for the first resource.
 pub fn panels(plan: &Plan) -> Vec<Panel> {
-    if !plan.is_fleet() {
-        return Vec::new();
+    let cases = deciding_cases(plan);
+    let mut shown: Vec<Case<'_>> = cases
+        .iter()
+        .copied()
+        .filter(Case::has_limit_to_show)
+        .collect();
+    if shown.is_empty() {
+        shown = cases.into_iter().take(1).collect();
     }
-    let shown = match &plan.fleet[..] {
-        [first, .., last] => vec![first, last],
-        fewer => fewer.iter().collect(),
+    shown
+        .into_iter()
+        .take(MAX_PANELS)
+        .map(|case| panel(plan, case))
+        .collect()
+}
+
+fn panel(plan: &Plan, case: Case<'_>) -> Panel {
+    let Case { future, total } = case;
+    let account = &total.account;
+    let service = &plan.services[0].input;
+    let history = &service.stretch.demand;
+    let start = if service.is_dated() {
+        history.end().as_f64()
+    } else {
+        0.0
     };
-    let mut panels = Vec::new();
-    for fleet in shown {
-        if let Some(total) = fleet.resources.first() {
-            let title = format!(
-                "The fleet's {} at {}",
-                unit_name(total.resource),
-                fleet.future
-            );
-            let quota = total.quota.map(|quota| ("quota", quota));
-            panels.push(fan_panel(plan, title, &total.fan, quota));
-        }
+    let ahead = |points: &Points| -> Points {
+        points
+            .iter()
+            .map(|&(time, value)| (start + time, value))
+            .collect()
+    };
+
+    let mut marks = Vec::new();
+    if service.is_dated() {
+        let mut points = account.history.clone();
+        // A value would otherwise hold to the end of the axis.
+        points.push((start, f64::NAN));
+        marks.push(Mark::new("history", Ink::GREY, Shape::Steps, points));
     }
-    panels
+    let fan = &total.planned.fan;
+    marks.extend([
+        Mark::new(
+            "5th to 95th",
+            Ink::BLUE,
+            Shape::Band(ahead(&fan.p5)),
+            ahead(&fan.p95),
+        ),
+        Mark::new("median", Ink::BLUE, Shape::Steps, ahead(&fan.p50)),
+        Mark::new(
+            "peak so far (95th)",
+            Ink::ORANGE,
+            Shape::Steps,
+            ahead(&total.planned.highest_yet),
+        ),
+    ]);
+    if total.today.highest_yet != total.planned.highest_yet {
+        let points = ahead(&total.today.highest_yet);
+        marks.push(Mark::new(
+            "with today's bounds",
+            Ink::GREEN,
+            Shape::Dashed,
+            points,
+        ));
+    }
+
+    let whose = if plan.is_fleet() {
+        "The fleet's"
+    } else {
+        "The service's"
+    };
+    let title = format!(
+        "{whose} {} at {future}, with the bounds to ship",
+        account_name(account)
+    );
+    let axis = XAxis::Time {
+        end: start + service.duration().as_f64(),
+        epoch: history.epoch,
+    };
+    let mut panel = Panel::new(title, axis, YAxis::Number, marks);
+    if let Some(limit) = account.quota {
+        let name = if account.pool.is_some() {
+            "maxNodes"
+        } else {
+            "quota"
+        };
+        panel.marks.push(ceiling(name, limit, panel.top()));
+    }
+    if let Some(time) = total.runs_out() {
+        panel.events.push(Event {
+            time: start + time.as_f64(),
+            label: format!("runs out {}", short_moment(plan, time)),
+        });
+        // Keeps the label clear of the lines.
+        panel.least_top = 1.15 * panel.top();
+    }
+    panel
 }

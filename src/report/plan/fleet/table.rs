@@ -1,53 +1,86 @@
-//! The table of a fleet's totals.
+//! The tables of a fleet's totals.
 
-use super::unit_name;
+use super::account_name;
+use super::sentences::short_moment;
 use crate::base::words::{self, number};
-use crate::report::plan::tables::spread_cell;
 use crate::report::{Cell, Table};
-use crate::study::plan::{Plan, ResourceTotal};
+use crate::study::plan::{Need, Plan, ResourceTotal};
 
+/// The totals that a quota must cover.
 pub fn totals(plan: &Plan) -> Table {
-    let mut rows = Vec::new();
-    for fleet in &plan.fleet {
-        for total in &fleet.resources {
-            rows.push(vec![
-                fleet.future.to_string().into(),
-                unit_name(total.resource).into(),
-                spread_cell(total.coincident_peak),
-                quota_cell(total),
-                Cell::number(total.sum_of_peaks.p95, number),
-                Cell::number(total.sum_at_max_replicas, number),
-                largest_contributors(plan, total).into(),
-            ]);
-        }
+    let mut headings = vec!["future", "", "today", "to ship", "limit", "runs out"];
+    if plan.is_fleet() {
+        headings.push("most of it");
     }
+    let cells = |total: &ResourceTotal| {
+        let quota = total.account.quota.map(|quota| Cell::number(quota, number));
+        let runs_out = total.runs_out().map(|time| short_moment(plan, time));
+        let mut cells = vec![
+            Cell::number(total.today.coincident_peak.p95, number),
+            Cell::number(total.planned.coincident_peak.p95, number),
+            quota.unwrap_or_default(),
+            runs_out.unwrap_or_default().into(),
+        ];
+        if plan.is_fleet() {
+            cells.push(largest_contributors(plan, &total.planned).into());
+        }
+        cells
+    };
+    let title = "At the same moment (95th percentile), with today's bounds and with those to ship";
+    Table::new(title, headings, rows(plan, cells))
+}
+
+/// The coincident peak beside the simpler ways to add up.
+pub fn comparison(plan: &Plan) -> Table {
     let headings = [
         "future",
         "",
-        "coincident peak",
-        "quota",
+        "median peak",
+        "95th",
+        "99th",
         "sum of peaks (95th)",
         "all at max",
-        "most of it",
     ];
-    Table::new("At the same moment", headings, rows)
+    let cells = |total: &ResourceTotal| {
+        let peak = total.today.coincident_peak;
+        let values = [
+            peak.p50,
+            peak.p95,
+            peak.p99,
+            total.today.sum_of_peaks.p95,
+            total.account.sum_at_max_replicas,
+        ];
+        values.map(|value| Cell::number(value, number)).to_vec()
+    };
+    Table::new(
+        "Ways to add up, with today's bounds",
+        headings,
+        rows(plan, cells),
+    )
 }
 
-fn quota_cell(total: &ResourceTotal) -> Cell {
-    match total.quota {
-        None => Cell::default(),
-        Some(quota) if total.fits() => Cell::number(quota, number),
-        Some(quota) => Cell::number(quota, |quota| format!("over {}", number(quota))),
+/// A row for each account in each future, which begins with the names of both.
+fn rows(plan: &Plan, cells: impl Fn(&ResourceTotal) -> Vec<Cell>) -> Vec<Vec<Cell>> {
+    let mut rows = Vec::new();
+    for fleet in &plan.fleet {
+        for total in &fleet.resources {
+            let mut row = vec![
+                fleet.future.to_string().into(),
+                account_name(&total.account).into(),
+            ];
+            row.extend(cells(total));
+            rows.push(row);
+        }
     }
+    rows
 }
 
-fn largest_contributors(plan: &Plan, total: &ResourceTotal) -> String {
-    let sum = total
-        .contributions
-        .iter()
-        .sum::<f64>()
-        .max(f64::MIN_POSITIVE);
-    let mut contributions: Vec<_> = plan.services.iter().zip(&total.contributions).collect();
+fn largest_contributors(plan: &Plan, need: &Need) -> String {
+    let sum: f64 = need.contributions.iter().sum();
+    if sum <= 0.0 {
+        return String::new();
+    }
+    let mut contributions: Vec<_> = plan.services.iter().zip(&need.contributions).collect();
     contributions.sort_by(|(_, a), (_, b)| b.total_cmp(a));
     let largest = contributions.into_iter().take(2);
     words::list(
