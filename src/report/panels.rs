@@ -17,14 +17,14 @@ const FEWEST_BUCKETS: f64 = 4000.0;
 const OFF_SCALE: f64 = 2.5;
 
 /// What a signal is drawn in.
-struct DrawnUnit {
+pub struct DrawnUnit {
     /// For the end of a title.
-    suffix: &'static str,
-    amounts: f64,
+    pub suffix: &'static str,
+    pub amounts: f64,
 }
 
 impl DrawnUnit {
-    fn of(unit: Unit) -> Self {
+    pub fn of(unit: Unit) -> Self {
         let (suffix, amounts) = match unit {
             Unit::Millicores => (" (cores)", 1000.0),
             Unit::Bytes => (" (GiB)", GIB),

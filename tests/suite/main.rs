@@ -28,6 +28,7 @@ mod money;
 mod parsers;
 mod plan;
 mod plan_fleet;
+mod plan_output;
 mod properties;
 mod pull_request;
 mod queue;

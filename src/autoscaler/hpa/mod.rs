@@ -5,6 +5,7 @@
 //! more than a period apart, so on our ideal clock an entry whose age equals a window has expired.
 
 mod causes;
+mod climb;
 mod conditions;
 mod config;
 mod control_loop;

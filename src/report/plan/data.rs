@@ -1,11 +1,15 @@
 //! A plan for programs: `summary.json`, whose `futures` are also the rows of `plan.csv`.
 
 use serde::{Serialize, Serializer};
+use serde_json::Value;
 
+use super::calendar::Calendar;
 use super::fleet::FleetRow;
 use super::tables::Row;
 use crate::sim::Score;
-use crate::study::plan::{Future, Headroom, Outcome, Plan, PlanDoubt, Service, Spread};
+use crate::study::plan::{
+    AtPeak, Calibration, Headroom, Outcome, Plan, PlanDoubt, Service, Spread, Trend,
+};
 
 #[derive(Serialize)]
 pub struct Summary {
@@ -15,13 +19,15 @@ pub struct Summary {
     pub futures: Vec<FutureRow>,
     fleet: Vec<FleetRow>,
     headroom: Vec<HeadroomRow>,
+    until: Option<Value>,
+    forecasts: Vec<ForecastRow>,
 }
 
 #[derive(Serialize)]
 pub struct FutureRow {
     service: String,
-    #[serde(flatten)]
-    future: Future,
+    growth: f64,
+    event: Option<String>,
     samples: usize,
     meets_objectives: bool,
     chance: f64,
@@ -38,6 +44,27 @@ pub struct FutureRow {
     planned_peaks_and_cost: Columns,
     event_ready_pods: Option<i64>,
     event_lead_seconds: Option<i64>,
+    event_start: Option<Value>,
+    event_end: Option<Value>,
+    event_nodes: Option<i64>,
+    at_peak: Option<AtPeak>,
+    least_min_replicas: Option<i64>,
+    least_max_replicas: Option<i64>,
+    planned_nodes: Option<i64>,
+    longest_overload_seconds_p95: Option<f64>,
+    max_runs_out: Option<Value>,
+    until: Option<Value>,
+    trend_per_week: f64,
+    calibration_margin: Option<f64>,
+    calibration_trials: Option<usize>,
+    calibration_held: Option<usize>,
+}
+
+#[derive(Serialize)]
+struct ForecastRow {
+    service: String,
+    trend: Trend,
+    calibration: Option<Calibration>,
 }
 
 #[derive(Serialize)]
@@ -62,6 +89,11 @@ impl Summary {
                 });
             }
         }
+        let forecasts = plan.services.iter().map(|service| ForecastRow {
+            service: service.name.clone(),
+            trend: service.trend,
+            calibration: service.calibration,
+        });
         Self {
             meets_objectives: plan.is_met(),
             confidence: if plan.doubts.is_empty() {
@@ -73,8 +105,16 @@ impl Summary {
             futures: rows.iter().map(FutureRow::new).collect(),
             fleet: FleetRow::all(plan),
             headroom,
+            until: until(&plan.services[0].input),
+            forecasts: forecasts.collect(),
         }
     }
+}
+
+/// The end of a plan on the calendar.
+fn until(service: &Service) -> Option<Value> {
+    let end = Calendar::of(service).value(service.duration().0);
+    service.is_dated().then_some(end)
 }
 
 impl FutureRow {
@@ -85,9 +125,14 @@ impl FutureRow {
         let today = &outlook.today;
         let bounds = outlook.bounds.as_ref();
         let planned = bounds.map(|bounds| &bounds.outcome);
+        let warm_start = outlook.warm_start.as_ref();
+        let calibration = row.plan.calibration.as_ref();
+        let calendar = Calendar::of(service);
+        let longest_overload = today.spread(Score::LongestOverloadSeconds);
         Self {
             service: service.name.clone(),
-            future: outlook.future.clone(),
+            growth: outlook.future.growth,
+            event: outlook.future.event.clone(),
             samples: service.samples(),
             meets_objectives: outlook.is_met(),
             chance: today.chance.share,
@@ -99,8 +144,24 @@ impl FutureRow {
             max_replicas: bounds.map(|bounds| bounds.max_replicas),
             planned_chance: planned.map(|outcome| outcome.chance.share),
             planned_peaks_and_cost: peaks_and_cost("planned_", service, planned),
-            event_ready_pods: outlook.warm_start.map(|start| start.pods),
-            event_lead_seconds: outlook.warm_start.map(|start| start.lead_seconds),
+            event_ready_pods: warm_start.map(|start| start.pods),
+            event_lead_seconds: warm_start.map(|start| start.lead_seconds),
+            event_start: warm_start.map(|start| calendar.value(start.from_seconds)),
+            event_end: warm_start.map(|start| calendar.value(start.to_seconds)),
+            event_nodes: warm_start.and_then(|start| start.nodes),
+            at_peak: outlook.future.at_peak,
+            least_min_replicas: bounds.map(|bounds| bounds.least_min_replicas),
+            least_max_replicas: bounds.map(|bounds| bounds.least_max_replicas),
+            planned_nodes: bounds.and_then(|bounds| bounds.nodes),
+            longest_overload_seconds_p95: longest_overload.map(|longest| longest.p95),
+            max_runs_out: outlook
+                .max_runs_out_seconds
+                .map(|time| calendar.value(time)),
+            until: until(service),
+            trend_per_week: row.plan.trend.per_week,
+            calibration_margin: calibration.map(|calibration| calibration.margin),
+            calibration_trials: calibration.map(|calibration| calibration.trials),
+            calibration_held: calibration.map(|calibration| calibration.held),
         }
     }
 }

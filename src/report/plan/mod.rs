@@ -1,18 +1,23 @@
 //! What to provision.
 
+mod answer;
+mod calendar;
 mod data;
+mod events;
 mod fleet;
+mod forecast;
 mod pictures;
 mod tables;
+mod timeline;
 
 use self::tables::Row;
 use super::figure::Figure;
 use super::render::csv::write_objects;
 use super::{Report, Tone, scores};
-use crate::base::words::{self, count, duration, percent};
+use crate::base::words::{count, duration, percent};
 use crate::study::plan::{Headroom, Plan, PlanDoubt, TRIAL_LENGTH};
 
-/// The terminal lists at most this many doubts, and as many of a fleet's misses.
+/// The terminal lists at most this many rows, events and doubts.
 const SHOWN: usize = 12;
 
 pub fn report<'a>(plan: &Plan) -> Report<'a> {
@@ -23,24 +28,22 @@ pub fn report<'a>(plan: &Plan) -> Report<'a> {
         first.input.scenario.autoscaler.object.full_name()
     };
     let title = format!("hpasim plan: {subject}");
-    let mut report = Report::new(title, tone(plan), verdict(plan), plan.notes.clone());
+    let sentences = answer::sentences(plan);
+    let mut report = Report::new(title, tone(plan), sentences.join(" "), plan.notes.clone());
+    report.outdated = &events::FILES;
+    if !plan.is_fleet() {
+        report.description = first.input.scenario.settings().description.clone();
+    }
 
     let rows = Row::all(plan);
+    events::add(&mut report, plan);
     fleet::add_totals(&mut report, plan);
-    if plan.is_fleet() {
-        add_fleet_tables(&mut report, &rows);
-        report.text(legend(plan, &rows));
-    } else {
-        report.description = first.input.scenario.settings().description.clone();
-        report.table(tables::today("With today's settings", &rows));
-        let title = "With the least bounds for 95% confidence against overload, on fresh samples";
-        report.table(tables::planned(title, &rows));
-        report.text(legend(plan, &rows));
-        if let Some(sentence) = least_headroom(&first.headroom) {
-            report.text(sentence);
-        }
-        report.table(tables::headroom(&first.headroom).for_page_only());
+    add_overview(&mut report, plan, &rows);
+    let forecast = forecast::describe(plan);
+    if !forecast.is_empty() {
+        report.text(forecast);
     }
+    add_page_tables(&mut report, plan, &rows);
     report.list(
         "Confidence is low",
         plan.doubts.iter().take(SHOWN).map(PlanDoubt::to_string),
@@ -51,7 +54,7 @@ pub fn report<'a>(plan: &Plan) -> Report<'a> {
     report.file("plan.csv", move |out| write_objects(out, &summary.futures));
     let figure = Figure {
         title: report.title.clone(),
-        subtitle: report.verdict.clone(),
+        subtitle: sentences[0].clone(),
         panels: pictures::panels(plan),
     };
     report.figures.push(("plan", figure));
@@ -68,76 +71,67 @@ fn tone(plan: &Plan) -> Tone {
     }
 }
 
-fn verdict(plan: &Plan) -> String {
-    let mut missed = Vec::new();
-    for (index, future) in plan.futures.iter().enumerate() {
-        if plan
-            .services
-            .iter()
-            .any(|service| !service.outlooks[index].is_met())
-        {
-            missed.push(future);
-        }
+/// The terminal's one table. A fleet's has only the services that need a change.
+fn add_overview(report: &mut Report<'_>, plan: &Plan, rows: &[Row<'_>]) {
+    let mut shown = rows.to_vec();
+    if plan.is_fleet() {
+        shown.retain(Row::needs_change);
     }
-    let mut verdict = if missed.is_empty() {
-        format!(
-            "Today's settings meet the objectives in every future: {}.",
-            words::list(&plan.futures)
-        )
-    } else {
-        format!(
-            "Today's settings miss the objectives in {} of {}: {}.",
-            missed.len(),
-            count(plan.futures.len(), "future"),
-            words::list(&missed)
-        )
-    };
-    if let Some(sentence) = fleet::verdict(plan) {
-        verdict += &format!(" {sentence}");
+    if shown.is_empty() {
+        return;
     }
-    if !plan.doubts.is_empty() {
-        verdict += " Low confidence.";
+    let mut title = "Today's settings, and the bounds to ship".to_owned();
+    if shown.len() > SHOWN {
+        shown.sort_by(|a, b| b.shortfall().total_cmp(&a.shortfall()));
+        shown.truncate(SHOWN);
     }
-    verdict
+    if shown.len() < rows.len() {
+        title += &format!(
+            " (the {} of {} that need most; all are in plan.csv)",
+            shown.len(),
+            rows.len()
+        );
+    }
+    report.table(tables::overview(&title, &shown));
+    report.text(legend(plan));
 }
 
-fn add_fleet_tables(report: &mut Report<'_>, rows: &[Row<'_>]) {
-    let misses: Vec<Row<'_>> = rows
-        .iter()
-        .filter(|row| !row.outlook.is_met())
-        .copied()
-        .collect();
-    let shown = misses.len().min(SHOWN);
-    let title = format!(
-        "What the services that miss need ({shown} of {}; all are in plan.csv)",
-        misses.len()
-    );
-    report.table(tables::planned(&title, &misses[..shown]));
-    report.table(tables::today("Every service, with today's settings", rows).for_page_only());
-    report.table(
-        tables::planned("Every service, with the bounds that it needs", rows).for_page_only(),
-    );
+fn add_page_tables(report: &mut Report<'_>, plan: &Plan, rows: &[Row<'_>]) {
+    let title = "With today's settings (chance with its 95% interval; median/95th/99th percentile of the peaks)";
+    let mut long = vec![
+        tables::today(title, rows),
+        tables::planned("With the bounds to ship, on fresh samples", rows),
+    ];
+    let first = &plan.services[0];
+    if plan.is_fleet() {
+        long.push(tables::forecasts(plan));
+    } else if let Some(title) = least_headroom(&first.headroom) {
+        long.push(tables::headroom(&title, &first.headroom));
+    }
+    for table in long {
+        report.table(table.for_page_only());
+    }
 }
 
-/// How to read the tables.
-fn legend(plan: &Plan, rows: &[Row<'_>]) -> String {
+/// How to read the terminal's table.
+fn legend(plan: &Plan) -> String {
     let first = &plan.services[0].input;
     let objectives = if plan.is_fleet() {
         "the objectives".into()
     } else {
         scores::objectives(&first.objectives)
     };
-    let mut samples = count(first.samples(), "sample");
-    if first.samples() > 1 {
-        samples += ", with its 95% interval";
-    }
-    let mut legend = format!(
-        "Chance is that of meeting {objectives} in {samples}. Peaks are median/95th/99th percentile."
-    );
-    if rows.iter().any(|row| row.outlook.warm_start.is_some()) {
-        legend += " To warm up, raise the minimum that long before the event.";
-    }
-    legend
+    let mut futures = plan.futures.iter();
+    let stretch = if futures.any(|future| future.event.is_some()) {
+        ", also within an event"
+    } else {
+        ""
+    };
+    format!(
+        "Chance is that of meeting {objectives}{stretch}, in {}. \
+         The floor is the least maximum, at which pods run full.",
+        count(first.samples(), "sample")
+    )
 }
 
 fn least_headroom(hours: &[Headroom]) -> Option<String> {
@@ -147,7 +141,7 @@ fn least_headroom(hours: &[Headroom]) -> Option<String> {
         .min_by(|a, b| a.ramp_per_minute.total_cmp(&b.ramp_per_minute))?;
     Some(format!(
         "Headroom on a typical day is least at {:02}:00 for a sudden step (+{}), \
-         and at {:02}:00 for a ramp of {} (+{} a minute).",
+         and at {:02}:00 for a ramp of {} (+{} a minute)",
         for_step.hour,
         percent(for_step.step),
         for_ramp.hour,

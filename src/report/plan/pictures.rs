@@ -1,10 +1,9 @@
 //! The panels of `plan.png`.
 
-use super::fleet;
+use super::{fleet, timeline};
 use crate::report::figure::{Ink, Mark, Panel, Points, Shape, XAxis, YAxis};
-use crate::report::panels::{ceiling, time_axis, with_disruptions};
 use crate::sim::Score;
-use crate::study::plan::{Fan, Headroom, Outlook, Plan, ServicePlan};
+use crate::study::plan::{Fan, Headroom, Outlook, Plan};
 
 /// The panel of required replicas has at most this many lines for the maximum that is needed.
 const MAX_LINES: usize = 5;
@@ -14,56 +13,36 @@ pub fn panels(plan: &Plan) -> Vec<Panel> {
     let mut panels = if plan.is_fleet() {
         Vec::new()
     } else {
-        service_fans(plan, first)
+        timeline::panels(first)
     };
     panels.extend(fleet::panels(plan));
-    panels.push(replicas_against_growth(plan));
+    let first_growth = plan.futures[0].growth;
+    if plan
+        .futures
+        .iter()
+        .any(|future| future.growth != first_growth)
+    {
+        panels.push(replicas_against_growth(plan));
+    }
     if !plan.is_fleet() && first.headroom.len() > 1 {
         panels.push(headroom_by_hour(&first.headroom));
     }
     panels
 }
 
-/// The first future as it would go today, and the heaviest with the bounds that it needs.
-fn service_fans(plan: &Plan, service: &ServicePlan) -> Vec<Panel> {
-    let first = &service.outlooks[0];
-    let title = format!("Replicas at {}, with today's settings", first.future);
-    let max = service.input.max_replicas().as_f64();
-    let mut panels = vec![fan_panel(plan, title, &first.fan, Some(("max", max)))];
-    for outlook in service.outlooks.iter().rev() {
-        if let Some(bounds) = &outlook.bounds {
-            let title = format!("Replicas at {}, with the least bounds", outlook.future);
-            let max = bounds.max_replicas as f64;
-            panels.push(fan_panel(plan, title, &bounds.fan, Some(("max", max))));
-            break;
-        }
-    }
-    panels
-}
-
-/// `limit` is the name and the height of a line across the panel.
+/// A fan over the planned time alone. `limit` is the name and the height of a line across the panel.
 pub fn fan_panel(plan: &Plan, title: String, fan: &Fan, limit: Option<(&str, f64)>) -> Panel {
-    let Fan { p5, p50, p95, p99 } = fan.clone();
-    let highest = p99.iter().map(|&(_, value)| value).fold(0.0, f64::max);
-    let mut marks = vec![
-        Mark::new(
-            "to the 99th percentile",
-            Ink::ORANGE,
-            Shape::Band(p95.clone()),
-            p99,
-        ),
-        Mark::new("5th to 95th", Ink::BLUE, Shape::Band(p5), p95),
-        Mark::new("median", Ink::BLUE, Shape::Steps, p50),
-    ];
-    if let Some((name, value)) = limit {
-        marks.push(ceiling(name, value, highest));
-    }
-    let axis = time_axis(&plan.services[0].input.stretch.demand);
-    let panel = Panel::new(title, axis, YAxis::Number, marks);
-    match &plan.services[..] {
-        [only] => with_disruptions(&only.input.model.workload, panel),
-        _ => panel,
-    }
+    let service = &plan.services[0].input;
+    let axis = XAxis::Time {
+        end: service.duration().as_f64(),
+        epoch: service.epoch(),
+    };
+    Panel::new(
+        title,
+        axis,
+        YAxis::Number,
+        timeline::fan_marks(fan, 0.0, limit),
+    )
 }
 
 fn replicas_against_growth(plan: &Plan) -> Panel {
@@ -89,11 +68,12 @@ fn replicas_against_growth(plan: &Plan) -> Panel {
         .iter()
         .map(|future| future.event.as_deref())
         .collect();
+    events.sort_unstable();
     events.dedup();
     for (event, &ink) in events.into_iter().zip(&Ink::CYCLE[..MAX_LINES]) {
         let label = match event {
             Some(name) => format!("with {name}"),
-            None => "maximum needed".into(),
+            None => "maximum to ship".into(),
         };
         let needed = sums_by_growth(plan, event, |outlook| {
             Some(outlook.bounds.as_ref()?.max_replicas as f64)
@@ -112,7 +92,7 @@ fn replicas_against_growth(plan: &Plan) -> Panel {
 fn sums_by_growth(plan: &Plan, event: Option<&str>, value: fn(&Outlook) -> Option<f64>) -> Points {
     let mut points = Points::new();
     for (index, future) in plan.futures.iter().enumerate() {
-        if future.event.as_deref() != event {
+        if future.event.as_deref() != event || future.at_peak.is_some() {
             continue;
         }
         let sum: Option<f64> = plan

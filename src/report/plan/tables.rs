@@ -1,14 +1,20 @@
 //! The tables of a plan.
 
+use super::answer::is_raise;
+use super::calendar::Calendar;
+use super::forecast;
 use crate::base::words::{count, duration, number, percent};
 use crate::report::scores::money;
 use crate::report::{Cell, Table};
 use crate::sim::Score;
-use crate::study::plan::{Chance, Headroom, Outcome, Outlook, Plan, Service, Spread};
+use crate::study::plan::{
+    Bounds, Chance, Headroom, Outcome, Outlook, Plan, Service, ServicePlan, Spread,
+};
 
 /// One service in one future.
 #[derive(Clone, Copy)]
 pub struct Row<'a> {
+    pub plan: &'a ServicePlan,
     pub service: &'a Service,
     pub outlook: &'a Outlook,
     is_in_fleet: bool,
@@ -23,6 +29,7 @@ impl<'a> Row<'a> {
         for service in &plan.services {
             for outlook in &service.outlooks {
                 rows.push(Self {
+                    plan: service,
                     service: &service.input,
                     outlook,
                     is_in_fleet: plan.is_fleet(),
@@ -30,6 +37,19 @@ impl<'a> Row<'a> {
             }
         }
         rows
+    }
+
+    pub fn needs_change(&self) -> bool {
+        let bounds = self.outlook.bounds.as_ref();
+        !self.outlook.is_met() || bounds.is_none_or(|bounds| is_raise(self.service, bounds))
+    }
+
+    /// The maximum to ship as a multiple of today's.
+    pub fn shortfall(&self) -> f64 {
+        match &self.outlook.bounds {
+            Some(bounds) => bounds.max_replicas as f64 / self.service.max_replicas().as_f64(),
+            None => f64::INFINITY,
+        }
     }
 
     fn name_cells(&self) -> Cells {
@@ -57,6 +77,7 @@ impl<'a> Row<'a> {
         };
         vec![
             ("chance", outcome.map(|outcome| chance_cell(outcome.chance))),
+            ("longest overload", outcome.and_then(longest_overload_cell)),
             ("peak pods", peak(1.0)),
             ("cores", peak(self.service.cores_per_pod())),
             ("GiB", peak(self.service.gibibytes_per_pod())),
@@ -68,6 +89,76 @@ impl<'a> Row<'a> {
             ("cost", cost.map(|cost| Cell::number(cost, money))),
         ]
     }
+}
+
+/// What a planner reads first: how today's settings fare, and what to ship.
+pub fn overview(title: &str, rows: &[Row<'_>]) -> Table {
+    let whole = |value: i64| Cell::number(value as f64, number);
+    let cells = |row: &Row<'_>| {
+        let today = &row.outlook.today;
+        let bounds = row.outlook.bounds.as_ref();
+        let runs_out = row
+            .outlook
+            .max_runs_out_seconds
+            .filter(|_| row.service.is_dated());
+        let runs_out = runs_out.map(|time| Calendar::of(row.service).short_day(time));
+        let cost = bounds.and_then(|bounds| bounds.outcome.median_cost(row.service));
+        let mut cells = row.name_cells();
+        cells.extend([
+            ("chance", Some(share_cell(today.chance))),
+            ("longest overload", longest_overload_cell(today)),
+            ("max runs out", runs_out.map(Cell::from)),
+            ("to ship", Some(range_to_ship(bounds).into())),
+            (
+                "chance",
+                bounds.map(|bounds| share_cell(bounds.outcome.chance)),
+            ),
+            (
+                "floor",
+                bounds.map(|bounds| whole(bounds.least_max_replicas)),
+            ),
+            ("nodes", bounds.and_then(|bounds| bounds.nodes).map(whole)),
+            ("cost", cost.map(|cost| Cell::number(cost, money))),
+        ]);
+        cells
+    };
+    without_empty_columns(title, rows.iter().map(cells).collect())
+}
+
+fn range_to_ship(bounds: Option<&Bounds>) -> String {
+    match bounds {
+        Some(bounds) => format!("{} to {}", bounds.min_replicas, bounds.max_replicas),
+        None => "none do".into(),
+    }
+}
+
+/// The 95th percentile, like the confidence that a plan asks for.
+fn longest_overload_cell(outcome: &Outcome) -> Option<Cell> {
+    let longest = outcome.spread(Score::LongestOverloadSeconds)?;
+    Some(Cell::number(longest.p95, duration))
+}
+
+/// The trend and the margin of each service of a fleet.
+pub fn forecasts(plan: &Plan) -> Table {
+    let cells = |service: &ServicePlan| {
+        let calibration = service.calibration.as_ref();
+        let held = calibration
+            .filter(|calibration| calibration.trials > 0)
+            .map(|calibration| format!("{} of {}", calibration.held, calibration.trials));
+        vec![
+            ("service", Some(service.name.as_str().into())),
+            (
+                "trend",
+                Some(Cell::number(service.trend.per_week, forecast::weekly)),
+            ),
+            ("margin", calibration.map(forecast::margin).map(Cell::from)),
+            ("held from earlier dates", held.map(Cell::from)),
+        ]
+    };
+    without_empty_columns(
+        "Trends and margins",
+        plan.services.iter().map(cells).collect(),
+    )
 }
 
 /// How today's settings fare.
@@ -86,16 +177,19 @@ pub fn today(title: &str, rows: &[Row<'_>]) -> Table {
 pub fn planned(title: &str, rows: &[Row<'_>]) -> Table {
     let cells = |row: &Row<'_>| {
         let bounds = row.outlook.bounds.as_ref();
-        let range = match bounds {
-            Some(bounds) => format!("{} to {}", bounds.min_replicas, bounds.max_replicas),
-            None => "none do".into(),
-        };
-        let warm_up = row.outlook.warm_start.map(|start| {
+        let floor = bounds.map(|bounds| {
+            format!(
+                "{} to {}",
+                bounds.least_min_replicas, bounds.least_max_replicas
+            )
+        });
+        let warm_up = row.outlook.warm_start.as_ref().map(|start| {
             let lead = duration(start.lead_seconds as f64);
-            format!("{}, {lead}", count(start.pods, "pod"))
+            format!("{}, {lead} ahead", count(start.pods, "pod"))
         });
         let mut cells = row.name_cells();
-        cells.push(("bounds", Some(range.into())));
+        cells.push(("to ship", Some(range_to_ship(bounds).into())));
+        cells.push(("floor", floor.map(Cell::from)));
         cells.extend(row.outcome_cells(bounds.map(|bounds| &bounds.outcome)));
         cells.push(("warm up", warm_up.map(Cell::from)));
         cells
@@ -121,22 +215,24 @@ fn without_empty_columns(title: &str, rows: Vec<Cells>) -> Table {
     Table::new(title, headings, shown_rows)
 }
 
-/// The chance is rounded down and its interval outwards, so that neither promises too much.
-fn chance_cell(chance: Chance) -> Cell {
+/// Rounded down, so that it does not promise too much.
+fn percent_below(share: f64) -> f64 {
     // Without the nudge, 0.57 would show as 56%.
-    let percent_below = |share: f64| (share * 100.0 + 1e-9).floor();
-    let mut text = format!("{}%", percent_below(chance.share));
+    (share * 100.0 + 1e-9).floor()
+}
+
+fn share_cell(chance: Chance) -> Cell {
+    Cell::number(chance.share, |share| format!("{}%", percent_below(share)))
+}
+
+/// With its interval, rounded outwards.
+fn chance_cell(chance: Chance) -> Cell {
+    let mut cell = share_cell(chance);
     if chance.low < chance.high {
-        text += &format!(
-            " ({}-{})",
-            percent_below(chance.low),
-            (chance.high * 100.0).ceil()
-        );
+        let high = (chance.high * 100.0).ceil();
+        cell.text += &format!(" ({}-{high})", percent_below(chance.low));
     }
-    Cell {
-        text,
-        number: Some(chance.share),
-    }
+    cell
 }
 
 pub fn spread_cell(spread: Spread) -> Cell {
@@ -146,7 +242,7 @@ pub fn spread_cell(spread: Spread) -> Cell {
     }
 }
 
-pub fn headroom(hours: &[Headroom]) -> Table {
+pub fn headroom(title: &str, hours: &[Headroom]) -> Table {
     let row = |headroom: &Headroom| {
         vec![
             format!("{:02}:00", headroom.hour).into(),
@@ -156,5 +252,5 @@ pub fn headroom(hours: &[Headroom]) -> Table {
         ]
     };
     let headings = ["hour", "pods", "largest step", "steepest ramp, a minute"];
-    Table::new("Headroom by hour", headings, hours.iter().map(row))
+    Table::new(title, headings, hours.iter().map(row))
 }

@@ -102,12 +102,20 @@ fn kustomization_lines(overlay: &Overlay) -> String {
 }
 
 fn autoscaler_command(today: &Scenario, folder: &Path) -> String {
+    patch_command(
+        &autoscaler_arguments(today),
+        "merge",
+        &folder.join(PATCH_FILE),
+    )
+}
+
+/// The words by which kubectl finds the autoscaler.
+pub fn autoscaler_arguments(today: &Scenario) -> String {
     let kind = match today.autoscaler.spec {
         Spec::Hpa(_) => "hpa.v2.autoscaling",
         Spec::ScaledObject(_) => "scaledobject",
     };
-    let object = object_arguments(kind, &today.autoscaler.object.name, today.namespace());
-    patch_command(&object, "merge", &folder.join(PATCH_FILE))
+    object_arguments(kind, &today.autoscaler.object.name, today.namespace())
 }
 
 fn workload_command(today: &Scenario, workload: &EditedWorkload, folder: &Path) -> String {

@@ -1,0 +1,71 @@
+//! The kubectl commands that prepare one service for its events.
+
+use std::collections::BTreeSet;
+
+use serde_json::json;
+
+use super::{Preparation, comment, everyday_bounds};
+use crate::base::words::quoted;
+use crate::report::tune::files::autoscaler_arguments;
+
+/// There is at least one event, and all are of one service.
+pub fn text(events: &[Preparation<'_>]) -> String {
+    let service = &events[0].plan.input;
+    let calendar = events[0].calendar();
+    let keys = service.scenario.spec.keys();
+    let patch = |key: &str, replicas: i64| {
+        let object = autoscaler_arguments(&service.scenario);
+        let patch = quoted(&json!({"spec": {key: replicas}}).to_string());
+        format!("kubectl patch {object} --type merge --patch {patch}\n")
+    };
+    let window = |event: &Preparation<'_>| {
+        let start = event.warm_start;
+        calendar.minute_before(start.from_seconds)..calendar.minute_after(start.to_seconds)
+    };
+    let (everyday_min, max) = everyday_bounds(events);
+
+    let name = service.scenario.autoscaler.object.full_name();
+    let mut text = comment(&format!(
+        "{name}: run each command at its time, not all at once."
+    ));
+    text += &comment("A deploy or a GitOps sync of the manifest undoes them.");
+    for event in events {
+        text += &event.heading();
+    }
+    if max > service.max_replicas().0 {
+        text += "\n";
+        text += &comment("Beforehand, raise the maximum.");
+        text += &patch(keys.max, max);
+    }
+    // Events may overlap, so the end of one must not lower the minimum of another.
+    let windows = events.iter().map(window);
+    let times: BTreeSet<i64> = windows
+        .flat_map(|window| [window.start, window.end])
+        .collect();
+    let mut current = None;
+    for time in times {
+        let open = events.iter().filter(|event| window(event).contains(&time));
+        let deciding = open.max_by_key(|event| event.warm_start.pods);
+        let min = deciding.map_or(everyday_min, |event| {
+            event.warm_start.pods.max(everyday_min)
+        });
+        if current.replace(min) == Some(min) {
+            continue;
+        }
+        let step = match deciding {
+            Some(event) => {
+                let nodes = event.nodes().map(|nodes| format!(", with {nodes}"));
+                format!(
+                    "set the minimum for {}{}",
+                    event.name,
+                    nodes.unwrap_or_default()
+                )
+            }
+            None => "return to the everyday minimum".into(),
+        };
+        text += "\n";
+        text += &comment(&format!("At {}, {step}.", calendar.minute(time)));
+        text += &patch(keys.min, min);
+    }
+    text
+}

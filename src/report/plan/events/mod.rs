@@ -1,0 +1,158 @@
+//! How to prepare for each event, in a sentence and in files to apply.
+
+mod commands;
+mod scaled_object;
+
+use super::SHOWN;
+use super::answer::{for_future, most_demanding, over_pool, todays_minimum};
+use super::calendar::Calendar;
+use crate::base::words::{count, list};
+use crate::report::Report;
+use crate::report::render::printable;
+use crate::study::plan::{Bounds, Outlook, Plan, ServicePlan, WarmStart};
+
+const COMMANDS_FILE: &str = "event-commands.txt";
+const SCALED_OBJECT_FILE: &str = "event-scaledobject.yaml";
+/// One that a report does not write would mislead if an earlier report had left it.
+pub const FILES: [&str; 2] = [COMMANDS_FILE, SCALED_OBJECT_FILE];
+
+/// One event of one service, in the most demanding future that has it.
+struct Preparation<'a> {
+    plan: &'a ServicePlan,
+    name: &'a str,
+    outlook: &'a Outlook,
+    bounds: &'a Bounds,
+    warm_start: &'a WarmStart,
+}
+
+pub fn add(report: &mut Report<'_>, plan: &Plan) {
+    let mut advice = Vec::new();
+    let mut commands = Vec::new();
+    let mut objects = Vec::new();
+    let mut obstacles = Vec::new();
+    for service in &plan.services {
+        let events = Preparation::all(service);
+        if events.is_empty() {
+            continue;
+        }
+        let prefix = if plan.is_fleet() {
+            format!("{}: ", service.name)
+        } else {
+            String::new()
+        };
+        advice.extend(
+            events
+                .iter()
+                .map(|event| format!("{prefix}{}", event.advice())),
+        );
+        commands.push(commands::text(&events));
+        match scaled_object::text(&events) {
+            Ok(object) => objects.push(object),
+            Err(reason) => obstacles.push(format!("{prefix}{reason}")),
+        }
+    }
+    if advice.is_empty() {
+        return;
+    }
+    advice.truncate(SHOWN);
+    let mut heading = format!("Events (apply {COMMANDS_FILE}");
+    report.text_file(COMMANDS_FILE, commands.join("\n"));
+    if !objects.is_empty() {
+        heading += &format!(" or {SCALED_OBJECT_FILE}");
+        report.text_file(SCALED_OBJECT_FILE, objects.join("---\n"));
+    }
+    if !obstacles.is_empty() {
+        advice.push(format!("There is no cron trigger: {}.", list(obstacles)));
+    }
+    report.list(heading + ")", advice);
+}
+
+impl<'a> Preparation<'a> {
+    /// The events that need a raised minimum, in order of time.
+    fn all(plan: &'a ServicePlan) -> Vec<Self> {
+        let outlooks = || plan.outlooks.iter();
+        let mut names: Vec<&str> = outlooks()
+            .filter_map(|outlook| outlook.future.event.as_deref())
+            .collect();
+        names.sort_unstable();
+        names.dedup();
+        let mut events = Vec::new();
+        for name in names {
+            let with_event =
+                outlooks().filter(|outlook| outlook.future.event.as_deref() == Some(name));
+            if let Some((outlook, bounds)) = most_demanding(with_event)
+                && let Some(warm_start) = &outlook.warm_start
+                && warm_start.pods > bounds.min_replicas
+            {
+                events.push(Self {
+                    plan,
+                    name,
+                    outlook,
+                    bounds,
+                    warm_start,
+                });
+            }
+        }
+        events.sort_by_key(|event| event.warm_start.from_seconds);
+        events
+    }
+
+    fn calendar(&self) -> Calendar {
+        Calendar::of(&self.plan.input)
+    }
+
+    fn advice(&self) -> String {
+        let start = self.warm_start;
+        let key = self.plan.input.scenario.spec.keys().min;
+        let window = self.calendar().window(start.from_seconds, start.to_seconds);
+        let future = for_future(self.plan, self.outlook);
+        let nodes = self.nodes().map(|nodes| format!(", with {nodes}"));
+        format!(
+            "Raise {key} to {} from {window}{future}{}.",
+            start.pods,
+            nodes.unwrap_or_default()
+        )
+    }
+
+    /// `19 nodes ready`
+    fn nodes(&self) -> Option<String> {
+        let nodes = self.warm_start.nodes?;
+        let limit = over_pool(&self.plan.input, nodes).unwrap_or_default();
+        Some(format!("{} ready{limit}", count(nodes, "node")))
+    }
+
+    /// A comment that names the event, and says if its date is not a real one.
+    fn heading(&self) -> String {
+        let mut lines = comment(&format!(
+            "{}, planned as {}.",
+            self.name, self.outlook.future
+        ));
+        if !self.plan.input.is_dated() {
+            lines += &comment(
+                "It lies within the history. Give it its real date before you use these times.",
+            );
+        }
+        lines
+    }
+}
+
+/// The minimum between events and the maximum that cover all of one service's events. Neither is below today's.
+fn everyday_bounds(events: &[Preparation<'_>]) -> (i64, i64) {
+    let service = &events[0].plan.input;
+    let mut min = todays_minimum(service);
+    let mut max = service.max_replicas().0;
+    for event in events {
+        min = min.max(event.bounds.min_replicas);
+        max = max
+            .max(event.bounds.max_replicas)
+            .max(event.warm_start.pods);
+    }
+    (min, max)
+}
+
+/// One line of a shell script or of YAML, which no name in it can break out of.
+fn comment(text: &str) -> String {
+    // YAML 1.1 also ends a line at these two, which are not control characters.
+    let line = printable(text).replace(['\u{2028}', '\u{2029}'], " ");
+    format!("# {line}\n")
+}
