@@ -65,7 +65,7 @@ fn the_first_line_says_what_to_raise_and_by_when() {
         row["event_start"]
             .as_str()
             .unwrap()
-            .starts_with("2026-11-29T17:5")
+            .starts_with("2026-11-29T17:4")
     );
     assert_eq!(summary["futures"][0]["max_runs_out"], Value::Null);
     assert_eq!(summary["forecasts"][0]["trend"]["basis"], "too_short");
@@ -190,7 +190,7 @@ fn where_no_trigger_can_be_written_it_says_why() {
     assert!(
         undated
             .read("o/event-commands.txt")
-            .contains("# At 59m, set the minimum")
+            .contains("# At 44m, set the minimum")
     );
 
     let spec = json!({"metrics": [external_metric("rps", average_value(1))]});

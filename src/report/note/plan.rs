@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::base::words::{duration, percent};
 use crate::note::PlanNote;
-use crate::study::plan::{Future, PlanDoubt};
+use crate::study::plan::{AtPeak, DayKind, Future, PlanDoubt};
 
 impl fmt::Display for PlanNote {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -41,9 +41,14 @@ impl fmt::Display for PlanNote {
 
 impl fmt::Display for Future {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.event {
-            Some(event) => write!(f, "{}x + {event}", self.growth),
-            None => write!(f, "{}x", self.growth),
+        write!(f, "{}x", self.growth)?;
+        if let Some(event) = &self.event {
+            write!(f, " + {event}")?;
+        }
+        match self.at_peak {
+            Some(AtPeak::ZoneLoss) => f.write_str(" + zone loss"),
+            Some(AtPeak::Deploy) => f.write_str(" + deploy"),
+            None => Ok(()),
         }
     }
 }
@@ -59,14 +64,34 @@ impl fmt::Display for PlanDoubt {
                 service: None,
                 doubt,
             } => write!(f, "{doubt}"),
-            Self::UnseenDays { .. } => {
-                f.write_str("the future has days of a kind that the history lacks")
+            Self::UnseenDays { kind } => {
+                let day = match kind {
+                    DayKind::Weekday => "weekday",
+                    DayKind::Weekend => "weekend day",
+                };
+                write!(
+                    f,
+                    "the history has no {day}, so the plan makes no claim about those days"
+                )
             }
-            Self::FarHorizon { .. } => {
-                f.write_str("the plan looks much further ahead than the history goes back")
-            }
-            Self::MissedInThePast { trials, held, .. } => {
-                write!(f, "only {held} of {trials} earlier plans held")
+            Self::FarHorizon {
+                history_seconds,
+                horizon_seconds,
+            } => write!(
+                f,
+                "the plan looks {} ahead, from only {} of history",
+                duration(*horizon_seconds as f64),
+                duration(*history_seconds as f64)
+            ),
+            Self::MissedInThePast {
+                service,
+                trials,
+                held,
+            } => {
+                if let Some(service) = service {
+                    write!(f, "{service}: ")?;
+                }
+                write!(f, "only {held} of {trials} plans from earlier dates held")
             }
             Self::FewSamples { wanted } => {
                 write!(f, "fewer than {wanted} samples cannot show 95% confidence")

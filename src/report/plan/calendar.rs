@@ -37,10 +37,8 @@ impl Calendar {
         self.format(time, "%-d %b")
     }
 
-    /// `27 November 17:55 to 19:20 UTC`, widened to whole minutes.
+    /// `27 November 17:55 to 19:20 UTC`
     pub fn window(self, from: i64, to: i64) -> String {
-        let from = self.minute_before(from);
-        let to = self.minute_after(to);
         let end = if self.day(from) == self.day(to) {
             "%H:%M UTC"
         } else {
@@ -66,11 +64,6 @@ impl Calendar {
     /// The latest whole minute of the clock that is not after `time`.
     pub fn minute_before(self, time: i64) -> i64 {
         time - (self.epoch.unwrap_or(self.offset) + time).rem_euclid(60)
-    }
-
-    /// The earliest that is not before it.
-    pub fn minute_after(self, time: i64) -> i64 {
-        self.minute_before(time + 59)
     }
 
     fn format(self, time: i64, pattern: &str) -> String {

@@ -18,10 +18,8 @@ pub fn text(events: &[Preparation<'_>]) -> String {
         let patch = quoted(&json!({"spec": {key: replicas}}).to_string());
         format!("kubectl patch {object} --type merge --patch {patch}\n")
     };
-    let window = |event: &Preparation<'_>| {
-        let start = event.warm_start;
-        calendar.minute_before(start.from_seconds)..calendar.minute_after(start.to_seconds)
-    };
+    let window =
+        |event: &Preparation<'_>| event.warm_start.from_seconds..event.warm_start.to_seconds;
     let (everyday_min, max) = everyday_bounds(events);
 
     let name = service.scenario.autoscaler.object.full_name();

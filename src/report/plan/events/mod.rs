@@ -6,6 +6,7 @@ mod scaled_object;
 use super::SHOWN;
 use super::answer::{for_future, most_demanding, over_pool, todays_minimum};
 use super::calendar::Calendar;
+use crate::base::units::Seconds;
 use crate::base::words::{count, list};
 use crate::report::Report;
 use crate::report::render::printable;
@@ -20,6 +21,7 @@ pub const FILES: [&str; 2] = [COMMANDS_FILE, SCALED_OBJECT_FILE];
 struct Preparation<'a> {
     plan: &'a ServicePlan,
     name: &'a str,
+    at: Seconds,
     outlook: &'a Outlook,
     bounds: &'a Bounds,
     warm_start: &'a WarmStart,
@@ -82,11 +84,13 @@ impl<'a> Preparation<'a> {
                 outlooks().filter(|outlook| outlook.future.event.as_deref() == Some(name));
             if let Some((outlook, bounds)) = most_demanding(with_event)
                 && let Some(warm_start) = &outlook.warm_start
+                && let Some(event) = plan.input.event(&outlook.future)
                 && warm_start.pods > bounds.min_replicas
             {
                 events.push(Self {
                     plan,
                     name,
+                    at: event.at,
                     outlook,
                     bounds,
                     warm_start,

@@ -89,13 +89,14 @@ fn trigger(event: &Preparation<'_>, everyday_min: i64) -> Result<Value> {
         None => Err(error!("the trace has no dates (trace.start)")),
     };
     let start = event.warm_start;
-    let opens = start.from_seconds - extra_lead(event, everyday_min)?;
+    let latest = event.at.0 - start.lead_seconds - extra_lead(event, everyday_min)?;
+    let opens = start.from_seconds.min(latest);
     Ok(json!({
         "type": "cron",
         "metadata": {
             "timezone": "UTC",
             "start": expression(calendar.minute_before(opens))?,
-            "end": expression(calendar.minute_after(start.to_seconds))?,
+            "end": expression(start.to_seconds)?,
             "desiredReplicas": start.pods.to_string(),
         },
     }))
