@@ -9,9 +9,9 @@ use crate::support::{
 /// Four times the load for an hour, on the day after the history.
 const SALE: &str = "--event name=sale,at=2026-11-27T18:00:00Z,size=4,length=1h";
 
-/// Five cores, from 26 November until `end`.
+/// Five cores, from 25 November until `end`.
 fn steady_load(end: &str) -> String {
-    format!("time,cpu\n2026-11-26T00:00:00Z,5\n2026-11-26T12:00:00Z,5\n{end},5\n")
+    format!("time,cpu\n2026-11-25T00:00:00Z,5\n2026-11-26T12:00:00Z,5\n{end},5\n")
 }
 
 /// It runs 10 pods at its target of 50%, and the sale takes 40.
@@ -113,7 +113,7 @@ fn the_cron_trigger_has_the_pods_ready_in_time_even_under_a_slow_policy() {
             let seconds = |row: &&Row| row["elapsed_seconds"].parse::<f64>().unwrap();
             let row = timeline
                 .iter()
-                .rfind(|row| seconds(row) <= (24.0 + hour) * 3600.0);
+                .rfind(|row| seconds(row) <= (48.0 + hour) * 3600.0);
             row.unwrap()["ready"].parse::<f64>().unwrap()
         };
         assert_eq!([17.0, 18.0, 19.0].map(ready_at), [10.0, pods, pods]);

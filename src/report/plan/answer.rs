@@ -1,5 +1,7 @@
 //! The first lines of a plan: what to change, in the words of the manifest.
 
+use std::cmp::Reverse;
+
 use super::calendar::Calendar;
 use super::fleet;
 use crate::base::units::Seconds;
@@ -10,13 +12,17 @@ use crate::study::plan::{Bounds, Outlook, Plan, Service, ServicePlan};
 /// More futures than this are counted, and named only in the table.
 const NAMED_FUTURES: usize = 4;
 
-/// Of these outlooks, the one that needs the highest maximum. Among equals it is the first, which assumes least.
+/// Of these outlooks, the one that needs the highest maximum, and then the most pods for its event.
+/// Among equals it is the first, which assumes least.
 pub fn most_demanding<'a>(
     outlooks: impl Iterator<Item = &'a Outlook>,
 ) -> Option<(&'a Outlook, &'a Bounds)> {
     outlooks
         .filter_map(|outlook| Some((outlook, outlook.bounds.as_ref()?)))
-        .min_by_key(|(_, bounds)| -bounds.max_replicas)
+        .min_by_key(|(outlook, bounds)| {
+            let event_pods = outlook.warm_start.map(|start| start.pods);
+            Reverse((bounds.max_replicas, event_pods))
+        })
 }
 
 /// The minimum as the manifest has it. A ScaledObject may idle below that.
@@ -60,7 +66,7 @@ fn raise_maximum(plan: &ServicePlan) -> Option<String> {
         });
     }
     let mut sentence = format!("Raise {key} from {today} to {}", bounds.max_replicas);
-    sentence += &deadline(service, outlook).unwrap_or_default();
+    sentence += &deadline(plan).unwrap_or_default();
     sentence += &future;
     if let Some(nodes) = bounds.nodes {
         sentence += &format!("; you will need {}", count(nodes, "node"));
@@ -69,20 +75,19 @@ fn raise_maximum(plan: &ServicePlan) -> Option<String> {
     Some(sentence + ".")
 }
 
-/// When the maximum runs out or, if that is sooner, when the event's minimum would exceed it.
-fn deadline(service: &Service, outlook: &Outlook) -> Option<String> {
+/// The first time, in any future, that the maximum runs out or that an event's minimum would exceed it.
+fn deadline(plan: &ServicePlan) -> Option<String> {
+    let service = &plan.input;
     if !service.is_dated() {
         return None;
     }
-    let warm_start = outlook.warm_start.as_ref();
-    let exceeded = warm_start
+    let outlooks = || plan.outlooks.iter();
+    let runs_out = outlooks().filter_map(|outlook| outlook.max_runs_out_seconds);
+    let exceeded = outlooks()
+        .filter_map(|outlook| outlook.warm_start)
         .filter(|start| start.pods > service.max_replicas().0)
         .map(|start| start.from_seconds);
-    let time = outlook
-        .max_runs_out_seconds
-        .into_iter()
-        .chain(exceeded)
-        .min()?;
+    let time = runs_out.chain(exceeded).min()?;
     if time < Seconds::DAY.0 {
         return Some(" now".into());
     }

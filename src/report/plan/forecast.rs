@@ -79,7 +79,7 @@ fn describe_calibration(calibration: &Calibration) -> String {
     sentences.push(if calibration.is_default {
         format!("The history is too short to measure a margin, so one sample in 20 has the default of {margin} more load.")
     } else {
-        format!("By the margin measured there, one sample in 20 has {margin} more load.")
+        format!("By the measured margin, one sample in 20 has {margin} more load.")
     });
     sentences.join(" ")
 }

@@ -17,7 +17,7 @@ use super::{Report, Tone, scores};
 use crate::base::words::{count, duration, percent};
 use crate::study::plan::{Headroom, Plan, PlanDoubt, TRIAL_LENGTH};
 
-/// The terminal lists at most this many rows, events and doubts.
+/// The terminal lists at most this many rows, and as many doubts.
 const SHOWN: usize = 12;
 
 pub fn report<'a>(plan: &Plan) -> Report<'a> {

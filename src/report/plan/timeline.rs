@@ -9,6 +9,8 @@ use crate::study::thin::thin;
 
 /// The history is kept finer than a picture's pixels.
 const HISTORY_BUCKETS: f64 = 2000.0;
+/// A moment's label stands above the curves.
+const ROOM_FOR_LABEL: f64 = 1.15;
 
 /// The future that the verdict is about: its load, and its replicas with today's bounds and with those to ship.
 pub fn panels(plan: &ServicePlan) -> Vec<Panel> {
@@ -44,14 +46,16 @@ pub fn panels(plan: &ServicePlan) -> Vec<Panel> {
             mark_moment(panel, calendar.offset + time, &label);
         }
     }
-    let mut panels = vec![load_panel(service, outlook)];
-    panels.extend(replicas);
-    panels
+    load_panel(service, outlook)
+        .into_iter()
+        .chain(replicas)
+        .collect()
 }
 
-fn load_panel(service: &Service, outlook: &Outlook) -> Panel {
+/// None for an autoscaler that reads no load.
+fn load_panel(service: &Service, outlook: &Outlook) -> Option<Panel> {
     let history = &service.stretch.demand;
-    let signal = &history.signals[service.signal];
+    let signal = history.signals.get(service.signal)?;
     let unit = DrawnUnit::of(signal.unit);
     let title = format!("Load at {}: {}{}", outlook.future, signal.name, unit.suffix);
     let mut load = outlook.load.clone();
@@ -81,10 +85,11 @@ fn load_panel(service: &Service, outlook: &Outlook) -> Panel {
             &event.name,
         );
     }
-    panel
+    Some(panel)
 }
 
 fn mark_moment(panel: &mut Panel, time: i64, label: &str) {
+    panel.least_top = panel.top() * ROOM_FOR_LABEL;
     panel.events.push(Event {
         time: time as f64,
         label: label.into(),

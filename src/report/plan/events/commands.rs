@@ -20,7 +20,7 @@ pub fn text(events: &[Preparation<'_>]) -> String {
     };
     let window =
         |event: &Preparation<'_>| event.warm_start.from_seconds..event.warm_start.to_seconds;
-    let (everyday_min, max) = everyday_bounds(events);
+    let (everyday_min, max) = everyday_bounds(events[0].plan);
 
     let name = service.scenario.autoscaler.object.full_name();
     let mut text = comment(&format!(

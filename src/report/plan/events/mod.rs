@@ -3,15 +3,16 @@
 mod commands;
 mod scaled_object;
 
-use super::SHOWN;
 use super::answer::{for_future, most_demanding, over_pool, todays_minimum};
 use super::calendar::Calendar;
 use crate::base::units::Seconds;
 use crate::base::words::{count, list};
 use crate::report::Report;
 use crate::report::render::printable;
-use crate::study::plan::{Bounds, Outlook, Plan, ServicePlan, WarmStart};
+use crate::study::plan::{Outlook, Plan, ServicePlan, WarmStart};
 
+/// The terminal lists at most this many events.
+const SHOWN: usize = 4;
 const COMMANDS_FILE: &str = "event-commands.txt";
 const SCALED_OBJECT_FILE: &str = "event-scaledobject.yaml";
 /// One that a report does not write would mislead if an earlier report had left it.
@@ -23,7 +24,6 @@ struct Preparation<'a> {
     name: &'a str,
     at: Seconds,
     outlook: &'a Outlook,
-    bounds: &'a Bounds,
     warm_start: &'a WarmStart,
 }
 
@@ -56,7 +56,10 @@ pub fn add(report: &mut Report<'_>, plan: &Plan) {
     if advice.is_empty() {
         return;
     }
-    advice.truncate(SHOWN);
+    if advice.len() > SHOWN {
+        let others = advice.split_off(SHOWN).len();
+        advice.push(format!("And {others} more, in {COMMANDS_FILE}."));
+    }
     let mut heading = format!("Events (apply {COMMANDS_FILE}");
     report.text_file(COMMANDS_FILE, commands.join("\n"));
     if !objects.is_empty() {
@@ -78,21 +81,21 @@ impl<'a> Preparation<'a> {
             .collect();
         names.sort_unstable();
         names.dedup();
+        let (everyday_min, _) = everyday_bounds(plan);
         let mut events = Vec::new();
         for name in names {
             let with_event =
                 outlooks().filter(|outlook| outlook.future.event.as_deref() == Some(name));
-            if let Some((outlook, bounds)) = most_demanding(with_event)
+            if let Some((outlook, _)) = most_demanding(with_event)
                 && let Some(warm_start) = &outlook.warm_start
                 && let Some(event) = plan.input.event(&outlook.future)
-                && warm_start.pods > bounds.min_replicas
+                && warm_start.pods > everyday_min
             {
                 events.push(Self {
                     plan,
                     name,
                     at: event.at,
                     outlook,
-                    bounds,
                     warm_start,
                 });
             }
@@ -140,16 +143,16 @@ impl<'a> Preparation<'a> {
     }
 }
 
-/// The minimum between events and the maximum that cover all of one service's events. Neither is below today's.
-fn everyday_bounds(events: &[Preparation<'_>]) -> (i64, i64) {
-    let service = &events[0].plan.input;
-    let mut min = todays_minimum(service);
-    let mut max = service.max_replicas().0;
-    for event in events {
-        min = min.max(event.bounds.min_replicas);
-        max = max
-            .max(event.bounds.max_replicas)
-            .max(event.warm_start.pods);
+/// The minimum between events and the maximum, which cover every future as the verdict does. Neither is below today's.
+fn everyday_bounds(plan: &ServicePlan) -> (i64, i64) {
+    let mut min = todays_minimum(&plan.input);
+    let mut max = plan.input.max_replicas().0;
+    for outlook in &plan.outlooks {
+        if let Some(bounds) = &outlook.bounds {
+            let event_pods = outlook.warm_start.map_or(0, |start| start.pods);
+            min = min.max(bounds.min_replicas);
+            max = max.max(bounds.max_replicas).max(event_pods);
+        }
     }
     (min, max)
 }

@@ -16,7 +16,7 @@ const KEPT_METADATA: [&str; 3] = ["name", "labels", "annotations"];
 /// There is at least one event, and all are of one service. The error says why no trigger can do the job.
 pub fn text(events: &[Preparation<'_>]) -> Result<String> {
     let service = &events[0].plan.input;
-    let (min, max) = everyday_bounds(events);
+    let (min, max) = everyday_bounds(events[0].plan);
     let mut object = todays_object(&service.scenario)?;
     let spec = &mut object["spec"];
     if min > 0 {
