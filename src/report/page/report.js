@@ -81,9 +81,11 @@ function markEvents(chart, events, origin, colour) {
     ctx.moveTo(x, bbox.top);
     ctx.lineTo(x, bbox.top + bbox.height);
     ctx.stroke();
-    if (x >= nextLabel) {
-      ctx.fillText(label, x + gap, bbox.top);
-      nextLabel = x + 2 * gap + ctx.measureText(label).width;
+    const width = ctx.measureText(label).width;
+    const left = x + gap + width <= bbox.left + bbox.width ? x + gap : x - gap - width;
+    if (left >= nextLabel) {
+      ctx.fillText(label, left, bbox.top);
+      nextLabel = left + width + gap;
     }
   }
   ctx.restore();

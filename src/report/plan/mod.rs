@@ -93,7 +93,11 @@ fn add_overview(report: &mut Report<'_>, plan: &Plan, rows: &[Row<'_>]) {
         );
     }
     report.table(tables::overview(&title, &shown));
-    report.text(legend(plan));
+    let mut legend = legend(plan);
+    if shown.iter().any(|row| row.shortfall() < 1.0) {
+        legend += " Where today's maximum is higher, keep it.";
+    }
+    report.text(legend);
 }
 
 fn add_page_tables(report: &mut Report<'_>, plan: &Plan, rows: &[Row<'_>]) {

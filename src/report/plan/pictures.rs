@@ -3,7 +3,7 @@
 use super::{fleet, timeline};
 use crate::report::figure::{Ink, Mark, Panel, Points, Shape, XAxis, YAxis};
 use crate::sim::Score;
-use crate::study::plan::{Fan, Headroom, Outlook, Plan};
+use crate::study::plan::{Headroom, Outlook, Plan};
 
 /// The panel of required replicas has at most this many lines for the maximum that is needed.
 const MAX_LINES: usize = 5;
@@ -28,21 +28,6 @@ pub fn panels(plan: &Plan) -> Vec<Panel> {
         panels.push(headroom_by_hour(&first.headroom));
     }
     panels
-}
-
-/// A fan over the planned time alone. `limit` is the name and the height of a line across the panel.
-pub fn fan_panel(plan: &Plan, title: String, fan: &Fan, limit: Option<(&str, f64)>) -> Panel {
-    let service = &plan.services[0].input;
-    let axis = XAxis::Time {
-        end: service.duration().as_f64(),
-        epoch: service.epoch(),
-    };
-    Panel::new(
-        title,
-        axis,
-        YAxis::Number,
-        timeline::fan_marks(fan, 0.0, limit),
-    )
 }
 
 fn replicas_against_growth(plan: &Plan) -> Panel {

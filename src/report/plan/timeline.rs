@@ -113,7 +113,7 @@ fn fan_panel(service: &Service, title: String, fan: &Fan, limit: Option<(&str, f
 }
 
 /// The fan's bands and median, `offset` seconds later.
-pub fn fan_marks(fan: &Fan, offset: f64, limit: Option<(&str, f64)>) -> Vec<Mark> {
+fn fan_marks(fan: &Fan, offset: f64, limit: Option<(&str, f64)>) -> Vec<Mark> {
     let shifted = |curve: &Points| -> Points {
         curve
             .iter()
