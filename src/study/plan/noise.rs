@@ -12,7 +12,7 @@ const DRAWS_PER_CORRELATION: i64 = 3;
 /// Steps of this length around a circle spread any number of points evenly.
 const GOLDEN_STEP: f64 = 0.618_033_988_749_895;
 /// No surprise is rarer than this, in either direction.
-const RAREST: f64 = 0.001;
+const RAREST: f64 = 0.02;
 
 /// The factor on all the load of one sample, for what the history does not foretell. Its median is
 /// 1, and one sample in 20 has more than `margin`.

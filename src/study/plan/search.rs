@@ -48,25 +48,32 @@ impl<'a> Search<'a> {
     pub fn least_bounds(&self) -> Option<Bounds> {
         let Replicas(today_min) = self.sampler.service.model.bounds().min;
         let passes_today = |number: usize| self.shortages.are_met(&self.today[number]);
-        let min = self.smallest_count(
+        let mut min = self.smallest_count(
             today_min,
             |number, _| passes_today(number),
             |simulator, sample, min| self.passes(simulator, sample, min, self.ceiling),
         )?;
-
-        // A run that stays under a maximum is the same run without it.
-        let is_known_to_pass = |number: usize, max: i64| {
-            min == today_min
-                && passes_today(number)
-                && self.today[number].of(Score::PeakReplicas) < max as f64
-        };
-        let max = self.smallest_count(min.max(1), is_known_to_pass, |simulator, sample, max| {
-            self.passes(simulator, sample, min, max)
-        })?;
-        Some(Bounds {
-            min: Replicas(min),
-            max: Replicas(max),
-        })
+        while min <= self.ceiling {
+            // A run that stays under a maximum is the same run without it.
+            let is_known_to_pass = |number: usize, max: i64| {
+                min == today_min
+                    && passes_today(number)
+                    && self.today[number].of(Score::PeakReplicas) < max as f64
+            };
+            let max =
+                self.smallest_count(min.max(1), is_known_to_pass, |simulator, sample, max| {
+                    self.passes(simulator, sample, min, max)
+                });
+            if let Some(max) = max {
+                return Some(Bounds {
+                    min: Replicas(min),
+                    max: Replicas(max),
+                });
+            }
+            // On a noisy load, a sample that passed with a lower minimum can fail with this one.
+            min += 1 + min / 32;
+        }
+        None
     }
 
     fn passes(&self, simulator: &mut Simulator, sample: &Sample, min: i64, max: i64) -> bool {
