@@ -27,6 +27,7 @@ mod manifests;
 mod money;
 mod parsers;
 mod plan;
+mod plan_calendar;
 mod plan_fleet;
 mod plan_output;
 mod properties;

@@ -32,13 +32,13 @@ fn the_recommended_bounds_hold_on_fresh_seeds_and_lower_ones_do_not() {
     assert_eq!(planned["chance"], 0);
     assert_eq!(planned["min_replicas"], 6);
     let chance_with = |max: f64| {
-        let flags = format!("--seed 77 --samples 400 --set hpa.maxReplicas={max}");
+        let flags = format!("--seed 77 --samples 400 --set hpa.maxReplicas={max:.0}");
         let summary = fixture.json(&format!("{command} {flags}"));
         number(&summary["futures"][0]["chance"])
     };
-    let max = number(&planned["max_replicas"]);
+    let max = number(&planned["least_max_replicas"]);
     assert!((0.93..0.995).contains(&chance_with(max)));
-    assert!(chance_with(max - 4.0) < 0.9);
+    assert!(chance_with(0.85 * max) < 0.9);
 }
 
 #[test]
@@ -55,15 +55,13 @@ fn an_event_worked_by_hand() {
     // A step needs its 20 pods to be there already. They are ordered a sync period and 45 s ahead.
     let columns = [
         "overload_seconds",
-        "min_replicas",
-        "max_replicas",
-        "event_ready_pods",
+        "least_min_replicas", "least_max_replicas", "min_replicas", "max_replicas", "event_ready_pods",
         "event_lead_seconds",
         "planned_peak_cores_p95",
     ];
     assert_eq!(
         columns.map(|column| row[column].as_str()),
-        ["600", "20", "20", "20", "60", "20"]
+        ["600", "20", "20", "1", "40", "20", "60", "40"]
     );
     // Eight pods at half load take twice the load at once, and ten at most can follow a ramp:
     // +150% in 15 minutes.
@@ -72,5 +70,5 @@ fn an_event_worked_by_hand() {
     assert_eq!(headroom["ramp_per_minute"], 0.1);
     fixture
         .run("plan s.yaml --event at=3h,size=2,length=1m")
-        .says(2, &["outside the trace"]);
+        .says(2, &["too short to plan ahead from"]);
 }
