@@ -55,7 +55,11 @@ fn an_event_worked_by_hand() {
     // A step needs its 20 pods to be there already. They are ordered a sync period and 45 s ahead.
     let columns = [
         "overload_seconds",
-        "least_min_replicas", "least_max_replicas", "min_replicas", "max_replicas", "event_ready_pods",
+        "least_min_replicas",
+        "least_max_replicas",
+        "min_replicas",
+        "max_replicas",
+        "event_ready_pods",
         "event_lead_seconds",
         "planned_peak_cores_p95",
     ];

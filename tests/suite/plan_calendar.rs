@@ -59,8 +59,11 @@ fn a_sale_four_weeks_ahead_is_covered_by_at_most_three_times() {
     let true_pods = 3.0 * growing(56 * DAY + DAY / 2);
     let bounds = service.outlooks[1].bounds.as_ref().unwrap();
     assert!((1.0 / 0.6..=3.0).contains(&(bounds.max_replicas as f64 / true_pods)));
-    assert!((1.0..1.3).contains(&(bounds.least_max_replicas as f64 / true_pods)));
-    assert_eq!(bounds.min_replicas, service.outlooks[0].bounds.as_ref().unwrap().min_replicas);
+    assert!((1.0..1.45).contains(&(bounds.least_max_replicas as f64 / true_pods)));
+    assert_eq!(
+        bounds.min_replicas,
+        service.outlooks[0].bounds.as_ref().unwrap().min_replicas
+    );
     let calibration = service.calibration.unwrap();
     assert_eq!((calibration.trials, calibration.held), (9, 9));
     assert!(!calibration.is_default);
@@ -82,7 +85,9 @@ fn weekends_stay_quiet_and_a_stated_trend_replaces_the_fitted_one() {
 
 #[test]
 fn a_fall_is_not_counted_on() {
-    let fixture = dated(json!({}), 14, |second| 40.0 * 0.98_f64.powi((second / DAY) as i32));
+    let fixture = dated(json!({}), 14, |second| {
+        40.0 * 0.98_f64.powi((second / DAY) as i32)
+    });
     let trend = plan(&fixture, &[("plan.until", "30d")]).trend;
     assert_eq!(trend.basis, hpasim::plan::TrendBasis::Falling);
     assert_eq!(trend.per_week, 0.0);
@@ -92,7 +97,13 @@ fn a_fall_is_not_counted_on() {
 #[test]
 fn an_event_repeats_a_past_one_and_ordinary_days_do_not() {
     let past_sale = 2 * DAY + 3600..2 * DAY + 7200;
-    let cores = |second| if past_sale.contains(&second) { 50.0 } else { 5.0 };
+    let cores = |second| {
+        if past_sale.contains(&second) {
+            50.0
+        } else {
+            5.0
+        }
+    };
     let fixture = dated(json!({}), 7, cores);
     let flags = "--no-noise --trend 100% --event at=16d1h,like=2d1h,length=1h";
     let futures = &fixture.json(&format!("plan s.yaml {flags}"))["futures"];
@@ -103,14 +114,16 @@ fn an_event_repeats_a_past_one_and_ordinary_days_do_not() {
 }
 
 #[test]
-fn a_zone_that_is_lost_at_the_peak_is_judged_by_itself() {
+fn a_lost_zone_and_a_deploy_at_the_peak_are_judged_by_themselves() {
     let fixture = dated(json!({"metrics": [cpu_metric(80)]}), 7, |_| 24.0);
     let command = "plan s.yaml --no-noise --until 21d --at-peak zone-loss,deploy";
     let futures = &fixture.json(command)["futures"];
     let met = [0, 1, 2].map(|index| futures[index]["meets_objectives"] == true);
-    assert_eq!(met, [true, false, true]);
+    assert_eq!(met, [true, false, false]);
     // Two thirds of 36 pods hold 24 cores.
     assert_eq!(futures[1]["min_replicas"], 36);
+    // A rollout takes a quarter of the pods, rounded down: 7 of 31.
+    assert_eq!(futures[2]["min_replicas"], 31);
 }
 
 #[test]
@@ -132,19 +145,23 @@ fn schedules_and_recurring_disruptions_go_on_after_the_trace() {
     });
     let fixture = Fixture::with(&[object, deployment()], &history(2, |_| 0.5), settings);
     let summary = fixture.json("plan s.yaml --no-noise --until 5d");
-assert_eq!(summary["futures"][0]["scale_events"], 6);
+    assert_eq!(summary["futures"][0]["scale_events"], 6);
     let scenario = fixture.scenario();
     let daily = "[{scale: {every: 'day 03:00', replicas: 9}}]";
     let scenario = scenario.set("disruptions", daily).unwrap();
     let plan = scenario.set("plan.until", "5d").unwrap().plan().unwrap();
-    let peak = plan.services[0].outlooks[0].today.spread(hpasim::Score::PeakReplicas);
+    let peak = plan.services[0].outlooks[0]
+        .today
+        .spread(hpasim::Score::PeakReplicas);
     assert_eq!(peak.unwrap().p50, 9.0);
 }
 
 #[test]
 fn a_surprise_in_the_history_widens_the_margin_and_counts_as_a_miss() {
     let calibration = |cores: fn(i64) -> f64| {
-        plan(&dated(json!({}), 14, cores), &[("plan.until", "17d")]).calibration.unwrap()
+        plan(&dated(json!({}), 14, cores), &[("plan.until", "17d")])
+            .calibration
+            .unwrap()
     };
     let steady = calibration(|_| 20.0);
     assert_eq!((steady.trials, steady.held), (9, 9));
@@ -156,7 +173,12 @@ fn a_surprise_in_the_history_widens_the_margin_and_counts_as_a_miss() {
 #[test]
 fn a_short_history_has_the_default_margin_and_no_word_on_weekends() {
     let fixture = dated(json!({}), 3, |_| 20.0);
-    let plan = fixture.scenario().set("plan.until", "9d").unwrap().plan().unwrap();
+    let plan = fixture
+        .scenario()
+        .set("plan.until", "9d")
+        .unwrap()
+        .plan()
+        .unwrap();
     let calibration = plan.services[0].calibration.unwrap();
     assert!(calibration.is_default);
     assert_eq!(calibration.margin, 1.25);
@@ -172,13 +194,27 @@ fn dates_that_cannot_be_planned_are_refused() {
     for (flags, phrase) in [
         ("--until 2026-01-06", "is not after the trace"),
         ("--until 2062-01-06", "1100 days"),
-        ("--until 9d --event at=1d,size=2,length=1h", "is in the past"),
-        ("--until 9d --event at=10d,size=2,length=1h", "is after the plan"),
-        ("--event at=2025-01-01,size=2,length=1h", "is before the trace"),
-        ("--event at=9d,like=47h,length=2h", "not all within the trace"),
+        (
+            "--until 9d --event at=1d,size=2,length=1h",
+            "is in the past",
+        ),
+        (
+            "--until 9d --event at=10d,size=2,length=1h",
+            "is after the plan",
+        ),
+        (
+            "--event at=2025-01-01,size=2,length=1h",
+            "is before the trace",
+        ),
+        (
+            "--event at=9d,like=47h,length=2h",
+            "not all within the trace",
+        ),
         ("--to 6h --until 9d", "at least a day of history"),
         ("--trend 7", "plan.trendPerWeek"),
     ] {
-        fixture.run(&format!("plan s.yaml {flags}")).says(2, &[phrase]);
+        fixture
+            .run(&format!("plan s.yaml {flags}"))
+            .says(2, &[phrase]);
     }
 }

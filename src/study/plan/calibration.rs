@@ -14,7 +14,7 @@ use super::forecast::Forecast;
 use super::sample::Sample;
 use super::sampler::Sampler;
 use super::today::SampleRun;
-use crate::autoscaler::{Bounds, Simulator};
+use crate::autoscaler::Simulator;
 use crate::base::statistics::least_passing;
 use crate::base::units::Seconds;
 use crate::sim::Demand;
@@ -23,10 +23,12 @@ const MOST_TRIALS: i64 = 9;
 /// With fewer trials, the margin is at least the default.
 const FEWEST_TRIALS: usize = 5;
 const DEFAULT_MARGIN: f64 = 1.25;
-const LEAST_MARGIN: f64 = 1.05;
-/// Margins are measured in steps of this factor, up to about ten.
+/// A few trials that went well cannot rule out a smaller surprise than this.
+const LEAST_MARGIN: f64 = 1.15;
+/// Margins are measured in steps of this factor, up to about two. A larger surprise was an event:
+/// its day is now among those that are drawn, and a margin of its size would count it twice.
 const MARGIN_STEP: f64 = 1.05;
-const MOST_STEPS: i64 = 47;
+const MOST_STEPS: i64 = 14;
 /// The first trial has this many days of history.
 const FEWEST_DAYS: i64 = 2;
 /// A trial looks ahead by at most this many days, and one part in `HISTORY_PER_TRIAL` of the history.
@@ -125,18 +127,19 @@ impl Trial {
         let came = service.stretch.demand.cut(horizon.start, horizon.end);
         let shortages = service.objectives.shortages();
         let mut simulator = Simulator::default();
-        let mut hold = |bounds: Bounds, factor: f64| {
+        let mut hold = |factor: f64| {
             let demand = Arc::new(scaled(&came, factor));
             let sample = Sample::new(forecast.model.clone(), demand, None, false);
-            shortages.are_met(&sample.scores(&mut simulator, &sample.with_bounds(bounds)))
+            let model = sample.with_bounds(advice.to_ship);
+            shortages.are_met(&sample.scores(&mut simulator, &model))
         };
         // A wider margin is taken to do for the bounds what a lighter load does.
         let margin_of = |steps: i64| MARGIN_STEP.powi(steps as i32);
-        let suffices = |steps| hold(advice.least, forecast.margin / margin_of(steps));
+        let suffices = |steps| hold(forecast.margin / margin_of(steps));
         let steps = least_passing(0, MOST_STEPS, suffices).unwrap_or(MOST_STEPS);
         Some(Self {
             end: horizon.end,
-            held: hold(advice.to_ship, 1.0),
+            held: hold(1.0),
             needed_margin: margin_of(steps),
         })
     }
