@@ -1,13 +1,14 @@
 //! How configurations rank, and how far from ideal they are.
 
+mod picture;
+
 use serde::Serialize;
 
-use super::figure::{Figure, Ink, Mark, Panel, Shape, XAxis, YAxis};
 use super::render::csv::write_objects;
 use super::scores::show;
 use super::{Cell, Report, Table, Tone};
 use crate::base::words::{change, count, number, percent};
-use crate::study::bench::{Bench, FORMAT_VERSION, Measurement, Regression, Scale, Standing, mean};
+use crate::study::bench::{Bench, FORMAT_VERSION, Measurement, Regression, Scale, mean};
 
 /// The headings of [`figures`].
 const FIGURE_HEADINGS: [&str; 8] = [
@@ -88,11 +89,7 @@ pub fn report<'a>(bench: &Bench) -> Report<'a> {
         results: &results,
     });
     report.file("bench.csv", move |out| write_objects(out, &results));
-    let figure = Figure {
-        title: report.title.clone(),
-        subtitle: winner,
-        panels: panels(bench),
-    };
+    let figure = picture::figure(bench, report.title.clone(), winner);
     report.figures.push(("bench", figure));
     report
 }
@@ -193,45 +190,4 @@ fn figures(results: &[Measurement]) -> [Cell; FIGURE_HEADINGS.len()] {
 
 fn two_decimals(value: f64) -> Cell {
     Cell::number(value, |value| format!("{value:.2}"))
-}
-
-/// As many of the best candidates as there are colours, and two references. The optimum is left out, since its cost
-/// is 1 by definition.
-fn panels(bench: &Bench) -> Vec<Panel> {
-    let references = bench
-        .standings
-        .iter()
-        .filter(|standing| standing.is_reference);
-    let shown: Vec<(&Standing, Ink)> = bench
-        .ranking()
-        .zip(Ink::CYCLE)
-        .chain(references.zip([Ink::GREY, Ink::PALE]))
-        .collect();
-    let panel = |title: &str, y_axis, value: fn(&Measurement) -> f64| {
-        let mut marks = Vec::new();
-        for (slot, &(standing, ink)) in shown.iter().enumerate() {
-            let results = standing.results.iter().enumerate();
-            let points = results.map(|(workload, result)| (workload as f64, value(result)));
-            let shape = Shape::Bars {
-                slot,
-                of: shown.len(),
-            };
-            marks.push(Mark::new(&standing.name, ink, shape, points.collect()));
-        }
-        Panel::new(
-            title,
-            XAxis::Categories(bench.workloads.clone()),
-            y_axis,
-            marks,
-        )
-    };
-    vec![
-        panel("Cost, in optimums", YAxis::Number, |result| {
-            result.cost_multiple
-        }),
-        panel("Time in overload", YAxis::Percent, |result| {
-            100.0 * result.overload_share()
-        }),
-        panel("Scale events", YAxis::Number, Measurement::scale_events),
-    ]
 }
