@@ -55,8 +55,8 @@ pub use cli::command_line;
 pub use library::{Configuration, Reconcile};
 pub use library::{bench, explain, lint, plan, tune};
 pub use note::{
-    BenchNote, DisruptionNote, FetchNote, LatencyNote, ManifestNote, Measurement, Note, Notes,
-    PlanNote, QueueQueries, ScenarioNote, StudyNote, TraceNote, UnmodelledRollout,
+    BenchNote, DisruptionNote, FetchNote, KnativeNote, LatencyNote, ManifestNote, Measurement,
+    Note, Notes, PlanNote, QueueQueries, ScenarioNote, StudyNote, TraceNote, UnmodelledRollout,
 };
 pub use scenario::{Scenario, ScenarioBuilder};
 pub use sim::{Score, Scores};

@@ -68,6 +68,18 @@ pub enum Cause {
     ShortCooldown,
     /// The CPU request, which stands for a pod's capacity, was far below what a pod used.
     SmallRequest,
+    /// Knative's average lagged behind the load.
+    StableWindow,
+    /// Knative was in panic, when the count does not fall.
+    Panic,
+    /// Knative's scale-down delay held the count.
+    ScaleDownDelay,
+    /// Knative keeps at least its activation scale under any load.
+    ActivationScale,
+    /// Knative keeps its initial scale until that many pods have been Ready.
+    InitialScale,
+    /// Knative's last pod was waiting to be removed.
+    ScaleToZero,
 }
 
 /// The value of the autoscaler's setting that bears on a cause.

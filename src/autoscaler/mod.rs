@@ -7,6 +7,7 @@ mod cause;
 mod goal;
 pub mod hpa;
 pub mod keda;
+pub mod knative;
 mod model;
 mod simulator;
 mod step;
@@ -32,6 +33,13 @@ use crate::sim::{Demand, Input, Outcome, Workload};
 pub struct Bounds {
     pub min: Replicas,
     pub max: Replicas,
+}
+
+impl Bounds {
+    /// The maximum, unless the autoscaler has none.
+    pub(crate) fn stated_max(self) -> Option<Replicas> {
+        (self.max < Replicas::MAX).then_some(self.max)
+    }
 }
 
 /// A study calls `replay` or `simulate` once for each run. The ticks within it are not dispatched.

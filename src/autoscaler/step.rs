@@ -1,7 +1,7 @@
 //! One decision, as an autoscaler shows it to a study.
 
 use super::cause::{Cause, Shortage, Waste};
-use super::{hpa, keda};
+use super::{hpa, keda, knative};
 use crate::base::units::{Amount, Replicas, Seconds};
 use crate::sim::{Disruption, World};
 
@@ -82,6 +82,7 @@ pub enum Stage {
     Backlog(Amount),
     Hpa(hpa::Stage),
     Keda(keda::Stage),
+    Knative(knative::Stage),
 }
 
 impl Stage {

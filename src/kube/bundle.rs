@@ -39,11 +39,25 @@ impl Object {
         ["HorizontalPodAutoscaler", "ScaledObject"].contains(&self.kind.as_str())
     }
 
+    pub fn is_knative_service(&self) -> bool {
+        let version = self.document.value["apiVersion"].as_str();
+        self.kind == "Service"
+            && version.is_some_and(|text| text.starts_with("serving.knative.dev/"))
+    }
+
     /// `namespace/name`, or the name alone.
     pub fn full_name(&self) -> String {
         match &self.namespace {
             Some(namespace) => format!("{namespace}/{}", self.name),
             None => self.name.clone(),
+        }
+    }
+
+    /// `name` may have a namespace. An object that states none can be applied to any.
+    fn goes_by(&self, name: &str) -> bool {
+        match name.split_once('/') {
+            Some((namespace, name)) => self.name == name && self.is_in(Some(namespace)),
+            None => self.name == name,
         }
     }
 
@@ -141,11 +155,23 @@ impl Bundle {
     }
 
     /// HPAs and ScaledObjects, without the HPAs that KEDA made for ScaledObjects that are here too.
+    /// Only if there is none of those, the Knative Services.
     pub fn autoscalers(&self) -> Vec<&Arc<Object>> {
-        self.objects
+        let found: Vec<_> = self
+            .objects
             .iter()
             .filter(|object| object.is_autoscaler() && !self.holds_scaled_object_that_owns(object))
-            .collect()
+            .collect();
+        if found.is_empty() {
+            return self.knative_services().collect();
+        }
+        found
+    }
+
+    pub fn knative_services(&self) -> impl Iterator<Item = &Arc<Object>> {
+        self.objects
+            .iter()
+            .filter(|object| object.is_knative_service())
     }
 
     fn holds_scaled_object_that_owns(&self, object: &Object) -> bool {
@@ -227,18 +253,21 @@ impl Bundle {
 
     /// The autoscaler called `name` or `namespace/name`; without a name, the only one.
     pub fn pick(&self, name: Option<&str>) -> Result<&Arc<Object>> {
-        let all = self.some_autoscalers()?;
+        let mut all = self.some_autoscalers()?;
+        // A Knative Service beside other autoscalers is taken only by a name that none of them has.
+        if let Some(name) = name
+            && !all
+                .iter()
+                .any(|object| object.is_knative_service() || object.goes_by(name))
+        {
+            all.extend(self.knative_services());
+        }
         let mut matching = all.clone();
         if let Some(name) = name {
             if all.iter().any(|object| object.full_name() == name) {
                 matching.retain(|object| object.full_name() == name);
             } else {
-                // An object that states no namespace can be applied to any.
-                let short_name = name.split_once('/').map(|(_, short_name)| short_name);
-                matching.retain(|object| {
-                    object.name == name
-                        || (object.namespace.is_none() && short_name == Some(&object.name))
-                });
+                matching.retain(|object| object.goes_by(name));
             }
         }
         let share_full_name = |first: &Object| {

@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::autoscaler::{AutoscalerManifest, Spec};
 use super::bundle::Object;
+use super::knative;
 use super::legacy::ANNOTATION_PREFIX;
 use super::splice;
 use crate::base::decode::Fault;
@@ -44,7 +45,10 @@ pub fn with_spec(
         });
     }
     let text = splice::replace(&document.source, &document.value, &object, notes)?;
-    let spec_patch = merge_patch(&autoscaler.spec.to_value(), &spec.to_value());
+    let spec_patch = match spec {
+        Spec::Knative(_) => merge_patch(&document.value["spec"], &object["spec"]),
+        _ => merge_patch(&autoscaler.spec.to_value(), &spec.to_value()),
+    };
     Ok(Edited {
         text,
         patch: json!({"spec": spec_patch}),
@@ -56,6 +60,12 @@ pub fn with_spec(
 pub fn object_with_spec(autoscaler: &AutoscalerManifest, spec: &Spec) -> Result<Value> {
     if *spec == autoscaler.spec {
         return Ok(autoscaler.object.document.value.clone());
+    }
+    if let (Spec::Knative(old), Spec::Knative(new)) = (&autoscaler.spec, spec)
+        && old.config != new.config
+    {
+        let error = error!("the settings under knative.config cannot be written into a Service");
+        return Err(error.help("give them in the ConfigMap config-autoscaler, among the manifests"));
     }
     for edit in [with_changed_fields, with_whole_spec] {
         let object = edit(autoscaler, spec);
@@ -69,13 +79,17 @@ pub fn object_with_spec(autoscaler: &AutoscalerManifest, spec: &Spec) -> Result<
 
 /// The object as the user wrote it, but for the fields in which `spec` differs.
 fn with_changed_fields(autoscaler: &AutoscalerManifest, spec: &Spec) -> Value {
+    let mut object = autoscaler.object.document.value.clone();
+    if let (Spec::Knative(old), Spec::Knative(new)) = (&autoscaler.spec, spec) {
+        knative::service::write(&mut object["spec"], old, new);
+        return object;
+    }
     let mut old = defaulted_like(&autoscaler.spec, spec);
     let mut new = spec.to_value();
     if autoscaler.api_version == "autoscaling/v1" {
         old = as_v1(&old);
         new = as_v1(&new);
     }
-    let mut object = autoscaler.object.document.value.clone();
     apply_changes(&mut object["spec"], &old, &new);
     if autoscaler.removed_in().is_some() {
         object["apiVersion"] = "autoscaling/v2".into();
@@ -162,7 +176,7 @@ fn reads_back_as(original: &AutoscalerManifest, edited: &Value, spec: &Spec) -> 
         namespace: None,
         document: Document::of("", edited.clone()),
     };
-    let Ok(manifest) = AutoscalerManifest::read(&Arc::new(object)) else {
+    let Ok(manifest) = original.read_alike(&Arc::new(object)) else {
         return false;
     };
     let was_there = |fault: &Fault| original.faults.iter().any(|old| old.path == fault.path);

@@ -14,6 +14,7 @@ pub mod handover;
 pub mod helm;
 pub mod hpa;
 mod istio;
+pub mod knative;
 pub mod kustomize;
 mod legacy;
 mod names;

@@ -8,7 +8,7 @@ use super::availability::Availability;
 use super::bundle::{Bundle, Object};
 use super::pod::{MAX_CONTAINERS, PodSpec};
 use super::strategy::Management;
-use super::{istio, renderer, template};
+use super::{istio, knative, renderer, template};
 use crate::base::decode::decode;
 use crate::base::document::Document;
 use crate::base::error::{ErrorKind, Result, error};
@@ -32,7 +32,13 @@ impl Workload {
     pub fn find(bundle: &Bundle, autoscaler: &AutoscalerManifest) -> Result<Option<Self>> {
         let (kind, name) = autoscaler.spec.target();
         let namespace = autoscaler.object.namespace.as_deref();
-        let Some(object) = bundle.find_one(kind, name, namespace)? else {
+        let is_knative = autoscaler.object.is_knative_service();
+        let found = if is_knative {
+            Some(&autoscaler.object)
+        } else {
+            bundle.find_one(kind, name, namespace)?
+        };
+        let Some(object) = found else {
             return Ok(None);
         };
         let namespace = namespace.or(object.namespace.as_deref());
@@ -42,6 +48,9 @@ impl Workload {
         let Some(mut pod) = read_pod(&owner.document)? else {
             return Ok(None);
         };
+        if is_knative {
+            name_containers(&mut pod);
+        }
         let has_injected_proxy = inject_proxy(bundle, &owner.document, namespace, &mut pod)?;
         Ok(Some(Self {
             object: Arc::clone(object),
@@ -51,6 +60,19 @@ impl Workload {
             availability: Availability::read(bundle, &owner.document, namespace),
             management: Management::read(&object.kind, &object.document),
         }))
+    }
+}
+
+/// A Knative Service may leave its containers without names.
+fn name_containers(pod: &mut PodSpec) {
+    let is_alone = pod.containers.len() == 1;
+    for (index, container) in pod.containers.iter_mut().enumerate() {
+        if container.name.is_empty() {
+            container.name = knative::DEFAULT_CONTAINER.into();
+            if !is_alone {
+                container.name += &format!("-{index}");
+            }
+        }
     }
 }
 

@@ -4,6 +4,7 @@
 mod bench;
 mod disruption;
 mod fetch;
+mod knative;
 mod latency;
 mod manifest;
 mod plan;
@@ -15,6 +16,7 @@ mod trap;
 pub use bench::BenchNote;
 pub use disruption::{DisruptionNote, UnmodelledRollout};
 pub use fetch::{FetchNote, Measurement, QueueQueries};
+pub use knative::KnativeNote;
 pub use latency::LatencyNote;
 pub use manifest::ManifestNote;
 pub use plan::PlanNote;
@@ -34,6 +36,8 @@ pub enum Note {
     Disruption(DisruptionNote),
     /// About what was fetched from Prometheus.
     Fetch(FetchNote),
+    /// About a Knative Service.
+    Knative(KnativeNote),
     /// About a capacity that comes from latency.
     Latency(LatencyNote),
     /// About a manifest that was edited.

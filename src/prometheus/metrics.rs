@@ -41,6 +41,7 @@ pub struct CustomMetric {
 pub fn custom_metrics(queries: &Queries<'_>, spec: &Spec) -> Vec<CustomMetric> {
     let mut metrics = Vec::new();
     match spec {
+        Spec::Knative(_) => {}
         Spec::Hpa(hpa) => {
             for source in hpa.sources().filter(|source| !source.kind.is_resource()) {
                 metrics.push(CustomMetric {
@@ -81,6 +82,7 @@ pub fn custom_metrics(queries: &Queries<'_>, spec: &Spec) -> Vec<CustomMetric> {
 pub fn metric_names(spec: &Spec) -> Vec<String> {
     let mut names = Vec::new();
     match spec {
+        Spec::Knative(spec) => names.push(spec.metric().to_owned()),
         Spec::Hpa(hpa) => names.extend(hpa.sources().map(|source| source.name.to_owned())),
         Spec::ScaledObject(object) => {
             for (index, trigger) in object.triggers.iter().enumerate() {

@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 use super::Fetched;
 use super::metrics::metric_names;
 use crate::base::document::to_yaml;
-use crate::base::error::Result;
+use crate::base::error::{Result, error};
+use crate::base::path::KeyPath;
 use crate::base::units::Seconds;
 use crate::kube::autoscaler::{AutoscalerManifest, Spec};
 use crate::kube::bundle::{Bundle, Object};
@@ -28,6 +29,12 @@ impl<'a> Target<'a> {
     /// `object` is the autoscaler, among the manifests in `bundle`.
     pub fn read(draft: &'a Draft, bundle: &Bundle, object: &Arc<Object>) -> Result<Self> {
         let autoscaler = read_autoscaler(object)?;
+        if object.is_knative_service() {
+            let error = error!("the load of a Knative Service cannot be fetched yet").help(
+                "export its total concurrency or requests a second, and give that with --trace",
+            );
+            return Err(error.at(object.document.place(&KeyPath::default())));
+        }
         let workload = Workload::find(bundle, &autoscaler)?;
         let pod = Pod::new(workload.as_ref(), &autoscaler.spec, draft)
             .map_err(|fault| draft.blame(fault))?;
@@ -45,6 +52,7 @@ impl<'a> Target<'a> {
     pub(super) fn can_scale_to_zero(&self) -> bool {
         match &self.autoscaler.spec {
             Spec::Hpa(hpa) => hpa.min_replicas == Some(0),
+            Spec::Knative(spec) => spec.min_scale() == 0,
             Spec::ScaledObject(object) => {
                 object
                     .idle_replica_count

@@ -2,7 +2,7 @@
 
 use super::disruption;
 use super::figure::{Event, Ink, Mark, Panel, Points, Shape, XAxis, YAxis, points_of};
-use crate::autoscaler::{Bounds, Goal, Target};
+use crate::autoscaler::{Goal, Target};
 use crate::base::units::{Amount, Milli, Replicas, Unit};
 use crate::base::words::{self, GIB};
 use crate::sim::{Capacity, Curve, Demand, Workload};
@@ -149,7 +149,8 @@ fn demand_panel(run: &Run, capacity: Capacity) -> Panel {
 
 /// These curves of replicas, the first filled, with the run's bounds.
 pub fn replicas(run: &Run, curves: [(&str, Ink, &Curve); 2]) -> Panel {
-    let Bounds { min, max } = run.scenario.model.bounds();
+    let bounds = run.scenario.model.bounds();
+    let min = bounds.min;
     let mut marks = Vec::new();
     let mut peak = 0;
     for ((label, ink, curve), shape) in curves.into_iter().zip([Shape::Area, Shape::Steps]) {
@@ -157,7 +158,9 @@ pub fn replicas(run: &Run, curves: [(&str, Ink, &Curve); 2]) -> Panel {
         marks.push(Mark::new(label, ink, shape, points_of(curve)));
     }
     marks.push(Mark::level(format!("min {min}"), Ink::GREY, min.as_f64()));
-    marks.push(ceiling("max", max.as_f64(), peak as f64));
+    if let Some(max) = bounds.stated_max() {
+        marks.push(ceiling("max", max.as_f64(), peak as f64));
+    }
     over_time(run, "Replicas", YAxis::Number, marks)
 }
 
@@ -226,7 +229,7 @@ fn metric_panel(run: &Run, index: usize, name: &str, goal: Goal) -> Option<Panel
     // The band is see-through and goes on top, since a dense curve would hide it.
     let marks = vec![
         Mark::new(
-            "as the HPA saw it",
+            "as the autoscaler saw it",
             Ink::PURPLE,
             Shape::Steps,
             seen.collect(),

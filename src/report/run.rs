@@ -8,7 +8,6 @@ use super::cause::remedy;
 use super::figure::Figure;
 use super::scores::{self, money, show, when};
 use super::{Report, Table, Tone, latency, panels, timeline};
-use crate::autoscaler::Bounds;
 use crate::autoscaler::Cause;
 use crate::base::units::Seconds;
 use crate::base::words::{count, duration, number, percent};
@@ -186,12 +185,16 @@ fn facts(run: &Run) -> Table {
 }
 
 fn describe_replicas(run: &Run) -> String {
-    let Bounds { min, max } = run.scenario.model.bounds();
+    let bounds = run.scenario.model.bounds();
+    let range = match bounds.stated_max() {
+        Some(max) => format!("bounds {} to {max}", bounds.min),
+        None => format!("at least {}, with no maximum", bounds.min),
+    };
     let replica_seconds =
         run.timeline.replicas.hours(run.scenario.demand().end()) * Seconds::HOUR.as_f64();
     let mean = number(replica_seconds / run.scenario.demand().end().as_f64());
     let peak = shown(run, Score::PeakReplicas);
-    let mut text = format!("{mean} on average, peak {peak} (bounds {min} to {max})");
+    let mut text = format!("{mean} on average, peak {peak} ({range})");
     if run.scores.of(Score::SecondsAtMax) >= 1.0 {
         text += &format!(", {} at the maximum", shown(run, Score::SecondsAtMax));
     }

@@ -12,9 +12,10 @@ use crate::study::objectives::{Check, Objective, Objectives};
 use crate::trace::time;
 
 /// Keys that only group other keys, so that a setting's short name can do without them.
-const GROUPING_KEYS: [&str; 16] = [
+const GROUPING_KEYS: [&str; 17] = [
     "hpa",
     "scaledObject",
+    "knative",
     "advanced",
     "horizontalPodAutoscalerConfig",
     "behavior",

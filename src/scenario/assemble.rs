@@ -250,7 +250,7 @@ fn overridden_spec(written: &Spec, draft: &Draft) -> Result<Spec> {
     for key in set.keys() {
         let path = key.parse().map_err(|error| blame(key, error))?;
         if !is_spec_path(&path) {
-            let error = error!("`set` takes paths that begin with hpa. or scaledObject.");
+            let error = error!("`set` takes paths that begin with hpa., scaledObject. or knative.");
             return Err(blame(key, error));
         }
         paths.push(path);

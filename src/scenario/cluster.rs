@@ -15,7 +15,7 @@ use crate::base::words;
 use crate::kube::pod::Resource;
 use crate::sim::{NodePool, ScoreUnit, Timing};
 
-/// Nine years at 15 s. A timeline holds a row for each.
+/// Nine years at 15 s, and 15 months at Knative's 2 s. A timeline holds a row for each.
 const MAX_RECONCILES: i64 = 20_000_000;
 /// Of KEDA's polls, and of a queue's readings.
 const MAX_INSTANTS: i64 = 100_000_000;
@@ -86,29 +86,25 @@ impl Cluster {
             nodes: nodes.map(|nodes| node_pool(nodes, pod)).transpose()?,
         })
     }
+}
 
-    /// Refuses a run that has no reconcile, or too many steps. `finest` is the shortest period of
-    /// anything other than the reconciles.
-    pub fn check_length(&self, end: Seconds, finest: Option<Seconds>) -> Result<(), Fault> {
-        let check_count = |count: i64, what: &str, limit: i64| {
-            if count <= limit {
-                return Ok(());
-            }
-            let length = words::duration(end.as_f64());
-            let error = error!("a run of {length} has {count} {what}, beyond the limit of {limit}")
-                .help("check the unit of its times, or cut it with --from and --to")
-                .of_kind(ErrorKind::Limit);
-            Err(Fault::fatal(KeyPath::of("trace"), error))
-        };
-        within(
-            "controller.phaseSeconds",
-            self.timing.phase,
-            Seconds::ZERO..=end,
-        )?;
-        check_count(self.timing.reconciles(end), "reconciles", MAX_RECONCILES)?;
-        let instants = finest.map_or(0, |period| end.0 / period.0);
-        check_count(instants, "polls or readings", MAX_INSTANTS)
-    }
+/// Refuses a run that has no reconcile, or too many steps. `finest` is the shortest period of
+/// anything other than the reconciles.
+pub fn check_length(timing: Timing, end: Seconds, finest: Option<Seconds>) -> Result<(), Fault> {
+    let check_count = |count: i64, what: &str, limit: i64| {
+        if count <= limit {
+            return Ok(());
+        }
+        let length = words::duration(end.as_f64());
+        let error = error!("a run of {length} has {count} {what}, beyond the limit of {limit}")
+            .help("check the unit of its times, or cut it with --from and --to")
+            .of_kind(ErrorKind::Limit);
+        Err(Fault::fatal(KeyPath::of("trace"), error))
+    };
+    within("controller.phaseSeconds", timing.phase, Seconds::ZERO..=end)?;
+    check_count(timing.reconciles(end), "reconciles", MAX_RECONCILES)?;
+    let instants = finest.map_or(0, |period| end.0 / period.0);
+    check_count(instants, "polls or readings", MAX_INSTANTS)
 }
 
 /// Checks the numbers that the model takes straight from the settings.

@@ -233,7 +233,7 @@ impl Field {
                 },
                 Spec::Hpa(hpa),
             ) => field.slot(target(hpa.metrics.get_mut(*metric)?, *block)?),
-            (_, Spec::Hpa(_)) => None,
+            (_, Spec::Hpa(_) | Spec::Knative(_)) => None,
             (_, Spec::ScaledObject(object)) => self.scaled_object_slot(object),
         }
     }
@@ -329,6 +329,7 @@ fn integer(field: &mut Option<i32>) -> Slot<'_> {
 fn behavior(spec: &mut Spec) -> Option<&mut Behavior> {
     match spec {
         Spec::Hpa(hpa) => hpa.behavior.as_mut(),
+        Spec::Knative(_) => None,
         Spec::ScaledObject(object) => {
             let advanced = object.advanced.as_mut()?;
             let config = advanced.horizontal_pod_autoscaler_config.as_mut()?;

@@ -1,4 +1,4 @@
-//! What either kind of autoscaler measures, read from its spec alone.
+//! What each kind of autoscaler measures, read from its spec alone.
 
 use crate::kube::autoscaler::Spec;
 use crate::kube::hpa::{HpaSpec, MetricSpec, MetricType};
@@ -21,6 +21,7 @@ pub fn signal_names(trigger: &TriggerSpec, index: usize) -> Vec<String> {
 pub fn resource_metrics(spec: &Spec) -> Vec<(usize, MetricSpec)> {
     let mut found = Vec::new();
     match spec {
+        Spec::Knative(_) => {}
         Spec::Hpa(hpa) => {
             for (index, metric) in hpa.metrics.iter().enumerate() {
                 if metric.kind().is_some_and(MetricType::is_resource) {
@@ -62,6 +63,7 @@ pub fn name_the_same_signals(first: &Spec, second: &Spec) -> bool {
             triggers(first).eq(triggers(second))
                 && first.scaling_modifiers().is_some() == second.scaling_modifiers().is_some()
         }
+        (Spec::Knative(first), Spec::Knative(second)) => first.metric() == second.metric(),
         _ => false,
     }
 }

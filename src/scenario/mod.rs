@@ -84,7 +84,7 @@ pub struct Scenario {
     pub(crate) workload: Option<Arc<Workload>>,
     /// The autoscaler's spec with the overrides applied.
     pub(crate) spec: Spec,
-    /// The HPA that KEDA generates, for a ScaledObject.
+    /// The HPA that KEDA generates, or one that measures what a Knative Service does.
     generated: Option<HpaSpec>,
     pauses: Pauses,
     pub(crate) pod: Arc<Pod>,
@@ -132,12 +132,13 @@ impl Scenario {
         &self.load.demand
     }
 
-    /// The HPA that runs: the user's own, or the one that KEDA generates.
+    /// The HPA that runs: the user's own, or the one that KEDA generates. Knative has none, and
+    /// this then tells only its metric and its maximum.
     pub(crate) fn hpa_spec(&self) -> &HpaSpec {
         match (&self.spec, &self.generated) {
             (Spec::Hpa(hpa), _) | (_, Some(hpa)) => hpa,
-            (Spec::ScaledObject(_), None) => {
-                unreachable!("building a ScaledObject's model generates its HPA")
+            (_, None) => {
+                unreachable!("building any other model also gives an HPA")
             }
         }
     }

@@ -86,7 +86,7 @@ pub(super) fn read_manifests(
     bundle: &Bundle,
     object: &Arc<Object>,
 ) -> Result<Inputs> {
-    let mut autoscaler = read_autoscaler(object)?;
+    let mut autoscaler = usable(AutoscalerManifest::read_among(object, bundle))?;
     autoscaler.passed_over = bundle.passed_over();
     let workload = Workload::find(bundle, &autoscaler).map_err(in_manifest)?;
     Ok(Inputs {
@@ -98,9 +98,13 @@ pub(super) fn read_manifests(
     })
 }
 
-/// Refuses only the faults that leave the meaning unclear. The others become warnings.
 pub fn read_autoscaler(object: &Arc<Object>) -> Result<AutoscalerManifest> {
-    let autoscaler = AutoscalerManifest::read(object).map_err(in_manifest)?;
+    usable(AutoscalerManifest::read(object))
+}
+
+/// Refuses only the faults that leave the meaning unclear. The others become warnings.
+fn usable(read: Result<AutoscalerManifest>) -> Result<AutoscalerManifest> {
+    let autoscaler = read.map_err(in_manifest)?;
     let is_fatal = |fault: &&Fault| fault.kind == FaultKind::Fatal;
     match autoscaler.faults.iter().find(is_fatal) {
         Some(fault) => Err(in_manifest(autoscaler.blame(fault))),

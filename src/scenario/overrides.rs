@@ -8,6 +8,8 @@ use crate::base::error::{Result, error};
 use crate::base::path::{KeyPath, Segment};
 use crate::kube::autoscaler::Spec;
 
+const PREFIXES: [&str; 3] = ["hpa", "scaledObject", "knative"];
+
 /// A path and the value to set there.
 pub type Override = (KeyPath, Value);
 
@@ -36,7 +38,7 @@ pub fn parse_value(text: &str) -> Result<Value> {
 
 /// Whether the path leads into the autoscaler's spec, not into the scenario's own settings.
 pub fn is_spec_path(path: &KeyPath) -> bool {
-    matches!(path.0.first(), Some(Segment::Key(key)) if key == "hpa" || key == "scaledObject")
+    matches!(path.0.first(), Some(Segment::Key(key)) if PREFIXES.contains(&key.as_str()))
 }
 
 /// As in a JSON Patch, `-` stands for the place after a list's last item.
@@ -74,7 +76,7 @@ pub struct SpecEditor {
 }
 
 impl SpecEditor {
-    /// The paths begin with `hpa` or `scaledObject`. A fault's path is the one at fault.
+    /// The paths begin with one of the [`PREFIXES`]. A fault's path is the one at fault.
     pub fn new<'a>(
         spec: &Spec,
         paths: impl IntoIterator<Item = &'a KeyPath>,
@@ -164,8 +166,8 @@ fn remove_last_items_first(edits: &mut [(&KeyPath, &Value)]) {
     }
 }
 
-/// The path without its prefix. A ScaledObject also takes the `hpa.` paths of the fields that it
-/// passes on to its HPA.
+/// The path without its prefix. The other kinds also take the `hpa.` paths of the fields that they
+/// share with an HPA.
 fn inner_path(spec: &Spec, path: &KeyPath) -> Result<KeyPath> {
     let keys = spec.keys();
     if let Some(inner) = path.after(&[keys.prefix]) {

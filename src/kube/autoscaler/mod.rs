@@ -1,4 +1,4 @@
-//! An HPA or a ScaledObject, converted, defaulted and validated as the API server would.
+//! An HPA, a ScaledObject or a Knative Service, converted, defaulted and validated as the API server would.
 
 mod metadata;
 mod read;
@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use super::bundle::Object;
 use super::hpa::{Behavior, HpaSpec};
+use super::knative::KnativeSpec;
 use super::scaled_object::{BEHAVIOR_PATH, ScaledObjectSpec};
 use super::validate::Validator;
 use crate::base::decode::{Fault, FaultKind, decode_known};
@@ -24,6 +25,7 @@ use crate::note::ManifestNote;
 pub enum Spec {
     Hpa(HpaSpec),
     ScaledObject(Box<ScaledObjectSpec>),
+    Knative(Box<KnativeSpec>),
 }
 
 /// An autoscaler as it was read from a user's file.
@@ -75,6 +77,7 @@ impl Spec {
         match self {
             Spec::Hpa(spec) => wire_value(spec),
             Spec::ScaledObject(spec) => wire_value(spec),
+            Spec::Knative(spec) => wire_value(spec),
         }
     }
 
@@ -83,6 +86,10 @@ impl Spec {
         let mut spec = match self {
             Spec::Hpa(_) => Spec::Hpa(decode_known(value)?),
             Spec::ScaledObject(_) => Spec::ScaledObject(decode_known(value)?),
+            Spec::Knative(old) => Spec::Knative(Box::new(KnativeSpec {
+                name: old.name.clone(),
+                ..decode_known(value)?
+            })),
         };
         spec.set_defaults();
         Ok(spec)
@@ -102,6 +109,7 @@ impl Spec {
         match self {
             Spec::Hpa(spec) => spec.set_defaults(),
             Spec::ScaledObject(spec) => spec.set_defaults(),
+            Spec::Knative(_) => {}
         }
     }
 
@@ -109,6 +117,7 @@ impl Spec {
         match self {
             Spec::Hpa(spec) => validator.hpa(spec, needs_group),
             Spec::ScaledObject(spec) => spec.validate(validator),
+            Spec::Knative(spec) => spec.validate(validator),
         }
     }
 
@@ -120,6 +129,7 @@ impl Spec {
                 let target = &spec.scale_target_ref;
                 (target.kind.as_deref().unwrap_or("Deployment"), &target.name)
             }
+            Spec::Knative(spec) => ("Service", &spec.name),
         }
     }
 
@@ -127,10 +137,11 @@ impl Spec {
         match self {
             Spec::Hpa(spec) => spec.behavior.as_ref(),
             Spec::ScaledObject(spec) => spec.behavior(),
+            Spec::Knative(_) => None,
         }
     }
 
-    /// Where this kind keeps the fields that both kinds have.
+    /// Where this kind keeps the fields that the kinds share.
     pub fn keys(&self) -> SpecKeys {
         match self {
             Spec::Hpa(_) => SpecKeys {
@@ -145,17 +156,24 @@ impl Spec {
                 max: "maxReplicaCount",
                 behavior: BEHAVIOR_PATH,
             },
+            Spec::Knative(_) => SpecKeys {
+                prefix: "knative",
+                min: "min-scale",
+                max: "max-scale",
+                behavior: "behavior",
+            },
         }
     }
 }
 
-/// The names that an HPA or a ScaledObject has for the fields that they share.
+/// The names that one kind of autoscaler has for the fields that they share.
 #[derive(Debug, Clone, Copy)]
 pub struct SpecKeys {
     /// What `--set` and `sweep` paths into the spec begin with.
     pub prefix: &'static str,
     pub min: &'static str,
     pub max: &'static str,
+    /// Knative has none, so its spec refuses this key.
     pub behavior: &'static str,
 }
 

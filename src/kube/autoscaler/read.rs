@@ -13,8 +13,9 @@ use crate::base::decode::{Fault, decode};
 use crate::base::document::Document;
 use crate::base::error::{ErrorKind, Result, error};
 use crate::base::path::KeyPath;
-use crate::kube::bundle::Object;
+use crate::kube::bundle::{Bundle, Object};
 use crate::kube::hpa::HpaSpec;
+use crate::kube::knative::{self, Config};
 use crate::kube::legacy::{self, Beta1Spec, V1Spec};
 use crate::kube::validate::Validator;
 use crate::kube::{renderer, template};
@@ -51,11 +52,32 @@ struct DecodedSpec {
 impl AutoscalerManifest {
     /// Fails only if the object cannot be decoded at all; see `faults` for the rest.
     pub fn read(object: &Arc<Object>) -> Result<Self> {
-        read_manifest(object).map_err(|error| error.of_kind(ErrorKind::Manifest))
+        Self::read_with(object, Config::default())
+    }
+
+    /// The same, with the cluster's settings for Knative if the bundle holds them.
+    pub fn read_among(object: &Arc<Object>, bundle: &Bundle) -> Result<Self> {
+        if object.is_knative_service() {
+            Self::read_with(object, Config::find(bundle)?)
+        } else {
+            Self::read(object)
+        }
+    }
+
+    /// Reads another object for the same cluster as this one.
+    pub fn read_alike(&self, object: &Arc<Object>) -> Result<Self> {
+        match &self.spec {
+            Spec::Knative(spec) => Self::read_with(object, spec.config.clone()),
+            _ => Self::read(object),
+        }
+    }
+
+    fn read_with(object: &Arc<Object>, config: Config) -> Result<Self> {
+        read_manifest(object, config).map_err(|error| error.of_kind(ErrorKind::Manifest))
     }
 }
 
-fn read_manifest(object: &Arc<Object>) -> Result<AutoscalerManifest> {
+fn read_manifest(object: &Arc<Object>, config: Config) -> Result<AutoscalerManifest> {
     let document = &object.document;
     let spec = &document.value["spec"];
     check_rendered(document, &document.value["metadata"]["name"])?;
@@ -63,7 +85,7 @@ fn read_manifest(object: &Arc<Object>) -> Result<AutoscalerManifest> {
         // A trigger's queries and addresses may hold placeholders of their own,
         // and hpasim never reads those.
         check_rendered(document, &spec["scaleTargetRef"])?;
-    } else {
+    } else if !object.is_knative_service() {
         check_rendered(document, spec)?;
     }
     if is_partial(object)
@@ -72,7 +94,12 @@ fn read_manifest(object: &Arc<Object>) -> Result<AutoscalerManifest> {
         return Err(error);
     }
     document.check_unique_keys()?;
-    decode_manifest(object).or_else(|fault| {
+    let decoded = if object.is_knative_service() {
+        decode_service(object, config)
+    } else {
+        decode_manifest(object)
+    };
+    decoded.or_else(|fault| {
         if let Some(field) = fault.path.get(&document.value) {
             check_rendered(document, field)?;
         }
@@ -83,6 +110,9 @@ fn read_manifest(object: &Arc<Object>) -> Result<AutoscalerManifest> {
 /// Whether it lacks a field that every autoscaler of its kind has.
 fn is_partial(object: &Object) -> bool {
     let spec = &object.document.value["spec"];
+    if object.is_knative_service() {
+        return spec["template"]["spec"]["containers"].is_null();
+    }
     let required = match object.kind.as_str() {
         "ScaledObject" => "triggers",
         _ => "maxReplicas",
@@ -144,9 +174,33 @@ fn decode_manifest(object: &Arc<Object>) -> Result<AutoscalerManifest, Fault> {
     })
 }
 
+fn decode_service(object: &Arc<Object>, config: Config) -> Result<AutoscalerManifest, Fault> {
+    let mut faults = Vec::new();
+    let envelope: Envelope = decode(&object.document.value, &mut faults)?;
+    check_version(&object.kind, &envelope.api_version)?;
+    let in_spec = |fault: Fault| fault.under(&KeyPath::of("spec"));
+    let mut spec_faults = Vec::new();
+    let spec = knative::service::read(&object.name, &envelope.spec, config, &mut spec_faults);
+    let spec = spec.map_err(in_spec)?;
+    faults.extend(spec_faults.into_iter().map(in_spec));
+    faults.extend(envelope.metadata.faults());
+    let annotations = envelope.metadata.annotations;
+    faults.extend(knative::service::misplaced_annotations(annotations.keys()));
+    Ok(AutoscalerManifest {
+        object: Arc::clone(object),
+        api_version: envelope.api_version,
+        annotations,
+        spec: Spec::Knative(Box::new(spec)),
+        faults,
+        ignored_annotations: Vec::new(),
+        passed_over: Vec::new(),
+    })
+}
+
 fn check_version(kind: &str, api_version: &str) -> Result<(), Fault> {
     let known: &[&str] = match kind {
         "ScaledObject" => &SCALED_OBJECT_VERSIONS,
+        "Service" => &[knative::API_VERSION],
         _ => &HPA_VERSIONS,
     };
     if known.contains(&api_version) {

@@ -2,6 +2,7 @@
 
 mod hpa;
 mod keda;
+mod knative;
 pub mod recorded;
 
 use std::fmt;
@@ -33,11 +34,17 @@ pub fn outcome(explanation: &Explanation) -> String {
     let Explanation {
         replicas, desired, ..
     } = *explanation;
+    let is_knative = |stage: &Stage| matches!(stage, Stage::Knative(_));
+    let autoscaler = if explanation.stages.iter().any(is_knative) {
+        "Knative"
+    } else {
+        "the HPA"
+    };
     let of_hpa = if desired == replicas {
-        format!("the HPA keeps {}", count(replicas.0, "replica"))
+        format!("{autoscaler} keeps {}", count(replicas.0, "replica"))
     } else {
         let direction = direction(desired > replicas);
-        format!("the HPA scales {direction} from {replicas} to {desired}")
+        format!("{autoscaler} scales {direction} from {replicas} to {desired}")
     };
     match keda::last_change(&explanation.stages) {
         Some(of_keda) => format!("{of_keda}, and {of_hpa}"),
@@ -84,6 +91,7 @@ pub fn chain(explanation: &Explanation) -> Vec<Link> {
             Link::new("Backlog", format!("{messages} messages"))
         }
         Stage::Hpa(stage) => hpa::link(stage, &explanation.metric_names),
+        Stage::Knative(stage) => knative::link(stage, explanation.now, &explanation.metric_names),
         Stage::Keda(stage) => keda::link(stage, explanation.now),
     };
     explanation.stages.iter().map(link).collect()

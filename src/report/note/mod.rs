@@ -3,6 +3,7 @@
 mod bench;
 mod disruption;
 mod fetch;
+mod knative;
 mod latency;
 mod manifest;
 mod plan;
@@ -21,6 +22,7 @@ impl fmt::Display for Note {
             Note::Bench(note) => note.fmt(f),
             Note::Disruption(note) => note.fmt(f),
             Note::Fetch(note) => note.fmt(f),
+            Note::Knative(note) => note.fmt(f),
             Note::Latency(note) => note.fmt(f),
             Note::Manifest(note) => note.fmt(f),
             Note::Plan(note) => note.fmt(f),

@@ -29,6 +29,7 @@ pub fn most_demanding<'a>(
 pub fn todays_minimum(service: &Service) -> i64 {
     let stated = match &service.scenario.spec {
         Spec::Hpa(hpa) => hpa.min_replicas.unwrap_or(1),
+        Spec::Knative(spec) => spec.min_scale(),
         Spec::ScaledObject(object) => object.min_replica_count.unwrap_or(0),
     };
     stated.into()

@@ -114,6 +114,7 @@ pub fn autoscaler_arguments(today: &Scenario) -> String {
     let kind = match today.autoscaler.spec {
         Spec::Hpa(_) => "hpa.v2.autoscaling",
         Spec::ScaledObject(_) => "scaledobject",
+        Spec::Knative(_) => "ksvc",
     };
     object_arguments(kind, &today.autoscaler.object.name, today.namespace())
 }
@@ -121,7 +122,11 @@ pub fn autoscaler_arguments(today: &Scenario) -> String {
 fn workload_command(today: &Scenario, workload: &EditedWorkload, folder: &Path) -> String {
     let target = &workload.object;
     let namespace = target.namespace.as_deref().or(today.namespace());
-    let object = object_arguments(&target.kind.to_lowercase(), &target.name, namespace);
+    let object = if target.is_knative_service() {
+        autoscaler_arguments(today)
+    } else {
+        object_arguments(&target.kind.to_lowercase(), &target.name, namespace)
+    };
     let patch_type = if workload.is_built_in() {
         "strategic"
     } else {

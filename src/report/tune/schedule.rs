@@ -105,6 +105,7 @@ fn describe_obstacle(obstacle: &Obstacle) -> String {
              are replayed are not the manifest's. Make that change in the manifest"
                 .into()
         }
+        Obstacle::Knative => "a Knative Service has no cron trigger".into(),
         Obstacle::SweepOfHpa => "it replaces the HPA with a ScaledObject, to which the `sweep` \
              block does not apply. Remove that block"
             .into(),

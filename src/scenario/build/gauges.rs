@@ -31,6 +31,22 @@ impl Gauges {
         Ok(all)
     }
 
+    /// One gauge, of a signal that the autoscaler reads from the demand itself.
+    pub fn of_signal(builder: &Builder<'_>, signal: usize) -> Self {
+        Self {
+            gauges: vec![Gauge {
+                unit: builder.demand().signals[signal].unit,
+                parts: vec![Part::reading(Some(0))],
+                outages: Vec::new(),
+            }],
+            inputs: vec![Input {
+                signal: Some(signal),
+                is_averaged: false,
+                live: None,
+            }],
+        }
+    }
+
     /// For the HPA that KEDA generates, which supplies the External metrics and says when they fail.
     pub fn of_keda(builder: &Builder<'_>, spec: &HpaSpec) -> Result<Self, Fault> {
         let mut all = Self::default();

@@ -4,6 +4,7 @@ mod builder;
 mod gauges;
 mod hpa;
 mod keda;
+mod knative;
 mod triggers;
 mod wanted;
 
@@ -14,7 +15,8 @@ pub use keda::COMPOSITE;
 pub use wanted::wanted_signals;
 
 use self::gauges::Gauges;
-use super::cluster::within;
+use super::cluster::{check_length, within};
+use crate::autoscaler::knative::TIMING;
 use crate::autoscaler::{Autoscaler, Model};
 use crate::base::decode::Fault;
 use crate::base::error::error;
@@ -22,18 +24,23 @@ use crate::base::path::KeyPath;
 use crate::base::units::{Amount, Replicas, Seconds};
 use crate::kube::autoscaler::Spec;
 use crate::kube::hpa::HpaSpec;
+use crate::kube::knative::KnativeSpec;
 use crate::kube::pod::Resource;
 use crate::kube::scaled_object::{Pauses, ScaledObjectSpec, TriggerSpec};
 use crate::sim::{Capacity, Queue, Workload};
 
 impl Builder<'_> {
-    /// The spec is valid. Also gives the HPA that KEDA generates, for a ScaledObject.
+    /// The spec is valid. Unless it is an HPA's, also gives the HPA that measures the same.
     pub fn build(&self, spec: &Spec, pauses: Pauses) -> Result<(Model, Option<HpaSpec>), Fault> {
         match spec {
             Spec::Hpa(spec) => Ok((self.hpa_model(spec)?, None)),
             Spec::ScaledObject(object) => {
                 let (model, generated) = self.keda_model(object, pauses)?;
                 Ok((model, Some(generated)))
+            }
+            Spec::Knative(spec) => {
+                let (model, measuring) = self.knative_model(spec)?;
+                Ok((model, Some(measuring)))
             }
         }
     }
@@ -60,11 +67,24 @@ impl Builder<'_> {
         Ok((self.model(Arc::new(keda), gauges, queue)?, spec))
     }
 
+    fn knative_model(&self, spec: &KnativeSpec) -> Result<(Model, HpaSpec), Fault> {
+        if self.settings.queue.is_some() {
+            let error = error!("does not go with a Knative Service, which scales on requests");
+            return Err(Fault::fatal(KeyPath::of("queue"), error.help("remove it")));
+        }
+        check_length(TIMING, self.demand().end(), None)?;
+        let signal = self.signal(spec.metric())?;
+        let gauges = Gauges::of_signal(self, signal);
+        let mut model = self.model(Arc::new(knative::compile(spec, signal)), gauges, None)?;
+        model.workload.timing = TIMING;
+        Ok((model, knative::measuring_alike(spec)?))
+    }
+
     fn check_size(&self, spec: &HpaSpec, polling_interval: Option<Seconds>) -> Result<(), Fault> {
         let has_queue = self.settings.queue.is_some();
         let queue_interval = has_queue.then_some(self.cluster.timing.reading_interval);
         let finest = polling_interval.into_iter().chain(queue_interval).min();
-        self.cluster.check_length(self.demand().end(), finest)?;
+        check_length(self.cluster.timing, self.demand().end(), finest)?;
         within("hpa.metrics", spec.metrics.len(), 1..=hpa::MAX_ITEMS)?;
         Ok(())
     }

@@ -22,6 +22,7 @@ pub fn wanted_signals(spec: &Spec, settings: &Settings, pod: &Pod) -> Vec<String
                 }
             }
         }
+        Spec::Knative(spec) => wanted.push(spec.metric().to_owned()),
         Spec::ScaledObject(object) => wanted.extend(of_triggers(object, settings, pod)),
     }
     wanted.extend(settings.pods.capacity.keys().cloned());

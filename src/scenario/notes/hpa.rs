@@ -77,7 +77,7 @@ impl Scenario {
 
     pub(super) fn note_queue(&self, notes: &mut Notes) {
         let readings = match &self.spec {
-            Spec::Hpa(_) => self.queue_readings_of_metrics(),
+            Spec::Hpa(_) | Spec::Knative(_) => self.queue_readings_of_metrics(),
             Spec::ScaledObject(object) => self.queue_readings_of_triggers(object),
         };
         let mut metrics = Vec::new();

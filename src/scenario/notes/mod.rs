@@ -1,10 +1,11 @@
 //! What was assumed for the user, and what they should doubt.
 //!
-//! Only `hpa` and `keda` look into the autoscaler's model. The rest holds for any autoscaler.
+//! Only `hpa`, `keda` and `knative` look into the autoscaler's model. The rest holds for any autoscaler.
 
 mod capacity;
 mod hpa;
 mod keda;
+mod knative;
 mod lifecycle;
 mod queue;
 
@@ -31,7 +32,10 @@ impl Scenario {
         self.note_huge_peak(&mut notes);
         self.note_pods(&mut notes);
         self.note_lifecycle(&mut notes);
-        self.note_controller(&mut notes);
+        match &self.spec {
+            Spec::Knative(spec) => self.note_knative(spec, &mut notes),
+            _ => self.note_controller(&mut notes),
+        }
         self.note_manifest(&mut notes);
         self.note_metrics(&mut notes);
         self.note_queue(&mut notes);
@@ -176,7 +180,7 @@ impl Scenario {
         } else if demand.step > COARSEST_STEP && settings.generate.is_none() {
             notes.warn(ScenarioNote::CoarseSamples {
                 step_seconds: demand.step.0,
-                reading_interval_seconds: self.cluster.timing.reading_interval.0,
+                reading_interval_seconds: self.model.workload.timing.reading_interval.0,
             });
         }
     }

@@ -11,6 +11,7 @@ pub fn traps(subject: &Subject<'_>) -> Vec<FoundTrap> {
     let spec = &subject.autoscaler.spec;
     let minimum = match spec {
         Spec::Hpa(hpa) => hpa.min_replicas,
+        Spec::Knative(spec) => Some(spec.min_scale()),
         Spec::ScaledObject(object) => object.min_replica_count,
     };
     // At zero there is no pod to evict, so the lowest count that matters is one.

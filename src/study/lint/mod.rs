@@ -75,7 +75,7 @@ pub enum Problem {
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct CheckedAutoscaler {
-    /// `HorizontalPodAutoscaler` or `ScaledObject`.
+    /// `HorizontalPodAutoscaler`, `ScaledObject`, or `Service` for Knative's.
     pub kind: String,
     /// Its `metadata.name`.
     pub name: String,
@@ -255,7 +255,7 @@ fn read_with_workload(
     object: &Arc<Object>,
     bundle: &Bundle,
 ) -> Result<(AutoscalerManifest, Option<Workload>)> {
-    let autoscaler = AutoscalerManifest::read(object)?;
+    let autoscaler = AutoscalerManifest::read_among(object, bundle)?;
     let workload = Workload::find(bundle, &autoscaler)?;
     Ok((autoscaler, workload))
 }

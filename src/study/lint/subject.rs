@@ -75,7 +75,7 @@ impl<'a> Subject<'a> {
     /// Places a trap at one of the metrics or triggers.
     pub fn in_metric(&self, index: usize, trap: Trap) -> FoundTrap {
         let list = match self.autoscaler.spec {
-            Spec::Hpa(_) => "metrics",
+            Spec::Hpa(_) | Spec::Knative(_) => "metrics",
             Spec::ScaledObject(_) => "triggers",
         };
         self.in_spec(&format!("{list}[{index}]"), trap)

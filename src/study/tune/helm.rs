@@ -13,8 +13,8 @@ use crate::note::Notes;
 use crate::scenario::{Override, Scenario};
 use crate::sim::Scores;
 
-/// The parts that a setting can belong to. A ScaledObject's fields are too many to list.
-const SETTINGS: [&str; 8] = [
+/// The parts that a setting can belong to. A ScaledObject's fields, and Knative's, are too many to list.
+const SETTINGS: [&str; 9] = [
     "hpa.minReplicas",
     "hpa.maxReplicas",
     "hpa.metrics",
@@ -23,6 +23,7 @@ const SETTINGS: [&str; 8] = [
     "pods.limits",
     "pods.rollingUpdate",
     "scaledObject",
+    "knative",
 ];
 
 /// The keys of a chart from `helm create`, but for the targets, which depend on the metrics.

@@ -219,7 +219,8 @@ impl Knob {
 
     fn is_minimum(&self) -> bool {
         let path = &self.axis.path;
-        path.0.len() == 2 && (path.has_key("minReplicas") || path.has_key("minReplicaCount"))
+        let keys = ["minReplicas", "minReplicaCount", "min-scale"];
+        path.0.len() == 2 && keys.iter().any(|key| path.has_key(key))
     }
 
     /// Those that break no rail by themselves. If all do, the rails are left to refuse them later.

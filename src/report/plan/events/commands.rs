@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::{Preparation, comment, everyday_bounds};
 use crate::base::words::quoted;
+use crate::kube::knative::service::patch_of_count;
 use crate::report::tune::files::autoscaler_arguments;
 
 /// There is at least one event, and all are of one service.
@@ -15,7 +16,13 @@ pub fn text(events: &[Preparation<'_>]) -> String {
     let keys = service.scenario.spec.keys();
     let patch = |key: &str, replicas: i64| {
         let object = autoscaler_arguments(&service.scenario);
-        let patch = quoted(&json!({"spec": {key: replicas}}).to_string());
+        let manifest = &service.scenario.autoscaler.object;
+        let spec = if manifest.is_knative_service() {
+            patch_of_count(&manifest.document.value["spec"], key, replicas)
+        } else {
+            json!({key: replicas})
+        };
+        let patch = quoted(&json!({"spec": spec}).to_string());
         format!("kubectl patch {object} --type merge --patch {patch}\n")
     };
     let window =
@@ -27,6 +34,9 @@ pub fn text(events: &[Preparation<'_>]) -> String {
         "{name}: run each command at its time, not all at once."
     ));
     text += &comment("A deploy or a GitOps sync of the manifest undoes them.");
+    if service.scenario.autoscaler.object.is_knative_service() {
+        text += &comment("Each command makes a new revision, whose pods start afresh.");
+    }
     for event in events {
         text += &event.heading();
     }

@@ -54,6 +54,7 @@ fn todays_object(scenario: &Scenario) -> Result<Value> {
                 "under a scalingModifiers formula, it would not set a minimum"
             ));
         }
+        Spec::Knative(_) => return Err(error!("Knative has no schedule")),
         Spec::ScaledObject(_) => edit::object_with_spec(&scenario.autoscaler, &scenario.spec)?,
         Spec::Hpa(hpa) => {
             if let Some(metric) = handover::metric_without_trigger(hpa) {

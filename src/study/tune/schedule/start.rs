@@ -35,6 +35,8 @@ pub enum Obstacle {
     OverriddenMetrics,
     /// The `sweep` block names fields of the HPA that a schedule would replace.
     SweepOfHpa,
+    /// Knative has no schedule, and KEDA cannot scale its Services.
+    Knative,
     /// A formula of `scalingModifiers` decides what a cron trigger means.
     Formula,
     /// The scenario does not say how many pods a load needs.
@@ -69,6 +71,7 @@ impl Obstacle {
             return Some(Self::OverriddenMetrics);
         }
         match &today.spec {
+            Spec::Knative(_) => Some(Self::Knative),
             Spec::ScaledObject(object) => object.scaling_modifiers().map(|_| Self::Formula),
             Spec::Hpa(_) if !today.settings().sweep.is_empty() => Some(Self::SweepOfHpa),
             Spec::Hpa(hpa) => {
@@ -82,13 +85,14 @@ impl Obstacle {
 fn metric_count(spec: &Spec) -> usize {
     match spec {
         Spec::Hpa(hpa) => hpa.metrics.len(),
+        Spec::Knative(_) => 1,
         Spec::ScaledObject(object) => object.triggers.len(),
     }
 }
 
 fn triggers(spec: &Spec) -> &[TriggerSpec] {
     match spec {
-        Spec::Hpa(_) => &[],
+        Spec::Hpa(_) | Spec::Knative(_) => &[],
         Spec::ScaledObject(object) => &object.triggers,
     }
 }

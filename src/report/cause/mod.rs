@@ -1,10 +1,13 @@
 //! The causes of overload and waste in words, each with the setting that bears on it.
 
+mod knative;
+
 use std::fmt;
 
 use crate::autoscaler::{Cause, Setting};
 use crate::base::units::Seconds;
 use crate::base::words::{amount, duration, percent};
+use crate::kube::autoscaler::Spec;
 use crate::kube::pod::Resource;
 use crate::scenario::Scenario;
 use crate::study::request::SmallRequest;
@@ -42,12 +45,23 @@ impl fmt::Display for Cause {
             Cause::UnevenLoad => "uneven load",
             Cause::ShortCooldown => "a cooldown shorter than the time to Ready",
             Cause::SmallRequest => "a CPU request far below the usage",
+            Cause::StableWindow => "the stable window",
+            Cause::Panic => "panic mode",
+            Cause::ScaleDownDelay => "the scale-down delay",
+            Cause::ActivationScale => "the activation scale",
+            Cause::InitialScale => "the initial scale",
+            Cause::ScaleToZero => "the wait before scaling to zero",
         })
     }
 }
 
 /// The setting that bears on a cause, with its value in this scenario.
 pub fn remedy(cause: Cause, scenario: &Scenario) -> String {
+    if let Spec::Knative(spec) = &scenario.spec
+        && let Some(remedy) = knative::remedy(cause, spec, scenario)
+    {
+        return remedy;
+    }
     let setting = scenario.model.autoscaler.setting_behind(cause);
     let stated = setting.and_then(|setting| of_autoscaler(cause, setting, scenario));
     stated.unwrap_or_else(|| in_general(cause, scenario))
@@ -159,6 +173,12 @@ Cause::Tolerance | Cause::ScaleUpWindow
         | Cause::ScaleDownWindow
         | Cause::Activation
         | Cause::ShortCooldown
+        | Cause::StableWindow
+        | Cause::Panic
+        | Cause::ScaleDownDelay
+        | Cause::ActivationScale
+        | Cause::InitialScale
+        | Cause::ScaleToZero
         | Cause::Cooldown => "that is a setting of the autoscaler".into(),
     }
 }

@@ -1,0 +1,155 @@
+//! The load of each recent second, and its averages over the stable window and the panic window.
+
+use super::Knative;
+use crate::base::units::Seconds;
+use crate::sim::Demand;
+
+/// Buckets hold whole millionths, so that a running total stays exact however long the run is.
+const PER_ONE: f64 = 1e6;
+/// The weight that an exponential average leaves to what is older than its window.
+const WEIGHT_BEYOND_WINDOW: f64 = 0.0001;
+const LEAST_SMOOTHING: f64 = 0.2;
+
+/// Of the total load on all pods.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Averages {
+    pub stable: f64,
+    pub panic: f64,
+}
+
+/// One bucket for each second.
+pub struct Collector<'a> {
+    demand: &'a Demand,
+    signal: usize,
+    next_sample: usize,
+    /// The newest bucket's value.
+    current: u64,
+    /// How many seconds have been recorded, and for how many of the last the load was `current`.
+    recorded: usize,
+    unchanged: usize,
+    highest: u64,
+    /// A ring, whose length is a power of two.
+    buckets: Vec<u64>,
+    stable: Window,
+    panic: Window,
+}
+
+struct Window {
+    length: usize,
+    total: u128,
+    /// Only for an exponential average.
+    smoothing: Option<f64>,
+    /// The average, while every bucket in the window is the same.
+    level: Option<f64>,
+}
+
+impl Window {
+    fn new(length: Seconds, is_exponential: bool) -> Self {
+        let smoothing = 1.0 - WEIGHT_BEYOND_WINDOW.powf(1.0 / length.as_f64());
+        Self {
+            length: length.0 as usize,
+            total: 0,
+            smoothing: is_exponential.then_some(smoothing.max(LEAST_SMOOTHING)),
+            level: None,
+        }
+    }
+}
+
+impl<'a> Collector<'a> {
+    pub fn new(knative: &Knative, demand: &'a Demand) -> Self {
+        let ring_length = (knative.stable_window.0 as usize + 1).next_power_of_two();
+        Self {
+            demand,
+            signal: knative.signal,
+            next_sample: 0,
+            current: 0,
+            recorded: 0,
+            unchanged: 0,
+            highest: 0,
+            buckets: vec![0; ring_length],
+            stable: Window::new(knative.stable_window, knative.is_exponential),
+            panic: Window::new(knative.panic_window, knative.is_exponential),
+        }
+    }
+
+    /// The load in the last second that was recorded.
+    pub fn load(&self) -> f64 {
+        self.current as f64 / PER_ONE
+    }
+
+    /// Records every second up to and including `now`.
+    #[inline]
+    pub fn record_until(&mut self, now: Seconds) {
+        let mask = self.buckets.len() - 1;
+        while self.recorded <= now.0 as usize {
+            let second = Seconds(self.recorded as i64);
+            if self.demand.times.get(self.next_sample) == Some(&second) {
+                self.take_sample();
+            }
+            self.buckets[self.recorded & mask] = self.current;
+            for window in [&mut self.stable, &mut self.panic] {
+                let expired = self.buckets[self.recorded.wrapping_sub(window.length) & mask];
+                window.total += u128::from(self.current);
+                window.total -= u128::from(expired);
+            }
+            self.recorded += 1;
+            self.unchanged += 1;
+        }
+    }
+
+    fn take_sample(&mut self) {
+        let signal = &self.demand.signals[self.signal];
+        let load = signal.fine_value(self.next_sample) / signal.unit.per_one() as f64;
+        self.next_sample += 1;
+        let value = (load * PER_ONE).round() as u64;
+        if value != self.current {
+            self.current = value;
+            self.highest = self.highest.max(value);
+            self.unchanged = 0;
+            self.stable.level = None;
+            self.panic.level = None;
+        }
+    }
+
+    #[inline]
+    pub fn averages(&mut self) -> Averages {
+        let stable = self.average(&self.stable);
+        let panic = self.average(&self.panic);
+        for (window, average) in [(&mut self.stable, stable), (&mut self.panic, panic)] {
+            if self.unchanged >= window.length {
+                window.level = Some(average);
+            }
+        }
+        Averages { stable, panic }
+    }
+
+    #[inline]
+    fn average(&self, window: &Window) -> f64 {
+        match (window.level, window.smoothing) {
+            (Some(level), _) => level,
+            (None, Some(smoothing)) => self.exponential(window.length, smoothing),
+            (None, None) => {
+                let mean = window.total as f64 / PER_ONE / window.length.min(self.recorded) as f64;
+                // Knative rounds to six decimals.
+                (mean * PER_ONE).round() / PER_ONE
+            }
+        }
+    }
+
+    /// Adds up from the newest bucket, as Knative does, since the order shows in the last digit.
+    fn exponential(&self, length: usize, smoothing: f64) -> f64 {
+        let mask = self.buckets.len() - 1;
+        let highest = self.highest as f64 / PER_ONE;
+        let mut weight = smoothing;
+        let mut sum = 0.0;
+        for age in 0..length.min(self.recorded) {
+            // The weights only fall, so no older bucket could change the sum either.
+            if sum + highest * weight == sum {
+                break;
+            }
+            sum += self.buckets[(self.recorded - 1 - age) & mask] as f64 / PER_ONE * weight;
+            weight *= 1.0 - smoothing;
+        }
+        sum
+    }
+}

@@ -1,0 +1,93 @@
+//! Knative's autoscaler during one run.
+
+use super::averages::Collector;
+use super::decision::Decider;
+use super::reasoning::{KnativeReasoning, Waking};
+use super::zero::Revision;
+use super::{Knative, TICK};
+use crate::autoscaler::{Job, Step};
+use crate::base::units::{Replicas, Seconds};
+use crate::sim::{Controller, World};
+
+type Observer<'a> = &'a mut dyn FnMut(&Step<'_>);
+
+pub struct KnativeController<'a, 'o> {
+    knative: &'a Knative,
+    collector: Collector<'a>,
+    decider: Decider<'a>,
+    revision: Revision,
+    next_tick: Seconds,
+    /// What a request did since the last regular tick.
+    waking: Option<Waking>,
+    observe: Option<Observer<'o>>,
+}
+
+impl<'a, 'o> KnativeController<'a, 'o> {
+    pub fn new(knative: &'a Knative, job: Job<'a>, observe: Option<Observer<'o>>) -> Self {
+        let replicas = job.model.initial_replicas;
+        Self {
+            knative,
+            collector: Collector::new(knative, job.demand),
+            decider: Decider::new(knative, replicas),
+            revision: Revision::new(replicas),
+            next_tick: Seconds::ZERO,
+            waking: None,
+            observe,
+        }
+    }
+
+    #[inline]
+    fn decide(&mut self, world: &World<'_>, is_regular: bool) -> Replicas {
+        let now = world.now();
+        let ready = world.pods().with_ready_condition();
+        let decision = self.decider.decide(now, self.collector.averages(), ready);
+        let zero_wait = self.revision.follow(self.knative, &decision, now, ready);
+        let desired = zero_wait.map_or(decision.bounded, |wait| wait.replicas(world.replicas()));
+        if !is_regular {
+            self.waking = (desired > Replicas::ZERO).then_some(Waking { to: desired });
+        } else if let Some(observe) = &mut self.observe {
+            observe(&Step {
+                world,
+                recommended: Some(decision.recommended),
+                desired,
+                reasoning: &KnativeReasoning {
+                    knative: self.knative,
+                    world,
+                    load: self.collector.load(),
+                    decision,
+                    zero_wait,
+                    desired,
+                    waking: self.waking.take(),
+                },
+            });
+        }
+        desired
+    }
+}
+
+impl Controller for KnativeController<'_, '_> {
+    #[inline]
+    fn next_tick(&self) -> Seconds {
+        self.next_tick
+    }
+
+    /// A request that arrives at zero pods sets off a tick at once, so at zero every second is
+    /// looked at.
+    #[inline]
+    fn tick(&mut self, world: &World<'_>) -> Replicas {
+        let now = world.now();
+        self.collector.record_until(now);
+        let is_regular = now.0 % TICK.0 == 0;
+        let desired = if is_regular || self.collector.load() > 0.0 {
+            self.decide(world, is_regular)
+        } else {
+            world.replicas()
+        };
+        self.next_tick += if is_regular && desired > Replicas::ZERO {
+            TICK
+        } else {
+            Seconds(1)
+        };
+        desired
+    }
+}

@@ -1,0 +1,117 @@
+//! When a revision that wants no pods may lose its last one.
+
+use super::Knative;
+use super::decision::Decision;
+use crate::base::units::{Replicas, Seconds};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct ScaleToZero {
+    /// How long the activator must have been in the path of the requests.
+    pub grace_period: Seconds,
+    /// How long the revision must have been inactive.
+    pub retention: Seconds,
+    /// The spare capacity below which the activator is in that path: 0 for never, -1 for always.
+    pub burst_capacity: f64,
+}
+
+/// Why a pod is kept although none is wanted.
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ZeroWait {
+    SwitchedOff,
+    /// No pod has become Ready since the waking.
+    Activating,
+    /// The revision has been active for less than the stable window.
+    RecentlyActive,
+    Retention,
+    GracePeriod,
+}
+
+#[derive(Clone, Copy)]
+enum State {
+    Activating,
+    Active { since: Seconds },
+    Inactive { since: Seconds },
+}
+
+pub struct Revision {
+    state: State,
+    /// Since when the activator has been in the path of the requests.
+    fronted_since: Option<Seconds>,
+}
+
+impl ScaleToZero {
+    #[inline]
+    fn needs_activator(&self, spare_capacity: f64) -> bool {
+        let wanted = self.burst_capacity;
+        wanted < 0.0 || (wanted > 0.0 && spare_capacity < wanted)
+    }
+}
+
+impl Revision {
+    pub fn new(replicas: Replicas) -> Self {
+        let state = if replicas > Replicas::ZERO {
+            State::Activating
+        } else {
+            State::Inactive {
+                since: Seconds::LONG_AGO,
+            }
+        };
+        Self {
+            state,
+            fronted_since: (replicas == Replicas::ZERO).then_some(Seconds::LONG_AGO),
+        }
+    }
+
+    /// Follows one decision. If that is for zero pods, says what must be waited for first.
+    #[inline]
+    pub fn follow(
+        &mut self,
+        knative: &Knative,
+        decision: &Decision,
+        now: Seconds,
+        ready: Replicas,
+    ) -> Option<ZeroWait> {
+        let wants_none = decision.bounded == Replicas::ZERO;
+        let Some(rules) = &knative.scale_to_zero else {
+            return wants_none.then_some(ZeroWait::SwitchedOff);
+        };
+        self.state = match self.state {
+            State::Active { since } if wants_none && now - since >= knative.stable_window => {
+                State::Inactive { since: now }
+            }
+            State::Inactive { .. } if wants_none => self.state,
+            State::Active { .. } => self.state,
+            _ if ready > Replicas::ZERO => State::Active { since: now },
+            _ => State::Activating,
+        };
+        let spare_capacity = ready.as_f64() * knative.target - decision.averages.panic;
+        let is_active = matches!(self.state, State::Active { .. });
+        if is_active && !rules.needs_activator(spare_capacity) {
+            self.fronted_since = None;
+        } else {
+            self.fronted_since.get_or_insert(now);
+        }
+        let fronted_for = now - self.fronted_since.unwrap_or(now);
+        match self.state {
+            _ if !wants_none => None,
+            State::Activating => Some(ZeroWait::Activating),
+            State::Active { .. } => Some(ZeroWait::RecentlyActive),
+            State::Inactive { since } if now - since < rules.retention => Some(ZeroWait::Retention),
+            State::Inactive { .. } if fronted_for < rules.grace_period => {
+                Some(ZeroWait::GracePeriod)
+            }
+            State::Inactive { .. } => None,
+        }
+    }
+}
+
+impl ZeroWait {
+    /// The count meanwhile. While the revision is not active, Knative leaves it as it is.
+    pub fn replicas(self, current: Replicas) -> Replicas {
+        match self {
+            Self::SwitchedOff | Self::RecentlyActive => Replicas::ONE,
+            Self::Activating | Self::Retention | Self::GracePeriod => current,
+        }
+    }
+}

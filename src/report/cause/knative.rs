@@ -1,0 +1,54 @@
+//! The settings of a Knative Service that bear on each cause.
+
+use super::time_to_serve;
+use crate::autoscaler::Cause;
+use crate::kube::knative::KnativeSpec;
+use crate::scenario::Scenario;
+
+/// None for a cause that has the same remedy under any autoscaler.
+pub fn remedy(cause: Cause, spec: &KnativeSpec, scenario: &Scenario) -> Option<String> {
+    let config = &spec.config;
+    Some(match cause {
+        Cause::StableWindow => format!(
+            "the count follows the average of the last {} (window), unless the load reaches {}% \
+             of the Ready pods' goal (panic-threshold-percentage)",
+            spec.window(),
+            spec.panic_threshold_percentage()
+        ),
+        Cause::Panic => format!(
+            "the count does not fall until {} (window) after the load was last at {}% of the Ready \
+             pods' goal (panic-threshold-percentage)",
+            spec.window(),
+            spec.panic_threshold_percentage()
+        ),
+        Cause::ScaleDownDelay => format!("scale-down-delay is {}", spec.scale_down_delay()),
+        Cause::ActivationScale => format!("activation-scale is {}", spec.activation_scale?),
+        Cause::InitialScale => format!("initial-scale is {}", spec.initial_scale()),
+        Cause::ScaleToZero if !config.enable_scale_to_zero => {
+            "config-autoscaler has enable-scale-to-zero: false".into()
+        }
+        Cause::ScaleToZero => format!(
+            "scale-to-zero-pod-retention-period is {}, and scale-to-zero-grace-period is {}",
+            spec.scale_to_zero_pod_retention_period(),
+            config.scale_to_zero_grace_period
+        ),
+        Cause::ScaleUpPolicy => format!(
+            "max-scale-up-rate is {} in config-autoscaler",
+            config.max_scale_up_rate
+        ),
+        Cause::ScaleDownPolicy => format!(
+            "max-scale-down-rate is {} in config-autoscaler",
+            config.max_scale_down_rate
+        ),
+        Cause::Activation => format!(
+            "the first pod serves {} after the first request; or keep min-scale: 1",
+            time_to_serve(scenario)
+        ),
+        Cause::LostPods => format!(
+            "they still count as replicas until they are evicted; keep the room with a lower \
+             target or a higher min-scale, which is {}",
+            spec.min_scale()
+        ),
+        _ => return None,
+    })
+}
