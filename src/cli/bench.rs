@@ -1,6 +1,7 @@
 //! `hpasim bench`.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::Status;
 use super::input::{Changes, Disruptions, path_value, set};
@@ -9,7 +10,7 @@ use crate::base::document;
 use crate::base::error::{Result, error};
 use crate::base::source::Source;
 use crate::kube::bundle::Bundle;
-use crate::report;
+use crate::report::{self, folder::Folder};
 use crate::scenario::{Draft, Override, Scenario, is_spec_path};
 use crate::study::bench::{Baseline, Bench, Candidate, DEFAULT_OVERLOAD_WEIGHT, Workloads};
 
@@ -21,10 +22,13 @@ pub struct Args {
     /// Rank them on this scenario's load and pods, and not on the built-in suite; repeatable
     #[arg(long, value_name = "FILE")]
     scenario: Vec<PathBuf>,
+    /// Take every autoscaler in the manifests, each on a suite that is scaled for it
+    #[arg(long, conflicts_with_all = ["hpa", "scenario"])]
+    all: bool,
     /// The summary.json of an earlier benchmark: exit 1 on a regression against it
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
-    /// How much pod-hours, overload or scale events may rise on a workload: 0.05 or 5%
+    /// How much cost, overload or scale events may rise on a workload: 0.05 or 5%
     #[arg(long, value_name = "SHARE", default_value = "5%", value_parser = share)]
     threshold: f64,
     /// The ranking adds this times the overload share to the cost, which is in multiples of the optimum
@@ -70,6 +74,9 @@ impl Args {
             let error = error!("--set {path}: a benchmark takes each candidate as it is written");
             return Err(error.help("change the manifest, or use `hpasim sweep`"));
         }
+        if self.all {
+            return self.run_all(&overrides);
+        }
         let mut candidates = Vec::new();
         for path in &self.candidates {
             let bundle = Bundle::read(std::slice::from_ref(path))?;
@@ -88,13 +95,46 @@ impl Args {
         let inputs = self.input_files(&candidates, &workloads);
         let folder = folder_for(self.output.out.as_deref(), "bench", &inputs)?;
 
-        let mut bench = Bench::new(&candidates, workloads, self.overload_weight)?;
-        if let Some(baseline) = &baseline {
+        let bench = Bench::new(&candidates, workloads, self.overload_weight)?;
+        self.conclude(bench, baseline.as_ref(), &folder)
+    }
+
+    fn run_all(&self, overrides: &[Override]) -> Result<Status> {
+        let bundle = Arc::new(Bundle::read(&self.candidates)?);
+        let mut candidates: Vec<Candidate> = Vec::new();
+        for object in bundle.some_autoscalers()? {
+            let name = object.full_name();
+            if candidates.iter().any(|candidate| candidate.name == name) {
+                return Err(error!("two autoscalers are named {name}")
+                    .help("give the manifests of one cluster at a time"));
+            }
+            candidates.push(Candidate::of_object(name, Arc::clone(&bundle), object)?);
+        }
+        let baseline = self.baseline.as_deref().map(read_baseline).transpose()?;
+        let mut inputs = bundle.files();
+        inputs.extend(self.baseline.clone());
+        let folder = folder_for(self.output.out.as_deref(), "bench", &inputs)?;
+        let bench = Bench::of_each(
+            &candidates,
+            overrides,
+            baseline.as_ref(),
+            self.overload_weight,
+        )?;
+        self.conclude(bench, baseline.as_ref(), &folder)
+    }
+
+    fn conclude(
+        &self,
+        mut bench: Bench,
+        baseline: Option<&Baseline>,
+        folder: &Folder,
+    ) -> Result<Status> {
+        if let Some(baseline) = baseline {
             bench.compare_with(baseline, self.threshold)?;
         }
         self.output
-            .deliver(&report::bench::report(&bench), &folder)?;
-        Ok(Status::of(!bench.has_regressed()))
+            .deliver(&report::bench::report(&bench), folder)?;
+        Ok(Status::of(!bench.fails_gate()))
     }
 
     /// A candidate goes by its file's name, or by its whole path where another has that name too.

@@ -22,7 +22,7 @@ impl Candidate {
     }
 }
 
-/// Ranks the candidates on the built-in workloads, in the first candidate's pods, as `hpasim bench` does.
+/// Ranks the candidates on the built-in workloads, each in its own pods, as `hpasim bench` does.
 ///
 /// ```
 /// use hpasim::bench::{self, Candidate};

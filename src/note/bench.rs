@@ -30,7 +30,7 @@ pub enum BenchNote {
         /// Whether the scale is a baseline's, and was not derived from the candidates.
         is_from_baseline: bool,
     },
-    /// On the suite, every candidate runs in the first one's pods.
+    /// On the suite, a candidate without a workload runs in the first one's pods.
     SharedPods {
         /// That candidate's name.
         candidate: String,
@@ -44,6 +44,8 @@ pub enum BenchNote {
     },
     /// The optimum never lets a queue build, so a candidate that does may cost less.
     OptimumHasNoBacklog,
+    /// The baseline holds neither costs nor settings, so some changes cannot be judged.
+    OldBaseline,
     /// The baseline has no results for some candidates.
     NotInBaseline {
         /// Their names.

@@ -20,6 +20,7 @@ mod memory;
 mod metrics;
 mod notes;
 mod open;
+mod other_pods;
 mod overrides;
 mod pod;
 mod prices;

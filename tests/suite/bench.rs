@@ -1,8 +1,10 @@
 //! `bench`.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::support::{Fixture, cpu_metric, deployment, documents, hpa, number, pods_metric, trace};
+use crate::support::{
+    Fixture, cpu_metric, deployment, deployment_of, documents, hpa, number, pods_metric, trace,
+};
 
 #[test]
 fn the_references_on_a_case_worked_by_hand() {
@@ -37,7 +39,7 @@ fn a_baseline_gates_a_change_on_the_same_load() {
     let fixture = Fixture::with_hpa(json!({}), "", json!({}));
     fixture
         .run("bench m.yaml --out saved")
-        .says(0, &["10 workloads", "peaks at 50 full pods"]);
+        .says(0, &["15 workloads", "peaks at 50 full pods"]);
     let gate = |spec| {
         fixture
             .write("m.yaml", documents(&[hpa(spec), deployment()]))
@@ -88,4 +90,57 @@ fn the_suite_feeds_other_metrics_and_scaled_objects() {
     fixture
         .run("bench @scenarios/kafka/manifest.yaml")
         .says(0, &["ranks first"]);
+}
+
+fn manifests(max_replicas: u32, cpu: &str, memory: &str) -> [Value; 2] {
+    let requests = json!({"cpu": cpu, "memory": memory});
+    let containers = json!([{"name": "app", "resources": {"requests": requests}}]);
+    [
+        hpa(json!({"maxReplicas": max_replicas})),
+        deployment_of(containers),
+    ]
+}
+
+#[test]
+fn harm_fails_the_gate_and_labels_pass_it() {
+    let load = trace("cpu", &[(0, 8.0), (900, 12.0), (1800, 12.0)]);
+    let fixture = Fixture::with(&manifests(40, "1", "1Gi"), &load, json!({}));
+    let mut labelled = manifests(40, "1", "1Gi");
+    labelled[0]["metadata"]["labels"] = json!({"team": "shop"});
+    for (load, cut_maximum) in [
+        ("", "overload_seconds"),
+        ("--scenario s.yaml", "maximum changed"),
+    ] {
+        fixture
+            .run(&format!("bench m.yaml --out saved {load}"))
+            .says(0, &["ranks first"]);
+        let gate = |objects: &[Value]| {
+            let line = format!("bench new.yaml --baseline saved/summary.json {load}");
+            fixture.write("new.yaml", documents(objects)).run(&line)
+        };
+        gate(&manifests(40, "100m", "1Gi")).says(1, &["overload_seconds"]);
+        gate(&manifests(40, "8", "8Gi")).says(1, &[" regression", "  cost  "]);
+        gate(&manifests(32, "1", "1Gi")).says(1, &[cut_maximum]);
+        gate(&manifests(22, "1", "1Gi")).says(1, &["against the baseline"]);
+        gate(&manifests(40, "1", "64Mi")).says(1, &["memory request of app changed"]);
+        gate(&labelled).says(0, &["No regression"]);
+    }
+}
+
+#[test]
+fn all_names_the_autoscalers_that_are_new_or_gone() {
+    let fixture = Fixture::new();
+    let mut objects = manifests(10, "1", "1Gi");
+    fixture.write("k8s/web.yaml", documents(&objects));
+    fixture.run("bench k8s --all --out saved").says(0, &["web"]);
+    let gate = "bench k8s --all --baseline saved/summary.json";
+    fixture.run(gate).says(0, &["No regression"]);
+    objects[0]["metadata"]["name"] = json!("shop");
+    fixture.write("k8s/web.yaml", documents(&objects));
+    fixture.run(gate).says(1, &["It is new", "It is gone"]);
+    assert!(
+        fixture
+            .read("results/bench/comment.md")
+            .contains("2 changes could not be judged")
+    );
 }

@@ -104,5 +104,5 @@ fn the_recipes_are_ranked() {
     fixture
         .run(&format!("bench {}", recipes.join(" ")))
         .says(0, &["eager ranks first"]);
-    assert_eq!(fixture.rows("results/bench/bench.csv").len(), (5 + 3) * 10);
+    assert_eq!(fixture.rows("results/bench/bench.csv").len(), (5 + 3) * 15);
 }

@@ -1,14 +1,23 @@
 //! How configurations rank, and how far from ideal they are.
 
+mod gate;
 mod picture;
+
+use std::collections::BTreeMap;
 
 use serde::Serialize;
 
 use super::render::csv::write_objects;
+use super::render::markdown;
 use super::scores::show;
 use super::{Cell, Report, Table, Tone};
 use crate::base::words::{change, count, number, percent};
-use crate::study::bench::{Bench, FORMAT_VERSION, Measurement, Regression, Scale, mean};
+use crate::study::bench::{
+    Bench, FORMAT_VERSION, Measurement, Record, Regression, Scale, Unjudged, mean,
+};
+
+/// The verdict against a baseline, for a pull request.
+const COMMENT_FILE: &str = "comment.md";
 
 /// The headings of [`figures`].
 const FIGURE_HEADINGS: [&str; 8] = [
@@ -29,7 +38,11 @@ struct Summary<'a> {
     scale: Option<&'a Scale>,
     ranking: Vec<Rank<'a>>,
     regressions: Option<&'a [Regression]>,
+    unjudged: &'a [Unjudged],
     results: &'a [ResultRow],
+    settings: BTreeMap<&'a str, &'a [Record]>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    scales: &'a BTreeMap<String, Scale>,
 }
 
 #[derive(Serialize)]
@@ -51,22 +64,13 @@ struct ResultRow {
 pub fn report<'a>(bench: &Bench) -> Report<'a> {
     let winner = winner(bench);
     let regressions = bench.regressions.as_deref();
-    let (tone, verdict) = match regressions {
+    let (tone, verdict) = match gate::verdict(bench) {
         None => (Tone::Plain, winner.clone()),
-        Some([]) => (
-            Tone::Good,
-            format!("No regression against the baseline. {winner}"),
-        ),
-        Some(found) => {
-            let regressions = count(found.len(), "regression");
-            (
-                Tone::Bad,
-                format!("{regressions} against the baseline. {winner}"),
-            )
-        }
+        Some((tone, verdict)) => (tone, format!("{verdict}. {winner}")),
     };
     let mut report = Report::new("hpasim bench".into(), tone, verdict, bench.notes.clone());
     report.table(regressions_table(regressions.unwrap_or_default()));
+    report.table(gate::unjudged_table(bench));
     report.table(standings_table(bench));
     report.text(format!(
         "Figures are means over the workloads. Cost is a multiple of the optimum's, \
@@ -86,8 +90,19 @@ pub fn report<'a>(bench: &Bench) -> Report<'a> {
         scale: bench.scale.as_ref(),
         ranking: ranking.collect(),
         regressions,
+        unjudged: &bench.unjudged,
         results: &results,
+        settings: bench
+            .ranking()
+            .map(|standing| (standing.name.as_str(), &standing.records[..]))
+            .collect(),
+        scales: &bench.scales,
     });
+    report.outdated = &[COMMENT_FILE];
+    if regressions.is_some() {
+        let comment = markdown::report(&report);
+        report.file(COMMENT_FILE, move |out| out.write_all(comment.as_bytes()));
+    }
     report.file("bench.csv", move |out| write_objects(out, &results));
     let figure = picture::figure(bench, report.title.clone(), winner);
     report.figures.push(("bench", figure));
@@ -122,11 +137,16 @@ fn result_rows(bench: &Bench) -> Vec<ResultRow> {
 
 fn regressions_table(regressions: &[Regression]) -> Table {
     let row = |regression: &Regression| {
-        let cell = |value| Cell::number(value, |value| show(regression.score, value));
+        let cell = |value| {
+            Cell::number(value, |value| match regression.score.parse() {
+                Ok(score) => show(score, value),
+                Err(_) => number(value),
+            })
+        };
         vec![
             regression.candidate.as_str().into(),
             regression.workload.as_str().into(),
-            regression.score.name().into(),
+            regression.score.into(),
             cell(regression.baseline),
             cell(regression.value),
             change(regression.baseline, regression.value).into(),

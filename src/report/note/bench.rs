@@ -38,7 +38,7 @@ impl fmt::Display for BenchNote {
                 )
             }
             Self::SharedPods { candidate } => {
-                write!(f, "Every candidate runs in the pods of {candidate}.")
+                write!(f, "A candidate without a workload runs in the pods of {candidate}.")
             }
             Self::DefaultBehavior {
                 reference,
@@ -48,6 +48,11 @@ impl fmt::Display for BenchNote {
             }
             Self::OptimumHasNoBacklog => f.write_str(
                 "The optimum never lets the queue build, so a candidate that does may cost less.",
+            ),
+            Self::OldBaseline => f.write_str(
+                "The baseline is of version 1, which cannot judge a change of requests, limits or the \
+                 maximum, a deploy or a lost zone. To save a new one, run `hpasim bench` on the old \
+                 manifests without --baseline.",
             ),
             Self::NotInBaseline { candidates } => {
                 write!(

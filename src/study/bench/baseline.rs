@@ -1,11 +1,12 @@
 //! A saved benchmark, and what has become worse since.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Bench, Measurement, Scale, Standing};
+use super::unjudged::{self, Pair};
+use super::{Bench, Change, Measurement, Record, Scale, Standing, Unjudged};
 use crate::base::error::{Place, Result, error};
 use crate::base::source::Source;
 use crate::base::words;
@@ -13,6 +14,9 @@ use crate::note::BenchNote;
 use crate::sim::Score;
 
 pub const FORMAT_VERSION: u64 = 1;
+
+/// What a number may lose on its way through JSON.
+const ROUNDING: f64 = 1e-6;
 
 /// The scores that are compared, each with a rise that is too small to count whatever the threshold.
 const COMPARED: [(Score, f64); 3] = [
@@ -27,6 +31,12 @@ pub struct Baseline {
     format_version: u64,
     pub(super) scale: Option<Scale>,
     results: Vec<Saved>,
+    /// For each candidate, one for each of its results. Older baselines have none.
+    #[serde(default)]
+    settings: BTreeMap<String, Vec<Record>>,
+    /// With `--all`, how the suite was scaled for each autoscaler.
+    #[serde(default)]
+    scales: BTreeMap<String, Scale>,
 }
 
 /// One saved result: a candidate on a workload.
@@ -44,12 +54,18 @@ struct Saved {
 pub struct Regression {
     pub candidate: String,
     pub workload: String,
-    pub score: Score,
+    /// `cost`, or the name of a score.
+    pub score: &'static str,
     pub baseline: f64,
     pub value: f64,
 }
 
 impl Baseline {
+    /// How the suite was scaled where this candidate came first.
+    pub(super) fn scale_of(&self, candidate: &str) -> Option<&Scale> {
+        self.scales.get(candidate).or(self.scale.as_ref())
+    }
+
     pub fn parse(source: &Source) -> Result<Self> {
         let refusal = match serde_json::from_str::<Self>(&source.text) {
             Ok(baseline) if baseline.format_version == FORMAT_VERSION => return Ok(baseline),
@@ -79,28 +95,43 @@ impl Bench {
             .map(|result| result.candidate.as_str())
             .collect();
         let candidates: Vec<&Standing> = self.ranking().collect();
-        let ignores_names = saved_names.len() == 1 && candidates.len() == 1;
+        let ignores_names =
+            saved_names.len() == 1 && candidates.len() == 1 && self.scales.is_empty();
 
         let mut regressions = Vec::new();
-        let mut unmatched = Vec::new();
+        let mut unjudged = Vec::new();
+        let mut gone = saved_names.clone();
         for candidate in &candidates {
-            let mut is_matched = false;
-            for (workload, result) in self.workloads.iter().zip(&candidate.results) {
-                let earlier = saved.iter().find(|earlier| {
-                    earlier.workload == *workload
-                        && (ignores_names || earlier.candidate == candidate.name)
-                });
-                if let Some(earlier) = earlier {
-                    is_matched = true;
-                    regressions.extend(earlier.regressions(&candidate.name, result, threshold)?);
+            let mut earlier = saved.clone();
+            earlier.retain(|result| ignores_names || result.candidate == candidate.name);
+            for result in &earlier {
+                gone.remove(result.candidate.as_str());
+                if let Some(index) = self.position_of(&result.workload) {
+                    regressions.extend(result.regressions(
+                        &candidate.name,
+                        &candidate.results[index],
+                        threshold,
+                    )?);
                 }
             }
-            if !is_matched {
-                unmatched.push(candidate.name.clone());
+            for change in self.unjudged_changes(candidate, &earlier, baseline) {
+                unjudged.push(Unjudged {
+                    candidate: candidate.name.clone(),
+                    change,
+                });
             }
         }
+        for name in gone {
+            unjudged.push(Unjudged {
+                candidate: name.into(),
+                change: Change::GoneCandidate,
+            });
+        }
 
-        if unmatched.len() == candidates.len() {
+        if !saved
+            .iter()
+            .any(|result| self.position_of(&result.workload).is_some())
+        {
             let workloads: BTreeSet<&String> =
                 saved.iter().map(|result| &result.workload).collect();
             return Err(error!(
@@ -109,17 +140,71 @@ impl Bench {
                 words::list(workloads)
             ));
         }
-        if !unmatched.is_empty() {
-            self.notes.warn(BenchNote::NotInBaseline {
-                candidates: unmatched,
-            });
+        if baseline.settings.is_empty() {
+            self.notes.warn(BenchNote::OldBaseline);
         }
         self.regressions = Some(regressions);
+        self.unjudged = unjudged;
         Ok(())
+    }
+
+    fn position_of(&self, workload: &str) -> Option<usize> {
+        self.workloads.iter().position(|name| name == workload)
+    }
+
+    /// `earlier` holds the candidate's saved results.
+    fn unjudged_changes(
+        &self,
+        candidate: &Standing,
+        earlier: &[&Saved],
+        baseline: &Baseline,
+    ) -> Vec<Change> {
+        if earlier.is_empty() {
+            return vec![Change::NewCandidate];
+        }
+        let mut changes = Vec::new();
+        for workload in &self.workloads {
+            if !earlier.iter().any(|result| result.workload == *workload) {
+                changes.push(Change::NewWorkload {
+                    workload: workload.clone(),
+                });
+            }
+        }
+        let mut pairs = Vec::new();
+        for (position, result) in earlier.iter().enumerate() {
+            let Some(index) = self.position_of(&result.workload) else {
+                changes.push(Change::GoneWorkload {
+                    workload: result.workload.clone(),
+                });
+                continue;
+            };
+            let records = baseline.settings.get(&result.candidate);
+            if let Some(before) = records.and_then(|records| records.get(position)) {
+                let scores = &candidate.results[index].scores;
+                let differs = |&(score, _): &(Score, f64)| {
+                    result
+                        .number(score.name())
+                        .is_none_or(|saved| (saved - scores.of(score)).abs() > ROUNDING)
+                };
+                pairs.push(Pair {
+                    workload: &result.workload,
+                    before,
+                    now: &candidate.records[index],
+                    peak_replicas: scores.of(Score::PeakReplicas),
+                    scores_differ: COMPARED.iter().any(differs),
+                });
+            }
+        }
+        changes.extend(unjudged::changes(&pairs));
+        changes
     }
 }
 
 impl Saved {
+    fn number(&self, key: &str) -> Option<f64> {
+        self.scores.get(key).and_then(Value::as_f64)
+    }
+
     fn regressions(
         &self,
         candidate: &str,
@@ -128,7 +213,7 @@ impl Saved {
     ) -> Result<Vec<Regression>> {
         let mut found = Vec::new();
         for (score, negligible_rise) in COMPARED {
-            let Some(baseline) = self.scores.get(score.name()).and_then(Value::as_f64) else {
+            let Some(baseline) = self.number(score.name()) else {
                 return Err(error!(
                     "the baseline has no {} for {} on {}",
                     score.name(),
@@ -136,8 +221,11 @@ impl Saved {
                     self.workload
                 ));
             };
-            let value = now.scores.of(score);
-            if value > baseline + negligible_rise.max(baseline * threshold) {
+            let (score, baseline, value) = match (score, self.number("cost"), now.cost) {
+                (Score::PodHours, Some(before), Some(cost)) => ("cost", before, cost),
+                _ => (score.name(), baseline, now.scores.of(score)),
+            };
+            if value > baseline + ROUNDING + negligible_rise.max(baseline * threshold) {
                 found.push(Regression {
                     candidate: candidate.into(),
                     workload: self.workload.clone(),

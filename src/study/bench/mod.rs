@@ -2,24 +2,30 @@
 
 mod baseline;
 mod elasticity;
+mod record;
 mod scale;
 mod suite;
+mod unjudged;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use baseline::{Baseline, FORMAT_VERSION, Regression};
 pub use elasticity::Elasticity;
+pub use record::Record;
 pub use scale::Scale;
 use serde::Serialize;
+pub use unjudged::{Change, Unjudged};
 
 use crate::autoscaler::Simulator;
 use crate::base::error::{Result, error};
 use crate::base::path::KeyPath;
 use crate::base::units::Seconds;
 use crate::kube::autoscaler::AutoscalerManifest;
-use crate::kube::bundle::Bundle;
+use crate::kube::bundle::{Bundle, Object};
+use crate::kube::workload::Workload;
 use crate::note::{BenchNote, DisruptionNote, Note, Notes, ScenarioNote};
-use crate::scenario::{Scenario, read_autoscaler};
+use crate::scenario::{Override, Scenario, read_autoscaler};
 use crate::sim::{self, Curve, Lifecycle, Outcome, Score, Scores};
 
 /// In the ranking, 1% of the time in overload weighs as much as a fifth of the optimum's cost.
@@ -40,6 +46,7 @@ pub struct Candidate {
     /// The manifests that it came with, which may hold its workload.
     pub(crate) bundle: Arc<Bundle>,
     autoscaler: Arc<AutoscalerManifest>,
+    workload: Option<Arc<Workload>>,
 }
 
 /// The loads and pods that every candidate faces.
@@ -65,9 +72,14 @@ pub struct Bench {
     /// What was assumed, and what is suspect in the input.
     pub notes: Notes,
     pub(crate) scale: Option<Scale>,
+    /// Where each candidate ran on a suite of its own, the scale of each.
+    #[serde(skip)]
+    pub(crate) scales: BTreeMap<String, Scale>,
     /// None until it is compared with a baseline.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) regressions: Option<Vec<Regression>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) unjudged: Vec<Unjudged>,
 }
 
 /// How one candidate or reference does.
@@ -83,14 +95,19 @@ pub struct Standing {
     pub score: f64,
     /// One for each workload, in the order of [`Bench::workloads`].
     pub results: Vec<Measurement>,
+    /// Likewise, but none for a reference.
+    #[serde(skip)]
+    pub(crate) records: Vec<Record>,
 }
 
 /// How one candidate or reference does on one workload.
 #[derive(Debug, Clone, Copy, Serialize)]
 #[non_exhaustive]
 pub struct Measurement {
-    /// Its pod-hours divided by the optimum's pod-hours.
+    /// Its cost divided by the optimum's, or its pod-hours by the optimum's if some pod has no price.
     pub cost_multiple: f64,
+    /// What its pods' requests cost. None if they request nothing that has a price.
+    pub cost: Option<f64>,
     /// The scores of its run.
     #[serde(flatten)]
     pub scores: Scores,
@@ -106,17 +123,32 @@ impl Candidate {
         bundle: Bundle,
         autoscaler: Option<&str>,
     ) -> Result<Self> {
-        let autoscaler = Arc::new(read_autoscaler(bundle.pick(autoscaler)?)?);
+        let object = Arc::clone(bundle.pick(autoscaler)?);
+        Self::of_object(name, Arc::new(bundle), &object)
+    }
+
+    pub(crate) fn of_object(
+        name: String,
+        bundle: Arc<Bundle>,
+        object: &Arc<Object>,
+    ) -> Result<Self> {
+        let autoscaler = Arc::new(read_autoscaler(object)?);
+        let workload = Workload::find(&bundle, &autoscaler)?.map(Arc::new);
         Ok(Self {
             name,
-            bundle: Arc::new(bundle),
+            bundle,
             autoscaler,
+            workload,
         })
     }
 
-    /// The scenario with this candidate in place of its autoscaler.
+    /// The scenario with this candidate in place of its autoscaler, in the candidate's pods if it has any.
     fn facing(&self, scenario: &Scenario) -> Result<Scenario> {
-        scenario.with_autoscaler(Arc::clone(&self.autoscaler))
+        let autoscaler = Arc::clone(&self.autoscaler);
+        match &self.workload {
+            Some(workload) => scenario.with_workload(autoscaler, Arc::clone(workload)),
+            None => scenario.with_autoscaler(autoscaler),
+        }
     }
 }
 
@@ -146,8 +178,18 @@ impl Bench {
             mut notes,
         } = workloads;
         let mut by_workload = Vec::new();
+        let mut records = vec![Vec::new(); candidates.len() + REFERENCES.len()];
         for (_, workload) in &scenarios {
-            by_workload.push(measure(candidates, workload, &mut notes)?);
+            workload.require(Score::OverloadShare)?;
+            let mut faced = Vec::new();
+            for (candidate, records) in candidates.iter().zip(&mut records) {
+                let scenario = candidate.facing(workload)?;
+                scenario.require(Score::OverloadShare)?;
+                add_notes(candidate, &scenario, &mut notes);
+                records.push(Record::new(candidate, &scenario));
+                faced.push(scenario);
+            }
+            by_workload.push(measure(faced, workload, &mut notes)?);
         }
         notes.assume(BenchNote::DefaultBehavior {
             reference: DEFAULT_BEHAVIOR.into(),
@@ -159,7 +201,7 @@ impl Bench {
             .map(|candidate| candidate.name.as_str())
             .chain(REFERENCES);
         let mut standings = Vec::new();
-        for (index, name) in names.enumerate() {
+        for (index, (name, records)) in names.zip(records).enumerate() {
             let results: Vec<Measurement> = by_workload
                 .iter()
                 .map(|measurements| measurements[index])
@@ -172,6 +214,7 @@ impl Bench {
                 is_reference: index >= candidates.len(),
                 score,
                 results,
+                records,
             });
         }
         standings[..candidates.len()].sort_by(|a, b| a.score.total_cmp(&b.score));
@@ -181,8 +224,41 @@ impl Bench {
             overload_weight,
             notes,
             scale,
+            scales: BTreeMap::new(),
             regressions: None,
+            unjudged: Vec::new(),
         })
+    }
+
+    /// Each candidate on a suite that is scaled for it alone, without the references.
+    pub(crate) fn of_each(
+        candidates: &[Candidate],
+        overrides: &[Override],
+        baseline: Option<&Baseline>,
+        overload_weight: f64,
+    ) -> Result<Self> {
+        let mut joined: Option<Self> = None;
+        for candidate in candidates {
+            let alone = std::slice::from_ref(candidate);
+            let mut bench = Workloads::of_suite(alone, overrides, baseline)
+                .and_then(|workloads| Self::new(alone, workloads, overload_weight))
+                .map_err(|error| error.about(&candidate.name))?;
+            bench.standings.truncate(1);
+            bench.notes.assumptions.clear();
+            if let Some(scale) = bench.scale.take() {
+                bench.scales.insert(candidate.name.clone(), scale);
+            }
+            if let Some(all) = &mut joined {
+                all.standings.append(&mut bench.standings);
+                all.scales.append(&mut bench.scales);
+                all.notes.extend(&bench.notes);
+            } else {
+                joined = Some(bench);
+            }
+        }
+        let mut all = joined.ok_or_else(|| error!("there is no autoscaler"))?;
+        all.standings.sort_by(|a, b| a.score.total_cmp(&b.score));
+        Ok(all)
     }
 
     /// The standings without the references, from the best to the worst.
@@ -192,10 +268,12 @@ impl Bench {
             .filter(|standing| !standing.is_reference)
     }
 
-    pub(crate) fn has_regressed(&self) -> bool {
-        self.regressions
+    pub(crate) fn fails_gate(&self) -> bool {
+        let has_regressed = self
+            .regressions
             .as_ref()
-            .is_some_and(|found| !found.is_empty())
+            .is_some_and(|found| !found.is_empty());
+        has_regressed || !self.unjudged.is_empty()
     }
 }
 
@@ -222,17 +300,10 @@ fn first_of(candidates: &[Candidate]) -> Result<&Candidate> {
 
 /// Measures each candidate on one workload, and then each of the [`REFERENCES`].
 fn measure(
-    candidates: &[Candidate],
+    mut scenarios: Vec<Scenario>,
     workload: &Scenario,
     notes: &mut Notes,
 ) -> Result<Vec<Measurement>> {
-    workload.require(Score::OverloadShare)?;
-    let mut scenarios = Vec::new();
-    for candidate in candidates {
-        let scenario = candidate.facing(workload)?;
-        add_notes(candidate, &scenario, notes);
-        scenarios.push(scenario);
-    }
     scenarios.push(without_behavior(&scenarios[0])?);
     if workload.model.workload.queue.is_some() {
         notes.assume(BenchNote::OptimumHasNoBacklog);
@@ -257,27 +328,37 @@ fn measure(
 
     let mut runs = Vec::new();
     for scenario in &scenarios {
-        runs.push(Simulator::default().outcome(&scenario.model, scenario.demand()));
+        runs.push((
+            scenario,
+            Simulator::default().outcome(&scenario.model, scenario.demand()),
+        ));
     }
-    runs.push(sim::follow(
-        &unbounded,
-        demand,
-        &Curve::constant(needed.peak()),
-    ));
-    runs.push(sim::follow(&unbounded, demand, &optimum));
+    for curve in [&Curve::constant(needed.peak()), &optimum] {
+        runs.push((workload, sim::follow(&unbounded, demand, curve)));
+    }
 
     // With no load the optimum costs nothing, so it is taken to cost one pod-second at least.
     let optimum_pod_hours = optimum
         .hours(demand.end())
         .max(1.0 / Seconds::HOUR.as_f64());
-    let measurements = runs
-        .into_iter()
-        .map(|Outcome { scores, timeline }| Measurement {
-            cost_multiple: scores.of(Score::PodHours) / optimum_pod_hours,
+    let is_in_money = runs
+        .iter()
+        .all(|(scenario, _)| scenario.pod_hour_price().is_some());
+    let mut measurements = Vec::new();
+    for (scenario, Outcome { scores, timeline }) in runs {
+        let relative_price = match (scenario.pod_hour_price(), workload.pod_hour_price()) {
+            (Some(price), Some(optimum_price)) if is_in_money => price / optimum_price,
+            _ => 1.0,
+        };
+        let needed = sim::pods_needed(&scenario.model.workload, scenario.demand());
+        measurements.push(Measurement {
+            cost_multiple: relative_price * scores.of(Score::PodHours) / optimum_pod_hours,
+            cost: scenario.cost(&scores),
             scores,
             elasticity: Elasticity::of(&needed, &timeline.ready, demand.end()),
         });
-    Ok(measurements.collect())
+    }
+    Ok(measurements)
 }
 
 fn add_notes(candidate: &Candidate, scenario: &Scenario, notes: &mut Notes) {

@@ -62,6 +62,14 @@ impl Scale {
             let cores = request.map_or(1.0, |request| request.as_f64() / 1000.0);
             per_pod.insert(Resource::Cpu.name(), cores);
         }
+        // Work takes CPU whatever the autoscaler reads, so a smaller request must serve less.
+        if self.suite_version >= 2
+            && let Some(request) = candidates[0].pod.main.request(Resource::Cpu)
+        {
+            per_pod
+                .entry(Resource::Cpu.name())
+                .or_insert(request.as_f64() / 1000.0);
+        }
         for (signal, full) in &mut self.per_pod {
             *full = per_pod.get(signal.as_str()).copied().unwrap_or(0.0);
         }

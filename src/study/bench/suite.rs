@@ -20,12 +20,47 @@ use crate::trace::generate::Generator;
 /// What a container requests where no workload says.
 const DEFAULT_REQUESTS: [(Resource, &str); 2] = [(Resource::Cpu, "1"), (Resource::Memory, "1Gi")];
 
-/// The contents of `suite.yaml`.
-#[derive(Deserialize)]
+const LATEST_VERSION: u64 = 2;
+
+/// The workloads of one version, each with its name.
 struct Suite {
     version: u64,
-    /// Each is the value of a scenario's `trace.generate`.
-    workloads: Map<String, Value>,
+    workloads: Vec<(String, Entry)>,
+}
+
+/// One workload.
+#[derive(Deserialize)]
+struct Entry {
+    /// A scenario's `trace.generate`.
+    generate: Value,
+    /// The highest load, in multiples of the suite's peak.
+    reach: Option<f64>,
+    #[serde(default)]
+    disruptions: Vec<Value>,
+}
+
+impl Suite {
+    fn of_version(version: u64) -> Result<Self> {
+        if !(1..=LATEST_VERSION).contains(&version) {
+            return Err(error!(
+                "the baseline is of suite version {version}, and this release has versions 1 to {LATEST_VERSION}"
+            ));
+        }
+        let first = parse_value(include_str!("suite.yaml"))?;
+        let mut written = Map::deserialize(&first["workloads"]).map_err(Error::new)?;
+        for generator in written.values_mut() {
+            *generator = json!({"generate": generator});
+        }
+        if version >= 2 {
+            let added = parse_value(include_str!("suite-2.yaml"))?;
+            written.extend(Map::deserialize(added).map_err(Error::new)?);
+        }
+        let mut workloads = Vec::new();
+        for (name, entry) in written {
+            workloads.push((name, Entry::deserialize(entry).map_err(Error::new)?));
+        }
+        Ok(Self { version, workloads })
+    }
 }
 
 /// What all the suite's scenarios share: the first candidate's pods, and the user's overrides.
@@ -42,17 +77,9 @@ impl Workloads {
         overrides: &[Override],
         baseline: Option<&Baseline>,
     ) -> Result<Self> {
-        let suite =
-            Suite::deserialize(parse_value(include_str!("suite.yaml"))?).map_err(Error::new)?;
-        let saved = baseline.and_then(|baseline| baseline.scale.as_ref());
-        if let Some(saved) = saved
-            && saved.suite_version != suite.version
-        {
-            return Err(error!(
-                "the baseline is of suite version {}, and this release has version {}",
-                saved.suite_version, suite.version
-            ));
-        }
+        let name = &first_of(candidates)?.name;
+        let saved = baseline.and_then(|baseline| baseline.scale_of(name));
+        let suite = Suite::of_version(saved.map_or(LATEST_VERSION, |saved| saved.suite_version))?;
 
         let mut notes = Notes::default();
         let template = Template::new(first_of(candidates)?, overrides, &mut notes)?;
@@ -70,13 +97,18 @@ impl Workloads {
                 .collect(),
             is_from_baseline: saved.is_some(),
         });
-        notes.assume(BenchNote::SharedPods {
-            candidate: template.first.name.clone(),
-        });
+        if candidates[1..]
+            .iter()
+            .any(|candidate| candidate.workload.is_none())
+        {
+            notes.assume(BenchNote::SharedPods {
+                candidate: name.clone(),
+            });
+        }
 
         let mut scenarios = Vec::new();
-        for (name, generator) in &suite.workloads {
-            scenarios.push((name.clone(), template.scenario(generator, &scale)?));
+        for (name, entry) in &suite.workloads {
+            scenarios.push((name.clone(), template.scenario(entry, &scale)?));
         }
         Ok(Self {
             scenarios,
@@ -136,7 +168,7 @@ impl<'a> Template<'a> {
             peak_pods: 1.0,
             per_pod: signals.map(|signal| (signal, 1.0)).collect(),
         };
-        let workload = self.scenario(&suite.workloads["step"], &provisional)?;
+        let workload = self.scenario(&suite.workloads[0].1, &provisional)?;
         let built: Result<Vec<_>> = candidates
             .iter()
             .map(|candidate| candidate.facing(&workload))
@@ -145,7 +177,8 @@ impl<'a> Template<'a> {
     }
 
     /// Every signal follows the generator's one series, stretched so that its highest value fills the peak's pods.
-    fn scenario(&self, generator: &Value, scale: &Scale) -> Result<Scenario> {
+    fn scenario(&self, entry: &Entry, scale: &Scale) -> Result<Scenario> {
+        let generator = &entry.generate;
         let generated = Generator::deserialize(generator)
             .map_err(Error::new)?
             .generate()?;
@@ -153,18 +186,27 @@ impl<'a> Template<'a> {
         let highest = values.copied().fold(0.0, f64::max);
         let mut signals = BTreeMap::new();
         for (signal, full) in &scale.per_pod {
-            let factor = full * scale.peak_pods / highest;
+            let factor = full * scale.peak_pods * entry.reach.unwrap_or(1.0) / highest;
             signals.insert(signal, json!({"column": "load", "scale": factor}));
         }
+        let has_request = self.pod(&self.draft()?)?.default_capacity().is_some();
+        let loads_cpu = scale
+            .loaded_signals()
+            .any(|(signal, _)| signal == Resource::Cpu.name());
+        // Where no capacity is stated, each pod serves its own CPU request.
+        let follows_request = scale.suite_version >= 2 && has_request && loads_cpu;
         // All signals fill a pod at the same moment, so one capacity is enough to score overload.
         let mut capacity = BTreeMap::new();
-        if let Some((signal, full)) = scale.loaded_signals().next() {
+        if let Some((signal, full)) = scale.loaded_signals().next()
+            && !follows_request
+        {
             let quantity = Quantity::from_milli(Milli((full * 1000.0).round() as i64));
             capacity.insert(signal, quantity.to_string());
         }
         let settings = json!({
             "trace": {"generate": generator, "signals": signals},
             "pods": {"capacity": capacity},
+            "disruptions": entry.disruptions,
         });
         let draft = Draft::of(Document::of("", settings), &self.overrides)?;
         Scenario::new(
