@@ -56,7 +56,8 @@ pub use library::{Configuration, Reconcile};
 pub use library::{bench, explain, lint, plan, tune};
 pub use note::{
     BenchNote, DisruptionNote, FetchNote, KnativeNote, LatencyNote, ManifestNote, Measurement,
-    Note, Notes, PlanNote, QueueQueries, ScenarioNote, StudyNote, TraceNote, UnmodelledRollout,
+    Note, Notes, PlanNote, QueueQueries, ScenarioNote, StandInNote, StudyNote, TraceNote,
+    UnmodelledRollout,
 };
 pub use scenario::{Scenario, ScenarioBuilder};
 pub use sim::{Score, Scores};

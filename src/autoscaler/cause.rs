@@ -68,6 +68,8 @@ pub enum Cause {
     ShortCooldown,
     /// The CPU request, which stands for a pod's capacity, was far below what a pod used.
     SmallRequest,
+    /// The forecast had raised the minimum.
+    Forecast,
     /// Knative's average lagged behind the load.
     StableWindow,
     /// Knative was in panic, when the count does not fall.

@@ -80,6 +80,7 @@ pub enum Stage {
     UnevenLoad(f64),
     /// In thousandths of a message.
     Backlog(Amount),
+    Forecast(super::forecast::Prediction),
     Hpa(hpa::Stage),
     Keda(keda::Stage),
     Knative(knative::Stage),

@@ -9,6 +9,7 @@ mod latency;
 mod manifest;
 mod plan;
 mod scenario;
+mod stand_in;
 mod study;
 mod trace;
 mod trap;
@@ -21,6 +22,7 @@ pub use latency::LatencyNote;
 pub use manifest::ManifestNote;
 pub use plan::PlanNote;
 pub use scenario::ScenarioNote;
+pub use stand_in::StandInNote;
 pub use study::StudyNote;
 pub use trace::TraceNote;
 pub use trap::{Dilution, ResourceAmount, Trap, UtilizationCeiling};
@@ -50,6 +52,8 @@ pub enum Note {
     Study(StudyNote),
     /// About a trace that was read.
     Trace(TraceNote),
+    /// About the forecasting reference, or a program's own autoscaler.
+    StandIn(StandInNote),
 }
 
 /// The notes that go with a result, each once, in the order in which they arose.

@@ -135,7 +135,7 @@ impl Scenario {
         let (model, generated) = builder
             .build(&spec, pauses)
             .map_err(|fault| build_error(&draft, fault))?;
-        let scenario = Self {
+        let mut scenario = Self {
             draft,
             autoscaler,
             workload,
@@ -151,6 +151,7 @@ impl Scenario {
             lifecycle_notes,
             manifest_files,
         };
+        scenario.model = scenario.with_stand_in(scenario.model.clone(), scenario.demand())?;
         for &score in scenario.settings().objectives.keys() {
             scenario.require(score)?;
         }
@@ -180,13 +181,16 @@ impl Scenario {
             None => (&*self.load, &self.model.workload.lifecycle),
         };
         let model = self.build_model(spec, load, lifecycle)?;
+        let model = self.with_stand_in(model, &load.demand)?;
         Ok((model, Arc::clone(&load.demand)))
     }
 
     /// The model for a run that goes on until `end`, with schedules and disruptions that reach it.
     pub(crate) fn model_until(&self, end: Seconds) -> Result<Model> {
         let load = self.load.level_until(end);
-        self.build_model(&self.spec, &load, &self.lifecycle_over(&self.spec, &load)?)
+        let model =
+            self.build_model(&self.spec, &load, &self.lifecycle_over(&self.spec, &load)?)?;
+        self.with_stand_in(model, self.demand())
     }
 
     fn build_model(&self, spec: &Spec, load: &Load, lifecycle: &Lifecycle) -> Result<Model> {

@@ -31,6 +31,7 @@ mod recognise;
 pub mod settings;
 mod signal;
 mod span;
+mod stand_in;
 mod traces;
 mod variants;
 

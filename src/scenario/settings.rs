@@ -69,6 +69,12 @@ sections! {
         /// What a ScaledObject does not say about its triggers, by signal name.
         triggers: BTreeMap<String, TriggerSettings>,
         plan: PlanSettings,
+        forecast: Option<ForecastSettings>,
+    }
+    /// Raises the HPA's minimum to what the same time needed on earlier days. It is hpasim's own reference, and no real controller.
+    ForecastSettings {
+        /// How many earlier days it draws on; default 7. With 0 it is off.
+        days: Option<u32>,
     }
     TraceSettings {
         /// A CSV or JSON export.

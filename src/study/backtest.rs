@@ -90,6 +90,7 @@ pub struct Disagreement {
 
 impl Backtest {
     pub fn new(scenario: &Scenario, fits_timings: bool, progress: &dyn Progress) -> Result<Self> {
+        scenario.refuse_stand_in("backtest")?;
         let recorded = recorded_replicas(scenario)?;
         if !is_comparable(&scenario.load) {
             let error = error!("the whole run is excluded, so there is nothing to compare");

@@ -31,6 +31,11 @@ impl<'a> ControlLoop<'a> {
         }
     }
 
+    /// The HPA's spec has been edited. The controller keeps what it remembers.
+    pub fn patch(&mut self, hpa: &'a Hpa) {
+        self.hpa = hpa;
+    }
+
     /// Begins a tick. `supplied` gives the metrics that an adapter works out.
     #[inline(always)]
     pub fn read(&mut self, world: &World<'_>, supplied: impl Fn(usize) -> Amount) {

@@ -27,6 +27,7 @@ impl fmt::Display for Cause {
             Cause::ScaleDownPolicy => "the scale-down policy",
             Cause::MaxReplicas => "maxReplicas",
             Cause::MinReplicas => "minReplicas",
+            Cause::Forecast => "the forecast's minimum",
             Cause::FailedMetric => "a failed metric",
             Cause::NotScaling => "scaling being off",
             Cause::WarmUp => "warm-up CPU",
@@ -137,6 +138,7 @@ fn in_general(cause: Cause, scenario: &Scenario) -> String {
         Cause::ScaleUpPolicy => "behavior.scaleUp.policies hold each step back".into(),
         Cause::ScaleDownPolicy => "behavior.scaleDown.policies hold each step back".into(),
         Cause::MaxReplicas => format!("{} is {}", keys.max, bounds.max),
+        Cause::Forecast => "earlier days needed these pods at this time (forecast.days)".into(),
         Cause::MinReplicas => format!("{} is {}", keys.min, bounds.min),
         Cause::FailedMetric => {
             "the count holds while a metric cannot be read (metrics.outages, or a missing request)"

@@ -1,5 +1,6 @@
 //! One decision in words: a sentence for its outcome, and a line for each stage.
 
+mod forecast;
 mod hpa;
 mod keda;
 mod knative;
@@ -90,6 +91,7 @@ pub fn chain(explanation: &Explanation) -> Vec<Link> {
             let messages = number(backlog.as_f64() / 1000.0);
             Link::new("Backlog", format!("{messages} messages"))
         }
+        Stage::Forecast(prediction) => forecast::link(prediction),
         Stage::Hpa(stage) => hpa::link(stage, &explanation.metric_names),
         Stage::Knative(stage) => knative::link(stage, explanation.now, &explanation.metric_names),
         Stage::Keda(stage) => keda::link(stage, explanation.now),

@@ -8,6 +8,7 @@ mod latency;
 mod manifest;
 mod plan;
 mod scenario;
+mod stand_in;
 mod study;
 mod trace;
 mod trap;
@@ -27,6 +28,7 @@ impl fmt::Display for Note {
             Note::Manifest(note) => note.fmt(f),
             Note::Plan(note) => note.fmt(f),
             Note::Scenario(note) => note.fmt(f),
+            Note::StandIn(note) => note.fmt(f),
             Note::Study(note) => note.fmt(f),
             Note::Trace(note) => note.fmt(f),
         }

@@ -25,6 +25,7 @@ impl Scenario {
     /// What was assumed for this scenario, and the reasons to doubt its input.
     pub fn notes(&self) -> Notes {
         let mut notes = Notes::default();
+        self.note_stand_in(&mut notes);
         self.note_capacities(&mut notes);
         self.note_tiny_peaks(&mut notes);
         self.note_idle_memory(&mut notes);

@@ -185,6 +185,7 @@ impl Service {
         } else {
             notes.extend(&scenario_notes);
         }
+        self.scenario.note_forecast_in_plan(notes);
         let noise = self.settings.noise;
         if noise.is_none() {
             notes.assume(PlanNote::NoNoise);

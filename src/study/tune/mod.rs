@@ -133,6 +133,7 @@ impl Tuning {
         options: &Options,
         progress: &dyn Progress,
     ) -> Result<Self> {
+        scenario.refuse_stand_in("tune")?;
         let mut notes = Notes::default();
         let problem = Problem::new(scenario, progress, &mut notes)?;
         let today_meets = problem.objectives.are_met(&problem.today.scores);

@@ -126,6 +126,12 @@ pub fn describe(elapsed: Seconds, epoch: Option<i64>) -> String {
     format!("{hours}:{minutes:02}:{seconds:02}")
 }
 
+/// Whether a Unix time is on a Saturday or a Sunday, in UTC.
+pub fn is_weekend(unix_seconds: i64) -> bool {
+    // Day 0 was a Thursday.
+    matches!(unix_seconds.div_euclid(Seconds::DAY.0).rem_euclid(7), 2 | 3)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

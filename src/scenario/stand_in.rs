@@ -1,0 +1,95 @@
+//! Autoscalers that have no manifest, and take the pods and the metrics of the user's HPA.
+
+use std::sync::Arc;
+
+use super::Scenario;
+use super::cluster::within;
+use crate::autoscaler::Model;
+use crate::autoscaler::forecast::Forecast;
+use crate::autoscaler::hpa::Hpa;
+use crate::base::decode::Fault;
+use crate::base::error::{Error, ErrorKind, Result, error};
+use crate::base::path::KeyPath;
+use crate::base::units::Seconds;
+use crate::note::{Notes, StandInNote};
+use crate::sim::Demand;
+
+const DEFAULT_FORECAST_DAYS: u32 = 7;
+const MAX_FORECAST_DAYS: u32 = 60;
+/// The forecast keeps a number for each few minutes of the trace.
+const MAX_TRACE_DAYS: i64 = 3660;
+
+impl Scenario {
+    /// How many earlier days the forecast draws on, if it is on.
+    fn forecast_days(&self) -> Option<u32> {
+        let settings = self.settings().forecast.as_ref()?;
+        Some(settings.days.unwrap_or(DEFAULT_FORECAST_DAYS)).filter(|&days| days > 0)
+    }
+
+    /// The model with the autoscaler that stands in for its HPA, if one does. `trace` is all the
+    /// load that was recorded.
+    pub(super) fn with_stand_in(&self, mut model: Model, trace: &Arc<Demand>) -> Result<Model> {
+        if let Some(days) = self.forecast_days() {
+            let forecast =
+                forecast(&model, days, trace).map_err(|fault| self.draft.blame(fault))?;
+            model.autoscaler = Arc::new(forecast);
+        }
+        Ok(model)
+    }
+
+    /// Fails unless the manifest's own autoscaler is what runs.
+    pub(crate) fn refuse_stand_in(&self, study: &str) -> Result<()> {
+        if self.forecast_days().is_some() {
+            let error = error!(
+                "{study} is for an autoscaler that a cluster can run, and the forecast is hpasim's own reference"
+            );
+            let error = error.help("switch it off with --set forecast.days=0, or use `sweep`");
+            return Err(self.draft.blame(forecast_fault(error)));
+        }
+        Ok(())
+    }
+
+    /// A plan of several services leaves out their other assumptions, but must label the forecast.
+    pub(crate) fn note_forecast_in_plan(&self, notes: &mut Notes) {
+        if let Some(days) = self.forecast_days() {
+            notes.assume(StandInNote::Forecast { days });
+            notes.assume(StandInNote::ForecastInPlan);
+        }
+    }
+
+    pub(super) fn note_stand_in(&self, notes: &mut Notes) {
+        if let Some(days) = self.forecast_days() {
+            notes.assume(StandInNote::Forecast { days });
+            if self.demand().end() <= Seconds::DAY {
+                notes.warn(StandInNote::NoEarlierDay);
+            }
+        }
+    }
+}
+
+fn forecast(model: &Model, days: u32, trace: &Arc<Demand>) -> Result<Forecast, Fault> {
+    within("forecast.days", days, 0..=MAX_FORECAST_DAYS)?;
+    let Some(hpa) = model.autoscaler_as::<Hpa>() else {
+        let error =
+            error!("the forecast sets the minimum of an HPA, and this autoscaler is not one");
+        return Err(forecast_fault(
+            error.help("switch it off with --set forecast.days=0"),
+        ));
+    };
+    if trace.end().0 > MAX_TRACE_DAYS * Seconds::DAY.0 {
+        let error =
+            error!("the trace is longer than the forecast's limit of {MAX_TRACE_DAYS} days")
+                .help("check the unit of its times, or cut it with --from and --to");
+        return Err(forecast_fault(error.of_kind(ErrorKind::Limit)));
+    }
+    Ok(Forecast {
+        hpa: hpa.clone(),
+        days: days as usize,
+        trace: Arc::clone(trace),
+        start: Seconds::ZERO,
+    })
+}
+
+fn forecast_fault(error: Error) -> Fault {
+    Fault::fatal(KeyPath::of("forecast"), error)
+}
