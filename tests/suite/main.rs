@@ -22,6 +22,7 @@ mod history;
 mod injection;
 mod keda;
 mod keda_recorded;
+mod knative;
 mod lint;
 mod manifests;
 mod money;

@@ -16,7 +16,7 @@ fn score(name: &str, changes: &[(&str, &str)], score: Score) -> f64 {
 fn every_scenario_runs_without_a_warning() {
     let outcome = Fixture::new().run("run --all @scenarios");
     // The sweep's own settings miss its objective, which is why it sweeps.
-    outcome.says(1, &["Took 17 autoscalers, 1 missed"]);
+    outcome.says(1, &["Took 18 autoscalers, 1 missed"]);
     assert_eq!(outcome.stderr, "");
 }
 

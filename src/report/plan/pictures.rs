@@ -43,10 +43,21 @@ fn replicas_against_growth(plan: &Plan) -> Panel {
         .iter()
         .map(|&(growth, _)| (growth, max_today))
         .collect();
-    let mut marks = vec![
-        Mark::new("peak today (95th)", Ink::GREY, Shape::Line, peaks),
-        Mark::new("today's maximum", Ink::RED, Shape::Line, max_line),
-    ];
+    let mut marks = vec![Mark::new(
+        "peak today (95th)",
+        Ink::GREY,
+        Shape::Line,
+        peaks,
+    )];
+    let mut services = plan.services.iter();
+    if services.all(|service| service.input.model.bounds().stated_max().is_some()) {
+        marks.push(Mark::new(
+            "today's maximum",
+            Ink::RED,
+            Shape::Line,
+            max_line,
+        ));
+    }
 
     let mut events: Vec<Option<&str>> = plan
         .futures

@@ -19,17 +19,14 @@ pub fn panels(plan: &ServicePlan) -> Vec<Panel> {
     let outlook = deciding.map_or(&plan.outlooks[0], |(outlook, _)| outlook);
     let future = &outlook.future;
     let today = service.max_replicas().as_f64();
+    let stated = service.model.bounds().stated_max();
+    let ceiling = stated.map(|_| ("today's max", today));
 
     let title = format!("Replicas at {future}, with today's settings");
-    let mut replicas = vec![fan_panel(
-        service,
-        title,
-        &outlook.fan,
-        Some(("today's max", today)),
-    )];
+    let mut replicas = vec![fan_panel(service, title, &outlook.fan, ceiling)];
     if let Some((_, bounds)) = deciding {
         let title = format!("Replicas at {future}, with the bounds to ship");
-        let mut panel = fan_panel(service, title, &bounds.fan, Some(("today's max", today)));
+        let mut panel = fan_panel(service, title, &bounds.fan, ceiling);
         if bounds.max_replicas as f64 > today {
             let label = format!("max to ship {}", bounds.max_replicas);
             panel

@@ -35,12 +35,18 @@ impl<'a> Search<'a> {
         let service = sampler.service;
         let peaks = runs.iter().map(|run| run.peak_pods.needed.0);
         let ceiling = peaks.max().unwrap_or(0) * CEILING_FACTOR;
+        let bounds = service.model.bounds();
+        let reached = |run: &&SampleRun| run.judged.scores.of(Score::PeakReplicas) as i64;
+        let todays_ceiling = match bounds.stated_max() {
+            Some(max) => max.0,
+            None => runs.iter().map(reached).fold(bounds.min.0, i64::max) + 1,
+        };
         let scores = |run: &&SampleRun| run.judged.of_stretch.unwrap_or(run.judged.scores);
         Self {
             sampler,
             today: runs.iter().map(scores).collect(),
             shortages: service.objectives.shortages(),
-            ceiling: ceiling.max(service.max_replicas().0),
+            ceiling: ceiling.max(todays_ceiling),
         }
     }
 

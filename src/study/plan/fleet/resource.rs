@@ -42,6 +42,9 @@ impl Resource {
 
     /// How much of it the service takes at today's maximum, if it shares no nodes.
     pub(super) fn at_max_replicas(self, service: &Service) -> f64 {
+        if service.model.bounds().stated_max().is_none() && self.unit_size(service) > 0.0 {
+            return f64::INFINITY;
+        }
         match (self, service.model.workload.nodes) {
             (Self::Nodes, Some(pool)) => pool.nodes_for(service.max_replicas()) as f64,
             _ => service.max_replicas().as_f64() * self.unit_size(service),
