@@ -121,7 +121,9 @@ fn harm_fails_the_gate_and_labels_pass_it() {
         gate(&manifests(40, "100m", "1Gi")).says(1, &["overload_seconds"]);
         gate(&manifests(40, "8", "8Gi")).says(1, &[" regression", "  cost  "]);
         gate(&manifests(32, "1", "1Gi")).says(1, &[cut_maximum]);
-        gate(&manifests(22, "1", "1Gi")).says(1, &["against the baseline"]);
+        if load.is_empty() {
+            gate(&manifests(22, "1", "1Gi")).says(1, &["whole-range", "overload_seconds"]);
+        }
         gate(&manifests(40, "1", "64Mi")).says(1, &["memory request of app changed"]);
         gate(&labelled).says(0, &["No regression"]);
     }
@@ -143,4 +145,29 @@ fn all_names_the_autoscalers_that_are_new_or_gone() {
             .read("results/bench/comment.md")
             .contains("2 changes could not be judged")
     );
+}
+
+#[test]
+fn a_baseline_of_the_second_suite_still_matches_exactly() {
+    let summary = Fixture::new().json(
+        "bench @scenarios/recipes/eager.yaml --baseline @tests/data/baseline-2.json --threshold 0",
+    );
+    let saved: Value = serde_json::from_str(include_str!("../data/baseline-2.json")).unwrap();
+    assert_eq!(summary["regressions"], json!([]));
+    assert_eq!(summary["unjudged"], json!([]));
+    for (index, result) in saved["results"].as_array().unwrap().iter().enumerate() {
+        assert_eq!(summary["results"][index]["pod_hours"], result["pod_hours"]);
+    }
+}
+
+#[test]
+fn a_stated_capacity_follows_a_candidates_request() {
+    let load = trace("cpu", &[(0, 8.0), (900, 8.0)]);
+    let settings = json!({"pods": {"requests": {"cpu": "1"}, "capacity": {"cpu": "900m"}}});
+    let fixture = Fixture::with(&manifests(40, "1", "1Gi"), &load, settings);
+    fixture.write("small.yaml", documents(&manifests(40, "100m", "1Gi")));
+    let results = fixture.json("bench m.yaml small.yaml --scenario s.yaml")["results"].take();
+    assert_eq!(results[0]["overload_seconds"], 0.0);
+    assert_eq!(results[1]["candidate"], "small");
+    assert_eq!(results[1]["overload_seconds"], 900.0);
 }
