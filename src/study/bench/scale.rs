@@ -109,10 +109,10 @@ fn full_pod(candidate: &Scenario, input: &MetricInput<'_>) -> Result<Option<f64>
 }
 
 fn scales_on_memory_alone(candidate: &Scenario) -> bool {
-    candidate
-        .hpa_spec()
-        .sources()
-        .all(|source| source.name == Resource::Memory.name())
+    let gauges = &candidate.model.workload.gauges;
+    gauges
+        .iter()
+        .all(|gauge| gauge.unit == Resource::Memory.unit())
 }
 
 /// What the compiled metrics read from the trace, in their order.
@@ -120,13 +120,13 @@ fn metric_inputs(candidate: &Scenario) -> Vec<MetricInput<'_>> {
     let model = &candidate.model;
     let goals = model.autoscaler.goals();
     let mut found = Vec::new();
-    for (gauge, source) in candidate.hpa_spec().sources().enumerate() {
-        for input in model.sources_of(gauge) {
+    for (index, gauge) in model.workload.gauges.iter().enumerate() {
+        for input in model.sources_of(index) {
             if let Some(signal) = input.signal {
                 found.push(MetricInput {
                     signal: &candidate.demand().signals[signal].name,
-                    target: goals[gauge].target,
-                    names_container: source.container.is_some(),
+                    target: goals[index].target,
+                    names_container: gauge.parts.len() == 1,
                 });
             }
         }
