@@ -3,6 +3,8 @@
 
 use std::sync::Arc;
 
+use serde_json::Map;
+
 use super::autoscaler::AutoscalerManifest;
 use super::availability::Availability;
 use super::bundle::{Bundle, Object};
@@ -51,6 +53,12 @@ impl Workload {
         if is_knative {
             name_containers(&mut pod);
         }
+        let mut management = Management::read(&object.kind, &object.document);
+        if is_knative && let Ok(management) = &mut management {
+            // Knative moves the traffic only to a revision that is Ready.
+            let changes = Map::from_iter([("maxUnavailable".to_owned(), 0.into())]);
+            management.change_rolling_update(&changes)?;
+        }
         let has_injected_proxy = inject_proxy(bundle, &owner.document, namespace, &mut pod)?;
         Ok(Some(Self {
             object: Arc::clone(object),
@@ -58,7 +66,7 @@ impl Workload {
             pod,
             has_injected_proxy,
             availability: Availability::read(bundle, &owner.document, namespace),
-            management: Management::read(&object.kind, &object.document),
+            management,
         }))
     }
 }

@@ -28,7 +28,7 @@ pub struct Target<'a> {
 impl<'a> Target<'a> {
     /// `object` is the autoscaler, among the manifests in `bundle`.
     pub fn read(draft: &'a Draft, bundle: &Bundle, object: &Arc<Object>) -> Result<Self> {
-        let autoscaler = read_autoscaler(object)?;
+        let autoscaler = read_autoscaler(object, bundle)?;
         if object.is_knative_service() {
             let error = error!("the load of a Knative Service cannot be fetched yet").help(
                 "export its total concurrency or requests a second, and give that with --trace",

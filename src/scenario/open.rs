@@ -86,7 +86,7 @@ pub(super) fn read_manifests(
     bundle: &Bundle,
     object: &Arc<Object>,
 ) -> Result<Inputs> {
-    let mut autoscaler = usable(AutoscalerManifest::read_among(object, bundle))?;
+    let mut autoscaler = read_autoscaler(object, bundle)?;
     autoscaler.passed_over = bundle.passed_over();
     let workload = Workload::find(bundle, &autoscaler).map_err(in_manifest)?;
     Ok(Inputs {
@@ -98,13 +98,9 @@ pub(super) fn read_manifests(
     })
 }
 
-pub fn read_autoscaler(object: &Arc<Object>) -> Result<AutoscalerManifest> {
-    usable(AutoscalerManifest::read(object))
-}
-
 /// Refuses only the faults that leave the meaning unclear. The others become warnings.
-fn usable(read: Result<AutoscalerManifest>) -> Result<AutoscalerManifest> {
-    let autoscaler = read.map_err(in_manifest)?;
+pub fn read_autoscaler(object: &Arc<Object>, bundle: &Bundle) -> Result<AutoscalerManifest> {
+    let autoscaler = AutoscalerManifest::read_among(object, bundle).map_err(in_manifest)?;
     let is_fatal = |fault: &&Fault| fault.kind == FaultKind::Fatal;
     match autoscaler.faults.iter().find(is_fatal) {
         Some(fault) => Err(in_manifest(autoscaler.blame(fault))),

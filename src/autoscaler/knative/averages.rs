@@ -55,6 +55,20 @@ impl Window {
     }
 }
 
+/// Of buckets with that total, rounded to six decimals as Knative does.
+#[inline]
+fn mean(total: u128, buckets: usize) -> f64 {
+    let in_millionths = |total: f64| total / PER_ONE / buckets as f64 * PER_ONE;
+    if total >= 1 << 52 {
+        return in_millionths(total as f64).round() / PER_ONE;
+    }
+    // The same, without the two library calls that took much of a tick.
+    let unrounded = in_millionths(total as i64 as f64);
+    let whole = unrounded as i64;
+    let rounds_up = unrounded - whole as f64 >= 0.5;
+    (whole + i64::from(rounds_up)) as f64 / PER_ONE
+}
+
 impl<'a> Collector<'a> {
     pub fn new(knative: &Knative, demand: &'a Demand) -> Self {
         let ring_length = (knative.stable_window.0 as usize + 1).next_power_of_two();
@@ -128,11 +142,7 @@ impl<'a> Collector<'a> {
         match (window.level, window.smoothing) {
             (Some(level), _) => level,
             (None, Some(smoothing)) => self.exponential(window.length, smoothing),
-            (None, None) => {
-                let mean = window.total as f64 / PER_ONE / window.length.min(self.recorded) as f64;
-                // Knative rounds to six decimals.
-                (mean * PER_ONE).round() / PER_ONE
-            }
+            (None, None) => mean(window.total, window.length.min(self.recorded)),
         }
     }
 

@@ -132,7 +132,7 @@ impl Candidate {
         bundle: Arc<Bundle>,
         object: &Arc<Object>,
     ) -> Result<Self> {
-        let autoscaler = Arc::new(read_autoscaler(object)?);
+        let autoscaler = Arc::new(read_autoscaler(object, &bundle)?);
         let workload = Workload::find(&bundle, &autoscaler)?.map(Arc::new);
         Ok(Self {
             name,

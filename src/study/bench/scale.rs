@@ -6,11 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::autoscaler::Target;
 use crate::base::error::{Result, error};
+use crate::base::units::Replicas;
 use crate::kube::pod::Resource;
 use crate::scenario::Scenario;
 
 /// The highest load fills this share of the smallest maxReplicas, so that a target of 50% still has room.
 const PEAK_SHARE_OF_MAX: f64 = 0.5;
+/// Stands in for that maximum if no candidate has one.
+const ASSUMED_MAX: Replicas = Replicas(100);
 /// A target that is not a utilization is taken to be this share of what a pod can serve.
 const TARGET_SHARE_OF_CAPACITY: f64 = 0.7;
 
@@ -45,8 +48,8 @@ impl Scale {
     pub(super) fn fitted_to(mut self, candidates: &[Scenario]) -> Result<Self> {
         let maxima = candidates
             .iter()
-            .map(|candidate| candidate.model.bounds().max);
-        self.peak_pods = maxima.min().unwrap_or_default().as_f64() * PEAK_SHARE_OF_MAX;
+            .filter_map(|candidate| candidate.model.bounds().stated_max());
+        self.peak_pods = maxima.min().unwrap_or(ASSUMED_MAX).as_f64() * PEAK_SHARE_OF_MAX;
 
         // The first metric that reads a signal decides.
         let mut per_pod = BTreeMap::new();

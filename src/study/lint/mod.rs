@@ -20,6 +20,7 @@ use crate::base::path::KeyPath;
 use crate::base::source::Source;
 use crate::kube::autoscaler::AutoscalerManifest;
 use crate::kube::bundle::{Bundle, Object};
+use crate::kube::knative;
 use crate::kube::workload::Workload;
 use crate::note::Trap;
 use crate::scenario::{Draft, Override};
@@ -150,7 +151,16 @@ impl Lint {
     pub(crate) fn check_bundle(&mut self, bundle: &Bundle, draft: &Draft) -> Result<()> {
         let mut targets = Targets::default();
         let neighbours = Neighbours::new(bundle);
-        for object in bundle.some_autoscalers()? {
+        let mut objects = bundle.some_autoscalers()?;
+        if !objects[0].is_knative_service() {
+            // One of another class is scaled by an HPA, which may well be among these.
+            objects.extend(bundle.knative_services().filter(|object| {
+                let spec = &object.document.value["spec"];
+                let class = knative::service::path_of(spec, "class").get(spec);
+                class.is_none_or(|class| class == knative::KPA_CLASS)
+            }));
+        }
+        for object in objects {
             match read_with_workload(object, bundle) {
                 Ok((autoscaler, workload)) => {
                     self.check_autoscaler(

@@ -50,7 +50,14 @@ pub fn comparison(plan: &Plan) -> Table {
             total.today.sum_of_peaks.p95,
             total.account.sum_at_max_replicas,
         ];
-        values.map(|value| Cell::number(value, number)).to_vec()
+        let shown = |value: f64| {
+            if value.is_finite() {
+                number(value)
+            } else {
+                "no limit".into()
+            }
+        };
+        values.map(|value| Cell::number(value, shown)).to_vec()
     };
     Table::new(
         "Ways to add up, with today's bounds",

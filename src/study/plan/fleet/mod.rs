@@ -130,17 +130,14 @@ impl<'a> Fleet<'a> {
     }
 
     fn pool_at_max_replicas(&self, pool: &SharedPool) -> f64 {
-        let is_unbounded = std::cell::Cell::new(false);
-        let nodes = pool.nodes_for(|service| {
-            let max = self.services[service].model.bounds().stated_max();
-            is_unbounded.set(is_unbounded.get() || max.is_none());
-            max.unwrap_or_default().0
-        });
-        if is_unbounded.get() {
-            f64::INFINITY
-        } else {
-            nodes as f64
+        let bounds = |service: usize| self.services[service].model.bounds();
+        if pool
+            .services()
+            .any(|service| bounds(service).stated_max().is_none())
+        {
+            return f64::INFINITY;
         }
+        pool.nodes_for(|service| bounds(service).max.0) as f64
     }
 
     /// One for each account. `timelines` has one for each service.
