@@ -53,7 +53,7 @@ pub use base::error::{Error, ErrorKind, Result};
 #[doc(hidden)]
 pub use cli::command_line;
 pub use library::{Configuration, Reconcile};
-pub use library::{bench, explain, lint, plan, tune};
+pub use library::{bench, custom, explain, lint, plan, tune};
 pub use note::{
     BenchNote, DisruptionNote, FetchNote, KnativeNote, LatencyNote, ManifestNote, Measurement,
     Note, Notes, PlanNote, QueueQueries, ScenarioNote, StandInNote, StudyNote, TraceNote,

@@ -4,6 +4,7 @@
 //! [`crate::sim::Controller`]. Nothing here does I/O or holds prose.
 
 mod cause;
+pub mod custom;
 pub mod forecast;
 mod goal;
 pub mod hpa;

@@ -80,6 +80,7 @@ pub enum Stage {
     UnevenLoad(f64),
     /// In thousandths of a message.
     Backlog(Amount),
+    Custom(super::custom::interface::Decision),
     Forecast(super::forecast::Prediction),
     Hpa(hpa::Stage),
     Keda(keda::Stage),

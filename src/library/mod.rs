@@ -1,6 +1,7 @@
 //! What a program can ask of a [`Scenario`].
 
 pub mod bench;
+pub mod custom;
 pub mod explain;
 pub mod lint;
 pub mod plan;

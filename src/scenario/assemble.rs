@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::Scenario;
 use super::build::{Builder, wanted_signals};
 use super::capacity::Fitted;
-use super::cluster::Cluster;
+use super::cluster::{Cluster, period};
 use super::draft::Draft;
 use super::lifecycle::LifecycleSources;
 use super::load::Load;
@@ -19,6 +19,7 @@ use super::overrides::{Override, SpecEditor, is_spec_path, parse_value};
 use super::pod::Pod;
 use super::traces::Traces;
 use crate::autoscaler::Model;
+use crate::autoscaler::custom::Rule;
 use crate::base::decode::Fault;
 use crate::base::error::{Error, ErrorKind, Result, error};
 use crate::base::path::KeyPath;
@@ -64,6 +65,13 @@ impl Scenario {
         Self::assemble(inputs, Some(self))
     }
 
+    /// This scenario with a program's own autoscaler, or without one.
+    pub(crate) fn with_rule(&self, rule: Option<Rule>) -> Result<Self> {
+        let mut draft = (*self.draft).clone();
+        draft.rule = rule;
+        Self::assemble(self.inputs_with(draft), Some(self))
+    }
+
     fn has_read_files_of(&self, draft: &Draft) -> bool {
         let old = self.settings();
         let new = &draft.settings;
@@ -98,7 +106,11 @@ impl Scenario {
         let spec = overridden_spec(&autoscaler.spec, &draft)?;
         let pauses = read_pauses(&autoscaler)?;
         let pod = Pod::new(workload.as_deref(), &spec, &draft).map_err(blame)?;
-        let cluster = Cluster::new(settings, &pod).map_err(blame)?;
+        let mut cluster = Cluster::new(settings, &pod).map_err(blame)?;
+        if let Some(seconds) = draft.rule.as_ref().and_then(|rule| rule.period_seconds) {
+            cluster.timing.sync_period = period("period_seconds", seconds)
+                .map_err(|fault| fault.error.about("period_seconds"))?;
+        }
 
         let same_trace = earlier.filter(|earlier| earlier.settings().trace == settings.trace);
         if same_trace.is_none() {

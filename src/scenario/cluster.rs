@@ -60,7 +60,7 @@ pub fn duration(key: &str, seconds: u32) -> Result<Seconds, Fault> {
 }
 
 /// A duration of up to a day that cannot be zero, since something repeats at it.
-fn period(key: &str, seconds: u32) -> Result<Seconds, Fault> {
+pub fn period(key: &str, seconds: u32) -> Result<Seconds, Fault> {
     Ok(Seconds(within(key, seconds, 1..=DAY)?.into()))
 }
 

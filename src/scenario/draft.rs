@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::overrides::{Override, extended_list, is_spec_path};
 use super::settings::Settings;
+use crate::autoscaler::custom::Rule;
 use crate::base::decode::{Fault, decode_known};
 use crate::base::document::{self, Document};
 use crate::base::error::{Error, Place, Result, error};
@@ -21,6 +22,8 @@ pub struct Draft {
     /// In its long form, with paths that start from the working directory.
     pub written: Value,
     pub settings: Settings,
+    /// A program's own autoscaler, which decides in place of the HPA.
+    pub rule: Option<Rule>,
     /// The paths that an override has set, for which the file has no line.
     overridden: Vec<KeyPath>,
 }
@@ -70,6 +73,7 @@ impl Draft {
             document: Arc::new(document),
             written,
             settings: Settings::default(),
+            rule: None,
             overridden: Vec::new(),
         };
         undecoded.with(overrides)

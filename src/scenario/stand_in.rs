@@ -5,12 +5,13 @@ use std::sync::Arc;
 use super::Scenario;
 use super::cluster::within;
 use crate::autoscaler::Model;
+use crate::autoscaler::custom::{Custom, Rule};
 use crate::autoscaler::forecast::Forecast;
 use crate::autoscaler::hpa::Hpa;
 use crate::base::decode::Fault;
 use crate::base::error::{Error, ErrorKind, Result, error};
 use crate::base::path::KeyPath;
-use crate::base::units::Seconds;
+use crate::base::units::{Replicas, Seconds};
 use crate::note::{Notes, StandInNote};
 use crate::sim::Demand;
 
@@ -34,11 +35,22 @@ impl Scenario {
                 forecast(&model, days, trace).map_err(|fault| self.draft.blame(fault))?;
             model.autoscaler = Arc::new(forecast);
         }
+        if let Some(rule) = &self.draft.rule {
+            model.autoscaler = Arc::new(custom(&model, rule)?);
+            if self.settings().initial_replicas.is_none() {
+                model.reset_initial_replicas(trace);
+            }
+        }
         Ok(model)
     }
 
     /// Fails unless the manifest's own autoscaler is what runs.
     pub(crate) fn refuse_stand_in(&self, study: &str) -> Result<()> {
+        if self.draft.rule.is_some() {
+            return Err(error!(
+                "{study} works on a manifest, and your own autoscaler has none"
+            ));
+        }
         if self.forecast_days().is_some() {
             let error = error!(
                 "{study} is for an autoscaler that a cluster can run, and the forecast is hpasim's own reference"
@@ -87,6 +99,28 @@ fn forecast(model: &Model, days: u32, trace: &Arc<Demand>) -> Result<Forecast, F
         days: days as usize,
         trace: Arc::clone(trace),
         start: Seconds::ZERO,
+    })
+}
+
+fn custom(model: &Model, rule: &Rule) -> Result<Custom> {
+    let Some(mut hpa) = model.autoscaler_as::<Hpa>().cloned() else {
+        return Err(error!(
+            "your own autoscaler needs the metrics of an HPA, with no forecast"
+        ));
+    };
+    if let Some(bounds) = &rule.bounds {
+        hpa.min_replicas = Replicas((*bounds.start()).into());
+        hpa.max_replicas = Replicas((*bounds.end()).into());
+        if bounds.is_empty() || !(Replicas::ONE..=Replicas::MAX).contains(&hpa.max_replicas) {
+            return Err(error!(
+                "the bounds {bounds:?} must be in order, with a maximum from 1 to {}",
+                Replicas::MAX
+            ));
+        }
+    }
+    Ok(Custom {
+        rule: rule.clone(),
+        hpa,
     })
 }
 

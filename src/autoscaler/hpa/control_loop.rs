@@ -1,7 +1,7 @@
 //! The HPA during one run: it reads, decides, and waits a sync period.
 
 use super::config::Hpa;
-use super::proposal::{Failure, Proposal};
+use super::proposal::{Failure, Proposal, propose};
 use super::reasoning::HpaReasoning;
 use super::reconcile::{Branch, Decision, State};
 use super::view::View;
@@ -74,6 +74,17 @@ impl<'a> ControlLoop<'a> {
             proposals: &self.proposals,
             decision,
         }
+    }
+
+    pub fn inputs(&self) -> &[Amount] {
+        self.cursor.inputs()
+    }
+
+    /// What each metric reads, with no decision.
+    pub fn measure(&self, world: &World<'_>) -> Vec<Option<Proposal>> {
+        let view = View::new(world, self.inputs());
+        let measure = |metric| propose(self.hpa, metric, &view, world.now()).ok();
+        (0..self.hpa.metrics.len()).map(measure).collect()
     }
 
     /// The reasoning of a tick on which the HPA is switched off.

@@ -35,9 +35,12 @@ pub fn outcome(explanation: &Explanation) -> String {
     let Explanation {
         replicas, desired, ..
     } = *explanation;
+    let is_custom = |stage: &Stage| matches!(stage, Stage::Custom(_));
     let is_knative = |stage: &Stage| matches!(stage, Stage::Knative(_));
     let autoscaler = if explanation.stages.iter().any(is_knative) {
         "Knative"
+    } else if explanation.stages.iter().any(is_custom) {
+        "your autoscaler"
     } else {
         "the HPA"
     };
@@ -90,6 +93,13 @@ pub fn chain(explanation: &Explanation) -> Vec<Link> {
         Stage::Backlog(backlog) => {
             let messages = number(backlog.as_f64() / 1000.0);
             Link::new("Backlog", format!("{messages} messages"))
+        }
+        Stage::Custom(decision) => {
+            let mut text = format!("asks for {}", decision.replicas);
+            if let Some(reason) = &decision.reason {
+                text += &format!(": {reason}");
+            }
+            Link::new("Your autoscaler", text)
         }
         Stage::Forecast(prediction) => forecast::link(prediction),
         Stage::Hpa(stage) => hpa::link(stage, &explanation.metric_names),

@@ -18,6 +18,7 @@ use serde::Serialize;
 pub use unjudged::{Change, Unjudged};
 
 use crate::autoscaler::Simulator;
+use crate::autoscaler::custom::Rule;
 use crate::base::error::{Result, error};
 use crate::base::path::KeyPath;
 use crate::base::units::Seconds;
@@ -47,6 +48,8 @@ pub struct Candidate {
     pub(crate) bundle: Arc<Bundle>,
     autoscaler: Arc<AutoscalerManifest>,
     workload: Option<Arc<Workload>>,
+    /// A program's own autoscaler, which decides in place of the manifest's.
+    pub(crate) rule: Option<Rule>,
 }
 
 /// The loads and pods that every candidate faces.
@@ -135,6 +138,7 @@ impl Candidate {
         let autoscaler = Arc::new(read_autoscaler(object, &bundle)?);
         let workload = Workload::find(&bundle, &autoscaler)?.map(Arc::new);
         Ok(Self {
+            rule: None,
             name,
             bundle,
             autoscaler,
@@ -144,6 +148,14 @@ impl Candidate {
 
     /// The scenario with this candidate in place of its autoscaler, in the candidate's pods if it has any.
     fn facing(&self, scenario: &Scenario) -> Result<Scenario> {
+        if self.rule.is_none() && scenario.draft.rule.is_none() {
+            return self.manifests_facing(scenario);
+        }
+        self.manifests_facing(&scenario.with_rule(None)?)?
+            .with_rule(self.rule.clone())
+    }
+
+    fn manifests_facing(&self, scenario: &Scenario) -> Result<Scenario> {
         let autoscaler = Arc::clone(&self.autoscaler);
         match &self.workload {
             Some(workload) => scenario.with_workload(autoscaler, Arc::clone(workload)),
