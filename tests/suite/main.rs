@@ -44,6 +44,7 @@ mod review;
 mod run;
 mod scenarios;
 mod schedule;
+mod stand_ins;
 mod support;
 mod sweep;
 mod terminal;
