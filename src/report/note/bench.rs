@@ -24,7 +24,7 @@ impl fmt::Display for BenchNote {
                 let basis = if *is_from_baseline {
                     "as in the baseline"
                 } else {
-                    "half of the smallest maxReplicas"
+                    "half of the smallest maximum, or of 100 without one"
                 };
                 write!(
                     f,

@@ -54,7 +54,7 @@ struct Saved {
 pub struct Regression {
     pub candidate: String,
     pub workload: String,
-    /// `cost`, or the name of a score.
+    /// The name of a score, or `cost` in place of pod-hours where a pod's price has changed.
     pub score: &'static str,
     pub baseline: f64,
     pub value: f64,
@@ -221,9 +221,16 @@ impl Saved {
                     self.workload
                 ));
             };
+            let value = now.scores.of(score);
+            // While a pod costs the same, pod-hours say all that cost does.
+            let has_same_price = |before: f64, cost: f64| {
+                (cost * baseline - before * value).abs() <= ROUNDING * before * value
+            };
             let (score, baseline, value) = match (score, self.number("cost"), now.cost) {
-                (Score::PodHours, Some(before), Some(cost)) => ("cost", before, cost),
-                _ => (score.name(), baseline, now.scores.of(score)),
+                (Score::PodHours, Some(before), Some(cost)) if !has_same_price(before, cost) => {
+                    ("cost", before, cost)
+                }
+                _ => (score.name(), baseline, value),
             };
             if value > baseline + ROUNDING + negligible_rise.max(baseline * threshold) {
                 found.push(Regression {

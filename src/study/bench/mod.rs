@@ -109,14 +109,15 @@ pub struct Standing {
 pub struct Measurement {
     /// Its cost divided by the optimum's, or its pod-hours by the optimum's if some pod has no price.
     pub cost_multiple: f64,
-    /// What its pods' requests cost. None if they request nothing that has a price.
-    pub cost: Option<f64>,
+
     /// The scores of its run.
     #[serde(flatten)]
     pub scores: Scores,
     /// How closely its Ready pods follow the demand.
     #[serde(flatten)]
     pub elasticity: Elasticity,
+    /// What its pods' requests cost. None if they request nothing that has a price.
+    pub cost: Option<f64>,
 }
 
 impl Candidate {
