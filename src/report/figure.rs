@@ -51,6 +51,8 @@ pub enum XAxis {
 pub enum YAxis {
     Number,
     Percent,
+    /// Percentages, on a logarithmic scale that includes 0.
+    LogPercent,
     /// Seconds, on a logarithmic scale that includes 0.
     Duration,
 }
@@ -83,6 +85,9 @@ pub enum Shape {
         slot: usize,
         of: usize,
     },
+    /// A row of a table, with this text for each point. A point's `x` is its category, and its `y` says how strongly
+    /// the cell is coloured, from 0 to 1. A panel that has such rows has no other marks.
+    Cells(Vec<String>),
 }
 
 /// A colour as red, green and blue. The named ones are Okabe and Ito's, which stay apart for colour-blind readers.
@@ -135,6 +140,11 @@ impl Panel {
             events: Vec::new(),
             least_top: 0.0,
         }
+    }
+
+    pub fn is_table(&self) -> bool {
+        let mut shapes = self.marks.iter().map(|mark| &mark.shape);
+        shapes.any(|shape| matches!(shape, Shape::Cells(_)))
     }
 
     /// The highest value that the vertical axis must show.

@@ -16,10 +16,16 @@ use crate::report::{Block, Report, Tone};
 #[template(path = "report.html")]
 struct Page<'a> {
     report: &'a Report<'a>,
-    /// The panels that are not over time, as SVG.
-    drawings: Vec<String>,
+    /// The panels that are not over time.
+    drawings: Vec<Drawing>,
     /// The panels over time, as JSON for the page's script.
     data: String,
+}
+
+struct Drawing {
+    svg: String,
+    /// Nothing stands beside it, since its text would be too small in half the width.
+    is_wide: bool,
 }
 
 pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
@@ -28,6 +34,7 @@ pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
     for panel in report.figures.iter().flat_map(|(_, figure)| &figure.panels) {
         match panel.x {
             XAxis::Time { .. } => over_time.push(panel),
+            XAxis::Categories(_) if panel.is_table() => drawings.push(drawing(panel, 1400)?),
             XAxis::Categories(_) => drawings.push(drawing(panel, 1100)?),
             XAxis::Number(_) => drawings.push(drawing(panel, 680)?),
         }
@@ -46,12 +53,15 @@ pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
     page.write_into(out)
 }
 
-fn drawing(panel: &Panel, width: i32) -> io::Result<String> {
+fn drawing(panel: &Panel, width: i32) -> io::Result<Drawing> {
     let figure = Figure {
         panels: vec![panel.clone()],
         ..Figure::default()
     };
-    picture::svg(&figure, Some(width))
+    Ok(Drawing {
+        svg: picture::svg(&figure, Some(width))?,
+        is_wide: panel.is_table(),
+    })
 }
 
 impl Page<'_> {

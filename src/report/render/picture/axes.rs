@@ -47,6 +47,7 @@ impl<'a> Axes<'a> {
         let scaled = |value: f64| match self.panel.y {
             // Nearly linear up to 5 seconds, so that 0 has a place.
             YAxis::Duration => (value / 5.0).ln_1p(),
+            YAxis::LogPercent => (value / 0.1).ln_1p(),
             YAxis::Number | YAxis::Percent => value,
         };
         let share = (scaled(value) / scaled(self.y_max)).clamp(0.0, 1.0);
@@ -128,7 +129,7 @@ fn y_max(panel: &Panel) -> f64 {
         return 1.0;
     }
     match panel.y {
-        YAxis::Duration => highest * 1.5,
+        YAxis::Duration | YAxis::LogPercent => highest * 1.5,
         YAxis::Number | YAxis::Percent => highest * 1.06,
     }
 }

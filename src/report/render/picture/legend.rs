@@ -6,7 +6,7 @@ use super::canvas::{Align, Canvas, Font, Pixel, Rectangle};
 use crate::base::words::excerpt;
 use crate::report::figure::{Ink, Mark, Panel, Shape};
 
-const TITLE: Font = Font::dark(18);
+pub const TITLE: Font = Font::dark(18);
 const LABEL: Font = Font::faint(15);
 const LINE_HEIGHT: i32 = 20;
 const SAMPLE_WIDTH: i32 = 20;
@@ -50,7 +50,7 @@ fn draw_sample(canvas: &dyn Canvas, mark: &Mark, (x, y): Pixel) -> io::Result<()
     let block = Rectangle::new((x, y - 6), SAMPLE_WIDTH, 12);
     match mark.shape {
         Shape::Area | Shape::Band(_) => canvas.tint(block, mark.ink, 0.35),
-        Shape::Bars { .. } => canvas.fill(block, mark.ink),
+        Shape::Bars { .. } | Shape::Cells(_) => canvas.fill(block, mark.ink),
         Shape::Dots { radius } => canvas.dot((x + SAMPLE_WIDTH / 2, y), radius.max(3), mark.ink),
         Shape::Dashed => {
             canvas.fill(Rectangle::new((x, y - 1), 8, 2), mark.ink)?;

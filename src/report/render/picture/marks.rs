@@ -38,6 +38,7 @@ pub fn draw(canvas: &dyn Canvas, axes: &Axes<'_>, mark: &Mark) -> io::Result<()>
         Shape::Line => pen.line(points),
         Shape::Dots { radius } => pen.dots(points, *radius),
         Shape::Bars { slot, of } => pen.bars(points, *slot, *of),
+        Shape::Cells(_) => unreachable!("a table is drawn without axes"),
     }
 }
 

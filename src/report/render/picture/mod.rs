@@ -5,6 +5,7 @@ mod canvas;
 mod events;
 mod legend;
 mod marks;
+mod table;
 mod ticks;
 
 use std::io::{self, Write};
@@ -51,42 +52,48 @@ pub fn svg(figure: &Figure, width: Option<i32>) -> io::Result<String> {
 }
 
 /// How a figure's room is shared out.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 struct Layout {
     width: i32,
-    heading_height: i32,
-    panel_height: i32,
-    panel_count: i32,
+    height: i32,
+    /// One for each panel.
+    rooms: Vec<Rectangle>,
 }
 
 impl Layout {
     fn new(figure: &Figure, width: i32) -> Self {
+        let charts = figure.panels.iter().filter(|panel| !panel.is_table());
+        let chart_height = match charts.count() {
+            1 => (width / 2).max(440),
+            2 => 360,
+            _ => 270,
+        };
         let has_heading = !figure.title.is_empty();
+        let mut top = if has_heading { HEADING_HEIGHT } else { 0 };
+        let mut rooms = Vec::new();
+        for panel in &figure.panels {
+            let height = if panel.is_table() {
+                table::height(panel)
+            } else {
+                chart_height
+            };
+            rooms.push(Rectangle {
+                left: LEFT_MARGIN,
+                right: width - RIGHT_MARGIN,
+                top,
+                bottom: top + height,
+            });
+            top += height;
+        }
         Self {
             width,
-            heading_height: if has_heading { HEADING_HEIGHT } else { 0 },
-            panel_height: match figure.panels.len() {
-                1 => (width / 2).max(440),
-                2 => 360,
-                _ => 270,
-            },
-            panel_count: figure.panels.len() as i32,
+            height: top + BOTTOM_MARGIN,
+            rooms,
         }
     }
 
-    fn size(self) -> (u32, u32) {
-        let height = self.heading_height + self.panel_height * self.panel_count + BOTTOM_MARGIN;
-        (self.width as u32, height as u32)
-    }
-
-    fn panel(self, index: usize) -> Rectangle {
-        let top = self.heading_height + self.panel_height * index as i32;
-        Rectangle {
-            left: LEFT_MARGIN,
-            right: self.width - RIGHT_MARGIN,
-            top,
-            bottom: top + self.panel_height,
-        }
+    fn size(&self) -> (u32, u32) {
+        (self.width as u32, self.height as u32)
     }
 }
 
@@ -96,8 +103,12 @@ fn draw(canvas: &dyn Canvas, figure: &Figure, layout: Layout) -> io::Result<()> 
     canvas.text(&title, (LEFT_MARGIN, 28), TITLE, Align::Left)?;
     let subtitle = excerpt(&figure.subtitle, 160);
     canvas.text(&subtitle, (LEFT_MARGIN, 58), SUBTITLE, Align::Left)?;
-    for (index, panel) in figure.panels.iter().enumerate() {
-        draw_panel(canvas, panel, layout.panel(index))?;
+    for (panel, room) in figure.panels.iter().zip(layout.rooms) {
+        if panel.is_table() {
+            table::draw(canvas, panel, room)?;
+        } else {
+            draw_panel(canvas, panel, room)?;
+        }
     }
     canvas.finish()
 }

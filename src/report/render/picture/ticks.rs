@@ -26,6 +26,9 @@ const DURATIONS: [i64; 10] = [
     30 * DAY,
 ];
 
+/// The labels of a logarithmic axis of percentages.
+const PERCENTAGES: [f64; 11] = [0.0, 0.05, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 50.0];
+
 /// The round distances between the labels of a time axis: a unit, and its multiples.
 const TIME_STEPS: [(i64, &[i64]); 4] = [
     (1, &[1, 5, 15, 30]),
@@ -50,6 +53,14 @@ pub fn vertical(axis: YAxis, top: f64) -> Vec<Tick> {
             }
             ticks
         }
+        YAxis::LogPercent => PERCENTAGES
+            .into_iter()
+            .filter(|&value| value <= top)
+            .map(|value| Tick {
+                value,
+                label: format!("{value}%"),
+            })
+            .collect(),
         YAxis::Duration => DURATIONS
             .into_iter()
             .map(|seconds| seconds as f64)
