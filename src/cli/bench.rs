@@ -25,6 +25,9 @@ pub struct Args {
     /// Take every autoscaler in the manifests, each on a suite that is scaled for it
     #[arg(long, conflicts_with_all = ["hpa", "scenario"])]
     all: bool,
+    /// Add Knative and a forecast, derived from the first candidate, and vary each one's target
+    #[arg(long, conflicts_with_all = ["all", "baseline"])]
+    rivals: bool,
     /// The summary.json of an earlier benchmark: exit 1 on a regression against it
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
@@ -95,7 +98,11 @@ impl Args {
         let inputs = self.input_files(&candidates, &workloads);
         let folder = folder_for(self.output.out.as_deref(), "bench", &inputs)?;
 
-        let bench = Bench::new(&candidates, workloads, self.overload_weight)?;
+        let bench = if self.rivals {
+            Bench::with_rivals(&candidates, workloads, self.overload_weight)?
+        } else {
+            Bench::new(&candidates, workloads, self.overload_weight)?
+        };
         self.conclude(bench, baseline.as_ref(), &folder)
     }
 

@@ -42,6 +42,15 @@ pub enum BenchNote {
         /// The candidate's name.
         candidate: String,
     },
+    /// The rivals are derived from the first candidate.
+    Rivals {
+        /// That candidate's name.
+        candidate: String,
+        /// The load that Knative is fed as its requests.
+        signal: String,
+    },
+    /// Knative reads the load without the delay that the HPA has.
+    KnativeSeesEachSecond,
     /// The optimum never lets a queue build, so a candidate that does may cost less.
     OptimumHasNoBacklog,
     /// The baseline holds neither costs nor settings, so some changes cannot be judged.

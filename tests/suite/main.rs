@@ -41,6 +41,7 @@ mod release_api;
 mod release_examples;
 mod resize;
 mod review;
+mod rivals;
 mod run;
 mod scenarios;
 mod schedule;

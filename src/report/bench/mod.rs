@@ -2,6 +2,7 @@
 
 mod gate;
 mod picture;
+mod rivals;
 
 use std::collections::BTreeMap;
 
@@ -98,7 +99,8 @@ pub fn report<'a>(bench: &Bench) -> Report<'a> {
             .collect(),
         scales: &bench.scales,
     });
-    report.outdated = &[COMMENT_FILE];
+    report.outdated = &[COMMENT_FILE, rivals::FRONTS_FILE];
+    rivals::add(&mut report, &bench.fronts);
     if regressions.is_some() {
         let comment = markdown::report(&report);
         report.file(COMMENT_FILE, move |out| out.write_all(comment.as_bytes()));

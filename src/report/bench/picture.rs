@@ -1,53 +1,94 @@
-//! The picture of a benchmark.
+//! The picture of a benchmark: cost against overload, and then who does best on each workload.
 
 use crate::report::figure::{Figure, Ink, Mark, Panel, Shape, XAxis, YAxis};
-use crate::study::bench::{Bench, Measurement, Standing};
+use crate::study::bench::{Bench, Measurement, Standing, mean};
+
+/// The table shows only the best candidates.
+const MAX_ROWS: usize = 30;
+/// A score that is this share above the best has the strongest colour.
+const FARTHEST: f64 = 0.5;
+const REFERENCE_INKS: [Ink; 3] = [Ink::PALE, Ink::GREY, Ink(30, 36, 44)];
 
 pub fn figure(bench: &Bench, title: String, subtitle: String) -> Figure {
     Figure {
         title,
         subtitle,
-        panels: panels(bench),
+        panels: vec![cost_against_overload(bench), table(bench)],
     }
 }
 
-/// As many of the best candidates as there are colours, and two references. The optimum is left out, since its cost
-/// is 1 by definition.
-fn panels(bench: &Bench) -> Vec<Panel> {
-    let references = bench
-        .standings
-        .iter()
-        .filter(|standing| standing.is_reference);
-    let shown: Vec<(&Standing, Ink)> = bench
-        .ranking()
-        .zip(Ink::CYCLE)
-        .chain(references.zip([Ink::GREY, Ink::PALE]))
-        .collect();
-    let panel = |title: &str, y_axis, value: fn(&Measurement) -> f64| {
-        let mut marks = Vec::new();
-        for (slot, &(standing, ink)) in shown.iter().enumerate() {
-            let results = standing.results.iter().enumerate();
-            let points = results.map(|(workload, result)| (workload as f64, value(result)));
-            let shape = Shape::Bars {
-                slot,
-                of: shown.len(),
-            };
-            marks.push(Mark::new(&standing.name, ink, shape, points.collect()));
+/// The fronts, as many of the best other candidates as there are colours, and the references.
+fn cost_against_overload(bench: &Bench) -> Panel {
+    let mut inks = Ink::CYCLE.into_iter();
+    let mut marks = Vec::new();
+    let mut dots = Vec::new();
+    let references = bench.standings.iter().filter(|one| one.is_reference);
+    for (standing, ink) in references.zip(REFERENCE_INKS) {
+        // It is larger, so that it still shows behind a candidate that does the same.
+        marks.push(dot(standing, &standing.name, ink, 9));
+    }
+    for (front, ink) in bench.fronts.iter().zip(&mut inks) {
+        let points = front.points.iter();
+        let points = points.map(|point| (point.cost_multiple, 100.0 * point.overload_share));
+        marks.push(Mark::new(
+            &front.candidate,
+            ink,
+            Shape::Line,
+            points.collect(),
+        ));
+        if let Some(standing) = bench.ranking().find(|one| one.name == front.candidate) {
+            dots.push(dot(standing, "", ink, 7));
         }
-        Panel::new(
-            title,
-            XAxis::Categories(bench.workloads.clone()),
-            y_axis,
-            marks,
-        )
+    }
+    let has_front = |name: &str| bench.fronts.iter().any(|front| front.candidate == name);
+    let others = bench.ranking().filter(|one| !has_front(&one.name));
+    for (standing, ink) in others.zip(inks) {
+        dots.push(dot(standing, &standing.name, ink, 7));
+    }
+    marks.append(&mut dots);
+    let title = if bench.fronts.is_empty() {
+        "Time in overload"
+    } else {
+        "Time in overload as the target varies (large dots: today's target)"
     };
-    vec![
-        panel("Cost, in optimums", YAxis::Number, |result| {
-            result.cost_multiple
-        }),
-        panel("Time in overload", YAxis::Percent, |result| {
-            100.0 * result.overload_share()
-        }),
-        panel("Scale events", YAxis::Number, Measurement::scale_events),
-    ]
+    let x = XAxis::Number("cost, as a multiple of the optimum's".into());
+    Panel::new(title, x, YAxis::LogPercent, marks)
+}
+
+fn dot(standing: &Standing, label: &str, ink: Ink, radius: i32) -> Mark {
+    let cost = mean(&standing.results, |result| result.cost_multiple);
+    let overload = 100.0 * mean(&standing.results, Measurement::overload_share);
+    Mark::new(label, ink, Shape::Dots { radius }, vec![(cost, overload)])
+}
+
+fn table(bench: &Bench) -> Panel {
+    let score = |standing: &Standing, workload: usize| {
+        standing.results[workload].score(bench.overload_weight)
+    };
+    let mut rows = Vec::new();
+    for standing in bench.ranking().take(MAX_ROWS) {
+        let mut texts = Vec::new();
+        let mut points = Vec::new();
+        for workload in 0..bench.workloads.len() {
+            let all = bench.ranking().map(|other| score(other, workload));
+            let best = all.fold(f64::INFINITY, f64::min);
+            let value = score(standing, workload);
+            let distance = if value > best {
+                value / best - 1.0
+            } else {
+                0.0
+            };
+            texts.push(format!("{value:.2}"));
+            points.push((workload as f64, distance / FARTHEST));
+        }
+        rows.push(Mark::new(
+            &standing.name,
+            Ink::ORANGE,
+            Shape::Cells(texts),
+            points,
+        ));
+    }
+    let title = "Score on each workload. Less is better, and the colour deepens with the distance from the best";
+    let x = XAxis::Categories(bench.workloads.clone());
+    Panel::new(title, x, YAxis::Number, rows)
 }

@@ -46,6 +46,15 @@ impl fmt::Display for BenchNote {
             } => {
                 write!(f, "`{reference}` is {candidate} without its `behavior`.")
             }
+            Self::Rivals { candidate, signal } => write!(
+                f,
+                "The rivals have the pods, the bounds and the goal for each pod of {candidate}. \
+                 Knative has its default settings, and scales only on requests, taken to be in proportion to {signal}. \
+                 The forecast is hpasim's own reference, and does nothing on the first day."
+            ),
+            Self::KnativeSeesEachSecond => f.write_str(
+                "The comparison favours Knative: it sees each second's load at once, and the HPA reads delayed averages.",
+            ),
             Self::OptimumHasNoBacklog => f.write_str(
                 "The optimum never lets the queue build, so a candidate that does may cost less.",
             ),

@@ -5,7 +5,7 @@ use crate::base::decode::Fault;
 use crate::base::units::Unit;
 use crate::kube::hpa::{HpaSpec, MetricSource, MetricType};
 use crate::kube::pod::Resource;
-use crate::sim::{Gauge, Input, Live, Part};
+use crate::sim::{Demand, Gauge, Input, Live, Part};
 
 /// One gauge for each metric, and the inputs that they share.
 #[derive(Default)]
@@ -32,10 +32,10 @@ impl Gauges {
     }
 
     /// One gauge, of a signal that the autoscaler reads from the demand itself.
-    pub fn of_signal(builder: &Builder<'_>, signal: usize) -> Self {
+    pub fn of_signal(demand: &Demand, signal: usize) -> Self {
         Self {
             gauges: vec![Gauge {
-                unit: builder.demand().signals[signal].unit,
+                unit: demand.signals[signal].unit,
                 parts: vec![Part::reading(Some(0))],
                 outages: Vec::new(),
             }],

@@ -5,6 +5,7 @@ mod gauges;
 mod hpa;
 mod keda;
 mod knative;
+mod rival;
 mod triggers;
 mod wanted;
 
@@ -74,7 +75,7 @@ impl Builder<'_> {
         }
         check_length(TIMING, self.demand().end(), None)?;
         let signal = self.signal(spec.metric())?;
-        let gauges = Gauges::of_signal(self, signal);
+        let gauges = Gauges::of_signal(self.demand(), signal);
         let mut model = self.model(Arc::new(knative::compile(spec, signal)), gauges, None)?;
         model.workload.timing = TIMING;
         Ok((model, knative::measuring_alike(spec)?))

@@ -3,6 +3,7 @@
 mod baseline;
 mod elasticity;
 mod record;
+mod rivals;
 mod scale;
 mod suite;
 mod unjudged;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 pub use baseline::{Baseline, FORMAT_VERSION, Regression};
 pub use elasticity::Elasticity;
 pub use record::Record;
+pub use rivals::{Front, FrontPoint};
 pub use scale::Scale;
 use serde::Serialize;
 pub use unjudged::{Change, Unjudged};
@@ -83,6 +85,9 @@ pub struct Bench {
     pub(crate) regressions: Option<Vec<Regression>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) unjudged: Vec<Unjudged>,
+    /// The first candidate's and its rivals', if they were asked for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) fronts: Vec<Front>,
 }
 
 /// How one candidate or reference does.
@@ -219,9 +224,7 @@ impl Bench {
                 .iter()
                 .map(|measurements| measurements[index])
                 .collect();
-            let score = mean(&results, |result| {
-                result.cost_multiple + overload_weight * result.overload_share()
-            });
+            let score = mean(&results, |result| result.score(overload_weight));
             standings.push(Standing {
                 name: name.into(),
                 is_reference: index >= candidates.len(),
@@ -240,6 +243,7 @@ impl Bench {
             scales: BTreeMap::new(),
             regressions: None,
             unjudged: Vec::new(),
+            fronts: Vec::new(),
         })
     }
 
@@ -291,6 +295,10 @@ impl Bench {
 }
 
 impl Measurement {
+    pub(crate) fn score(&self, overload_weight: f64) -> f64 {
+        self.cost_multiple + overload_weight * self.overload_share()
+    }
+
     pub(crate) fn overload_share(&self) -> f64 {
         self.scores.of(Score::OverloadShare)
     }

@@ -7,13 +7,14 @@ use super::legend::TITLE;
 use crate::base::words::excerpt;
 use crate::report::figure::{Mark, Panel, Shape, XAxis};
 
-const HEADING: Font = Font::faint(15);
+const HEADING: Font = Font::faint(14);
 const TEXT: Font = Font::dark(16);
-/// Roughly, in either font.
+/// Roughly.
 const CHARACTER_WIDTH: i32 = 7;
+const HEADING_CHARACTER_WIDTH: i32 = 6;
 const TITLE_HEIGHT: i32 = 48;
 const ROW_HEIGHT: i32 = 30;
-const NAMES_WIDTH: i32 = 190;
+const NAMES_WIDTH: i32 = 160;
 const MAX_COLUMN_WIDTH: i32 = 200;
 const GAP: i32 = 2;
 /// The text must still be legible on the strongest colour.
@@ -72,7 +73,10 @@ impl Row<'_> {
 
     fn write(&self, column: i32, text: &str, font: Font) -> io::Result<()> {
         let cell = self.cell(column);
-        let text = excerpt(text, (self.column_width / CHARACTER_WIDTH).max(3) as usize);
+        let text = excerpt(
+            text,
+            (self.column_width / HEADING_CHARACTER_WIDTH).max(3) as usize,
+        );
         let centre = ((cell.left + cell.right) / 2, self.middle());
         self.canvas.text(&text, centre, font, Align::Center)
     }
