@@ -69,7 +69,7 @@ impl Scenario {
         }
     }
 
-    pub(super) fn note_stand_in(&self, notes: &mut Notes) {
+    pub(crate) fn note_stand_in(&self, notes: &mut Notes) {
         if let Some(days) = self.forecast_days() {
             notes.assume(StandInNote::Forecast { days });
             if self.demand().end() <= Seconds::DAY {

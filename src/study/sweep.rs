@@ -174,6 +174,14 @@ fn notes(scenario: &Scenario, grid: &Grid, costs: &Costs) -> Notes {
     if !costs.is_in_money && paths().any(|path| path.has_key("requests")) {
         notes.warn(StudyNote::RequestsVary);
     }
+    if paths().any(|path| path.has_key("forecast")) {
+        // The forecast must be labelled even if only some configurations have it.
+        for configuration in [0, grid.size() - 1] {
+            if let Ok(varied) = scenario.with(&grid.overrides(configuration)) {
+                varied.note_stand_in(&mut notes);
+            }
+        }
+    }
     if paths().any(|path| path.has_key("disruptions")) && moves_disruption_outside(scenario, grid) {
         notes.warn(DisruptionNote::SweptOutsideRun);
     }

@@ -325,7 +325,7 @@ fn measure(
     workload: &Scenario,
     notes: &mut Notes,
 ) -> Result<Vec<Measurement>> {
-    scenarios.push(without_behavior(&scenarios[0])?);
+    scenarios.push(without_behavior(&scenarios[0].with_rule(None)?)?);
     if workload.model.workload.queue.is_some() {
         notes.assume(BenchNote::OptimumHasNoBacklog);
     }

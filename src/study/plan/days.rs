@@ -7,10 +7,8 @@ use serde::Serialize;
 
 use crate::base::random::Random;
 use crate::base::units::Seconds;
+use crate::trace::time::is_weekend;
 
-/// Unix time began on a Thursday, three days after a Monday.
-const WEEKDAY_OF_1970: i64 = 3;
-const SATURDAY: i64 = 5;
 /// A shorter part of a day has no time to ease in, so its seams would look like bursts.
 const SHORTEST_PART: Seconds = Seconds(2 * Seconds::HOUR.0);
 
@@ -96,11 +94,8 @@ impl Days {
     }
 
     fn kind_at(&self, time: Seconds) -> DayKind {
-        let weekday = |epoch: i64| {
-            ((epoch + time.0).div_euclid(Seconds::DAY.0) + WEEKDAY_OF_1970).rem_euclid(7)
-        };
         match self.epoch {
-            Some(epoch) if weekday(epoch) >= SATURDAY => DayKind::Weekend,
+            Some(epoch) if is_weekend(epoch + time.0) => DayKind::Weekend,
             _ => DayKind::Weekday,
         }
     }
