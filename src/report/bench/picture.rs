@@ -6,7 +6,7 @@ use crate::study::bench::{Bench, Measurement, Standing, mean};
 /// The table shows only the best candidates.
 const MAX_ROWS: usize = 30;
 /// A score that is this share above the best has the strongest colour.
-const FARTHEST: f64 = 0.5;
+const FARTHEST: f64 = 0.25;
 const REFERENCE_INKS: [Ink; 3] = [Ink::PALE, Ink::GREY, Ink(30, 36, 44)];
 
 pub fn figure(bench: &Bench, title: String, subtitle: String) -> Figure {

@@ -7,7 +7,7 @@ use super::legend::TITLE;
 use crate::base::words::excerpt;
 use crate::report::figure::{Mark, Panel, Shape, XAxis};
 
-const HEADING: Font = Font::faint(14);
+const HEADING: Font = Font::faint(13);
 const TEXT: Font = Font::dark(16);
 /// Roughly.
 const CHARACTER_WIDTH: i32 = 7;
