@@ -44,6 +44,10 @@ impl<'a> Axes<'a> {
     }
 
     pub fn y(&self, value: f64) -> i32 {
+        self.exact_y(value).round() as i32
+    }
+
+    pub fn exact_y(&self, value: f64) -> f32 {
         let scaled = |value: f64| match self.panel.y {
             // Nearly linear up to 5 seconds, so that 0 has a place.
             YAxis::Duration => (value / 5.0).ln_1p(),
@@ -51,7 +55,7 @@ impl<'a> Axes<'a> {
             YAxis::Number | YAxis::Percent => value,
         };
         let share = (scaled(value) / scaled(self.y_max)).clamp(0.0, 1.0);
-        self.plot.bottom - (f64::from(self.plot.height()) * share).round() as i32
+        self.plot.bottom as f32 - self.plot.height() as f32 * share as f32
     }
 
     pub fn draw(&self, canvas: &dyn Canvas) -> io::Result<()> {

@@ -2,20 +2,15 @@
 
 use std::fmt::Display;
 use std::io;
-use std::sync::Once;
 
-use plotters::coord::Shift;
-use plotters::element::{self, Circle, PathElement};
-use plotters::prelude::{DrawingArea, DrawingBackend};
-use plotters::style::text_anchor::{Pos, VPos};
-use plotters::style::{Color, FontStyle, IntoFont, RGBColor, WHITE, register_font};
+use plotters::style::RGBColor;
 
 use crate::report::figure::Ink;
-use crate::report::render::printable;
 
 pub use plotters::style::text_anchor::HPos as Align;
 
-const FONT_FAMILY: &str = "sans-serif";
+/// A curve is worked out in this many upright slices of each pixel.
+pub const SLICES: usize = 3;
 
 /// `(x, y)`, from the top left corner.
 pub type Pixel = (i32, i32);
@@ -46,12 +41,37 @@ impl Rectangle {
     pub fn height(self) -> i32 {
         self.bottom - self.top
     }
+
+    pub fn is_empty(self) -> bool {
+        self.width() <= 0 || self.height() <= 0
+    }
+}
+
+/// What is inked in one slice.
+#[derive(Debug, Clone, Copy)]
+pub struct Span {
+    pub top: f32,
+    pub bottom: f32,
+}
+
+impl Span {
+    /// The least span that holds all of these.
+    pub fn around(spans: &[Option<Self>]) -> Option<Self> {
+        spans.iter().flatten().copied().reduce(Self::joined)
+    }
+
+    pub fn joined(self, other: Self) -> Self {
+        Self {
+            top: self.top.min(other.top),
+            bottom: self.bottom.max(other.bottom),
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy)]
 pub struct Font {
-    size: i32,
-    ink: Ink,
+    pub size: i32,
+    pub ink: Ink,
 }
 
 impl Font {
@@ -67,9 +87,6 @@ impl Font {
 }
 
 pub trait Canvas {
-    /// Readies the font and paints the background.
-    fn begin(&self) -> io::Result<()>;
-
     /// The text is centred on `at` vertically.
     fn text(&self, text: &str, at: Pixel, font: Font, align: Align) -> io::Result<()>;
 
@@ -86,68 +103,20 @@ pub trait Canvas {
 
     fn line(&self, through: &[Pixel], ink: Ink) -> io::Result<()>;
 
-    fn finish(&self) -> io::Result<()>;
+    /// Inks the slices that follow each other from the pixel `left` on.
+    fn fill_slices(
+        &self,
+        left: i32,
+        slices: &[Option<Span>],
+        ink: Ink,
+        opacity: f64,
+    ) -> io::Result<()>;
 }
 
-impl<B: DrawingBackend> Canvas for DrawingArea<B, Shift> {
-    fn begin(&self) -> io::Result<()> {
-        static FONT: Once = Once::new();
-        FONT.call_once(|| {
-            // The font is built in, and a failure to read it shows when the first text is drawn.
-            let _ = register_font(FONT_FAMILY, FontStyle::Normal, dejavu::sans::regular());
-        });
-        DrawingArea::fill(self, &WHITE).map_err(io_error)
-    }
-
-    fn text(&self, text: &str, at: Pixel, font: Font, align: Align) -> io::Result<()> {
-        let style = (FONT_FAMILY, font.size)
-            .into_font()
-            .color(&colour(font.ink))
-            .pos(Pos::new(align, VPos::Center));
-        self.draw_text(&printable(text), &style, at)
-            .map_err(io_error)
-    }
-
-    fn text_width(&self, text: &str, font: Font) -> io::Result<i32> {
-        let style = (FONT_FAMILY, font.size).into_font().into();
-        let (width, _height) = self
-            .estimate_text_size(&printable(text), &style)
-            .map_err(io_error)?;
-        Ok(width as i32)
-    }
-
-    fn tint(&self, rectangle: Rectangle, ink: Ink, opacity: f64) -> io::Result<()> {
-        if rectangle.left >= rectangle.right || rectangle.top >= rectangle.bottom {
-            return Ok(());
-        }
-        let corners = [
-            (rectangle.left, rectangle.top),
-            (rectangle.right, rectangle.bottom),
-        ];
-        let style = colour(ink).mix(opacity).filled();
-        self.draw(&element::Rectangle::new(corners, style))
-            .map_err(io_error)
-    }
-
-    fn dot(&self, at: Pixel, radius: i32, ink: Ink) -> io::Result<()> {
-        self.draw(&Circle::new(at, radius, colour(ink).filled()))
-            .map_err(io_error)
-    }
-
-    fn line(&self, through: &[Pixel], ink: Ink) -> io::Result<()> {
-        self.draw(&PathElement::new(through, colour(ink).stroke_width(2)))
-            .map_err(io_error)
-    }
-
-    fn finish(&self) -> io::Result<()> {
-        self.present().map_err(io_error)
-    }
-}
-
-fn colour(Ink(red, green, blue): Ink) -> RGBColor {
+pub fn colour(Ink(red, green, blue): Ink) -> RGBColor {
     RGBColor(red, green, blue)
 }
 
-fn io_error(cause: impl Display) -> io::Error {
+pub fn io_error(cause: impl Display) -> io::Error {
     io::Error::other(cause.to_string())
 }

@@ -1,27 +1,22 @@
-//! The data in a panel. A curve over time is drawn one column of pixels at a time, from its lowest to its highest
+//! The data in a panel. A curve over time is drawn one thin slice at a time, from its lowest to its highest
 //! value there, so that no spike is lost however long the run.
 
 use std::collections::BTreeSet;
 use std::io;
 
 use super::axes::Axes;
-use super::canvas::{Canvas, Pixel, Rectangle};
+use super::canvas::{Canvas, Pixel, Rectangle, SLICES, Span};
 use crate::report::figure::{Ink, Mark, Shape};
 use crate::report::render::columns::{Extremes, extremes_by_column};
 
 const DASH_PERIOD: usize = 12;
 const DASH_LENGTH: usize = 7;
+const CURVE_WIDTH: f32 = 2.0;
+const OUTLINE_WIDTH: f32 = 1.2;
 /// Dots that fall in one square of this size are drawn as one, since a sweep can have millions.
 const DOT_GRID: i32 = 3;
 /// The share of a category's width that its bars take.
 const BARS_WIDTH: f64 = 0.8;
-
-/// What is inked in one column of pixels.
-#[derive(Debug, Clone, Copy, PartialEq)]
-struct Span {
-    top: i32,
-    bottom: i32,
-}
 
 pub fn draw(canvas: &dyn Canvas, axes: &Axes<'_>, mark: &Mark) -> io::Result<()> {
     let pen = Pen {
@@ -31,7 +26,7 @@ pub fn draw(canvas: &dyn Canvas, axes: &Axes<'_>, mark: &Mark) -> io::Result<()>
     };
     let points = &mark.points;
     match &mark.shape {
-        Shape::Steps => pen.fill_columns(&pen.stroke(points, 2), 1.0),
+        Shape::Steps => pen.fill_slices(&pen.stroke(points, CURVE_WIDTH), 1.0),
         Shape::Dashed => pen.dashed(points),
         Shape::Area => pen.area(points),
         Shape::Band(lower) => pen.band(points, lower),
@@ -50,34 +45,34 @@ struct Pen<'a> {
 
 impl Pen<'_> {
     fn dashed(&self, points: &[(f64, f64)]) -> io::Result<()> {
-        let mut spans = self.stroke(points, 2);
-        for (column, span) in spans.iter_mut().enumerate() {
-            if column % DASH_PERIOD >= DASH_LENGTH {
+        let mut spans = self.stroke(points, CURVE_WIDTH);
+        for (slice, span) in spans.iter_mut().enumerate() {
+            if slice / SLICES % DASH_PERIOD >= DASH_LENGTH {
                 *span = None;
             }
         }
-        self.fill_columns(&spans, 1.0)
+        self.fill_slices(&spans, 1.0)
     }
 
     fn area(&self, points: &[(f64, f64)]) -> io::Result<()> {
-        let outline = self.stroke(points, 1);
+        let outline = self.stroke(points, OUTLINE_WIDTH);
         let mut inside = outline.clone();
         for span in inside.iter_mut().flatten() {
-            span.bottom = self.axes.plot.bottom;
+            span.bottom = self.axes.plot.bottom as f32;
         }
-        self.fill_columns(&inside, 0.22)?;
-        self.fill_columns(&outline, 1.0)
+        self.fill_slices(&inside, 0.22)?;
+        self.fill_slices(&outline, 1.0)
     }
 
     fn band(&self, upper: &[(f64, f64)], lower: &[(f64, f64)]) -> io::Result<()> {
         let mut spans = Vec::new();
-        for (upper, lower) in self.columns(upper).iter().zip(self.columns(lower)) {
+        for (upper, lower) in self.slices(upper).iter().zip(self.slices(lower)) {
             spans.push(Some(Span {
-                top: self.axes.y(upper.highest),
-                bottom: self.axes.y(lower.lowest),
+                top: self.y(upper.highest),
+                bottom: self.y(lower.lowest),
             }));
         }
-        self.fill_columns(&spans, 0.25)
+        self.fill_slices(&spans, 0.25)
     }
 
     fn line(&self, points: &[(f64, f64)]) -> io::Result<()> {
@@ -129,42 +124,48 @@ impl Pen<'_> {
             .map(|&(x, y)| (self.axes.x(x), self.axes.y(y)))
     }
 
-    fn columns(&self, points: &[(f64, f64)]) -> Vec<Extremes> {
-        let count = self.axes.plot.width() as usize;
+    /// A whole number lies on the edge of a pixel, so that a count's flat stretches are sharp.
+    fn y(&self, value: f64) -> f32 {
+        let y = self.axes.exact_y(value);
+        if value.fract() == 0.0 { y.round() } else { y }
+    }
+
+    fn slices(&self, points: &[(f64, f64)]) -> Vec<Extremes> {
+        let count = self.axes.plot.width() as usize * SLICES;
         extremes_by_column(points, self.axes.x_max / count as f64, count)
     }
 
-    /// The line of a curve, with a gap wherever it has no value.
-    fn stroke(&self, points: &[(f64, f64)], thickness: i32) -> Vec<Option<Span>> {
-        let columns = self.columns(points);
-        let mut spans = vec![None; columns.len()];
-        for (index, column) in columns.iter().enumerate() {
-            if column.is_empty() {
+    /// What a round pen inks along a curve, with a gap wherever the curve has no value.
+    fn stroke(&self, points: &[(f64, f64)], width: f32) -> Vec<Option<Span>> {
+        let slices = self.slices(points);
+        let radius = width / 2.0;
+        let reach = (radius * SLICES as f32 - 0.5) as usize;
+        let mut spans: Vec<Option<Span>> = vec![None; slices.len()];
+        for (index, slice) in slices.iter().enumerate() {
+            if slice.is_empty() {
                 continue;
             }
-            // Reaching to the column before keeps the line unbroken.
-            let before = columns[index.saturating_sub(1)];
-            let highest = column.highest.max(before.lowest);
-            let lowest = column.lowest.min(before.highest);
-            spans[index] = Some(Span {
-                top: self.axes.y(highest) - 1,
-                bottom: self.axes.y(lowest) - 1 + thickness,
-            });
+            // Reaching to the slice before keeps the line unbroken.
+            let before = slices[index.saturating_sub(1)];
+            let joined = if before.is_empty() { *slice } else { before };
+            let top = self.y(slice.highest.max(joined.lowest));
+            let bottom = self.y(slice.lowest.min(joined.highest));
+            let first = index.saturating_sub(reach);
+            for (touched, span) in (first..=index + reach).zip(&mut spans[first..]) {
+                let distance = touched.abs_diff(index) as f32 / SLICES as f32;
+                let half_height = (radius * radius - distance * distance).sqrt();
+                let inked = Span {
+                    top: top - half_height,
+                    bottom: bottom + half_height,
+                };
+                *span = Some(span.map_or(inked, |span| span.joined(inked)));
+            }
         }
         spans
     }
 
-    /// Neighbours that are alike become one rectangle, which keeps an SVG small.
-    fn fill_columns(&self, spans: &[Option<Span>], opacity: f64) -> io::Result<()> {
-        let mut left = self.axes.plot.left;
-        for alike in spans.chunk_by(PartialEq::eq) {
-            let width = alike.len() as i32;
-            if let Some(Span { top, bottom }) = alike[0] {
-                let rectangle = Rectangle::new((left, top), width, bottom - top);
-                self.canvas.tint(rectangle, self.ink, opacity)?;
-            }
-            left += width;
-        }
-        Ok(())
+    fn fill_slices(&self, spans: &[Option<Span>], opacity: f64) -> io::Result<()> {
+        self.canvas
+            .fill_slices(self.axes.plot.left, spans, self.ink, opacity)
     }
 }

@@ -5,15 +5,16 @@ mod canvas;
 mod events;
 mod legend;
 mod marks;
+mod raster;
 mod table;
 mod ticks;
+mod vector;
 
 use std::io::{self, Write};
 
-use plotters::prelude::{BitMapBackend, IntoDrawingArea, SVGBackend};
-
 use self::axes::Axes;
 use self::canvas::{Align, Canvas, Font, Rectangle};
+use self::raster::Raster;
 use crate::base::words::excerpt;
 use crate::report::figure::{Figure, Ink, Panel};
 
@@ -31,8 +32,7 @@ pub fn png(figure: &Figure, out: &mut dyn Write) -> io::Result<()> {
     let layout = Layout::new(figure, WIDTH);
     let (width, height) = layout.size();
     let mut pixels = vec![255; (width * height * 3) as usize];
-    let backend = BitMapBackend::with_buffer(&mut pixels, (width, height));
-    draw(&backend.into_drawing_area(), figure, layout)?;
+    draw(&Raster::new(&mut pixels, (width, height))?, figure, layout)?;
 
     let mut encoder = png::Encoder::new(out, width, height);
     encoder.set_color(png::ColorType::Rgb);
@@ -45,10 +45,7 @@ pub fn png(figure: &Figure, out: &mut dyn Write) -> io::Result<()> {
 /// Without a `width`, it is as wide as the PNG.
 pub fn svg(figure: &Figure, width: Option<i32>) -> io::Result<String> {
     let layout = Layout::new(figure, width.unwrap_or(WIDTH));
-    let mut text = String::new();
-    let backend = SVGBackend::with_string(&mut text, layout.size());
-    draw(&backend.into_drawing_area(), figure, layout)?;
-    Ok(text)
+    vector::svg_of(layout.size(), |canvas| draw(canvas, figure, layout))
 }
 
 /// How a figure's room is shared out.
@@ -98,7 +95,6 @@ impl Layout {
 }
 
 fn draw(canvas: &dyn Canvas, figure: &Figure, layout: Layout) -> io::Result<()> {
-    canvas.begin()?;
     let title = excerpt(&figure.title, 95);
     canvas.text(&title, (LEFT_MARGIN, 28), TITLE, Align::Left)?;
     let subtitle = excerpt(&figure.subtitle, 160);
@@ -110,7 +106,7 @@ fn draw(canvas: &dyn Canvas, figure: &Figure, layout: Layout) -> io::Result<()> 
             draw_panel(canvas, panel, room)?;
         }
     }
-    canvas.finish()
+    Ok(())
 }
 
 fn draw_panel(canvas: &dyn Canvas, panel: &Panel, room: Rectangle) -> io::Result<()> {
