@@ -139,3 +139,15 @@ pub fn parse_value(text: &str) -> Result<Value> {
 pub fn to_yaml(value: &impl serde::Serialize) -> Result<String> {
     serde_saphyr::to_string(value).map_err(|cause| error!("cannot write YAML: {cause}"))
 }
+
+/// Makes `3.0` into `3`, at any depth.
+pub fn simplify_numbers(value: &mut Value) {
+    match value {
+        Value::Number(written) if written.is_f64() => {
+            *value = written.as_f64().map_or(Value::Null, number);
+        }
+        Value::Array(items) => items.iter_mut().for_each(simplify_numbers),
+        Value::Object(fields) => fields.values_mut().for_each(simplify_numbers),
+        _ => {}
+    }
+}

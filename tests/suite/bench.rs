@@ -171,3 +171,22 @@ fn a_stated_capacity_follows_a_candidates_request() {
     assert_eq!(results[1]["candidate"], "small");
     assert_eq!(results[1]["overload_seconds"], 900.0);
 }
+
+#[test]
+fn every_kind_of_autoscaler_passes_against_its_own_baseline() {
+    let fixture = Fixture::new();
+    for example in ["flash-sale", "kafka", "knative"] {
+        let manifest = if example == "knative" {
+            "service"
+        } else {
+            "manifest"
+        };
+        let command =
+            format!("bench @scenarios/{example}/{manifest}.yaml --scenario @scenarios/{example}");
+        fixture
+            .run(&format!("{command} --out saved"))
+            .says(0, &["ranks first"]);
+        let gate = fixture.run(&format!("{command} --baseline saved/summary.json"));
+        gate.says(0, &["No regression against the baseline."]);
+    }
+}

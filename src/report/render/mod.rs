@@ -22,20 +22,8 @@ pub fn json(report: &Report<'_>) -> String {
     let mut summary = Value::Object(report.summary.clone());
     summary["assumptions"] = sentences(&report.notes.assumptions).into();
     summary["warnings"] = sentences(&report.notes.warnings).into();
-    simplify_numbers(&mut summary);
+    document::simplify_numbers(&mut summary);
     format!("{summary:#}\n")
-}
-
-/// Makes `3.0` into `3`, at any depth.
-fn simplify_numbers(value: &mut Value) {
-    match value {
-        Value::Number(number) if number.is_f64() => {
-            *value = number.as_f64().map_or(Value::Null, document::number);
-        }
-        Value::Array(items) => items.iter_mut().for_each(simplify_numbers),
-        Value::Object(fields) => fields.values_mut().for_each(simplify_numbers),
-        _ => {}
-    }
 }
 
 /// The text on one line, with its unprintable characters written as escapes.

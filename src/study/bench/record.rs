@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::Candidate;
 use crate::autoscaler::Target;
+use crate::base::document::simplify_numbers;
 use crate::kube::pod::Resource;
 use crate::scenario::{CapacityOrigin, Scenario};
 
@@ -48,9 +49,12 @@ impl Record {
                 unexercised.insert(format!("metric {name}"), json!(goal.target));
             }
         }
+        // As a saved one has them, so that the two can be compared.
+        let mut spec = scenario.spec.to_value();
+        simplify_numbers(&mut spec);
         Self {
             max_replicas: model.bounds().max.0,
-            spec: scenario.spec.to_value(),
+            spec,
             unexercised,
             load,
         }

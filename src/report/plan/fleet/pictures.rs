@@ -27,8 +27,21 @@ pub fn panels(plan: &Plan) -> Vec<Panel> {
         .collect()
 }
 
-fn panel(plan: &Plan, case: Case<'_>) -> Panel {
+fn title(plan: &Plan, case: Case<'_>) -> String {
     let Case { future, total } = case;
+    let whose = if plan.is_fleet() {
+        "The fleet's"
+    } else {
+        "The service's"
+    };
+    format!(
+        "{whose} {} at {future}, with the bounds to ship",
+        account_name(&total.account)
+    )
+}
+
+fn panel(plan: &Plan, case: Case<'_>) -> Panel {
+    let total = case.total;
     let account = &total.account;
     let service = &plan.services[0].input;
     let history = &service.stretch.demand;
@@ -77,15 +90,7 @@ fn panel(plan: &Plan, case: Case<'_>) -> Panel {
         ));
     }
 
-    let whose = if plan.is_fleet() {
-        "The fleet's"
-    } else {
-        "The service's"
-    };
-    let title = format!(
-        "{whose} {} at {future}, with the bounds to ship",
-        account_name(account)
-    );
+    let title = title(plan, case);
     let axis = XAxis::Time {
         end: start + service.duration().as_f64(),
         epoch: history.epoch,

@@ -7,14 +7,14 @@ use super::legend::TITLE;
 use crate::base::words::excerpt;
 use crate::report::figure::{Mark, Panel, Shape, XAxis};
 
-const HEADING: Font = Font::faint(13);
+const HEADING: Font = Font::faint(12);
 const TEXT: Font = Font::dark(16);
 /// Roughly.
 const CHARACTER_WIDTH: i32 = 7;
 const HEADING_CHARACTER_WIDTH: i32 = 6;
 const TITLE_HEIGHT: i32 = 48;
 const ROW_HEIGHT: i32 = 30;
-const NAMES_WIDTH: i32 = 160;
+const NAMES_WIDTH: i32 = 130;
 const MAX_COLUMN_WIDTH: i32 = 200;
 const GAP: i32 = 2;
 /// The text must still be legible on the strongest colour.
