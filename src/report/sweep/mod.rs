@@ -1,0 +1,228 @@
+//! The report of `sweep`: what other settings cost and risk.
+
+mod csv;
+mod pictures;
+mod table;
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::figure::Figure;
+use super::run::about;
+use super::scores::{money, short_name, show};
+use super::{Report, Tone};
+use crate::base::words::{change, count, number};
+use crate::sim::{Score, Scores};
+use crate::study::sweep::Sweep;
+
+#[derive(Serialize)]
+struct Summary<'a> {
+    configurations: usize,
+    skipped: usize,
+    /// None without objectives.
+    meeting_objectives: Option<usize>,
+    current: &'a Scores,
+    current_cost: Option<f64>,
+    cheapest_meeting_objectives: Option<Entry<'a>>,
+    front: Vec<Entry<'a>>,
+}
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    settings: Map<String, Value>,
+    scores: &'a Scores,
+    cost: Option<f64>,
+}
+
+/// Today's settings, or one configuration.
+#[derive(Clone, Copy)]
+struct Point<'a> {
+    /// In money, or in pod-hours if the pods have no price.
+    cost: f64,
+    scores: &'a Scores,
+}
+
+impl<'a> Point<'a> {
+    fn today(sweep: &'a Sweep) -> Self {
+        let scores = &sweep.current.scores;
+        let cost = sweep.costs.money_or_pod_hours(sweep.current.cost(), scores);
+        Self { cost, scores }
+    }
+
+    fn of(sweep: &'a Sweep, configuration: usize) -> Self {
+        let scores = scores_of(sweep, configuration);
+        let cost = sweep.costs.ranked(configuration, scores);
+        Self { cost, scores }
+    }
+}
+
+/// What the pictures need of a configuration, so that a large grid is gone through only once.
+#[derive(Clone, Copy)]
+struct Dot {
+    configuration: usize,
+    cost: f64,
+    risk: f64,
+    meets_objectives: bool,
+}
+
+impl Dot {
+    fn all(sweep: &Sweep) -> Vec<Self> {
+        let dot = |(configuration, scores)| Self {
+            configuration,
+            cost: sweep.costs.ranked(configuration, scores),
+            risk: scores.of(sweep.risk),
+            meets_objectives: meets_objectives(sweep, scores) == Some(true),
+        };
+        sweep.results.iter().map(dot).collect()
+    }
+}
+
+pub fn report(sweep: &Sweep) -> Report<'_> {
+    let mut report = Report {
+        notes: sweep.notes.clone(),
+        explained: Some((&sweep.current, "today's")),
+        ..about(
+            &sweep.current.scenario,
+            "sweep",
+            Tone::Plain,
+            verdict(sweep),
+        )
+    };
+    let dots = Dot::all(sweep);
+    report.table(table::from_front(sweep));
+    report.table(table::for_page(sweep, &table::page_rows(sweep, &dots)));
+    report.summarise(Summary::of(sweep));
+    let pareto = Figure {
+        title: report.title.clone(),
+        subtitle: format!(
+            "{}. Today: {}.",
+            count(sweep.simulated, "configuration"),
+            cost_and_risk(sweep, Point::today(sweep))
+        ),
+        panels: vec![pictures::pareto_panel(sweep, &dots)],
+    };
+    let curves = Figure {
+        title: report.title.clone(),
+        subtitle: "Today's replicas, and those of settings from the Pareto front.".into(),
+        panels: pictures::curve_panels(sweep),
+    };
+    report.figures = vec![("pareto", pareto), ("curves", curves)];
+    report.file("sweep.csv", |out| csv::write(sweep, out));
+    report
+}
+
+impl<'a> Summary<'a> {
+    fn of(sweep: &'a Sweep) -> Self {
+        let keys = || sweep.results.grid.axes.iter().map(|axis| axis.key.clone());
+        let entry = |configuration| Entry {
+            settings: keys().zip(values_of(sweep, configuration)).collect(),
+            scores: scores_of(sweep, configuration),
+            cost: sweep
+                .costs
+                .money(configuration, scores_of(sweep, configuration)),
+        };
+        Self {
+            configurations: sweep.simulated,
+            skipped: skipped(sweep),
+            meeting_objectives: (!sweep.objectives.is_empty()).then_some(sweep.passing),
+            current: &sweep.current.scores,
+            current_cost: sweep.current.cost(),
+            cheapest_meeting_objectives: sweep.cheapest_passing.map(entry),
+            front: sweep.front.iter().copied().map(entry).collect(),
+        }
+    }
+}
+
+fn verdict(sweep: &Sweep) -> String {
+    let mut simulated = count(sweep.simulated, "configuration");
+    if skipped(sweep) > 0 {
+        let skipped = number(skipped(sweep) as f64);
+        simulated += &format!(", and skipped {skipped} that the API server would refuse");
+    }
+    format!(
+        "Simulated {simulated}. Today's settings take {}. {}",
+        cost_and_risk(sweep, Point::today(sweep)),
+        describe_best(sweep)
+    )
+}
+
+fn describe_best(sweep: &Sweep) -> String {
+    if sweep.objectives.is_empty() {
+        return match cheaper_and_no_riskier(sweep) {
+            Some(point) => format!(
+                "The cheapest that is no riskier takes {}.",
+                compared_with_today(sweep, point)
+            ),
+            None => "None is cheaper without being riskier.".into(),
+        };
+    }
+    match sweep.cheapest_passing {
+        Some(cheapest) => format!(
+            "{} meet the objectives; the cheapest takes {}.",
+            number(sweep.passing as f64),
+            compared_with_today(sweep, Point::of(sweep, cheapest))
+        ),
+        None => "None meets the objectives.".into(),
+    }
+}
+
+fn cheaper_and_no_riskier(sweep: &Sweep) -> Option<Point<'_>> {
+    let today = Point::today(sweep);
+    sweep
+        .front
+        .iter()
+        .map(|&configuration| Point::of(sweep, configuration))
+        .find(|point| point.scores.of(sweep.risk) <= today.scores.of(sweep.risk))
+        .filter(|point| point.cost < today.cost)
+}
+
+fn compared_with_today(sweep: &Sweep, point: Point<'_>) -> String {
+    let text = cost_and_risk(sweep, point);
+    let change = change(Point::today(sweep).cost, point.cost);
+    if change.is_empty() {
+        text
+    } else {
+        format!("{text}, a change in cost of {change}")
+    }
+}
+
+/// Such as `120 pod-hours (cost 5.40) with 3m of overload`.
+fn cost_and_risk(sweep: &Sweep, point: Point<'_>) -> String {
+    let scores = point.scores;
+    let mut cost = format!("{} pod-hours", number(scores.of(Score::PodHours)));
+    if sweep.costs.is_in_money {
+        cost += &format!(" (cost {})", money(point.cost));
+    }
+    let risk = show(sweep.risk, scores.of(sweep.risk));
+    if sweep.risk == Score::OverloadSeconds {
+        format!("{cost} with {risk} of overload")
+    } else {
+        format!("{cost} with {risk} scale events")
+    }
+}
+
+fn axis_names(sweep: &Sweep) -> Vec<String> {
+    let axes = &sweep.results.grid.axes;
+    let paths: Vec<_> = axes.iter().map(|axis| &axis.path).collect();
+    paths.iter().map(|path| short_name(path, &paths)).collect()
+}
+
+/// A configuration's value on each axis.
+fn values_of(sweep: &Sweep, configuration: usize) -> impl Iterator<Item = Value> {
+    let overrides = sweep.results.grid.overrides(configuration);
+    overrides.into_iter().map(|(_, value)| value)
+}
+
+fn scores_of(sweep: &Sweep, configuration: usize) -> &Scores {
+    sweep.results.get(configuration).unwrap_or(&Scores::EMPTY)
+}
+
+/// None without objectives.
+fn meets_objectives(sweep: &Sweep, scores: &Scores) -> Option<bool> {
+    (!sweep.objectives.is_empty()).then(|| sweep.objectives.are_met(scores))
+}
+
+/// How many configurations the API server would refuse.
+fn skipped(sweep: &Sweep) -> usize {
+    sweep.results.grid.size() - sweep.simulated
+}

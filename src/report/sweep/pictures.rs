@@ -1,0 +1,75 @@
+//! The pictures of `sweep`: cost against risk, and a few replica curves.
+
+use super::{Dot, Point, axis_names, cost_and_risk, values_of};
+use crate::base::words::list;
+use crate::report::figure::{Ink, Mark, Panel, Shape, XAxis, YAxis, points_of};
+use crate::report::panels;
+use crate::report::scores::setting;
+use crate::sim::Score;
+use crate::study::sweep::Sweep;
+
+pub fn pareto_panel(sweep: &Sweep, all: &[Dot]) -> Panel {
+    let place = |point: Point<'_>| (point.cost, point.scores.of(sweep.risk));
+    let mut passing = Vec::new();
+    let mut others = Vec::new();
+    for dot in all {
+        if dot.meets_objectives {
+            passing.push((dot.cost, dot.risk));
+        } else {
+            others.push((dot.cost, dot.risk));
+        }
+    }
+    let front = sweep
+        .front
+        .iter()
+        .map(|&configuration| place(Point::of(sweep, configuration)));
+    let today = vec![place(Point::today(sweep))];
+    let dots = |radius| Shape::Dots { radius };
+    let mut marks = vec![
+        Mark::new("configurations", Ink::PALE, dots(2), others),
+        Mark::new("meet the objectives", Ink::GREEN, dots(2), passing),
+        Mark::new("Pareto front", Ink::BLUE, Shape::Line, front.collect()),
+        Mark::new("today", Ink::RED, dots(8), today),
+    ];
+    marks.retain(|mark| !mark.points.is_empty());
+    let unit = if sweep.costs.is_in_money {
+        "cost"
+    } else {
+        "pod-hours"
+    };
+    let cost_axis = XAxis::Number(unit.into());
+    if sweep.risk == Score::OverloadSeconds {
+        Panel::new("Overload (log scale)", cost_axis, YAxis::Duration, marks)
+    } else {
+        Panel::new("Scale events", cost_axis, YAxis::Number, marks)
+    }
+}
+
+pub fn curve_panels(sweep: &Sweep) -> Vec<Panel> {
+    let current = &sweep.current;
+    let today = Mark::new(
+        "today",
+        Ink::GREY,
+        Shape::Area,
+        points_of(&current.timeline.replicas),
+    );
+    let names = axis_names(sweep);
+    let mut curve_panels = Vec::new();
+    for ((configuration, curve), ink) in sweep.curves.iter().zip(Ink::CYCLE) {
+        let settings = names
+            .iter()
+            .zip(values_of(sweep, *configuration))
+            .map(|(name, value)| format!("{name} {}", setting(&value)));
+        let varied = Mark::new(list(settings), ink, Shape::Steps, points_of(curve));
+        let point = Point::of(sweep, *configuration);
+        let panel = Panel::new(
+            format!("Replicas: {}", cost_and_risk(sweep, point)),
+            panels::time_axis(current.scenario.demand()),
+            YAxis::Number,
+            vec![today.clone(), varied],
+        );
+        let workload = &current.scenario.model.workload;
+        curve_panels.push(panels::with_disruptions(workload, panel));
+    }
+    curve_panels
+}
