@@ -63,15 +63,21 @@ struct ResultRow {
 }
 
 pub fn report<'a>(bench: &Bench) -> Report<'a> {
-    let winner = winner(bench);
+    let answer = match rivals::savings(&bench.fronts) {
+        Some(savings) => savings,
+        None => winner(bench),
+    };
     let regressions = bench.regressions.as_deref();
     let (tone, verdict) = match gate::verdict(bench) {
-        None => (Tone::Plain, winner.clone()),
-        Some((tone, verdict)) => (tone, format!("{verdict}. {winner}")),
+        None => (Tone::Plain, answer.clone()),
+        Some((tone, verdict)) => (tone, format!("{verdict}. {answer}")),
     };
     let mut report = Report::new("hpasim bench".into(), tone, verdict, bench.notes.clone());
     report.table(regressions_table(regressions.unwrap_or_default()));
     report.table(gate::unjudged_table(bench));
+    if !bench.fronts.is_empty() {
+        report.text(format!("At today's targets, {}", winner(bench)));
+    }
     report.table(standings_table(bench));
     report.text(format!(
         "Figures are means over the workloads. Cost is a multiple of the optimum's, \
@@ -100,13 +106,13 @@ pub fn report<'a>(bench: &Bench) -> Report<'a> {
         scales: &bench.scales,
     });
     report.outdated = &[COMMENT_FILE, rivals::FRONTS_FILE];
-    rivals::add(&mut report, &bench.fronts);
+    rivals::add_fronts(&mut report, &bench.fronts);
     if regressions.is_some() {
         let comment = markdown::report(&report);
         report.file(COMMENT_FILE, move |out| out.write_all(comment.as_bytes()));
     }
     report.file("bench.csv", move |out| write_objects(out, &results));
-    let figure = picture::figure(bench, report.title.clone(), winner);
+    let figure = picture::figure(bench, report.title.clone(), answer);
     report.figures.push(("bench", figure));
     report
 }

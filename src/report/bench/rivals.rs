@@ -21,18 +21,23 @@ struct Row {
     point: FrontPoint,
 }
 
-/// The first front is the HPA's.
-pub fn add(report: &mut Report<'_>, fronts: &[Front]) {
-    let Some((hpa, rivals)) = fronts.split_first() else {
-        return;
-    };
+/// What each rival would save at the overload of the first front, which is the HPA's. None without rivals.
+pub fn savings(fronts: &[Front]) -> Option<String> {
+    let (hpa, rivals) = fronts.split_first()?;
     let today = hpa.today();
-    let heading = format!(
-        "At the {} overload that {} has today",
+    let clauses: Vec<String> = rivals.iter().map(|rival| clause(rival, today)).collect();
+    Some(format!(
+        "At the {} overload that {} has today, {}.",
         percent(today.overload_share),
-        hpa.candidate
-    );
-    report.list(heading, rivals.iter().map(|rival| sentence(rival, today)));
+        hpa.candidate,
+        clauses.join("; ")
+    ))
+}
+
+pub fn add_fronts(report: &mut Report<'_>, fronts: &[Front]) {
+    if fronts.is_empty() {
+        return;
+    }
     report.summarise(Summary { fronts });
     let mut rows = Vec::new();
     for front in fronts {
@@ -44,21 +49,19 @@ pub fn add(report: &mut Report<'_>, fronts: &[Front]) {
     report.file(FRONTS_FILE, move |out| write_objects(out, &rows));
 }
 
-fn sentence(rival: &Front, today: FrontPoint) -> String {
+fn clause(rival: &Front, today: FrontPoint) -> String {
     let name = &rival.candidate;
     let Some(cost) = rival.cost_multiple_at_todays_overload else {
         let shares = rival.points.iter().map(|point| point.overload_share);
         let least = percent(shares.fold(1.0, f64::min));
-        return format!(
-            "{name} cannot reach it: its least overload at any target tried is {least}."
-        );
+        return format!("{name} cannot match it (its least at any target tried is {least})");
     };
     let change = cost / today.cost_multiple - 1.0;
     if change.abs() < 0.001 || !change.is_finite() {
-        format!("{name} would cost the same.")
+        format!("{name} would cost the same")
     } else if change < 0.0 {
-        format!("{name} would save {:.1}%.", -100.0 * change)
+        format!("{name} would save {:.1}%", -100.0 * change)
     } else {
-        format!("{name} would cost {:.1}% more.", 100.0 * change)
+        format!("{name} would cost {:.1}% more", 100.0 * change)
     }
 }
