@@ -134,9 +134,15 @@ impl Flags {
             }
         }
         overrides.extend(self.changes.overrides());
-        overrides.extend_from_slice(&self.disruptions.added);
-        overrides.extend(self.exclude.iter().map(ExcludedStretch::addition));
+        overrides.extend(self.additions());
         overrides
+    }
+
+    /// What `--disrupt` and `--exclude` add to their lists.
+    pub fn additions(&self) -> Vec<Override> {
+        let mut additions = self.disruptions.added.clone();
+        additions.extend(self.exclude.iter().map(ExcludedStretch::addition));
+        additions
     }
 }
 

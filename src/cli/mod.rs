@@ -9,6 +9,7 @@ mod output;
 mod plan;
 mod simulate;
 mod trace;
+mod typed;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

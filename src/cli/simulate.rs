@@ -8,6 +8,7 @@ use super::fleet::{self, Selection};
 use super::helm::{Helm, add_chart};
 use super::input::{Input, pair};
 use super::output::{Bar, Output, Style};
+use super::typed::TypedInput;
 use crate::base::error::{Result, error};
 use crate::base::path::KeyPath;
 use crate::report::fleet::{Command, Member};
@@ -122,18 +123,24 @@ pub struct Sweep {
     #[arg(long, value_name = "PATH=VALUES", value_parser = pair)]
     vary: Vec<(String, String)>,
     #[command(flatten)]
-    input: Input,
+    typed: TypedInput,
     #[command(flatten)]
     output: Output,
 }
 
 impl Sweep {
     pub fn run(&self) -> Result<Status> {
-        let scenario = self.input.open(self.axes()?)?;
+        let scenario = self.typed.input.open(self.axes()?)?;
         let folder = self.output.open(&scenario)?;
         let sweep = study::sweep::Sweep::new(&scenario, &Bar::new())?;
+        let mut paths = sweep.results.grid.axes.iter().map(|axis| &axis.path);
+        let input = if paths.any(|path| path.has_key("disruptions") || path.has_key("exclude")) {
+            self.typed.words_with_settable_additions()
+        } else {
+            self.typed.words()
+        };
         self.output
-            .deliver(&report::sweep::report(&sweep), &folder)?;
+            .deliver(&report::sweep::report(&sweep, &input), &folder)?;
         Ok(Status::Done)
     }
 

@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::figure::Figure;
+use super::sweep::Scatter;
 use crate::note::Notes;
 use crate::study::run::Run;
 
@@ -31,6 +32,8 @@ pub struct Report<'a> {
     pub outdated: &'static [&'static str],
     /// The run whose decisions the page explains, and a word for its settings.
     pub explained: Option<(&'a Run, &'static str)>,
+    /// On the page, it takes the place of the figures' panels that are not over time.
+    pub scatter: Option<Scatter>,
     /// For a report that can be the description of a pull request.
     pub pull_request: Option<PullRequest>,
     /// The index of each block at which the topic changes, and the new topic.

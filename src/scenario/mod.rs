@@ -52,7 +52,7 @@ pub use metrics::{resource_metrics, signal_names};
 pub use notes::COARSEST_STEP;
 pub use open::{read_autoscaler, read_bundle};
 pub use overrides::{
-    Override, SpecEditor, is_spec_path, parse_override, parse_value, removed_item,
+    Override, SpecEditor, is_spec_path, override_text, parse_override, parse_value, removed_item,
 };
 pub use pod::Pod;
 #[cfg(feature = "cli")]

@@ -36,6 +36,16 @@ pub fn parse_value(text: &str) -> Result<Value> {
     }
 }
 
+/// The text that [`parse_override`] reads as this value at this path.
+pub fn override_text(path: &str, value: &Value) -> String {
+    match value {
+        Value::String(text) if parse_value(text).is_ok_and(|read| read == *value) => {
+            format!("{path}={text}")
+        }
+        other => format!("{path}={other}"),
+    }
+}
+
 /// Whether the path leads into the autoscaler's spec, not into the scenario's own settings.
 pub fn is_spec_path(path: &KeyPath) -> bool {
     matches!(path.0.first(), Some(Segment::Key(key)) if PREFIXES.contains(&key.as_str()))

@@ -2,11 +2,14 @@
 
 mod csv;
 mod pictures;
+mod scatter;
 mod table;
+mod thinning;
 
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+pub use self::scatter::Scatter;
 use super::figure::Figure;
 use super::run::about;
 use super::scores::{money, short_name, show};
@@ -77,7 +80,8 @@ impl Dot {
     }
 }
 
-pub fn report(sweep: &Sweep) -> Report<'_> {
+/// `input` is the user's, as words of a shell command.
+pub fn report<'a>(sweep: &'a Sweep, input: &str) -> Report<'a> {
     let mut report = Report {
         notes: sweep.notes.clone(),
         explained: Some((&sweep.current, "today's")),
@@ -90,7 +94,9 @@ pub fn report(sweep: &Sweep) -> Report<'_> {
     };
     let dots = Dot::all(sweep);
     report.table(table::from_front(sweep));
-    report.table(table::for_page(sweep, &table::page_rows(sweep, &dots)));
+    let rows = table::page_rows(sweep, &dots);
+    report.table(table::for_page(sweep, &rows));
+    report.scatter = Some(Scatter::new(sweep, &dots, &rows, input));
     report.summarise(Summary::of(sweep));
     let pareto = Figure {
         title: report.title.clone(),

@@ -51,7 +51,7 @@ pub fn for_page(sweep: &Sweep, rows: &[usize]) -> Table {
     table(sweep, title, &PAGE_COLUMNS, rows).for_page_only()
 }
 
-fn cheapest_first(sweep: &Sweep, configurations: BTreeSet<usize>) -> Vec<usize> {
+pub fn cheapest_first(sweep: &Sweep, configurations: BTreeSet<usize>) -> Vec<usize> {
     let cost = |configuration| Point::of(sweep, configuration).cost;
     let mut configurations = Vec::from_iter(configurations);
     configurations.sort_by(|&a, &b| cost(a).total_cmp(&cost(b)));
