@@ -21,7 +21,7 @@
 //! `default-features = false`, and builds much sooner.
 //!
 //! - `cli`: the command, with its text, JSON and CSV output.
-//! - `pictures`: its PNG and SVG files, and `report.html`.
+//! - `pictures`: its PNG and SVG files, `report.html` and `hpasim explore`.
 //! - `prometheus`: `hpasim trace fetch`.
 //! - `https`: TLS for `hpasim trace fetch`. It needs a C compiler.
 

@@ -102,6 +102,11 @@ pub struct Flags {
 }
 
 impl Flags {
+    /// The overrides that `--set` gave.
+    pub fn set_mut(&mut self) -> &mut Vec<Override> {
+        &mut self.changes.set
+    }
+
     /// `--set` comes after the flags that it could contradict, so that it wins. `--disrupt` and
     /// `--exclude` then add to whatever lists are left.
     pub fn overrides(&self) -> Vec<Override> {

@@ -1,6 +1,8 @@
 //! Arguments and wiring.
 
 mod bench;
+#[cfg(feature = "pictures")]
+mod explore;
 mod fleet;
 mod helm;
 mod input;
@@ -30,6 +32,9 @@ enum Command {
     Run(simulate::OneOrAll),
     /// Why did it scale, or not, at a given time? Without --at: what caused overload and waste?
     Explain(simulate::Explain),
+    /// What if I change this? Opens a page that replays each change at once
+    #[cfg(feature = "pictures")]
+    Explore(explore::Args),
     /// Does the simulation match the replica count that my cluster recorded?
     Backtest(simulate::Backtest),
     /// What do other settings cost and risk?
@@ -92,6 +97,8 @@ impl Command {
             Command::Run(args) => args.run(),
             Command::Tune(args) => args.run(),
             Command::Explain(args) => args.run(),
+            #[cfg(feature = "pictures")]
+            Command::Explore(args) => args.run(),
             Command::Backtest(args) => args.run(),
             Command::Sweep(args) => args.run(),
             Command::Plan(args) => args.run(),

@@ -12,6 +12,8 @@ mod diff;
 mod disruption;
 #[cfg(feature = "cli")]
 pub mod explain;
+#[cfg(feature = "pictures")]
+pub mod explore;
 #[cfg(feature = "prometheus")]
 pub mod fetch;
 #[cfg(feature = "cli")]

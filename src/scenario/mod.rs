@@ -145,6 +145,12 @@ impl Scenario {
         }
     }
 
+    /// A path into the spec, spelt with the prefix and the keys of this kind of autoscaler.
+    pub(crate) fn spec_path(&self, path: &KeyPath) -> Option<KeyPath> {
+        let inner = overrides::inner_path(&self.spec, path).ok()?;
+        Some(KeyPath::of(self.spec.keys().prefix).join(&inner))
+    }
+
     /// A distinct name for each of the HPA's metrics.
     pub(crate) fn metric_names(&self) -> Vec<String> {
         let mut names: Vec<String> = Vec::new();

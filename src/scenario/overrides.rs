@@ -178,7 +178,7 @@ fn remove_last_items_first(edits: &mut [(&KeyPath, &Value)]) {
 
 /// The path without its prefix. The other kinds also take the `hpa.` paths of the fields that they
 /// share with an HPA.
-fn inner_path(spec: &Spec, path: &KeyPath) -> Result<KeyPath> {
+pub(super) fn inner_path(spec: &Spec, path: &KeyPath) -> Result<KeyPath> {
     let keys = spec.keys();
     if let Some(inner) = path.after(&[keys.prefix]) {
         return Ok(inner);

@@ -6,6 +6,8 @@ pub mod confidence;
 pub mod costs;
 pub mod episodes;
 pub mod explain;
+#[cfg(feature = "pictures")]
+pub mod explore;
 pub mod fit;
 pub mod foreign_changes;
 pub mod grid;

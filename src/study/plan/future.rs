@@ -82,7 +82,7 @@ impl Future {
 }
 
 impl AtPeak {
-    pub(super) fn disruption(self, zones: Option<u32>) -> DisruptionKind {
+    pub(crate) fn disruption(self, zones: Option<u32>) -> DisruptionKind {
         match self {
             Self::ZoneLoss => DisruptionKind::PodLoss {
                 size: LossSize::Share(1.0 / f64::from(zones.unwrap_or(USUAL_ZONES))),

@@ -24,7 +24,7 @@ use serde::Serialize;
 
 pub use self::deploy::{Deploy, Resilience};
 pub use self::helm::{Chart, HelmKey, HelmSetting, HelmValues};
-pub use self::manifest::Recommended;
+pub use self::manifest::{Recommended, recommended};
 pub use self::problem::PricedRail;
 pub use self::rails::{BoundOrigin, BoundRails, Rail, SMALL_SAVING};
 

@@ -1,0 +1,145 @@
+//! The answers that the page of `explore` asks for, as JSON.
+
+mod command;
+mod controls;
+mod scores;
+
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+pub use self::command::{Invocation, assignment};
+
+use super::scores::{misses, objectives, when};
+use super::{decision, diff};
+use crate::base::document::to_yaml;
+use crate::base::error::Result;
+use crate::note::Notes;
+use crate::scenario::Scenario;
+use crate::study::explain::Explanation;
+use crate::study::explore::{Comparison, Control, Explorer, LOAD_CONTROL, Refusal, Trial};
+use crate::study::objectives::Objectives;
+use crate::study::tune::{Tuning, Verdict, recommended};
+
+/// The changes, in each form in which they can be applied. Each is empty if it would change nothing.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Edits {
+    diff: String,
+    patch: String,
+    workload_patch: String,
+}
+
+/// What stays the same while the server runs.
+pub fn scenario(explorer: &Explorer) -> Value {
+    let today = &explorer.today;
+    let object = &today.autoscaler.object;
+    let mut controls: Vec<Value> = explorer.controls.iter().map(controls::describe).collect();
+    controls.push(controls::describe_load());
+    json!({
+        "name": today.name(),
+        "description": today.settings().description,
+        "autoscaler": format!("{} {}", object.kind, object.full_name()),
+        "end": today.demand().end(),
+        "epoch": today.demand().epoch,
+        "syncPeriod": today.model.workload.timing.sync_period,
+        "controls": controls,
+    })
+}
+
+pub fn refusal(Refusal { control, error }: &Refusal) -> Value {
+    let reason = match error.fix() {
+        Some(fix) => format!("{}; {fix}", error.message()),
+        None => error.message().to_owned(),
+    };
+    json!({"refusal": {"path": control, "reason": reason}})
+}
+
+/// Everything about a trial but its charts.
+pub fn replay(trial: &Trial, comparison: &Comparison, invocation: &Invocation) -> Value {
+    let changed = &comparison.changed;
+    let mut values = Map::new();
+    for control in Control::all(&changed.scenario) {
+        let value = controls::value(&control);
+        values.insert(control.path, value);
+    }
+    values.insert(LOAD_CONTROL.into(), trial.conditions.load_factor.into());
+
+    let mut notes = changed.scenario.notes();
+    let edits = Edits::new(&comparison.today.scenario, &changed.scenario, &mut notes);
+    let mut warnings: Vec<String> = notes.warnings.iter().map(ToString::to_string).collect();
+    let edits = edits.unwrap_or_else(|error| {
+        warnings.push(format!("The manifest could not be edited: {error}"));
+        Edits::default()
+    });
+
+    let stated = Objectives::stated(&changed.scenario);
+    let meets_objectives = stated.are_met(&changed.outcome.scores);
+    let verdict = if meets_objectives {
+        format!("Meets the objectives: {}.", objectives(&stated))
+    } else {
+        let missed = misses(stated.checks(&changed.outcome.scores));
+        format!("Misses the objectives: {missed}.")
+    };
+    json!({
+        "refusal": null,
+        "values": values,
+        "scores": scores::rows(comparison),
+        "verdict": (!stated.is_empty()).then_some(verdict),
+        "meetsObjectives": meets_objectives,
+        "warnings": warnings,
+        "diff": edits.diff,
+        "patch": edits.patch,
+        "workloadPatch": edits.workload_patch,
+        "command": invocation.with(&changed.overrides),
+    })
+}
+
+pub fn decision(scenario: &Scenario, explanation: &Explanation) -> Value {
+    let mut outcome = decision::outcome(explanation);
+    if let Some(first) = outcome.get_mut(..1) {
+        first.make_ascii_uppercase();
+    }
+    json!({
+        "refusal": null,
+        "at": explanation.now,
+        "when": when(scenario, explanation.now.as_f64()),
+        "outcome": outcome,
+        "replicas": explanation.replicas,
+        "ready": explanation.ready,
+        "desired": explanation.desired,
+        "chain": decision::chain(explanation),
+    })
+}
+
+pub fn tuning(tuning: &Tuning) -> Value {
+    let goal = objectives(&tuning.objectives);
+    let text = match tuning.verdict {
+        Verdict::Change => format!("These are the settings that tune finds for {goal}."),
+        Verdict::Keep => format!("Today's settings meet {goal}, and tune would keep them."),
+        Verdict::Unreachable if tuning.needs_larger_request => {
+            "The request is far below the usage. Raise it before you tune the autoscaler.".into()
+        }
+        Verdict::Unreachable => format!("No settings meet {goal}. These come nearest."),
+    };
+    let changes: Vec<String> = tuning.changes.iter().map(assignment).collect();
+    json!({"refusal": null, "verdict": tuning.verdict, "text": text, "set": changes})
+}
+
+impl Edits {
+    fn new(today: &Scenario, changed: &Scenario, notes: &mut Notes) -> Result<Self> {
+        let recommended = recommended(today, changed, notes)?;
+        let mut edits = Self::default();
+        for file in &recommended.changed_files {
+            let name = &file.source.name;
+            let version = |text| diff::Version { name, text };
+            edits.diff += &diff::unified(version(&file.source.text), version(&file.text));
+        }
+        if recommended.spec != today.autoscaler.spec {
+            edits.patch = to_yaml(&recommended.patch)?;
+        }
+        if let Some(workload) = &recommended.workload {
+            edits.workload_patch = to_yaml(&workload.patch)?;
+        }
+        Ok(edits)
+    }
+}

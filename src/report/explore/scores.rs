@@ -1,0 +1,89 @@
+//! The cost and the scores of a trial, beside today's.
+
+use serde::Serialize;
+
+use crate::base::words;
+use crate::report::scores::{money, show};
+use crate::sim::Score;
+use crate::study::explore::{Comparison, Simulated};
+
+/// These are shown at once, with the cost and any score that has an objective.
+const MAIN_SCORES: [Score; 7] = [
+    Score::PodHours,
+    Score::OverloadSeconds,
+    Score::OverloadShare,
+    Score::LongestWaitSeconds,
+    Score::PeakReplicas,
+    Score::ScaleEvents,
+    Score::NodeHours,
+];
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Row {
+    name: &'static str,
+    label: String,
+    value: f64,
+    text: String,
+    today: f64,
+    today_text: String,
+    change: String,
+    tone: &'static str,
+    is_main: bool,
+}
+
+pub fn rows(Comparison { today, changed }: &Comparison) -> Vec<Row> {
+    let mut rows = Vec::new();
+    let cost = |run: &Simulated| run.scenario.cost(&run.outcome.scores);
+    if let Some(before) = cost(today)
+        && let Some(after) = cost(changed)
+    {
+        rows.push(Row::new("cost", before, after, money));
+    }
+    let objectives = &today.scenario.settings().objectives;
+    for &score in Score::ALL {
+        if let Some(before) = today.outcome.scores.get(score)
+            && let Some(after) = changed.outcome.scores.get(score)
+        {
+            rows.push(Row {
+                is_main: MAIN_SCORES.contains(&score) || objectives.contains_key(&score),
+                ..Row::new(score.name(), before, after, |value| show(score, value))
+            });
+        }
+    }
+    rows
+}
+
+impl Row {
+    fn new(name: &'static str, today: f64, value: f64, show: impl Fn(f64) -> String) -> Self {
+        let tone = if value < today {
+            "better"
+        } else if value > today {
+            "worse"
+        } else {
+            "same"
+        };
+        Self {
+            name,
+            label: label(name),
+            value,
+            text: show(value),
+            today,
+            today_text: show(today),
+            change: words::change(today, value),
+            tone,
+            is_main: true,
+        }
+    }
+}
+
+/// `longest_wait_seconds` is `Longest wait`, since the value shows its own unit.
+fn label(name: &str) -> String {
+    let words = name
+        .trim_end_matches("_seconds")
+        .replace("seconds_", "time_")
+        .replace("_hours", "-hours")
+        .replace('_', " ");
+    let (first, rest) = words.split_at(1);
+    first.to_uppercase() + rest
+}
