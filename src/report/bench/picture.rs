@@ -49,7 +49,7 @@ fn cost_against_overload(bench: &Bench) -> Panel {
     let title = if bench.fronts.is_empty() {
         "Time in overload"
     } else {
-        "Time in overload as the target varies (large dots: today's target)"
+        "Overload by target (large dots: today's)"
     };
     let x = XAxis::Number("cost, as a multiple of the optimum's".into());
     Panel::new(title, x, YAxis::LogPercent, marks)
@@ -65,6 +65,7 @@ fn table(bench: &Bench) -> Panel {
     let score = |standing: &Standing, workload: usize| {
         standing.results[workload].score(bench.overload_weight)
     };
+    let names: Vec<&str> = bench.ranking().map(|one| one.name.as_str()).collect();
     let mut rows = Vec::new();
     for standing in bench.ranking().take(MAX_ROWS) {
         let mut texts = Vec::new();
@@ -82,7 +83,7 @@ fn table(bench: &Bench) -> Panel {
             points.push((workload as f64, distance / FARTHEST));
         }
         rows.push(Mark::new(
-            &standing.name,
+            distinct_part(&standing.name, &names),
             Ink::ORANGE,
             Shape::Cells(texts),
             points,
@@ -91,4 +92,31 @@ fn table(bench: &Bench) -> Panel {
     let title = "Score on each workload. Less is better, and the colour deepens with the distance from the best";
     let x = XAxis::Categories(bench.workloads.clone());
     Panel::new(title, x, YAxis::Number, rows)
+}
+
+/// Candidates whose files have one name are known by their paths, which a row has no room for.
+/// This leaves out the folders and the file's name that all of them have.
+fn distinct_part(name: &str, names: &[&str]) -> String {
+    let is_shared = |part: &str| {
+        let has_it = |other: &&str| other.split('/').any(|its| its == part);
+        names.iter().all(has_it)
+    };
+    let parts: Vec<&str> = name.split('/').filter(|part| !is_shared(part)).collect();
+    if parts.is_empty() {
+        name.to_owned()
+    } else {
+        parts.join("/")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rows_are_named_by_what_tells_them_apart() {
+        let paths = ["k8s/eager/hpa.yaml", "k8s/calm/hpa.yaml"];
+        assert_eq!(distinct_part(paths[0], &paths), "eager");
+        assert_eq!(distinct_part("web", &["web"]), "web");
+    }
 }

@@ -12,7 +12,8 @@ const TEXT: Font = Font::dark(16);
 /// Roughly.
 const CHARACTER_WIDTH: i32 = 7;
 const HEADING_CHARACTER_WIDTH: i32 = 6;
-const TITLE_HEIGHT: i32 = 48;
+const HEADING_LINE_HEIGHT: i32 = 13;
+const TITLE_HEIGHT: i32 = 56;
 const ROW_HEIGHT: i32 = 30;
 const NAMES_WIDTH: i32 = 130;
 const MAX_COLUMN_WIDTH: i32 = 200;
@@ -38,7 +39,7 @@ pub fn draw(canvas: &dyn Canvas, panel: &Panel, room: Rectangle) -> io::Result<(
         column_width: shared_width.min(MAX_COLUMN_WIDTH),
     };
     for (column, heading) in headings.iter().enumerate() {
-        row.write(column as i32, heading, HEADING)?;
+        row.head(column as i32, heading)?;
     }
     for mark in &panel.marks {
         row.top += ROW_HEIGHT;
@@ -66,18 +67,31 @@ impl Row<'_> {
             let opacity = MAX_OPACITY * strength.clamp(0.0, 1.0);
             let column = column as i32;
             self.canvas.tint(self.cell(column), mark.ink, opacity)?;
-            self.write(column, text, TEXT)?;
+            self.write(column, text, TEXT, self.middle())?;
         }
         Ok(())
     }
 
-    fn write(&self, column: i32, text: &str, font: Font) -> io::Result<()> {
+    /// A heading that would touch its neighbours is broken after its first hyphen.
+    fn head(&self, column: i32, heading: &str) -> io::Result<()> {
+        let width = heading.chars().count() as i32 * CHARACTER_WIDTH;
+        match heading.split_once('-') {
+            Some((first, rest)) if width > self.column_width - 2 * GAP => {
+                let above = self.middle() - HEADING_LINE_HEIGHT;
+                self.write(column, &format!("{first}-"), HEADING, above)?;
+                self.write(column, rest, HEADING, self.middle())
+            }
+            _ => self.write(column, heading, HEADING, self.middle()),
+        }
+    }
+
+    fn write(&self, column: i32, text: &str, font: Font, middle: i32) -> io::Result<()> {
         let cell = self.cell(column);
         let text = excerpt(
             text,
             (self.column_width / HEADING_CHARACTER_WIDTH).max(3) as usize,
         );
-        let centre = ((cell.left + cell.right) / 2, self.middle());
+        let centre = ((cell.left + cell.right) / 2, middle);
         self.canvas.text(&text, centre, font, Align::Center)
     }
 
