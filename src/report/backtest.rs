@@ -54,7 +54,7 @@ pub fn report<'a>(backtest: &'a Backtest, folder: &Path) -> Result<Report<'a>> {
     let agreement = describe_agreement(&backtest.agreement);
     let mut report = Report {
         notes: backtest.notes.clone(),
-        explained: Some((run, "today's")),
+        explained: vec![super::Explained::new(run, "today's settings")],
         ..about(scenario, "backtest", tone, format!("{advice} {agreement}"))
     };
     if let Some(fit) = &backtest.fit {

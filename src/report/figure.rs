@@ -1,6 +1,7 @@
 //! What a picture shows, apart from how it is drawn.
 
 use crate::sim::Curve;
+use crate::study::thin::Resolution;
 
 /// Pairs of `x` and `y`.
 pub type Points = Vec<(f64, f64)>;
@@ -65,6 +66,12 @@ pub struct Mark {
     pub ink: Ink,
     pub shape: Shape,
     pub points: Points,
+    /// How the points were thinned. Without it, they have every change.
+    pub thinned: Option<Resolution>,
+    /// The index of the report's explained run that this curve shows.
+    pub run: Option<usize>,
+    /// An upper bound, which a zoomed chart leaves off its scale if it is far above the curves.
+    pub is_ceiling: bool,
 }
 
 /// The first four are for time, where each point holds until the next.
@@ -120,6 +127,23 @@ impl Mark {
             ink,
             shape,
             points,
+            thinned: None,
+            run: None,
+            is_ceiling: false,
+        }
+    }
+
+    pub fn thinned_to(self, resolution: &Resolution) -> Self {
+        Self {
+            thinned: Some(resolution.clone()),
+            ..self
+        }
+    }
+
+    pub fn of_run(self, index: usize) -> Self {
+        Self {
+            run: Some(index),
+            ..self
         }
     }
 
@@ -139,6 +163,14 @@ impl Panel {
             shades: Vec::new(),
             events: Vec::new(),
             least_top: 0.0,
+        }
+    }
+
+    pub fn of_run(self, index: usize) -> Self {
+        let marks = self.marks.into_iter().map(|mark| mark.of_run(index));
+        Self {
+            marks: marks.collect(),
+            ..self
         }
     }
 

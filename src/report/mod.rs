@@ -51,4 +51,4 @@ pub mod trace;
 pub mod tune;
 
 #[cfg(feature = "cli")]
-pub use structure::{Block, Cell, Contents, PullRequest, Report, Table, Tone, Topic};
+pub use structure::{Block, Cell, Contents, Explained, PullRequest, Report, Table, Tone, Topic};

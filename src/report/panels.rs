@@ -7,14 +7,14 @@ use crate::base::units::{Amount, Milli, Replicas, Unit};
 use crate::base::words::{self, GIB};
 use crate::sim::{Capacity, Curve, Demand, Workload};
 use crate::study::run::Run;
-use crate::study::thin::thin;
+use crate::study::thin::{Resolution, thin};
 
 /// Of demand, and of metrics. More would not fit a page.
 const MOST_PANELS: usize = 3;
-/// Demand can be finer than the reconciles, and is kept finer than a picture's pixels.
-const FEWEST_BUCKETS: f64 = 4000.0;
+/// Demand with no more samples than this is kept whole, however long the run.
+const FEW_SAMPLES: usize = 12_000;
 /// A maximum further than this above the curves would flatten them, so it is only named.
-const OFF_SCALE: f64 = 2.5;
+const OFF_SCALE: f64 = 1.3;
 
 /// What a signal is drawn in.
 pub struct DrawnUnit {
@@ -136,12 +136,16 @@ fn demand_panel(run: &Run, capacity: Capacity) -> Panel {
             points,
         ));
     }
-    let finest = demand.end().as_f64() / FEWEST_BUCKETS;
+    let resolution = if demand.times.len() <= FEW_SAMPLES {
+        Resolution::exact()
+    } else {
+        run.resolution.clone()
+    };
     let samples = demand.times.iter().enumerate();
     let samples =
         samples.map(|(index, time)| (time.as_f64(), signal.fine_value(index) / unit.amounts));
-    let points = thin(samples, run.bucket.as_f64().min(finest));
-    marks.push(Mark::new("demand", Ink::BLUE, Shape::Area, points));
+    let points = thin(samples, resolution.clone());
+    marks.push(Mark::new("demand", Ink::BLUE, Shape::Area, points).thinned_to(&resolution));
     let rate = if queue.is_some() { " a second" } else { "" };
     let title = format!("Demand: {}{}{rate}", signal.name, unit.suffix);
     with_overloads(run, over_time(run, title, YAxis::Number, marks))
@@ -168,7 +172,10 @@ pub fn replicas(run: &Run, curves: [(&str, Ink, &Curve); 2]) -> Panel {
 pub fn ceiling(name: &str, value: f64, peak: f64) -> Mark {
     let label = format!("{name} {}", words::number(value));
     if value <= OFF_SCALE * peak {
-        return Mark::level(label, Ink::RED, value);
+        return Mark {
+            is_ceiling: true,
+            ..Mark::level(label, Ink::RED, value)
+        };
     }
     let label = format!("{label} (off the scale)");
     Mark::new(label, Ink::RED, Shape::Dashed, Points::new())
@@ -233,7 +240,8 @@ fn metric_panel(run: &Run, index: usize, name: &str, goal: Goal) -> Option<Panel
             Ink::PURPLE,
             Shape::Steps,
             seen.collect(),
-        ),
+        )
+        .thinned_to(&run.resolution),
         Mark::new(
             "tolerance",
             Ink::GREY,
@@ -252,7 +260,8 @@ pub fn backlog(run: &Run) -> Option<Panel> {
         Ink::SKY,
         Shape::Area,
         run.backlog.clone(),
-    );
+    )
+    .thinned_to(&run.resolution);
     let panel = over_time(run, "Backlog", YAxis::Number, vec![waiting]);
     Some(with_overloads(run, panel))
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::cause::remedy;
 use super::figure::Figure;
 use super::scores::{self, money, show, when};
-use super::{Report, Table, Tone, latency, panels, timeline};
+use super::{Explained, Report, Table, Tone, latency, panels, timeline};
 use crate::autoscaler::Cause;
 use crate::base::units::Seconds;
 use crate::base::words::{count, duration, number, percent};
@@ -37,7 +37,7 @@ struct Summary<'a> {
 pub fn report(run: &Run) -> Report<'_> {
     let (tone, verdict) = verdict(run);
     let mut report = about(&run.scenario, "run", tone, verdict);
-    report.explained = Some((run, "today's"));
+    report.explained = vec![Explained::new(run, "today's settings")];
     report.table(facts(run));
     if let Some(text) = cause_of_overload(run) {
         report.text(text);

@@ -30,14 +30,33 @@ pub struct Report<'a> {
     pub files: Vec<(String, Contents<'a>)>,
     /// Files that an earlier report may have left, and that would now mislead.
     pub outdated: &'static [&'static str],
-    /// The run whose decisions the page explains, and a word for its settings.
-    pub explained: Option<(&'a Run, &'static str)>,
+    /// The runs whose decisions the page explains. A curve names its own by index, or else has the first.
+    pub explained: Vec<Explained<'a>>,
     /// On the page, it takes the place of the figures' panels that are not over time.
     pub scatter: Option<Scatter>,
     /// For a report that can be the description of a pull request.
     pub pull_request: Option<PullRequest>,
     /// The index of each block at which the topic changes, and the new topic.
     pub topics: Vec<(usize, Topic)>,
+}
+
+/// A run whose decisions can be read on the page.
+pub struct Explained<'a> {
+    pub run: &'a Run,
+    /// Such as `today's settings`.
+    pub settings: String,
+    /// What `hpasim explain` needs to repeat the run, if that is known.
+    pub arguments: Option<String>,
+}
+
+impl<'a> Explained<'a> {
+    pub fn new(run: &'a Run, settings: impl Into<String>) -> Self {
+        Self {
+            run,
+            settings: settings.into(),
+            arguments: None,
+        }
+    }
 }
 
 /// What the description of a pull request has beside the report's own blocks.

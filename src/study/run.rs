@@ -3,21 +3,26 @@
 use super::episodes::{Episode, OverloadFinder};
 use super::explain::Explanation;
 use super::objectives::{Check, Objectives};
-use super::thin::Thinner;
+use super::thin::{Resolution, Thinner};
 use crate::autoscaler::{Simulator, Step};
-use crate::base::units::Seconds;
 use crate::scenario::Scenario;
 use crate::sim::{self, Outcome, Score, Scores, Timeline};
 
 /// With more metrics than this, the buckets get no longer.
 const MOST_METRICS_COUNTED: usize = 60;
+/// What is kept in full before an overload, to show how it came about, and after it.
+const MARGIN_SECONDS: f64 = 900.0;
+/// Of a longer overload, only the start is kept in full.
+const LONGEST_EXACT_SECONDS: f64 = 3600.0;
 
-/// How finely a run is kept for drawing and explaining. A web page of the finest stays under 5 MB.
+/// How finely a run is kept for drawing and explaining.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Detail {
     Fine,
     /// For a page whose subject is something else, and which must be quick to make.
     Coarse,
+    /// Every point of every curve, and no decision: for a caller that can replay to explain one.
+    Unthinned,
 }
 
 #[derive(Debug, serde::Serialize)]
@@ -31,15 +36,15 @@ pub struct Run {
     pub overloads: Vec<Episode>,
     /// None without a capacity, and with a queue, which may fall behind and still meet its bound.
     pub optimum_pod_hours: Option<f64>,
-    /// Curves are thinned to buckets of this length: a whole number of sync periods.
+    /// How the ratios, the backlog and the decisions are thinned.
     #[serde(skip)]
-    pub bucket: Seconds,
+    pub resolution: Resolution,
     /// For each metric, its value over its target, as the autoscaler saw it.
     #[serde(skip)]
     pub ratios: Vec<Vec<(f64, f64)>>,
     #[serde(skip)]
     pub backlog: Vec<(f64, f64)>,
-    /// The most telling decision of each bucket.
+    /// Every decision where the resolution is exact, and elsewhere the most telling one of each bucket.
     #[serde(skip)]
     pub moments: Vec<Explanation>,
 }
@@ -54,13 +59,13 @@ impl Run {
         let model = &scenario.model;
         let workload = &model.workload;
         let demand = scenario.demand();
-        let bucket = bucket_length(scenario, detail);
         let Outcome { scores, timeline } = Simulator::default().outcome(model, demand);
+        let resolution = resolution(scenario, &timeline, detail);
 
         let mut overloads = OverloadFinder::new(scenario, &timeline);
-        let mut ratios = vec![Thinner::new(bucket.as_f64()); workload.gauges.len()];
-        let mut backlog = Thinner::new(bucket.as_f64());
-        let mut moments = Moments::new(scenario, bucket);
+        let mut ratios = vec![Thinner::new(resolution.clone()); workload.gauges.len()];
+        let mut backlog = Thinner::new(resolution.clone());
+        let mut moments = Moments::new(scenario, resolution.clone());
         model.replay(demand, |step| {
             let now = step.world.now().as_f64();
             for (gauge, ratio) in ratios.iter_mut().enumerate() {
@@ -71,7 +76,9 @@ impl Run {
                 backlog.add(now, step.world.backlog().as_f64() / 1000.0);
             }
             let is_overloaded = overloads.observe(step);
-            moments.observe(step, is_overloaded);
+            if detail != Detail::Unthinned {
+                moments.observe(step, is_overloaded);
+            }
         });
         Self {
             scenario: scenario.clone(),
@@ -80,7 +87,7 @@ impl Run {
             overloads: overloads.episodes,
             scores,
             timeline,
-            bucket,
+            resolution,
             ratios: ratios.into_iter().map(Thinner::finish).collect(),
             backlog: backlog.finish(),
             moments: moments.kept,
@@ -97,15 +104,42 @@ impl Run {
     }
 }
 
-fn bucket_length(scenario: &Scenario, detail: Detail) -> Seconds {
+/// A short run is exact throughout, and a long one around its longest overloads.
+fn resolution(scenario: &Scenario, timeline: &Timeline, detail: Detail) -> Resolution {
     let workload = &scenario.model.workload;
     let buckets_for_one_metric = match detail {
         Detail::Fine => 12_000,
         Detail::Coarse => 1500,
+        Detail::Unthinned => return Resolution::exact(),
     };
     let buckets = buckets_for_one_metric / workload.gauges.len().clamp(1, MOST_METRICS_COUNTED);
     let reconciles = workload.timing.reconciles(scenario.demand().end()) as usize;
-    Seconds(reconciles.div_ceil(buckets) as i64 * workload.timing.sync_period.0)
+    if reconciles <= buckets {
+        return Resolution::exact();
+    }
+    let period = workload.timing.sync_period.as_f64();
+    let exact = around_longest(&timeline.overloads, (buckets / 2) as f64 * period);
+    Resolution::new(reconciles.div_ceil(buckets) as f64 * period, exact)
+}
+
+/// A stretch around each overload, the longest first, until they add up to `seconds`.
+fn around_longest(overloads: &[(f64, f64)], mut seconds: f64) -> Vec<(f64, f64)> {
+    let length = |(from, to): &(f64, f64)| to - from;
+    let mut overloads = overloads.to_vec();
+    overloads.sort_by(|first, second| length(second).total_cmp(&length(first)));
+    let mut stretches = Vec::new();
+    for (from, to) in overloads {
+        if seconds <= 0.0 {
+            break;
+        }
+        let margin = MARGIN_SECONDS.min(seconds / 4.0);
+        let start = (from - margin).floor();
+        let end = to.min(from + LONGEST_EXACT_SECONDS) + margin;
+        let stretch = (start, end.min(start + seconds).ceil());
+        seconds -= length(&stretch);
+        stretches.push(stretch);
+    }
+    stretches
 }
 
 fn optimum_pod_hours(scenario: &Scenario) -> Option<f64> {
@@ -122,19 +156,19 @@ fn optimum_pod_hours(scenario: &Scenario) -> Option<f64> {
 struct Moments {
     kept: Vec<Explanation>,
     metric_names: Vec<String>,
-    bucket: Seconds,
-    bucket_end: Seconds,
+    resolution: Resolution,
+    bucket_end: f64,
     /// Of the decision that is kept for the current bucket.
     weight: i64,
 }
 
 impl Moments {
-    fn new(scenario: &Scenario, bucket: Seconds) -> Self {
+    fn new(scenario: &Scenario, resolution: Resolution) -> Self {
         Self {
             kept: Vec::new(),
             metric_names: scenario.metric_names(),
-            bucket,
-            bucket_end: Seconds::ZERO,
+            resolution,
+            bucket_end: 0.0,
             weight: 0,
         }
     }
@@ -144,9 +178,10 @@ impl Moments {
         let step_size = (step.desired - step.world.replicas()).0.abs();
         let change = step_size + step.reasoning.changes_between_steps() as i64;
         let weight = 2 * change + i64::from(is_overloaded);
-        let now = step.world.now();
+        let now = step.world.now().as_f64();
         if now >= self.bucket_end {
-            self.bucket_end = sim::round_up(now + Seconds(1), self.bucket);
+            let part = self.resolution.part_at(now);
+            self.bucket_end = if part.is_exact { now } else { part.end };
         } else if weight > self.weight {
             self.kept.pop();
         } else {

@@ -5,7 +5,7 @@ use super::calendar::Calendar;
 use crate::report::figure::{Event, Ink, Mark, Panel, Points, Shape, XAxis, YAxis, share_scale};
 use crate::report::panels::{DrawnUnit, ceiling, with_disruptions};
 use crate::study::plan::{Fan, Outlook, Service, ServicePlan};
-use crate::study::thin::thin;
+use crate::study::thin::{Resolution, thin};
 
 /// The history is kept finer than a picture's pixels.
 const HISTORY_BUCKETS: f64 = 2000.0;
@@ -68,12 +68,14 @@ fn load_panel(service: &Service, outlook: &Outlook) -> Option<Panel> {
     let samples = history.times.iter().enumerate();
     let samples =
         samples.map(|(index, time)| (time.as_f64(), signal.fine_value(index) / unit.amounts));
-    let mut points = thin(samples, end / HISTORY_BUCKETS);
+    let resolution = Resolution::new((end / HISTORY_BUCKETS).ceil().max(1.0), Vec::new());
+    let mut points = thin(samples, resolution.clone());
     // Without this, the last value would hold through the forecast.
     points.push((end, f64::NAN));
-    panel
-        .marks
-        .insert(0, Mark::new("history", Ink::GREY, Shape::Area, points));
+    panel.marks.insert(
+        0,
+        Mark::new("history", Ink::GREY, Shape::Area, points).thinned_to(&resolution),
+    );
 
     if let Some(event) = service.event(&outlook.future) {
         mark_moment(

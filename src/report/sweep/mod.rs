@@ -84,7 +84,7 @@ impl Dot {
 pub fn report<'a>(sweep: &'a Sweep, input: &str) -> Report<'a> {
     let mut report = Report {
         notes: sweep.notes.clone(),
-        explained: Some((&sweep.current, "today's")),
+        explained: vec![super::Explained::new(&sweep.current, "today's settings")],
         ..about(
             &sweep.current.scenario,
             "sweep",

@@ -92,7 +92,7 @@ pub fn report<'a>(tuning: &'a Tuning, folder: &Path) -> Result<Report<'a>> {
     let (tone, verdict) = verdict(tuning);
     let mut report = Report {
         notes: tuning.notes.clone(),
-        explained: Some((&tuning.after, "the tuned")),
+        explained: picture::explained(tuning),
         pull_request: Some(description::pull_request(tuning)?),
         ..about(scenario, "tune", tone, verdict)
     };

@@ -1,14 +1,24 @@
 //! The picture of `tune`: the same load, before and after.
 
+use crate::report::Explained;
 use crate::report::figure::{Ink, Panel, share_scale};
 use crate::report::panels;
 use crate::report::run::shown;
 use crate::sim::Score;
 use crate::study::tune::Tuning;
 
+/// In the order in which [`before_and_after`] refers to them.
+pub fn explained(tuning: &Tuning) -> Vec<Explained<'_>> {
+    vec![
+        Explained::new(&tuning.before, "today's settings"),
+        Explained::new(&tuning.after, "the tuned settings"),
+    ]
+}
+
 pub fn before_and_after(tuning: &Tuning) -> Vec<Panel> {
     let mut all = Vec::new();
-    for (name, run) in [("Before", &tuning.before), ("After", &tuning.after)] {
+    let runs = [("Before", &tuning.before), ("After", &tuning.after)];
+    for (index, (name, run)) in runs.into_iter().enumerate() {
         let load = panels::backlog(run).or_else(|| panels::demand(run).into_iter().next());
         if let Some(mut panel) = load {
             panel.title = format!(
@@ -17,7 +27,7 @@ pub fn before_and_after(tuning: &Tuning) -> Vec<Panel> {
                 shown(run, Score::OverloadSeconds),
                 panel.title
             );
-            all.push(panel);
+            all.push(panel.of_run(index));
         }
     }
     share_scale(&mut all);
@@ -25,6 +35,10 @@ pub fn before_and_after(tuning: &Tuning) -> Vec<Panel> {
         ("before", Ink::GREY, &tuning.before.timeline.replicas),
         ("after", Ink::ORANGE, &tuning.after.timeline.replicas),
     ];
-    all.push(panels::replicas(&tuning.after, curves));
+    let mut replicas = panels::replicas(&tuning.after, curves);
+    for (index, mark) in replicas.marks.iter_mut().take(runs.len()).enumerate() {
+        mark.run = Some(index);
+    }
+    all.push(replicas);
     all
 }

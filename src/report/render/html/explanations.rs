@@ -7,54 +7,78 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
-use crate::report::decision;
-use crate::study::run::Run;
+use crate::report::{Explained, decision};
+use crate::study::explain::Explanation;
 
-/// The explanations' share of the page.
-const MAX_BYTES: usize = 3_000_000;
+/// Two quotation marks and a comma.
+const PUNCTUATION_BYTES: usize = 3;
 
 #[derive(Default, Serialize)]
 pub struct Explanations {
+    settings: String,
+    /// For the command that explains a decision which is not here.
+    arguments: Option<String>,
     /// A stage of the decision, a line break, and a text with `#` for each figure.
     wordings: Interner,
     /// The index of a wording, then its figures.
-    lines: Interner,
+    lines: Vec<String>,
     /// For each decision: its time, the line of its outcome, then the line of each stage.
     rows: Vec<Vec<usize>>,
+    /// About how long all this is as JSON.
+    #[serde(skip)]
+    bytes: usize,
+    /// Looking a line up is quicker than taking it apart again.
+    #[serde(skip)]
+    known_lines: HashMap<(String, String), usize>,
 }
 
 impl Explanations {
-    /// Of every decision if they fit, or else of every second one, every third one, and so on.
-    pub fn of(run: &Run) -> serde_json::Result<Self> {
-        let mut stride = 1;
-        loop {
-            let explanations = Self::of_every(stride, run);
-            let size = serde_json::to_string(&explanations)?.len();
-            if size <= MAX_BYTES || explanations.rows.len() <= 1 {
-                return Ok(explanations);
+    /// As many of the run's decisions as fit in `most_bytes`: first those around its longest overloads, then the
+    /// changes of the count, then the rest.
+    pub fn of(explained: &Explained<'_>, most_bytes: usize) -> Self {
+        let run = explained.run;
+        let mut moments: Vec<(usize, &Explanation)> = run.moments.iter().enumerate().collect();
+        moments.sort_by_cached_key(|&(index, moment)| {
+            let is_thinned = !run.resolution.part_at(moment.now.as_f64()).is_exact;
+            let is_steady = moment.desired == moment.replicas;
+            // In this order, wherever the room ends, what was kept is spread over the whole run.
+            (is_thinned, is_steady, index.reverse_bits())
+        });
+        let mut explanations = Self {
+            settings: explained.settings.clone(),
+            arguments: explained.arguments.clone(),
+            ..Self::default()
+        };
+        for (_, moment) in moments {
+            if explanations.bytes >= most_bytes {
+                break;
             }
-            stride += 1;
+            explanations.add(moment);
         }
+        explanations.rows.sort_unstable();
+        explanations
     }
 
-    fn of_every(stride: usize, run: &Run) -> Self {
-        let mut explanations = Self::default();
-        // Looking a line up is quicker than taking it apart again.
-        let mut known_lines = HashMap::new();
-        for moment in run.moments.iter().step_by(stride) {
-            let mut line = |stage: String, text: String| {
-                *known_lines
-                    .entry((stage, text))
-                    .or_insert_with_key(|(stage, text)| explanations.add_line(stage, text))
-            };
-            let outcome = line(String::new(), decision::outcome(moment));
-            let mut row = vec![moment.now.0 as usize, outcome];
-            for link in decision::chain(moment) {
-                row.push(line(link.stage, link.text));
-            }
-            explanations.rows.push(row);
+    fn add(&mut self, moment: &Explanation) {
+        let outcome = self.line(String::new(), decision::outcome(moment));
+        let mut row = vec![moment.now.0 as usize, outcome];
+        for link in decision::chain(moment) {
+            row.push(self.line(link.stage, link.text));
         }
-        explanations
+        let digits = |number: &usize| number.max(&1).ilog10() as usize + 1;
+        self.bytes += row.iter().map(digits).sum::<usize>() + row.len() + "[]".len();
+        self.rows.push(row);
+    }
+
+    fn line(&mut self, stage: String, text: String) -> usize {
+        let key = (stage, text);
+        if let Some(&index) = self.known_lines.get(&key) {
+            return index;
+        }
+        let (stage, text) = &key;
+        let index = self.add_line(stage, text);
+        self.known_lines.insert(key, index);
+        index
     }
 
     fn add_line(&mut self, stage: &str, text: &str) -> usize {
@@ -76,8 +100,13 @@ impl Explanations {
             }
             was_figure = is_figure;
         }
-        let wording = self.wordings.index_of(wording);
-        self.lines.index_of(format!("{wording}{figures}"))
+        if !self.wordings.indices.contains_key(&wording) {
+            self.bytes += wording.len() + PUNCTUATION_BYTES;
+        }
+        let line = format!("{}{figures}", self.wordings.index_of(wording));
+        self.bytes += line.len() + PUNCTUATION_BYTES;
+        self.lines.push(line);
+        self.lines.len() - 1
     }
 }
 

@@ -1,16 +1,26 @@
 //! A report as one page that needs nothing else. Charts over time are drawn in the browser, so that they zoom.
 
+pub mod assets;
 mod charts;
 mod explanations;
+mod overloads;
+mod prose;
+mod steps;
 
 use std::io::{self, Write};
 
 use askama::Template;
 
-use self::charts::Charts;
+use self::assets::Module;
+pub use self::charts::{Charts, Window};
+use self::explanations::Explanations;
+use self::overloads::Overloads;
 use super::picture;
 use crate::report::figure::{Figure, Panel, XAxis};
 use crate::report::{Block, Report, Tone};
+
+/// What the curves and the decisions may take together, so that the page stays under 3 MB.
+const MOST_DATA_BYTES: usize = 2_600_000;
 
 #[derive(Template)]
 #[template(path = "report.html")]
@@ -18,14 +28,15 @@ struct Page<'a> {
     report: &'a Report<'a>,
     /// The panels that are not over time.
     drawings: Vec<Drawing>,
-    /// The panels over time, as JSON for the page's script.
+    overloads: Vec<Overloads>,
+    /// The panels over time and the decisions, as JSON for the page's script.
     data: String,
 }
 
 struct Drawing {
     svg: String,
-    /// Nothing stands beside it, since its text would be too small in half the width.
-    is_wide: bool,
+    /// In pixels. The page shrinks it only so far that its text stays legible.
+    width: i32,
 }
 
 pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
@@ -39,18 +50,32 @@ pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
             XAxis::Number(_) => drawings.push(drawing(panel, 680)?),
         }
     }
-    let run = report.explained.map(|(run, _)| run);
-    let data = match Charts::new(&over_time, run)? {
-        Some(charts) => serde_json::to_string(&charts)?,
-        None => r#"{"panels":[]}"#.to_owned(),
-    };
+    let data = data(report, &over_time)?;
+    let mut overloads = Vec::new();
+    if !over_time.is_empty() {
+        for (index, explained) in report.explained.iter().enumerate() {
+            overloads.extend(Overloads::of(explained, index));
+        }
+    }
     let page = Page {
         report,
         drawings,
+        overloads,
         // With no `<` in it, nothing in the data can end its script element.
         data: data.replace('<', "\\u003c"),
     };
     page.write_into(out)
+}
+
+/// The decisions get the room that the curves leave, in equal shares for each run.
+fn data(report: &Report<'_>, panels: &[&Panel]) -> serde_json::Result<String> {
+    let first_run = report.explained.first().map(|explained| explained.run);
+    let charts = serde_json::to_string(&Charts::of_page(panels, first_run))?;
+    let room = MOST_DATA_BYTES.saturating_sub(charts.len()) / report.explained.len().max(1);
+    let runs = report.explained.iter();
+    let runs: Vec<_> = runs.map(|run| Explanations::of(run, room)).collect();
+    let runs = serde_json::to_string(&runs)?;
+    Ok(format!(r#"{{"charts":{charts},"runs":{runs}}}"#))
 }
 
 fn drawing(panel: &Panel, width: i32) -> io::Result<Drawing> {
@@ -60,19 +85,25 @@ fn drawing(panel: &Panel, width: i32) -> io::Result<Drawing> {
     };
     Ok(Drawing {
         svg: picture::svg(&figure, Some(width))?,
-        is_wide: panel.is_table(),
+        width,
     })
 }
 
 impl Page<'_> {
-    const SCRIPTS: [&'static str; 2] = [
-        include_str!("../../page/uplot.min.js"),
-        include_str!("../../page/report.js"),
+    const MODULES: &'static [Module] = &[
+        ("kept.js", include_str!("../../page/kept.js")),
+        ("report.js", include_str!("../../page/report.js")),
+        ("tables.js", include_str!("../../page/tables.js")),
+        ("timeline.js", include_str!("../../page/timeline.js")),
     ];
-    const STYLES: [&'static str; 2] = [
-        include_str!("../../page/uplot.min.css"),
-        include_str!("../../page/report.css"),
-    ];
+
+    fn head(&self) -> String {
+        assets::head(Self::MODULES, "report.js")
+    }
+
+    fn prose(&self, text: impl std::fmt::Display) -> String {
+        prose::with_code(text)
+    }
 
     fn verdict_class(&self) -> &'static str {
         match self.report.tone {

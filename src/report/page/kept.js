@@ -1,0 +1,45 @@
+// The decisions of one run that a report has room for, as `render/html/explanations.rs` packs them.
+
+import { showDecision } from "hpasim/decision.js";
+import { element, when } from "hpasim/format.js";
+
+export class KeptDecisions {
+  #run;
+  #epoch;
+  #rows;
+
+  constructor(run, epoch) {
+    this.#run = run;
+    this.#epoch = epoch;
+    this.#rows = new Map(run.rows.map(([time, ...lines]) => [time, lines]));
+  }
+
+  /** Shows the decision of exactly this time, or else the command that does. */
+  show(holder, time) {
+    const note = `With ${this.#run.settings}.`;
+    const lines = this.#rows.get(time);
+    if (lines) {
+      const [outcome, ...chain] = lines.map((index) => this.#line(index));
+      showDecision(holder, { when: when(time, this.#epoch), outcome: outcome.text, chain, note });
+      return;
+    }
+    const at = this.#epoch === null ? time : `${when(time, this.#epoch).replace(" ", "T")}Z`;
+    const advice = this.#run.arguments
+      ? "This command shows it:"
+      : "To see it, give the scenario and options of these settings to:";
+    holder.replaceChildren(
+      element("h2", {}, `The decision at ${when(time, this.#epoch)} was not kept.`),
+      element("p", {}, `This page has room for only some of the run's decisions. ${advice}`),
+      element("pre", {}, `hpasim explain ${this.#run.arguments ?? "SCENARIO"} --at ${at}`),
+      element("p", { className: "faint" }, note),
+    );
+  }
+
+  /** A stored line is the index of its wording, then the figures that fill each # in it. */
+  #line(index) {
+    const [wordingIndex, ...figures] = this.#run.lines[index].split(" ");
+    const wording = this.#run.wordings[wordingIndex];
+    const cut = wording.lastIndexOf("\n");
+    return { stage: wording.slice(0, cut), text: wording.slice(cut + 1).replace(/#/g, () => figures.shift()) };
+  }
+}
