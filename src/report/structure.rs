@@ -32,7 +32,7 @@ pub struct Report<'a> {
     pub outdated: &'static [&'static str],
     /// The runs whose decisions the page explains. A curve names its own by index, or else has the first.
     pub explained: Vec<Explained<'a>>,
-    /// On the page, it takes the place of the figures' panels that are not over time.
+    /// On the page, it takes the place of the figures' own scatter.
     pub scatter: Option<Scatter>,
     /// For a report that can be the description of a pull request.
     pub pull_request: Option<PullRequest>,
@@ -42,7 +42,8 @@ pub struct Report<'a> {
 
 /// A run whose decisions can be read on the page.
 pub struct Explained<'a> {
-    pub run: &'a Run,
+    /// None if only its curve is known. The page then offers the command for each decision.
+    pub run: Option<&'a Run>,
     /// Such as `today's settings`.
     pub settings: String,
     /// What `hpasim explain` needs to repeat the run, if that is known.
@@ -52,7 +53,7 @@ pub struct Explained<'a> {
 impl<'a> Explained<'a> {
     pub fn new(run: &'a Run, settings: impl Into<String>) -> Self {
         Self {
-            run,
+            run: Some(run),
             settings: settings.into(),
             arguments: None,
         }

@@ -27,9 +27,10 @@ export class KeptDecisions {
     const advice = this.#run.arguments
       ? "This command shows it:"
       : "To see it, give the scenario and options of these settings to:";
+    const reason = this.#rows.size ? "This page has room for only some of the run's decisions." : "This page holds no decisions for these settings.";
     holder.replaceChildren(
       element("h2", {}, `The decision at ${when(time, this.#epoch)} was not kept.`),
-      element("p", {}, `This page has room for only some of the run's decisions. ${advice}`),
+      element("p", {}, `${reason} ${advice}`),
       element("pre", {}, `hpasim explain ${this.#run.arguments ?? "SCENARIO"} --at ${at}`),
       element("p", { className: "faint" }, note),
     );

@@ -1,9 +1,11 @@
 // Starts report.html.
 
+import { showSweep } from "hpasim/sweep.js";
 import { makeTablesSortable } from "hpasim/tables.js";
 import { showTimeline } from "hpasim/timeline.js";
 
 const data = JSON.parse(document.getElementById("data").textContent);
 
 makeTablesSortable();
+if (data.scatter) showSweep(data.scatter, document.querySelectorAll("#beside tbody tr"));
 export const charts = data.charts && showTimeline(data);

@@ -12,10 +12,12 @@ use serde_json::{Map, Value};
 pub use self::scatter::Scatter;
 use super::figure::Figure;
 use super::run::about;
-use super::scores::{money, short_name, show};
-use super::{Report, Tone};
-use crate::base::words::{change, count, number};
+use super::scores::{money, setting, short_name, show};
+use super::{Explained, Report, Tone};
+use crate::base::words::{change, count, list, number, quoted};
+use crate::scenario::override_text;
 use crate::sim::{Score, Scores};
+use crate::study::grid::Axis;
 use crate::study::sweep::Sweep;
 
 #[derive(Serialize)]
@@ -84,7 +86,7 @@ impl Dot {
 pub fn report<'a>(sweep: &'a Sweep, input: &str) -> Report<'a> {
     let mut report = Report {
         notes: sweep.notes.clone(),
-        explained: vec![super::Explained::new(&sweep.current, "today's settings")],
+        explained: explained(sweep, input),
         ..about(
             &sweep.current.scenario,
             "sweep",
@@ -115,6 +117,28 @@ pub fn report<'a>(sweep: &'a Sweep, input: &str) -> Report<'a> {
     report.figures = vec![("pareto", pareto), ("curves", curves)];
     report.file("sweep.csv", |out| csv::write(sweep, out));
     report
+}
+
+/// Today's run, then one for each curve. Replaying those for their decisions would slow every sweep,
+/// so the page offers the command.
+fn explained<'a>(sweep: &'a Sweep, input: &str) -> Vec<Explained<'a>> {
+    let mut all = vec![Explained {
+        arguments: Some(input.to_owned()),
+        ..Explained::new(&sweep.current, "today's settings")
+    }];
+    let grid = &sweep.results.grid;
+    for &(configuration, _) in &sweep.curves {
+        let mut words = vec![input.to_owned()];
+        for (axis, position) in grid.axes.iter().zip(grid.choice(configuration)) {
+            words.push(set_flag(axis, position));
+        }
+        all.push(Explained {
+            run: None,
+            settings: describe_settings(sweep, configuration),
+            arguments: Some(words.join(" ")),
+        });
+    }
+    all
 }
 
 impl<'a> Summary<'a> {
@@ -211,6 +235,20 @@ fn axis_names(sweep: &Sweep) -> Vec<String> {
     let axes = &sweep.results.grid.axes;
     let paths: Vec<_> = axes.iter().map(|axis| &axis.path).collect();
     paths.iter().map(|path| short_name(path, &paths)).collect()
+}
+
+/// Such as `minReplicas 2, target 60`.
+fn describe_settings(sweep: &Sweep, configuration: usize) -> String {
+    let named = axis_names(sweep)
+        .into_iter()
+        .zip(values_of(sweep, configuration));
+    list(named.map(|(name, value)| format!("{name} {}", setting(&value))))
+}
+
+/// The words of a command that give an axis one of its values.
+fn set_flag(axis: &Axis, position: usize) -> String {
+    let text = override_text(&axis.key, &axis.values[position]);
+    format!("--set {}", quoted(&text))
 }
 
 /// A configuration's value on each axis.

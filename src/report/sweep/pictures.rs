@@ -1,10 +1,8 @@
 //! The pictures of `sweep`: cost against risk, and a few replica curves.
 
-use super::{Dot, Point, axis_names, cost_and_risk, values_of};
-use crate::base::words::list;
+use super::{Dot, Point, cost_and_risk, describe_settings};
 use crate::report::figure::{Ink, Mark, Panel, Shape, XAxis, YAxis, points_of};
 use crate::report::panels;
-use crate::report::scores::setting;
 use crate::sim::Score;
 use crate::study::sweep::Sweep;
 
@@ -53,20 +51,16 @@ pub fn curve_panels(sweep: &Sweep) -> Vec<Panel> {
         Shape::Area,
         points_of(&current.timeline.replicas),
     );
-    let names = axis_names(sweep);
     let mut curve_panels = Vec::new();
-    for ((configuration, curve), ink) in sweep.curves.iter().zip(Ink::CYCLE) {
-        let settings = names
-            .iter()
-            .zip(values_of(sweep, *configuration))
-            .map(|(name, value)| format!("{name} {}", setting(&value)));
-        let varied = Mark::new(list(settings), ink, Shape::Steps, points_of(curve));
+    for (index, ((configuration, curve), ink)) in sweep.curves.iter().zip(Ink::CYCLE).enumerate() {
+        let settings = describe_settings(sweep, *configuration);
+        let varied = Mark::new(settings, ink, Shape::Steps, points_of(curve)).of_run(index + 1);
         let point = Point::of(sweep, *configuration);
         let panel = Panel::new(
             format!("Replicas: {}", cost_and_risk(sweep, point)),
             panels::time_axis(current.scenario.demand()),
             YAxis::Number,
-            vec![today.clone(), varied],
+            vec![today.clone().of_run(0), varied],
         );
         let workload = &current.scenario.model.workload;
         curve_panels.push(panels::with_disruptions(workload, panel));

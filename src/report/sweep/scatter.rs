@@ -8,9 +8,9 @@ use serde_json::Value;
 use super::thinning::{self, RiskScale};
 use super::{Dot, Point, meets_objectives, scores_of};
 use crate::base::path::KeyPath;
-use crate::base::words::{count, list, number, percent, quoted};
+use crate::base::words::{count, list, number, percent};
 use crate::report::scores::{self, money, setting, show};
-use crate::scenario::{Scenario, override_text};
+use crate::scenario::Scenario;
 use crate::sim::Score;
 use crate::study::sweep::Sweep;
 
@@ -178,7 +178,7 @@ fn axes(sweep: &Sweep, points: &[Spot]) -> Vec<Axis> {
             let value = &axis.values[position];
             let choice = Choice {
                 text: setting(value),
-                words: format!("--set {}", quoted(&override_text(&axis.key, value))),
+                words: super::set_flag(axis, position),
             };
             choices.insert(position, choice);
         }

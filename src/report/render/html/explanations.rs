@@ -36,7 +36,14 @@ impl Explanations {
     /// As many of the run's decisions as fit in `most_bytes`: first those around its longest overloads, then the
     /// changes of the count, then the rest.
     pub fn of(explained: &Explained<'_>, most_bytes: usize) -> Self {
-        let run = explained.run;
+        let mut explanations = Self {
+            settings: explained.settings.clone(),
+            arguments: explained.arguments.clone(),
+            ..Self::default()
+        };
+        let Some(run) = explained.run else {
+            return explanations;
+        };
         let mut moments: Vec<(usize, &Explanation)> = run.moments.iter().enumerate().collect();
         moments.sort_by_cached_key(|&(index, moment)| {
             let is_thinned = !run.resolution.part_at(moment.now.as_f64()).is_exact;
@@ -44,11 +51,6 @@ impl Explanations {
             // In this order, wherever the room ends, what was kept is spread over the whole run.
             (is_thinned, is_steady, index.reverse_bits())
         });
-        let mut explanations = Self {
-            settings: explained.settings.clone(),
-            arguments: explained.arguments.clone(),
-            ..Self::default()
-        };
         for (_, moment) in moments {
             if explanations.bytes >= most_bytes {
                 break;

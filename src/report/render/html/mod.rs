@@ -47,6 +47,7 @@ pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
             XAxis::Time { .. } => over_time.push(panel),
             XAxis::Categories(_) if panel.is_table() => drawings.push(drawing(panel, 1400)?),
             XAxis::Categories(_) => drawings.push(drawing(panel, 1100)?),
+            XAxis::Number(_) if report.scatter.is_some() => {}
             XAxis::Number(_) => drawings.push(drawing(panel, 680)?),
         }
     }
@@ -69,13 +70,17 @@ pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
 
 /// The decisions get the room that the curves leave, in equal shares for each run.
 fn data(report: &Report<'_>, panels: &[&Panel]) -> serde_json::Result<String> {
-    let first_run = report.explained.first().map(|explained| explained.run);
+    let first_run = report.explained.first().and_then(|explained| explained.run);
     let charts = serde_json::to_string(&Charts::of_page(panels, first_run))?;
-    let room = MOST_DATA_BYTES.saturating_sub(charts.len()) / report.explained.len().max(1);
+    let scatter = serde_json::to_string(&report.scatter)?;
+    let replayed = report.explained.iter().filter_map(|one| one.run).count();
+    let room = MOST_DATA_BYTES.saturating_sub(charts.len() + scatter.len()) / replayed.max(1);
     let runs = report.explained.iter();
     let runs: Vec<_> = runs.map(|run| Explanations::of(run, room)).collect();
     let runs = serde_json::to_string(&runs)?;
-    Ok(format!(r#"{{"charts":{charts},"runs":{runs}}}"#))
+    Ok(format!(
+        r#"{{"charts":{charts},"runs":{runs},"scatter":{scatter}}}"#
+    ))
 }
 
 fn drawing(panel: &Panel, width: i32) -> io::Result<Drawing> {
@@ -93,6 +98,8 @@ impl Page<'_> {
     const MODULES: &'static [Module] = &[
         ("kept.js", include_str!("../../page/kept.js")),
         ("report.js", include_str!("../../page/report.js")),
+        ("scatter.js", include_str!("../../page/scatter.js")),
+        ("sweep.js", include_str!("../../page/sweep.js")),
         ("tables.js", include_str!("../../page/tables.js")),
         ("timeline.js", include_str!("../../page/timeline.js")),
     ];

@@ -24,7 +24,7 @@ pub struct Row {
 impl Overloads {
     /// The longest first. None if the run has no overload.
     pub fn of(explained: &Explained<'_>, index: usize) -> Option<Self> {
-        let run = explained.run;
+        let run = explained.run?;
         let mut episodes: Vec<&Episode> = run.overloads.iter().collect();
         episodes.sort_by(|first, second| second.length().total_cmp(&first.length()));
         let mut heading = format!(
