@@ -96,6 +96,13 @@ pub enum Block {
     List(String, Vec<String>),
     /// Lines to keep as they are, such as a diff or a command.
     Code(String),
+    /// Such lines, where they name files. The page gets passed on, so it has no path from this machine.
+    CodeWithPaths {
+        printed: String,
+        on_page: String,
+    },
+    /// The name and the text of one of the report's files. Only the page has room for it.
+    Listing(&'static str, String),
 }
 
 #[derive(Debug, Clone, Default)]
@@ -135,7 +142,11 @@ impl Cell {
 
 impl Block {
     pub(super) fn is_for_page_only(&self) -> bool {
-        matches!(self, Block::Table(table) if table.is_for_page_only)
+        match self {
+            Block::Table(table) => table.is_for_page_only,
+            Block::Listing(..) => true,
+            _ => false,
+        }
     }
 }
 

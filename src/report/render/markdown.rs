@@ -30,7 +30,9 @@ pub(super) fn paragraph(block: &Block) -> String {
         Block::Text(text) => escaped(text),
         Block::Table(table) => headed(&table.title, grid(table)),
         Block::List(heading, items) => headed(heading, list(items)),
-        Block::Code(code) => fenced(code),
+        Block::Code(code)
+        | Block::CodeWithPaths { printed: code, .. }
+        | Block::Listing(_, code) => fenced(code),
     }
 }
 

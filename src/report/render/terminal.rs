@@ -61,7 +61,9 @@ impl Terminal {
             Block::Text(text) => self.wrap(text, "", ""),
             Block::Table(table) => self.headed(&table.title, self.table(table)),
             Block::List(heading, items) => self.headed(heading, self.list(items)),
-            Block::Code(code) => self.code(code),
+            Block::Code(code)
+            | Block::CodeWithPaths { printed: code, .. }
+            | Block::Listing(_, code) => self.code(code),
         }
     }
 

@@ -1,9 +1,11 @@
 //! The files that `tune` writes for a pull request, and how to apply them.
 
+use std::ffi::OsStr;
 use std::path::Path;
 
 use crate::base::document::to_yaml;
 use crate::base::error::Result;
+use crate::base::source::Source;
 use crate::base::words::{list, quoted};
 use crate::kube::autoscaler::Spec;
 use crate::kube::kustomize::Overlay;
@@ -43,30 +45,27 @@ pub fn add_manifest(
     folder: &Path,
 ) -> Result<()> {
     report.text_file(MANIFEST_FILE, recommended.text.clone());
-    report.text_file(PATCH_FILE, to_yaml(&recommended.patch)?);
     for file in &recommended.changed_files {
-        let old = diff::Version {
-            name: &file.source.name,
-            text: &file.source.text,
-        };
-        let new = diff::Version {
-            name: MANIFEST_FILE,
-            text: &file.text,
-        };
-        report.blocks.push(Block::Code(diff::unified(old, new)));
+        let block = diff_block(&file.source, MANIFEST_FILE, &file.text);
+        report.blocks.push(block);
     }
-    let mut commands = Vec::new();
-    // No patch turns an HPA into a ScaledObject.
-    let is_same_kind = recommended.spec.keys().prefix == today.spec.keys().prefix;
-    if is_same_kind && recommended.spec != today.autoscaler.spec {
-        commands.push(autoscaler_command(today, folder));
+    let patch = to_yaml(&recommended.patch)?;
+    if recommended.spec != today.autoscaler.spec {
+        report
+            .blocks
+            .push(Block::Listing(PATCH_FILE, patch.clone()));
     }
+    report.text_file(PATCH_FILE, patch);
     if let Some(workload) = &recommended.workload {
-        report.text_file(WORKLOAD_PATCH_FILE, to_yaml(&workload.patch)?);
-        commands.push(workload_command(today, workload, folder));
+        let patch = to_yaml(&workload.patch)?;
+        report.text_file(WORKLOAD_PATCH_FILE, patch.clone());
+        report
+            .blocks
+            .push(Block::Listing(WORKLOAD_PATCH_FILE, patch));
     }
-    if !commands.is_empty() {
-        report.blocks.push(Block::Code(commands.join("\n")));
+    let commands = |folder: &Path| patch_commands(today, recommended, folder);
+    if !commands(folder).is_empty() {
+        report.blocks.push(commands_block(folder, commands));
     }
     add_overlay_files(report, &recommended.overlay)?;
     if !recommended.changed_files.is_empty() {
@@ -80,6 +79,50 @@ pub fn add_manifest(
         report.text(describe_unwritten(today, recommended));
     }
     Ok(())
+}
+
+/// The page names a file that was given by an absolute path by its own name alone.
+pub(super) fn diff_block(source: &Source, new_name: &str, new_text: &str) -> Block {
+    let diff_from = |name| {
+        let old = diff::Version {
+            name,
+            text: &source.text,
+        };
+        let new = diff::Version {
+            name: new_name,
+            text: new_text,
+        };
+        diff::unified(old, new)
+    };
+    let path = Path::new(&source.name);
+    match path.file_name().and_then(OsStr::to_str) {
+        Some(file_name) if path.is_absolute() => Block::CodeWithPaths {
+            printed: diff_from(&source.name),
+            on_page: diff_from(file_name),
+        },
+        _ => Block::Code(diff_from(&source.name)),
+    }
+}
+
+/// `commands` is given the way to the results' folder: from here for printing, and from the page for the page.
+pub(super) fn commands_block(folder: &Path, commands: impl Fn(&Path) -> String) -> Block {
+    Block::CodeWithPaths {
+        printed: commands(folder),
+        on_page: format!("# In this page's folder:\n{}", commands(Path::new(""))),
+    }
+}
+
+fn patch_commands(today: &Scenario, recommended: &Recommended, folder: &Path) -> String {
+    let mut commands = Vec::new();
+    // No patch turns an HPA into a ScaledObject.
+    let is_same_kind = recommended.spec.keys().prefix == today.spec.keys().prefix;
+    if is_same_kind && recommended.spec != today.autoscaler.spec {
+        commands.push(autoscaler_command(today, folder));
+    }
+    if let Some(workload) = &recommended.workload {
+        commands.push(workload_command(today, workload, folder));
+    }
+    commands.join("\n")
 }
 
 fn add_overlay_files(report: &mut Report<'_>, overlay: &Overlay) -> Result<()> {

@@ -2,11 +2,11 @@
 
 use serde_json::Value;
 
-use super::files::HELM_VALUES_FILE;
+use super::files::{HELM_VALUES_FILE, diff_block};
 use crate::base::words::count;
 use crate::kube::helm::Values;
 use crate::report::scores::{self, cell};
-use crate::report::{Block, Report, Table, Tone, Topic, diff};
+use crate::report::{Report, Table, Tone, Topic};
 use crate::sim::{Score, Scores};
 use crate::study::tune::{HelmSetting, HelmValues, Tuning};
 
@@ -20,15 +20,9 @@ pub fn add_values(report: &mut Report<'_>, tuning: &Tuning, given: &Values, writ
     report.turn_to(Topic::Change);
     if written.text != source.text {
         report.text("With Helm, change your values:");
-        let old = diff::Version {
-            name: &source.name,
-            text: &source.text,
-        };
-        let new = diff::Version {
-            name: HELM_VALUES_FILE,
-            text: &written.text,
-        };
-        report.blocks.push(Block::Code(diff::unified(old, new)));
+        report
+            .blocks
+            .push(diff_block(source, HELM_VALUES_FILE, &written.text));
     }
     report.turn_to(Topic::Risks);
     let mut doubts = Vec::new();

@@ -122,6 +122,11 @@ pub fn report<'a>(tuning: &'a Tuning, folder: &Path) -> Result<Report<'a>> {
     if tuning.raises_max {
         report.text(describe_raised_max(tuning));
     }
+    if tuning.doubts.is_empty() {
+        report.text(
+            "Confidence is normal: the trace is long and fine enough, and no other check raised a doubt.",
+        );
+    }
     report.list(
         "Confidence is low",
         tuning.doubts.iter().map(Doubt::to_string),

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::files::PATCH_FILE;
+use super::files::{PATCH_FILE, commands_block};
 use crate::base::words::{percent, quoted};
 use crate::kube::handover::{self, TRANSFER_ANNOTATION};
-use crate::report::{Block, Cell, Report, Table};
+use crate::report::{Cell, Report, Table};
 use crate::study::tune::Tuning;
 use crate::study::tune::schedule::{CronTrigger, MIN_DAYS, Obstacle, ScheduleFinding};
 
@@ -130,10 +130,12 @@ pub fn add_handover(report: &mut Report<'_>, tuning: &Tuning, folder: &Path) {
          HPA. Apply it, and then stop deploying the HPA's own manifest, which would undo KEDA's \
          changes."
     ));
-    let file = quoted(&folder.join(PATCH_FILE).to_string_lossy());
-    let mut command = format!("kubectl apply -f {file}");
-    if let Some(namespace) = today.namespace() {
-        command += &format!(" -n {}", quoted(namespace));
-    }
-    report.blocks.push(Block::Code(command));
+    report.blocks.push(commands_block(folder, |folder| {
+        let file = quoted(&folder.join(PATCH_FILE).to_string_lossy());
+        let mut command = format!("kubectl apply -f {file}");
+        if let Some(namespace) = today.namespace() {
+            command += &format!(" -n {}", quoted(namespace));
+        }
+        command
+    }));
 }
