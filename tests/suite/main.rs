@@ -10,6 +10,7 @@ mod connection;
 mod disruptions;
 mod edits;
 mod exclude;
+mod explore;
 mod export_logs;
 mod export_times;
 mod export_units;

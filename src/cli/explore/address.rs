@@ -3,11 +3,17 @@
 use std::str::FromStr;
 
 use crate::base::error::{Result, error};
+use crate::base::units::Seconds;
 use crate::base::words::excerpt;
 use crate::report::explore::assignment;
+use crate::report::render::html::Window;
 use crate::scenario::settings::AtPeak;
 use crate::scenario::{Override, parse_override};
 use crate::study::explore::Trial;
+
+/// For each curve of a chart: two for each pixel, within these limits.
+const FEWEST_POINTS: f64 = 1000.0;
+const MOST_POINTS: f64 = 8000.0;
 
 #[derive(Debug, Default)]
 pub struct Address {
@@ -18,6 +24,25 @@ pub struct Address {
     pub at: Option<f64>,
     /// Of the charts, in pixels.
     pub width: Option<f64>,
+}
+
+impl Address {
+    /// What is in view of a run that lasts until `end`.
+    pub fn window(&self, end: Seconds) -> Result<Window> {
+        let from = self.from.unwrap_or(0.0).max(0.0);
+        let to = self.to.unwrap_or(f64::INFINITY).min(end.as_f64());
+        if from >= to {
+            return Err(error!(
+                "the zoom shows nothing of the run, which goes from 0 to {end} s"
+            ));
+        }
+        let points = (2.0 * self.width.unwrap_or(0.0)).clamp(FEWEST_POINTS, MOST_POINTS);
+        Ok(Window {
+            from,
+            to,
+            points: points as usize,
+        })
+    }
 }
 
 impl FromStr for Address {

@@ -44,8 +44,13 @@ impl Site {
     fn replay(&self, query: &str) -> Result<Value, Refusal> {
         let address: Address = query.parse()?;
         let comparison = self.explorer.compare(&address.trial)?;
-        let answer = answers::replay(&address.trial, &comparison, &self.invocation);
-        Ok(answer)
+        let window = address.window(self.explorer.today.demand().end())?;
+        Ok(answers::replay(
+            &address.trial,
+            &comparison,
+            window,
+            &self.invocation,
+        ))
     }
 
     fn decision(&self, query: &str) -> Result<Value, Refusal> {

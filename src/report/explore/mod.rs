@@ -9,8 +9,9 @@ use serde_json::{Map, Value, json};
 
 pub use self::command::{Invocation, assignment};
 
+use super::render::html::{Charts, Window};
 use super::scores::{misses, objectives, when};
-use super::{decision, diff};
+use super::{decision, diff, panels};
 use crate::base::document::to_yaml;
 use crate::base::error::Result;
 use crate::note::Notes;
@@ -54,9 +55,15 @@ pub fn refusal(Refusal { control, error }: &Refusal) -> Value {
     json!({"refusal": {"path": control, "reason": reason}})
 }
 
-/// Everything about a trial but its charts.
-pub fn replay(trial: &Trial, comparison: &Comparison, invocation: &Invocation) -> Value {
+/// A trial's results, with the charts of one window.
+pub fn replay(
+    trial: &Trial,
+    comparison: &Comparison,
+    window: Window,
+    invocation: &Invocation,
+) -> Value {
     let changed = &comparison.changed;
+    let run = changed.run();
     let mut values = Map::new();
     for control in Control::all(&changed.scenario) {
         let value = controls::value(&control);
@@ -73,11 +80,11 @@ pub fn replay(trial: &Trial, comparison: &Comparison, invocation: &Invocation) -
     });
 
     let stated = Objectives::stated(&changed.scenario);
-    let meets_objectives = stated.are_met(&changed.outcome.scores);
+    let meets_objectives = stated.are_met(&run.scores);
     let verdict = if meets_objectives {
         format!("Meets the objectives: {}.", objectives(&stated))
     } else {
-        let missed = misses(stated.checks(&changed.outcome.scores));
+        let missed = misses(stated.checks(&run.scores));
         format!("Misses the objectives: {missed}.")
     };
     json!({
@@ -87,6 +94,7 @@ pub fn replay(trial: &Trial, comparison: &Comparison, invocation: &Invocation) -
         "verdict": (!stated.is_empty()).then_some(verdict),
         "meetsObjectives": meets_objectives,
         "warnings": warnings,
+        "charts": Charts::of_window(&panels::of_run(run), run, window),
         "diff": edits.diff,
         "patch": edits.patch,
         "workloadPatch": edits.workload_patch,

@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::base::words;
 use crate::report::scores::{money, show};
 use crate::sim::Score;
-use crate::study::explore::{Comparison, Simulated};
+use crate::study::explore::Comparison;
 
 /// These are shown at once, with the cost and any score that has an objective.
 const MAIN_SCORES: [Score; 7] = [
@@ -34,16 +34,15 @@ pub struct Row {
 
 pub fn rows(Comparison { today, changed }: &Comparison) -> Vec<Row> {
     let mut rows = Vec::new();
-    let cost = |run: &Simulated| run.scenario.cost(&run.outcome.scores);
-    if let Some(before) = cost(today)
-        && let Some(after) = cost(changed)
+    if let Some(before) = today.scenario.cost(today.scores())
+        && let Some(after) = changed.run().cost()
     {
         rows.push(Row::new("cost", before, after, money));
     }
     let objectives = &today.scenario.settings().objectives;
     for &score in Score::ALL {
-        if let Some(before) = today.outcome.scores.get(score)
-            && let Some(after) = changed.outcome.scores.get(score)
+        if let Some(before) = today.scores().get(score)
+            && let Some(after) = changed.run().scores.get(score)
         {
             rows.push(Row {
                 is_main: MAIN_SCORES.contains(&score) || objectives.contains_key(&score),

@@ -4,20 +4,20 @@ mod conditions;
 mod controls;
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 pub use self::conditions::Conditions;
 pub use self::controls::{Control, Direction, Input, Slider, Subject, Unit};
 
 use super::explain::{self, Explanation};
+use super::run::{Detail, Run};
 use super::tune::{Options, Tuning, resize};
-use crate::autoscaler::Simulator;
 use crate::base::error::{Error, Result, error};
 use crate::base::path::KeyPath;
 use crate::base::units::Seconds;
 use crate::kube::pod::Resource;
 use crate::scenario::{Override, Scenario};
-use crate::sim::Outcome;
+use crate::sim::Scores;
 
 /// Enough for today's run, a pinned one and the latest few.
 const KEPT_RUNS: usize = 6;
@@ -39,13 +39,14 @@ pub struct Refusal {
     pub error: Error,
 }
 
-/// A run by the fast engine.
+/// A scenario with its results, each of which is worked out when it is first needed.
 #[derive(Debug)]
 pub struct Simulated {
     /// What makes this scenario out of today's.
     pub overrides: Vec<Override>,
     pub scenario: Scenario,
-    pub outcome: Outcome,
+    scores: OnceLock<Scores>,
+    run: OnceLock<Run>,
 }
 
 /// Two runs under the same conditions.
@@ -154,15 +155,12 @@ impl Explorer {
             .cloned();
         let run = match kept {
             Some(run) => run,
-            None => {
-                let scenario = scenario()?;
-                let outcome = Simulator::default().outcome(&scenario.model, scenario.demand());
-                Arc::new(Simulated {
-                    overrides,
-                    scenario,
-                    outcome,
-                })
-            }
+            None => Arc::new(Simulated {
+                overrides,
+                scenario: scenario()?,
+                scores: OnceLock::new(),
+                run: OnceLock::new(),
+            }),
         };
         let mut runs = lock(&self.runs);
         runs.retain(|other| other.overrides != run.overrides);
@@ -173,6 +171,17 @@ impl Explorer {
 }
 
 impl Simulated {
+    /// From the fast engine alone, which is all that today's side needs.
+    pub fn scores(&self) -> &Scores {
+        self.scores.get_or_init(|| self.scenario.scores())
+    }
+
+    /// With every point of every curve, so that a zoom needs no replay.
+    pub fn run(&self) -> &Run {
+        self.run
+            .get_or_init(|| Run::new(&self.scenario, Detail::Unthinned))
+    }
+
     /// The last decision at or before that moment, or the run's first.
     pub fn decision(&self, moment: Seconds) -> Result<Explanation> {
         let first = self.scenario.model.workload.timing.phase;
