@@ -142,6 +142,19 @@ fn the_printed_command_repeats_the_result() {
 }
 
 #[test]
+fn a_change_warns_of_its_side_effects() {
+    let server = Server::start(FLASH_SALE, &[]);
+    let warnings = |query: &str| server.replay(query)["warnings"].to_string();
+    assert!(!warnings("").contains("behavior"));
+    let changed = warnings(&set(&["hpa.behavior.scaleUp.tolerance=0.05"]));
+    assert!(
+        changed.contains("Lint will warn of gated-field"),
+        "{changed}"
+    );
+    assert!(changed.contains("`behavior`"), "{changed}");
+}
+
+#[test]
 fn the_factor_multiplies_the_load() {
     let folder = Fixture::with_hpa(json!({}), "time,cpu\n0,5\n600,5\n", json!({}));
     let server = Server::start_in(folder, "s.yaml", &["--scale", "cpu=2"]);

@@ -14,7 +14,8 @@ use super::scores::{misses, objectives, when};
 use super::{decision, diff, panels};
 use crate::base::document::to_yaml;
 use crate::base::error::Result;
-use crate::note::Notes;
+use crate::base::words::list;
+use crate::note::{Note, Notes, ScenarioNote, StudyNote};
 use crate::scenario::Scenario;
 use crate::study::explain::Explanation;
 use crate::study::explore::{Comparison, Control, Explorer, LOAD_CONTROL, Refusal, Trial};
@@ -73,7 +74,12 @@ pub fn replay(
 
     let mut notes = changed.scenario.notes();
     let edits = Edits::new(&comparison.today.scenario, &changed.scenario, &mut notes);
-    let mut warnings: Vec<String> = notes.warnings.iter().map(ToString::to_string).collect();
+    let mut warnings: Vec<String> = notes.warnings.iter().map(warning).collect();
+    // It is only an assumption elsewhere, but here it explains a jump at the first touch of a control.
+    let creates_behavior = Note::from(ScenarioNote::CreatesBehavior);
+    if notes.assumptions.contains(&creates_behavior) {
+        warnings.push(creates_behavior.to_string());
+    }
     let edits = edits.unwrap_or_else(|error| {
         warnings.push(format!("The manifest could not be edited: {error}"));
         Edits::default()
@@ -100,6 +106,25 @@ pub fn replay(
         "workloadPatch": edits.workload_patch,
         "command": invocation.with(&changed.overrides),
     })
+}
+
+/// The notes on an edit are worded for `tune`, whose settings passed a search and went to a file.
+fn warning(note: &Note) -> String {
+    match note {
+        Note::Study(StudyNote::NewLintWarning { key, trap }) => {
+            format!("Lint will warn of {}: {key}: {trap}.", trap.rule())
+        }
+        Note::Study(StudyNote::MetricNotSimulated { key }) => {
+            format!("{key} is not simulated, and the diff leaves it in the manifest.")
+        }
+        Note::Study(StudyNote::OverridesIncluded { keys }) => {
+            format!(
+                "The diff also holds the scenario's overrides of {}.",
+                list(keys)
+            )
+        }
+        other => other.to_string(),
+    }
 }
 
 pub fn decision(scenario: &Scenario, explanation: &Explanation) -> Value {
