@@ -6,9 +6,13 @@ import shlex
 import shutil
 
 import pytest
+import test_page
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
+
+browser = test_page.browser
+show = test_page.show
 
 TARGET = "hpa.metrics[0].resource.target.averageUtilization"
 VARY = ["--vary", "hpa.minReplicas=2,12,30", "--vary", f"{TARGET}=40,55,90"]
@@ -39,7 +43,9 @@ def command(browser):
 def chosen(browser):
     """Each setting and score of the chosen configuration, by name."""
     rows = "[...document.querySelectorAll('#choice tr')]"
-    return dict(browser.execute_script(f"return {rows}.map(({{cells}}) => [cells[0].textContent, cells[1].textContent])"))
+    return dict(
+        browser.execute_script(f"return {rows}.map(({{cells}}) => [cells[0].textContent, cells[1].textContent])")
+    )
 
 
 def settings(browser):
@@ -69,9 +75,10 @@ def test_it_states_the_objectives_and_today(browser, sweep):
     assert "% of the time. Today misses the objectives" in text
 
 
-def test_a_row_gives_a_command_that_repeats_it(browser, sweep, shop, hpasim, tmp_path):
-    browser.execute_script("document.querySelector('.choosable').closest('table').querySelector('th:last-child button').click()")
-    row = find(browser, "tr.choosable:nth-child(4)")
+@pytest.mark.parametrize("table", ["body > .table", "#beside"])
+def test_a_row_gives_a_command_that_repeats_it(browser, sweep, shop, hpasim, tmp_path, table):
+    find(browser, f"{table} th:last-child button").click()
+    row = find(browser, f"{table} tbody tr:nth-child(2)")
     row.click()
     minimum, target = (cell.text for cell in row.find_elements(By.TAG_NAME, "td")[-2:])
     assert settings(browser) == (minimum, target)
@@ -117,9 +124,24 @@ def test_keys_reach_every_point_and_follow_the_front(browser, sweep, tmp_path):
 
     assert sorted(walk(Keys.ARROW_RIGHT, 9)) == sorted(read_rows(tmp_path))
     assert walk(Keys.ARROW_DOWN, len(front(tmp_path))) == front(tmp_path)
-    find(browser, "tr.choosable").send_keys(Keys.ARROW_DOWN)
-    cells = browser.find_elements(By.CSS_SELECTOR, "tr.choosable:nth-child(2) td")
+    find(browser, "#beside tbody tr").send_keys(Keys.ARROW_DOWN)
+    cells = browser.find_elements(By.CSS_SELECTOR, "#beside tbody tr:nth-child(2) td")
     assert settings(browser) == tuple(cell.text for cell in cells[-2:])
+
+
+def test_a_curve_never_shows_anothers_decision(browser, sweep, hpasim, tmp_path):
+    def pinned(run):
+        browser.execute_script(f"location.hash = '#from=0&to=3000&at=900&run={run}'")
+        WebDriverWait(browser, 5).until(lambda _: ("today" in find(browser, "#moment").text) == (run == 0))
+        return find(browser, "#moment")
+
+    assert pinned(0).find_elements(By.TAG_NAME, "dd")
+    other = pinned(1)
+    assert not other.find_elements(By.TAG_NAME, "dd")
+    words = shlex.split(other.find_element(By.TAG_NAME, "pre").text)
+    minimum, target = front(tmp_path)[0]
+    assert words[-6:-2] == ["--set", f"hpa.minReplicas={minimum}", "--set", f"{TARGET}={target}"]
+    assert json.loads(hpasim(*words[1:], "--json").stdout)["outcome"]
 
 
 def test_the_button_copies_the_command(browser, sweep):

@@ -7,5 +7,5 @@ import { showTimeline } from "hpasim/timeline.js";
 const data = JSON.parse(document.getElementById("data").textContent);
 
 makeTablesSortable();
-if (data.scatter) showSweep(data.scatter, document.querySelectorAll("#beside tbody tr"));
+if (data.scatter) showSweep(data.scatter, document.querySelectorAll(".table tbody tr"));
 export const charts = data.charts && showTimeline(data);

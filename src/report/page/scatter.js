@@ -69,7 +69,7 @@ function scatterAxes(sweep, box, { x, y, costTicks, riskTicks, riskiest }) {
   const bound = sweep.risk_bound;
   if (bound !== null && bound <= riskiest) {
     nodes.push(svgElement("line", { ...across(bound), class: "bound" }));
-    nodes.push(svgElement("text", { x: box.left + 4, y: y(bound) - 5 }, "objective"));
+    nodes.push(svgElement("text", { x: box.right, y: y(bound) - 5, "text-anchor": "end" }, "objective"));
   }
   return nodes;
 }

@@ -64,15 +64,13 @@ function pointAfterKey(sweep, point, key) {
   return key in targets ? (points[targets[key]] ?? point) : undefined;
 }
 
-// The table is one stop for the Tab key, and the arrows move within it.
+// Each table is one stop for the Tab key, and the arrows move within it.
 function makeRowsChoosable(pointOfRow, choose) {
-  let [stop] = pointOfRow.keys();
   for (const [row, point] of pointOfRow) {
     row.classList.add("choosable");
-    row.tabIndex = row === stop ? 0 : -1;
+    row.tabIndex = row.sectionRowIndex === 0 ? 0 : -1;
     row.addEventListener("focus", () => {
-      stop.tabIndex = -1;
-      stop = row;
+      row.parentNode.querySelector("[tabindex='0']").tabIndex = -1;
       row.tabIndex = 0;
     });
     const reveal = () => {
@@ -95,7 +93,7 @@ function makeRowsChoosable(pointOfRow, choose) {
   }
 }
 
-// `rows` are the table's, before any sorting.
+// `rows` are the tables', before any sorting.
 export function showSweep(sweep, rows) {
   const svg = document.getElementById("scatter");
   const pointOfRow = new Map([...rows].map((row, index) => [row, sweep.points[sweep.rows[index]]]));

@@ -95,9 +95,11 @@ pub fn report<'a>(sweep: &'a Sweep, input: &str) -> Report<'a> {
         )
     };
     let dots = Dot::all(sweep);
-    report.table(table::from_front(sweep));
-    let rows = table::page_rows(sweep, &dots);
-    report.table(table::for_page(sweep, &rows));
+    let front_rows = table::front_rows(sweep);
+    report.table(table::from_front(sweep, &front_rows));
+    let page_rows = table::page_rows(sweep, &dots);
+    report.table(table::for_page(sweep, &page_rows));
+    let rows = [front_rows, page_rows].concat();
     report.scatter = Some(Scatter::new(sweep, &dots, &rows, input));
     report.summarise(Summary::of(sweep));
     let pareto = Figure {

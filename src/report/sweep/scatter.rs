@@ -47,7 +47,7 @@ pub struct Scatter {
     points: Vec<Spot>,
     /// The index in `points` of each configuration on the front.
     front: Vec<usize>,
-    /// Likewise for each row of the page's table.
+    /// Likewise for each row of the page's tables.
     rows: Vec<usize>,
     /// Likewise for the cheapest that meets the objectives.
     best: Option<usize>,
@@ -81,7 +81,7 @@ struct Spot {
 }
 
 impl Scatter {
-    /// `rows` are the configurations in the page's table, and `input` the user's, as words of a command.
+    /// `rows` are the configurations in the page's tables, and `input` the user's, as words of a command.
     pub(super) fn new(sweep: &Sweep, dots: &[Dot], rows: &[usize], input: &str) -> Self {
         let scale = RiskScale::of(sweep, dots);
         let mut kept = thinning::representatives(dots, scale);

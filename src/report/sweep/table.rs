@@ -27,10 +27,14 @@ const PAGE_COLUMNS: [Column; 4] = [
     (Score::ScaleEvents, "events"),
 ];
 
-pub fn from_front(sweep: &Sweep) -> Table {
+/// The configurations that the terminal lists, in the order of its rows.
+pub fn front_rows(sweep: &Sweep) -> Vec<usize> {
     let shown = evenly_spaced(&sweep.front, SHOWN).chain(sweep.cheapest_passing);
-    let shown = cheapest_first(sweep, shown.collect());
-    table(sweep, "From the Pareto front", &COLUMNS, &shown)
+    cheapest_first(sweep, shown.collect())
+}
+
+pub fn from_front(sweep: &Sweep, rows: &[usize]) -> Table {
+    table(sweep, "From the Pareto front", &COLUMNS, rows)
 }
 
 /// The configurations that the page lists, in the order of its rows.

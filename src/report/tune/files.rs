@@ -108,7 +108,7 @@ pub(super) fn diff_block(source: &Source, new_name: &str, new_text: &str) -> Blo
 pub(super) fn commands_block(folder: &Path, commands: impl Fn(&Path) -> String) -> Block {
     Block::CodeWithPaths {
         printed: commands(folder),
-        on_page: format!("# In this page's folder:\n{}", commands(Path::new(""))),
+        on_page: format!("# In the folder of this page:\n{}", commands(Path::new(""))),
     }
 }
 
