@@ -23,6 +23,7 @@ export function appearance(panel) {
 
 export class Chart {
   #title = element("h2");
+  #thinned = element("span", { className: "faint" }, " · thinned to ranges");
   #legend = element("ul", { className: "legend" });
   #cursor = element("div", { className: "cursor", hidden: true });
   #pin = element("div", { className: "pin", hidden: true });
@@ -43,7 +44,7 @@ export class Chart {
 
   setPanel(panel) {
     Object.assign(this.panel, unpacked(panel));
-    this.#title.textContent = panel.title;
+    this.#title.replaceChildren(panel.title, this.#thinned);
     this.plot.over.ariaLabel = panel.title;
     this.#values = panel.marks.map(() => element("span", { className: "value" }));
     const entries = panel.marks.map((mark, index) => {
@@ -58,6 +59,7 @@ export class Chart {
   measure(view) {
     const { marks } = this.panel;
     this.#inView = columnsInView(marks, view, Math.max(this.element.clientWidth, 300));
+    this.#thinned.hidden = !marks.some((mark) => mark.steps.isThinnedIn(view));
     const peaks = this.#inView.columns.map(({ high }) => Math.max(0, ...high));
     const peak = Math.max(0, ...peaks.filter((_, index) => !marks[index].ceiling));
     return Math.max(0, ...peaks.filter((value) => value <= peak * OFF_SCALE));
@@ -107,6 +109,10 @@ export class Chart {
     if (!range) return;
     this.#selection.style.left = `${100 * this.#share(range.from)}%`;
     this.#selection.style.right = `${100 * (1 - this.#share(range.to))}%`;
+  }
+
+  get isThinned() {
+    return !this.#thinned.hidden;
   }
 
   /** The runs that the curves belong to. */

@@ -164,8 +164,7 @@ export class Charts {
       );
       chart.draw(view, Math.max(...alike, this.zoom ? 0 : top));
     }
-    const marks = this.charts.flatMap((chart) => chart.panel.marks);
-    this.#thinned.hidden = !marks.some((mark) => mark.steps.isThinnedIn(known));
+    this.#thinned.hidden = !this.charts.some((chart) => chart.isThinned);
     this.#range.textContent = `${when(view.from, this.#data.epoch)} to ${when(view.to, this.#data.epoch)}`;
     this.#read();
   }
