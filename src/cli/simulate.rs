@@ -26,16 +26,10 @@ type Deliver<'a> = &'a dyn Fn(&Report<'_>) -> Result<()>;
 /// Studies a scenario and delivers the report, which will be written to the given folder.
 type Job<'a> = &'a dyn Fn(&Scenario, &Path, Deliver<'_>) -> Result<Member>;
 
-fn run_job(scenario: &Scenario, _folder: &Path, deliver: Deliver<'_>) -> Result<Member> {
-    let run = Run::new(scenario, Detail::Fine);
-    deliver(&report::run::report(&run))?;
-    Ok(Member::of_run(&run))
-}
-
 #[derive(Debug, clap::Args)]
 pub struct OneOrAll {
     #[command(flatten)]
-    input: Input,
+    typed: TypedInput,
     #[command(flatten)]
     selection: Selection,
     #[command(flatten)]
@@ -44,7 +38,17 @@ pub struct OneOrAll {
 
 impl OneOrAll {
     pub fn run(&self) -> Result<Status> {
-        self.perform(Command::Run, &run_job)
+        let job = |scenario: &Scenario, _folder: &Path, deliver: Deliver<'_>| {
+            let run = Run::new(scenario, Detail::Fine);
+            let mut report = report::run::report(&run);
+            // With `--all`, the input names many scenarios, and `explain` takes one.
+            if !self.selection.all {
+                report.explained[0].arguments = Some(self.typed.words());
+            }
+            deliver(&report)?;
+            Ok(Member::of_run(&run))
+        };
+        self.perform(Command::Run, &job)
     }
 
     fn perform(&self, command: Command, job: Job<'_>) -> Result<Status> {
@@ -56,7 +60,7 @@ impl OneOrAll {
     }
 
     fn for_one(&self, job: Job<'_>) -> Result<Status> {
-        let scenario = self.input.open(Vec::new())?;
+        let scenario = self.typed.input.open(Vec::new())?;
         let folder = self.output.open(&scenario)?;
         let deliver = |report: &Report<'_>| self.output.deliver(report, &folder);
         let member = job(&scenario, &folder.path, &deliver)?;
@@ -64,8 +68,8 @@ impl OneOrAll {
     }
 
     fn for_all(&self, command: Command, job: Job<'_>) -> Result<Status> {
-        let overrides = self.input.flags.overrides();
-        let fleet = fleet::sources(self.input.scenario.as_deref(), &overrides)?;
+        let overrides = self.typed.input.flags.overrides();
+        let fleet = fleet::sources(self.typed.input.scenario.as_deref(), &overrides)?;
         let inputs = fleet.inputs.clone();
         let mut files = Files::default();
         let member_job = |source: &fleet::Source, path: &Path| {

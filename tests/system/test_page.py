@@ -101,6 +101,11 @@ def drawn(browser, label, moments):
     return [(lows[step], highs[step]) for step in steps]
 
 
+def counts(rows, column):
+    """A row has the Ready pods that its decision saw, of which a scale-down at once removes some."""
+    return [(min(int(row[column]), int(row["desired"])),) * 2 for row in rows.values()]
+
+
 def assert_explains(browser, hpasim, *arguments):
     expected = json.loads(hpasim("explain", *arguments, "--json").stdout)
     assert expected["outcome"] in text(browser, "#moment h2")
@@ -129,9 +134,14 @@ def test_the_legend_and_the_decision_are_of_the_step_under_the_cursor(browser, s
     for time in (change - 15, change):
         # Nearer to the next reconcile than to its own.
         point_at(browser, time + 13).perform()
-        assert legend(browser, "Ready") == rows[time]["ready"]
-        assert legend(browser, "desired") == rows[time]["desired"]
+        assert legend(browser, "Ready").split()[-1] == rows[time]["ready"]
+        assert legend(browser, "desired").split()[-1] == rows[time]["desired"]
         assert_explains(browser, hpasim, scenarios / "flash-sale", "--at", time)
+
+    time, row = next((time, row) for time, row in rows.items() if int(row["desired"]) < int(row["ready"]))
+    zoom(browser, time - 60, time + 60)
+    point_at(browser, time + 7).perform()
+    assert legend(browser, "Ready") == f"{row['ready']} → {row['desired']}"
 
 
 def test_a_click_pins_a_decision(browser, show, hpasim, scenarios):
@@ -250,7 +260,7 @@ def test_a_long_noisy_run_is_small_and_true_at_every_zoom(browser, show, hpasim,
     assert start < spike_at < spike_at + 900 < end < start + 3600
     rows = timeline(tmp_path, start, end)
     for label, column in [("desired", "desired"), ("Ready", "ready")]:
-        assert drawn(browser, label, rows) == [(int(row[column]),) * 2 for row in rows.values()]
+        assert drawn(browser, label, rows) == counts(rows, column)
     for (low, high), row in zip(drawn(browser, "demand", rows), rows.values(), strict=True):
         assert low == high == pytest.approx(float(row["demand_cpu"]), abs=1e-3)
     assert "thinned" not in text(browser, "#charts")
@@ -262,7 +272,7 @@ def test_a_long_noisy_run_is_small_and_true_at_every_zoom(browser, show, hpasim,
     rows = timeline(tmp_path, 300_000, 307_200)
     assert len({row["desired"] for row in rows.values()}) > 1
     for label, column in [("desired", "desired"), ("Ready", "ready")]:
-        assert drawn(browser, label, rows) == [(int(row[column]),) * 2 for row in rows.values()]
+        assert drawn(browser, label, rows) == counts(rows, column)
     for (low, high), row in zip(drawn(browser, "demand", rows), rows.values(), strict=True):
         assert low - 1e-3 <= float(row["demand_cpu"]) <= high + 1e-3
     assert "thinned" in text(browser, "#charts")
@@ -273,8 +283,8 @@ def test_a_long_noisy_run_is_small_and_true_at_every_zoom(browser, show, hpasim,
     zoom(browser, missing - 60, missing + 60)
     point_at(browser, missing + 7).perform()
     assert "was not kept" in text(browser, "#moment h2")
-    *_, flag, moment = shlex.split(text(browser, "#moment pre"))
-    explained = json.loads(hpasim("explain", *arguments, flag, moment, "--json").stdout)
+    _, *command = shlex.split(text(browser, "#moment pre"))
+    explained = json.loads(hpasim(*command, "--json").stdout)
     assert explained["elapsed_seconds"] == missing
 
 

@@ -88,6 +88,10 @@ export class Chart {
       } else if (range && !(mark.dashed && mark.steps.times.length === 1)) {
         const low = mark.lower?.at(time)?.low ?? range.low;
         text = low === range.high ? shown(low) : `${shown(low)} to ${shown(range.high)}`;
+        // A decision sees the count from before its own change, so a count that changes just then shows both.
+        const before = mark.sampled || mark.lower ? null : mark.steps.at(time - 1);
+        const isExact = before && before.low === before.high && low === range.high;
+        if (isExact && before.high !== low) text = `${shown(before.high)} → ${text}`;
       }
       this.#values[index].textContent = text;
     });

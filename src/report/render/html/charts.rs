@@ -54,6 +54,8 @@ struct Curve {
     dashed: bool,
     filled: bool,
     ceiling: bool,
+    /// A measurement, where other curves are counts that a decision may change.
+    sampled: bool,
     run: Option<usize>,
     steps: Steps,
     /// The other edge, if this is a band.
@@ -179,6 +181,7 @@ impl Cutter {
             dashed: mark.shape == Shape::Dashed,
             filled: mark.shape == Shape::Area,
             ceiling: mark.is_ceiling,
+            sampled: mark.thinned.is_some(),
             run: mark.run,
             steps: self.steps(&mark.points, mark.thinned.as_ref()),
             lower: match &mark.shape {
