@@ -27,7 +27,9 @@ export class KeptDecisions {
     const advice = this.#run.arguments
       ? "This command shows it:"
       : "To see it, give the scenario and options of these settings to:";
-    const reason = this.#rows.size ? "This page has room for only some of the run's decisions." : "This page holds no decisions for these settings.";
+    const reason = this.#rows.size
+      ? "This page has room for only some of the run's decisions."
+      : "This page holds no decisions for these settings.";
     holder.replaceChildren(
       element("h2", {}, `The decision at ${when(time, this.#epoch)} was not kept.`),
       element("p", {}, `${reason} ${advice}`),

@@ -86,7 +86,14 @@ export function drawScatter(svg, sweep) {
 
   svg.replaceChildren(...scatterAxes(sweep, box, scales));
   for (const point of sweep.points) svg.append(dot(point, point.meets ? "meets" : "other", 2.5));
-  svg.append(svgElement("polyline", { points: front.map(centre).map(({ cx, cy }) => `${cx},${cy}`).join(" ") }));
+  svg.append(
+    svgElement("polyline", {
+      points: front
+        .map(centre)
+        .map(({ cx, cy }) => `${cx},${cy}`)
+        .join(" "),
+    }),
+  );
   for (const point of front) svg.append(dot(point, "front", 3.5));
   svg.append(dot(sweep.today, "today", 6), ring);
 

@@ -31,7 +31,9 @@ function describeChoice(sweep, point) {
   const rows = [...choiceSection("Settings", settings), ...choiceSection("Scores", scores)];
   document.querySelector("#choice h2").textContent = choiceHeading(sweep, point);
   document.querySelector("#choice tbody").replaceChildren(...rows);
-  document.getElementById("choice-command").textContent = [sweep.command, ...choices.map(({ words }) => words)].join(" ");
+  document.getElementById("choice-command").textContent = [sweep.command, ...choices.map(({ words }) => words)].join(
+    " ",
+  );
   document.getElementById("choice-copied").textContent = "";
 }
 
