@@ -6,7 +6,7 @@ use serde_json::{Map, json};
 /// A JavaScript module: its path under `page/`, and its source. Others import it as `hpasim/PATH`.
 pub type Module = (&'static str, &'static str);
 
-const SHARED_MODULES: [Module; 8] = [
+pub const SHARED_MODULES: [Module; 8] = [
     ("chart.js", include_str!("../../page/chart.js")),
     ("charts.js", include_str!("../../page/charts.js")),
     ("decision.js", include_str!("../../page/decision.js")),
@@ -16,8 +16,8 @@ const SHARED_MODULES: [Module; 8] = [
     ("plot.js", include_str!("../../page/plot.js")),
     ("steps.js", include_str!("../../page/steps.js")),
 ];
-const UPLOT: &str = include_str!("../../page/uplot.min.js");
-const STYLES: [&str; 3] = [
+pub const UPLOT: &str = include_str!("../../page/uplot.min.js");
+pub const STYLES: [&str; 3] = [
     include_str!("../../page/uplot.min.css"),
     include_str!("../../page/report.css"),
     include_str!("../../page/charts.css"),

@@ -1,0 +1,56 @@
+// Keeps the result on screen in step with the address.
+
+import { allowCopying, showExports } from "hpasim/explore/exports.js";
+import { showPinRefusal, showResult, showState } from "hpasim/explore/result.js";
+import { ask, latestOnly, ServerGone } from "hpasim/explore/server.js";
+
+/** Asks for a replay, unless the question is the same as the last one. */
+function rememberingLast() {
+  let last = null;
+  return async (settings, window) => {
+    const question = JSON.stringify([settings, window]);
+    if (last?.question !== question) last = { question, answer: await ask("replay", settings, window) };
+    return last.answer;
+  };
+}
+
+export function showError(error) {
+  showState("outdated", error.message);
+  allowCopying(false);
+  if (!(error instanceof ServerGone)) reportError(error);
+}
+
+/** Answers with the function to call whenever the address changes. */
+export function followAddress(address, controls, timeline) {
+  const askReplay = rememberingLast();
+  const askPinned = rememberingLast();
+  let drawn = {};
+  const refresh = latestOnly(async (isOvertaken) => {
+    const { settings, pin } = address;
+    const window = timeline.window;
+    const [replay, pinned] = await Promise.all([askReplay(settings, window), pin === null ? null : askPinned(pin, window)]);
+    // An overtaken result is still drawn, so that the curves follow a drag, but it never counts as current.
+    if (!replay.refusal && (replay !== drawn.replay || pinned !== drawn.pinned)) {
+      drawn = { replay, pinned };
+      const compared = pinned?.refusal ? null : pinned;
+      showResult(replay, compared);
+      showPinRefusal(pinned?.refusal);
+      showExports(replay);
+      timeline.show(replay, compared);
+    }
+    if (isOvertaken()) return;
+    controls.showRefusal(replay.refusal);
+    if (replay.refusal) {
+      showState("outdated", replay.refusal.reason);
+      return;
+    }
+    controls.showValues(replay.values);
+    allowCopying(true);
+    showState("current");
+  }, showError);
+  return () => {
+    showState("busy");
+    allowCopying(false);
+    refresh();
+  };
+}
