@@ -1,6 +1,7 @@
 """Tests that need other programs. HPASIM names the binary."""
 
 import contextlib
+import json
 import os
 import socket
 import ssl
@@ -10,6 +11,7 @@ import urllib.request
 from pathlib import Path
 
 import pytest
+from chromium import chromium
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -68,3 +70,27 @@ def prometheus(tmp_path_factory):
             pytest.fail("Prometheus did not start")
 
         yield start
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as driver:
+        yield driver
+
+
+@pytest.fixture
+def show(browser, hpasim, tmp_path):
+    """Opens a command's page, which must stay quiet and ask for nothing until the test is over."""
+
+    def open_page(*arguments, code=0):
+        hpasim(*arguments, "--out", "o", code=code)
+        browser.get("about:blank")
+        browser.get_log("performance")
+        browser.get((tmp_path / "o/report.html").as_uri())
+        browser.execute_script("return import('hpasim/report.js').then((page) => { window.charts = page.charts; })")
+
+    yield open_page
+    assert browser.get_log("browser") == []
+    events = [json.loads(entry["message"])["message"] for entry in browser.get_log("performance")]
+    urls = [event["params"]["request"]["url"] for event in events if event["method"] == "Network.requestWillBeSent"]
+    assert [url for url in urls if not url.startswith("data:")] == [(tmp_path / "o/report.html").as_uri()]

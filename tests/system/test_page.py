@@ -3,12 +3,9 @@
 import bisect
 import csv
 import json
-import os
 import shlex
-import shutil
 
 import pytest
-from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 
@@ -20,36 +17,6 @@ const chart = charts.charts.find(({panel}) => panel.marks.some((mark) => mark.la
 const index = chart.panel.marks.findIndex((mark) => mark.label === label);
 return [0, 2 * index + 1, 2 * index + 2].map((series) => chart.plot.data[series]);
 """
-
-
-@pytest.fixture(scope="module")
-def browser():
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    quiet = "disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync"
-    for flag in ["headless", "window-size=1400,1100", *quiet.split(), *(["no-sandbox"] if os.geteuid() == 0 else [])]:
-        options.add_argument(f"--{flag}")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as driver:
-        yield driver
-
-
-@pytest.fixture
-def show(browser, hpasim, tmp_path):
-    """Opens a command's page, which must stay quiet and ask for nothing until the test is over."""
-
-    def open_page(*arguments, code=0):
-        hpasim(*arguments, "--out", "o", code=code)
-        browser.get("about:blank")
-        browser.get_log("performance")
-        browser.get((tmp_path / "o/report.html").as_uri())
-        browser.execute_script("return import('hpasim/report.js').then((page) => { window.charts = page.charts; })")
-
-    yield open_page
-    assert browser.get_log("browser") == []
-    events = [json.loads(entry["message"])["message"] for entry in browser.get_log("performance")]
-    urls = [event["params"]["request"]["url"] for event in events if event["method"] == "Network.requestWillBeSent"]
-    assert [url for url in urls if not url.startswith("data:")] == [(tmp_path / "o/report.html").as_uri()]
 
 
 def plot(browser, index=0):

@@ -6,13 +6,10 @@ import shlex
 import shutil
 
 import pytest
-import test_page
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
-browser = test_page.browser
-show = test_page.show
 
 TARGET = "hpa.metrics[0].resource.target.averageUtilization"
 VARY = ["--vary", "hpa.minReplicas=2,12,30", "--vary", f"{TARGET}=40,55,90"]

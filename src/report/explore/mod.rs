@@ -128,15 +128,11 @@ fn warning(note: &Note) -> String {
 }
 
 pub fn decision(scenario: &Scenario, explanation: &Explanation) -> Value {
-    let mut outcome = decision::outcome(explanation);
-    if let Some(first) = outcome.get_mut(..1) {
-        first.make_ascii_uppercase();
-    }
     json!({
         "refusal": null,
         "at": explanation.now,
         "when": when(scenario, explanation.now.as_f64()),
-        "outcome": outcome,
+        "outcome": decision::outcome(explanation),
         "replicas": explanation.replicas,
         "ready": explanation.ready,
         "desired": explanation.desired,

@@ -93,7 +93,14 @@ function policiesField(control, id, { edit, finish }) {
     const type = input("type", select(["Pods", "Percent"], { ariaLabel: "Policy type" }), String);
     const remove = symbolButton("×", "Remove this policy", () => replace(shown.filter((other) => other !== policy)));
     remove.disabled = shown.length === 1;
-    const parts = [count("value", "Policy value"), type, "per", count("periodSeconds", "Period in seconds"), "s", remove];
+    const parts = [
+      count("value", "Policy value"),
+      type,
+      "per",
+      count("periodSeconds", "Period in seconds"),
+      "s",
+      remove,
+    ];
     return element("div", {}, ...parts);
   };
   const show = (policies) => {

@@ -28,7 +28,10 @@ export function followAddress(address, controls, timeline) {
   const refresh = latestOnly(async (isOvertaken) => {
     const { settings, pin } = address;
     const window = timeline.window;
-    const [replay, pinned] = await Promise.all([askReplay(settings, window), pin === null ? null : askPinned(pin, window)]);
+    const [replay, pinned] = await Promise.all([
+      askReplay(settings, window),
+      pin === null ? null : askPinned(pin, window),
+    ]);
     // An overtaken result is still drawn, so that the curves follow a drag, but it never counts as current.
     if (!replay.refusal && (replay !== drawn.replay || pinned !== drawn.pinned)) {
       drawn = { replay, pinned };

@@ -4,7 +4,11 @@ import { byId, prose } from "hpasim/explore/elements.js";
 import { element } from "hpasim/format.js";
 
 function card(score, pinned) {
-  const change = element("span", { className: `change ${score.tone}`, title: `${score.tone} than today` }, score.change);
+  const change = element(
+    "span",
+    { className: `change ${score.tone}`, title: `${score.tone} than today` },
+    score.change,
+  );
   const made = element(
     "div",
     { className: "score" },
@@ -18,7 +22,13 @@ function card(score, pinned) {
 }
 
 export function showResult(replay, pinned) {
-  const cards = (scores) => scores.map((score) => card(score, pinned?.scores.find(({ name }) => name === score.name)));
+  const cards = (scores) =>
+    scores.map((score) =>
+      card(
+        score,
+        pinned?.scores.find(({ name }) => name === score.name),
+      ),
+    );
   byId("scores").replaceChildren(...cards(replay.scores.filter((score) => score.isMain)));
   byId("more-scores").replaceChildren(...cards(replay.scores.filter((score) => !score.isMain)));
   byId("objectives").replaceChildren(...prose(replay.verdict ?? ""));

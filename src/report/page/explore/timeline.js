@@ -3,7 +3,7 @@
 import { Charts } from "hpasim/charts.js";
 import { byId } from "hpasim/explore/elements.js";
 
-const PINNED_COLOUR = "#d9509f";
+const PINNED_COLOUR = "#7c5cff";
 
 /** Adds to each panel the front curve of the pinned result that is not there already. */
 function withPinned(charts, pinned) {
