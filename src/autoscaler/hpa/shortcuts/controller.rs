@@ -34,7 +34,7 @@ impl<'a> FastController<'a> {
         let workload = &job.model.workload;
         Self {
             control_loop: ControlLoop::new(hpa, job),
-            skipper: Skipper::new(hpa, workload, bands),
+            skipper: Skipper::new(hpa, job, bands),
             can_skip: hpa.skips_decisions(workload),
             may_skip_next: false,
             log,

@@ -9,6 +9,7 @@ mod attempt_log;
 mod bands;
 mod cached_run;
 mod controller;
+mod scan;
 mod skip;
 
 use self::bands::Bands;

@@ -1,0 +1,254 @@
+//! Finds the next reconcile that can change the replica count.
+//!
+//! While the pods are settled, the proposal depends on the reading alone, and never falls as an
+//! input rises. The count can only move once every proposal in a whole stabilization window lies on
+//! one side of it. So we scan for that moment, give the controller's history the proposals that can
+//! still matter, and go on from there.
+//!
+//! A proposal cannot matter once a later one is at least as far out in its direction, or once a
+//! later one equals or passes the current count: that one then blocks the same moves for longer.
+
+use std::hint::select_unpredictable;
+
+use super::bands::{Corners, SettledPods};
+use crate::autoscaler::hpa::config::{Directions, Hpa};
+use crate::autoscaler::hpa::stabilization::{History, Recommendation};
+use crate::base::units::{Replicas, Seconds};
+use crate::sim::{Readings, round_up};
+
+const BLOCK: usize = Readings::BLOCK;
+
+pub struct Scanner<'a> {
+    hpa: &'a Hpa,
+    readings: &'a Readings,
+    sync_period: Seconds,
+    /// The windows, rounded up to the first reconcile at which an entry has expired.
+    windows: Directions<Seconds>,
+    disabled: Directions<bool>,
+    /// Segments whose proposals go into the history, newest first.
+    recalled: Vec<usize>,
+}
+
+/// The levels at which the count stays as it is, both included.
+#[derive(Clone, Copy)]
+pub struct QuietLevels {
+    pub low: i64,
+    pub high: i64,
+}
+
+/// A reconcile, and where in the readings it is.
+#[derive(Clone, Copy)]
+pub struct Position {
+    pub time: Seconds,
+    pub segment: usize,
+}
+
+/// Gives each segment of the readings a *level*: any number that rises with its proposal.
+pub trait Levels {
+    fn proposal(&self, segment: usize) -> Replicas;
+    fn exact(&self, segment: usize) -> i64;
+    /// A level on the same side of the band as the exact one, which may be cheaper to find.
+    fn rough(&mut self, segment: usize) -> i64;
+    /// The lowest and the highest level in a whole block of segments, if they are known.
+    fn extremes(&self, block: usize) -> Option<(i64, i64)>;
+}
+
+/// With one input, that is the level.
+pub struct OneInput<'a, P> {
+    pub readings: &'a Readings,
+    /// The proposal in a segment.
+    pub proposal: P,
+}
+
+impl<P: Fn(usize) -> Replicas> Levels for OneInput<'_, P> {
+    #[inline(always)]
+    fn proposal(&self, segment: usize) -> Replicas {
+        (self.proposal)(segment)
+    }
+
+    #[inline(always)]
+    fn exact(&self, segment: usize) -> i64 {
+        self.readings.values[segment].0
+    }
+
+    #[inline(always)]
+    fn rough(&mut self, segment: usize) -> i64 {
+        self.exact(segment)
+    }
+
+    #[inline(always)]
+    fn extremes(&self, block: usize) -> Option<(i64, i64)> {
+        self.readings.extremes.get(block).copied()
+    }
+}
+
+/// With several inputs, the level is the proposal itself.
+pub struct Proposals<'a> {
+    pub pods: SettledPods<'a>,
+    pub readings: &'a Readings,
+    pub corners: &'a mut Corners,
+}
+
+impl Levels for Proposals<'_> {
+    fn proposal(&self, segment: usize) -> Replicas {
+        self.pods.proposal(self.readings.segment(segment))
+    }
+
+    fn exact(&self, segment: usize) -> i64 {
+        self.proposal(segment).0
+    }
+
+    #[inline(always)]
+    fn rough(&mut self, segment: usize) -> i64 {
+        let inputs = self.readings.segment(segment);
+        self.pods.count.0 + self.corners.compare(self.pods, inputs) as i64
+    }
+
+    fn extremes(&self, _: usize) -> Option<(i64, i64)> {
+        None
+    }
+}
+
+impl<'a> Scanner<'a> {
+    pub fn new(hpa: &'a Hpa, readings: &'a Readings, sync_period: Seconds) -> Self {
+        let expires_after = |window| round_up(window, sync_period).max(sync_period);
+        Self {
+            hpa,
+            readings,
+            sync_period,
+            windows: Directions {
+                up: expires_after(hpa.windows().up),
+                down: expires_after(hpa.windows().down),
+            },
+            disabled: hpa.disabled(),
+            recalled: Vec::new(),
+        }
+    }
+
+    /// The directions in which the bounds and `selectPolicy` let this count move.
+    #[inline(always)]
+    pub fn open_directions(&self, count: Replicas) -> Directions<bool> {
+        Directions {
+            up: (count < self.hpa.max_replicas) & !self.disabled.up,
+            down: (count > self.hpa.min_replicas) & !self.disabled.down,
+        }
+    }
+
+    /// From a reconcile with `current` settled pods, the next one that can matter, or else the one
+    /// at `horizon`. It brings the history up to there. None if that is this reconcile.
+    #[inline(always)]
+    pub fn skip(
+        &mut self,
+        history: &mut History,
+        start: Position,
+        horizon: Seconds,
+        current: Replicas,
+        band: QuietLevels,
+        mut levels: impl Levels,
+    ) -> Option<Position> {
+        let open = self.open_directions(current);
+        if self.hpa.behavior.is_none() && open.up {
+            // Without `behavior`, an old peak goes on raising the count by itself.
+            let last_peak = history.last_at_least(current + Replicas::ONE);
+            if last_peak + self.windows.down > start.time {
+                return None;
+            }
+        }
+        let quiet = QuietLevels {
+            low: if open.down { band.low } else { i64::MIN },
+            high: if open.up { band.high } else { i64::MAX },
+        };
+        if horizon <= start.time {
+            return None;
+        }
+        let stop = self.scan(history, start, horizon, current, quiet, &mut levels);
+        if stop.time <= start.time {
+            return None;
+        }
+        self.recall(history, start, stop, quiet, &levels);
+        Some(stop)
+    }
+
+    /// Finds the first reconcile at which a whole window lies on one side of the quiet levels.
+    #[inline(always)]
+    fn scan(
+        &self,
+        history: &History,
+        start: Position,
+        horizon: Seconds,
+        current: Replicas,
+        quiet: QuietLevels,
+        levels: &mut impl Levels,
+    ) -> Position {
+        let Directions { up, down } = self.windows;
+        let ends = &self.readings.segment_ends[..];
+        // When the last proposal that blocks a move in each direction leaves its window.
+        let mut may_fall_at = history.last_at_least(current) + down;
+        let mut may_rise_at = history.last_at_most(current) + up;
+        let mut segment = start.segment;
+        loop {
+            let block_end = (segment / BLOCK + 1) * BLOCK;
+            for &end in &ends[segment..block_end.min(ends.len())] {
+                let level = levels.rough(segment);
+                may_fall_at = select_unpredictable(level >= quiet.low, end + down, may_fall_at);
+                may_rise_at = select_unpredictable(level <= quiet.high, end + up, may_rise_at);
+                let time = may_fall_at.min(may_rise_at).min(horizon);
+                if time <= end {
+                    return Position { time, segment };
+                }
+                segment += 1;
+            }
+            while let Some((lowest, highest)) = levels.extremes(segment / BLOCK)
+                && quiet.low <= lowest
+                && highest <= quiet.high
+                && ends[segment + BLOCK - 1] < horizon
+            {
+                segment += BLOCK;
+                may_fall_at = ends[segment - 1] + down;
+                may_rise_at = ends[segment - 1] + up;
+            }
+        }
+    }
+
+    /// Gives the history the skipped proposals that can still matter at the stop.
+    #[inline(always)]
+    fn recall(
+        &mut self,
+        history: &mut History,
+        start: Position,
+        stop: Position,
+        quiet: QuietLevels,
+        levels: &impl Levels,
+    ) {
+        let readings = self.readings;
+        let level_at_stop = levels.exact(stop.segment);
+        // Levels are multiplied by `sign`, so that on either side a higher one is nearer the band.
+        let (sign, band_edge, window) = if level_at_stop < quiet.low {
+            (1, quiet.low, self.windows.down)
+        } else {
+            (-1, quiet.high, self.windows.up)
+        };
+        let window_start = stop.time - window + self.sync_period;
+        let oldest = start.time.max(window_start);
+        let mut nearest = sign * level_at_stop;
+        let mut segment = stop.segment;
+        while nearest < sign * band_edge
+            && segment > start.segment
+            && readings.segment_ends[segment - 1] >= oldest
+        {
+            segment -= 1;
+            let level = sign * levels.exact(segment);
+            if level > nearest {
+                nearest = level;
+                self.recalled.push(segment);
+            }
+        }
+        while let Some(segment) = self.recalled.pop() {
+            let recommendation = Recommendation {
+                replicas: levels.proposal(segment),
+                time: readings.segment_ends[segment],
+            };
+            history.remember(self.hpa, recommendation);
+        }
+    }
+}
