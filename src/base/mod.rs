@@ -4,6 +4,7 @@
 pub mod decode;
 pub mod document;
 pub mod error;
+pub mod file_names;
 pub mod path;
 pub mod random;
 pub mod source;

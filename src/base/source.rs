@@ -9,6 +9,7 @@ use flate2::read::MultiGzDecoder;
 use walkdir::WalkDir;
 
 use super::error::{Error, ErrorKind, Place, Result, error};
+use super::file_names::{ADVICE_FILES, FITTED_FILE, PAGE_FILE, SUMMARY_FILE};
 use super::words;
 
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
@@ -107,17 +108,8 @@ pub fn manifests_under(path: &Path) -> Result<Vec<PathBuf>> {
 }
 
 fn is_hpasim_output(file: &Path) -> bool {
-    const OUTPUTS: [&str; 8] = [
-        "recommended.yaml",
-        "patch.yaml",
-        "workload-patch.yaml",
-        "kustomize-patch.yaml",
-        "kustomize-resource.yaml",
-        "helm-values.yaml",
-        "fitted.yaml",
-        "summary.json",
-    ];
-    OUTPUTS.iter().any(|name| file.ends_with(name)) && file.with_file_name("report.html").is_file()
+    let mut outputs = ADVICE_FILES.iter().chain(&[FITTED_FILE, SUMMARY_FILE]);
+    outputs.any(|name| file.ends_with(name)) && file.with_file_name(PAGE_FILE).is_file()
 }
 
 /// The YAML and JSON files at or under `path`, in name order. Hidden files and folders are passed

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::input::pair;
 use crate::base::error::Result;
+use crate::base::file_names::ADVICE_FILES;
 use crate::kube::helm::Values;
 use crate::report::Report;
 use crate::report::folder::Inputs;
-use crate::report::tune::files::FILES;
 use crate::report::tune::helm::add_values;
 use crate::study::tune::{Chart, HelmKey, Tuning};
 
@@ -34,7 +34,7 @@ impl Helm {
             return Ok(None);
         };
         let inputs = Inputs::of(std::slice::from_ref(path));
-        for name in FILES {
+        for name in ADVICE_FILES {
             inputs.protect(&folder.join(name))?;
         }
         Chart::new(Values::read(path)?, self.helm_key.clone()).map(Some)

@@ -11,6 +11,7 @@ use super::scores::when;
 use super::{Cell, Report, Table, Tone, panels, timeline};
 use crate::base::document::to_yaml;
 use crate::base::error::Result;
+use crate::base::file_names::FITTED_FILE;
 use crate::base::units::Seconds;
 use crate::base::words::{count, duration, list, number, percent};
 use crate::scenario::Scenario;
@@ -62,7 +63,7 @@ pub fn report<'a>(backtest: &'a Backtest, folder: &Path) -> Result<Report<'a>> {
         if let Some(text) = describe_kept(fit) {
             report.text(text);
         }
-        report.text_file("fitted.yaml", to_yaml(&scenario.draft.relocated(folder))?);
+        report.text_file(FITTED_FILE, to_yaml(&scenario.draft.relocated(folder))?);
     }
     report.table(disagreement_table(scenario, &backtest.disagreements));
     if let Some(text) = describe_time_at_limit(scenario, &backtest.at_limit) {

@@ -4,13 +4,11 @@ use std::path::Path;
 
 use super::trace::{show, write_csv};
 use super::{Block, Report};
+use crate::base::file_names::{SCENARIO_FILE, TRACE_FILE};
 use crate::base::words;
 use crate::note::Notes;
 use crate::trace::{Series, Trace};
 
-/// The files that `trace fetch` writes.
-pub const TRACE_FILE: &str = "trace.csv";
-pub const SCENARIO_FILE: &str = "scenario.yaml";
 const COMMENT_WIDTH: usize = 120;
 
 /// What was fetched, with the files for `folder`: the trace, and a scenario if there is one.

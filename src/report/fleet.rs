@@ -12,9 +12,9 @@ use self::money::{Bill, Total};
 use super::render::csv::write_objects;
 use super::render::pull_request;
 use super::scores;
-use super::tune::files::FILES;
 use super::{Cell, Report, Table, Tone};
 use crate::base::error::Error;
+use crate::base::file_names::{ADVICE_FILES, PAGE_FILE, SUMMARY_FILE};
 use crate::base::words::{count, duration, number, percent};
 use crate::note::Notes;
 use crate::sim::Score;
@@ -41,14 +41,14 @@ impl Command {
         let mut files = match self {
             Self::Run => vec!["timeline.csv", "replicas.png", "replicas.svg"],
             Self::Tune => [
-                &FILES[..],
+                &ADVICE_FILES[..],
                 &[pull_request::FILE, "before-after.png", "before-after.svg"],
             ]
             .concat(),
             Self::Backtest => vec!["timeline.csv", "backtest.png", "backtest.svg"],
             Self::Fetch => return Vec::new(),
         };
-        files.extend(["summary.json", "report.html"]);
+        files.extend([SUMMARY_FILE, PAGE_FILE]);
         files
     }
 }

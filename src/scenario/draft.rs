@@ -11,6 +11,7 @@ use crate::autoscaler::custom::Rule;
 use crate::base::decode::{Fault, decode_known};
 use crate::base::document::{self, Document};
 use crate::base::error::{Error, Place, Result, error};
+use crate::base::file_names::SCENARIO_FILE;
 use crate::base::path::{KeyPath, Segment};
 use crate::base::source::Source;
 use crate::kube::bundle::Object;
@@ -165,7 +166,7 @@ fn key_as_written(path: &KeyPath) -> String {
 
 /// The scenario that a folder stands for, if it has one.
 pub fn scenario_in(folder: &Path) -> Option<PathBuf> {
-    Some(folder.join("scenario.yaml")).filter(|file| file.is_file())
+    Some(folder.join(SCENARIO_FILE)).filter(|file| file.is_file())
 }
 
 /// A scenario's name: its file's, or its folder's for `scenario.yaml`.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::{Origin, Source, TABLE_FILE, trace_file};
 use crate::base::error::{Place, Result, error};
+use crate::base::file_names::{FITTED_FILE, SCENARIO_FILE};
 use crate::base::source::{documents_under, manifests_under};
 use crate::cli::output;
 use crate::kube::excerpt;
@@ -114,9 +115,9 @@ impl Found {
     fn under(folder: &Path) -> Result<Self> {
         let mut found = Self::default();
         for file in documents_under(folder)? {
-            if file.ends_with("fitted.yaml") {
+            if file.ends_with(FITTED_FILE) {
                 found.fitted.push(file);
-            } else if file.ends_with("scenario.yaml") {
+            } else if file.ends_with(SCENARIO_FILE) {
                 found.scenarios.push(file);
             } else {
                 match FileKind::of(&file) {

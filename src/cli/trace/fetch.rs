@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::base::error::{Result, error};
+use crate::base::file_names::{SCENARIO_FILE, TRACE_FILE};
 use crate::base::units::Seconds;
 use crate::cli::Status;
 use crate::cli::fleet::{self, Origin, Selection};
 use crate::cli::input::{Changes, pair, path_value, set};
 use crate::cli::output::{Style, folder_for};
 use crate::prometheus::{self, Client, Connection, Matcher, Range, Request, Target};
-use crate::report::fetch::{SCENARIO_FILE, TRACE_FILE};
 use crate::report::fleet::Member;
 use crate::report::folder::Folder;
 use crate::report::{self, Report};

@@ -15,6 +15,7 @@ use self::whole::Draft;
 use super::render::{self, pull_request};
 use super::{Contents, Report};
 use crate::base::error::{Error, Place, Result, error};
+use crate::base::file_names::{PAGE_FILE, SUMMARY_FILE};
 
 /// A name, and what writes the contents.
 type File<'a> = (String, Contents<'a>);
@@ -90,7 +91,7 @@ impl Folder {
                 out.write_all(text.as_bytes())
             }));
         }
-        rendered.push(file("summary.json".into(), |out| {
+        rendered.push(file(SUMMARY_FILE.into(), |out| {
             out.write_all(render::json(report).as_bytes())
         }));
         let files: Vec<_> = report.files.iter().chain(&rendered).collect();
@@ -213,7 +214,7 @@ fn pictures<'a>(report: &'a Report<'_>, with_svg: bool) -> Vec<File<'a>> {
 
     let mut files = Vec::new();
     if !report.figures.is_empty() {
-        files.push(file("report.html".into(), |out| html::write(report, out)));
+        files.push(file(PAGE_FILE.into(), |out| html::write(report, out)));
     }
     for (name, figure) in &report.figures {
         files.push(file(format!("{name}.png"), |out| picture::png(figure, out)));

@@ -5,6 +5,9 @@ use std::path::Path;
 
 use crate::base::document::to_yaml;
 use crate::base::error::Result;
+use crate::base::file_names::{
+    KUSTOMIZE_PATCH_FILE, KUSTOMIZE_RESOURCE_FILE, MANIFEST_FILE, PATCH_FILE, WORKLOAD_PATCH_FILE,
+};
 use crate::base::source::Source;
 use crate::base::words::{list, quoted};
 use crate::kube::autoscaler::Spec;
@@ -14,23 +17,6 @@ use crate::report::scores::setting;
 use crate::report::{Block, Report, diff};
 use crate::scenario::Scenario;
 use crate::study::tune::Recommended;
-
-const MANIFEST_FILE: &str = "recommended.yaml";
-pub(super) const PATCH_FILE: &str = "patch.yaml";
-const WORKLOAD_PATCH_FILE: &str = "workload-patch.yaml";
-const KUSTOMIZE_PATCH_FILE: &str = "kustomize-patch.yaml";
-const KUSTOMIZE_RESOURCE_FILE: &str = "kustomize-resource.yaml";
-pub const HELM_VALUES_FILE: &str = "helm-values.yaml";
-
-/// One that a report does not write would mislead if an earlier report had left it.
-pub const FILES: [&str; 6] = [
-    MANIFEST_FILE,
-    PATCH_FILE,
-    WORKLOAD_PATCH_FILE,
-    KUSTOMIZE_PATCH_FILE,
-    KUSTOMIZE_RESOURCE_FILE,
-    HELM_VALUES_FILE,
-];
 
 const KUSTOMIZE_PATCH_HEADER: &str = "\
 # Kustomize applies this before the overlay's own namespace, namePrefix and nameSuffix.

@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::files::{HELM_VALUES_FILE, diff_block};
+use super::files::diff_block;
+use crate::base::file_names::HELM_VALUES_FILE;
 use crate::base::words::count;
 use crate::kube::helm::Values;
 use crate::report::scores::{self, cell};

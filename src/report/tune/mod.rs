@@ -15,6 +15,7 @@ use serde::Serialize;
 
 use crate::autoscaler::Cause;
 use crate::base::error::Result;
+use crate::base::file_names::ADVICE_FILES;
 use crate::base::units::Seconds;
 use crate::base::words::{change, count, duration, number, percent};
 use crate::report::figure::Figure;
@@ -132,7 +133,7 @@ pub fn report<'a>(tuning: &'a Tuning, folder: &Path) -> Result<Report<'a>> {
         tuning.doubts.iter().map(Doubt::to_string),
     );
     report.turn_to(Topic::Change);
-    report.outdated = &files::FILES;
+    report.outdated = &ADVICE_FILES;
     if let Some(recommended) = &tuning.manifest {
         files::add_manifest(&mut report, scenario, recommended, folder)?;
     }

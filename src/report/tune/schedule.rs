@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::files::{PATCH_FILE, commands_block};
+use super::files::commands_block;
+use crate::base::file_names::PATCH_FILE;
 use crate::base::words::{percent, quoted};
 use crate::kube::handover::{self, TRANSFER_ANNOTATION};
 use crate::report::{Cell, Report, Table};
