@@ -1,7 +1,9 @@
 //! Ranks autoscalers on the same workloads, beside three references.
 
 mod baseline;
+mod candidate;
 mod elasticity;
+mod measurement;
 mod record;
 mod rivals;
 mod scale;
@@ -9,50 +11,25 @@ mod suite;
 mod unjudged;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 pub use baseline::{Baseline, FORMAT_VERSION, Regression};
+pub use candidate::Candidate;
 pub use elasticity::Elasticity;
+pub use measurement::{Measurement, mean};
 pub use record::Record;
 pub use rivals::{Front, FrontPoint};
 pub use scale::Scale;
 use serde::Serialize;
 pub use unjudged::{Change, Unjudged};
 
-use crate::autoscaler::Simulator;
-use crate::autoscaler::custom::Rule;
+use self::measurement::{DEFAULT_BEHAVIOR, REFERENCES, measure};
 use crate::base::error::{Result, error};
-use crate::base::path::KeyPath;
-use crate::base::units::Seconds;
-use crate::kube::autoscaler::AutoscalerManifest;
-use crate::kube::bundle::{Bundle, Object};
-use crate::kube::workload::Workload;
-use crate::note::{BenchNote, DisruptionNote, Note, Notes, ScenarioNote};
-use crate::scenario::{Override, Scenario, read_autoscaler};
-use crate::sim::{self, Curve, Lifecycle, Outcome, Score, Scores};
+use crate::note::{BenchNote, Note, Notes, ScenarioNote};
+use crate::scenario::{Override, Scenario};
+use crate::sim::Score;
 
 /// In the ranking, 1% of the time in overload weighs as much as a fifth of the optimum's cost.
 pub const DEFAULT_OVERLOAD_WEIGHT: f64 = 20.0;
-
-/// The names under which results are saved for the references, in the order in which they are measured.
-const REFERENCES: [&str; 3] = [
-    DEFAULT_BEHAVIOR,
-    "fixed for the peak",
-    "clairvoyant optimum",
-];
-const DEFAULT_BEHAVIOR: &str = "default behavior";
-
-/// An autoscaler to be ranked.
-#[derive(Debug, Clone)]
-pub struct Candidate {
-    pub(crate) name: String,
-    /// The manifests that it came with, which may hold its workload.
-    pub(crate) bundle: Arc<Bundle>,
-    autoscaler: Arc<AutoscalerManifest>,
-    workload: Option<Arc<Workload>>,
-    /// A program's own autoscaler, which decides in place of the manifest's.
-    pub(crate) rule: Option<Rule>,
-}
 
 /// The loads and pods that every candidate faces.
 pub struct Workloads {
@@ -106,68 +83,6 @@ pub struct Standing {
     /// Likewise, but none for a reference.
     #[serde(skip)]
     pub(crate) records: Vec<Record>,
-}
-
-/// How one candidate or reference does on one workload.
-#[derive(Debug, Clone, Copy, Serialize)]
-#[non_exhaustive]
-pub struct Measurement {
-    /// Its cost divided by the optimum's, or its pod-hours by the optimum's if some pod has no price.
-    pub cost_multiple: f64,
-
-    /// The scores of its run.
-    #[serde(flatten)]
-    pub scores: Scores,
-    /// How closely its Ready pods follow the demand.
-    #[serde(flatten)]
-    pub elasticity: Elasticity,
-    /// What its pods' requests cost. None if they request nothing that has a price.
-    pub cost: Option<f64>,
-}
-
-impl Candidate {
-    /// `autoscaler` says which one to take, where the bundle holds several.
-    pub(crate) fn of_bundle(
-        name: String,
-        bundle: Bundle,
-        autoscaler: Option<&str>,
-    ) -> Result<Self> {
-        let object = Arc::clone(bundle.pick(autoscaler)?);
-        Self::of_object(name, Arc::new(bundle), &object)
-    }
-
-    pub(crate) fn of_object(
-        name: String,
-        bundle: Arc<Bundle>,
-        object: &Arc<Object>,
-    ) -> Result<Self> {
-        let autoscaler = Arc::new(read_autoscaler(object, &bundle)?);
-        let workload = Workload::find(&bundle, &autoscaler)?.map(Arc::new);
-        Ok(Self {
-            rule: None,
-            name,
-            bundle,
-            autoscaler,
-            workload,
-        })
-    }
-
-    /// The scenario with this candidate in place of its autoscaler, in the candidate's pods if it has any.
-    fn facing(&self, scenario: &Scenario) -> Result<Scenario> {
-        if self.rule.is_none() && scenario.draft.rule.is_none() {
-            return self.manifests_facing(scenario);
-        }
-        self.manifests_facing(&scenario.with_rule(None)?)?
-            .with_rule(self.rule.clone())
-    }
-
-    fn manifests_facing(&self, scenario: &Scenario) -> Result<Scenario> {
-        let autoscaler = Arc::clone(&self.autoscaler);
-        match &self.workload {
-            Some(workload) => scenario.with_workload(autoscaler, Arc::clone(workload)),
-            None => scenario.with_autoscaler(autoscaler),
-        }
-    }
 }
 
 impl Workloads {
@@ -294,92 +209,10 @@ impl Bench {
     }
 }
 
-impl Measurement {
-    pub(crate) fn score(&self, overload_weight: f64) -> f64 {
-        self.cost_multiple + overload_weight * self.overload_share()
-    }
-
-    pub(crate) fn overload_share(&self) -> f64 {
-        self.scores.of(Score::OverloadShare)
-    }
-
-    pub(crate) fn scale_events(&self) -> f64 {
-        self.scores.of(Score::ScaleEvents)
-    }
-}
-
-/// Each workload counts the same, however long it is.
-pub fn mean(results: &[Measurement], value: impl Fn(&Measurement) -> f64) -> f64 {
-    results.iter().map(value).sum::<f64>() / results.len() as f64
-}
-
 fn first_of(candidates: &[Candidate]) -> Result<&Candidate> {
     candidates
         .first()
         .ok_or_else(|| error!("a benchmark needs at least one candidate"))
-}
-
-/// Measures each candidate on one workload, and then each of the [`REFERENCES`].
-fn measure(
-    mut scenarios: Vec<Scenario>,
-    workload: &Scenario,
-    notes: &mut Notes,
-) -> Result<Vec<Measurement>> {
-    scenarios.push(without_behavior(&scenarios[0].with_rule(None)?)?);
-    if workload.model.workload.queue.is_some() {
-        notes.assume(BenchNote::OptimumHasNoBacklog);
-    }
-
-    let lifecycle = &workload.model.workload.lifecycle;
-    if !lifecycle.disruptions.is_empty()
-        || lifecycle.terminating > Seconds::ZERO
-        || lifecycle.owner.is_ordered()
-        || lifecycle.load_half_life.is_some()
-    {
-        notes.assume(DisruptionNote::UndisruptedReferences);
-    }
-
-    // Neither the workload's nodes nor what befalls its pods may hold the references back.
-    let mut unbounded = workload.model.workload.clone();
-    unbounded.nodes = None;
-    unbounded.lifecycle = Lifecycle::default();
-    let demand = workload.demand();
-    let needed = sim::pods_needed(&unbounded, demand);
-    let optimum = sim::optimum(&unbounded, demand);
-
-    let mut runs = Vec::new();
-    for scenario in &scenarios {
-        runs.push((
-            scenario,
-            Simulator::default().outcome(&scenario.model, scenario.demand()),
-        ));
-    }
-    for curve in [&Curve::constant(needed.peak()), &optimum] {
-        runs.push((workload, sim::follow(&unbounded, demand, curve)));
-    }
-
-    // With no load the optimum costs nothing, so it is taken to cost one pod-second at least.
-    let optimum_pod_hours = optimum
-        .hours(demand.end())
-        .max(1.0 / Seconds::HOUR.as_f64());
-    let is_in_money = runs
-        .iter()
-        .all(|(scenario, _)| scenario.pod_hour_price().is_some());
-    let mut measurements = Vec::new();
-    for (scenario, Outcome { scores, timeline }) in runs {
-        let relative_price = match (scenario.pod_hour_price(), workload.pod_hour_price()) {
-            (Some(price), Some(optimum_price)) if is_in_money => price / optimum_price,
-            _ => 1.0,
-        };
-        let needed = sim::pods_needed(&scenario.model.workload, scenario.demand());
-        measurements.push(Measurement {
-            cost_multiple: relative_price * scores.of(Score::PodHours) / optimum_pod_hours,
-            cost: scenario.cost(&scores),
-            scores,
-            elasticity: Elasticity::of(&needed, &timeline.ready, demand.end()),
-        });
-    }
-    Ok(measurements)
 }
 
 fn add_notes(candidate: &Candidate, scenario: &Scenario, notes: &mut Notes) {
@@ -402,13 +235,4 @@ fn add_notes(candidate: &Candidate, scenario: &Scenario, notes: &mut Notes) {
             });
         }
     }
-}
-
-fn without_behavior(scenario: &Scenario) -> Result<Scenario> {
-    if scenario.spec.behavior().is_none() {
-        return Ok(scenario.clone());
-    }
-    let keys = scenario.spec.keys();
-    let behavior = KeyPath::of(keys.prefix).join(&KeyPath::of(keys.behavior));
-    scenario.with(&[(behavior, serde_json::Value::Null)])
 }
