@@ -127,6 +127,45 @@ pub enum HeldOutRole {
     Searched,
 }
 
+/// What the searches found, before it is judged against today's settings.
+struct Findings {
+    solution: Solution,
+    needs_larger_request: bool,
+    resizing: Option<resize::Resizing>,
+    schedule: Option<ScheduleFinding>,
+}
+
+impl Findings {
+    fn search(problem: &Problem<'_>, options: &Options) -> Result<Self> {
+        let scenario = problem.today.scenario;
+        let today_meets = problem.objectives.are_met(&problem.today.scores);
+        // More pods would only hide a request that is far too small.
+        let needs_larger_request =
+            !options.resize && !today_meets && SmallRequest::find(scenario).is_some();
+        let mut resizing = None;
+        let mut solution = if needs_larger_request {
+            problem.unsolved()
+        } else if options.resize {
+            let (solution, tried) = resize::solve(problem)?;
+            resizing = Some(tried);
+            solution
+        } else {
+            problem.solve(scenario, Effort::Full)?
+        };
+        let schedule = if needs_larger_request {
+            None
+        } else {
+            schedule::consider(problem, &mut solution, options.schedule.as_ref())?
+        };
+        Ok(Self {
+            solution,
+            needs_larger_request,
+            resizing,
+            schedule,
+        })
+    }
+}
+
 impl Tuning {
     pub fn with_options(
         scenario: &Scenario,
@@ -136,37 +175,17 @@ impl Tuning {
         scenario.refuse_stand_in("tune")?;
         let mut notes = Notes::default();
         let problem = Problem::new(scenario, progress, &mut notes)?;
-        let today_meets = problem.objectives.are_met(&problem.today.scores);
-        // More pods would only hide a request that is far too small.
-        let needs_larger_request =
-            !options.resize && !today_meets && SmallRequest::find(scenario).is_some();
-        let mut resizing = None;
-        let mut solution = if needs_larger_request {
-            problem.unsolved()
-        } else if options.resize {
-            let (solution, tried) = resize::solve(&problem)?;
-            resizing = Some(tried);
-            solution
-        } else {
-            problem.solve(scenario, Effort::Full)?
-        };
-        let schedule = if needs_larger_request {
-            None
-        } else {
-            schedule::consider(&problem, &mut solution, options.schedule.as_ref())?
-        };
-        let mut tuning = Self::of_solution(&problem, solution, notes)?;
-        tuning.schedule = schedule;
-        tuning.needs_larger_request = needs_larger_request;
-        tuning.resizing = resizing;
-        Ok(tuning)
+        let findings = Findings::search(&problem, options)?;
+        Self::of_findings(&problem, findings, notes)
     }
 
-    fn of_solution(
-        problem: &Problem<'_>,
-        mut solution: Solution,
-        mut notes: Notes,
-    ) -> Result<Self> {
+    fn of_findings(problem: &Problem<'_>, findings: Findings, mut notes: Notes) -> Result<Self> {
+        let Findings {
+            mut solution,
+            needs_larger_request,
+            resizing,
+            schedule,
+        } = findings;
         let today = problem.today.scenario;
         let breaches = breaches(problem, &solution);
         let verdict = verdict(problem, &solution, &breaches);
@@ -204,12 +223,12 @@ impl Tuning {
             after,
             changes: solution.changes,
             raises_max: solution.raises_max,
-            needs_larger_request: false,
-            resizing: None,
+            needs_larger_request,
+            resizing,
             rails: solution.rails,
             breaches,
             held_out,
-            schedule: None,
+            schedule,
             doubts,
             configurations: solution.configurations,
             manifest,
