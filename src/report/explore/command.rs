@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::base::words::quoted;
-use crate::scenario::{Override, parse_value};
+use crate::scenario::{Override, override_text};
 
 /// What `explore` was started with, less the changes that it opens with.
 pub struct Invocation {
@@ -31,10 +31,7 @@ impl Invocation {
 
 /// `PATH=VALUE`, which reads back as the same override.
 pub fn assignment((path, value): &Override) -> String {
-    match value {
-        Value::String(text) if parse_value(text).as_ref() == Ok(value) => format!("{path}={text}"),
-        _ => format!("{path}={value}"),
-    }
+    override_text(&path.to_string(), value)
 }
 
 /// The flags that make an override, quoted for a shell.
