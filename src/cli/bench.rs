@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Status;
-use super::input::{Changes, Disruptions, path_value, set};
+use super::input::{Changes, Disruptions, path_value, set, share};
 use super::output::{Output, folder_for};
 use crate::base::document;
 use crate::base::error::{Result, error};
@@ -32,7 +32,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
     /// How much cost, overload or scale events may rise on a workload: 0.05 or 5%
-    #[arg(long, value_name = "SHARE", default_value = "5%", value_parser = share)]
+    #[arg(long, value_name = "SHARE", default_value = "5%", value_parser = threshold)]
     threshold: f64,
     /// The ranking adds this times the overload share to the cost, which is in multiples of the optimum
     #[arg(long, value_name = "WEIGHT", default_value_t = DEFAULT_OVERLOAD_WEIGHT, value_parser = not_negative)]
@@ -52,15 +52,10 @@ fn not_negative(text: &str) -> Result<f64> {
     }
 }
 
-fn share(text: &str) -> Result<f64> {
-    if let Some(percent) = text.strip_suffix('%') {
-        return Ok(not_negative(percent)? / 100.0);
-    }
-    let share = not_negative(text)?;
-    if share > 1.0 {
-        return Err(error!(
-            "a bare number is a share of at most 1; for percent, write {text}%"
-        ));
+fn threshold(text: &str) -> Result<f64> {
+    let share = share(text)?;
+    if share < 0.0 {
+        return Err(error!("must be 0 or more"));
     }
     Ok(share)
 }

@@ -23,6 +23,24 @@ pub fn pair(text: &str) -> Result<(String, String)> {
     }
 }
 
+/// Parses a share, such as `0.05` or `5%`. A bare `5` is refused, since it is most likely meant as percent.
+pub fn share(text: &str) -> Result<f64> {
+    let percent = text.strip_suffix('%');
+    let number = percent.unwrap_or(text).trim().parse::<f64>().ok();
+    let Some(number) = number.filter(|number| number.is_finite()) else {
+        return Err(error!("write a number such as 0.05 or 5%"));
+    };
+    if percent.is_some() {
+        return Ok(number / 100.0);
+    }
+    if number.abs() > 1.0 {
+        return Err(error!(
+            "a bare number is a share of at most 1; for percent, write {text}%"
+        ));
+    }
+    Ok(number)
+}
+
 /// What `--set path=value` would do.
 pub fn set(path: &str, value: impl Into<Value>) -> Override {
     (KeyPath::of(path), value.into())
@@ -166,5 +184,20 @@ impl Input {
         overrides.extend(extra);
         let draft = Draft::read(self.scenario.as_deref(), &overrides)?;
         Scenario::from_draft(draft)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::share;
+
+    #[test]
+    fn a_share_is_a_fraction_or_a_percentage() {
+        for (text, expected) in [("0.05", 0.05), ("5%", 0.05), ("-5%", -0.05), ("150%", 1.5)] {
+            assert_eq!(share(text), Ok(expected));
+        }
+        for text in ["7", "-7", "nan", "inf%", "%"] {
+            assert!(share(text).is_err(), "{text}");
+        }
     }
 }

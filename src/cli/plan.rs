@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::input::{Flags, pair, set};
+use super::input::{Flags, pair, set, share};
 use super::output::{Bar, Output, folder_for};
 use super::{Status, fleet};
 use crate::base::error::{Result, error};
@@ -22,8 +22,8 @@ pub struct Args {
     /// Plan from the end of the trace to this date; an event after the trace implies one
     #[arg(long, value_name = "DATE")]
     until: Option<String>,
-    /// The growth in a week, such as 7% [default: the trace's own trend]
-    #[arg(long, value_name = "PERCENT", value_parser = share, allow_hyphen_values = true)]
+    /// The growth in a week: 0.07 or 7% [default: the trace's own trend]
+    #[arg(long, value_name = "SHARE", value_parser = share, allow_hyphen_values = true)]
     trend: Option<f64>,
     /// Factors on the load, such as 1,1.5,2 [default: 1]
     #[arg(long, value_name = "FACTORS", value_delimiter = ',')]
@@ -76,15 +76,6 @@ fn event(text: &str) -> Result<Value> {
         ));
     }
     Ok(event)
-}
-
-fn share(text: &str) -> Result<f64> {
-    let share = match text.strip_suffix('%') {
-        Some(percent) => percent.trim().parse().map(|percent: f64| percent / 100.0),
-        None => text.parse(),
-    };
-    let finite = share.ok().filter(|share| share.is_finite());
-    finite.ok_or_else(|| error!("write a percentage such as 7%"))
 }
 
 fn quota(text: &str) -> Result<Quota> {
