@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Status;
+use super::fleet::warn_of_left_out;
 use super::input::{Changes, Disruptions, path_value, set, share};
 use super::output::{Output, folder_for};
 use crate::base::document;
@@ -112,6 +113,7 @@ impl Args {
             }
             candidates.push(Candidate::of_object(name, Arc::clone(&bundle), object)?);
         }
+        warn_of_left_out(&bundle);
         let baseline = self.baseline.as_deref().map(read_baseline).transpose()?;
         let mut inputs = bundle.files();
         inputs.extend(self.baseline.clone());

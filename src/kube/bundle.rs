@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::knative;
 use super::{renderer, template};
 use crate::base::document::{self, Document};
 use crate::base::error::{Error, ErrorKind, Result, error};
@@ -168,10 +169,28 @@ impl Bundle {
         found
     }
 
-    pub fn knative_services(&self) -> impl Iterator<Item = &Arc<Object>> {
+    fn knative_services(&self) -> impl Iterator<Item = &Arc<Object>> {
         self.objects
             .iter()
             .filter(|object| object.is_knative_service())
+    }
+
+    /// The Knative Services that [`Self::autoscalers`] leaves out. One of another class than the Pod Autoscaler's is
+    /// not among them: it is scaled by an HPA, which may well be here.
+    pub fn other_knative_services(&self) -> Vec<&Arc<Object>> {
+        if self
+            .autoscalers()
+            .iter()
+            .all(|object| object.is_knative_service())
+        {
+            return Vec::new();
+        }
+        let has_pod_autoscaler = |object: &&Arc<Object>| {
+            let spec = &object.document.value["spec"];
+            let class = knative::service::path_of(spec, "class").get(spec);
+            class.is_none_or(|class| class == knative::KPA_CLASS)
+        };
+        self.knative_services().filter(has_pod_autoscaler).collect()
     }
 
     fn holds_scaled_object_that_owns(&self, object: &Object) -> bool {

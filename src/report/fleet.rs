@@ -59,6 +59,7 @@ pub enum LeftOut<'a> {
     Fitted(&'a Path),
     BesideScenario(&'a Path),
     ScaledJob(&'a str),
+    KnativeService(&'a str),
 }
 
 impl fmt::Display for LeftOut<'_> {
@@ -76,6 +77,12 @@ impl fmt::Display for LeftOut<'_> {
                 file,
                 "the folder stands for its scenario.yaml. Name both to take both",
             ),
+            Self::KnativeService(name) => {
+                return write!(
+                    f,
+                    "`{name}` is left out: beside other autoscalers, a Knative Service is taken only by --hpa."
+                );
+            }
             Self::ScaledJob(name) => {
                 return write!(f, "`{name}` is left out: a ScaledJob is not modelled.");
             }

@@ -133,6 +133,9 @@ fn beside_an_hpa_it_is_taken_only_by_name() {
     fixture.run("explain s.yaml --at 0").says(0, &["the HPA"]);
     let by_name = fixture.run("explain s.yaml --at 0 --hpa hello");
     by_name.says(0, &["Knative keeps"]);
+    for command in ["run --all s.yaml", "bench --all m.yaml"] {
+        fixture.run(command).says(0, &["`hello` is left out"]);
+    }
 }
 
 #[test]

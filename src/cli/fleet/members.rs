@@ -9,6 +9,7 @@ use crate::base::error::{Place, Result, error};
 use crate::base::file_names::{FITTED_FILE, SCENARIO_FILE};
 use crate::base::source::{documents_under, manifests_under};
 use crate::cli::output;
+use crate::kube::bundle::Bundle;
 use crate::kube::excerpt;
 use crate::report::fleet::LeftOut;
 use crate::report::folder::{Inputs, file_name};
@@ -63,11 +64,19 @@ fn of_autoscalers(draft: Draft) -> Result<Fleet> {
             origin: Origin::AutoscalerManifest(draft.clone(), bundle.clone(), object),
         });
     }
+    warn_of_left_out(&bundle);
+    let inputs = Inputs::of(&inputs);
+    Ok(Fleet { sources, inputs })
+}
+
+/// Names what scales in these manifests, and is not taken by `--all`.
+pub fn warn_of_left_out(bundle: &Bundle) {
     for job in bundle.scaled_jobs() {
         warn(LeftOut::ScaledJob(&job.full_name()));
     }
-    let inputs = Inputs::of(&inputs);
-    Ok(Fleet { sources, inputs })
+    for service in bundle.other_knative_services() {
+        warn(LeftOut::KnativeService(&service.full_name()));
+    }
 }
 
 /// The scenarios, and the files that they name. One that is broken fails later, in its turn.

@@ -5,7 +5,7 @@ mod members;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use self::members::{Fleet, of_files, scenario_files, sources};
+pub use self::members::{Fleet, of_files, scenario_files, sources, warn_of_left_out};
 use super::Status;
 use super::input::set;
 use super::output::{self, RESULTS, Style};

@@ -20,7 +20,6 @@ use crate::base::path::KeyPath;
 use crate::base::source::Source;
 use crate::kube::autoscaler::AutoscalerManifest;
 use crate::kube::bundle::{Bundle, Object};
-use crate::kube::knative;
 use crate::kube::workload::Workload;
 use crate::note::Trap;
 use crate::scenario::{Draft, Override};
@@ -152,14 +151,7 @@ impl Lint {
         let mut targets = Targets::default();
         let neighbours = Neighbours::new(bundle);
         let mut objects = bundle.some_autoscalers()?;
-        if !objects[0].is_knative_service() {
-            // One of another class is scaled by an HPA, which may well be among these.
-            objects.extend(bundle.knative_services().filter(|object| {
-                let spec = &object.document.value["spec"];
-                let class = knative::service::path_of(spec, "class").get(spec);
-                class.is_none_or(|class| class == knative::KPA_CLASS)
-            }));
-        }
+        objects.extend(bundle.other_knative_services());
         for object in objects {
             match read_with_workload(object, bundle) {
                 Ok((autoscaler, workload)) => {
