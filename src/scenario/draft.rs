@@ -68,7 +68,7 @@ impl Draft {
         let mut written = document.value.clone();
         write_long_forms(&mut written);
         if let Some(folder) = document.source.path.as_deref().and_then(Path::parent) {
-            map_paths(&mut written, |path| folder.join(path));
+            map_paths(&mut written, |path| joined(folder, path));
         }
         let undecoded = Self {
             document: Arc::new(document),
@@ -180,6 +180,21 @@ pub fn name_of(file: &Path) -> Option<String> {
     Some(name.to_string_lossy().into_owned())
 }
 
+/// `path` from `folder`, without a detour such as `history/web/../..`, which every message and diff would repeat.
+fn joined(folder: &Path, mut path: &Path) -> PathBuf {
+    let mut folder = folder.to_owned();
+    // The parent of a link's target is not the folder that holds the link.
+    while let Ok(rest) = path.strip_prefix("..")
+        && rest.file_name().is_some()
+        && folder.file_name().is_some()
+        && !folder.is_symlink()
+    {
+        folder.pop();
+        path = rest;
+    }
+    folder.join(path)
+}
+
 /// A path from `folder` to `path`, or an absolute one if they share only the root.
 fn relative_to(path: &Path, folder: &Path) -> PathBuf {
     let (Ok(target), Ok(folder)) = (path.canonicalize(), folder.canonicalize()) else {
@@ -224,5 +239,35 @@ fn map_paths(written: &mut Value, change: impl Fn(&Path) -> PathBuf) {
             change_text(signal.get_mut("file"));
             change_text(signal.get_mut("replicasFile"));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_leaves_the_scenarios_folder_without_a_detour() {
+        for (folder, path, expected) in [
+            ("history/web", "../../k8s", "k8s"),
+            ("history/web", "trace.csv", "history/web/trace.csv"),
+            ("web", "../../k8s", "../k8s"),
+            ("../web", "../../k8s", "../../k8s"),
+            ("web", "..", "web/.."),
+        ] {
+            assert_eq!(
+                joined(Path::new(folder), Path::new(path)),
+                Path::new(expected)
+            );
+        }
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_path_through_a_link_keeps_its_detour() {
+        let folder = tempfile::tempdir().unwrap();
+        let link = folder.path().join("link");
+        std::os::unix::fs::symlink("elsewhere/web", &link).unwrap();
+        assert_eq!(joined(&link, Path::new("../k8s")), link.join("../k8s"));
     }
 }
