@@ -23,6 +23,8 @@ pub enum PlanNote {
     },
     /// There is no noise, so each future is one run.
     NoNoise,
+    /// No `initialReplicas` is stated, so each sample starts with enough pods for its own load.
+    InitialReplicas,
     /// Some traces have no dates, so all are taken to start at the same moment.
     TracesStartTogether,
     /// Some traces are cut to the time that all of them cover.

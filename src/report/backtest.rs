@@ -221,7 +221,7 @@ fn disagreement_table(scenario: &Scenario, disagreements: &[Disagreement]) -> Ta
         ]
     });
     Table::new(
-        "Greatest disagreements",
+        "Greatest disagreements, with the counts where they are furthest apart",
         ["from", "for", "simulated", "recorded"],
         rows,
     )

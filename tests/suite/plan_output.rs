@@ -49,7 +49,10 @@ fn the_first_line_says_what_to_raise_and_by_when() {
     assert!(outcome.stdout.starts_with(&answer), "{}", outcome.stdout);
     outcome.says(
         1,
-        &["longest overload", "Under 7 days of history show no trend"],
+        &[
+            "longest overload",
+            "A trend takes 7 days of history to find",
+        ],
     );
 
     assert_eq!(row["least_max_replicas"], 20);

@@ -20,6 +20,9 @@ impl fmt::Display for PlanNote {
                 )
             }
             Self::NoNoise => f.write_str("There is no noise, so each future is one run (plan.noise)."),
+            Self::InitialReplicas => {
+                f.write_str("Each run starts with enough pods for its first load (initialReplicas).")
+            }
             Self::TracesStartTogether => f.write_str(
                 "Not every trace has dates, so all are taken to start at the same moment (trace.start).",
             ),

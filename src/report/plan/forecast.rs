@@ -60,7 +60,8 @@ fn describe_trend(service: &Service, trend: &Trend) -> Option<String> {
         }
         TrendBasis::Stated => format!("The trend is {used}, as stated."),
         TrendBasis::TooShort => {
-            "Under 7 days of history show no trend, so none is assumed (--trend states one).".into()
+            "A trend takes 7 days of history to find, so none is assumed (--trend states one)."
+                .into()
         }
     })
 }

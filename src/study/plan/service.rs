@@ -15,7 +15,7 @@ use super::trend::Trend;
 use crate::autoscaler::Model;
 use crate::base::error::{ErrorKind, Result, error};
 use crate::base::units::{Replicas, Seconds};
-use crate::note::{Notes, PlanNote};
+use crate::note::{Note, Notes, PlanNote, ScenarioNote};
 use crate::scenario::Scenario;
 use crate::sim::{Capacity, Demand};
 use crate::study::objectives::Objectives;
@@ -173,7 +173,7 @@ impl Service {
     }
 
     fn add_notes(&self, is_fleet: bool, notes: &mut Notes) {
-        let scenario_notes = self.scenario.notes();
+        let mut scenario_notes = self.scenario.notes();
         if is_fleet {
             // The services' assumptions would drown the plan's, and `run` lists them.
             for warning in scenario_notes.warnings {
@@ -183,6 +183,11 @@ impl Service {
                 });
             }
         } else {
+            for note in &mut scenario_notes.assumptions {
+                if matches!(note, Note::Scenario(ScenarioNote::InitialReplicas { .. })) {
+                    *note = PlanNote::InitialReplicas.into();
+                }
+            }
             notes.extend(&scenario_notes);
         }
         self.scenario.note_forecast_in_plan(notes);
