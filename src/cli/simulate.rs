@@ -8,7 +8,7 @@ use super::fleet::{self, Selection};
 use super::helm::{Helm, add_chart};
 use super::input::{Input, pair};
 use super::output::{Bar, Output, Style};
-use super::typed::TypedInput;
+use super::typed::{ScenarioArguments, TypedInput};
 use crate::base::error::{Result, error};
 use crate::base::path::KeyPath;
 use crate::report::fleet::{Command, Member};
@@ -21,7 +21,7 @@ use crate::study::tune::schedule::ScheduleZone;
 use crate::study::tune::{Options, Tuning};
 
 /// Writes a report to its folder, and prints what the user should see of it.
-type Deliver<'a> = &'a dyn Fn(&Report<'_>) -> Result<()>;
+type Deliver<'a> = &'a dyn Fn(Report<'_>) -> Result<()>;
 
 /// Studies a scenario and delivers the report, which will be written to the given folder.
 type Job<'a> = &'a dyn Fn(&Scenario, &Path, Deliver<'_>) -> Result<Member>;
@@ -40,12 +40,7 @@ impl OneOrAll {
     pub fn run(&self) -> Result<Status> {
         let job = |scenario: &Scenario, _folder: &Path, deliver: Deliver<'_>| {
             let run = Run::new(scenario, Detail::Fine);
-            let mut report = report::run::report(&run);
-            // With `--all`, the input names many scenarios, and `explain` takes one.
-            if !self.selection.all {
-                report.explained[0].arguments = Some(self.typed.words());
-            }
-            deliver(&report)?;
+            deliver(report::run::report(&run))?;
             Ok(Member::of_run(&run))
         };
         self.perform(Command::Run, &job)
@@ -62,7 +57,10 @@ impl OneOrAll {
     fn for_one(&self, job: Job<'_>) -> Result<Status> {
         let scenario = self.typed.input.open(Vec::new())?;
         let folder = self.output.open(&scenario)?;
-        let deliver = |report: &Report<'_>| self.output.deliver(report, &folder);
+        let deliver = |mut report: Report<'_>| {
+            add_explain_commands(&mut report, &scenario, &self.typed.arguments());
+            self.output.deliver(&report, &folder)
+        };
         let member = job(&scenario, &folder.path, &deliver)?;
         Ok(Status::of(!member.misses_objectives))
     }
@@ -75,15 +73,25 @@ impl OneOrAll {
         let member_job = |source: &fleet::Source, path: &Path| {
             let scenario = source.open(&mut files)?;
             let folder = Folder::with_inputs(path, inputs.clone())?;
-            job(&scenario, path, &|report| {
-                source.show_warnings(report);
-                self.output.write(report, &folder)?;
+            job(&scenario, path, &|mut report| {
+                add_explain_commands(&mut report, &scenario, &source.arguments(&self.typed));
+                source.show_warnings(&report);
+                self.output.write(&report, &folder)?;
                 Ok(())
             })
         };
         let out = self.output.out.as_deref();
         self.selection
             .each(command, fleet, out, self.output.style, member_job)
+    }
+}
+
+/// Tells the page how `explain` repeats each of its runs.
+fn add_explain_commands(report: &mut Report<'_>, opened: &Scenario, arguments: &ScenarioArguments) {
+    for explained in &mut report.explained {
+        if let Some(run) = explained.run {
+            explained.arguments = arguments.words_for(&run.scenario, opened);
+        }
     }
 }
 
@@ -114,7 +122,7 @@ impl Tune {
             if let Some(chart) = &chart {
                 add_chart(&mut report, &tuning, chart)?;
             }
-            deliver(&report)?;
+            deliver(report)?;
             Ok(Member::of_tuning(&tuning))
         };
         self.scenarios.perform(Command::Tune, &job)
@@ -139,9 +147,9 @@ impl Sweep {
         let sweep = study::sweep::Sweep::new(&scenario, &Bar::new())?;
         let mut paths = sweep.results.grid.axes.iter().map(|axis| &axis.path);
         let input = if paths.any(|path| path.has_key("disruptions") || path.has_key("exclude")) {
-            self.typed.words_with_settable_additions()
+            self.typed.arguments().words_with_settable_additions()
         } else {
-            self.typed.words()
+            self.typed.arguments().words()
         };
         self.output
             .deliver(&report::sweep::report(&sweep, &input), &folder)?;
@@ -183,7 +191,7 @@ impl Backtest {
     pub fn run(&self) -> Result<Status> {
         let job = |scenario: &Scenario, folder: &Path, deliver: Deliver<'_>| {
             let backtest = study::backtest::Backtest::new(scenario, self.fit, &Bar::new())?;
-            deliver(&report::backtest::report(&backtest, folder)?)?;
+            deliver(report::backtest::report(&backtest, folder)?)?;
             Ok(Member::of_backtest(&backtest))
         };
         self.scenarios.perform(Command::Backtest, &job)

@@ -1,13 +1,14 @@
 //! A command's input as the user typed it, so that a report can offer another command on the same input.
 
 use std::ffi::OsStr;
+use std::sync::Arc;
 
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
 
 use super::input::Input;
 use crate::base::words::quoted;
-use crate::scenario::override_text;
+use crate::scenario::{Override, Scenario, override_text};
 
 /// Takes the same arguments as [`Input`], and remembers them.
 #[derive(Debug)]
@@ -16,14 +17,39 @@ pub struct TypedInput {
     arguments: Vec<Argument>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 struct Argument {
     /// None for the scenario.
     flag: Option<String>,
     value: String,
 }
 
+/// The arguments by which another command finds one scenario.
+#[derive(Debug)]
+pub struct ScenarioArguments {
+    arguments: Vec<Argument>,
+    /// What `--disrupt` and `--exclude` add.
+    additions: Vec<Override>,
+}
+
 impl TypedInput {
+    pub fn arguments(&self) -> ScenarioArguments {
+        ScenarioArguments {
+            arguments: self.arguments.clone(),
+            additions: self.input.flags.additions(),
+        }
+    }
+}
+
+impl ScenarioArguments {
+    /// Gives a flag this value alone. Without a flag, the value is the scenario.
+    pub fn replace(&mut self, flag: Option<&str>, value: String) {
+        self.arguments
+            .retain(|argument| argument.flag.as_deref() != flag);
+        let flag = flag.map(str::to_owned);
+        self.arguments.push(Argument { flag, value });
+    }
+
     /// The input as words of a shell command, to which `--set` flags may be added.
     pub fn words(&self) -> String {
         let words: Vec<String> = self.arguments.iter().map(Argument::words).collect();
@@ -39,11 +65,24 @@ impl TypedInput {
                 words.push(argument.words());
             }
         }
-        for (path, value) in self.input.flags.additions() {
-            let text = override_text(&path.to_string(), &value);
+        for (path, value) in &self.additions {
+            let text = override_text(&path.to_string(), value);
             words.push(format!("--set {}", quoted(&text)));
         }
         words.join(" ")
+    }
+
+    /// The words for a variant of the scenario that these arguments open. None if no flags can make it,
+    /// as when a ScaledObject has taken an HPA's place.
+    pub fn words_for(&self, variant: &Scenario, opened: &Scenario) -> Option<String> {
+        if !Arc::ptr_eq(&variant.autoscaler, &opened.autoscaler) {
+            return None;
+        }
+        let mut words = self.words();
+        for text in variant.draft.overrides_since(&opened.draft)? {
+            words += &format!(" --set {}", quoted(&text));
+        }
+        Some(words)
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::overrides::{Override, extended_list, is_spec_path};
+use super::overrides::{Override, extended_list, is_spec_path, override_text};
 use super::settings::Settings;
 use crate::autoscaler::custom::Rule;
 use crate::base::decode::{Fault, decode_known};
@@ -114,6 +114,21 @@ impl Draft {
         entries.shift_remove(&key);
         entries.insert(key, value.clone());
         self.written["set"] = entries.into();
+    }
+
+    /// The overrides that made this draft from `earlier`, each as `--set` takes it.
+    pub fn overrides_since(&self, earlier: &Self) -> Option<Vec<String>> {
+        let paths = self
+            .overridden
+            .strip_prefix(earlier.overridden.as_slice())?;
+        let mut texts = Vec::new();
+        for path in paths {
+            let value = path.get(&self.written).unwrap_or(&Value::Null);
+            let text = override_text(&key_as_written(path), value);
+            texts.retain(|other| *other != text);
+            texts.push(text);
+        }
+        Some(texts)
     }
 
     /// The fault as an error that says where its key was set.

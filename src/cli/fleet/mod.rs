@@ -9,6 +9,7 @@ pub use self::members::{Fleet, of_files, scenario_files, sources, warn_of_left_o
 use super::Status;
 use super::input::set;
 use super::output::{self, RESULTS, Style};
+use super::typed::{ScenarioArguments, TypedInput};
 use crate::base::error::{Result, error};
 use crate::kube::bundle::{Bundle, Object};
 use crate::note::{ManifestNote, Note};
@@ -119,6 +120,21 @@ impl Source {
                 Scenario::new(draft.with(&overrides)?, bundle, object, files)
             }
         }
+    }
+
+    /// The fleet's arguments, narrowed to this member.
+    pub fn arguments(&self, typed: &TypedInput) -> ScenarioArguments {
+        let mut arguments = typed.arguments();
+        match &self.origin {
+            Origin::File(path, _) => arguments.replace(None, path.to_string_lossy().into_owned()),
+            Origin::AutoscalerManifest(draft, _, object) => {
+                arguments.replace(Some("--hpa"), object.full_name());
+                if let Some(file) = trace_file(draft, object) {
+                    arguments.replace(Some("--trace"), file);
+                }
+            }
+        }
+        arguments
     }
 
     /// Warnings are all that is printed of a member's report.
