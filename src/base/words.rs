@@ -11,26 +11,30 @@ pub fn number(value: f64) -> String {
     if !value.is_finite() || value == 0.0 {
         return value.abs().to_string();
     }
-    let decimals = (2 - value.abs().log10().floor() as i64).clamp(0, 12) as usize;
-    let text = format!("{:.decimals$}", value.abs());
-    let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));
-    let sign = if value < 0.0 { "-" } else { "" };
-    let whole = with_thousands_separators(whole);
-    match fraction.trim_end_matches('0') {
-        "" => format!("{sign}{whole}"),
-        fraction => format!("{sign}{whole}.{fraction}"),
+    let mut text = significant_digits(value.abs());
+    let mut group_end = text.find('.').unwrap_or(text.len());
+    while group_end > 3 {
+        group_end -= 3;
+        text.insert(group_end, ',');
     }
+    if value < 0.0 {
+        text.insert(0, '-');
+    }
+    text
 }
 
-fn with_thousands_separators(digits: &str) -> String {
-    let mut grouped = String::new();
-    for (index, digit) in digits.chars().enumerate() {
-        if index > 0 && (digits.len() - index).is_multiple_of(3) {
-            grouped.push(',');
-        }
-        grouped.push(digit);
+/// Of a positive number, with no zeros at the end of its fraction.
+fn significant_digits(value: f64) -> String {
+    // An integer is written many times faster than a float, and a sweep's page has thousands.
+    if value < 1e15 && (value >= 100.0 || value.fract() == 0.0) {
+        return (value.round_ties_even() as u64).to_string();
     }
-    grouped
+    let decimals = (2 - value.log10().floor() as i64).clamp(0, 12) as usize;
+    let mut text = format!("{value:.decimals$}");
+    if decimals > 0 {
+        text.truncate(text.trim_end_matches('0').trim_end_matches('.').len());
+    }
+    text
 }
 
 /// A share of 0.125 is `12.5%`.
@@ -144,6 +148,11 @@ mod tests {
     fn numbers_keep_three_digits_and_every_whole_one() {
         let shown = [0.0, 0.012345, 4.5, 99.96, 12_345.6, -1_000_000.0].map(number);
         assert_eq!(shown, ["0", "0.0123", "4.5", "100", "12,346", "-1,000,000"]);
+    }
+
+    #[test]
+    fn a_half_goes_to_the_even_number() {
+        assert_eq!([100.5, 101.5, 999.5].map(number), ["100", "102", "1,000"]);
     }
 
     #[test]

@@ -11,7 +11,7 @@ use crate::note::Notes;
 use crate::study::run::Run;
 
 /// Writes a file when its turn comes, so that a long one is never held in memory.
-pub type Contents<'a> = Box<dyn Fn(&mut dyn Write) -> io::Result<()> + 'a>;
+pub type Contents<'a> = Box<dyn Fn(&mut dyn Write) -> io::Result<()> + Sync + 'a>;
 
 /// A study's answer in words, tables, pictures and files, in no format yet.
 #[derive(Default)]
@@ -244,7 +244,11 @@ impl<'a> Report<'a> {
         }
     }
 
-    pub fn file(&mut self, name: &str, contents: impl Fn(&mut dyn Write) -> io::Result<()> + 'a) {
+    pub fn file(
+        &mut self,
+        name: &str,
+        contents: impl Fn(&mut dyn Write) -> io::Result<()> + Sync + 'a,
+    ) {
         self.files.push((name.to_owned(), Box::new(contents)));
     }
 

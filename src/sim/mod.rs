@@ -37,7 +37,7 @@ pub use owner::{Owner, Portion, Strategy};
 pub use pods::{Cohort, Lost, Revision};
 pub use queue::{JobRules, Queue, QueueStatus};
 pub use readings::{ReadingCursor, Readings};
-pub use schedule::{follow, optimum, pods_needed};
+pub use schedule::{follow, most_pods_needed, optimum, pods_needed};
 pub use scores::{Score, ScoreUnit, Scores};
 pub use timeline::{Curve, Timeline};
 pub use timing::{Timing, round_up};

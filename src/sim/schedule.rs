@@ -1,6 +1,7 @@
 //! Replica counts that no autoscaler chose: what the demand needs, and the references built on that.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use super::demand::Demand;
 use super::engine::{Controller, Outcome, run};
@@ -12,8 +13,7 @@ use crate::base::units::{Replicas, Seconds};
 /// The fewest Ready pods that serve the demand at each moment.
 pub fn pods_needed(workload: &Workload, demand: &Demand) -> Curve {
     let mut needed = Curve::default();
-    // The last sample ends the run, and so never has to be served.
-    for sample in 0..(demand.times.len() - 1).max(1) {
+    for sample in served_samples(demand) {
         let mut pods = match &workload.queue {
             Some(queue) => queue.pods_needed(queue.arrival_rate(demand, sample)),
             None => Replicas::ZERO,
@@ -25,6 +25,25 @@ pub fn pods_needed(workload: &Workload, demand: &Demand) -> Curve {
         needed.set(demand.times[sample], pods.0);
     }
     needed
+}
+
+/// The peak of [`pods_needed`], which without a queue follows from each signal's own peak.
+pub fn most_pods_needed(workload: &Workload, demand: &Demand) -> i64 {
+    if workload.queue.is_some() {
+        return pods_needed(workload, demand).peak();
+    }
+    let mut pods = Replicas::ZERO;
+    for capacity in &workload.capacities {
+        let values = &demand.signals[capacity.signal].values[served_samples(demand)];
+        let peak = values.iter().copied().max().unwrap_or_default();
+        pods = pods.max(peak.pods_at(capacity.per_pod));
+    }
+    pods.0
+}
+
+/// The last sample ends the run, and so never has to be served.
+fn served_samples(demand: &Demand) -> Range<usize> {
+    0..(demand.times.len() - 1).max(1)
 }
 
 /// The fewest pods with no overload, which no autoscaler beats: at each moment, the most that are

@@ -14,7 +14,7 @@ use crate::base::error::{Error, ErrorKind, Result, error};
 use crate::base::path::KeyPath;
 use crate::base::words;
 use crate::scenario::{Override, Scenario, SpecCursor, SpecVariants, Stage, is_spec_path};
-use crate::sim::{Demand, Scores};
+use crate::sim::{Demand, Score, Scores};
 
 /// Their scores take 680 MB.
 pub const MAX_CONFIGURATIONS: usize = 5_000_000;
@@ -49,6 +49,8 @@ pub struct Results {
     pub grid: Grid,
     /// In the order of simulation. Empty where the API server would refuse the configuration.
     scores: Vec<Scores>,
+    /// For each axis, how far apart its neighbouring values are in `scores`.
+    strides: Vec<usize>,
 }
 
 #[derive(Deserialize)]
@@ -244,7 +246,21 @@ impl Grid {
         if let Some((_, error)) = failures.flatten().min_by_key(|&(number, _)| number) {
             return Err(error);
         }
-        Ok(Results { grid: self, scores })
+        Ok(Results {
+            strides: self.strides(),
+            grid: self,
+            scores,
+        })
+    }
+
+    fn strides(&self) -> Vec<usize> {
+        let mut strides = vec![0; self.axes.len()];
+        let mut stride = 1;
+        for &axis in self.order.iter().rev() {
+            strides[axis] = stride;
+            stride *= self.axes[axis].values.len();
+        }
+        strides
     }
 
     fn compile(&self, scenario: &Scenario) -> Result<SpecVariants<'_>> {
@@ -364,13 +380,19 @@ impl<'a> Worker<'a> {
 impl Results {
     /// None if the API server would refuse that configuration.
     pub fn get(&self, configuration: usize) -> Option<&Scores> {
-        let choice = self.grid.choice(configuration);
+        let mut rest = configuration;
         let mut number = 0;
-        for &axis in &self.grid.order {
-            number = number * self.grid.axes[axis].values.len() + choice[axis];
+        for (axis, stride) in self.grid.axes.iter().zip(&self.strides).rev() {
+            number += rest % axis.values.len() * stride;
+            rest /= axis.values.len();
         }
         let scores = &self.scores[number];
         scores.iter().next().is_some().then_some(scores)
+    }
+
+    /// Whether any configuration has this score.
+    pub fn have(&self, score: Score) -> bool {
+        self.scores.iter().any(|scores| scores.get(score).is_some())
     }
 
     /// The configurations that were simulated, in order.

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::costs::Costs;
@@ -17,6 +18,9 @@ use crate::sim::{Curve, Score};
 
 /// How many configurations have their replica curves kept for drawing.
 const CURVES: usize = 3;
+/// Of a longer run the page could hold only a small part of the decisions, and finding those can take as long as
+/// the rest of the sweep.
+const MOST_RECONCILES_EXPLAINED: usize = 12_000;
 
 /// A configuration is known by its number in the grid.
 #[derive(Debug, Serialize)]
@@ -84,12 +88,14 @@ impl Sweep {
         let front = pareto_front(&ranking);
         let passing = || ranking.iter().filter(|ranked| ranked.meets_objectives);
         let cheapest_passing = passing().next().map(|ranked| ranked.configuration);
-        let mut curves = Vec::new();
-        for configuration in worth_drawing(&front, cheapest_passing) {
+        let drawn = worth_drawing(&front, cheapest_passing).into_par_iter();
+        let curves = drawn.map(|configuration| {
             let varied = scenario.with(&results.grid.overrides(configuration))?;
             let outcome = Simulator::default().outcome(&varied.model, varied.demand());
-            curves.push((configuration, outcome.timeline.replicas));
-        }
+            Ok((configuration, outcome.timeline.replicas))
+        });
+        let (curves, current) =
+            rayon::join(|| curves.collect::<Result<_>>(), || todays_run(scenario));
         Ok(Self {
             notes: notes(scenario, &results.grid, &costs),
             results,
@@ -100,9 +106,18 @@ impl Sweep {
             objectives,
             passing: passing().count(),
             cheapest_passing,
-            current: Run::new(scenario, Detail::Coarse),
-            curves,
+            current,
+            curves: curves?,
         })
+    }
+}
+
+fn todays_run(scenario: &Scenario) -> Run {
+    let timing = scenario.model.workload.timing;
+    if timing.reconciles(scenario.demand().end()) as usize <= MOST_RECONCILES_EXPLAINED {
+        Run::new(scenario, Detail::Coarse)
+    } else {
+        Run::outline(scenario)
     }
 }
 

@@ -10,6 +10,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use self::record::{Digest, Record};
 use self::whole::Draft;
 use super::render::{self, pull_request};
@@ -136,12 +138,14 @@ impl Folder {
         }
         let failed = |cause| unwritable(&self.path, &cause);
         let mut record = Record::open(&self.path).map_err(failed)?;
+        let written: Vec<_> = files
+            .par_iter()
+            .with_max_len(1)
+            .map(|file| self.draft(file))
+            .collect();
         let mut drafts = Vec::new();
-        for (name, contents) in files {
-            let path = self.path.join(name);
-            let draft = Draft::write(&path, whole::RECORDED, contents)
-                .map_err(|cause| unwritable(&path, &cause))?;
-            let digest = Digest::of_file(&draft.path).unwrap_or_default();
+        for ((name, _), written) in files.iter().zip(written) {
+            let (draft, digest) = written?;
             self.check_replaceable(name, digest, &record)?;
             record.add(name, digest);
             drafts.push((name, digest, draft));
@@ -154,6 +158,14 @@ impl Folder {
         }
         record.save().map_err(failed)?;
         Ok(files.iter().map(|(name, _)| name.clone()).collect())
+    }
+
+    fn draft(&self, (name, contents): &File<'_>) -> Result<(Draft, Digest)> {
+        let path = self.path.join(name);
+        let draft = Draft::write(&path, whole::RECORDED, contents)
+            .map_err(|cause| unwritable(&path, &cause))?;
+        let digest = Digest::of_file(&draft.path).unwrap_or_default();
+        Ok((draft, digest))
     }
 
     fn check_replaceable(&self, name: &str, new: Digest, record: &Record) -> Result<()> {
@@ -232,7 +244,10 @@ fn pictures<'a>(_report: &'a Report<'_>, _with_svg: bool) -> Vec<File<'a>> {
     Vec::new()
 }
 
-fn file<'a>(name: String, contents: impl Fn(&mut dyn Write) -> io::Result<()> + 'a) -> File<'a> {
+fn file<'a>(
+    name: String,
+    contents: impl Fn(&mut dyn Write) -> io::Result<()> + Sync + 'a,
+) -> File<'a> {
     (name, Box::new(contents))
 }
 

@@ -2,9 +2,13 @@
 
 use std::fmt::{Display, Write as _};
 use std::io::{self, Write};
+use std::ops::Range;
 
 use serde::Serialize;
 use serde_json::Value;
+
+/// Where zmij writes a fraction in plain digits, as Rust does.
+const WITHOUT_EXPONENT: Range<f64> = 1e-4..1e9;
 
 pub struct Csv<'a> {
     writer: csv::Writer<&'a mut dyn Write>,
@@ -46,18 +50,38 @@ impl<'a> Csv<'a> {
         self.writer.write_field(&self.cell).map_err(io_error)
     }
 
+    fn field(&mut self, text: &str) -> io::Result<()> {
+        self.writer.write_field(text).map_err(io_error)
+    }
+
+    /// The same as [`Self::optional`], and several times as quick.
+    pub fn number(&mut self, value: Option<f64>) -> io::Result<()> {
+        let Some(value) = value else {
+            return self.field("");
+        };
+        let whole = value as u32;
+        if f64::from(whole).to_bits() == value.to_bits() {
+            return self.field(itoa::Buffer::new().format(whole));
+        }
+        if !WITHOUT_EXPONENT.contains(&value) {
+            return self.plain(value);
+        }
+        self.field(zmij::Buffer::new().format_finite(value))
+    }
+
     pub fn optional(&mut self, value: Option<impl Display>) -> io::Result<()> {
         match value {
             Some(value) => self.plain(value),
-            None => self.plain(""),
+            None => self.field(""),
         }
     }
 
     pub fn value(&mut self, value: &Value) -> io::Result<()> {
         match value {
-            Value::Null => self.plain(""),
+            Value::Null => self.field(""),
             Value::String(text) => self.text(text),
-            Value::Number(number) if number.is_f64() => self.optional(number.as_f64()),
+            Value::Number(number) if number.is_f64() => self.number(number.as_f64()),
+            Value::Number(number) => self.plain(number),
             other => self.plain(other),
         }
     }
@@ -101,4 +125,24 @@ pub fn write_objects(out: &mut dyn Write, rows: &[impl Serialize]) -> io::Result
         csv.end_row()?;
     }
     csv.finish()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_is_written_as_rust_writes_it() {
+        let mut values = vec![0.0, -0.0, -2.5, 1e-4, 1e9, 5e9, 1e300, f64::INFINITY];
+        for power in -9..18 {
+            values.extend([1.0, 7.0, 1.0 / 3.0].map(|digits| digits * 10f64.powi(power)));
+        }
+        for value in values {
+            let mut written = Vec::new();
+            let mut csv = Csv::new(&mut written, ["x"]).unwrap();
+            csv.number(Some(value)).unwrap();
+            csv.finish().unwrap();
+            assert_eq!(String::from_utf8(written).unwrap(), format!("x\n{value}"));
+        }
+    }
 }

@@ -11,14 +11,8 @@ use crate::study::sweep::Sweep;
 pub fn write(sweep: &Sweep, out: &mut dyn Write) -> io::Result<()> {
     let grid = &sweep.results.grid;
     let front: BTreeSet<_> = sweep.front.iter().collect();
-    let some_run_has = |score| {
-        sweep
-            .results
-            .iter()
-            .any(|(_, scores)| scores.get(score).is_some())
-    };
     let mut columns = Score::ALL.to_vec();
-    columns.retain(|&score| !score.is_opt_in() || some_run_has(score));
+    columns.retain(|&score| !score.is_opt_in() || sweep.results.have(score));
     let header = grid
         .axes
         .iter()
@@ -31,11 +25,11 @@ pub fn write(sweep: &Sweep, out: &mut dyn Write) -> io::Result<()> {
             csv.value(&axis.values[position])?;
         }
         for &score in &columns {
-            csv.optional(scores.get(score))?;
+            csv.number(scores.get(score))?;
         }
         csv.optional(meets_objectives(sweep, scores))?;
         csv.plain(front.contains(&configuration))?;
-        csv.optional(sweep.costs.money(configuration, scores))?;
+        csv.number(sweep.costs.money(configuration, scores))?;
         csv.end_row()?;
     }
     csv.finish()

@@ -57,9 +57,15 @@ pub fn for_page(sweep: &Sweep, rows: &[usize]) -> Table {
 
 pub fn cheapest_first(sweep: &Sweep, configurations: BTreeSet<usize>) -> Vec<usize> {
     let cost = |configuration| Point::of(sweep, configuration).cost;
-    let mut configurations = Vec::from_iter(configurations);
-    configurations.sort_by(|&a, &b| cost(a).total_cmp(&cost(b)));
-    configurations
+    let mut priced: Vec<_> = configurations
+        .into_iter()
+        .map(|configuration| (configuration, cost(configuration)))
+        .collect();
+    priced.sort_by(|(_, first), (_, second)| first.total_cmp(second));
+    priced
+        .into_iter()
+        .map(|(configuration, _)| configuration)
+        .collect()
 }
 
 fn table(sweep: &Sweep, title: &str, columns: &[Column], configurations: &[usize]) -> Table {

@@ -5,7 +5,7 @@ use crate::base::units::Seconds;
 use crate::kube::autoscaler::Spec;
 use crate::note::{Notes, ScenarioNote};
 use crate::scenario::Scenario;
-use crate::sim::{Live, pods_needed};
+use crate::sim::{Live, most_pods_needed};
 
 /// Words in the name of a metric, or the type of a trigger, that suggest a queue's length.
 const QUEUE_WORDS: [&str; 11] = [
@@ -34,7 +34,7 @@ pub(super) enum QueueReading {
 impl Scenario {
     /// A peak that needs over ten times the maximum suggests a wrong unit.
     pub(super) fn note_huge_peak(&self, notes: &mut Notes) {
-        let needed = pods_needed(&self.model.workload, self.demand()).peak();
+        let needed = most_pods_needed(&self.model.workload, self.demand());
         let max_replicas = i64::from(self.hpa_spec().max_replicas);
         if needed > 10 * max_replicas && self.model.workload.queue.is_none() {
             notes.warn(ScenarioNote::PeakFarAboveMaximum {

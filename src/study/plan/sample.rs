@@ -135,7 +135,7 @@ impl Sample {
             vec![signal.peaks().iter().copied().max().unwrap_or_default(); 2]
         });
         let workload = &self.model.workload;
-        let needed = Replicas(sim::pods_needed(workload, &peak).peak());
+        let needed = Replicas(sim::most_pods_needed(workload, &peak));
         let unbounded = self.model.autoscaler.with_bounds(Bounds {
             min: Replicas::ONE,
             max: UNREACHABLE,

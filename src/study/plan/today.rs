@@ -50,7 +50,7 @@ impl SampleRun {
         let of_stretch = part.map(|part| part.scores(simulator, &part.model));
         let event_pods = sampler.event.map_or(0, |event| {
             let span = event.span(sample.demand.end());
-            sim::pods_needed(workload, &sample.demand.cut(span.start, span.end)).peak()
+            sim::most_pods_needed(workload, &sample.demand.cut(span.start, span.end))
         });
         Self {
             judged: Judged { scores, of_stretch },

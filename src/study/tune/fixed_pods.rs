@@ -13,7 +13,7 @@ const MAX_SPARE_FACTOR: i64 = 20;
 pub fn fewest_fixed_pods(scenario: &Scenario, objectives: &Objectives) -> Option<Replicas> {
     let demand = scenario.demand();
     let workload = without_manual_scales(&scenario.model.workload);
-    let peak = sim::pods_needed(&workload, demand).peak().max(1);
+    let peak = sim::most_pods_needed(&workload, demand).max(1);
 
     let fewest = least_passing(1, with_spares(peak, &workload), |pods| {
         let fixed = sim::follow(&workload, demand, &Curve::constant(pods));

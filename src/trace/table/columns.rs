@@ -111,7 +111,7 @@ impl Columns {
 #[inline]
 fn check_width(row: &StringRecord, dialect: &Dialect<'_>) -> Result<()> {
     let width = dialect.layout.names.len();
-    if row.iter().skip(width).all(|extra| clean(extra).is_empty()) {
+    if row.len() <= width || row.iter().skip(width).all(|extra| clean(extra).is_empty()) {
         return Ok(());
     }
     let error = error!("this row has {} cells, and the header {width}", row.len())

@@ -13,6 +13,10 @@ pub fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
 /// A cell without the spaces around it, and without the quotes that those hid from the CSV reader.
 #[inline]
 pub fn clean(cell: &str) -> &str {
+    let is_plain = |end: Option<&u8>| end.is_some_and(u8::is_ascii_alphanumeric);
+    if is_plain(cell.as_bytes().first()) && is_plain(cell.as_bytes().last()) {
+        return cell;
+    }
     let cell = cell.trim();
     cell.strip_prefix('"')
         .and_then(|inner| inner.strip_suffix('"'))

@@ -4,6 +4,7 @@ mod clock;
 mod date;
 mod fold;
 mod reader;
+mod utc;
 
 use jiff::{Span, SpanRelativeTo, Timestamp};
 

@@ -6,7 +6,7 @@ use jiff::tz::{Offset, TimeZone};
 use jiff::{SignedDuration, Timestamp};
 
 use super::clock::Clock;
-use super::{LATEST_UNIX, Millis, date, duration};
+use super::{LATEST_UNIX, Millis, date, duration, utc};
 use crate::trace::{DateOrder, TimeUnit};
 
 /// From here on, a plain number is Unix time (in 1979).
@@ -64,6 +64,9 @@ impl TimeReader {
 
     /// Reads a number, a date, a time of day or a duration.
     pub fn read(&self, text: &str) -> ReadResult {
+        if let Some(time) = utc::parse(text) {
+            return in_range(time, Spelling::Instant);
+        }
         if let Ok(number) = text.parse::<f64>() {
             return self.number(number);
         }

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io;
+use std::ops::Range;
 
 use plotters::style::RGBColor;
 
@@ -58,6 +59,11 @@ impl Span {
     /// The least span that holds all of these.
     pub fn around(spans: &[Option<Self>]) -> Option<Self> {
         spans.iter().flatten().copied().reduce(Self::joined)
+    }
+
+    /// The rows of pixels that it touches.
+    pub fn rows(self) -> Range<i32> {
+        self.top.floor() as i32..self.bottom.ceil() as i32
     }
 
     pub fn joined(self, other: Self) -> Self {

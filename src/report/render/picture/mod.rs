@@ -1,6 +1,7 @@
 //! A figure as PNG or SVG: a heading, and below it the panels, each with a legend, axes and marks.
 
 mod axes;
+mod bitmap;
 mod canvas;
 mod events;
 mod legend;

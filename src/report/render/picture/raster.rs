@@ -1,5 +1,4 @@
-//! The canvas of a PNG. Plotters puts letters and lines on whole pixels, so those are drawn here
-//! with smooth edges, and blended into its bitmap.
+//! The canvas of a PNG, on which letters and lines have smooth edges.
 
 use std::cell::RefCell;
 use std::f32::consts::TAU;
@@ -7,10 +6,9 @@ use std::io;
 
 use ab_glyph::{Font as _, FontRef, Glyph, ScaleFont};
 use ab_glyph_rasterizer::{Point, Rasterizer, point};
-use plotters::prelude::{BitMapBackend, DrawingBackend};
-use plotters::style::Color;
 
-use super::canvas::{Align, Canvas, Font, Pixel, Rectangle, SLICES, Span, colour, io_error};
+use super::bitmap::{Bitmap, clipped};
+use super::canvas::{Align, Canvas, Font, Pixel, Rectangle, SLICES, Span, io_error};
 use crate::report::figure::Ink;
 use crate::report::render::printable;
 
@@ -19,7 +17,7 @@ const LINE_WIDTH: f32 = 2.0;
 const CORNERS: u8 = 24;
 
 pub struct Raster<'a> {
-    bitmap: RefCell<BitMapBackend<'a>>,
+    bitmap: RefCell<Bitmap<'a>>,
     face: FontRef<'static>,
 }
 
@@ -27,17 +25,9 @@ impl<'a> Raster<'a> {
     /// `pixels` has three bytes for each, and is the background.
     pub fn new(pixels: &'a mut [u8], size: (u32, u32)) -> io::Result<Self> {
         Ok(Self {
-            bitmap: RefCell::new(BitMapBackend::with_buffer(pixels, size)),
+            bitmap: RefCell::new(Bitmap::new(pixels, size)),
             face: FontRef::try_from_slice(dejavu::sans::regular()).map_err(io_error)?,
         })
-    }
-
-    fn blend(&self, pixel: Pixel, ink: Ink, opacity: f32) {
-        if opacity > 1.0 / 256.0 {
-            let colour = colour(ink).mix(opacity.min(1.0).into()).to_backend_color();
-            // A bitmap in memory has no way to fail.
-            let _ = self.bitmap.borrow_mut().draw_pixel(pixel, colour);
-        }
     }
 
     /// The glyphs along a baseline that begins at the origin, and their width.
@@ -70,13 +60,28 @@ impl<'a> Raster<'a> {
         for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
             rasterizer.draw_line(from - origin, to - origin);
         }
+        let mut bitmap = self.bitmap.borrow_mut();
         rasterizer.for_each_pixel_2d(|x, y, coverage| {
-            self.blend(
-                (left as i32 + x as i32, top as i32 + y as i32),
-                ink,
-                coverage,
-            );
+            let pixel = (left as i32 + x as i32, top as i32 + y as i32);
+            bitmap.blend_pixel(pixel, ink, coverage);
         });
+    }
+}
+
+/// Adds to each row of a column the share of its height that lies in the span.
+fn cover(rows: &mut [f32], span: Span) {
+    let touched = clipped(span.rows(), rows.len());
+    let above = (span.top - touched.start as f32).max(0.0);
+    let below = (touched.end as f32 - span.bottom).max(0.0);
+    let rows = &mut rows[touched];
+    for covered in rows.iter_mut() {
+        *covered += 1.0;
+    }
+    if let Some(first) = rows.first_mut() {
+        *first -= above;
+    }
+    if let Some(last) = rows.last_mut() {
+        *last -= below;
     }
 }
 
@@ -91,6 +96,7 @@ impl Canvas for Raster<'_> {
         let face = self.face.as_scaled(font.size as f32);
         // On a whole pixel, the feet of the letters are sharp.
         let baseline = (y as f32 + (face.ascent() + face.descent()) / 2.0).round();
+        let mut bitmap = self.bitmap.borrow_mut();
         for mut glyph in glyphs {
             glyph.position += point(left, baseline);
             let Some(outline) = face.outline_glyph(glyph) else {
@@ -99,7 +105,7 @@ impl Canvas for Raster<'_> {
             let corner = outline.px_bounds().min;
             outline.draw(|x, y, coverage| {
                 let pixel = (corner.x as i32 + x as i32, corner.y as i32 + y as i32);
-                self.blend(pixel, font.ink, coverage);
+                bitmap.blend_pixel(pixel, font.ink, coverage);
             });
         }
         Ok(())
@@ -111,15 +117,9 @@ impl Canvas for Raster<'_> {
     }
 
     fn tint(&self, rectangle: Rectangle, ink: Ink, opacity: f64) -> io::Result<()> {
-        if rectangle.is_empty() {
-            return Ok(());
-        }
-        let top_left = (rectangle.left, rectangle.top);
-        let bottom_right = (rectangle.right, rectangle.bottom);
-        let style = colour(ink).mix(opacity).filled();
         let mut bitmap = self.bitmap.borrow_mut();
-        let drawn = bitmap.draw_rect(top_left, bottom_right, &style, true);
-        drawn.map_err(io_error)
+        bitmap.blend_rectangle(rectangle, ink, opacity as f32);
+        Ok(())
     }
 
     fn dot(&self, (x, y): Pixel, radius: i32, ink: Ink) -> io::Result<()> {
@@ -153,16 +153,24 @@ impl Canvas for Raster<'_> {
         ink: Ink,
         opacity: f64,
     ) -> io::Result<()> {
+        let mut bitmap = self.bitmap.borrow_mut();
+        let opacity_of_slice = opacity as f32 / SLICES as f32;
+        let mut coverage = vec![0.0; bitmap.height()];
         for (x, column) in (left..).zip(slices.chunks(SLICES)) {
             let Some(whole) = Span::around(column) else {
                 continue;
             };
-            for y in whole.top.floor() as i32..whole.bottom.ceil() as i32 {
-                let row = y as f32;
-                let covered =
-                    |span: &Span| (span.bottom.min(row + 1.0) - span.top.max(row)).max(0.0);
-                let coverage: f32 = column.iter().flatten().map(covered).sum();
-                self.blend((x, y), ink, opacity as f32 * coverage / SLICES as f32);
+            let rows = clipped(whole.rows(), coverage.len());
+            coverage[rows.clone()].fill(0.0);
+            for &span in column.iter().flatten() {
+                cover(&mut coverage, span);
+            }
+            // Most of a tall column is covered evenly.
+            let mut top = rows.start as i32;
+            for alike in coverage[rows].chunk_by(PartialEq::eq) {
+                let stretch = Rectangle::new((x, top), 1, alike.len() as i32);
+                bitmap.blend_rectangle(stretch, ink, opacity_of_slice * alike[0]);
+                top = stretch.bottom;
             }
         }
         Ok(())
@@ -197,6 +205,16 @@ mod tests {
                 .count()
                 > 100
         );
+    }
+
+    #[test]
+    fn a_pixel_is_as_dark_as_its_slices_cover_it() {
+        let spans = [(1.5, 4.0), (2.25, 2.75), (-3.0, 50.0)];
+        let slices = spans.map(|(top, bottom)| Some(Span { top, bottom }));
+        let pixels = darkness(|raster| raster.fill_slices(7, &slices, BLACK, 1.0));
+        for (y, covered) in [1.0, 1.5, 2.5, 2.0, 1.0].into_iter().enumerate() {
+            assert!((pixels[y * 200 + 7] - covered / 3.0).abs() < 0.01, "{y}");
+        }
     }
 
     #[test]
