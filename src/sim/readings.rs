@@ -14,7 +14,7 @@ pub struct Readings {
     pub segment_ends: Vec<Seconds>,
     /// Each segment's inputs, one segment after another.
     pub values: Vec<Amount>,
-    /// With one input: its lowest and highest value in each whole block of segments.
+    /// Each input's lowest and highest value, for one whole block of segments after another.
     pub extremes: Vec<(i64, i64)>,
     input_count: usize,
 }
@@ -36,11 +36,59 @@ impl Readings {
         let after_end = timing.reconcile_from(demand.end() + Seconds(1));
         let mut readings = Self::one_for_each_sample(demand, inputs, timing, after_end)
             .unwrap_or_else(|| Self::one_by_one(demand, inputs, timing, after_end));
-        if inputs.len() == 1 {
-            let blocks = readings.values.chunks_exact(Self::BLOCK);
-            readings.extremes = blocks.map(extremes_of).collect();
-        }
+        readings.find_extremes();
         readings
+    }
+
+    /// These readings with the values that the autoscaler works out itself, if it can tell them
+    /// before the run. `supply` sets them for a reconcile, and returns the first time at which they
+    /// can differ, or None to give up.
+    pub fn with_supplied(
+        &self,
+        workload: &Workload,
+        mut supply: impl FnMut(Seconds, &mut Vec<Amount>) -> Option<Seconds>,
+    ) -> Option<Self> {
+        let timing = &workload.timing;
+        let mut readings = Self {
+            input_count: self.input_count,
+            ..Self::default()
+        };
+        let mut supplied = Vec::new();
+        let mut next_supply = timing.phase;
+        let mut now = timing.phase;
+        for (segment, &traced_end) in self.segment_ends.iter().enumerate() {
+            while now <= traced_end {
+                if now == next_supply {
+                    next_supply = timing.reconcile_from(supply(now, &mut supplied)?);
+                }
+                for (input, &traced) in workload.inputs.iter().zip(self.segment(segment)) {
+                    readings.values.push(match input.live {
+                        Some(Live::Supplied(index)) => (traced + supplied[index]).min(Amount::MAX),
+                        _ => traced,
+                    });
+                }
+                now = next_supply.min(traced_end + timing.sync_period);
+                readings.close_segment(now - timing.sync_period);
+            }
+        }
+        readings.find_extremes();
+        Some(readings)
+    }
+
+    fn find_extremes(&mut self) {
+        let count = self.input_count;
+        if count == 1 {
+            // Without a stride the loop is vectorised.
+            let blocks = self.values.chunks_exact(Self::BLOCK);
+            self.extremes = blocks.map(|block| extremes_of(block.iter())).collect();
+        } else if count > 1 {
+            for block in self.values.chunks_exact(Self::BLOCK * count) {
+                for input in 0..count {
+                    let values = block[input..].iter().step_by(count);
+                    self.extremes.push(extremes_of(values));
+                }
+            }
+        }
     }
 
     /// The usual export has a step that readings and reconciles divide. Each sample is then one
@@ -127,7 +175,7 @@ impl Readings {
     }
 }
 
-fn extremes_of(block: &[Amount]) -> (i64, i64) {
+fn extremes_of<'a>(block: impl Iterator<Item = &'a Amount>) -> (i64, i64) {
     let mut lowest = i64::MAX;
     let mut highest = 0;
     for value in block {
@@ -156,6 +204,12 @@ impl<'a> ReadingCursor<'a> {
         if self.live_inputs.is_some() {
             self.read_live_inputs(world, supplied);
         }
+    }
+
+    /// Leaves out the reconciles before `time`.
+    pub fn move_to(&mut self, time: Seconds) {
+        let ends = &self.readings.segment_ends;
+        self.segment = ends.partition_point(|&end| end < time);
     }
 
     /// The inputs as they were last read.

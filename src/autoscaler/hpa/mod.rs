@@ -28,9 +28,9 @@ pub use limits::ScaleEvents;
 pub use proposal::{Basis, Failure, Proposal};
 pub(super) use reasoning::HpaReasoning;
 pub use reasoning::{RateLimit, Stage};
+pub(super) use shortcuts::{HpaShortcuts, PlannedWrite, SecondWriter, WriterId};
 
 use self::control_loop::PlainController;
-use self::shortcuts::HpaShortcuts;
 use super::{Autoscaler, Bounds, Cache, Cause, Goal, Job, Setting, Step, Tunable, TuningContext};
 use crate::base::units::{Amount, Replicas};
 use crate::sim::{Demand, Outcome, Workload};

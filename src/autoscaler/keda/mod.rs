@@ -8,6 +8,7 @@ mod handler;
 mod poll;
 mod quantity;
 mod reasoning;
+mod shortcuts;
 mod triggers;
 mod tunables;
 
@@ -20,6 +21,7 @@ pub use reasoning::Stage;
 pub use triggers::{Trigger, TriggerSource};
 
 use self::controller::KedaController;
+use self::shortcuts::KedaShortcuts;
 use self::triggers::Situation;
 use super::hpa::Hpa;
 use super::{
@@ -98,8 +100,18 @@ impl Autoscaler for Keda {
         job.run(&mut KedaController::new(self, job, Some(observe)))
     }
 
-    fn simulate(&self, job: Job<'_>, _: &mut Cache) -> Outcome {
+    fn simulate(&self, job: Job<'_>, cache: &mut Cache) -> Outcome {
+        if self.is_foreseeable(&job.model.workload)
+            && let Some(outcome) =
+                cache.with(|shortcuts: &mut KedaShortcuts| shortcuts.simulate(self, job))
+        {
+            return outcome;
+        }
         job.run(&mut KedaController::new(self, job, None))
+    }
+
+    fn skips_decisions(&self, workload: &Workload) -> bool {
+        self.is_foreseeable(workload)
     }
 
     fn starting_at(&self, from: Seconds) -> Option<Arc<dyn Autoscaler>> {

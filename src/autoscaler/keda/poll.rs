@@ -83,6 +83,18 @@ impl Poller {
         })
     }
 
+    /// Whether it ever takes the workload to zero or to its idle count.
+    pub fn can_sleep(&self) -> bool {
+        self.min_replicas == Replicas::ZERO || self.idle_replicas.is_some()
+    }
+
+    pub fn cooldown_end(&self, last_active: Option<Seconds>) -> Seconds {
+        match last_active {
+            Some(time) => time + self.cooldown,
+            None => self.initial_cooldown,
+        }
+    }
+
     /// The count that a pause asks for, if it names one.
     fn paused_count(&self) -> Option<Replicas> {
         let count = self.pauses.paused_replicas?;
@@ -120,11 +132,7 @@ impl Poller {
 
     /// scaleToZeroOrIdle: the count to go down to, once the cooldown has passed.
     fn cool_down(&self, last_active: Option<Seconds>, now: Seconds) -> Option<Replicas> {
-        let cooldown_ends = match last_active {
-            Some(time) => time + self.cooldown,
-            None => self.initial_cooldown,
-        };
-        if now < cooldown_ends || self.pauses.scale_in {
+        if now < self.cooldown_end(last_active) || self.pauses.scale_in {
             return None;
         }
         Some(self.idle_replicas.unwrap_or(Replicas::ZERO))

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::Keda;
 use crate::autoscaler::tunable::{LEAST_SCALE_DOWN_DELAY_SECONDS, targets_around};
 use crate::autoscaler::{Autoscaler, Tunable, TuningContext, hpa};
-use crate::base::units::{Milli, Replicas};
+use crate::base::units::Milli;
 use crate::kube::autoscaler::Spec;
 use crate::kube::scaled_object::TriggerSpec;
 use crate::kube::scalers::Scaler;
@@ -19,7 +19,7 @@ pub fn all(keda: &Keda, context: &mut TuningContext<'_>) -> Vec<Tunable> {
     tunables.extend(hpa::tunables::behavior(&keda.hpa, context));
     let poller = &keda.poller;
     // The poll only matters to a workload that it can put to sleep.
-    if poller.min_replicas == Replicas::ZERO || poller.idle_replicas.is_some() {
+    if poller.can_sleep() {
         let today = keda.polling_interval.0;
         let shorter = POLLING_INTERVALS
             .into_iter()

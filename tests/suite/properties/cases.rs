@@ -63,6 +63,32 @@ pub fn keda_case() -> impl Strategy<Value = Case> {
     case_of(any_scaled_object())
 }
 
+/// A ScaledObject whose triggers are known before the run: cpu and a cron among them, and no outage.
+pub fn foreseeable_case() -> impl Strategy<Value = Case> {
+    let parts = (keda_case(), any::<bool>(), frequent_cron(), 30..100);
+    parts.prop_map(|(mut case, keeps_others, cron, target)| {
+        let triggers = case.autoscaler["spec"]["triggers"].as_array_mut().unwrap();
+        triggers.truncate(usize::from(keeps_others));
+        let metadata = json!({"value": target.to_string()});
+        triggers.push(json!({"type": "cpu", "metricType": "Utilization", "metadata": metadata}));
+        triggers.push(cron);
+        case.settings["metrics"]["outages"] = json!([]);
+        case
+    })
+}
+
+prop_compose! {
+    /// Its window opens three times an hour.
+    fn frequent_cron()(start in 0..5, minutes in 1..15, replicas in 1..20) -> Value {
+        let metadata = json!({
+            "start": format!("{start}-59/20 * * * *"),
+            "end": format!("{}-59/20 * * * *", start + minutes),
+            "desiredReplicas": replicas.to_string(),
+        });
+        merged(cron_trigger(), json!({"metadata": metadata}))
+    }
+}
+
 /// Either autoscaler, reading a queue's backlog.
 pub fn queue_case() -> impl Strategy<Value = Case> {
     with_queue(prop_oneof![hpa_case(), keda_case()])
@@ -70,7 +96,8 @@ pub fn queue_case() -> impl Strategy<Value = Case> {
 
 /// Any case, on a bad day.
 pub fn disrupted_case() -> impl Strategy<Value = Case> {
-    let case = prop_oneof![5 => hpa_case(), 1 => keda_case(), 1 => queue_case()];
+    let case =
+        prop_oneof![5 => hpa_case(), 1 => keda_case(), 1 => foreseeable_case(), 1 => queue_case()];
     let terminating = one_of(&[0, 0, 20, 100]);
     let half_life = option::weighted(0.2, one_of(&[5, 40]));
     let parts = (

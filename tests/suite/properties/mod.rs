@@ -9,7 +9,9 @@ use hpasim::{Scenario, Score};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use self::cases::{Case, any_case, disrupted_case, hpa_case, keda_case, queue_case};
+use self::cases::{
+    Case, any_case, disrupted_case, foreseeable_case, hpa_case, keda_case, queue_case,
+};
 use self::load::Sample;
 use crate::support::{number, policy, reconciles, seeded};
 
@@ -18,6 +20,12 @@ proptest! {
 
     #[test]
     fn the_fast_engine_equals_the_plain_one(case in any_case()) {
+        let scenario = case.fixture().scenario();
+        prop_assert_eq!(scenario.scores(), scenario.replay(|_| {}));
+    }
+
+    #[test]
+    fn it_does_so_for_a_scaled_object_with_a_schedule(case in foreseeable_case()) {
         let scenario = case.fixture().scenario();
         prop_assert_eq!(scenario.scores(), scenario.replay(|_| {}));
     }
@@ -97,6 +105,22 @@ proptest! {
         }
         // Twelve combinations have a minimum of 7 and a maximum of 5.
         check_sweep(&case, 144 - 12)?;
+    }
+
+    #[test]
+    fn so_does_a_row_of_a_scaled_object_that_sleeps(mut case in foreseeable_case()) {
+        let spec = &mut case.autoscaler["spec"];
+        let lowest = i64::from(spec["idleReplicaCount"] == 0);
+        spec["advanced"]["horizontalPodAutoscalerConfig"]["behavior"]["scaleDown"] =
+            json!({"policies": [policy("Percent", 100, 15)]});
+        case.settings["sweep"] = json!({
+            "hpa.minReplicas": [lowest, 2, 4],
+            "hpa.maxReplicas": [60, 25],
+            "scaledObject.cooldownPeriod": [0, 120],
+            "scaledObject.pollingInterval": [30, 11],
+            "hpa.behavior.scaleDown.policies[0].value": [100, 20],
+        });
+        check_sweep(&case, 48)?;
     }
 
     #[test]

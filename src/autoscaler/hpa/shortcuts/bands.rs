@@ -4,6 +4,7 @@
 
 use std::cmp::Ordering;
 
+use super::scan::QuietLevels;
 use crate::autoscaler::hpa::config::Hpa;
 use crate::autoscaler::hpa::proposal::propose;
 use crate::autoscaler::hpa::reconcile::recommend;
@@ -30,11 +31,13 @@ pub enum Band {
         low: i64,
         high: i64,
     },
+    /// The same for each of several inputs; see `intervals`.
+    Intervals(Box<[QuietLevels]>),
     Corners(Box<Corners>),
 }
 
-/// With several inputs the band has no simple shape, so we keep the most telling readings seen so
-/// far. Inputs that move together, as most do, soon leave little undecided.
+/// If a metric adds up several inputs the band has no simple shape, so we keep the most telling
+/// readings seen so far. Inputs that move together, as most do, soon leave little undecided.
 #[derive(Debug, Clone)]
 pub struct Corners {
     /// Anything at or under this proposes fewer.
@@ -67,10 +70,20 @@ impl SettledPods<'_> {
         metrics.any(|metric| propose(self.hpa, metric, &view, Seconds::NEVER).is_err())
     }
 
-    /// The least value of the only input at which at least `wanted` are proposed.
-    fn least_input_for(&self, wanted: Replicas) -> i64 {
-        let proposes_enough = |input| self.proposal(&[Amount(input)]) >= wanted;
-        least_passing(0, Amount::MAX.0, proposes_enough).unwrap_or(ABOVE_ANY_INPUT.0)
+    /// The values of one input at which the count is proposed, if any others are zero.
+    fn interval_of(&self, input: usize) -> QuietLevels {
+        let mut inputs = vec![Amount::ZERO; self.workload.inputs.len()];
+        let mut least_for = |wanted: Replicas| {
+            let proposes_enough = |value| {
+                inputs[input] = Amount(value);
+                self.proposal(&inputs) >= wanted
+            };
+            least_passing(0, Amount::MAX.0, proposes_enough).unwrap_or(ABOVE_ANY_INPUT.0)
+        };
+        QuietLevels {
+            low: least_for(self.count),
+            high: least_for(self.count + Replicas::ONE) - 1,
+        }
     }
 }
 
@@ -92,13 +105,15 @@ impl Band {
     #[cold]
     fn learn(pods: SettledPods<'_>) -> Self {
         let input_count = pods.workload.inputs.len();
+        let mut gauges = pods.workload.gauges.iter();
         if pods.has_failing_metric() {
             Band::Failing
         } else if input_count == 1 {
-            Band::Interval {
-                low: pods.least_input_for(pods.count),
-                high: pods.least_input_for(pods.count + Replicas::ONE) - 1,
-            }
+            let QuietLevels { low, high } = pods.interval_of(0);
+            Band::Interval { low, high }
+        } else if input_count > 1 && gauges.all(|gauge| gauge.inputs().count() <= 1) {
+            let intervals = (0..input_count).map(|input| pods.interval_of(input));
+            Band::Intervals(intervals.collect())
         } else {
             Band::Corners(Box::new(Corners {
                 under: vec![BELOW_ANY_INPUT; input_count],

@@ -14,6 +14,7 @@
 use std::sync::Arc;
 
 use super::attempt_log::{AttemptLog, LogCursor};
+use super::second_writer::WriterId;
 use crate::autoscaler::hpa::config::Hpa;
 use crate::base::units::Replicas;
 use crate::sim::{Score, Scores, Workload};
@@ -27,11 +28,14 @@ pub struct CachedRuns {
     /// The oldest first.
     runs: Vec<CachedRun>,
     spare_logs: Vec<AttemptLog>,
+    /// That of the run at hand, which is served only by runs with the same.
+    pub writer: Option<WriterId>,
 }
 
 struct CachedRun {
     hpa: Hpa,
     log: Arc<AttemptLog>,
+    writer: Option<WriterId>,
     initial: Replicas,
     /// The lowest count of the run.
     lowest: Replicas,
@@ -63,12 +67,14 @@ impl CachedRun {
 impl CachedRuns {
     /// The scores of a cached run that this HPA would repeat from start to end.
     pub fn scores_of_same_run(&mut self, hpa: &Hpa, initial: Replicas) -> Option<Scores> {
-        let newest_first = self.runs.iter().rev();
-        let mut within_bounds = newest_first.filter(|run| run.stays_within(hpa, initial));
-        if let Some(same) = within_bounds.clone().find(|run| run.has_policies_of(hpa)) {
+        let within_bounds = || {
+            self.newest_first()
+                .filter(|run| run.stays_within(hpa, initial))
+        };
+        if let Some(same) = within_bounds().find(|run| run.has_policies_of(hpa)) {
             return Some(same.scores);
         }
-        let repeated = within_bounds.find(|run| run.log.is_repeated_by(hpa))?;
+        let repeated = within_bounds().find(|run| run.log.is_repeated_by(hpa))?;
         // Kept under these policies too, so that other bounds need not check them again.
         let copy = CachedRun {
             hpa: hpa.clone(),
@@ -86,7 +92,7 @@ impl CachedRuns {
         if workload.queue.is_some() || workload.nodes.is_some() {
             return Vec::new();
         }
-        let usable = || self.runs.iter().rev().filter(|run| run.can_guide(hpa));
+        let usable = || self.newest_first().filter(|run| run.can_guide(hpa));
         let with_same_policies = usable().find(|run| run.has_policies_of(hpa));
         let with_other_policies = usable().find(|run| !run.has_policies_of(hpa));
         let guides = with_same_policies.into_iter().chain(with_other_policies);
@@ -107,6 +113,7 @@ impl CachedRuns {
         self.push(CachedRun {
             hpa: hpa.clone(),
             log: Arc::new(log),
+            writer: self.writer,
             initial,
             lowest,
             scores,
@@ -117,6 +124,11 @@ impl CachedRuns {
         while let Some(run) = self.runs.pop() {
             self.recycle(run);
         }
+    }
+
+    fn newest_first(&self) -> impl Iterator<Item = &CachedRun> {
+        let runs = self.runs.iter().rev();
+        runs.filter(|run| run.writer == self.writer)
     }
 
     fn push(&mut self, run: CachedRun) {

@@ -8,11 +8,12 @@ use crate::autoscaler::hpa::control_loop::ControlLoop;
 use crate::autoscaler::hpa::reconcile::{Branch, Decision};
 use crate::autoscaler::{Autoscaler, Job};
 use crate::base::units::{Amount, Replicas, Seconds};
-use crate::sim::{Controller, World};
+use crate::sim::{Controller, Timing, World};
 
 pub struct FastController<'a> {
     control_loop: ControlLoop<'a>,
     skipper: Skipper<'a>,
+    timing: &'a Timing,
     can_skip: bool,
     /// False at the first reconcile, which seeds the history, and at one that a skip has led to.
     may_skip_next: bool,
@@ -35,6 +36,7 @@ impl<'a> FastController<'a> {
         Self {
             control_loop: ControlLoop::new(hpa, job),
             skipper: Skipper::new(hpa, job, bands),
+            timing: &workload.timing,
             can_skip: hpa.skips_decisions(workload),
             may_skip_next: false,
             log,
@@ -45,6 +47,17 @@ impl<'a> FastController<'a> {
 
     pub fn into_log(self) -> AttemptLog {
         self.log
+    }
+
+    /// Something other than the HPA next sets the count at `time`.
+    pub fn expect_write(&mut self, time: Seconds) {
+        self.skipper.expect_write(time, self.timing);
+    }
+
+    /// Leaves out the reconciles before `time`.
+    pub fn sleep_until(&mut self, time: Seconds) {
+        self.control_loop.next_tick = self.timing.reconcile_from(time);
+        self.control_loop.cursor.move_to(time);
     }
 
     /// Logs a scale attempt, and takes over what follows it from each guide that agrees.

@@ -9,8 +9,12 @@ mod attempt_log;
 mod bands;
 mod cached_run;
 mod controller;
+mod intervals;
 mod scan;
+mod second_writer;
 mod skip;
+
+pub use second_writer::{PlannedWrite, SecondWriter, WriterId};
 
 use self::bands::Bands;
 use self::cached_run::CachedRuns;

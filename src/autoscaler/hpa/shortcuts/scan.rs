@@ -30,7 +30,7 @@ pub struct Scanner<'a> {
 }
 
 /// The levels at which the count stays as it is, both included.
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy)]
 pub struct QuietLevels {
     pub low: i64,
     pub high: i64,

@@ -1,18 +1,27 @@
 //! Moves the control loop past the reconciles that `scan` finds to change nothing. A scan never
 //! passes the start of an outage or a disruption.
+//!
+//! A scan forgets the proposals that cannot matter to the HPA's own moves. They can matter once
+//! something else has set the count, so it ends a whole window before that may happen.
 
 use super::bands::{Band, Bands, SettledPods};
+use super::intervals::SeparateInputs;
 use super::scan::{OneInput, Position, Proposals, QuietLevels, Scanner};
 use crate::autoscaler::Job;
 use crate::autoscaler::hpa::config::Hpa;
 use crate::autoscaler::hpa::control_loop::ControlLoop;
 use crate::base::units::Seconds;
-use crate::sim::{Readings, World};
+use crate::sim::{Readings, Timing, World};
 
 pub struct Skipper<'a> {
     bands: &'a mut Bands,
     scanner: Scanner<'a>,
     has_outages: bool,
+    has_manual_scale: bool,
+    /// The longer of the two stabilization windows.
+    memory: Seconds,
+    /// The last reconcile that a scan may reach before a second writer's next write.
+    before_write: Seconds,
 }
 
 impl<'a> Skipper<'a> {
@@ -23,7 +32,15 @@ impl<'a> Skipper<'a> {
             bands,
             scanner: Scanner::new(hpa, job.readings, workload.timing.sync_period),
             has_outages: gauges.any(|gauge| !gauge.outages.is_empty()),
+            has_manual_scale: workload.lifecycle.has_manual_scale(),
+            memory: hpa.windows().up.max(hpa.windows().down),
+            before_write: Seconds::NEVER,
         }
+    }
+
+    /// Something other than the HPA next sets the count at `time`.
+    pub fn expect_write(&mut self, time: Seconds, timing: &Timing) {
+        self.before_write = timing.reconcile_before(time - self.memory);
     }
 
     /// Given a reconcile with settled pods, moves the control loop on to the next one that can
@@ -45,6 +62,10 @@ impl<'a> Skipper<'a> {
             time: world.now(),
             segment: control_loop.cursor.segment,
         };
+        let same_count = QuietLevels {
+            low: pods.count.0,
+            high: pods.count.0,
+        };
         let stop = match self.bands.of(pods) {
             &mut Band::Interval { low, high } => {
                 let band = QuietLevels { low, high };
@@ -55,18 +76,23 @@ impl<'a> Skipper<'a> {
                 self.scanner
                     .skip(history, start, horizon, pods.count, band, levels)
             }
-            Band::Corners(corners) => {
-                let band = QuietLevels {
-                    low: pods.count.0,
-                    high: pods.count.0,
+            Band::Intervals(intervals) => {
+                let levels = SeparateInputs {
+                    pods,
+                    readings,
+                    intervals,
                 };
+                self.scanner
+                    .skip(history, start, horizon, pods.count, same_count, levels)
+            }
+            Band::Corners(corners) => {
                 let levels = Proposals {
                     pods,
                     readings,
                     corners,
                 };
                 self.scanner
-                    .skip(history, start, horizon, pods.count, band, levels)
+                    .skip(history, start, horizon, pods.count, same_count, levels)
             }
             Band::Failing => None,
         };
@@ -82,9 +108,14 @@ impl<'a> Skipper<'a> {
     fn horizon(&self, readings: &Readings, world: &World<'_>) -> Seconds {
         let mut horizon = readings.segment_ends[readings.segment_ends.len() - 1];
         let workload = world.workload();
-        if world.next_change() <= horizon {
-            horizon = workload.timing.reconcile_before(world.next_change());
+        let mut next_change = world.next_change();
+        if self.has_manual_scale {
+            next_change -= self.memory;
         }
+        if next_change <= horizon {
+            horizon = workload.timing.reconcile_before(next_change);
+        }
+        horizon = horizon.min(self.before_write);
         if self.has_outages {
             for outage in workload.gauges.iter().flat_map(|gauge| &gauge.outages) {
                 if outage.end > world.now() {

@@ -1,0 +1,122 @@
+//! An HPA beside a *second writer*: something else that sets the count, at times that it can tell
+//! in advance. KEDA's poll is one.
+//!
+//! The HPA knows nothing of such a write but the count that it leaves, so three things are enough:
+//!
+//! - A skip ends a whole window before the next write, for the reason that `skip` gives.
+//! - At zero the HPA does nothing, so its reconciles are left out until the next write.
+//! - Runs serve each other only if their writers are alike. Equal states then get the same writes,
+//!   and stay equal, as `attempt_log` needs. A writer that only brings a low first count up to the
+//!   minimum is done before the first scale attempt, and is as good as none.
+
+use super::HpaShortcuts;
+use super::controller::FastController;
+use crate::autoscaler::Job;
+use crate::autoscaler::hpa::config::Hpa;
+use crate::base::units::{Replicas, Seconds};
+use crate::sim::{Controller, Outcome, Timeline, World};
+
+/// It treats alike all the counts from the HPA's minimum up, and writes only zero or that minimum.
+pub trait SecondWriter {
+    /// Its first write at or after `from`, if the count stays as it is. `from` never decreases.
+    fn next_write(&mut self, count: Replicas, from: Seconds) -> Option<PlannedWrite>;
+}
+
+#[derive(Clone, Copy)]
+pub struct PlannedWrite {
+    pub time: Seconds,
+    pub to: Replicas,
+}
+
+/// Writers with the same one make the same writes from the same counts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct WriterId(pub usize);
+
+struct BothWriters<'a, W> {
+    controller: FastController<'a>,
+    min_replicas: Replicas,
+    writer: W,
+    planned: PlannedWrite,
+}
+
+impl HpaShortcuts {
+    /// `id` is None if the writer never changes a count that is at or above the minimum.
+    pub fn simulate_beside(
+        &mut self,
+        hpa: &Hpa,
+        job: Job<'_>,
+        writer: impl SecondWriter,
+        id: Option<WriterId>,
+    ) -> Outcome {
+        self.prepare(hpa, &job.model.workload.gauges);
+        self.runs.writer = id;
+        let outcome = self.run_beside(hpa, job, writer);
+        self.runs.writer = None;
+        outcome
+    }
+
+    fn run_beside(&mut self, hpa: &Hpa, job: Job<'_>, writer: impl SecondWriter) -> Outcome {
+        let initial = job.model.initial_replicas;
+        if !job.keeps_timeline
+            && let Some(scores) = self.runs.scores_of_same_run(hpa, initial)
+        {
+            return Outcome {
+                scores,
+                timeline: Timeline::default(),
+            };
+        }
+        let log = self.runs.spare_log();
+        let guides = self.runs.guides(hpa, &job.model.workload);
+        let mut both = BothWriters {
+            controller: FastController::new(hpa, job, &mut self.bands, log, guides),
+            min_replicas: hpa.min_replicas,
+            writer,
+            planned: PlannedWrite::NONE,
+        };
+        both.plan(initial, Seconds::ZERO);
+        let outcome = job.run(&mut both);
+        let log = both.controller.into_log();
+        self.runs.keep(hpa, initial, log, outcome.scores);
+        outcome
+    }
+}
+
+impl PlannedWrite {
+    const NONE: Self = Self {
+        time: Seconds::NEVER,
+        to: Replicas::ZERO,
+    };
+}
+
+impl<W: SecondWriter> BothWriters<'_, W> {
+    fn plan(&mut self, count: Replicas, from: Seconds) {
+        let write = self.writer.next_write(count, from);
+        self.planned = write.unwrap_or(PlannedWrite::NONE);
+        self.controller.expect_write(self.planned.time);
+    }
+}
+
+impl<W: SecondWriter> Controller for BothWriters<'_, W> {
+    #[inline(always)]
+    fn next_tick(&self) -> Seconds {
+        self.planned.time.min(self.controller.next_tick())
+    }
+
+    /// When both are due, the second writer comes first.
+    #[inline(always)]
+    fn tick(&mut self, world: &World<'_>) -> Replicas {
+        let later = world.now() + Seconds(1);
+        if self.planned.time == world.now() {
+            let count = self.planned.to;
+            self.plan(count, later);
+            return count;
+        }
+        let desired = self.controller.tick(world);
+        if desired == Replicas::ZERO {
+            self.controller.sleep_until(self.planned.time);
+        } else if world.replicas() < self.min_replicas {
+            self.plan(desired, later);
+        }
+        desired
+    }
+}
