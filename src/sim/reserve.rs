@@ -39,12 +39,20 @@ impl<'a> ReserveScorer<'a> {
 
     /// Scores `from..to`, during which `ready` pods serve.
     pub fn serve(&mut self, from: Seconds, to: Seconds, ready: Replicas) {
+        let left = self.left_of(ready);
+        self.scorer.serve(from, to, left, &mut self.shortages);
+    }
+
+    pub fn falls_short(&self, from: Seconds, to: Seconds, ready: Replicas) -> bool {
+        self.scorer.falls_short(from, to, self.left_of(ready))
+    }
+
+    fn left_of(&self, ready: Replicas) -> Replicas {
         let lost = match self.zones {
             Some(zones) => (ready.0 as u64).div_ceil(zones.into()),
             None => 0,
         };
-        let left = ready - Replicas(lost as i64);
-        self.scorer.serve(from, to, left, &mut self.shortages);
+        ready - Replicas(lost as i64)
     }
 
     pub fn finish(&self, end: Seconds, scores: &mut Scores) {

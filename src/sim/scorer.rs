@@ -104,6 +104,13 @@ impl<'a> Scorer<'a> {
         }
     }
 
+    /// Whether [`Self::serve`] would find anything to score.
+    #[inline(always)]
+    pub fn falls_short(&self, from: Seconds, to: Seconds, ready: Replicas) -> bool {
+        let samples = self.demand.index_at(from)..self.demand.index_at(to - Seconds(1)) + 1;
+        self.first_above(samples, ready).is_some()
+    }
+
     #[inline(always)]
     fn first_above(&self, mut samples: Range<usize>, ready: Replicas) -> Option<usize> {
         if let [only] = &self.thresholds[..] {

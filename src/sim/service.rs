@@ -79,6 +79,21 @@ impl<'a> Service<'a> {
         }
     }
 
+    /// Scores only `from..to`, during which `ready` pods share the load evenly.
+    pub fn serve_between(&mut self, from: Seconds, to: Seconds, ready: Replicas) {
+        self.served_until = from;
+        self.ready = ready;
+        self.serve_until(to);
+    }
+
+    /// Whether that would add to any score.
+    #[inline(always)]
+    pub fn falls_short(&self, from: Seconds, to: Seconds, ready: Replicas) -> bool {
+        let mut reserves = self.reserves.iter();
+        self.scorer.falls_short(from, to, ready)
+            || reserves.any(|reserve| reserve.falls_short(from, to, ready))
+    }
+
     /// Returns the overloads, if they were kept.
     pub fn finish(mut self, end: Seconds, scores: &mut Scores) -> Vec<(f64, f64)> {
         self.serve_until(end);

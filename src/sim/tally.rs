@@ -37,6 +37,12 @@ impl Tally {
         }
     }
 
+    /// Pods that exist for this long, beside those that [`Self::count_until`] is told of.
+    #[inline]
+    pub fn count_pods(&mut self, pods: Replicas, length: Seconds) {
+        self.pod_seconds += length.as_f64() * pods.as_f64();
+    }
+
     #[inline]
     pub fn count_scale_event(&mut self, from: Replicas, to: Replicas) {
         let direction = (to - from).0.signum();

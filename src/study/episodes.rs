@@ -80,7 +80,7 @@ pub fn main_cause<'a>(episodes: impl IntoIterator<Item = &'a Episode>) -> Option
 }
 
 impl Episode {
-    pub(super) fn new(from: f64, to: f64) -> Self {
+    fn new(from: f64, to: f64) -> Self {
         Self {
             from,
             to,

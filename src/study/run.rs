@@ -94,27 +94,6 @@ impl Run {
         }
     }
 
-    /// What the fast engine alone tells: scores, curves, and overloads without their causes.
-    pub fn outline(scenario: &Scenario) -> Self {
-        let Outcome { scores, timeline } =
-            Simulator::default().outcome(&scenario.model, scenario.demand());
-        let overloads = timeline.overloads.iter();
-        Self {
-            scenario: scenario.clone(),
-            checks: Objectives::stated(scenario).checks(&scores).collect(),
-            optimum_pod_hours: None,
-            overloads: overloads
-                .map(|&(from, to)| Episode::new(from, to))
-                .collect(),
-            resolution: resolution(scenario, &timeline, Detail::Coarse),
-            scores,
-            timeline,
-            ratios: vec![Vec::new(); scenario.model.workload.gauges.len()],
-            backlog: Vec::new(),
-            moments: Vec::new(),
-        }
-    }
-
     pub fn meets_objectives(&self) -> bool {
         self.checks.iter().all(Check::is_met)
     }

@@ -18,9 +18,6 @@ use crate::sim::{Curve, Score};
 
 /// How many configurations have their replica curves kept for drawing.
 const CURVES: usize = 3;
-/// Of a longer run the page could hold only a small part of the decisions, and finding those can take as long as
-/// the rest of the sweep.
-const MOST_RECONCILES_EXPLAINED: usize = 12_000;
 
 /// A configuration is known by its number in the grid.
 #[derive(Debug, Serialize)]
@@ -94,8 +91,10 @@ impl Sweep {
             let outcome = Simulator::default().outcome(&varied.model, varied.demand());
             Ok((configuration, outcome.timeline.replicas))
         });
-        let (curves, current) =
-            rayon::join(|| curves.collect::<Result<_>>(), || todays_run(scenario));
+        let (curves, current) = rayon::join(
+            || curves.collect::<Result<_>>(),
+            || Run::new(scenario, Detail::Coarse),
+        );
         Ok(Self {
             notes: notes(scenario, &results.grid, &costs),
             results,
@@ -109,15 +108,6 @@ impl Sweep {
             current,
             curves: curves?,
         })
-    }
-}
-
-fn todays_run(scenario: &Scenario) -> Run {
-    let timing = scenario.model.workload.timing;
-    if timing.reconciles(scenario.demand().end()) as usize <= MOST_RECONCILES_EXPLAINED {
-        Run::new(scenario, Detail::Coarse)
-    } else {
-        Run::outline(scenario)
     }
 }
 

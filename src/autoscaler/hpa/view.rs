@@ -21,6 +21,41 @@ pub struct View<'a> {
     shares: Option<Shares>,
 }
 
+/// The inputs over the `window` that ended at `taken`, as a reconcile at `now` finds them.
+#[derive(Clone, Copy)]
+pub struct Reading<'a> {
+    pub inputs: &'a [Amount],
+    pub now: Seconds,
+    pub taken: Seconds,
+    pub window: Seconds,
+}
+
+impl Reading<'_> {
+    #[inline(always)]
+    pub fn group(&self, gauge: &Gauge, cohort: &Cohort, split: Split) -> PodGroup {
+        let is_ready = cohort.ready <= self.now;
+        let running = Running {
+            start_time: cohort.start,
+            is_ready,
+            last_transition: if is_ready { cohort.ready } else { cohort.start },
+        };
+        let sample = if cohort.start + self.window <= self.taken {
+            Some(Sample {
+                value: gauge.usage(cohort, self.taken, self.inputs, split),
+                timestamp: self.taken,
+                window: self.window,
+            })
+        } else {
+            None
+        };
+        PodGroup {
+            count: cohort.count,
+            running: (cohort.start <= self.now).then_some(running),
+            sample,
+        }
+    }
+}
+
 impl<'a> View<'a> {
     #[inline(always)]
     pub fn new(world: &'a World<'_>, inputs: &'a [Amount]) -> Self {
@@ -69,27 +104,17 @@ impl<'a> View<'a> {
 
     #[inline(always)]
     fn group(&self, gauge: &Gauge, cohort: &Cohort) -> PodGroup {
-        let window = self.workload.timing.reading_interval;
-        let is_ready = cohort.ready <= self.now;
-        let running = Running {
-            start_time: cohort.start,
-            is_ready,
-            last_transition: if is_ready { cohort.ready } else { cohort.start },
-        };
         let split = match &self.shares {
             Some(shares) => Split::Share(shares.of(cohort)),
             None => Split::Even(self.serving),
         };
-        let has_sample = cohort.start + window <= self.taken;
-        PodGroup {
-            count: cohort.count,
-            running: (cohort.start <= self.now).then_some(running),
-            sample: has_sample.then(|| Sample {
-                value: gauge.usage(cohort, self.taken, self.inputs, split),
-                timestamp: self.taken,
-                window,
-            }),
-        }
+        let reading = Reading {
+            inputs: self.inputs,
+            now: self.now,
+            taken: self.taken,
+            window: self.workload.timing.reading_interval,
+        };
+        reading.group(gauge, cohort, split)
     }
 
     /// A lost pod is running and not Ready, and only a reading from before its loss has its sample.

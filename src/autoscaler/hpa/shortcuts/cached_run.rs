@@ -34,7 +34,8 @@ pub struct CachedRuns {
 
 struct CachedRun {
     hpa: Hpa,
-    log: Arc<AttemptLog>,
+    /// None for a run that was not logged, which serves only HPAs with its own policies.
+    log: Option<Arc<AttemptLog>>,
     writer: Option<WriterId>,
     initial: Replicas,
     /// The lowest count of the run.
@@ -74,11 +75,12 @@ impl CachedRuns {
         if let Some(same) = within_bounds().find(|run| run.has_policies_of(hpa)) {
             return Some(same.scores);
         }
-        let repeated = within_bounds().find(|run| run.log.is_repeated_by(hpa))?;
+        let repeated = within_bounds()
+            .find(|run| run.log.as_ref().is_some_and(|log| log.is_repeated_by(hpa)))?;
         // Kept under these policies too, so that other bounds need not check them again.
         let copy = CachedRun {
             hpa: hpa.clone(),
-            log: Arc::clone(&repeated.log),
+            log: repeated.log.clone(),
             ..*repeated
         };
         let scores = copy.scores;
@@ -96,7 +98,9 @@ impl CachedRuns {
         let with_same_policies = usable().find(|run| run.has_policies_of(hpa));
         let with_other_policies = usable().find(|run| !run.has_policies_of(hpa));
         let guides = with_same_policies.into_iter().chain(with_other_policies);
-        guides.map(|run| run.log.cursor()).collect()
+        guides
+            .filter_map(|run| Some(run.log.as_ref()?.cursor()))
+            .collect()
     }
 
     /// An empty log for the next run.
@@ -112,7 +116,19 @@ impl CachedRuns {
         let lowest = counts.fold(initial, Replicas::min);
         self.push(CachedRun {
             hpa: hpa.clone(),
-            log: Arc::new(log),
+            log: Some(Arc::new(log)),
+            writer: self.writer,
+            initial,
+            lowest,
+            scores,
+        });
+    }
+
+    /// `lowest` is the lowest count of the run.
+    pub fn keep_scores(&mut self, hpa: &Hpa, initial: Replicas, lowest: Replicas, scores: Scores) {
+        self.push(CachedRun {
+            hpa: hpa.clone(),
+            log: None,
             writer: self.writer,
             initial,
             lowest,
@@ -140,7 +156,7 @@ impl CachedRuns {
     }
 
     fn recycle(&mut self, run: CachedRun) {
-        if let Some(mut log) = Arc::into_inner(run.log) {
+        if let Some(mut log) = run.log.and_then(Arc::into_inner) {
             log.clear();
             self.spare_logs.push(log);
         }

@@ -4,12 +4,15 @@
 //! - `skip` passes over quiet stretches, with the `bands` of readings that change nothing.
 //! - `cached_run` reuses earlier runs that differ only in bounds and rate policies, through their
 //!   `attempt_log`.
+//!
+//! The commonest kind of run does without the event loop, and shares more: see `route`.
 
 mod attempt_log;
 mod bands;
 mod cached_run;
 mod controller;
 mod intervals;
+mod route;
 mod scan;
 mod second_writer;
 mod skip;
@@ -31,6 +34,7 @@ pub struct HpaShortcuts {
     has_same_setup: bool,
     bands: Bands,
     runs: CachedRuns,
+    map: route::Map,
 }
 
 impl Shortcuts for HpaShortcuts {
@@ -48,6 +52,13 @@ impl HpaShortcuts {
         {
             return Outcome {
                 scores,
+                timeline: Timeline::default(),
+            };
+        }
+        if let Some(run) = route::simulate(hpa, job, &mut self.bands, &mut self.map) {
+            self.runs.keep_scores(hpa, initial, run.lowest, run.scores);
+            return Outcome {
+                scores: run.scores,
                 timeline: Timeline::default(),
             };
         }
@@ -74,6 +85,7 @@ impl HpaShortcuts {
             }
         }
         self.runs.clear();
+        self.map.clear();
         self.learnt_for = Some((hpa.clone(), gauges.to_vec()));
         self.has_same_setup = true;
     }

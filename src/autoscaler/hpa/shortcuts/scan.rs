@@ -37,7 +37,7 @@ pub struct QuietLevels {
 }
 
 /// A reconcile, and where in the readings it is.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Position {
     pub time: Seconds,
     pub segment: usize,

@@ -1,0 +1,99 @@
+//! The commonest kind of run, as a route through the scale attempts that earlier runs have met.
+//!
+//! It serves an HPA with one per-pod metric, on a workload that `sim::simple` describes.
+//!
+//! A *scale attempt* is a reconcile at which the stabilization windows let through another count
+//! than the current one. Only then do the bounds and the rate policies have a say. All that follows
+//! until the next attempt, a *leg*, depends on three things: the pods and the history at this
+//! attempt, the count that is chosen, and whether that count stands at a bound. So runs that differ
+//! only in bounds, policies and initial count can keep their attempts and legs in one `map`.
+//!
+//! At each attempt a run asks its own last stage for the count. If the map has that leg, the run
+//! takes its scores and its end. Otherwise the `explorer` makes the leg's reconciles, with the
+//! controller's own rules, and adds it. Runs that have parted join again as soon as their states
+//! are equal.
+
+mod explorer;
+mod map;
+mod view;
+
+pub use map::Map;
+
+use self::explorer::Explorer;
+use self::map::Choice;
+use super::bands::Bands;
+use crate::autoscaler::hpa::config::Hpa;
+use crate::autoscaler::hpa::limits::ScaleEvents;
+use crate::autoscaler::{Job, Target};
+use crate::base::units::{Replicas, Seconds};
+use crate::sim::{PodTimes, Scoreboard, Scores, Shift};
+
+pub struct Finished {
+    pub scores: Scores,
+    /// The lowest count of the run.
+    pub lowest: Replicas,
+}
+
+/// None if the run is of another kind. `map` is empty, or has runs of the same workload on the same
+/// demand whose HPAs stabilize like this one.
+pub fn simulate(hpa: &Hpa, job: Job<'_>, bands: &mut Bands, map: &mut Map) -> Option<Finished> {
+    let workload = &job.model.workload;
+    let times = PodTimes::of(workload).filter(|_| suits(hpa, job))?;
+    let initial = job.model.initial_replicas;
+    let mut explorer = Explorer::new(hpa, job, times, bands);
+    let mut scoreboard = Scoreboard::new(workload, job.demand, initial, hpa.max_replicas);
+    scoreboard.serve(Shift {
+        from: Seconds::ZERO,
+        to: workload.timing.phase,
+        ready: initial,
+    });
+
+    let mut events = ScaleEvents::default();
+    let mut lowest = initial;
+    // A count that starts outside the bounds goes straight to the nearer one.
+    let mut desired = initial.clamp(hpa.min_replicas, hpa.max_replicas);
+    let mut at = explorer.start(map, initial, desired != initial);
+    let mut attempt = map.attempt(at);
+    loop {
+        let choice = Choice {
+            desired,
+            open: explorer.open_directions(desired),
+        };
+        let leg = match map.leg(at, choice) {
+            Some(leg) => leg,
+            None => explorer.explore(map, at, choice, &scoreboard),
+        };
+        events.record(hpa, attempt.current, desired, attempt.time);
+        scoreboard.scale(attempt.time, attempt.current, desired, leg.terminating);
+        lowest = lowest.min(desired);
+        for &shift in map.shortfalls(&leg) {
+            scoreboard.serve(shift);
+        }
+        let Some(next) = leg.end else {
+            let scores = scoreboard.finish(desired);
+            return Some(Finished { scores, lowest });
+        };
+        at = next;
+        attempt = map.attempt(at);
+        desired = events
+            .limit(hpa, attempt.current, attempt.wanted, attempt.time)
+            .replicas;
+    }
+}
+
+/// Whether the HPA reads one input at every reconcile, and its metric never fails.
+fn suits(hpa: &Hpa, job: Job<'_>) -> bool {
+    let workload = &job.model.workload;
+    let ([metric], [gauge], [_]) = (&hpa.metrics[..], &workload.gauges[..], &workload.inputs[..])
+    else {
+        return false;
+    };
+    matches!(
+        metric.target,
+        Target::Utilization { .. } | Target::PodAverage(_)
+    ) && gauge.outages.is_empty()
+        && !workload.has_live_inputs()
+        && !job.keeps_timeline
+        && hpa.min_replicas.min(job.model.initial_replicas) > Replicas::ZERO
+        && workload.timing.phase <= job.demand.end()
+}

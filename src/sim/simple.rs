@@ -1,0 +1,240 @@
+//! A workload whose pods only start and stop when its replica count changes, without the event loop.
+//!
+//! Take a Deployment with no nodes, queue, disruptions or uneven load, and never fewer than one pod.
+//! Each scale-up adds one batch of pods, which is Ready a fixed time later. Each scale-down removes
+//! the newest pods at once, so one settled pod always stays. A terminating pod shows in no per-pod
+//! metric, and only adds to the cost. So a list of batches is all the state that there is, and it is
+//! cheap to keep, to compare and to restore.
+
+use super::demand::Demand;
+use super::owner::Owner;
+use super::pods::{Cohort, Revision};
+use super::scores::Scores;
+use super::service::Service;
+use super::tally::Tally;
+use super::workload::Workload;
+use crate::base::units::{Replicas, Seconds};
+
+/// The times that the life of a pod takes, in a workload that is that simple.
+#[derive(Debug, Clone, Copy)]
+pub struct PodTimes {
+    pending: Seconds,
+    lead_time: Seconds,
+    settling_time: Seconds,
+}
+
+/// Pods that were created together.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Batch {
+    pub count: Replicas,
+    created: Seconds,
+    /// `NEVER` for pods that have not been deleted.
+    last_reading: Seconds,
+}
+
+#[derive(Debug, Default)]
+pub struct SimplePods {
+    pub settled: Replicas,
+    /// Oldest first.
+    pub young: Vec<Batch>,
+    /// Deleted pods that a late reading still shows.
+    pub departed: Vec<Batch>,
+}
+
+/// A stretch in which this many pods are Ready.
+#[derive(Debug, Clone, Copy)]
+pub struct Shift {
+    pub from: Seconds,
+    pub to: Seconds,
+    pub ready: Replicas,
+}
+
+/// The scores of such a run.
+pub struct Scoreboard<'a> {
+    service: Service<'a>,
+    tally: Tally,
+    terminating: Seconds,
+    end: Seconds,
+}
+
+impl PodTimes {
+    /// None unless the workload is that simple.
+    pub fn of(workload: &Workload) -> Option<Self> {
+        let lifecycle = &workload.lifecycle;
+        let is_simple = matches!(lifecycle.owner, Owner::Deployment(_))
+            && lifecycle.disruptions.is_empty()
+            && lifecycle.load_half_life.is_none()
+            && workload.nodes.is_none()
+            && workload.queue.is_none();
+        is_simple.then(|| Self {
+            pending: workload.pending,
+            lead_time: workload.lead_time(),
+            settling_time: workload.settling_time(),
+        })
+    }
+
+    #[inline(always)]
+    pub fn cohort(&self, batch: &Batch, now: Seconds) -> Cohort {
+        let ready = batch.created + self.lead_time;
+        Cohort {
+            count: batch.count,
+            revision: Revision::FIRST,
+            created: batch.created,
+            start: batch.created + self.pending,
+            ready,
+            is_ready: ready <= now,
+            share_deficit: 0.0,
+        }
+    }
+}
+
+impl SimplePods {
+    #[inline(always)]
+    pub fn are_settled(&self) -> bool {
+        self.young.is_empty() & self.departed.is_empty()
+    }
+
+    /// Forgets what no reading taken at `taken` or later can show, and returns how many pods shared
+    /// the load then.
+    #[inline(always)]
+    pub fn read(&mut self, times: &PodTimes, taken: Seconds) -> Replicas {
+        while let Some(oldest) = self.young.first()
+            && oldest.created + times.lead_time + times.settling_time <= taken
+        {
+            self.settled += oldest.count;
+            if self.young.len() == 1 {
+                self.young.clear();
+            } else {
+                self.young.remove(0);
+            }
+        }
+        let serving_of = |batch: &Batch| {
+            let serves = times.cohort(batch, taken).serves_at(taken);
+            if serves { batch.count } else { Replicas::ZERO }
+        };
+        let mut serving = self.settled + self.young.iter().map(serving_of).sum();
+        if !self.departed.is_empty() {
+            self.departed.retain(|batch| batch.last_reading >= taken);
+            serving += self.departed.iter().map(serving_of).sum();
+        }
+        serving
+    }
+
+    /// Creates or deletes pods, just after a reconcile. The next reading is taken at `next_taken`.
+    /// Returns how many pods begin to terminate.
+    #[inline(always)]
+    pub fn change_by(
+        &mut self,
+        change: Replicas,
+        times: &PodTimes,
+        now: Seconds,
+        next_taken: Seconds,
+    ) -> Replicas {
+        if change > Replicas::ZERO {
+            self.young.push(Batch {
+                count: change,
+                created: now,
+                last_reading: Seconds::NEVER,
+            });
+            return Replicas::ZERO;
+        }
+        let mut left = Replicas::ZERO - change;
+        let mut terminating = Replicas::ZERO;
+        while left > Replicas::ZERO {
+            let deleted = self.take_newest(left, now);
+            left -= deleted.count;
+            if deleted.created + times.pending <= now {
+                terminating += deleted.count;
+            }
+            if next_taken <= now {
+                self.departed.push(deleted);
+            }
+        }
+        terminating
+    }
+
+    #[inline(always)]
+    fn take_newest(&mut self, most: Replicas, last_reading: Seconds) -> Batch {
+        let Some(newest) = self.young.last_mut() else {
+            self.settled -= most;
+            return Batch {
+                count: most,
+                created: Seconds::LONG_AGO,
+                last_reading,
+            };
+        };
+        let taken = Batch {
+            count: newest.count.min(most),
+            created: newest.created,
+            last_reading,
+        };
+        newest.count -= taken.count;
+        if newest.count == Replicas::ZERO {
+            self.young.pop();
+        }
+        taken
+    }
+
+    /// Fills `shifts` with the Ready pods from `from` on, if the count stays. The last never ends.
+    #[inline(always)]
+    pub fn list_shifts(&self, times: &PodTimes, mut from: Seconds, shifts: &mut Vec<Shift>) {
+        shifts.clear();
+        let mut ready = self.settled;
+        for batch in &self.young {
+            let to = batch.created + times.lead_time;
+            if to > from {
+                shifts.push(Shift { from, to, ready });
+                from = to;
+            }
+            ready += batch.count;
+        }
+        let to = Seconds::NEVER;
+        shifts.push(Shift { from, to, ready });
+    }
+}
+
+impl<'a> Scoreboard<'a> {
+    pub fn new(
+        workload: &'a Workload,
+        demand: &'a Demand,
+        initial: Replicas,
+        max_replicas: Replicas,
+    ) -> Self {
+        Self {
+            service: Service::new(workload, demand, initial),
+            tally: Tally::new(initial, max_replicas),
+            terminating: workload.lifecycle.terminating,
+            end: demand.end(),
+        }
+    }
+
+    /// Whether a shift, which is not empty, adds to any score. The others need not be served.
+    #[inline(always)]
+    pub fn falls_short(&self, shift: Shift) -> bool {
+        self.service.falls_short(shift.from, shift.to, shift.ready)
+    }
+
+    pub fn serve(&mut self, shift: Shift) {
+        self.service
+            .serve_between(shift.from, shift.to, shift.ready);
+    }
+
+    #[inline(always)]
+    pub fn scale(&mut self, now: Seconds, from: Replicas, to: Replicas, terminating: Replicas) {
+        if from != to {
+            self.tally.count_until(now, from, from);
+            self.tally.count_scale_event(from, to);
+            self.tally
+                .count_pods(terminating, self.terminating.min(self.end - now));
+        }
+    }
+
+    pub fn finish(mut self, replicas: Replicas) -> Scores {
+        let mut scores = Scores::EMPTY;
+        self.tally.count_until(self.end, replicas, replicas);
+        self.tally.finish(&mut scores);
+        self.service.serve_between(self.end, self.end, replicas);
+        self.service.finish(self.end, &mut scores);
+        scores
+    }
+}
