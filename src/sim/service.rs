@@ -26,13 +26,12 @@ pub struct Service<'a> {
 
 impl<'a> Service<'a> {
     pub fn new(workload: &'a Workload, demand: &'a Demand, ready: Replicas) -> Self {
-        let interval = workload.timing.reading_interval;
         let queue = workload.queue;
         Self {
             workload,
             scorer: Scorer::new(&workload.capacities, workload.throttle, demand),
             reserves: ReserveScorer::all(workload, demand),
-            queue: queue.map(|queue| QueueState::new(queue, demand, interval, ready)),
+            queue: queue.map(|queue| QueueState::new(queue, workload, demand, ready)),
             served_until: Seconds::ZERO,
             ready,
             imbalance: None,

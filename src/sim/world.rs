@@ -132,6 +132,12 @@ impl<'a> World<'a> {
         self.service.queue.as_ref().map(QueueState::status)
     }
 
+    /// The time, no later than `latest`, up to which the queue and all its readings are sure to be
+    /// empty if the pods stay as they are. None if they are not empty now.
+    pub fn queue_reads_empty_until(&self, latest: Seconds) -> Option<Seconds> {
+        self.service.queue.as_ref()?.reads_empty_until(latest)
+    }
+
     /// When the consumers of the queue last changed.
     pub fn last_rebalance(&self) -> Option<Seconds> {
         self.service.queue.as_ref().map(QueueState::last_rebalance)

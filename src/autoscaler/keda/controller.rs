@@ -41,13 +41,7 @@ impl<'a, 'o> KedaController<'a, 'o> {
     }
 
     fn situation(&self, world: &World<'_>) -> Situation<'a> {
-        Situation {
-            demand: self.demand,
-            now: world.now(),
-            queue: world.queue_status().unwrap_or_default(),
-            replicas: world.replicas(),
-            ready: world.pods().with_ready_condition(),
-        }
+        Situation::of(world, self.demand)
     }
 
     fn poll(&mut self, world: &World<'_>) -> Replicas {

@@ -21,7 +21,7 @@ pub use reasoning::Stage;
 pub use triggers::{Trigger, TriggerSource};
 
 use self::controller::KedaController;
-use self::shortcuts::KedaShortcuts;
+use self::shortcuts::{ConsumerShortcuts, KedaShortcuts};
 use self::triggers::Situation;
 use super::hpa::Hpa;
 use super::{
@@ -101,6 +101,9 @@ impl Autoscaler for Keda {
     }
 
     fn simulate(&self, job: Job<'_>, cache: &mut Cache) -> Outcome {
+        if self.is_sleepless_consumer(job.model) {
+            return cache.with(|shortcuts: &mut ConsumerShortcuts| shortcuts.simulate(self, job));
+        }
         if self.is_foreseeable(&job.model.workload)
             && let Some(outcome) =
                 cache.with(|shortcuts: &mut KedaShortcuts| shortcuts.simulate(self, job))

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::poll::PartitionCap;
 use crate::base::units::{Amount, Replicas, Seconds, Unit};
-use crate::sim::{Demand, Outage, QueueStatus, shift_earlier};
+use crate::sim::{Demand, Outage, QueueStatus, World, shift_earlier};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Trigger {
@@ -44,6 +44,19 @@ pub struct Situation<'a> {
     pub queue: QueueStatus,
     pub replicas: Replicas,
     pub ready: Replicas,
+}
+
+impl<'a> Situation<'a> {
+    #[inline]
+    pub(super) fn of(world: &World<'_>, demand: &'a Demand) -> Self {
+        Self {
+            demand,
+            now: world.now(),
+            queue: world.queue_status().unwrap_or_default(),
+            replicas: world.replicas(),
+            ready: world.pods().with_ready_condition(),
+        }
+    }
 }
 
 impl Trigger {

@@ -9,10 +9,12 @@ use super::shared::Shared;
 use super::{Queue, to_millisecond};
 use crate::base::units::{Amount, Replicas, Seconds};
 use crate::sim::demand::Demand;
+use crate::sim::gauge::Live;
 use crate::sim::pods::{Pods, Revision, Turnover};
 use crate::sim::scores::{Score, Scores};
 use crate::sim::timeline::Stretches;
 use crate::sim::timing::round_up;
+use crate::sim::workload::Workload;
 
 /// The state of the queue when a reading was taken.
 #[derive(Debug, Clone, Copy)]
@@ -38,7 +40,10 @@ pub struct QueueState<'a> {
     queue: Queue,
     demand: &'a Demand,
     reading_interval: Seconds,
+    /// Whether a metric reads the CPU that serving takes, which differs from reading to reading.
+    is_work_read: bool,
     now: Seconds,
+    ready: Replicas,
     backlog: Box<dyn Backlog>,
     /// The oldest revision that had pods at the last change.
     oldest_revision: Revision,
@@ -52,12 +57,7 @@ pub struct QueueState<'a> {
 
 impl<'a> QueueState<'a> {
     /// The queue at time 0, with `ready` pods serving it.
-    pub fn new(
-        queue: Queue,
-        demand: &'a Demand,
-        reading_interval: Seconds,
-        ready: Replicas,
-    ) -> Self {
+    pub fn new(queue: Queue, workload: &Workload, demand: &'a Demand, ready: Replicas) -> Self {
         let backlog: Box<dyn Backlog> = match (queue.job_rules(demand), queue.partitions) {
             (Some(rules), _) => Box::new(Jobs::new(queue, rules, ready)),
             (None, Some(partitions)) => Box::new(Partitioned::new(queue, partitions, ready)),
@@ -75,10 +75,13 @@ impl<'a> QueueState<'a> {
             backlog: Amount(1).scaled(backlog.length()),
             work: queue.work(offered.min(queue.rate_per_pod * consumers.as_f64())),
         };
+        let mut inputs = workload.inputs.iter();
         Self {
             queue,
             demand,
-            reading_interval,
+            reading_interval: workload.timing.reading_interval,
+            is_work_read: inputs.any(|input| input.live == Some(Live::Work)),
+            ready,
             now: Seconds::ZERO,
             backlog,
             oldest_revision: Revision::FIRST,
@@ -121,6 +124,7 @@ impl<'a> QueueState<'a> {
     /// The Ready pods have changed at the time up to which the queue has been served.
     pub fn note_change(&mut self, pods: &Pods, turnover: Turnover) {
         self.last_rebalance = self.now;
+        self.ready = pods.ready();
         if self.queue.rebalance > Seconds::ZERO {
             self.resumes = self.now + self.queue.rebalance;
             self.backlog.set_paused(true);
@@ -137,18 +141,13 @@ impl<'a> QueueState<'a> {
 
     /// Runs the queue up to `time`, and takes the readings that fall due.
     pub fn serve_until(&mut self, time: Seconds, overloads: &mut Stretches) {
+        if time - self.now > self.reading_interval && !self.is_work_read {
+            self.pass_empty_time(time, overloads);
+        }
         while self.now < time {
             let next_reading = round_up(self.now + Seconds(1), self.reading_interval);
             let until = time.min(next_reading).min(self.resumes);
-            for (sample, from, to) in self.demand.pieces(self.now, until) {
-                let span = Span {
-                    from,
-                    to,
-                    arrival_rate: self.queue.arrival_rate(self.demand, sample),
-                };
-                self.served_since_reading += self.backlog.advance(span, overloads);
-            }
-            self.now = until;
+            self.advance(until, overloads);
             if until == self.resumes {
                 self.resumes = Seconds::NEVER;
                 self.backlog.set_paused(false);
@@ -157,6 +156,55 @@ impl<'a> QueueState<'a> {
                 self.take_reading();
             }
         }
+    }
+
+    /// See [`Self::empty_until`]. None also while a reading that can still be asked for is not empty.
+    pub fn reads_empty_until(&self, latest: Seconds) -> Option<Seconds> {
+        let mut readings = self.snapshots.iter();
+        if readings.any(|reading| reading.backlog > Amount::ZERO) {
+            return None;
+        }
+        self.empty_until(latest)
+    }
+
+    /// The time, no later than `latest`, at which more first arrives than the Ready pods drain.
+    /// None unless the queue is empty and being served.
+    fn empty_until(&self, latest: Seconds) -> Option<Seconds> {
+        // Sums of fine arrivals depend on the steps in which they are added up. Jobs have those too.
+        let is_served = self.resumes == Seconds::NEVER;
+        if self.queue.has_fine_arrivals || !is_served || self.backlog.length() > 0.0 {
+            return None;
+        }
+        let drain_rate = self.queue.drain_rate(self.ready);
+        let mut pieces = self.demand.pieces(self.now, latest);
+        let excess =
+            pieces.find(|&(sample, ..)| self.queue.arrival_rate(self.demand, sample) > drain_rate);
+        Some(excess.map_or(latest, |(_, from, _)| from))
+    }
+
+    /// Of the readings of a queue that stays empty, it takes only the last, which stands for them all.
+    fn pass_empty_time(&mut self, latest: Seconds, overloads: &mut Stretches) {
+        let Some(until) = self.empty_until(latest) else {
+            return;
+        };
+        let last_reading = until - Seconds(until.0 % self.reading_interval.0);
+        if last_reading > self.now {
+            self.advance(last_reading, overloads);
+            self.take_reading();
+        }
+    }
+
+    #[inline(always)]
+    fn advance(&mut self, until: Seconds, overloads: &mut Stretches) {
+        for (sample, from, to) in self.demand.pieces(self.now, until) {
+            let span = Span {
+                from,
+                to,
+                arrival_rate: self.queue.arrival_rate(self.demand, sample),
+            };
+            self.served_since_reading += self.backlog.advance(span, overloads);
+        }
+        self.now = until;
     }
 
     fn take_reading(&mut self) {

@@ -94,10 +94,38 @@ pub fn queue_case() -> impl Strategy<Value = Case> {
     with_queue(prop_oneof![hpa_case(), keda_case()])
 }
 
+/// Either autoscaler, reading nothing but the backlog of a queue that is often empty.
+pub fn consumer_case() -> impl Strategy<Value = Case> {
+    (queue_case(), one_of(&[15, 30, 60])).prop_map(|(mut case, polling_interval)| {
+        let is_keda = case.is_keda();
+        let spec = &mut case.autoscaler["spec"];
+        if is_keda {
+            spec["triggers"].as_array_mut().unwrap().truncate(1);
+            spec["triggers"][0]["useCachedMetrics"] = json!(false);
+            spec["minReplicaCount"] = json!(1);
+            spec["idleReplicaCount"] = Value::Null;
+            spec["pollingInterval"] = json!(polling_interval);
+        } else {
+            spec["metrics"].as_array_mut().unwrap().truncate(1);
+        }
+        case.settings["metrics"]["outages"] = json!([]);
+        case
+    })
+}
+
+/// An HPA with one per-pod metric, and no nodes or outages.
+pub fn simple_case() -> impl Strategy<Value = Case> {
+    (hpa_case(), 30..100_i64).prop_map(|(mut case, target)| {
+        case.autoscaler["spec"]["metrics"] = json!([cpu_metric(target)]);
+        case.settings["metrics"]["outages"] = json!([]);
+        case.settings["nodes"] = Value::Null;
+        case
+    })
+}
+
 /// Any case, on a bad day.
 pub fn disrupted_case() -> impl Strategy<Value = Case> {
-    let case =
-        prop_oneof![5 => hpa_case(), 1 => keda_case(), 1 => foreseeable_case(), 1 => queue_case()];
+    let case = prop_oneof![5 => hpa_case(), 1 => keda_case(), 1 => foreseeable_case(), 1 => queue_case(), 1 => consumer_case()];
     let terminating = one_of(&[0, 0, 20, 100]);
     let half_life = option::weighted(0.2, one_of(&[5, 40]));
     let parts = (

@@ -10,7 +10,8 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use self::cases::{
-    Case, any_case, disrupted_case, foreseeable_case, hpa_case, keda_case, queue_case,
+    Case, any_case, consumer_case, disrupted_case, foreseeable_case, hpa_case, keda_case,
+    queue_case, simple_case,
 };
 use self::load::Sample;
 use crate::support::{number, policy, reconciles, seeded};
@@ -26,6 +27,18 @@ proptest! {
 
     #[test]
     fn it_does_so_for_a_scaled_object_with_a_schedule(case in foreseeable_case()) {
+        let scenario = case.fixture().scenario();
+        prop_assert_eq!(scenario.scores(), scenario.replay(|_| {}));
+    }
+
+    #[test]
+    fn it_does_so_for_one_cpu_metric(case in simple_case()) {
+        let scenario = case.fixture().scenario();
+        prop_assert_eq!(scenario.scores(), scenario.replay(|_| {}));
+    }
+
+    #[test]
+    fn it_does_so_for_a_queue_that_runs_empty(case in consumer_case()) {
         let scenario = case.fixture().scenario();
         prop_assert_eq!(scenario.scores(), scenario.replay(|_| {}));
     }
@@ -88,7 +101,7 @@ proptest! {
 
     #[test]
     fn a_sweeps_row_equals_the_run_of_its_settings(
-        mut case in prop_oneof![any_case(), disrupted_case()],
+        mut case in prop_oneof![any_case(), disrupted_case(), simple_case(), consumer_case()],
     ) {
         case.settings["sweep"] = json!({
             "hpa.minReplicas": [1, 2, 7, 4],

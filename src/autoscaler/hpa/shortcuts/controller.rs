@@ -1,7 +1,8 @@
-//! The HPA during one fast run: the control loop, with both shortcuts choosing its ticks.
+//! The HPA during one fast run: the control loop, with the shortcuts choosing its ticks.
 
 use super::attempt_log::{AttemptLog, LogCursor};
 use super::bands::Bands;
+use super::empty_queue;
 use super::skip::Skipper;
 use crate::autoscaler::hpa::config::Hpa;
 use crate::autoscaler::hpa::control_loop::ControlLoop;
@@ -10,7 +11,16 @@ use crate::autoscaler::{Autoscaler, Job};
 use crate::base::units::{Amount, Replicas, Seconds};
 use crate::sim::{Controller, Timing, World};
 
+/// Gives the value of an External metric, from nothing but the messages that wait in the queue.
+pub type Adapter<'a> = &'a dyn Fn(&World<'_>, usize) -> Amount;
+
+pub fn no_adapter(_: &World<'_>, _metric: usize) -> Amount {
+    Amount::ZERO
+}
+
 pub struct FastController<'a> {
+    adapter: Adapter<'a>,
+    reads_only_backlog: bool,
     control_loop: ControlLoop<'a>,
     skipper: Skipper<'a>,
     timing: &'a Timing,
@@ -34,6 +44,8 @@ impl<'a> FastController<'a> {
     ) -> Self {
         let workload = &job.model.workload;
         Self {
+            adapter: &no_adapter,
+            reads_only_backlog: empty_queue::reads_only_backlog(workload),
             control_loop: ControlLoop::new(hpa, job),
             skipper: Skipper::new(hpa, job, bands),
             timing: &workload.timing,
@@ -43,6 +55,10 @@ impl<'a> FastController<'a> {
             acted_on: 0,
             guides,
         }
+    }
+
+    pub fn with_adapter(self, adapter: Adapter<'a>) -> Self {
+        Self { adapter, ..self }
     }
 
     pub fn into_log(self) -> AttemptLog {
@@ -58,6 +74,20 @@ impl<'a> FastController<'a> {
     pub fn sleep_until(&mut self, time: Seconds) {
         self.control_loop.next_tick = self.timing.reconcile_from(time);
         self.control_loop.cursor.move_to(time);
+    }
+
+    fn pass_empty_queue(&mut self, world: &World<'_>, decision: Decision) {
+        let Branch::Normalized { proposed, .. } = decision.branch else {
+            return;
+        };
+        let count = decision.current;
+        if proposed > count || decision.desired != count || !world.is_settled() {
+            return;
+        }
+        let can_fall = self.skipper.can_fall(count);
+        if let Some(time) = empty_queue::next_reconcile(&self.control_loop, world, can_fall) {
+            self.sleep_until(time);
+        }
     }
 
     /// Logs a scale attempt, and takes over what follows it from each guide that agrees.
@@ -89,7 +119,8 @@ impl Controller for FastController<'_> {
             self.acted_on += 1;
             return attempt.desired;
         }
-        self.control_loop.read(world, |_| Amount::ZERO);
+        self.control_loop
+            .read(world, |metric| (self.adapter)(world, metric));
         if self.may_skip_next
             && world.is_settled()
             && self.skipper.skip(&mut self.control_loop, world)
@@ -103,6 +134,9 @@ impl Controller for FastController<'_> {
             && stabilized.replicas != decision.current
         {
             self.note_attempt(world, stabilized.replicas, decision);
+        }
+        if self.reads_only_backlog {
+            self.pass_empty_queue(world, decision);
         }
         decision.desired
     }

@@ -1,7 +1,8 @@
 //! The HPA's fast engine. It drives the same control loop as the plain one, and gives the same
-//! outcome, but leaves out reconciles in two ways:
+//! outcome, but leaves out reconciles in these ways:
 //!
 //! - `skip` passes over quiet stretches, with the `bands` of readings that change nothing.
+//! - `empty_queue` passes over the time in which a queue stays empty.
 //! - `cached_run` reuses earlier runs that differ only in bounds and rate policies, through their
 //!   `attempt_log`.
 //!
@@ -11,6 +12,7 @@ mod attempt_log;
 mod bands;
 mod cached_run;
 mod controller;
+mod empty_queue;
 mod intervals;
 mod route;
 mod scan;
@@ -21,7 +23,7 @@ pub use second_writer::{PlannedWrite, SecondWriter, WriterId};
 
 use self::bands::Bands;
 use self::cached_run::CachedRuns;
-use self::controller::FastController;
+use self::controller::{Adapter, FastController, no_adapter};
 use super::config::Hpa;
 use crate::autoscaler::{Job, Shortcuts};
 use crate::sim::{Gauge, Outcome, Timeline};
@@ -45,6 +47,16 @@ impl Shortcuts for HpaShortcuts {
 
 impl HpaShortcuts {
     pub fn simulate(&mut self, hpa: &Hpa, job: Job<'_>) -> Outcome {
+        self.simulate_with_adapter(hpa, job, &no_adapter)
+    }
+
+    /// The caller makes it forget its runs when the adapter changes.
+    pub fn simulate_with_adapter(
+        &mut self,
+        hpa: &Hpa,
+        job: Job<'_>,
+        adapter: Adapter<'_>,
+    ) -> Outcome {
         self.prepare(hpa, &job.model.workload.gauges);
         let initial = job.model.initial_replicas;
         if !job.keeps_timeline
@@ -64,7 +76,8 @@ impl HpaShortcuts {
         }
         let log = self.runs.spare_log();
         let guides = self.runs.guides(hpa, &job.model.workload);
-        let mut controller = FastController::new(hpa, job, &mut self.bands, log, guides);
+        let mut controller =
+            FastController::new(hpa, job, &mut self.bands, log, guides).with_adapter(adapter);
         let outcome = job.run(&mut controller);
         let log = controller.into_log();
         // A manual scale can leave the bounds, and the jump back within them is not in the log.

@@ -7,9 +7,14 @@
 //!   an HPA like any other, and has the same shortcuts.
 //! - `polls`: when the object is active. That tells in advance which poll next changes the count.
 //!   The others are left out.
+//!
+//! A backlog does depend on the run. `consumer` has what can be done then.
 
+mod consumer;
 mod polls;
 mod supplied;
+
+pub use consumer::ConsumerShortcuts;
 
 use self::polls::{Polls, Stretch};
 use super::triggers::Situation;
