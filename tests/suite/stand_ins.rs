@@ -16,7 +16,7 @@ fn daily(change: i64) -> Scenario {
     let spec =
         serde_json::json!({"minReplicas": 1, "maxReplicas": 90, "metrics": [cpu_metric(50)]});
     let builder = Scenario::builder()
-        .manifests(&hpa(spec).to_string())
+        .manifests(hpa(spec).to_string())
         .settings("pods: {requests: {cpu: 1}}");
     builder.samples("cpu", samples).build().unwrap()
 }

@@ -65,7 +65,7 @@ pub fn keda_case() -> impl Strategy<Value = Case> {
 
 /// A ScaledObject whose triggers are known before the run: cpu and a cron among them, and no outage.
 pub fn foreseeable_case() -> impl Strategy<Value = Case> {
-    let parts = (keda_case(), any::<bool>(), frequent_cron(), 30..100);
+    let parts = (keda_case(), any::<bool>(), frequent_cron(), 30..100_i64);
     parts.prop_map(|(mut case, keeps_others, cron, target)| {
         let triggers = case.autoscaler["spec"]["triggers"].as_array_mut().unwrap();
         triggers.truncate(usize::from(keeps_others));
@@ -79,7 +79,7 @@ pub fn foreseeable_case() -> impl Strategy<Value = Case> {
 
 prop_compose! {
     /// Its window opens three times an hour.
-    fn frequent_cron()(start in 0..5, minutes in 1..15, replicas in 1..20) -> Value {
+    fn frequent_cron()(start in 0..5, minutes in 1..15, replicas in 1..20_i64) -> Value {
         let metadata = json!({
             "start": format!("{start}-59/20 * * * *"),
             "end": format!("{}-59/20 * * * *", start + minutes),
