@@ -70,7 +70,11 @@ pub fn simulate(scenario: &Scenario, progress: &dyn Progress) -> Result<Results>
 
 impl Sweep {
     pub fn new(scenario: &Scenario, progress: &dyn Progress) -> Result<Self> {
-        let results = simulate(scenario, progress)?;
+        let (results, current) = rayon::join(
+            || simulate(scenario, progress),
+            || Run::new(scenario, Detail::Coarse),
+        );
+        let results = results?;
         let objectives = Objectives::stated(scenario);
         let risk = if scenario.model.workload.scores_overload() {
             Score::OverloadSeconds
@@ -91,10 +95,7 @@ impl Sweep {
             let outcome = Simulator::default().outcome(&varied.model, varied.demand());
             Ok((configuration, outcome.timeline.replicas))
         });
-        let (curves, current) = rayon::join(
-            || curves.collect::<Result<_>>(),
-            || Run::new(scenario, Detail::Coarse),
-        );
+        let curves = curves.collect::<Result<_>>()?;
         Ok(Self {
             notes: notes(scenario, &results.grid, &costs),
             results,
@@ -106,7 +107,7 @@ impl Sweep {
             passing: passing().count(),
             cheapest_passing,
             current,
-            curves: curves?,
+            curves,
         })
     }
 }

@@ -19,7 +19,9 @@ pub struct Explorer<'a> {
     state: State,
     /// The attempt at which `state` stands.
     standing_at: Option<AttemptId>,
+    /// Of the leg at hand: all its shifts, and those that add to a score.
     shifts: Vec<Shift>,
+    shortfalls: Vec<Shift>,
 }
 
 /// What stays the same throughout.
@@ -55,6 +57,7 @@ impl<'a> Explorer<'a> {
             state: State::default(),
             standing_at: None,
             shifts: Vec::new(),
+            shortfalls: Vec::new(),
         }
     }
 
@@ -117,11 +120,14 @@ impl<'a> Explorer<'a> {
             Some(_) => self.state.position.time,
             None => self.run.end,
         };
-        self.shifts.retain_mut(|shift| {
+        self.shortfalls.clear();
+        for shift in &mut self.shifts {
             shift.to = shift.to.min(end);
-            shift.from < end && scoreboard.falls_short(*shift)
-        });
-        let shortfalls = self.shifts.iter().copied();
+            if shift.from < end && scoreboard.falls_short(*shift) {
+                self.shortfalls.push(*shift);
+            }
+        }
+        let shortfalls = self.shortfalls.iter().copied();
         map.add_leg(from, choice, terminating, shortfalls, self.standing_at)
     }
 
