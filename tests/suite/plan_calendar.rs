@@ -211,7 +211,7 @@ fn dates_that_cannot_be_planned_are_refused() {
             "not all within the trace",
         ),
         ("--to 6h --until 9d", "at least a day of history"),
-        ("--trend 7", "plan.trendPerWeek"),
+        ("--trend 7", "write 7%"),
     ] {
         fixture
             .run(&format!("plan s.yaml {flags}"))

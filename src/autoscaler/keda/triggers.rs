@@ -77,7 +77,11 @@ impl Trigger {
 
     /// The scaler's metric, had it no outage.
     pub(super) fn metric(&self, situation: &Situation<'_>) -> Amount {
-        let value = self.source.value(situation);
+        self.capped(self.source.value(situation))
+    }
+
+    #[inline]
+    pub(super) fn capped(&self, value: Amount) -> Amount {
         self.cap.map_or(value, |cap| cap.apply(value))
     }
 

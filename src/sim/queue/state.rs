@@ -13,7 +13,6 @@ use crate::sim::gauge::Live;
 use crate::sim::pods::{Pods, Revision, Turnover};
 use crate::sim::scores::{Score, Scores};
 use crate::sim::timeline::Stretches;
-use crate::sim::timing::round_up;
 use crate::sim::workload::Workload;
 
 /// The state of the queue when a reading was taken.
@@ -43,6 +42,9 @@ pub struct QueueState<'a> {
     /// Whether a metric reads the CPU that serving takes, which differs from reading to reading.
     is_work_read: bool,
     now: Seconds,
+    /// The sample that holds now.
+    sample: usize,
+    next_reading: Seconds,
     ready: Replicas,
     backlog: Box<dyn Backlog>,
     /// The oldest revision that had pods at the last change.
@@ -83,6 +85,8 @@ impl<'a> QueueState<'a> {
             is_work_read: inputs.any(|input| input.live == Some(Live::Work)),
             ready,
             now: Seconds::ZERO,
+            sample: 0,
+            next_reading: workload.timing.reading_interval,
             backlog,
             oldest_revision: Revision::FIRST,
             last_rebalance: Seconds::LONG_AGO,
@@ -92,6 +96,7 @@ impl<'a> QueueState<'a> {
         }
     }
 
+    #[inline]
     pub fn backlog(&self) -> Amount {
         Amount(1).scaled(self.backlog.length())
     }
@@ -99,8 +104,7 @@ impl<'a> QueueState<'a> {
     pub fn status(&self) -> QueueStatus {
         let now = self.now.as_f64();
         let oldest_arrival = self.backlog.oldest_arrival().unwrap_or(now);
-        let sample = self.demand.index_at(self.now);
-        let arrival_rate = self.queue.arrival_rate(self.demand, sample);
+        let arrival_rate = self.queue.arrival_rate(self.demand, self.sample);
         QueueStatus {
             backlog: self.backlog(),
             arrival_rate: Amount(1).scaled(arrival_rate),
@@ -139,20 +143,19 @@ impl<'a> QueueState<'a> {
         self.oldest_revision = pods.revisions().min().unwrap_or(self.oldest_revision);
     }
 
-    /// Runs the queue up to `time`, and takes the readings that fall due.
+    /// Runs the queue up to `time`, which is not after the demand's end, and takes the readings that fall due.
     pub fn serve_until(&mut self, time: Seconds, overloads: &mut Stretches) {
         if time - self.now > self.reading_interval && !self.is_work_read {
             self.pass_empty_time(time, overloads);
         }
         while self.now < time {
-            let next_reading = round_up(self.now + Seconds(1), self.reading_interval);
-            let until = time.min(next_reading).min(self.resumes);
+            let until = time.min(self.next_reading).min(self.resumes);
             self.advance(until, overloads);
             if until == self.resumes {
                 self.resumes = Seconds::NEVER;
                 self.backlog.set_paused(false);
             }
-            if until == next_reading {
+            if until == self.next_reading {
                 self.take_reading();
             }
         }
@@ -196,18 +199,21 @@ impl<'a> QueueState<'a> {
 
     #[inline(always)]
     fn advance(&mut self, until: Seconds, overloads: &mut Stretches) {
-        for (sample, from, to) in self.demand.pieces(self.now, until) {
+        while self.now < until {
+            let sample_end = self.demand.times[self.sample + 1];
             let span = Span {
-                from,
-                to,
-                arrival_rate: self.queue.arrival_rate(self.demand, sample),
+                from: self.now,
+                to: until.min(sample_end),
+                arrival_rate: self.queue.arrival_rate(self.demand, self.sample),
             };
             self.served_since_reading += self.backlog.advance(span, overloads);
+            self.now = span.to;
+            self.sample += usize::from(span.to == sample_end);
         }
-        self.now = until;
     }
 
     fn take_reading(&mut self) {
+        self.next_reading = self.now + self.reading_interval;
         let served = std::mem::take(&mut self.served_since_reading);
         self.snapshots.push_back(Snapshot {
             time: self.now,

@@ -80,9 +80,14 @@ impl Waits {
             }
             // Every later probe lies between `low` and `high`. Ranges above that always count in full and ranges below
             // it never count, so both can be dropped, and each probe is cheaper than the last.
-            let above = ranges.iter().filter(|range| range.shortest >= high);
-            allowed -= above.map(|range| range.amount).sum::<f64>();
-            ranges.retain(|range| range.shortest < high && range.longest > low);
+            let mut above = 0.0;
+            ranges.retain(|range| {
+                if range.shortest >= high {
+                    above += range.amount;
+                }
+                range.shortest < high && range.longest > low
+            });
+            allowed -= above;
         }
         high
     }

@@ -81,6 +81,7 @@ prop_compose! {
     /// Its window opens three times an hour.
     fn frequent_cron()(start in 0..5, minutes in 1..15, replicas in 1..20_i64) -> Value {
         let metadata = json!({
+            "timezone": "UTC",
             "start": format!("{start}-59/20 * * * *"),
             "end": format!("{}-59/20 * * * *", start + minutes),
             "desiredReplicas": replicas.to_string(),

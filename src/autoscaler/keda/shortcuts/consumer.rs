@@ -61,7 +61,12 @@ impl ConsumerShortcuts {
             self.hpa.forget_runs();
         }
         let adapter = |world: &World<'_>, metric: usize| {
-            keda.true_metric(metric, &Situation::of(world, job.demand))
+            let trigger = &keda.triggers[metric];
+            match trigger.source {
+                // This spares the queue the rest of its status.
+                TriggerSource::Backlog => trigger.capped(world.backlog()),
+                _ => trigger.metric(&Situation::of(world, job.demand)),
+            }
         };
         self.hpa.simulate_with_adapter(&keda.hpa, job, &adapter)
     }
