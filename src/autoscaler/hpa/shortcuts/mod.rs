@@ -59,13 +59,8 @@ impl HpaShortcuts {
     ) -> Outcome {
         self.prepare(hpa, &job.model.workload.gauges);
         let initial = job.model.initial_replicas;
-        if !job.keeps_timeline
-            && let Some(scores) = self.runs.scores_of_same_run(hpa, initial)
-        {
-            return Outcome {
-                scores,
-                timeline: Timeline::default(),
-            };
+        if let Some(outcome) = self.outcome_of_same_run(hpa, job) {
+            return outcome;
         }
         if let Some(run) = route::simulate(hpa, job, &mut self.bands, &mut self.map) {
             self.runs.keep_scores(hpa, initial, run.lowest, run.scores);
@@ -85,6 +80,17 @@ impl HpaShortcuts {
             self.runs.keep(hpa, initial, log, outcome.scores);
         }
         outcome
+    }
+
+    fn outcome_of_same_run(&mut self, hpa: &Hpa, job: Job<'_>) -> Option<Outcome> {
+        if job.keeps_timeline {
+            return None;
+        }
+        let initial = job.model.initial_replicas;
+        Some(Outcome {
+            scores: self.runs.scores_of_same_run(hpa, initial)?,
+            timeline: Timeline::default(),
+        })
     }
 
     /// Drops what does not hold for this HPA.

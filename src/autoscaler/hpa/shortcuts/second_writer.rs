@@ -14,7 +14,7 @@ use super::controller::FastController;
 use crate::autoscaler::Job;
 use crate::autoscaler::hpa::config::Hpa;
 use crate::base::units::{Replicas, Seconds};
-use crate::sim::{Controller, Outcome, Timeline, World};
+use crate::sim::{Controller, Outcome, World};
 
 /// It treats alike all the counts from the HPA's minimum up, and writes only zero or that minimum.
 pub trait SecondWriter {
@@ -57,13 +57,8 @@ impl HpaShortcuts {
 
     fn run_beside(&mut self, hpa: &Hpa, job: Job<'_>, writer: impl SecondWriter) -> Outcome {
         let initial = job.model.initial_replicas;
-        if !job.keeps_timeline
-            && let Some(scores) = self.runs.scores_of_same_run(hpa, initial)
-        {
-            return Outcome {
-                scores,
-                timeline: Timeline::default(),
-            };
+        if let Some(outcome) = self.outcome_of_same_run(hpa, job) {
+            return outcome;
         }
         let log = self.runs.spare_log();
         let guides = self.runs.guides(hpa, &job.model.workload);
