@@ -50,15 +50,15 @@ impl OneOrAll {
         if self.selection.all {
             self.for_all(command, job)
         } else {
-            self.for_one(job)
+            self.for_one(command, job)
         }
     }
 
-    fn for_one(&self, job: Job<'_>) -> Result<Status> {
+    fn for_one(&self, command: Command, job: Job<'_>) -> Result<Status> {
         let scenario = self.typed.input.open(Vec::new())?;
         let folder = self.output.open(&scenario)?;
         let deliver = |mut report: Report<'_>| {
-            add_explain_commands(&mut report, &scenario, &self.typed.arguments());
+            add_explain_commands(&mut report, command, &scenario, &self.typed.arguments());
             self.output.deliver(&report, &folder)
         };
         let member = job(&scenario, &folder.path, &deliver)?;
@@ -74,7 +74,12 @@ impl OneOrAll {
             let scenario = source.open(&mut files)?;
             let folder = Folder::with_inputs(path, inputs.clone())?;
             job(&scenario, path, &|mut report| {
-                add_explain_commands(&mut report, &scenario, &source.arguments(&self.typed));
+                add_explain_commands(
+                    &mut report,
+                    command,
+                    &scenario,
+                    &source.arguments(&self.typed),
+                );
                 source.show_warnings(&report);
                 self.output.write(&report, &folder)?;
                 Ok(())
@@ -87,7 +92,16 @@ impl OneOrAll {
 }
 
 /// Tells the page how `explain` repeats each of its runs.
-fn add_explain_commands(report: &mut Report<'_>, opened: &Scenario, arguments: &ScenarioArguments) {
+fn add_explain_commands(
+    report: &mut Report<'_>,
+    command: Command,
+    opened: &Scenario,
+    arguments: &ScenarioArguments,
+) {
+    // The page of `tune` is shared with reviewers, to whom a path on this machine is of no use.
+    if matches!(command, Command::Tune) && arguments.has_absolute_path() {
+        return;
+    }
     for explained in &mut report.explained {
         if let Some(run) = explained.run {
             explained.arguments = arguments.words_for(&run.scenario, opened);

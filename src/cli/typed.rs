@@ -1,6 +1,7 @@
 //! A command's input as the user typed it, so that a report can offer another command on the same input.
 
 use std::ffi::OsStr;
+use std::path::Path;
 use std::sync::Arc;
 
 use clap::parser::ValueSource;
@@ -48,6 +49,11 @@ impl ScenarioArguments {
             .retain(|argument| argument.flag.as_deref() != flag);
         let flag = flag.map(str::to_owned);
         self.arguments.push(Argument { flag, value });
+    }
+
+    pub fn has_absolute_path(&self) -> bool {
+        let mut arguments = self.arguments.iter();
+        arguments.any(|argument| Path::new(&argument.value).is_absolute())
     }
 
     /// The input as words of a shell command, to which `--set` flags may be added.

@@ -226,3 +226,15 @@ fn an_earlier_copy_of_the_values_is_not_written_over() {
     let again = format!("{TUNE} --helm-values o/helm-values.yaml");
     fixture.run(&again).says(2, &["this is an input"]);
 }
+
+#[test]
+fn the_page_offers_an_explain_command_only_without_a_local_path() {
+    let fixture = Fixture::with_hpa(json!({}), "time,cpu\n0,4\n3600,6\n7200,4\n", json!({}));
+    fixture.run("tune s.yaml --out relative");
+    let page = fixture.read("relative/report.html");
+    assert!(page.contains(r#""arguments":"s.yaml""#));
+
+    let scenario = fixture.path("s.yaml").display().to_string();
+    fixture.run(&format!("tune {scenario} --out absolute"));
+    assert!(!fixture.read("absolute/report.html").contains(&scenario));
+}
