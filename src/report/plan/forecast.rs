@@ -71,7 +71,7 @@ fn describe_calibration(calibration: &Calibration) -> String {
     let mut sentences = Vec::new();
     if calibration.trials > 0 {
         sentences.push(format!(
-            "Planned from {} and checked on the next {}, this method held {}.",
+            "Planned from {} and checked {} ahead, this method held {}.",
             count(calibration.trials, "earlier date"),
             count(calibration.days_ahead, "day"),
             count(calibration.held, "time"),
