@@ -3,6 +3,7 @@
 //! Nothing here does I/O, and an autoscaler is known only as a [`Controller`].
 
 mod balance;
+mod consumers;
 mod demand;
 mod disruption;
 mod engine;
@@ -28,6 +29,7 @@ mod workload;
 mod world;
 
 pub use balance::{HalfLife, Shares};
+pub use consumers::Consumers;
 pub use demand::{Demand, Signal};
 pub use disruption::{Disruption, DisruptionKind, LossSize};
 pub use engine::{Controller, Outcome, run};
@@ -36,7 +38,7 @@ pub use lifecycle::Lifecycle;
 pub use nodes::{NodePool, Nodes};
 pub use owner::{Owner, Portion, Strategy};
 pub use pods::{Cohort, Lost, Revision};
-pub use queue::{JobRules, Queue, QueueStatus};
+pub use queue::{JobRules, Queue, QueueState, QueueStatus};
 pub use readings::{ReadingCursor, Readings};
 pub use schedule::{follow, most_pods_needed, optimum, pods_needed};
 pub use scores::{Score, ScoreUnit, Scores};

@@ -3,7 +3,7 @@
 use super::demand::Demand;
 use super::imbalance::Imbalance;
 use super::pods::{Pods, Turnover};
-use super::queue::{QueueState, to_millisecond};
+use super::queue::{PodChange, QueueState, to_millisecond};
 use super::reserve::ReserveScorer;
 use super::scorer::Scorer;
 use super::scores::{Score, Scores};
@@ -11,7 +11,7 @@ use super::timeline::Stretches;
 use super::workload::Workload;
 use crate::base::units::{Replicas, Seconds};
 
-/// It only has to catch up with the run when the Ready pods change, or when the queue is read.
+/// It only has to catch up with the run when the Ready pods change. Its queue also does when it is read.
 pub struct Service<'a> {
     workload: &'a Workload,
     scorer: Scorer<'a>,
@@ -46,14 +46,34 @@ impl<'a> Service<'a> {
     /// The Ready pods have changed at `now`.
     #[inline]
     pub fn note_change(&mut self, now: Seconds, pods: &Pods, turnover: Turnover) {
-        self.serve_until(now);
-        self.ready = pods.ready();
-        if let Some(queue) = &mut self.queue {
-            queue.note_change(pods, turnover);
-        }
+        let queue = self.queue.as_mut();
+        let change = PodChange {
+            ready: pods.ready(),
+            turnover,
+            is_rollout: queue.is_some_and(|queue| queue.note_revisions(pods)),
+        };
+        self.change_pods(now, change);
         if let Some(half_life) = self.workload.lifecycle.load_half_life {
             self.imbalance = Imbalance::new(half_life, pods, now);
         }
+    }
+
+    /// The same, for pods that share the load evenly.
+    #[inline]
+    pub fn change_pods(&mut self, now: Seconds, change: PodChange) {
+        self.serve_until(now);
+        self.ready = change.ready;
+        if let Some(queue) = &mut self.queue {
+            queue.note_change(change, &mut self.overloads);
+        }
+    }
+
+    /// Brings the queue up to `time`, if there is one.
+    #[inline(always)]
+    pub fn queue_at(&mut self, time: Seconds) -> Option<&mut QueueState<'a>> {
+        let queue = self.queue.as_mut()?;
+        queue.serve_until(time, &mut self.overloads);
+        Some(queue)
     }
 
     pub fn serve_until(&mut self, time: Seconds) {
@@ -73,9 +93,7 @@ impl<'a> Service<'a> {
                 reserve.serve(from, time, self.ready);
             }
         }
-        if let Some(queue) = &mut self.queue {
-            queue.serve_until(time, &mut self.overloads);
-        }
+        self.queue_at(time);
     }
 
     /// Scores only `from..to`, during which `ready` pods share the load evenly.

@@ -1,6 +1,6 @@
 //! A workload whose pods only start and stop when its replica count changes, without the event loop.
 //!
-//! Take a Deployment with no nodes, queue, disruptions or uneven load, and never fewer than one pod.
+//! Take a Deployment with no nodes, disruptions or uneven load, and never fewer than one pod.
 //! Each scale-up adds one batch of pods, which is Ready a fixed time later. Each scale-down removes
 //! the newest pods at once, so one settled pod always stays. A terminating pod shows in no per-pod
 //! metric, and only adds to the cost. So a list of batches is all the state that there is, and it is
@@ -51,7 +51,7 @@ pub struct Shift {
 
 /// The scores of such a run.
 pub struct Scoreboard<'a> {
-    service: Service<'a>,
+    pub(super) service: Service<'a>,
     tally: Tally,
     terminating: Seconds,
     end: Seconds,
@@ -64,8 +64,7 @@ impl PodTimes {
         let is_simple = matches!(lifecycle.owner, Owner::Deployment(_))
             && lifecycle.disruptions.is_empty()
             && lifecycle.load_half_life.is_none()
-            && workload.nodes.is_none()
-            && workload.queue.is_none();
+            && workload.nodes.is_none();
         is_simple.then(|| Self {
             pending: workload.pending,
             lead_time: workload.lead_time(),
@@ -101,12 +100,7 @@ impl SimplePods {
         while let Some(oldest) = self.young.first()
             && oldest.created + times.lead_time + times.settling_time <= taken
         {
-            self.settled += oldest.count;
-            if self.young.len() == 1 {
-                self.young.clear();
-            } else {
-                self.young.remove(0);
-            }
+            self.settle_oldest();
         }
         let serving_of = |batch: &Batch| {
             let serves = times.cohort(batch, taken).serves_at(taken);
@@ -118,6 +112,16 @@ impl SimplePods {
             serving += self.departed.iter().map(serving_of).sum();
         }
         serving
+    }
+
+    #[inline(always)]
+    pub(super) fn settle_oldest(&mut self) {
+        self.settled += self.young[0].count;
+        if self.young.len() == 1 {
+            self.young.clear();
+        } else {
+            self.young.remove(0);
+        }
     }
 
     /// Creates or deletes pods, just after a reconcile. The next reading is taken at `next_taken`.

@@ -7,7 +7,7 @@ use super::engine::Outcome;
 use super::nodes::Nodes;
 use super::owner::OwnerState;
 use super::pods::{Pods, Revision, Turnover};
-use super::queue::{QueueState, QueueStatus, Snapshot};
+use super::queue::{QueueState, Snapshot};
 use super::scheduler::Scheduler;
 use super::scores::{Score, Scores};
 use super::service::Service;
@@ -123,24 +123,18 @@ impl<'a> World<'a> {
 
     /// The messages that wait now.
     pub fn backlog(&self) -> Amount {
-        let queue = self.service.queue.as_ref();
-        queue.map_or(Amount::ZERO, QueueState::backlog)
+        self.queue().map_or(Amount::ZERO, QueueState::backlog)
     }
 
     /// The queue now, if there is one.
-    pub fn queue_status(&self) -> Option<QueueStatus> {
-        self.service.queue.as_ref().map(QueueState::status)
-    }
-
-    /// The time, no later than `latest`, up to which the queue and all its readings are sure to be
-    /// empty if the pods stay as they are. None if they are not empty now.
-    pub fn queue_reads_empty_until(&self, latest: Seconds) -> Option<Seconds> {
-        self.service.queue.as_ref()?.reads_empty_until(latest)
+    #[inline]
+    pub fn queue(&self) -> Option<&QueueState<'a>> {
+        self.service.queue.as_ref()
     }
 
     /// When the consumers of the queue last changed.
     pub fn last_rebalance(&self) -> Option<Seconds> {
-        self.service.queue.as_ref().map(QueueState::last_rebalance)
+        self.queue().map(QueueState::last_rebalance)
     }
 
     pub(super) fn queue_at_reading(&self) -> Option<Snapshot> {
@@ -277,9 +271,8 @@ impl<'a> World<'a> {
     }
 
     fn read_queue(&mut self) {
-        self.service.serve_until(self.now);
-        if let Some(queue) = &mut self.service.queue {
-            self.queue_at_reading = Some(queue.reading(self.reading_time));
+        if let Some(queue) = self.service.queue_at(self.now) {
+            self.queue_at_reading = queue.reading(self.reading_time);
         }
     }
 

@@ -114,6 +114,16 @@ impl Hpa {
         }
     }
 
+    /// The directions in which the bounds and `selectPolicy` let this count move.
+    #[inline(always)]
+    pub fn open_directions(&self, count: Replicas) -> Directions<bool> {
+        let disabled = self.disabled();
+        Directions {
+            up: (count < self.max_replicas) & !disabled.up,
+            down: (count > self.min_replicas) & !disabled.down,
+        }
+    }
+
     /// Whether both propose the same from the same observations.
     pub fn proposes_like(&self, other: &Hpa) -> bool {
         self.metrics == other.metrics

@@ -150,12 +150,14 @@ pub struct PartitionCap {
 
 impl PartitionCap {
     /// The lag that the scaler reports to the HPA.
+    #[inline]
     pub fn apply(&self, mut lag: Amount) -> Amount {
         if self.options.even_distribution {
             lag = self.threshold.times(self.even_consumers(lag));
         }
-        // The division truncates, so a lag just above the cap passes, and can ask for one consumer too many.
-        if !self.options.allow_idle_consumers && lag.0 / self.threshold.0 > self.partitions.0 {
+        // KEDA's division truncates, so a lag just above the cap passes, and can ask for one consumer too many.
+        let capped_from = self.threshold.times(self.partitions + Replicas::ONE);
+        if !self.options.allow_idle_consumers && lag >= capped_from {
             lag = self.threshold.times(self.partitions);
         }
         lag.min(Amount::MAX)

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::poll::PartitionCap;
 use crate::base::units::{Amount, Replicas, Seconds, Unit};
-use crate::sim::{Demand, Outage, QueueStatus, World, shift_earlier};
+use crate::sim::{Demand, Outage, QueueState, QueueStatus, World, shift_earlier};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Trigger {
@@ -52,7 +52,7 @@ impl<'a> Situation<'a> {
         Self {
             demand,
             now: world.now(),
-            queue: world.queue_status().unwrap_or_default(),
+            queue: world.queue().map(QueueState::status).unwrap_or_default(),
             replicas: world.replicas(),
             ready: world.pods().with_ready_condition(),
         }

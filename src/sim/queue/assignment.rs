@@ -28,8 +28,19 @@ impl Assignment {
     }
 
     /// The first partition whose owner has no extra one.
-    pub fn end_of_extras(self) -> i64 {
+    fn end_of_extras(self) -> i64 {
         self.with_extra * (self.fewest_owned + 1)
+    }
+
+    /// Of these partitions, which begin with all of one consumer's: the end of those whose owners
+    /// own as many as it does, and none outside them.
+    pub fn end_of_equal_owners(self, partitions: Range<i64>) -> i64 {
+        let end = self.owned_with(partitions.end).start;
+        if partitions.start < self.end_of_extras() {
+            end.min(self.end_of_extras())
+        } else {
+            end
+        }
     }
 
     /// The index of the consumer that owns this partition.

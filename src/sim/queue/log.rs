@@ -18,6 +18,14 @@ pub struct Segment {
     rate: f64,
 }
 
+/// How far a reader has come. Its offset may only be raised.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Position {
+    pub offset: f64,
+    /// The search for its segment begins here.
+    segment: usize,
+}
+
 impl Log {
     /// Adds `amount` messages that arrive at `rate` from `since` on.
     pub fn append(&mut self, since: f64, rate: f64, amount: f64) {
@@ -37,19 +45,32 @@ impl Log {
         self.end += amount;
     }
 
-    /// The segment with the message at this offset, and the offset at which it ends.
-    pub fn segment_at(&self, offset: f64) -> Option<(Segment, f64)> {
-        if offset >= self.end {
+    pub fn clear(&mut self) {
+        self.segments.clear();
+        self.end = 0.0;
+    }
+
+    /// The position of the next message.
+    pub fn end_position(&self) -> Position {
+        Position {
+            offset: self.end,
+            segment: self.segments.len().saturating_sub(1),
+        }
+    }
+
+    /// The segment with the message at this position, and the offset at which it ends.
+    #[inline(always)]
+    pub fn segment_at(&self, position: &mut Position) -> Option<(Segment, f64)> {
+        if position.offset >= self.end {
             return None;
         }
-        let next = self
-            .segments
-            .partition_point(|segment| segment.offset <= offset);
-        let end = self
-            .segments
-            .get(next)
-            .map_or(self.end, |segment| segment.offset);
-        Some((self.segments[next - 1], end))
+        while let Some(next) = self.segments.get(position.segment + 1) {
+            if position.offset < next.offset {
+                return Some((self.segments[position.segment], next.offset));
+            }
+            position.segment += 1;
+        }
+        Some((self.segments[position.segment], self.end))
     }
 }
 

@@ -1,11 +1,12 @@
 //! A queue between the arrivals and the pods. Unlike other demand, its backlog depends on the replica count.
 //!
-//! This file has the settings, and the rule for what a number of pods can drain. `state` runs the
-//! queue, with one of three kinds of `backlog`: a fluid that is `shared` by all pods, a fluid that
-//! is `partitioned` among them, or discrete `jobs`.
+//! This file has the settings, and the rule for what a number of pods can drain. `state` reads and
+//! scores the queue, and `flow` runs it, with one of three kinds of `backlog`: a fluid that is
+//! `shared` by all pods, a fluid that is `partitioned` among them, or discrete `jobs`.
 
 mod assignment;
 mod backlog;
+mod flow;
 mod jobs;
 mod log;
 mod partitioned;
@@ -13,6 +14,7 @@ mod shared;
 mod state;
 mod waits;
 
+pub use backlog::PodChange;
 pub use state::{QueueState, QueueStatus, Snapshot};
 
 use self::assignment::Assignment;

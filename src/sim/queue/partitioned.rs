@@ -12,7 +12,7 @@ use std::ops::Range;
 use super::Queue;
 use super::assignment::Assignment;
 use super::backlog::{Backlog, PodChange, Span, Summary};
-use super::log::Log;
+use super::log::{Log, Position};
 use super::waits::{OldestAge, Waits};
 use crate::base::units::{Replicas, Seconds};
 use crate::sim::timeline::Stretches;
@@ -27,7 +27,10 @@ pub struct Partitioned {
     is_paused: bool,
     /// Each is either all the partitions of some consumers that own equally many, or a part of one consumer's.
     classes: Vec<Class>,
+    /// Memory for the next rebalance.
+    spare_classes: Vec<Class>,
     log: Log,
+    length: f64,
     arrived: f64,
     peak: f64,
     waits: Waits,
@@ -39,7 +42,7 @@ pub struct Partitioned {
 #[derive(Debug, Clone)]
 struct Class {
     partitions: Range<i64>,
-    offset: f64,
+    served: Position,
     /// How fast the offset rises while there is a backlog and no pause.
     drain_rate: f64,
     /// Its consumer also owns the next class, which waits until this one has caught up with it.
@@ -54,7 +57,9 @@ impl Partitioned {
             partitions,
             ready,
             is_paused: false,
-            classes: vec![Class::new(0..partitions.0, 0.0)],
+            classes: vec![Class::new(0..partitions.0, Position::default())],
+            spare_classes: Vec::new(),
+            length: initial,
             log: Log::default(),
             arrived: initial,
             peak: initial,
@@ -68,7 +73,7 @@ impl Partitioned {
 
     fn rebalance(&mut self) {
         self.classes.dedup_by(|class, before| {
-            let is_level = class.offset <= before.offset;
+            let is_level = class.served.offset <= before.served.offset;
             if is_level {
                 before.partitions.end = class.partitions.end;
             }
@@ -78,62 +83,55 @@ impl Partitioned {
             self.even_out_closest();
         }
         let assignment = Assignment::new(self.partitions, self.ready);
-        for class in std::mem::take(&mut self.classes) {
+        let rate = if self.ready > Replicas::ZERO {
+            self.rate_for_one_partition()
+        } else {
+            0.0
+        };
+        std::mem::swap(&mut self.classes, &mut self.spare_classes);
+        for class in self.spare_classes.drain(..) {
             let Range { mut start, end } = class.partitions;
-            let first_owned = assignment.owned_with(start);
-            let last_owned = assignment.owned_with(end - 1);
-            // A consumer that is shared with another class is cut off from the rest.
-            let mut cuts = [
-                if first_owned.start < start {
-                    first_owned.end
+            while start < end {
+                let owned = assignment.owned_with(start);
+                let has_turn = start == owned.start;
+                let cut = if has_turn && owned.end <= end {
+                    assignment.end_of_equal_owners(start..end)
                 } else {
-                    start
-                },
-                assignment.end_of_extras(),
-                if last_owned.end > end {
-                    last_owned.start
-                } else {
-                    end
-                },
-                end,
-            ];
-            cuts.sort_unstable();
-            for cut in cuts {
-                if start < cut && cut <= end {
-                    self.classes.push(Class::new(start..cut, class.offset));
-                    start = cut;
-                }
+                    owned.end.min(end)
+                };
+                let served_together = cut.min(owned.end) - owned.start;
+                self.classes.push(Class {
+                    partitions: start..cut,
+                    served: class.served,
+                    drain_rate: if has_turn {
+                        rate / served_together as f64
+                    } else {
+                        0.0
+                    },
+                    shares_consumer: cut < owned.end,
+                });
+                start = cut;
             }
         }
-        self.set_drain_rates();
     }
 
     /// Joins the two neighbours whose offsets differ least, and keeps their backlog.
     fn even_out_closest(&mut self) {
-        let gap = |index: usize| self.classes[index + 1].offset - self.classes[index].offset;
+        let offset = |index: usize| self.classes[index].served.offset;
+        let gap = |index: usize| offset(index + 1) - offset(index);
         let indices = 0..self.classes.len() - 1;
         let closest = indices.min_by(|&first, &second| gap(first).total_cmp(&gap(second)));
         let index = closest.unwrap_or(0);
+        let gap = gap(index);
         let ahead = self.classes.remove(index + 1);
         let class = &mut self.classes[index];
         class.partitions.end = ahead.partitions.end;
-        class.offset += (ahead.offset - class.offset) * ahead.size() / class.size();
+        class.served.offset += gap * ahead.size() / class.size();
     }
 
-    fn set_drain_rates(&mut self) {
-        let assignment = Assignment::new(self.partitions, self.ready);
-        let for_one_partition = self.queue.rate_per_pod * self.partitions.as_f64();
-        for class in &mut self.classes {
-            let owned = assignment.owned_with(class.partitions.start);
-            let has_turn = self.ready > Replicas::ZERO && class.partitions.start == owned.start;
-            let served_together = class.partitions.end.min(owned.end) - owned.start;
-            class.shares_consumer = class.partitions.end < owned.end;
-            class.drain_rate = if has_turn {
-                for_one_partition / served_together as f64
-            } else {
-                0.0
-            };
-        }
+    /// How fast an offset rises if a consumer serves nothing else.
+    fn rate_for_one_partition(&self) -> f64 {
+        self.queue.rate_per_pod * self.partitions.as_f64()
     }
 
     fn drain_rate(&self, index: usize) -> f64 {
@@ -145,125 +143,144 @@ impl Partitioned {
     }
 
     fn is_empty(&self) -> bool {
-        self.classes[0].offset >= self.log.end
+        self.classes[0].served.offset >= self.log.end
     }
 
-    /// Whether a class is empty, and stays so at this arrival rate.
-    fn keeps_up(&self, index: usize, arrival_rate: f64) -> bool {
-        let class = &self.classes[index];
-        let is_empty = class.offset >= self.log.end && !class.shares_consumer;
-        is_empty && self.drain_rate(index) >= arrival_rate
-    }
-
-    /// The seconds until a class reaches the next class of its consumer, or else runs empty.
-    fn time_to_catch_up(&self, index: usize, arrival_rate: f64) -> f64 {
-        let class = &self.classes[index];
-        let (goal, goal_rate) = if class.shares_consumer {
-            (self.classes[index + 1].offset, 0.0)
-        } else {
-            (self.log.end, arrival_rate)
-        };
-        let closing_rate = self.drain_rate(index) - goal_rate;
-        if closing_rate <= 0.0 || self.keeps_up(index, arrival_rate) {
-            return f64::INFINITY;
-        }
-        (goal - class.offset).max(0.0) / closing_rate
-    }
-
-    /// Goes on to `until`, or to the earlier time at which a class catches up. Returns that time.
-    fn step(&mut self, now: f64, until: f64, arrival_rate: f64, overloads: &mut Stretches) -> f64 {
-        let mut seconds = until - now;
-        let mut caught_up = None;
-        for index in 0..self.classes.len() {
-            let needed = self.time_to_catch_up(index, arrival_rate);
-            if needed <= seconds {
-                seconds = needed;
-                caught_up = Some(index);
+    /// The first class's offset after this long, if its consumer never runs out of messages.
+    fn lowest_offset_after(&self, mut seconds: f64) -> f64 {
+        let mut offset = self.classes[0].served.offset;
+        let mut rate = self.drain_rate(0);
+        for [class, next] in self.classes.array_windows() {
+            let gap = next.served.offset - offset;
+            if !class.shares_consumer || rate * seconds <= gap {
+                break;
             }
+            seconds -= gap / rate;
+            offset = next.served.offset;
+            rate *= class.partitions.end as f64 / next.partitions.end as f64;
         }
-        let end = caught_up.map_or(until, |_| until.min(now + seconds));
-        self.backlogged.add(now, end);
+        offset + rate * seconds
+    }
 
-        let log_end_before = self.log.end;
-        self.log.append(now, arrival_rate, arrival_rate * seconds);
-        for index in 0..self.classes.len() {
-            let was_empty = self.classes[index].offset >= log_end_before;
-            if was_empty && self.drain_rate(index) >= arrival_rate {
-                self.classes[index].offset = self.log.end;
-            } else {
-                self.serve(index, now..end, overloads);
-            }
+    /// Lets the consumer whose turn it is to serve this class work through a span, whose arrivals are
+    /// in the log from `log_end` on. Returns the time from which it keeps up, or else the span's end.
+    #[inline(always)]
+    fn consume(
+        &mut self,
+        index: usize,
+        span: Span,
+        log_end: f64,
+        overloads: &mut Stretches,
+    ) -> f64 {
+        let from = span.from.as_f64();
+        let until = span.to.as_f64();
+        let mut now = from;
+        while self.classes[index].shares_consumer {
+            let gap = self.classes[index + 1].served.offset - self.classes[index].served.offset;
+            let Some(level) = time_to_close(gap, self.drain_rate(index), now..until) else {
+                self.serve(index, now..until, overloads);
+                return until;
+            };
+            self.serve(index, now..level, overloads);
+            self.join_next(index);
+            now = level;
         }
-        if let Some(index) = caught_up {
-            self.complete_catching_up(index);
+        let lag = log_end + span.arrival_rate * (now - from) - self.classes[index].served.offset;
+        let closing_rate = self.drain_rate(index) - span.arrival_rate;
+        let caught_up = time_to_close(lag, closing_rate, now..until);
+        let end = caught_up.unwrap_or(until);
+        self.serve(index, now..end, overloads);
+        if caught_up.is_some() {
+            self.classes[index].served = self.log.end_position();
         }
-        self.peak = self.peak.max(self.length());
         end
     }
 
-    /// Leaves no rounding error between a class and what it has reached.
-    fn complete_catching_up(&mut self, index: usize) {
-        if self.classes[index].shares_consumer {
-            let behind = self.classes.remove(index);
-            self.classes[index].partitions.start = behind.partitions.start;
-            self.set_drain_rates();
-        } else {
-            // No partition is further behind than one before it.
-            for class in &mut self.classes[index..] {
-                class.offset = self.log.end;
-            }
-        }
+    /// A class has reached the next one of its consumer, which from now on serves both.
+    fn join_next(&mut self, index: usize) {
+        let rate = self.rate_for_one_partition();
+        let behind = self.classes.remove(index);
+        let class = &mut self.classes[index];
+        class.partitions.start = behind.partitions.start;
+        class.drain_rate = rate / class.size();
     }
 
     /// Drains a class that has a backlog throughout this time.
+    #[inline(always)]
     fn serve(&mut self, index: usize, time: Range<f64>, overloads: &mut Stretches) {
         let rate = self.drain_rate(index);
         let class = &mut self.classes[index];
         let share = class.size() / self.partitions.as_f64();
         let mut now = time.start;
         while now < time.end
-            && let Some((segment, segment_end)) = self.log.segment_at(class.offset)
+            && let Some((segment, segment_end)) = self.log.segment_at(&mut class.served)
         {
-            let reachable = class.offset + (time.end - now) * rate;
+            let offset = class.served.offset;
+            let reachable = offset + (time.end - now) * rate;
             let reached = reachable.min(segment_end);
             let to = if reachable > segment_end {
-                time.end.min(now + (segment_end - class.offset) / rate)
+                time.end.min(now + (segment_end - offset) / rate)
             } else {
                 time.end
             };
             let age = OldestAge {
                 from: now,
                 to,
-                at_start: now - segment.arrival_of(class.offset),
+                at_start: now - segment.arrival_of(offset),
                 at_end: to - segment.arrival_of(reached),
             };
             if index == 0 {
                 age.add_overload(self.queue.max_wait, overloads);
             }
-            let amount = share * (reached - class.offset);
+            let amount = share * (reached - offset);
             self.waits.record(amount, age.at_start, age.at_end);
-            class.offset = reached;
+            class.served.offset = reached;
             now = to;
         }
     }
 }
 
+/// When a gap that closes at `rate` is gone for good, if that is within `time`.
+#[inline(always)]
+fn time_to_close(gap: f64, rate: f64, time: Range<f64>) -> Option<f64> {
+    if gap <= 0.0 {
+        return (rate >= 0.0).then_some(time.start);
+    }
+    let closes = gap <= rate * (time.end - time.start);
+    closes.then(|| time.end.min(time.start + gap / rate))
+}
+
 impl Backlog for Partitioned {
-    fn advance(&mut self, span: Span, overloads: &mut Stretches) -> f64 {
-        let arrivals = span.arrival_rate * (span.to - span.from).as_f64();
-        let offered = self.length() + arrivals;
-        self.arrived += arrivals;
-        let mut now = span.from.as_f64();
-        let until = span.to.as_f64();
-        while now < until && !self.keeps_up(0, span.arrival_rate) {
-            now = self.step(now, until, span.arrival_rate, overloads);
-            if self.is_empty() {
-                self.log = Log::default();
-                self.classes = vec![Class::new(0..self.partitions.0, 0.0)];
-                self.rebalance();
-            }
+    fn advance(&mut self, &span: &Span, overloads: &mut Stretches) -> f64 {
+        let offered = self.length + span.arrivals();
+        self.arrived += span.arrivals();
+        if self.is_empty() && self.drain_rate(0) >= span.arrival_rate {
+            return offered;
         }
-        offered - self.length()
+        let from = span.from.as_f64();
+        let log_end = self.log.end;
+        self.log.append(from, span.arrival_rate, span.arrivals());
+        let mut index = 0;
+        while index < self.classes.len() {
+            let caught_up = self.consume(index, span, log_end, overloads);
+            if index == 0 {
+                self.backlogged.add(from, caught_up);
+            }
+            while self.classes[index].shares_consumer {
+                index += 1;
+            }
+            index += 1;
+        }
+        if self.is_empty() {
+            self.log.clear();
+            self.classes.truncate(1);
+            self.classes[0] = Class::new(0..self.partitions.0, Position::default());
+            self.rebalance();
+        }
+        // The length is a convex function of time within a span, so it peaks at one of its ends.
+        self.length = self.length_after(&Span::default());
+        self.peak = self.peak.max(self.length);
+        offered - self.length
     }
 
     fn note_change(&mut self, change: PodChange) {
@@ -276,26 +293,46 @@ impl Backlog for Partitioned {
     }
 
     fn length(&self) -> f64 {
-        let lag = |class: &Class| (self.log.end - class.offset) * class.size();
-        self.classes.iter().map(lag).sum::<f64>() / self.partitions.as_f64()
+        self.length
     }
 
-    fn oldest_arrival(&self) -> Option<f64> {
-        let offset = self.classes[0].offset;
-        let (segment, _) = self.log.segment_at(offset)?;
-        Some(segment.arrival_of(offset))
+    /// A consumer works at its full rate until all its partitions are empty, whichever it serves first.
+    fn length_after(&self, span: &Span) -> f64 {
+        let log_end = self.log.end + span.arrivals();
+        let seconds = if self.is_paused { 0.0 } else { span.seconds() };
+        let mut total = 0.0;
+        let mut of_consumer = 0.0;
+        for class in &self.classes {
+            of_consumer +=
+                (log_end - class.served.offset - class.drain_rate * seconds) * class.size();
+            if !class.shares_consumer {
+                total += std::mem::take(&mut of_consumer).max(0.0);
+            }
+        }
+        total / self.partitions.as_f64()
+    }
+
+    fn oldest_arrival_after(&self, span: Span) -> Option<f64> {
+        let mut oldest = self.classes[0].served;
+        oldest.offset = self.lowest_offset_after(span.seconds());
+        if let Some((segment, _)) = self.log.segment_at(&mut oldest) {
+            return Some(segment.arrival_of(oldest.offset));
+        }
+        let served = oldest.offset - self.log.end;
+        (served < span.arrivals()).then(|| span.arrival_of(served))
     }
 
     fn finish(mut self: Box<Self>, end: Seconds) -> Summary {
         for class in &self.classes {
             let share = class.size() / self.partitions.as_f64();
-            let mut offset = class.offset;
-            while let Some((segment, segment_end)) = self.log.segment_at(offset) {
+            let mut position = class.served;
+            while let Some((segment, segment_end)) = self.log.segment_at(&mut position) {
+                let offset = position.offset;
                 let first_wait = end.as_f64() - segment.arrival_of(offset);
                 let last_wait = end.as_f64() - segment.arrival_of(segment_end);
                 self.waits
                     .record(share * (segment_end - offset), first_wait, last_wait);
-                offset = segment_end;
+                position.offset = segment_end;
             }
         }
         Summary {
@@ -308,10 +345,10 @@ impl Backlog for Partitioned {
 }
 
 impl Class {
-    fn new(partitions: Range<i64>, offset: f64) -> Self {
+    fn new(partitions: Range<i64>, served: Position) -> Self {
         Self {
             partitions,
-            offset,
+            served,
             drain_rate: 0.0,
             shares_consumer: false,
         }

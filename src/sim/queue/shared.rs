@@ -51,6 +51,15 @@ impl Shared {
         shared
     }
 
+    #[inline(always)]
+    fn drain_rate(&self) -> f64 {
+        if self.is_paused {
+            0.0
+        } else {
+            self.queue.drain_rate(self.ready)
+        }
+    }
+
     /// Adds `amount` messages that arrive at `rate` from `since` on.
     fn enqueue(&mut self, since: f64, rate: f64, amount: f64) {
         if amount == 0.0 {
@@ -102,19 +111,13 @@ impl Shared {
 }
 
 impl Backlog for Shared {
-    fn advance(&mut self, span: Span, overloads: &mut Stretches) -> f64 {
+    fn advance(&mut self, &span: &Span, overloads: &mut Stretches) -> f64 {
         let Span { arrival_rate, .. } = span;
-        let drain_rate = if self.is_paused {
-            0.0
-        } else {
-            self.queue.drain_rate(self.ready)
-        };
-        let seconds = (span.to - span.from).as_f64();
+        let drain_rate = self.drain_rate();
         let length_before = self.length;
-        let offered = length_before + arrival_rate * seconds;
-        let served = offered.min(drain_rate * seconds);
-        self.arrived += arrival_rate * seconds;
-        self.length = offered - served;
+        self.arrived += span.arrivals();
+        self.length = self.length_after(&span);
+        let served = length_before + span.arrivals() - self.length;
         if length_before == 0.0 && self.length == 0.0 {
             return served;
         }
@@ -149,8 +152,24 @@ impl Backlog for Shared {
         self.length
     }
 
-    fn oldest_arrival(&self) -> Option<f64> {
-        self.waiting.front().map(|oldest| oldest.since)
+    #[inline(always)]
+    fn length_after(&self, span: &Span) -> f64 {
+        let offered = self.length + span.arrivals();
+        (offered - self.drain_rate() * span.seconds()).max(0.0)
+    }
+
+    fn oldest_arrival_after(&self, span: Span) -> Option<f64> {
+        if self.length_after(&span) == 0.0 {
+            return None;
+        }
+        let mut served = self.drain_rate() * span.seconds();
+        for arrivals in &self.waiting {
+            if served < arrivals.amount {
+                return Some(arrivals.since + served / arrivals.rate);
+            }
+            served -= arrivals.amount;
+        }
+        Some(span.arrival_of(served))
     }
 
     fn finish(mut self: Box<Self>, end: Seconds) -> Summary {

@@ -1,16 +1,14 @@
-//! The queue during a run: its readings, its pauses for rebalances, and its scores.
+//! The queue during a run: its readings and its scores.
 
 use std::collections::VecDeque;
 
-use super::backlog::{Backlog, PodChange, Span};
-use super::jobs::Jobs;
-use super::partitioned::Partitioned;
-use super::shared::Shared;
+use super::backlog::PodChange;
+use super::flow::Flow;
 use super::{Queue, to_millisecond};
 use crate::base::units::{Amount, Replicas, Seconds};
 use crate::sim::demand::Demand;
 use crate::sim::gauge::Live;
-use crate::sim::pods::{Pods, Revision, Turnover};
+use crate::sim::pods::{Pods, Revision};
 use crate::sim::scores::{Score, Scores};
 use crate::sim::timeline::Stretches;
 use crate::sim::workload::Workload;
@@ -37,22 +35,15 @@ pub struct QueueStatus {
 
 pub struct QueueState<'a> {
     queue: Queue,
-    demand: &'a Demand,
+    flow: Flow<'a>,
     reading_interval: Seconds,
     /// Whether a metric reads the CPU that serving takes, which differs from reading to reading.
     is_work_read: bool,
-    now: Seconds,
-    /// The sample that holds now.
-    sample: usize,
+    /// [`Seconds::NEVER`] if no metric looks at the readings.
     next_reading: Seconds,
-    ready: Replicas,
-    backlog: Box<dyn Backlog>,
     /// The oldest revision that had pods at the last change.
     oldest_revision: Revision,
     last_rebalance: Seconds,
-    /// When the pause ends. [`Seconds::NEVER`] if there is none.
-    resumes: Seconds,
-    served_since_reading: f64,
     /// The readings that may still be asked for, oldest first.
     snapshots: VecDeque<Snapshot>,
 }
@@ -60,54 +51,41 @@ pub struct QueueState<'a> {
 impl<'a> QueueState<'a> {
     /// The queue at time 0, with `ready` pods serving it.
     pub fn new(queue: Queue, workload: &Workload, demand: &'a Demand, ready: Replicas) -> Self {
-        let backlog: Box<dyn Backlog> = match (queue.job_rules(demand), queue.partitions) {
-            (Some(rules), _) => Box::new(Jobs::new(queue, rules, ready)),
-            (None, Some(partitions)) => Box::new(Partitioned::new(queue, partitions, ready)),
-            (None, None) => Box::new(Shared::new(queue, ready)),
-        };
-        // With a backlog the pods work flat out. Without one they serve no more than arrives.
-        let offered = if queue.initial_backlog > Amount::ZERO {
-            f64::INFINITY
-        } else {
-            queue.arrival_rate(demand, 0)
-        };
-        let consumers = ready.min(queue.partitions.unwrap_or(ready));
-        let first_reading = Snapshot {
-            time: Seconds::ZERO,
-            backlog: Amount(1).scaled(backlog.length()),
-            work: queue.work(offered.min(queue.rate_per_pod * consumers.as_f64())),
-        };
-        let mut inputs = workload.inputs.iter();
-        Self {
+        let reads = |live| workload.inputs.iter().any(|input| input.live == Some(live));
+        let mut state = Self {
             queue,
-            demand,
+            flow: Flow::new(queue, demand, ready),
             reading_interval: workload.timing.reading_interval,
-            is_work_read: inputs.any(|input| input.live == Some(Live::Work)),
-            ready,
-            now: Seconds::ZERO,
-            sample: 0,
-            next_reading: workload.timing.reading_interval,
-            backlog,
+            is_work_read: reads(Live::Work),
+            next_reading: Seconds::NEVER,
             oldest_revision: Revision::FIRST,
             last_rebalance: Seconds::LONG_AGO,
-            resumes: Seconds::NEVER,
-            served_since_reading: 0.0,
-            snapshots: VecDeque::from([first_reading]),
+            snapshots: VecDeque::new(),
+        };
+        if reads(Live::Work) || reads(Live::Backlog) {
+            // With a backlog the pods work flat out. Without one they serve no more than arrives.
+            let offered = if queue.initial_backlog > Amount::ZERO {
+                f64::INFINITY
+            } else {
+                state.flow.arrival_rate()
+            };
+            let consumers = ready.min(queue.partitions.unwrap_or(ready));
+            state.add_reading(offered.min(queue.rate_per_pod * consumers.as_f64()));
         }
+        state
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn backlog(&self) -> Amount {
-        Amount(1).scaled(self.backlog.length())
+        Amount(1).scaled(self.flow.length())
     }
 
     pub fn status(&self) -> QueueStatus {
-        let now = self.now.as_f64();
-        let oldest_arrival = self.backlog.oldest_arrival().unwrap_or(now);
-        let arrival_rate = self.queue.arrival_rate(self.demand, self.sample);
+        let now = self.flow.now().as_f64();
+        let oldest_arrival = self.flow.oldest_arrival().unwrap_or(now);
         QueueStatus {
             backlog: self.backlog(),
-            arrival_rate: Amount(1).scaled(arrival_rate),
+            arrival_rate: Amount(1).scaled(self.flow.arrival_rate()),
             oldest_age: Amount(1000).scaled(now - oldest_arrival),
         }
     }
@@ -117,114 +95,82 @@ impl<'a> QueueState<'a> {
         self.last_rebalance
     }
 
-    /// The reading that was taken at this time. Older ones are forgotten, so the times asked for must not decrease.
-    pub fn reading(&mut self, taken: Seconds) -> Snapshot {
+    /// The reading that was taken at this time, if a metric looks at the readings. Older ones are
+    /// forgotten, so the times asked for must not decrease.
+    #[inline]
+    pub fn reading(&mut self, taken: Seconds) -> Option<Snapshot> {
         while self.snapshots.len() > 1 && self.snapshots[0].time < taken {
             self.snapshots.pop_front();
         }
-        self.snapshots[0]
+        self.snapshots.front().copied()
+    }
+
+    /// Returns whether the pods that have just stopped made way for a newer revision.
+    pub fn note_revisions(&mut self, pods: &Pods) -> bool {
+        let oldest = self.oldest_revision;
+        self.oldest_revision = pods.revisions().min().unwrap_or(oldest);
+        pods.revisions().any(|revision| revision > oldest)
     }
 
     /// The Ready pods have changed at the time up to which the queue has been served.
-    pub fn note_change(&mut self, pods: &Pods, turnover: Turnover) {
-        self.last_rebalance = self.now;
-        self.ready = pods.ready();
-        if self.queue.rebalance > Seconds::ZERO {
-            self.resumes = self.now + self.queue.rebalance;
-            self.backlog.set_paused(true);
-        }
-        self.backlog.note_change(PodChange {
-            ready: pods.ready(),
-            turnover,
-            is_rollout: pods
-                .revisions()
-                .any(|revision| revision > self.oldest_revision),
-        });
-        self.oldest_revision = pods.revisions().min().unwrap_or(self.oldest_revision);
+    #[inline]
+    pub fn note_change(&mut self, change: PodChange, overloads: &mut Stretches) {
+        self.last_rebalance = self.flow.now();
+        self.flow.note_change(change, overloads);
     }
 
     /// Runs the queue up to `time`, which is not after the demand's end, and takes the readings that fall due.
+    #[inline(always)]
     pub fn serve_until(&mut self, time: Seconds, overloads: &mut Stretches) {
-        if time - self.now > self.reading_interval && !self.is_work_read {
-            self.pass_empty_time(time, overloads);
+        if self.next_reading <= time {
+            self.read_until(time, overloads);
         }
-        while self.now < time {
-            let until = time.min(self.next_reading).min(self.resumes);
-            self.advance(until, overloads);
-            if until == self.resumes {
-                self.resumes = Seconds::NEVER;
-                self.backlog.set_paused(false);
-            }
-            if until == self.next_reading {
-                self.take_reading();
-            }
-        }
+        self.flow.pass_until(time, overloads);
     }
 
-    /// See [`Self::empty_until`]. None also while a reading that can still be asked for is not empty.
+    /// See [`Flow::empty_until`]. None also while a reading that can still be asked for is not empty.
     pub fn reads_empty_until(&self, latest: Seconds) -> Option<Seconds> {
         let mut readings = self.snapshots.iter();
         if readings.any(|reading| reading.backlog > Amount::ZERO) {
             return None;
         }
-        self.empty_until(latest)
+        self.flow.empty_until(latest)
     }
 
-    /// The time, no later than `latest`, at which more first arrives than the Ready pods drain.
-    /// None unless the queue is empty and being served.
-    fn empty_until(&self, latest: Seconds) -> Option<Seconds> {
-        // Sums of fine arrivals depend on the steps in which they are added up. Jobs have those too.
-        let is_served = self.resumes == Seconds::NEVER;
-        if self.queue.has_fine_arrivals || !is_served || self.backlog.length() > 0.0 {
-            return None;
+    fn read_until(&mut self, time: Seconds, overloads: &mut Stretches) {
+        // Of the readings of a queue that stays empty, the last stands for them all.
+        if time - self.next_reading >= self.reading_interval
+            && !self.is_work_read
+            && let Some(until) = self.flow.empty_until(time)
+        {
+            let last_reading = until - Seconds(until.0 % self.reading_interval.0);
+            self.next_reading = self.next_reading.max(last_reading);
         }
-        let drain_rate = self.queue.drain_rate(self.ready);
-        let mut pieces = self.demand.pieces(self.now, latest);
-        let excess =
-            pieces.find(|&(sample, ..)| self.queue.arrival_rate(self.demand, sample) > drain_rate);
-        Some(excess.map_or(latest, |(_, from, _)| from))
-    }
-
-    /// Of the readings of a queue that stays empty, it takes only the last, which stands for them all.
-    fn pass_empty_time(&mut self, latest: Seconds, overloads: &mut Stretches) {
-        let Some(until) = self.empty_until(latest) else {
-            return;
-        };
-        let last_reading = until - Seconds(until.0 % self.reading_interval.0);
-        if last_reading > self.now {
-            self.advance(last_reading, overloads);
-            self.take_reading();
-        }
-    }
-
-    #[inline(always)]
-    fn advance(&mut self, until: Seconds, overloads: &mut Stretches) {
-        while self.now < until {
-            let sample_end = self.demand.times[self.sample + 1];
-            let span = Span {
-                from: self.now,
-                to: until.min(sample_end),
-                arrival_rate: self.queue.arrival_rate(self.demand, self.sample),
+        while self.next_reading <= time {
+            self.flow.pass_until(self.next_reading, overloads);
+            let served = if self.is_work_read {
+                self.flow.take_served()
+            } else {
+                0.0
             };
-            self.served_since_reading += self.backlog.advance(span, overloads);
-            self.now = span.to;
-            self.sample += usize::from(span.to == sample_end);
+            self.add_reading(served / self.reading_interval.as_f64());
         }
     }
 
-    fn take_reading(&mut self) {
-        self.next_reading = self.now + self.reading_interval;
-        let served = std::mem::take(&mut self.served_since_reading);
+    /// Takes a reading now. The pods have served at this mean rate since the one before.
+    fn add_reading(&mut self, serving_rate: f64) {
+        let time = self.flow.now();
+        self.next_reading = time + self.reading_interval;
         self.snapshots.push_back(Snapshot {
-            time: self.now,
+            time,
             backlog: self.backlog(),
-            work: self.queue.work(served / self.reading_interval.as_f64()),
+            work: self.queue.work(serving_rate),
         });
     }
 
     /// Sets the queue's scores at the end of the run.
     pub fn finish(self, scores: &mut Scores) {
-        let summary = self.backlog.finish(self.demand.end());
+        let summary = self.flow.finish();
         scores.set(Score::PeakBacklog, summary.peak.round() / 1000.0);
         for (score, seconds) in [
             (Score::LongestWaitSeconds, summary.waits.longest),

@@ -12,6 +12,8 @@ pub const TOUCHING_GAP: f64 = 1e-6;
 const WAIT_TOLERANCE: f64 = 1e-9;
 /// The search for the percentile stops when it is known this precisely.
 const PERCENTILE_PRECISION: f64 = 1e-5;
+/// Before that search, waits are counted by their whole seconds up to this many.
+const COUNTED_SECONDS: usize = 600;
 
 #[derive(Debug, Default)]
 pub struct Waits {
@@ -45,6 +47,7 @@ pub struct WaitSummary {
 
 impl Waits {
     /// Records messages whose waits run evenly from that of the first to that of the last.
+    #[inline(always)]
     pub fn record(&mut self, amount: f64, first_wait: f64, last_wait: f64) {
         let range = WaitRange {
             amount,
@@ -58,11 +61,29 @@ impl Waits {
     }
 
     /// Sums up the waits of `total` messages. Those that were never recorded did not wait.
-    pub fn finish(self, total: f64) -> WaitSummary {
+    pub fn finish(mut self, total: f64) -> WaitSummary {
+        let allowed = 0.05 * total;
+        self.drop_short_waits(allowed);
         WaitSummary {
             longest: self.longest,
-            p95: self.wait_exceeded_by(0.05 * total),
+            p95: self.wait_exceeded_by(allowed),
         }
+    }
+
+    /// Drops the ranges below a wait that more than `allowed` messages are sure to have reached.
+    /// They are most of them, and the search would go over them again and again.
+    fn drop_short_waits(&mut self, allowed: f64) {
+        let mut by_second = [0.0; COUNTED_SECONDS + 1];
+        for range in &self.recorded {
+            by_second[(range.shortest as usize).min(COUNTED_SECONDS)] += range.amount;
+        }
+        let mut amount = 0.0;
+        let reached = by_second.iter().rposition(|in_second| {
+            amount += in_second;
+            amount > allowed
+        });
+        let reached = reached.unwrap_or(0) as f64;
+        self.recorded.retain(|range| range.longest >= reached);
     }
 
     /// Finds, by bisection, the shortest wait that at most `allowed` messages exceeded.

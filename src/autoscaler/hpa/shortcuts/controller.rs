@@ -2,19 +2,19 @@
 
 use super::attempt_log::{AttemptLog, LogCursor};
 use super::bands::Bands;
-use super::empty_queue;
+use super::empty_queue::{self, Rest};
 use super::skip::Skipper;
 use crate::autoscaler::hpa::config::Hpa;
 use crate::autoscaler::hpa::control_loop::ControlLoop;
 use crate::autoscaler::hpa::reconcile::{Branch, Decision};
 use crate::autoscaler::{Autoscaler, Job};
 use crate::base::units::{Amount, Replicas, Seconds};
-use crate::sim::{Controller, Timing, World};
+use crate::sim::{Controller, QueueState, Timing, World};
 
 /// Gives the value of an External metric, from nothing but the messages that wait in the queue.
-pub type Adapter<'a> = &'a dyn Fn(&World<'_>, usize) -> Amount;
+pub type Adapter<'a> = &'a dyn Fn(&QueueState<'_>, usize) -> Amount;
 
-pub fn no_adapter(_: &World<'_>, _metric: usize) -> Amount {
+pub fn no_adapter(_: &QueueState<'_>, _metric: usize) -> Amount {
     Amount::ZERO
 }
 
@@ -77,15 +77,16 @@ impl<'a> FastController<'a> {
     }
 
     fn pass_empty_queue(&mut self, world: &World<'_>, decision: Decision) {
-        let Branch::Normalized { proposed, .. } = decision.branch else {
-            return;
+        let rest = Rest {
+            hpa: self.control_loop.hpa,
+            history: &self.control_loop.state.history,
+            timing: self.timing,
+            decision,
+            next_reconcile: self.control_loop.next_tick,
         };
-        let count = decision.current;
-        if proposed > count || decision.desired != count || !world.is_settled() {
-            return;
-        }
-        let can_fall = self.skipper.can_fall(count);
-        if let Some(time) = empty_queue::next_reconcile(&self.control_loop, world, can_fall) {
+        let latest = world.end().min(world.next_change() - Seconds(1));
+        let empty_until = |latest| world.queue()?.reads_empty_until(latest);
+        if let Some(time) = rest.next_reconcile(latest, empty_until) {
             self.sleep_until(time);
         }
     }
@@ -119,8 +120,11 @@ impl Controller for FastController<'_> {
             self.acted_on += 1;
             return attempt.desired;
         }
-        self.control_loop
-            .read(world, |metric| (self.adapter)(world, metric));
+        let supplied = |metric| match world.queue() {
+            Some(queue) => (self.adapter)(queue, metric),
+            None => Amount::ZERO,
+        };
+        self.control_loop.read(world, supplied);
         if self.may_skip_next
             && world.is_settled()
             && self.skipper.skip(&mut self.control_loop, world)
@@ -135,7 +139,7 @@ impl Controller for FastController<'_> {
         {
             self.note_attempt(world, stabilized.replicas, decision);
         }
-        if self.reads_only_backlog {
+        if self.reads_only_backlog && world.is_settled() {
             self.pass_empty_queue(world, decision);
         }
         decision.desired

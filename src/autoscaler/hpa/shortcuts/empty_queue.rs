@@ -7,9 +7,20 @@
 //! The skip ends at a reconcile that still finds the queue empty. Its proposal takes the place of
 //! the equal ones before it in the history, so nothing has to be made up for them.
 
-use crate::autoscaler::hpa::control_loop::ControlLoop;
+use crate::autoscaler::hpa::config::Hpa;
+use crate::autoscaler::hpa::reconcile::Decision;
+use crate::autoscaler::hpa::stabilization::History;
 use crate::base::units::Seconds;
-use crate::sim::{Live, Workload, World};
+use crate::sim::{Live, Timing, Workload};
+
+/// An HPA with settled pods, just after a reconcile.
+pub struct Rest<'a> {
+    pub hpa: &'a Hpa,
+    pub history: &'a History,
+    pub timing: &'a Timing,
+    pub decision: Decision,
+    pub next_reconcile: Seconds,
+}
 
 /// A supplied value counts, since an adapter of the fast engine reads nothing else.
 pub fn reads_only_backlog(workload: &Workload) -> bool {
@@ -20,24 +31,28 @@ pub fn reads_only_backlog(workload: &Workload) -> bool {
         && gauges.all(|gauge| gauge.outages.is_empty())
 }
 
-/// The next reconcile to make after this one, which proposed no more than the count and left it as
-/// it is. None if that is the very next. `can_fall` is false at a bound that stops any scale-down.
-pub fn next_reconcile(
-    control_loop: &ControlLoop<'_>,
-    world: &World<'_>,
-    can_fall: bool,
-) -> Option<Seconds> {
-    let timing = &world.workload().timing;
-    let mut latest = world.end().min(world.next_change() - Seconds(1));
-    if can_fall {
-        let held_since = control_loop.state.history.last_at_least(world.replicas());
-        let may_fall_at = held_since + control_loop.hpa.windows().down;
-        if may_fall_at <= control_loop.next_tick {
+impl Rest<'_> {
+    /// The next reconcile to make, no later than `latest`. None if that is the very next.
+    /// `empty_until` tells how long the queue and its readings stay empty, up to a given time.
+    #[inline(always)]
+    pub fn next_reconcile(
+        self,
+        mut latest: Seconds,
+        empty_until: impl FnOnce(Seconds) -> Option<Seconds>,
+    ) -> Option<Seconds> {
+        let count = self.decision.current;
+        if self.decision.proposed()? > count || self.decision.desired != count {
             return None;
         }
-        latest = latest.min(timing.reconcile_from(may_fall_at));
+        if self.hpa.open_directions(count).down {
+            let may_fall_at = self.history.last_at_least(count) + self.hpa.windows().down;
+            if may_fall_at <= self.next_reconcile {
+                return None;
+            }
+            latest = latest.min(self.timing.reconcile_from(may_fall_at));
+        }
+        let after_empty = empty_until(latest)? + Seconds(1);
+        let stop = self.timing.reconcile_before(after_empty);
+        (stop > self.next_reconcile).then_some(stop)
     }
-    let empty_until = world.queue_reads_empty_until(latest)?;
-    let stop = timing.reconcile_before(empty_until + Seconds(1));
-    (stop > control_loop.next_tick).then_some(stop)
 }

@@ -6,9 +6,10 @@
 //! - `cached_run` reuses earlier runs that differ only in bounds and rate policies, through their
 //!   `attempt_log`.
 //!
-//! The commonest kind of run does without the event loop, and shares more: see `route`.
+//! The commonest kinds of run do without the event loop: see `route` and `backlog_loop`.
 
 mod attempt_log;
+mod backlog_loop;
 mod bands;
 mod cached_run;
 mod controller;
@@ -26,7 +27,15 @@ use self::cached_run::CachedRuns;
 use self::controller::{Adapter, FastController, no_adapter};
 use super::config::Hpa;
 use crate::autoscaler::{Job, Shortcuts};
-use crate::sim::{Gauge, Outcome, Timeline};
+use crate::base::units::Replicas;
+use crate::sim::{Gauge, Outcome, Scores, Timeline};
+
+/// A run that did without the event loop.
+struct Finished {
+    scores: Scores,
+    /// The lowest count of the run.
+    lowest: Replicas,
+}
 
 #[derive(Default)]
 pub struct HpaShortcuts {
@@ -62,7 +71,9 @@ impl HpaShortcuts {
         if let Some(outcome) = self.outcome_of_same_run(hpa, job) {
             return outcome;
         }
-        if let Some(run) = route::simulate(hpa, job, &mut self.bands, &mut self.map) {
+        let finished = route::simulate(hpa, job, &mut self.bands, &mut self.map)
+            .or_else(|| backlog_loop::simulate(hpa, job, adapter));
+        if let Some(run) = finished {
             self.runs.keep_scores(hpa, initial, run.lowest, run.scores);
             return Outcome {
                 scores: run.scores,

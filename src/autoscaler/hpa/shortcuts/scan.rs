@@ -24,7 +24,6 @@ pub struct Scanner<'a> {
     sync_period: Seconds,
     /// The windows, rounded up to the first reconcile at which an entry has expired.
     windows: Directions<Seconds>,
-    disabled: Directions<bool>,
     /// Segments whose proposals go into the history, newest first.
     recalled: Vec<usize>,
 }
@@ -120,17 +119,7 @@ impl<'a> Scanner<'a> {
                 up: expires_after(hpa.windows().up),
                 down: expires_after(hpa.windows().down),
             },
-            disabled: hpa.disabled(),
             recalled: Vec::new(),
-        }
-    }
-
-    /// The directions in which the bounds and `selectPolicy` let this count move.
-    #[inline(always)]
-    pub fn open_directions(&self, count: Replicas) -> Directions<bool> {
-        Directions {
-            up: (count < self.hpa.max_replicas) & !self.disabled.up,
-            down: (count > self.hpa.min_replicas) & !self.disabled.down,
         }
     }
 
@@ -146,7 +135,7 @@ impl<'a> Scanner<'a> {
         band: QuietLevels,
         mut levels: impl Levels,
     ) -> Option<Position> {
-        let open = self.open_directions(current);
+        let open = self.hpa.open_directions(current);
         if self.hpa.behavior.is_none() && open.up {
             // Without `behavior`, an old peak goes on raising the count by itself.
             let last_peak = history.last_at_least(current + Replicas::ONE);

@@ -10,7 +10,7 @@ use super::scan::{OneInput, Position, Proposals, QuietLevels, Scanner};
 use crate::autoscaler::Job;
 use crate::autoscaler::hpa::config::Hpa;
 use crate::autoscaler::hpa::control_loop::ControlLoop;
-use crate::base::units::{Replicas, Seconds};
+use crate::base::units::Seconds;
 use crate::sim::{Readings, Timing, World};
 
 pub struct Skipper<'a> {
@@ -41,10 +41,6 @@ impl<'a> Skipper<'a> {
     /// Something other than the HPA next sets the count at `time`.
     pub fn expect_write(&mut self, time: Seconds, timing: &Timing) {
         self.before_write = timing.reconcile_before(time - self.memory);
-    }
-
-    pub fn can_fall(&self, count: Replicas) -> bool {
-        self.scanner.open_directions(count).down
     }
 
     /// Given a reconcile with settled pods, moves the control loop on to the next one that can

@@ -5,12 +5,11 @@
 //! are left out, and the HPA runs with its own shortcuts and the triggers' present values.
 
 use crate::autoscaler::hpa::HpaShortcuts;
-use crate::autoscaler::keda::triggers::Situation;
 use crate::autoscaler::keda::{Keda, Trigger, TriggerSource};
 use crate::autoscaler::{Job, Model, Shortcuts};
 use crate::base::units::Seconds;
 use crate::kube::scaled_object::Pauses;
-use crate::sim::{Outcome, Timing, World};
+use crate::sim::{Outcome, QueueState, Timing};
 
 #[derive(Default)]
 pub struct ConsumerShortcuts {
@@ -22,14 +21,17 @@ pub struct ConsumerShortcuts {
 impl Keda {
     pub(in crate::autoscaler::keda) fn is_sleepless_consumer(&self, model: &Model) -> bool {
         let workload = &model.workload;
-        workload.queue.is_some()
-            && self.triggers.iter().all(reads_present_backlog)
+        let Some(queue) = workload.queue else {
+            return false;
+        };
+        self.triggers.iter().all(reads_present_backlog)
             && self.composite.is_none()
             && !self.poller.can_sleep()
             && self.poller.pauses == Pauses::default()
             && model.initial_replicas >= self.hpa.min_replicas
             && !workload.lifecycle.has_manual_scale()
-            && polls_add_no_instants(self.polling_interval, &workload.timing)
+            && (queue.jobs.is_none()
+                || polls_add_no_instants(self.polling_interval, &workload.timing))
     }
 }
 
@@ -41,11 +43,9 @@ fn reads_present_backlog(trigger: &Trigger) -> bool {
     reads_backlog && !trigger.is_cached && trigger.outages.is_empty()
 }
 
-/// The queue is advanced to each poll, and other steps would round its sums differently.
+/// Jobs take a step to each poll, and other steps would round their sums differently.
 fn polls_add_no_instants(interval: Seconds, timing: &Timing) -> bool {
-    let are_readings = interval.0 % timing.reading_interval.0 == 0;
-    let are_reconciles = timing.phase == Seconds::ZERO && interval.0 % timing.sync_period.0 == 0;
-    are_readings || are_reconciles
+    timing.phase == Seconds::ZERO && interval.0 % timing.sync_period.0 == 0
 }
 
 impl Shortcuts for ConsumerShortcuts {
@@ -60,13 +60,12 @@ impl ConsumerShortcuts {
             self.triggers.clone_from(&keda.triggers);
             self.hpa.forget_runs();
         }
-        let adapter = |world: &World<'_>, metric: usize| {
+        let adapter = |queue: &QueueState<'_>, metric: usize| {
             let trigger = &keda.triggers[metric];
-            match trigger.source {
-                // This spares the queue the rest of its status.
-                TriggerSource::Backlog => trigger.capped(world.backlog()),
-                _ => trigger.metric(&Situation::of(world, job.demand)),
-            }
+            trigger.capped(match trigger.source {
+                TriggerSource::OldestAge => queue.status().oldest_age,
+                _ => queue.backlog(),
+            })
         };
         self.hpa.simulate_with_adapter(&keda.hpa, job, &adapter)
     }

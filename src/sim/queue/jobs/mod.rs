@@ -170,9 +170,9 @@ impl Jobs {
 }
 
 impl Backlog for Jobs {
-    fn advance(&mut self, span: Span, overloads: &mut Stretches) -> f64 {
+    fn advance(&mut self, &span: &Span, overloads: &mut Stretches) -> f64 {
         let until = span.to.0 * SECOND;
-        self.unissued += span.arrival_rate * (span.to - span.from).as_f64();
+        self.unissued += span.arrivals();
         let mut work = 0.0;
         loop {
             let arrival = self.next_arrival(span);
@@ -219,7 +219,11 @@ impl Backlog for Jobs {
         jobs as f64 * JOB
     }
 
-    fn oldest_arrival(&self) -> Option<f64> {
+    fn length_after(&self, _: &Span) -> f64 {
+        self.length()
+    }
+
+    fn oldest_arrival_after(&self, _: Span) -> Option<f64> {
         let mut oldest = self.waiting.oldest();
         if self.rules.counts_in_progress {
             let leaving = self.leaving.keys().map(|&(_, job)| job);

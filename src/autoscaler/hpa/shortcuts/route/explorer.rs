@@ -61,11 +61,6 @@ impl<'a> Explorer<'a> {
         }
     }
 
-    #[inline(always)]
-    pub fn open_directions(&self, count: Replicas) -> Directions<bool> {
-        self.scanner.open_directions(count)
-    }
-
     /// The attempt from which a run sets out. That is its first reconcile if the count is out of
     /// bounds, and otherwise a moment one period before.
     pub fn start(&mut self, map: &mut Map, initial: Replicas, is_out_of_bounds: bool) -> AttemptId {

@@ -21,18 +21,13 @@ pub use map::Map;
 
 use self::explorer::Explorer;
 use self::map::Choice;
+use super::Finished;
 use super::bands::Bands;
 use crate::autoscaler::hpa::config::Hpa;
 use crate::autoscaler::hpa::limits::ScaleEvents;
 use crate::autoscaler::{Job, Target};
 use crate::base::units::{Replicas, Seconds};
-use crate::sim::{PodTimes, Scoreboard, Scores, Shift};
-
-pub struct Finished {
-    pub scores: Scores,
-    /// The lowest count of the run.
-    pub lowest: Replicas,
-}
+use crate::sim::{PodTimes, Scoreboard, Shift};
 
 /// None if the run is of another kind. `map` is empty, or has runs of the same workload on the same
 /// demand whose HPAs stabilize like this one.
@@ -57,7 +52,7 @@ pub fn simulate(hpa: &Hpa, job: Job<'_>, bands: &mut Bands, map: &mut Map) -> Op
     loop {
         let choice = Choice {
             desired,
-            open: explorer.open_directions(desired),
+            open: hpa.open_directions(desired),
         };
         let leg = match map.leg(at, choice) {
             Some(leg) => leg,

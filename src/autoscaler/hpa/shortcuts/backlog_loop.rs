@@ -1,0 +1,106 @@
+//! The commonest consumer of a queue, in a loop of its own.
+//!
+//! It serves an HPA whose one metric reads only the backlog, with an `averageValue` target, on a workload that
+//! `sim::simple` describes. Such a metric divides by `status.replicas`, which there is always
+//! `spec.replicas`. So a reconcile needs two numbers, the count and the backlog, and the event
+//! loop's account of the pods can be left out. The reconcile itself is the controller's own.
+
+use super::Finished;
+use super::controller::Adapter;
+use super::empty_queue::{self, Rest};
+use crate::autoscaler::hpa::config::Hpa;
+use crate::autoscaler::hpa::proposal::{Observations, PodGroup};
+use crate::autoscaler::hpa::reconcile::State;
+use crate::autoscaler::{Job, Target};
+use crate::base::units::{Amount, Milli, Replicas, Seconds};
+use crate::sim::Consumers;
+
+struct BacklogView {
+    replicas: Replicas,
+    value: Milli,
+}
+
+/// None if the run is of another kind.
+pub fn simulate(hpa: &Hpa, job: Job<'_>, adapter: Adapter<'_>) -> Option<Finished> {
+    if !suits(hpa, job) {
+        return None;
+    }
+    let workload = &job.model.workload;
+    let mut lowest = job.model.initial_replicas;
+    let mut consumers = Consumers::new(workload, job.demand, lowest, hpa.max_replicas)?;
+    let timing = &workload.timing;
+    let end = job.demand.end();
+    let mut state = State::default();
+    let mut taken = Seconds::ZERO;
+    let mut now = timing.phase;
+    while now <= end {
+        taken = timing.reading_time_after(taken, now);
+        let replicas = consumers.replicas();
+        let queue = consumers.queue_at(now);
+        let backlog = match queue.reading(taken) {
+            Some(reading) => reading.backlog,
+            None => adapter(queue, 0),
+        };
+        let value = workload.gauges[0].total(&[backlog]);
+        let decision = state.reconcile(hpa, &BacklogView { replicas, value }, now, |_| {});
+        consumers.scale(now, decision.desired);
+        lowest = lowest.min(decision.desired);
+
+        let mut next = now + timing.sync_period;
+        if backlog == Amount::ZERO && consumers.are_all_ready() {
+            let rest = Rest {
+                hpa,
+                history: &state.history,
+                timing,
+                decision,
+                next_reconcile: next,
+            };
+            let empty_until = |latest| consumers.queue_at(now).reads_empty_until(latest);
+            next = rest.next_reconcile(end, empty_until).unwrap_or(next);
+        }
+        now = next;
+    }
+    let scores = consumers.finish();
+    Some(Finished { scores, lowest })
+}
+
+fn suits(hpa: &Hpa, job: Job<'_>) -> bool {
+    let workload = &job.model.workload;
+    let ([metric], [_], [_]) = (&hpa.metrics[..], &workload.gauges[..], &workload.inputs[..])
+    else {
+        return false;
+    };
+    matches!(metric.target, Target::AverageValue(_))
+        && empty_queue::reads_only_backlog(workload)
+        && !job.keeps_timeline
+}
+
+impl Observations for BacklogView {
+    #[inline(always)]
+    fn replicas(&self) -> Replicas {
+        self.replicas
+    }
+
+    #[inline(always)]
+    fn status_replicas(&self) -> Replicas {
+        self.replicas
+    }
+
+    fn ready_pods(&self) -> Replicas {
+        unreachable!("an `averageValue` target does not count the Ready pods")
+    }
+
+    #[inline(always)]
+    fn is_available(&self, _metric: usize) -> bool {
+        true
+    }
+
+    fn visit_pods(&self, _metric: usize, _visit: impl FnMut(PodGroup)) {
+        unreachable!("the backlog belongs to no pod")
+    }
+
+    #[inline(always)]
+    fn value(&self, _metric: usize) -> Milli {
+        self.value
+    }
+}
