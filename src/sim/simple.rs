@@ -228,8 +228,10 @@ impl<'a> Scoreboard<'a> {
         if from != to {
             self.tally.count_until(now, from, from);
             self.tally.count_scale_event(from, to);
-            self.tally
-                .count_pods(terminating, self.terminating.min(self.end - now));
+            if self.terminating > Seconds::ZERO {
+                let length = self.terminating.min(self.end - now);
+                self.tally.count_pods(terminating, length);
+            }
         }
     }
 

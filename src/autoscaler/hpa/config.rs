@@ -114,13 +114,20 @@ impl Hpa {
         }
     }
 
-    /// The directions in which the bounds and `selectPolicy` let this count move.
+    /// From when the bounds and `selectPolicy` let this count move in each direction: from the start, or never.
     #[inline(always)]
-    pub fn open_directions(&self, count: Replicas) -> Directions<bool> {
+    pub fn opening_times(&self, count: Replicas) -> Directions<Seconds> {
         let disabled = self.disabled();
+        let never_if = |is_closed| {
+            if is_closed {
+                Seconds::NEVER
+            } else {
+                Seconds::ZERO
+            }
+        };
         Directions {
-            up: (count < self.max_replicas) & !disabled.up,
-            down: (count > self.min_replicas) & !disabled.down,
+            up: never_if((count >= self.max_replicas) | disabled.up),
+            down: never_if((count <= self.min_replicas) | disabled.down),
         }
     }
 

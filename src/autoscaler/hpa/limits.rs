@@ -81,29 +81,25 @@ impl ScaleEvents {
         current: Replicas,
         now: Seconds,
     ) -> Allowance {
-        let mut selected = Allowance::without_policy(current);
-        if rules.select_policy == SelectPolicy::Disabled {
-            return selected;
-        }
+        let policies = match rules.select_policy {
+            SelectPolicy::Disabled => &[],
+            _ => &rules.policies[..],
+        };
+        let Some((&first, others)) = policies.split_first() else {
+            return Allowance::without_policy(current);
+        };
         // `Max` selects the largest change, which on the way down is the lowest count.
         let selects_highest = (rules.select_policy == SelectPolicy::Max) == UP;
-        for &policy in &rules.policies {
-            let mut period_start = current;
-            if now - self.newest < policy.period {
-                period_start -= changed_within(&self.ups, policy.period, now);
-                period_start += changed_within(&self.downs, policy.period, now);
-            }
-            let replicas = policy_limit::<UP>(policy, period_start);
+        let mut selected = self.allowance_of::<UP>(first, current, now);
+        for &policy in others {
+            let allowance = self.allowance_of::<UP>(policy, current, now);
             let is_preferred = if selects_highest {
-                replicas > selected.replicas
+                allowance.replicas > selected.replicas
             } else {
-                replicas < selected.replicas
+                allowance.replicas < selected.replicas
             };
-            if selected.policy.is_none() || is_preferred {
-                selected = Allowance {
-                    replicas,
-                    policy: Some((policy, period_start)),
-                };
+            if is_preferred {
+                selected = allowance;
             }
         }
         // A policy that is used up holds the count. It never moves it the other way.
@@ -113,6 +109,39 @@ impl ScaleEvents {
             selected.replicas.min(current)
         };
         selected
+    }
+
+    #[inline(always)]
+    fn allowance_of<const UP: bool>(
+        &self,
+        policy: Policy,
+        current: Replicas,
+        now: Seconds,
+    ) -> Allowance {
+        let mut period_start = current;
+        if now - self.newest < policy.period {
+            period_start -= changed_within(&self.ups, policy.period, now);
+            period_start += changed_within(&self.downs, policy.period, now);
+        }
+        Allowance {
+            replicas: policy_limit::<UP>(policy, period_start),
+            policy: Some((policy, period_start)),
+        }
+    }
+
+    /// The first time after `now` at which an event leaves the period of one of these policies.
+    /// Until then they allow the same, unless the count changes.
+    pub fn next_expiry(&self, rules: &Rules, now: Seconds) -> Seconds {
+        let mut next = Seconds::NEVER;
+        for policy in &rules.policies {
+            for event in self.ups.iter().chain(&self.downs) {
+                let expiry = event.time + policy.period;
+                if expiry > now {
+                    next = next.min(expiry);
+                }
+            }
+        }
+        next
     }
 
     /// storeScaleEvent. A new event overwrites the last one that is too old for its own direction's policies, even if

@@ -44,7 +44,7 @@ pub struct ScaleAttempt {
     segment: usize,
     current: Replicas,
     /// What the windows let through.
-    wanted: Replicas,
+    pub wanted: Replicas,
     /// What the bounds and policies made of that.
     pub desired: Replicas,
     /// If so, the count alone says what the pods were like.

@@ -5,15 +5,15 @@
 //! `spec.replicas`. So a reconcile needs two numbers, the count and the backlog, and the event
 //! loop's account of the pods can be left out. The reconcile itself is the controller's own.
 
-use super::Finished;
 use super::controller::Adapter;
+use super::course::Course;
 use super::empty_queue::{self, Rest};
 use crate::autoscaler::hpa::config::Hpa;
 use crate::autoscaler::hpa::proposal::{Observations, PodGroup};
-use crate::autoscaler::hpa::reconcile::State;
+use crate::autoscaler::hpa::reconcile::{Branch, State};
 use crate::autoscaler::{Job, Target};
 use crate::base::units::{Amount, Milli, Replicas, Seconds};
-use crate::sim::Consumers;
+use crate::sim::{Consumers, Scores};
 
 struct BacklogView {
     replicas: Replicas,
@@ -21,13 +21,14 @@ struct BacklogView {
 }
 
 /// None if the run is of another kind.
-pub fn simulate(hpa: &Hpa, job: Job<'_>, adapter: Adapter<'_>) -> Option<Finished> {
+pub fn simulate(hpa: &Hpa, job: Job<'_>, adapter: Adapter<'_>) -> Option<(Scores, Course)> {
     if !suits(hpa, job) {
         return None;
     }
     let workload = &job.model.workload;
-    let mut lowest = job.model.initial_replicas;
-    let mut consumers = Consumers::new(workload, job.demand, lowest, hpa.max_replicas)?;
+    let initial = job.model.initial_replicas;
+    let mut course = Course::new(initial);
+    let mut consumers = Consumers::new(workload, job.demand, initial, hpa.max_replicas)?;
     let timing = &workload.timing;
     let end = job.demand.end();
     let mut state = State::default();
@@ -44,7 +45,11 @@ pub fn simulate(hpa: &Hpa, job: Job<'_>, adapter: Adapter<'_>) -> Option<Finishe
         let value = workload.gauges[0].total(&[backlog]);
         let decision = state.reconcile(hpa, &BacklogView { replicas, value }, now, |_| {});
         consumers.scale(now, decision.desired);
-        lowest = lowest.min(decision.desired);
+        let wanted = match decision.branch {
+            Branch::Normalized { stabilized, .. } => stabilized.replicas,
+            _ => decision.desired,
+        };
+        course.note(hpa, wanted, decision.desired);
 
         let mut next = now + timing.sync_period;
         if backlog == Amount::ZERO && consumers.are_all_ready() {
@@ -60,8 +65,7 @@ pub fn simulate(hpa: &Hpa, job: Job<'_>, adapter: Adapter<'_>) -> Option<Finishe
         }
         now = next;
     }
-    let scores = consumers.finish();
-    Some(Finished { scores, lowest })
+    Some((consumers.finish(), course))
 }
 
 fn suits(hpa: &Hpa, job: Job<'_>) -> bool {

@@ -14,6 +14,7 @@
 use std::sync::Arc;
 
 use super::attempt_log::{AttemptLog, LogCursor};
+use super::course::Course;
 use super::second_writer::WriterId;
 use crate::autoscaler::hpa::config::Hpa;
 use crate::base::units::Replicas;
@@ -34,12 +35,11 @@ pub struct CachedRuns {
 
 struct CachedRun {
     hpa: Hpa,
-    /// None for a run that was not logged, which serves only HPAs with its own policies.
+    /// None for a run that was not logged, which serves only those HPAs that its course vouches for.
     log: Option<Arc<AttemptLog>>,
     writer: Option<WriterId>,
     initial: Replicas,
-    /// The lowest count of the run.
-    lowest: Replicas,
+    course: Course,
     scores: Scores,
 }
 
@@ -57,7 +57,7 @@ impl CachedRun {
         self.can_guide(hpa)
             && self.initial == initial
             && self.initial <= hpa.max_replicas
-            && self.lowest >= hpa.min_replicas
+            && self.course.lowest >= hpa.min_replicas
     }
 
     fn has_policies_of(&self, hpa: &Hpa) -> bool {
@@ -72,7 +72,7 @@ impl CachedRuns {
             self.newest_first()
                 .filter(|run| run.stays_within(hpa, initial))
         };
-        if let Some(same) = within_bounds().find(|run| run.has_policies_of(hpa)) {
+        if let Some(same) = within_bounds().find(|run| run.course.is_repeated(&run.hpa, hpa)) {
             return Some(same.scores);
         }
         let repeated = within_bounds()
@@ -112,26 +112,27 @@ impl CachedRuns {
         if !log.is_whole() {
             return;
         }
-        let counts = log.attempts().iter().map(|attempt| attempt.desired);
-        let lowest = counts.fold(initial, Replicas::min);
+        let mut course = Course::new(initial);
+        for attempt in log.attempts() {
+            course.note(hpa, attempt.wanted, attempt.desired);
+        }
         self.push(CachedRun {
             hpa: hpa.clone(),
             log: Some(Arc::new(log)),
             writer: self.writer,
             initial,
-            lowest,
+            course,
             scores,
         });
     }
 
-    /// `lowest` is the lowest count of the run.
-    pub fn keep_scores(&mut self, hpa: &Hpa, initial: Replicas, lowest: Replicas, scores: Scores) {
+    pub fn keep_scores(&mut self, hpa: &Hpa, initial: Replicas, course: Course, scores: Scores) {
         self.push(CachedRun {
             hpa: hpa.clone(),
             log: None,
             writer: self.writer,
             initial,
-            lowest,
+            course,
             scores,
         });
     }

@@ -44,7 +44,7 @@ impl Rest<'_> {
         if self.decision.proposed()? > count || self.decision.desired != count {
             return None;
         }
-        if self.hpa.open_directions(count).down {
+        if self.hpa.opening_times(count).down < Seconds::NEVER {
             let may_fall_at = self.history.last_at_least(count) + self.hpa.windows().down;
             if may_fall_at <= self.next_reconcile {
                 return None;

@@ -4,6 +4,8 @@
 //! takes it there, and below the count if every input is too low to keep it. One interval for each
 //! input, learnt with the others at zero, therefore tells the side of any reading.
 
+use std::ops::Range;
+
 use super::bands::SettledPods;
 use super::scan::{Levels, QuietLevels};
 use crate::base::units::{Amount, Replicas};
@@ -40,9 +42,11 @@ impl Levels for SeparateInputs<'_> {
     }
 
     #[inline(always)]
-    fn rough(&mut self, segment: usize) -> i64 {
-        let inputs = self.readings.segment(segment).iter();
-        self.side(inputs.map(|&Amount(input)| input))
+    fn rough(&mut self, segments: Range<usize>) -> impl Iterator<Item = i64> {
+        segments.map(|segment| {
+            let inputs = self.readings.segment(segment).iter();
+            self.side(inputs.map(|&Amount(input)| input))
+        })
     }
 
     #[inline(always)]

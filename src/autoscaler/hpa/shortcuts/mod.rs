@@ -4,7 +4,7 @@
 //! - `skip` passes over quiet stretches, with the `bands` of readings that change nothing.
 //! - `empty_queue` passes over the time in which a queue stays empty.
 //! - `cached_run` reuses earlier runs that differ only in bounds and rate policies, through their
-//!   `attempt_log`.
+//!   `attempt_log` or their `course`.
 //!
 //! The commonest kinds of run do without the event loop: see `route` and `backlog_loop`.
 
@@ -13,6 +13,7 @@ mod backlog_loop;
 mod bands;
 mod cached_run;
 mod controller;
+mod course;
 mod empty_queue;
 mod intervals;
 mod route;
@@ -27,15 +28,7 @@ use self::cached_run::CachedRuns;
 use self::controller::{Adapter, FastController, no_adapter};
 use super::config::Hpa;
 use crate::autoscaler::{Job, Shortcuts};
-use crate::base::units::Replicas;
-use crate::sim::{Gauge, Outcome, Scores, Timeline};
-
-/// A run that did without the event loop.
-struct Finished {
-    scores: Scores,
-    /// The lowest count of the run.
-    lowest: Replicas,
-}
+use crate::sim::{Gauge, Outcome, Timeline};
 
 #[derive(Default)]
 pub struct HpaShortcuts {
@@ -73,10 +66,10 @@ impl HpaShortcuts {
         }
         let finished = route::simulate(hpa, job, &mut self.bands, &mut self.map)
             .or_else(|| backlog_loop::simulate(hpa, job, adapter));
-        if let Some(run) = finished {
-            self.runs.keep_scores(hpa, initial, run.lowest, run.scores);
+        if let Some((scores, course)) = finished {
+            self.runs.keep_scores(hpa, initial, course, scores);
             return Outcome {
-                scores: run.scores,
+                scores,
                 timeline: Timeline::default(),
             };
         }

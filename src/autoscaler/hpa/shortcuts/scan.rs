@@ -9,6 +9,7 @@
 //! later one equals or passes the current count: that one then blocks the same moves for longer.
 
 use std::hint::select_unpredictable;
+use std::ops::Range;
 
 use super::bands::{Corners, SettledPods};
 use crate::autoscaler::hpa::config::{Directions, Hpa};
@@ -42,12 +43,22 @@ pub struct Position {
     pub segment: usize,
 }
 
+/// The reconciles from `start` to `horizon`, with `count` settled pods.
+#[derive(Clone, Copy)]
+pub struct Stretch {
+    pub start: Position,
+    pub horizon: Seconds,
+    pub count: Replicas,
+    /// Before these times the count cannot move, whatever the windows let through.
+    pub opens: Directions<Seconds>,
+}
+
 /// Gives each segment of the readings a *level*: any number that rises with its proposal.
 pub trait Levels {
     fn proposal(&self, segment: usize) -> Replicas;
     fn exact(&self, segment: usize) -> i64;
-    /// A level on the same side of the band as the exact one, which may be cheaper to find.
-    fn rough(&mut self, segment: usize) -> i64;
+    /// Levels on the same side of the band as the exact ones, which may be cheaper to find.
+    fn rough(&mut self, segments: Range<usize>) -> impl Iterator<Item = i64>;
     /// The lowest and the highest level in a whole block of segments, if they are known.
     fn extremes(&self, block: usize) -> Option<(i64, i64)>;
 }
@@ -71,8 +82,8 @@ impl<P: Fn(usize) -> Replicas> Levels for OneInput<'_, P> {
     }
 
     #[inline(always)]
-    fn rough(&mut self, segment: usize) -> i64 {
-        self.exact(segment)
+    fn rough(&mut self, segments: Range<usize>) -> impl Iterator<Item = i64> {
+        self.readings.values[segments].iter().map(|value| value.0)
     }
 
     #[inline(always)]
@@ -98,9 +109,11 @@ impl Levels for Proposals<'_> {
     }
 
     #[inline(always)]
-    fn rough(&mut self, segment: usize) -> i64 {
-        let inputs = self.readings.segment(segment);
-        self.pods.count.0 + self.corners.compare(self.pods, inputs) as i64
+    fn rough(&mut self, segments: Range<usize>) -> impl Iterator<Item = i64> {
+        segments.map(|segment| {
+            let inputs = self.readings.segment(segment);
+            self.pods.count.0 + self.corners.compare(self.pods, inputs) as i64
+        })
     }
 
     fn extremes(&self, _: usize) -> Option<(i64, i64)> {
@@ -123,34 +136,34 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// From a reconcile with `current` settled pods, the next one that can matter, or else the one
-    /// at `horizon`. It brings the history up to there. None if that is this reconcile.
+    /// The first reconcile of the stretch that can matter, or else its last. It brings the history up
+    /// to there. None if that is the one at its start.
     #[inline(always)]
     pub fn skip(
         &mut self,
         history: &mut History,
-        start: Position,
-        horizon: Seconds,
-        current: Replicas,
+        stretch: Stretch,
         band: QuietLevels,
         mut levels: impl Levels,
     ) -> Option<Position> {
-        let open = self.hpa.open_directions(current);
-        if self.hpa.behavior.is_none() && open.up {
+        let Stretch { start, count, .. } = stretch;
+        let can_rise = stretch.opens.up < Seconds::NEVER;
+        let can_fall = stretch.opens.down < Seconds::NEVER;
+        if self.hpa.behavior.is_none() && can_rise {
             // Without `behavior`, an old peak goes on raising the count by itself.
-            let last_peak = history.last_at_least(current + Replicas::ONE);
+            let last_peak = history.last_at_least(count + Replicas::ONE);
             if last_peak + self.windows.down > start.time {
                 return None;
             }
         }
         let quiet = QuietLevels {
-            low: if open.down { band.low } else { i64::MIN },
-            high: if open.up { band.high } else { i64::MAX },
+            low: if can_fall { band.low } else { i64::MIN },
+            high: if can_rise { band.high } else { i64::MAX },
         };
-        if horizon <= start.time {
+        if stretch.horizon <= start.time {
             return None;
         }
-        let stop = self.scan(history, start, horizon, current, quiet, &mut levels);
+        let stop = self.scan(history, stretch, quiet, &mut levels);
         if stop.time <= start.time {
             return None;
         }
@@ -163,38 +176,39 @@ impl<'a> Scanner<'a> {
     fn scan(
         &self,
         history: &History,
-        start: Position,
-        horizon: Seconds,
-        current: Replicas,
+        stretch: Stretch,
         quiet: QuietLevels,
         levels: &mut impl Levels,
     ) -> Position {
+        let Stretch { horizon, opens, .. } = stretch;
         let Directions { up, down } = self.windows;
         let ends = &self.readings.segment_ends[..];
         // When the last proposal that blocks a move in each direction leaves its window.
-        let mut may_fall_at = history.last_at_least(current) + down;
-        let mut may_rise_at = history.last_at_most(current) + up;
-        let mut segment = start.segment;
+        let mut may_fall_at = opens.down.max(history.last_at_least(stretch.count) + down);
+        let mut may_rise_at = opens.up.max(history.last_at_most(stretch.count) + up);
+        let mut first = stretch.start.segment;
         loop {
-            let block_end = (segment / BLOCK + 1) * BLOCK;
-            for &end in &ends[segment..block_end.min(ends.len())] {
-                let level = levels.rough(segment);
+            let block = first..ends.len().min((first / BLOCK + 1) * BLOCK);
+            let segments = ends[block.clone()].iter().zip(levels.rough(block.clone()));
+            for (offset, (&end, level)) in segments.enumerate() {
                 may_fall_at = select_unpredictable(level >= quiet.low, end + down, may_fall_at);
                 may_rise_at = select_unpredictable(level <= quiet.high, end + up, may_rise_at);
-                let time = may_fall_at.min(may_rise_at).min(horizon);
-                if time <= end {
-                    return Position { time, segment };
+                if may_fall_at <= end || may_rise_at <= end || horizon <= end {
+                    return Position {
+                        time: may_fall_at.min(may_rise_at).min(horizon),
+                        segment: first + offset,
+                    };
                 }
-                segment += 1;
             }
-            while let Some((lowest, highest)) = levels.extremes(segment / BLOCK)
+            first = block.end;
+            while let Some((lowest, highest)) = levels.extremes(first / BLOCK)
                 && quiet.low <= lowest
                 && highest <= quiet.high
-                && ends[segment + BLOCK - 1] < horizon
+                && ends[first + BLOCK - 1] < horizon
             {
-                segment += BLOCK;
-                may_fall_at = ends[segment - 1] + down;
-                may_rise_at = ends[segment - 1] + up;
+                first += BLOCK;
+                may_fall_at = ends[first - 1] + down;
+                may_rise_at = ends[first - 1] + up;
             }
         }
     }

@@ -6,7 +6,7 @@
 
 use super::bands::{Band, Bands, SettledPods};
 use super::intervals::SeparateInputs;
-use super::scan::{OneInput, Position, Proposals, QuietLevels, Scanner};
+use super::scan::{OneInput, Position, Proposals, QuietLevels, Scanner, Stretch};
 use crate::autoscaler::Job;
 use crate::autoscaler::hpa::config::Hpa;
 use crate::autoscaler::hpa::control_loop::ControlLoop;
@@ -56,12 +56,16 @@ impl<'a> Skipper<'a> {
             return false;
         }
         let readings = control_loop.cursor.readings;
-        let horizon = self.horizon(readings, world);
-        let history = &mut control_loop.state.history;
-        let start = Position {
-            time: world.now(),
-            segment: control_loop.cursor.segment,
+        let stretch = Stretch {
+            start: Position {
+                time: world.now(),
+                segment: control_loop.cursor.segment,
+            },
+            horizon: self.horizon(readings, world),
+            count: pods.count,
+            opens: pods.hpa.opening_times(pods.count),
         };
+        let history = &mut control_loop.state.history;
         let same_count = QuietLevels {
             low: pods.count.0,
             high: pods.count.0,
@@ -73,8 +77,7 @@ impl<'a> Skipper<'a> {
                     readings,
                     proposal: |segment| pods.proposal(readings.segment(segment)),
                 };
-                self.scanner
-                    .skip(history, start, horizon, pods.count, band, levels)
+                self.scanner.skip(history, stretch, band, levels)
             }
             Band::Intervals(intervals) => {
                 let levels = SeparateInputs {
@@ -82,8 +85,7 @@ impl<'a> Skipper<'a> {
                     readings,
                     intervals,
                 };
-                self.scanner
-                    .skip(history, start, horizon, pods.count, same_count, levels)
+                self.scanner.skip(history, stretch, same_count, levels)
             }
             Band::Corners(corners) => {
                 let levels = Proposals {
@@ -91,8 +93,7 @@ impl<'a> Skipper<'a> {
                     readings,
                     corners,
                 };
-                self.scanner
-                    .skip(history, start, horizon, pods.count, same_count, levels)
+                self.scanner.skip(history, stretch, same_count, levels)
             }
             Band::Failing => None,
         };

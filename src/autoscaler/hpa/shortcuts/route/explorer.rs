@@ -6,7 +6,7 @@ use crate::autoscaler::Job;
 use crate::autoscaler::hpa::config::{Directions, Hpa};
 use crate::autoscaler::hpa::proposal::propose;
 use crate::autoscaler::hpa::shortcuts::bands::{Band, Bands, SettledPods};
-use crate::autoscaler::hpa::shortcuts::scan::{OneInput, Position, QuietLevels, Scanner};
+use crate::autoscaler::hpa::shortcuts::scan::{OneInput, Position, QuietLevels, Scanner, Stretch};
 use crate::autoscaler::hpa::stabilization::Recommendation;
 use crate::autoscaler::hpa::view::Reading;
 use crate::base::units::{Replicas, Seconds};
@@ -109,7 +109,7 @@ impl<'a> Explorer<'a> {
             .pods
             .list_shifts(times, now.max(timing.phase), &mut self.shifts);
 
-        let wanted = self.next_attempt(choice.open);
+        let wanted = self.next_attempt(choice.opens);
         self.standing_at = wanted.map(|wanted| map.find(&self.state, wanted));
         let end = match wanted {
             Some(_) => self.state.position.time,
@@ -129,7 +129,7 @@ impl<'a> Explorer<'a> {
     /// Reconciles until the windows let a change through in an open direction, and returns the
     /// count that they want. None at the end of the run.
     #[inline(always)]
-    fn next_attempt(&mut self, open: Directions<bool>) -> Option<Replicas> {
+    fn next_attempt(&mut self, opens: Directions<Seconds>) -> Option<Replicas> {
         let current = self.state.replicas;
         loop {
             let run = &self.run;
@@ -144,17 +144,20 @@ impl<'a> Explorer<'a> {
             state.taken = run.timing.reading_time_after(state.taken, position.time);
             let serving = state.pods.read(&run.times, state.taken);
             let proposed = if state.pods.are_settled() {
-                self.skip();
+                self.skip(opens);
                 self.run
                     .settled_proposal(current, self.state.position.segment)
             } else {
                 run.proposal(state, serving)
             };
+            let now = self.state.position.time;
             let history = &mut self.state.history;
             let wanted = history
-                .stabilize(self.run.hpa, current, proposed, self.state.position.time)
+                .stabilize(self.run.hpa, current, proposed, now)
                 .replicas;
-            if ((wanted > current) & open.up) | ((wanted < current) & open.down) {
+            let rises = (wanted > current) & (now >= opens.up);
+            let falls = (wanted < current) & (now >= opens.down);
+            if rises | falls {
                 return Some(wanted);
             }
         }
@@ -162,7 +165,7 @@ impl<'a> Explorer<'a> {
 
     /// With settled pods, moves on to the next reconcile that can matter.
     #[inline(always)]
-    fn skip(&mut self) {
+    fn skip(&mut self, opens: Directions<Seconds>) {
         let run = &self.run;
         let state = &mut self.state;
         let count = state.replicas;
@@ -179,15 +182,13 @@ impl<'a> Explorer<'a> {
             proposal: |segment| run.settled_proposal(count, segment),
         };
         let band = QuietLevels { low, high };
-        let start: Position = state.position;
-        if let Some(stop) = self.scanner.skip(
-            &mut state.history,
-            start,
-            run.last_reconcile,
+        let stretch = Stretch {
+            start: state.position,
+            horizon: run.last_reconcile,
             count,
-            band,
-            levels,
-        ) {
+            opens,
+        };
+        if let Some(stop) = self.scanner.skip(&mut state.history, stretch, band, levels) {
             state.position = stop;
             state.taken = run.timing.reading_time(stop.time);
         }

@@ -73,8 +73,8 @@ struct Span {
 #[derive(Clone, Copy, PartialEq)]
 pub struct Choice {
     pub desired: Replicas,
-    /// A leg passes over the attempts in a direction that is not open.
-    pub open: Directions<bool>,
+    /// A leg passes over the attempts that come before their direction opens.
+    pub opens: Directions<Seconds>,
 }
 
 #[derive(Clone, Copy)]

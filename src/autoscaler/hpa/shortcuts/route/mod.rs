@@ -5,7 +5,7 @@
 //! A *scale attempt* is a reconcile at which the stabilization windows let through another count
 //! than the current one. Only then do the bounds and the rate policies have a say. All that follows
 //! until the next attempt, a *leg*, depends on three things: the pods and the history at this
-//! attempt, the count that is chosen, and whether that count stands at a bound. So runs that differ
+//! attempt, the count that is chosen, and whether a bound or a `used_up` policy holds it. So runs that differ
 //! only in bounds, policies and initial count can keep their attempts and legs in one `map`.
 //!
 //! At each attempt a run asks its own last stage for the count. If the map has that leg, the run
@@ -15,23 +15,29 @@
 
 mod explorer;
 mod map;
+mod used_up;
 mod view;
 
 pub use map::Map;
 
 use self::explorer::Explorer;
 use self::map::Choice;
-use super::Finished;
 use super::bands::Bands;
+use super::course::Course;
 use crate::autoscaler::hpa::config::Hpa;
 use crate::autoscaler::hpa::limits::ScaleEvents;
 use crate::autoscaler::{Job, Target};
 use crate::base::units::{Replicas, Seconds};
-use crate::sim::{PodTimes, Scoreboard, Shift};
+use crate::sim::{PodTimes, Scoreboard, Scores, Shift};
 
 /// None if the run is of another kind. `map` is empty, or has runs of the same workload on the same
 /// demand whose HPAs stabilize like this one.
-pub fn simulate(hpa: &Hpa, job: Job<'_>, bands: &mut Bands, map: &mut Map) -> Option<Finished> {
+pub fn simulate(
+    hpa: &Hpa,
+    job: Job<'_>,
+    bands: &mut Bands,
+    map: &mut Map,
+) -> Option<(Scores, Course)> {
     let workload = &job.model.workload;
     let times = PodTimes::of(workload).filter(|_| suits(hpa, job))?;
     let initial = job.model.initial_replicas;
@@ -44,29 +50,36 @@ pub fn simulate(hpa: &Hpa, job: Job<'_>, bands: &mut Bands, map: &mut Map) -> Op
     });
 
     let mut events = ScaleEvents::default();
-    let mut lowest = initial;
+    let mut course = Course::new(initial);
     // A count that starts outside the bounds goes straight to the nearer one.
     let mut desired = initial.clamp(hpa.min_replicas, hpa.max_replicas);
     let mut at = explorer.start(map, initial, desired != initial);
     let mut attempt = map.attempt(at);
+    attempt.wanted = desired;
     loop {
+        events.record(hpa, attempt.current, desired, attempt.time);
+        course.note(hpa, attempt.wanted, desired);
         let choice = Choice {
             desired,
-            open: hpa.open_directions(desired),
+            opens: used_up::opening_times(
+                hpa,
+                &events,
+                desired,
+                attempt.wanted,
+                attempt.time,
+                &workload.timing,
+            ),
         };
         let leg = match map.leg(at, choice) {
             Some(leg) => leg,
             None => explorer.explore(map, at, choice, &scoreboard),
         };
-        events.record(hpa, attempt.current, desired, attempt.time);
         scoreboard.scale(attempt.time, attempt.current, desired, leg.terminating);
-        lowest = lowest.min(desired);
         for &shift in map.shortfalls(&leg) {
             scoreboard.serve(shift);
         }
         let Some(next) = leg.end else {
-            let scores = scoreboard.finish(desired);
-            return Some(Finished { scores, lowest });
+            return Some((scoreboard.finish(desired), course));
         };
         at = next;
         attempt = map.attempt(at);
