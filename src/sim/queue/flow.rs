@@ -148,3 +148,58 @@ impl<'a> Flow<'a> {
         self.open.arrival_rate = self.queue.arrival_rate(self.demand, sample);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+
+    use super::*;
+    use crate::base::random::stream;
+    use crate::base::units::Amount;
+    use crate::sim::pods::Turnover;
+
+    #[test]
+    fn a_look_ahead_sees_what_a_step_finds() {
+        let mut random = stream(1, &[]);
+        let mut looks_at_a_backlog = 0;
+        for partitions in (0..40).map(|count| (count > 0).then_some(Replicas(count))) {
+            let queue = Queue {
+                arrivals: 0,
+                has_fine_arrivals: false,
+                rate_per_pod: 1000.0,
+                partitions,
+                rebalance: Seconds::ZERO,
+                jobs: None,
+                initial_backlog: Amount(50_000),
+                max_wait: None,
+                cpu_per_message: 0.0,
+            };
+            let mut backlog: Box<dyn Backlog> = match partitions {
+                Some(partitions) => Box::new(Partitioned::new(queue, partitions, Replicas(3))),
+                None => Box::new(Shared::new(queue, Replicas(3))),
+            };
+            let mut span = Span::default();
+            for _ in 0..300 {
+                span.to += Seconds(random.random_range(1..60));
+                span.arrival_rate = random.random_range(1.0..6000.0);
+                let length = backlog.length_after(&span);
+                let oldest = backlog.oldest_arrival_after(span);
+                backlog.advance(&span, &mut Stretches::default());
+                span.from = span.to;
+                assert!((length - backlog.length()).abs() < 1e-4);
+                if length > 1e-4 {
+                    let stepped = backlog.oldest_arrival_after(span);
+                    assert!((oldest.unwrap() - stepped.unwrap()).abs() < 1e-6);
+                    looks_at_a_backlog += 1;
+                }
+                backlog.set_paused(random.random_bool(0.1));
+                backlog.note_change(PodChange {
+                    ready: Replicas(random.random_range(0..12)),
+                    turnover: Turnover::default(),
+                    is_rollout: false,
+                });
+            }
+        }
+        assert!(looks_at_a_backlog > 5000);
+    }
+}
