@@ -51,6 +51,8 @@ pub struct Rules {
     pub stabilization_window: Seconds,
     pub select_policy: SelectPolicy,
     pub policies: Vec<Policy>,
+    /// Of those policies.
+    pub longest_period: Seconds,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

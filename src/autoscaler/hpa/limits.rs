@@ -160,13 +160,11 @@ impl ScaleEvents {
         } else {
             (&mut self.downs, &behavior.down)
         };
-        let periods = rules.policies.iter().map(|policy| policy.period);
-        let longest_period = periods.max().unwrap_or_default();
         let event = ScaleEvent {
             size: Replicas((to - from).0.abs()),
             time: now,
         };
-        let is_outdated = |old: &&mut ScaleEvent| now - old.time >= longest_period;
+        let is_outdated = |old: &&mut ScaleEvent| now - old.time >= rules.longest_period;
         match events.iter_mut().rfind(is_outdated) {
             Some(outdated) => *outdated = event,
             None => events.push(event),

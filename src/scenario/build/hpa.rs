@@ -62,6 +62,8 @@ fn tolerance(cluster: &Cluster, rules: &ScalingRules) -> f64 {
 fn rules(cluster: &Cluster, rules: &ScalingRules) -> Result<Rules, Fault> {
     let policies = rules.policies.as_deref().unwrap_or_default();
     within("hpa.behavior.policies", policies.len(), 1..=MAX_ITEMS)?;
+    let policies: Vec<Policy> = policies.iter().map(policy).collect();
+    let periods = policies.iter().map(|policy| policy.period);
     Ok(Rules {
         stabilization_window: match rules.stabilization_window_seconds {
             Some(window) => Seconds(window.into()),
@@ -72,7 +74,8 @@ fn rules(cluster: &Cluster, rules: &ScalingRules) -> Result<Rules, Fault> {
             Some("Disabled") => SelectPolicy::Disabled,
             _ => SelectPolicy::Max,
         },
-        policies: policies.iter().map(policy).collect(),
+        longest_period: periods.max().unwrap_or_default(),
+        policies,
     })
 }
 
