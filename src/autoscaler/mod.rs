@@ -17,6 +17,7 @@ mod tunable;
 
 use std::any::Any;
 use std::fmt::Debug;
+use std::ops::Range;
 use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
@@ -58,6 +59,16 @@ pub trait Autoscaler: Any + Debug + Send + Sync + RefUnwindSafe {
 
     /// The plain engine: makes every decision, and shows each to `observe`.
     fn replay(&self, job: Job<'_>, observe: &mut dyn FnMut(&Step<'_>)) -> Outcome;
+
+    /// Shows `observe` at least the decisions within the excerpts, which are in the order of their starts.
+    fn replay_excerpts(
+        &self,
+        job: Job<'_>,
+        _excerpts: &[Range<Seconds>],
+        observe: &mut dyn FnMut(&Step<'_>),
+    ) {
+        self.replay(job, observe);
+    }
 
     /// The same outcome by any shortcut. `cache` keeps what one run has learnt for the next.
     fn simulate(&self, job: Job<'_>, _cache: &mut Cache) -> Outcome {

@@ -1,6 +1,7 @@
 //! A workload with its autoscaler: all that a run needs but the demand.
 
 use std::any::Any;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Autoscaler, Bounds, Step};
@@ -84,6 +85,24 @@ impl Model {
             keeps_timeline: true,
         };
         self.autoscaler.replay(job, &mut observe)
+    }
+
+    /// Shows `observe` the decisions within the excerpts, and perhaps others.
+    pub fn replay_excerpts(
+        &self,
+        demand: &Demand,
+        mut excerpts: Vec<Range<Seconds>>,
+        mut observe: impl FnMut(&Step<'_>),
+    ) {
+        let job = Job {
+            model: self,
+            demand,
+            readings: &Readings::new(&self.workload, demand),
+            keeps_timeline: false,
+        };
+        excerpts.sort_by_key(|excerpt| excerpt.start);
+        self.autoscaler
+            .replay_excerpts(job, &excerpts, &mut observe);
     }
 }
 

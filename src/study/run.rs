@@ -1,10 +1,13 @@
 //! One replay, with what a report shows of it.
 
+use std::ops::Range;
+
 use super::episodes::{Episode, OverloadFinder};
 use super::explain::Explanation;
 use super::objectives::{Check, Objectives};
 use super::thin::{Resolution, Thinner};
 use crate::autoscaler::{Simulator, Step};
+use crate::base::units::Seconds;
 use crate::scenario::Scenario;
 use crate::sim::{self, Outcome, Score, Scores, Timeline};
 
@@ -19,7 +22,7 @@ const LONGEST_EXACT_SECONDS: f64 = 3600.0;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Detail {
     Fine,
-    /// For a page whose subject is something else, and which must be quick to make.
+    /// For a page whose subject is something else, and which must be quick to make. It has no ratios.
     Coarse,
     /// Every point of every curve, and no decision: for a caller that can replay to explain one.
     Unthinned,
@@ -63,10 +66,14 @@ impl Run {
         let resolution = resolution(scenario, &timeline, detail);
 
         let mut overloads = OverloadFinder::new(scenario, &timeline);
-        let mut ratios = vec![Thinner::new(resolution.clone()); workload.gauges.len()];
+        let drawn_metrics = match detail {
+            Detail::Coarse => 0,
+            _ => workload.gauges.len(),
+        };
+        let mut ratios = vec![Thinner::new(resolution.clone()); drawn_metrics];
         let mut backlog = Thinner::new(resolution.clone());
         let mut moments = Moments::new(scenario, resolution.clone());
-        model.replay(demand, |step| {
+        let observe = |step: &Step<'_>| {
             let now = step.world.now().as_f64();
             for (gauge, ratio) in ratios.iter_mut().enumerate() {
                 let reading = step.reasoning.metric(gauge);
@@ -79,7 +86,13 @@ impl Run {
             if detail != Detail::Unthinned {
                 moments.observe(step, is_overloaded);
             }
-        });
+        };
+        if detail == Detail::Coarse && workload.queue.is_none() {
+            let excerpts = telling_times(scenario, &timeline, &resolution);
+            model.replay_excerpts(demand, excerpts, observe);
+        } else {
+            model.replay(demand, observe);
+        }
         Self {
             scenario: scenario.clone(),
             checks: Objectives::stated(scenario).checks(&scores).collect(),
@@ -142,6 +155,34 @@ fn around_longest(overloads: &[(f64, f64)], mut seconds: f64) -> Vec<(f64, f64)>
     stretches
 }
 
+/// The times of all the decisions that can be kept as moments, or that answer for an overload.
+fn telling_times(
+    scenario: &Scenario,
+    timeline: &Timeline,
+    resolution: &Resolution,
+) -> Vec<Range<Seconds>> {
+    let timing = scenario.model.workload.timing;
+    let end = scenario.demand().end().as_f64();
+    let whole = |time: f64| Seconds(time.min(end + 1.0).ceil() as i64);
+    let instant = |time: Seconds| time..time + Seconds(1);
+    let changes = timeline.replicas.0.iter();
+    let mut times: Vec<_> = changes.map(|&(time, _)| instant(time)).collect();
+    for &(from, to) in &timeline.overloads {
+        times.push(timing.reconcile_before(whole(from))..whole(to));
+    }
+    let mut start = 0.0;
+    while start <= end {
+        let part = resolution.part_at(start);
+        times.push(if part.is_exact {
+            whole(start)..whole(part.end)
+        } else {
+            instant(timing.reconcile_from(whole(start)))
+        });
+        start = part.end;
+    }
+    times
+}
+
 fn optimum_pod_hours(scenario: &Scenario) -> Option<f64> {
     let workload = &scenario.model.workload;
     if workload.capacities.is_empty() {
@@ -189,5 +230,54 @@ impl Moments {
         }
         self.weight = weight;
         self.kept.push(Explanation::new(step, &self.metric_names));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+    use rand::seq::IndexedRandom;
+    use serde_json::json;
+
+    use super::*;
+    use crate::base::random::stream;
+
+    const EXAMPLES: [&str; 5] = ["sweep", "flapping", "jvm", "zone-loss", "runaway-deploy"];
+    const VARIED: [(&str, &[i64]); 7] = [
+        ("trace.generate.durationSeconds", &[50_000, 200_000]),
+        ("hpa.behavior.scaleUp.stabilizationWindowSeconds", &[0, 70]),
+        (
+            "hpa.behavior.scaleDown.stabilizationWindowSeconds",
+            &[0, 40, 300],
+        ),
+        ("hpa.behavior.scaleDown.policies[0].value", &[10, 100]),
+        ("metrics.intervalSeconds", &[15, 60]),
+        ("metrics.delaySeconds", &[0, 25]),
+        ("controller.phaseSeconds", &[0, 7]),
+    ];
+
+    #[test]
+    fn excerpts_tell_what_a_whole_replay_tells() {
+        let mut random = stream(1, &[]);
+        for example in EXAMPLES.repeat(8) {
+            let root = env!("CARGO_MANIFEST_DIR");
+            let path = format!("{root}/scenarios/{example}/scenario.yaml");
+            let mut scenario = Scenario::open(path).unwrap();
+            for (key, values) in VARIED {
+                if random.random_bool(0.7) {
+                    let value = values.choose(&mut random).unwrap();
+                    scenario = scenario.set(key, value).unwrap();
+                }
+            }
+            let run = Run::new(&scenario, Detail::Coarse);
+
+            let mut overloads = OverloadFinder::new(&scenario, &run.timeline);
+            let mut moments = Moments::new(&scenario, run.resolution.clone());
+            scenario.model.replay(scenario.demand(), |step| {
+                moments.observe(step, overloads.observe(step));
+            });
+            assert_eq!(run.overloads, overloads.episodes, "{example}");
+            assert!(json!(run.moments) == json!(moments.kept), "{example}");
+        }
     }
 }

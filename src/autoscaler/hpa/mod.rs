@@ -19,6 +19,7 @@ mod stabilization;
 pub(super) mod tunables;
 mod view;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 pub use conditions::{Conditions, ScalingLimited};
@@ -32,7 +33,7 @@ pub(super) use shortcuts::{HpaShortcuts, PlannedWrite, SecondWriter, WriterId};
 
 use self::control_loop::PlainController;
 use super::{Autoscaler, Bounds, Cache, Cause, Goal, Job, Setting, Step, Tunable, TuningContext};
-use crate::base::units::{Amount, Replicas};
+use crate::base::units::{Amount, Replicas, Seconds};
 use crate::sim::{Demand, Outcome, Workload};
 
 impl Autoscaler for Hpa {
@@ -71,6 +72,19 @@ impl Autoscaler for Hpa {
 
     fn replay(&self, job: Job<'_>, observe: &mut dyn FnMut(&Step<'_>)) -> Outcome {
         job.run(&mut PlainController::new(self, job, observe))
+    }
+
+    fn replay_excerpts(
+        &self,
+        job: Job<'_>,
+        excerpts: &[Range<Seconds>],
+        observe: &mut dyn FnMut(&Step<'_>),
+    ) {
+        if self.skips_decisions(&job.model.workload) {
+            shortcuts::replay_excerpts(self, job, excerpts, observe);
+        } else {
+            self.replay(job, observe);
+        }
     }
 
     fn simulate(&self, job: Job<'_>, cache: &mut Cache) -> Outcome {

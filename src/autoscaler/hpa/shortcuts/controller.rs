@@ -67,7 +67,7 @@ impl<'a> FastController<'a> {
 
     /// Something other than the HPA next sets the count at `time`.
     pub fn expect_write(&mut self, time: Seconds) {
-        self.skipper.expect_write(time, self.timing);
+        self.skipper.need_whole_history_at(time, self.timing);
     }
 
     /// Leaves out the reconciles before `time`.

@@ -7,6 +7,7 @@
 //!   `attempt_log` or their `course`.
 //!
 //! The commonest kinds of run do without the event loop: see `route` and `backlog_loop`.
+//! `excerpts` skips in a replay of which only a part is shown.
 
 mod attempt_log;
 mod backlog_loop;
@@ -15,12 +16,14 @@ mod cached_run;
 mod controller;
 mod course;
 mod empty_queue;
+mod excerpts;
 mod intervals;
 mod route;
 mod scan;
 mod second_writer;
 mod skip;
 
+pub use excerpts::replay_excerpts;
 pub use second_writer::{PlannedWrite, SecondWriter, WriterId};
 
 use self::bands::Bands;

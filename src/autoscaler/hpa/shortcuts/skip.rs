@@ -20,8 +20,8 @@ pub struct Skipper<'a> {
     has_manual_scale: bool,
     /// The longer of the two stabilization windows.
     memory: Seconds,
-    /// The last reconcile that a scan may reach before a second writer's next write.
-    before_write: Seconds,
+    /// The last reconcile that a scan may reach before the history has to be whole.
+    latest_stop: Seconds,
 }
 
 impl<'a> Skipper<'a> {
@@ -34,13 +34,18 @@ impl<'a> Skipper<'a> {
             has_outages: gauges.any(|gauge| !gauge.outages.is_empty()),
             has_manual_scale: workload.lifecycle.has_manual_scale(),
             memory: hpa.windows().up.max(hpa.windows().down),
-            before_write: Seconds::NEVER,
+            latest_stop: Seconds::NEVER,
         }
     }
 
-    /// Something other than the HPA next sets the count at `time`.
-    pub fn expect_write(&mut self, time: Seconds, timing: &Timing) {
-        self.before_write = timing.reconcile_before(time - self.memory);
+    /// For how long a proposal can matter.
+    pub fn memory(&self) -> Seconds {
+        self.memory
+    }
+
+    /// No proposal that is in a window at `time` may be forgotten.
+    pub fn need_whole_history_at(&mut self, time: Seconds, timing: &Timing) {
+        self.latest_stop = timing.reconcile_before(time - self.memory);
     }
 
     /// Given a reconcile with settled pods, moves the control loop on to the next one that can
@@ -116,7 +121,7 @@ impl<'a> Skipper<'a> {
         if next_change <= horizon {
             horizon = workload.timing.reconcile_before(next_change);
         }
-        horizon = horizon.min(self.before_write);
+        horizon = horizon.min(self.latest_stop);
         if self.has_outages {
             for outage in workload.gauges.iter().flat_map(|gauge| &gauge.outages) {
                 if outage.end > world.now() {
