@@ -16,7 +16,7 @@ use super::workload::Workload;
 use crate::base::units::{Replicas, Seconds};
 
 /// The times that the life of a pod takes, in a workload that is that simple.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct PodTimes {
     pending: Seconds,
     lead_time: Seconds,
@@ -27,7 +27,7 @@ pub struct PodTimes {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Batch {
     pub count: Replicas,
-    created: Seconds,
+    pub created: Seconds,
     /// `NEVER` for pods that have not been deleted.
     last_reading: Seconds,
 }
@@ -93,25 +93,28 @@ impl SimplePods {
         self.young.is_empty() & self.departed.is_empty()
     }
 
-    /// Forgets what no reading taken at `taken` or later can show, and returns how many pods shared
-    /// the load then.
+    /// Forgets what no reading taken at `taken` or later can show.
     #[inline(always)]
-    pub fn read(&mut self, times: &PodTimes, taken: Seconds) -> Replicas {
+    pub fn forget(&mut self, times: &PodTimes, taken: Seconds) {
         while let Some(oldest) = self.young.first()
             && oldest.created + times.lead_time + times.settling_time <= taken
         {
             self.settle_oldest();
         }
+        if !self.departed.is_empty() {
+            self.departed.retain(|batch| batch.last_reading >= taken);
+        }
+    }
+
+    /// How many pods shared the load at `taken`, the time last given to [`Self::forget`].
+    #[inline(always)]
+    pub fn serving(&self, times: &PodTimes, taken: Seconds) -> Replicas {
         let serving_of = |batch: &Batch| {
             let serves = times.cohort(batch, taken).serves_at(taken);
             if serves { batch.count } else { Replicas::ZERO }
         };
-        let mut serving = self.settled + self.young.iter().map(serving_of).sum();
-        if !self.departed.is_empty() {
-            self.departed.retain(|batch| batch.last_reading >= taken);
-            serving += self.departed.iter().map(serving_of).sum();
-        }
-        serving
+        let young: Replicas = self.young.iter().map(serving_of).sum();
+        self.settled + young + self.departed.iter().map(serving_of).sum()
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@ use super::conditions::{AbleToScale, Conditions, ScalingActive};
 use super::config::Hpa;
 use super::limits::{Limited, ScaleEvents};
 use super::proposal::{Failure, Observations, Proposal, propose};
-use super::stabilization::{History, Recommendation, Stabilized};
+use super::stabilization::{History, Recommendation, Stabilization, Stabilized};
 use crate::base::units::{Replicas, Seconds};
 use crate::kube::hpa::MetricType;
 
@@ -57,7 +57,7 @@ impl State {
                 replicas: current,
                 time: now,
             };
-            self.history.remember(hpa, seed);
+            self.history.remember(Stabilization::of(hpa), seed);
             self.is_seeded = true;
         }
         let branch = if self.is_disabled(hpa, current) {
@@ -92,7 +92,10 @@ impl State {
         proposed: Replicas,
         now: Seconds,
     ) -> Branch {
-        let stabilized = self.history.stabilize(hpa, current, proposed, now);
+        let stabilization = Stabilization::of(hpa);
+        let stabilized = self
+            .history
+            .stabilize(stabilization, current, proposed, now);
         let limited = self.limit(hpa, current, stabilized.replicas, now);
         Branch::Normalized {
             proposed,

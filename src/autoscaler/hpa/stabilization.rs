@@ -18,6 +18,23 @@ pub struct Stabilized {
     pub held_by: Option<Recommendation>,
 }
 
+/// What this stage needs of an HPA.
+#[derive(Debug, Clone, Copy)]
+pub struct Stabilization {
+    pub windows: Directions<Seconds>,
+    pub has_behavior: bool,
+}
+
+impl Stabilization {
+    #[inline(always)]
+    pub fn of(hpa: &Hpa) -> Self {
+        Self {
+            windows: hpa.windows(),
+            has_behavior: hpa.behavior.is_some(),
+        }
+    }
+}
+
 /// The past recommendations that can still matter.
 ///
 /// Upstream keeps them all, and scans them for the lowest in the scale-up window and the highest in the scale-down
@@ -36,27 +53,28 @@ impl History {
     #[inline(always)]
     pub fn stabilize(
         &mut self,
-        hpa: &Hpa,
+        stabilization: Stabilization,
         current: Replicas,
         proposed: Replicas,
         now: Seconds,
     ) -> Stabilized {
-        let windows = hpa.windows();
+        let windows = stabilization.windows;
         self.lows.drop_expired(windows.up, now);
         self.highs.drop_expired(windows.down, now);
         let newest = Recommendation {
             replicas: proposed,
             time: now,
         };
-        self.remember(hpa, newest);
+        self.remember(stabilization, newest);
 
         // A window of zero seconds stores nothing, so only the proposal itself counts.
         let lowest = *self.lows.as_slice().first().unwrap_or(&newest);
         let highest = *self.highs.as_slice().first().unwrap_or(&newest);
-        let replicas = match hpa.behavior {
-            Some(_) => current.max(lowest.replicas).min(highest.replicas),
+        let replicas = if stabilization.has_behavior {
+            current.max(lowest.replicas).min(highest.replicas)
+        } else {
             // Without `behavior` the result is not capped at the current count: an old peak keeps driving it up.
-            None => highest.replicas,
+            highest.replicas
         };
         let deciding = if replicas > proposed { highest } else { lowest };
         Stabilized {
@@ -67,8 +85,8 @@ impl History {
 
     /// Adds a recommendation, which must not be older than the last one.
     #[inline(always)]
-    pub fn remember(&mut self, hpa: &Hpa, new: Recommendation) {
-        let windows = hpa.windows();
+    pub fn remember(&mut self, stabilization: Stabilization, new: Recommendation) {
+        let windows = stabilization.windows;
         if windows.up > Seconds::ZERO {
             self.lows.add(new, |old| old >= new.replicas);
         }

@@ -42,6 +42,7 @@ pub struct HpaShortcuts {
     bands: Bands,
     runs: CachedRuns,
     map: route::Map,
+    settling: route::SettlingBands,
 }
 
 impl Shortcuts for HpaShortcuts {
@@ -67,8 +68,9 @@ impl HpaShortcuts {
         if let Some(outcome) = self.outcome_of_same_run(hpa, job) {
             return outcome;
         }
-        let finished = route::simulate(hpa, job, &mut self.bands, &mut self.map)
-            .or_else(|| backlog_loop::simulate(hpa, job, adapter));
+        let finished =
+            route::simulate(hpa, job, &mut self.bands, &mut self.settling, &mut self.map)
+                .or_else(|| backlog_loop::simulate(hpa, job, adapter));
         if let Some((scores, course)) = finished {
             self.runs.keep_scores(hpa, initial, course, scores);
             return Outcome {
@@ -108,6 +110,7 @@ impl HpaShortcuts {
             }
             if !last.proposes_like(hpa) || last_gauges != gauges {
                 self.bands = Bands::default();
+                self.settling = route::SettlingBands::default();
             }
         }
         self.runs.clear();

@@ -13,14 +13,14 @@ use std::ops::Range;
 
 use super::bands::{Corners, SettledPods};
 use crate::autoscaler::hpa::config::{Directions, Hpa};
-use crate::autoscaler::hpa::stabilization::{History, Recommendation};
+use crate::autoscaler::hpa::stabilization::{History, Recommendation, Stabilization};
 use crate::base::units::{Replicas, Seconds};
 use crate::sim::{Readings, round_up};
 
 const BLOCK: usize = Readings::BLOCK;
 
 pub struct Scanner<'a> {
-    hpa: &'a Hpa,
+    stabilization: Stabilization,
     readings: &'a Readings,
     sync_period: Seconds,
     /// The windows, rounded up to the first reconcile at which an entry has expired.
@@ -122,10 +122,10 @@ impl Levels for Proposals<'_> {
 }
 
 impl<'a> Scanner<'a> {
-    pub fn new(hpa: &'a Hpa, readings: &'a Readings, sync_period: Seconds) -> Self {
+    pub fn new(hpa: &Hpa, readings: &'a Readings, sync_period: Seconds) -> Self {
         let expires_after = |window| round_up(window, sync_period).max(sync_period);
         Self {
-            hpa,
+            stabilization: Stabilization::of(hpa),
             readings,
             sync_period,
             windows: Directions {
@@ -149,7 +149,7 @@ impl<'a> Scanner<'a> {
         let Stretch { start, count, .. } = stretch;
         let can_rise = stretch.opens.up < Seconds::NEVER;
         let can_fall = stretch.opens.down < Seconds::NEVER;
-        if self.hpa.behavior.is_none() && can_rise {
+        if !self.stabilization.has_behavior && can_rise {
             // Without `behavior`, an old peak goes on raising the count by itself.
             let last_peak = history.last_at_least(count + Replicas::ONE);
             if last_peak + self.windows.down > start.time {
@@ -251,7 +251,7 @@ impl<'a> Scanner<'a> {
                 replicas: levels.proposal(segment),
                 time: readings.segment_ends[segment],
             };
-            history.remember(self.hpa, recommendation);
+            history.remember(self.stabilization, recommendation);
         }
     }
 }

@@ -1,13 +1,14 @@
 //! Makes the reconciles of a leg that no run has taken yet.
 
 use super::map::{AttemptId, Choice, Leg, Map, State};
+use super::settling::SettlingBands;
 use super::view::SimpleView;
 use crate::autoscaler::Job;
 use crate::autoscaler::hpa::config::{Directions, Hpa};
 use crate::autoscaler::hpa::proposal::propose;
 use crate::autoscaler::hpa::shortcuts::bands::{Band, Bands, SettledPods};
 use crate::autoscaler::hpa::shortcuts::scan::{OneInput, Position, QuietLevels, Scanner, Stretch};
-use crate::autoscaler::hpa::stabilization::Recommendation;
+use crate::autoscaler::hpa::stabilization::{Recommendation, Stabilization};
 use crate::autoscaler::hpa::view::Reading;
 use crate::base::units::{Replicas, Seconds};
 use crate::sim::{Gauge, PodTimes, Readings, Scoreboard, Shift, Timing, Workload};
@@ -15,6 +16,7 @@ use crate::sim::{Gauge, PodTimes, Readings, Scoreboard, Shift, Timing, Workload}
 pub struct Explorer<'a> {
     run: Run<'a>,
     bands: &'a mut Bands,
+    settling: &'a mut SettlingBands,
     scanner: Scanner<'a>,
     state: State,
     /// The attempt at which `state` stands.
@@ -27,6 +29,7 @@ pub struct Explorer<'a> {
 /// What stays the same throughout.
 struct Run<'a> {
     hpa: &'a Hpa,
+    stabilization: Stabilization,
     workload: &'a Workload,
     gauge: &'a Gauge,
     readings: &'a Readings,
@@ -37,13 +40,21 @@ struct Run<'a> {
 }
 
 impl<'a> Explorer<'a> {
-    pub fn new(hpa: &'a Hpa, job: Job<'a>, times: PodTimes, bands: &'a mut Bands) -> Self {
+    pub fn new(
+        hpa: &'a Hpa,
+        job: Job<'a>,
+        times: PodTimes,
+        bands: &'a mut Bands,
+        settling: &'a mut SettlingBands,
+    ) -> Self {
         let workload = &job.model.workload;
         let timing = workload.timing;
         let end = job.demand.end();
+        settling.prepare(hpa, times, timing.reading_interval);
         Self {
             run: Run {
                 hpa,
+                stabilization: Stabilization::of(hpa),
                 workload,
                 gauge: &workload.gauges[0],
                 readings: job.readings,
@@ -53,6 +64,7 @@ impl<'a> Explorer<'a> {
                 end,
             },
             bands,
+            settling,
             scanner: Scanner::new(hpa, job.readings, timing.sync_period),
             state: State::default(),
             standing_at: None,
@@ -69,7 +81,7 @@ impl<'a> Explorer<'a> {
             replicas: initial,
             time: timing.phase,
         };
-        self.state.history.remember(self.run.hpa, seed);
+        self.state.history.remember(self.run.stabilization, seed);
         self.state.replicas = initial;
         self.state.pods.settled = initial;
         self.state.position.time = timing.phase;
@@ -131,29 +143,38 @@ impl<'a> Explorer<'a> {
     #[inline(always)]
     fn next_attempt(&mut self, opens: Directions<Seconds>) -> Option<Replicas> {
         let current = self.state.replicas;
+        let stabilization = self.run.stabilization;
+        // Of the reconciles in a row that propose the count, the history needs only the last.
+        let mut last_quiet = None;
         loop {
-            let run = &self.run;
-            let state = &mut self.state;
-            let position = &mut state.position;
-            position.time += run.timing.sync_period;
-            if position.time > run.last_reconcile {
-                return None;
+            self.step()?;
+            let settling = self.settling.applies_to(&self.state);
+            let reading = self.run.readings.values[self.state.position.segment];
+            if settling.is_some_and(|settling| self.settling.holds(settling, reading)) {
+                last_quiet = Some(self.state.position.time);
+                continue;
             }
-            position.segment +=
-                usize::from(run.readings.segment_ends[position.segment] < position.time);
-            state.taken = run.timing.reading_time_after(state.taken, position.time);
-            let serving = state.pods.read(&run.times, state.taken);
-            let proposed = if state.pods.are_settled() {
+            if let Some(time) = last_quiet.take() {
+                let replicas = current;
+                let recommendation = Recommendation { replicas, time };
+                self.state.history.remember(stabilization, recommendation);
+            }
+            let proposed = if self.state.pods.are_settled() {
                 self.skip(opens);
                 self.run
                     .settled_proposal(current, self.state.position.segment)
             } else {
-                run.proposal(state, serving)
+                self.run.proposal(&self.state)
             };
+            if let Some(settling) = settling
+                && proposed == current
+            {
+                self.settling.learn(settling, reading);
+            }
             let now = self.state.position.time;
             let history = &mut self.state.history;
             let wanted = history
-                .stabilize(self.run.hpa, current, proposed, now)
+                .stabilize(stabilization, current, proposed, now)
                 .replicas;
             let rises = (wanted > current) & (now >= opens.up);
             let falls = (wanted < current) & (now >= opens.down);
@@ -161,6 +182,23 @@ impl<'a> Explorer<'a> {
                 return Some(wanted);
             }
         }
+    }
+
+    /// Moves on to the next reconcile. None at the end of the run.
+    #[inline(always)]
+    fn step(&mut self) -> Option<()> {
+        let run = &self.run;
+        let state = &mut self.state;
+        let position = &mut state.position;
+        position.time += run.timing.sync_period;
+        if position.time > run.last_reconcile {
+            return None;
+        }
+        position.segment +=
+            usize::from(run.readings.segment_ends[position.segment] < position.time);
+        state.taken = run.timing.reading_time_after(state.taken, position.time);
+        state.pods.forget(&run.times, state.taken);
+        Some(())
     }
 
     /// With settled pods, moves on to the next reconcile that can matter.
@@ -197,14 +235,14 @@ impl<'a> Explorer<'a> {
 
 impl Run<'_> {
     #[inline(always)]
-    fn proposal(&self, state: &State, serving: Replicas) -> Replicas {
+    fn proposal(&self, state: &State) -> Replicas {
         self.propose(&SimpleView {
             gauge: self.gauge,
             times: &self.times,
             replicas: state.replicas,
             settled: state.pods.settled,
             young: &state.pods.young,
-            serving,
+            serving: state.pods.serving(&self.times, state.taken),
             reading: self.reading(state.position, state.taken),
         })
     }

@@ -15,10 +15,12 @@
 
 mod explorer;
 mod map;
+mod settling;
 mod used_up;
 mod view;
 
 pub use map::Map;
+pub use settling::SettlingBands;
 
 use self::explorer::Explorer;
 use self::map::Choice;
@@ -36,12 +38,13 @@ pub fn simulate(
     hpa: &Hpa,
     job: Job<'_>,
     bands: &mut Bands,
+    settling: &mut SettlingBands,
     map: &mut Map,
 ) -> Option<(Scores, Course)> {
     let workload = &job.model.workload;
     let times = PodTimes::of(workload).filter(|_| suits(hpa, job))?;
     let initial = job.model.initial_replicas;
-    let mut explorer = Explorer::new(hpa, job, times, bands);
+    let mut explorer = Explorer::new(hpa, job, times, bands, settling);
     let mut scoreboard = Scoreboard::new(workload, job.demand, initial, hpa.max_replicas);
     scoreboard.serve(Shift {
         from: Seconds::ZERO,
