@@ -42,8 +42,10 @@ pub enum Needs {
 enum Aggregate {
     /// It adds up over time.
     Total,
-    /// A share, a percentile or a maximum, which can be compared between runs of different lengths.
+    /// A maximum or a share of the time, which can be compared between runs of different lengths.
     Level,
+    /// A share or a percentile of the demand. It is a level too, but later demand can outweigh it.
+    OfDemand,
 }
 
 /// What a high value of a score means.
@@ -114,7 +116,7 @@ scores! {
     /// Time during which the main container wants more CPU than its limit.
     ThrottledSeconds = ("throttled_seconds", Seconds, Total, Shortage, Nothing),
     /// Demand beyond capacity over all demand, 0 to 1, for the worst signal.
-    UnservedShare = ("unserved_share", Share, Level, Shortage, Capacity),
+    UnservedShare = ("unserved_share", Share, OfDemand, Shortage, Capacity),
     /// Changes of the replica count.
     ScaleEvents = ("scale_events", Count, Total, Churn, Nothing),
     /// Scale events in the other direction than the one before.
@@ -134,7 +136,7 @@ scores! {
     /// With `queue`: the longest that a message waited.
     LongestWaitSeconds = ("longest_wait_seconds", Seconds, Level, Shortage, Queue),
     /// With `queue`: the wait that 95% of messages stay within.
-    P95WaitSeconds = ("p95_wait_seconds", Seconds, Level, Shortage, Queue),
+    P95WaitSeconds = ("p95_wait_seconds", Seconds, OfDemand, Shortage, Queue),
     /// With `queue`: the longest time from a backlog forming to the queue being empty.
     TimeToDrainSeconds = ("time_to_drain_seconds", Seconds, Level, Shortage, Queue),
     /// With a `queue` of long jobs: how many times a job was cut off, and had to start again.
@@ -243,6 +245,18 @@ impl Scores {
             };
             self.set(score, joined);
         }
+    }
+
+    /// The least that a run can score if its first `share` scored this. Absent where that says nothing.
+    pub(crate) fn least_of_whole(&self, share: f64) -> Self {
+        let mut least = Self::EMPTY;
+        least.add_part(self, share);
+        for &score in Score::ALL {
+            if score.definition().aggregate == Aggregate::OfDemand {
+                least.set(score, f64::NAN);
+            }
+        }
+        least
     }
 
     pub(crate) fn set(&mut self, score: Score, value: f64) {

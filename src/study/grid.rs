@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Progress;
-use crate::autoscaler::{Model, Simulator};
+use crate::autoscaler::Model;
 use crate::base::decode::{Fault, decode_known};
 use crate::base::document;
 use crate::base::error::{Error, ErrorKind, Result, error};
@@ -47,7 +47,7 @@ pub struct Grid {
 #[derive(Debug)]
 pub struct Results {
     pub grid: Grid,
-    /// In the order of simulation. Empty where the API server would refuse the configuration.
+    /// In the order of simulation. Empty for a configuration that is invalid or was left out.
     scores: Vec<Scores>,
     /// For each axis, how far apart its neighbouring values are in `scores`.
     strides: Vec<usize>,
@@ -212,10 +212,17 @@ impl Grid {
         }
     }
 
-    /// `score` is given each valid configuration's model and demand.
-    pub fn run<F>(self, scenario: &Scenario, progress: &dyn Progress, score: F) -> Result<Results>
+    /// `score` is given its thread's simulators, and each valid configuration's model and demand. It
+    /// returns None to leave the configuration out.
+    pub fn run<S, F>(
+        self,
+        scenario: &Scenario,
+        progress: &dyn Progress,
+        score: F,
+    ) -> Result<Results>
     where
-        F: Fn(&mut Simulator, Model, &Arc<Demand>) -> Scores + Sync,
+        S: Default,
+        F: Fn(&mut S, &Model, &Arc<Demand>) -> Option<Scores> + Sync,
     {
         let variants = self.compile(scenario)?;
         let new_worker = || Worker::new(&self, scenario, &variants);
@@ -227,13 +234,15 @@ impl Grid {
         // Threads take chunks one at a time, since some regions of a grid cost many times more than others.
         let chunks = scores.chunks_mut(chunk_size).enumerate().par_bridge();
         let failures = chunks.map_init(
-            || (new_worker(), Simulator::default()),
-            |(worker, simulator), (index, chunk)| {
+            || (new_worker(), S::default()),
+            |(worker, simulators), (index, chunk)| {
                 let mut choice = vec![0; self.axes.len()];
                 for (slot, number) in chunk.iter_mut().zip(index * chunk_size..) {
                     self.locate(number, self.order.iter().copied(), &mut choice);
                     match worker.model(&choice) {
-                        Ok(Some((model, demand))) => *slot = score(simulator, model, &demand),
+                        Ok(Some((model, demand))) => {
+                            *slot = score(simulators, &model, &demand).unwrap_or(Scores::EMPTY)
+                        }
                         Ok(None) => {}
                         Err(error) => return Some((number, error)),
                     }
@@ -378,7 +387,7 @@ impl<'a> Worker<'a> {
 }
 
 impl Results {
-    /// None if the API server would refuse that configuration.
+    /// None if the API server would refuse that configuration, or it was left out.
     pub fn get(&self, configuration: usize) -> Option<&Scores> {
         let mut rest = configuration;
         let mut number = 0;

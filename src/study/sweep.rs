@@ -64,7 +64,7 @@ pub fn simulate(scenario: &Scenario, progress: &dyn Progress) -> Result<Results>
         )));
     }
     Grid::of(scenario)?.run(scenario, progress, |simulator, model, demand| {
-        simulator.scores(&model, demand)
+        Some(Simulator::scores(simulator, model, demand))
     })
 }
 

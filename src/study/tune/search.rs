@@ -27,7 +27,7 @@ pub struct Search<'a> {
     scenario: &'a Scenario,
     space: &'a Space,
     validation: &'a Validation,
-    /// The grid's scores on the training stretch.
+    /// The grid's scores on the training stretch, but for those that miss early.
     results: Results,
     /// The grid has only some of each setting's values. These are their positions among all of them.
     grid_positions: Vec<Vec<usize>>,
@@ -60,8 +60,11 @@ impl<'a> Search<'a> {
             grid,
             positions: grid_positions,
         } = thinned;
-        let results = grid.run(scenario, progress, |simulator, model, demand| {
-            validation.training.scores(simulator, model, demand)
+        let results = grid.run(scenario, progress, |simulators, model, demand| {
+            if validation.misses_early(simulators, model, demand) {
+                return None;
+            }
+            Some(validation.training_scores(simulators, model, demand))
         })?;
         Ok(Self {
             scenario,

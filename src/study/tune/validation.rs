@@ -14,6 +14,8 @@ use crate::study::stretch::Stretch;
 /// One part in this many of the trace is held out.
 const HELD_OUT_ONE_IN: i64 = 5;
 const FOLDS: i64 = 4;
+/// Slow runs are first tried on one part in this many of the training stretch.
+const OPENING_ONE_IN: i64 = 16;
 
 /// The room to spare that a configuration must show.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -49,6 +51,8 @@ impl Margin {
 pub struct Validation {
     pub objectives: Objectives,
     pub training: Stretch,
+    /// The first part of that. None if every configuration's scores are needed.
+    opening: Option<Stretch>,
     folds: Vec<Stretch>,
     pub held_out: Stretch,
 }
@@ -58,6 +62,7 @@ pub struct Validation {
 pub struct Simulators {
     pub whole: Simulator,
     training: Simulator,
+    opening: Simulator,
     folds: [Simulator; FOLDS as usize],
 }
 
@@ -66,9 +71,12 @@ impl Validation {
         let end = demand.end();
         let split = end - Seconds(end.0 / HELD_OUT_ONE_IN);
         let fold_start = |fold: i64| Seconds(split.0 * fold / FOLDS);
+        let opening_end = Seconds(split.0 / OPENING_ONE_IN);
         Self {
             objectives,
             training: Stretch::new(demand, Seconds::ZERO, split),
+            opening: (opening_end > Seconds::ZERO)
+                .then(|| Stretch::new(demand, Seconds::ZERO, opening_end)),
             folds: (0..FOLDS)
                 .map(|fold| Stretch::new(demand, fold_start(fold), fold_start(fold + 1)))
                 .collect(),
@@ -76,10 +84,12 @@ impl Validation {
         }
     }
 
-    /// The same objectives, with all of `demand` to train on and no folds.
+    /// The same objectives, with all of `demand` to train on and no folds. No configuration misses
+    /// early, since the nearest miss may be wanted.
     pub fn training_on_all(&self, demand: &Arc<Demand>) -> Self {
         Self {
             training: Stretch::whole(demand),
+            opening: None,
             folds: Vec::new(),
             ..self.clone()
         }
@@ -93,6 +103,25 @@ impl Validation {
     ) -> Scores {
         self.training
             .scores(&mut simulators.training, model.clone(), demand)
+    }
+
+    /// Whether the opening alone takes more than the objectives allow for the whole training stretch.
+    /// A run does not depend on later load, so no margin could then pass it.
+    pub fn misses_early(
+        &self,
+        simulators: &mut Simulators,
+        model: &Model,
+        demand: &Arc<Demand>,
+    ) -> bool {
+        let Some(opening) = &self.opening else {
+            return false;
+        };
+        if model.skips_decisions() || takes_jobs_as_fluid(model, demand) {
+            return false;
+        }
+        let scores = opening.scores(&mut simulators.opening, model.clone(), demand);
+        let least = scores.least_of_whole(opening.share() / self.training.share());
+        !self.is_within_allowance(&least, Margin::NONE)
     }
 
     /// A wider margin is only tried after a miss on the held-out stretch. That is then no independent
@@ -142,6 +171,12 @@ impl Validation {
     }
 }
 
+/// Whether there are too many jobs to follow one by one. A short stretch would follow them all the same.
+fn takes_jobs_as_fluid(model: &Model, demand: &Demand) -> bool {
+    let queue = model.workload.queue;
+    queue.is_some_and(|queue| queue.jobs.is_some() && queue.job_rules(demand).is_none())
+}
+
 /// The same model with pods that serve `factor` times as much.
 fn with_scaled_capacity(model: &Model, factor: f64) -> Model {
     let scale = |per_pod: &mut Amount| *per_pod = per_pod.scaled(factor).max(Amount(1));
@@ -153,4 +188,51 @@ fn with_scaled_capacity(model: &Model, factor: f64) -> Model {
         queue.rate_per_pod *= factor;
     }
     model
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scenario::Scenario;
+    use crate::sim::Score;
+
+    #[test]
+    fn a_configuration_that_misses_early_misses_on_the_training_stretch() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/shapes/queue.yaml");
+        let scenario = Scenario::open(path).unwrap();
+        let bounds = [
+            (Score::OverloadShare, 0.001),
+            (Score::OverloadShare, 0.05),
+            (Score::OverloadSeconds, 600.0),
+            (Score::LongestWaitSeconds, 60.0),
+            (Score::PeakBacklog, 20_000.0),
+            (Score::P95WaitSeconds, 30.0),
+            (Score::ScaleEvents, 50.0),
+        ];
+        for (score, bound) in bounds {
+            let key = format!("objectives.{}", score.name());
+            let scenario = scenario.set(&key, bound).unwrap();
+            let validation = Validation::new(scenario.demand(), Objectives::stated(&scenario));
+            let mut early_misses = 0;
+            for (min, lag) in [
+                (1, "300"),
+                (1, "3000"),
+                (1, "9000"),
+                (8, "3000"),
+                (24, "300"),
+            ] {
+                let varied = scenario.set("hpa.minReplicas", min).unwrap();
+                let threshold = "scaledObject.triggers[0].metadata.lagThreshold";
+                let varied = varied.set(threshold, lag).unwrap();
+                let (model, demand) = (&varied.model, varied.demand());
+                let simulators = &mut Simulators::default();
+                if validation.misses_early(simulators, model, demand) {
+                    let scores = validation.training_scores(simulators, model, demand);
+                    assert!(!validation.is_within_allowance(&scores, Margin::NONE));
+                    early_misses += 1;
+                }
+            }
+            assert_eq!(early_misses > 0, score != Score::P95WaitSeconds, "{key}");
+        }
+    }
 }
