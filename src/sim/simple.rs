@@ -1,10 +1,10 @@
 //! A workload whose pods only start and stop when its replica count changes, without the event loop.
 //!
-//! Take a Deployment with no nodes, disruptions or uneven load, and never fewer than one pod.
-//! Each scale-up adds one batch of pods, which is Ready a fixed time later. Each scale-down removes
-//! the newest pods at once, so one settled pod always stays. A terminating pod shows in no per-pod
-//! metric, and only adds to the cost. So a list of batches is all the state that there is, and it is
-//! cheap to keep, to compare and to restore.
+//! Take a Deployment with no nodes, disruptions or uneven load. Each scale-up adds one batch of
+//! pods, which is Ready a fixed time later. Each scale-down removes the newest pods at once, so one
+//! settled pod stays unless the count goes to zero. A terminating pod shows in no per-pod metric,
+//! and only adds to the cost. So a list of batches is all the state that there is, and it is cheap
+//! to keep, to compare and to restore.
 
 use super::demand::Demand;
 use super::owner::Owner;

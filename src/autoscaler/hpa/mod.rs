@@ -29,7 +29,7 @@ pub use limits::ScaleEvents;
 pub use proposal::{Basis, Failure, Proposal};
 pub(super) use reasoning::HpaReasoning;
 pub use reasoning::{RateLimit, Stage};
-pub(super) use shortcuts::{HpaShortcuts, PlannedWrite, SecondWriter, WriterId};
+pub(super) use shortcuts::{HpaShortcuts, PlannedWrite, QueuePoller, SecondWriter, WriterId};
 
 use self::control_loop::PlainController;
 use super::{Autoscaler, Bounds, Cache, Cause, Goal, Job, Setting, Step, Tunable, TuningContext};

@@ -101,8 +101,11 @@ impl Autoscaler for Keda {
     }
 
     fn simulate(&self, job: Job<'_>, cache: &mut Cache) -> Outcome {
-        if self.is_sleepless_consumer(job.model) {
-            return cache.with(|shortcuts: &mut ConsumerShortcuts| shortcuts.simulate(self, job));
+        if self.is_consumer(&job.model.workload)
+            && let Some(outcome) =
+                cache.with(|shortcuts: &mut ConsumerShortcuts| shortcuts.simulate(self, job))
+        {
+            return outcome;
         }
         if self.is_foreseeable(&job.model.workload)
             && let Some(outcome) =

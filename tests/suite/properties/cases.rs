@@ -97,15 +97,15 @@ pub fn queue_case() -> impl Strategy<Value = Case> {
 
 /// Either autoscaler, reading nothing but the backlog of a queue that is often empty.
 pub fn consumer_case() -> impl Strategy<Value = Case> {
-    (queue_case(), one_of(&[15, 30, 60])).prop_map(|(mut case, polling_interval)| {
-        let is_keda = case.is_keda();
+    let minimum = one_of(&[0, 0, 1, 1, 6]);
+    (queue_case(), one_of(&[7, 15, 30, 60]), minimum).prop_map(|(mut case, interval, min)| {
         let spec = &mut case.autoscaler["spec"];
-        if is_keda {
+        if let Some(max) = spec.get("maxReplicaCount").and_then(Value::as_i64) {
             spec["triggers"].as_array_mut().unwrap().truncate(1);
             spec["triggers"][0]["useCachedMetrics"] = json!(false);
-            spec["minReplicaCount"] = json!(1);
+            spec["minReplicaCount"] = json!(max.min(min));
             spec["idleReplicaCount"] = Value::Null;
-            spec["pollingInterval"] = json!(polling_interval);
+            spec["pollingInterval"] = json!(interval);
         } else {
             spec["metrics"].as_array_mut().unwrap().truncate(1);
         }

@@ -4,6 +4,9 @@
 //! `sim::simple` describes. Such a metric divides by `status.replicas`, which there is always
 //! `spec.replicas`. So a reconcile needs two numbers, the count and the backlog, and the event
 //! loop's account of the pods can be left out. The reconcile itself is the controller's own.
+//!
+//! Something else may poll the queue and set the count, as KEDA does. No reconcile is skipped while
+//! it has polls to make.
 
 use super::controller::Adapter;
 use super::course::Course;
@@ -13,7 +16,16 @@ use crate::autoscaler::hpa::proposal::{Observations, PodGroup};
 use crate::autoscaler::hpa::reconcile::{Branch, State};
 use crate::autoscaler::{Job, Target};
 use crate::base::units::{Amount, Milli, Replicas, Seconds};
-use crate::sim::{Consumers, Scores};
+use crate::sim::{Consumers, QueueState, Scores};
+
+/// Sets the count beside the HPA, from what it finds in the queue.
+pub trait QueuePoller {
+    /// [`Seconds::NEVER`] once no poll can change the count any more.
+    fn next_poll(&self) -> Seconds;
+
+    /// Makes that poll, and returns the new count.
+    fn poll(&mut self, queue: &QueueState<'_>, count: Replicas) -> Replicas;
+}
 
 struct BacklogView {
     replicas: Replicas,
@@ -21,7 +33,12 @@ struct BacklogView {
 }
 
 /// None if the run is of another kind.
-pub fn simulate(hpa: &Hpa, job: Job<'_>, adapter: Adapter<'_>) -> Option<(Scores, Course)> {
+pub fn simulate(
+    hpa: &Hpa,
+    job: Job<'_>,
+    adapter: Adapter<'_>,
+    mut poller: Option<&mut dyn QueuePoller>,
+) -> Option<(Scores, Course)> {
     if !suits(hpa, job) {
         return None;
     }
@@ -34,7 +51,15 @@ pub fn simulate(hpa: &Hpa, job: Job<'_>, adapter: Adapter<'_>) -> Option<(Scores
     let mut state = State::default();
     let mut taken = Seconds::ZERO;
     let mut now = timing.phase;
-    while now <= end {
+    loop {
+        // When both are due, the poll comes first.
+        if let Some(active) = &mut poller {
+            poll_until(now.min(end), *active, &mut consumers);
+            poller.take_if(|poller| poller.next_poll() == Seconds::NEVER);
+        }
+        if now > end {
+            return Some((consumers.finish(), course));
+        }
         taken = timing.reading_time_after(taken, now);
         let replicas = consumers.replicas();
         let queue = consumers.queue_at(now);
@@ -52,7 +77,7 @@ pub fn simulate(hpa: &Hpa, job: Job<'_>, adapter: Adapter<'_>) -> Option<(Scores
         course.note(hpa, wanted, decision.desired);
 
         let mut next = now + timing.sync_period;
-        if backlog == Amount::ZERO && consumers.are_all_ready() {
+        if backlog == Amount::ZERO && consumers.are_all_ready() && poller.is_none() {
             let rest = Rest {
                 hpa,
                 history: &state.history,
@@ -65,7 +90,15 @@ pub fn simulate(hpa: &Hpa, job: Job<'_>, adapter: Adapter<'_>) -> Option<(Scores
         }
         now = next;
     }
-    Some((consumers.finish(), course))
+}
+
+fn poll_until(time: Seconds, poller: &mut dyn QueuePoller, consumers: &mut Consumers<'_>) {
+    while poller.next_poll() <= time {
+        let now = poller.next_poll();
+        let count = consumers.replicas();
+        let written = poller.poll(consumers.queue_at(now), count);
+        consumers.scale(now, written);
+    }
 }
 
 fn suits(hpa: &Hpa, job: Job<'_>) -> bool {

@@ -23,6 +23,7 @@ mod scan;
 mod second_writer;
 mod skip;
 
+pub use backlog_loop::QueuePoller;
 pub use excerpts::replay_excerpts;
 pub use second_writer::{PlannedWrite, SecondWriter, WriterId};
 
@@ -31,7 +32,7 @@ use self::cached_run::CachedRuns;
 use self::controller::{Adapter, FastController, no_adapter};
 use super::config::Hpa;
 use crate::autoscaler::{Job, Shortcuts};
-use crate::sim::{Gauge, Outcome, Timeline};
+use crate::sim::{Gauge, Outcome, Scores, Timeline};
 
 #[derive(Default)]
 pub struct HpaShortcuts {
@@ -70,13 +71,10 @@ impl HpaShortcuts {
         }
         let finished =
             route::simulate(hpa, job, &mut self.bands, &mut self.settling, &mut self.map)
-                .or_else(|| backlog_loop::simulate(hpa, job, adapter));
+                .or_else(|| backlog_loop::simulate(hpa, job, adapter, None));
         if let Some((scores, course)) = finished {
             self.runs.keep_scores(hpa, initial, course, scores);
-            return Outcome {
-                scores,
-                timeline: Timeline::default(),
-            };
+            return without_timeline(scores);
         }
         let log = self.runs.spare_log();
         let guides = self.runs.guides(hpa, &job.model.workload);
@@ -91,15 +89,24 @@ impl HpaShortcuts {
         outcome
     }
 
+    /// None if the run needs the event loop. Its polls depend on the run, so no other run serves it.
+    pub fn simulate_polled(
+        hpa: &Hpa,
+        job: Job<'_>,
+        adapter: Adapter<'_>,
+        poller: &mut dyn QueuePoller,
+    ) -> Option<Outcome> {
+        let (scores, _) = backlog_loop::simulate(hpa, job, adapter, Some(poller))?;
+        Some(without_timeline(scores))
+    }
+
     fn outcome_of_same_run(&mut self, hpa: &Hpa, job: Job<'_>) -> Option<Outcome> {
         if job.keeps_timeline {
             return None;
         }
         let initial = job.model.initial_replicas;
-        Some(Outcome {
-            scores: self.runs.scores_of_same_run(hpa, initial)?,
-            timeline: Timeline::default(),
-        })
+        let scores = self.runs.scores_of_same_run(hpa, initial)?;
+        Some(without_timeline(scores))
     }
 
     /// Drops what does not hold for this HPA.
@@ -117,5 +124,12 @@ impl HpaShortcuts {
         self.map.clear();
         self.learnt_for = Some((hpa.clone(), gauges.to_vec()));
         self.has_same_setup = true;
+    }
+}
+
+fn without_timeline(scores: Scores) -> Outcome {
+    Outcome {
+        scores,
+        timeline: Timeline::default(),
     }
 }

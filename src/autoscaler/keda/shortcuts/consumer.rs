@@ -1,15 +1,19 @@
-//! A ScaledObject that scales on its queue's backlog and never sleeps.
+//! A ScaledObject that scales on its queue's backlog.
 //!
-//! Its poll finds the count at or above the minimum every time, and so never changes it. With no
-//! outage and no cache, the poll also leaves nothing behind that the HPA could read. So the polls
-//! are left out, and the HPA runs with its own shortcuts and the triggers' present values.
+//! With no outage and no cache, a poll leaves nothing behind that the HPA could read. So the HPA
+//! runs with its own shortcuts and the triggers' present values, and a poll only sets the count.
+//!
+//! If the object never sleeps, a poll does not change a count that has reached the minimum, and the
+//! HPA keeps it there or above. From then on the polls are left out.
 
-use crate::autoscaler::hpa::HpaShortcuts;
+use crate::autoscaler::hpa::{HpaShortcuts, QueuePoller};
+use crate::autoscaler::keda::handler::ScaleHandler;
+use crate::autoscaler::keda::triggers::Situation;
 use crate::autoscaler::keda::{Keda, Trigger, TriggerSource};
-use crate::autoscaler::{Job, Model, Shortcuts};
-use crate::base::units::Seconds;
+use crate::autoscaler::{Job, Shortcuts};
+use crate::base::units::{Replicas, Seconds};
 use crate::kube::scaled_object::Pauses;
-use crate::sim::{Outcome, QueueState, Timing};
+use crate::sim::{Demand, Outcome, QueueState, Timing, Workload};
 
 #[derive(Default)]
 pub struct ConsumerShortcuts {
@@ -18,17 +22,22 @@ pub struct ConsumerShortcuts {
     hpa: HpaShortcuts,
 }
 
+struct BacklogPolls<'a> {
+    keda: &'a Keda,
+    demand: &'a Demand,
+    handler: ScaleHandler<'a>,
+    next_poll: Seconds,
+    last_active: Option<Seconds>,
+}
+
 impl Keda {
-    pub(in crate::autoscaler::keda) fn is_sleepless_consumer(&self, model: &Model) -> bool {
-        let workload = &model.workload;
+    pub(in crate::autoscaler::keda) fn is_consumer(&self, workload: &Workload) -> bool {
         let Some(queue) = workload.queue else {
             return false;
         };
         self.triggers.iter().all(reads_present_backlog)
             && self.composite.is_none()
-            && !self.poller.can_sleep()
             && self.poller.pauses == Pauses::default()
-            && model.initial_replicas >= self.hpa.min_replicas
             && !workload.lifecycle.has_manual_scale()
             && (queue.jobs.is_none()
                 || polls_add_no_instants(self.polling_interval, &workload.timing))
@@ -55,7 +64,8 @@ impl Shortcuts for ConsumerShortcuts {
 }
 
 impl ConsumerShortcuts {
-    pub fn simulate(&mut self, keda: &Keda, job: Job<'_>) -> Outcome {
+    /// None if the run has polls to make and needs the event loop.
+    pub fn simulate(&mut self, keda: &Keda, job: Job<'_>) -> Option<Outcome> {
         if self.triggers != keda.triggers {
             self.triggers.clone_from(&keda.triggers);
             self.hpa.forget_runs();
@@ -67,6 +77,38 @@ impl ConsumerShortcuts {
                 _ => queue.backlog(),
             })
         };
-        self.hpa.simulate_with_adapter(&keda.hpa, job, &adapter)
+        if keda.is_done_polling(job.model.initial_replicas) {
+            return Some(self.hpa.simulate_with_adapter(&keda.hpa, job, &adapter));
+        }
+        let mut polls = BacklogPolls {
+            keda,
+            demand: job.demand,
+            handler: ScaleHandler::new(keda),
+            next_poll: Seconds::ZERO,
+            last_active: None,
+        };
+        HpaShortcuts::simulate_polled(&keda.hpa, job, &adapter, &mut polls)
+    }
+}
+
+impl QueuePoller for BacklogPolls<'_> {
+    fn next_poll(&self) -> Seconds {
+        self.next_poll
+    }
+
+    fn poll(&mut self, queue: &QueueState<'_>, count: Replicas) -> Replicas {
+        if self.keda.is_done_polling(count) {
+            self.next_poll = Seconds::NEVER;
+            return count;
+        }
+        let now = self.next_poll;
+        self.next_poll += self.keda.polling_interval;
+        let found = self.handler.poll(&Situation {
+            queue: queue.status(),
+            ..Situation::without_pods(self.demand, now)
+        });
+        let poller = &self.keda.poller;
+        let write = poller.poll(&mut self.last_active, found, count, now);
+        write.map_or(count, |write| write.to)
     }
 }

@@ -60,6 +60,11 @@ impl Keda {
             && !workload.lifecycle.has_manual_scale()
     }
 
+    /// Whether no poll will ever change the count, once it is `count`.
+    fn is_done_polling(&self, count: Replicas) -> bool {
+        count >= self.hpa.min_replicas && !self.poller.can_sleep()
+    }
+
     fn has_cached_trigger(&self) -> bool {
         self.triggers.iter().any(|trigger| trigger.is_cached)
     }
@@ -76,7 +81,7 @@ impl Keda {
 }
 
 impl<'a> Situation<'a> {
-    /// All that a trigger looks at, if it has no outage and there is no queue.
+    /// All that a trigger looks at, if it has no outage and the queue is empty or absent.
     fn without_pods(demand: &'a Demand, now: Seconds) -> Self {
         Self {
             demand,
@@ -137,7 +142,7 @@ impl KedaShortcuts {
         };
         let initial = job.model.initial_replicas;
         let running = keda.hpa.min_replicas;
-        if initial >= running && !keda.poller.can_sleep() {
+        if keda.is_done_polling(initial) {
             return Some(self.hpa.simulate(&keda.hpa, hpa_job));
         }
 

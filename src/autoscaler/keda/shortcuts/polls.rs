@@ -77,7 +77,7 @@ impl<'a> Polls<'a> {
 impl SecondWriter for Polls<'_> {
     fn next_write(&mut self, count: Replicas, from: Seconds) -> Option<PlannedWrite> {
         let poller = &self.keda.poller;
-        if count >= self.keda.hpa.min_replicas && !poller.can_sleep() {
+        if self.keda.is_done_polling(count) {
             return None;
         }
         let interval = self.keda.polling_interval;
