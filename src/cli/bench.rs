@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use super::Status;
 use super::fleet::warn_of_left_out;
+use super::folder::Folder;
 use super::input::{Changes, Disruptions, path_value, set, share};
 use super::output::{Output, folder_for};
 use crate::base::document;
 use crate::base::error::{Result, error};
 use crate::base::source::Source;
 use crate::kube::bundle::Bundle;
-use crate::report::{self, folder::Folder};
+use crate::report;
 use crate::scenario::{Draft, Override, Scenario, is_spec_path};
 use crate::study::bench::{Baseline, Bench, Candidate, DEFAULT_OVERLOAD_WEIGHT, Workloads};
 

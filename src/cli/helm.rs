@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use super::folder::Inputs;
 use super::input::pair;
 use crate::base::error::Result;
 use crate::base::file_names::ADVICE_FILES;
-use crate::kube::helm::Values;
+use crate::kube::edit::helm::Values;
 use crate::report::Report;
-use crate::report::folder::Inputs;
 use crate::report::tune::helm::add_values;
 use crate::study::tune::{Chart, HelmKey, Tuning};
 

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::base::error::{Result, error};
 use crate::base::path::KeyPath;
 use crate::kube::autoscaler::wire_value;
-use crate::scenario::settings::ExcludedStretch;
+use crate::scenario::input::settings::ExcludedStretch;
 use crate::scenario::{
     Draft, Override, Scenario, parse_disruption, parse_exclusion, parse_override,
 };

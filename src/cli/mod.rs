@@ -4,6 +4,8 @@ mod bench;
 #[cfg(feature = "pictures")]
 mod explore;
 mod fleet;
+#[cfg(feature = "cli")]
+pub mod folder;
 mod helm;
 mod input;
 mod lint;
@@ -19,7 +21,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 
 use crate::base::error::Result;
-use crate::scenario::settings;
+use crate::scenario::input::settings;
 
 const AFTER_HELP: &str = "Start with:  hpasim run -f k8s/ --trace week.csv\n\
     Exit status: 0 done; 1 an objective was missed or a check failed; 2 bad input or usage.";

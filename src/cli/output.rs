@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use super::folder::{Folder, file_name};
 use crate::base::error::{Error, Result, error};
 use crate::base::words::quoted;
 use crate::report::Report;
-use crate::report::folder::{Folder, file_name};
 use crate::report::render::terminal::Terminal;
 use crate::report::render::{self, markdown, printable, pull_request};
 use crate::scenario::Scenario;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Status;
 use super::fleet::{self, Selection};
+use super::folder::Folder;
 use super::helm::{Helm, add_chart};
 use super::input::{Input, pair};
 use super::output::{Bar, Output, Style};
@@ -12,7 +13,6 @@ use super::typed::{ScenarioArguments, TypedInput};
 use crate::base::error::{Result, error};
 use crate::base::path::KeyPath;
 use crate::report::fleet::{Command, Member};
-use crate::report::folder::Folder;
 use crate::report::{self, Report};
 use crate::scenario::{Files, Override, Scenario, parse_value};
 use crate::study;

@@ -14,8 +14,8 @@
 //! ```
 
 pub use crate::autoscaler::Cause;
-pub use crate::study::episodes::{Causes, Episode};
 pub use crate::study::explain::Explanation;
+pub use crate::study::explain::episodes::{Causes, Episode};
 
 use super::Reconcile;
 use crate::base::error::Result;

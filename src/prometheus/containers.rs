@@ -2,19 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::demand::{self, IdleUse};
+use super::Request;
+use super::client::server::{Server, label};
+use super::discover::sampling::Sampling;
+use super::discover::sidecars;
+use super::discover::survey::Survey;
+use super::estimate::demand::{self, IdleUse};
+use super::estimate::history;
+use super::estimate::lives::{self, Life};
+use super::estimate::startup::{Startup, share_readiness};
+use super::estimate::usage::Usage;
 use super::findings::Findings;
-use super::lives::{self, Life};
-use super::queries::Queries;
-use super::sampling::Sampling;
-use super::server::{Server, label};
-use super::startup::{Startup, share_readiness};
-use super::survey::Survey;
-use super::usage::Usage;
-use super::{Request, history, sidecars};
+use super::query::promql::Queries;
 use crate::base::error::Result;
 use crate::base::units::Seconds;
-use crate::kube::pod::Resource;
+use crate::kube::workload::pod::Resource;
 use crate::note::FetchNote;
 use crate::scenario::Pod;
 use crate::trace::Series;

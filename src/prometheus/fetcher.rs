@@ -1,15 +1,16 @@
 //! Fetches a workload's signals one by one: its replicas, its usage and its other metrics.
 
+use super::client::server::Server;
 use super::containers::{Containers, Measured};
+use super::discover::survey::Survey;
+use super::estimate::{gaps, history};
 use super::findings::Findings;
-use super::metrics::{CustomMetric, custom_metrics};
-use super::queries::Queries;
-use super::server::Server;
-use super::survey::Survey;
-use super::{Client, Fetched, Request, Target, gaps, history};
+use super::query::metrics::{CustomMetric, custom_metrics};
+use super::query::promql::Queries;
+use super::{Client, Fetched, Request, Target};
 use crate::base::error::{Error, Result, error};
 use crate::base::words;
-use crate::kube::pod::Resource;
+use crate::kube::workload::pod::Resource;
 use crate::note::{FetchNote, Notes};
 use crate::scenario::{LATENCY, RECORDED_READY, RECORDED_REPLICAS};
 use crate::trace::points::Points;

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use super::demand::IdleUse;
-use super::sidecars::Size;
-use super::startup::Startup;
+use super::discover::sidecars::Size;
+use super::estimate::demand::IdleUse;
+use super::estimate::startup::Startup;
 use crate::base::path::KeyPath;
 use crate::base::units::Seconds;
 use crate::note::{FetchNote, Measurement, Notes};

@@ -1,42 +1,25 @@
 //! A workload's history from Prometheus: the queries, the client, and turning usage into demand.
 
 mod client;
-mod clusters;
-mod connection;
 mod containers;
-mod demand;
+mod discover;
+mod estimate;
 mod fetcher;
 mod findings;
-mod gaps;
-mod history;
-mod idle;
-mod lives;
-mod matcher;
-mod metrics;
-mod pod_names;
-mod proxy;
-mod queries;
-mod range;
-mod sampling;
-mod server;
-mod sidecars;
-mod startup;
-mod survey;
-mod target;
-mod usage;
+mod query;
 
 use std::collections::BTreeMap;
 
 pub use self::client::Client;
-pub use self::connection::Connection;
 use self::fetcher::Fetcher;
 use self::findings::Findings;
-pub use self::matcher::Matcher;
-pub use self::range::Range;
-pub use self::target::Target;
 use crate::base::error::{ErrorKind, Result};
 use crate::base::units::Seconds;
 use crate::trace::Trace;
+pub use client::connection::Connection;
+pub use client::range::Range;
+pub use discover::target::Target;
+pub use query::matcher::Matcher;
 
 /// What to ask for.
 pub struct Request<'a> {

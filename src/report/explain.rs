@@ -4,19 +4,20 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
+use super::backtest::history;
 use super::cause::remedy;
 use super::decision::{self, Link};
 use super::run::about;
 use super::scores::when;
-use super::{Cell, Report, Table, Tone, history};
+use super::{Cell, Report, Table, Tone};
 use crate::autoscaler::Cause;
 use crate::base::units::{Replicas, Seconds};
 use crate::base::words::{count, duration, number, percent};
 use crate::scenario::Scenario;
 use crate::study::backtest::Agreement;
-use crate::study::episodes::{Causes, Episode, main_cause};
+use crate::study::backtest::history::{Comparison, RecordedMoment, RecordedOverload};
 use crate::study::explain::Explanation;
-use crate::study::history::{Comparison, RecordedMoment, RecordedOverload};
+use crate::study::explain::episodes::{Causes, Episode, main_cause};
 
 /// Of each kind of episode, in the tables and in the summary.
 const SHOWN: usize = 5;

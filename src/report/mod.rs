@@ -17,20 +17,10 @@ pub mod explore;
 #[cfg(feature = "prometheus")]
 pub mod fetch;
 #[cfg(feature = "cli")]
-mod figure;
-#[cfg(feature = "cli")]
 pub mod fleet;
-#[cfg(feature = "cli")]
-pub mod folder;
-#[cfg(feature = "cli")]
-mod history;
-#[cfg(feature = "cli")]
-mod latency;
 #[cfg(feature = "cli")]
 pub mod lint;
 pub mod note;
-#[cfg(feature = "cli")]
-mod panels;
 #[cfg(feature = "cli")]
 pub mod plan;
 #[cfg(feature = "cli")]
@@ -40,15 +30,13 @@ pub mod run;
 #[cfg(feature = "cli")]
 mod scores;
 #[cfg(feature = "cli")]
-mod structure;
-#[cfg(feature = "cli")]
 pub mod sweep;
-#[cfg(feature = "cli")]
-mod timeline;
 #[cfg(feature = "cli")]
 pub mod trace;
 #[cfg(feature = "cli")]
 pub mod tune;
 
 #[cfg(feature = "cli")]
-pub use structure::{Block, Cell, Contents, Explained, PullRequest, Report, Table, Tone, Topic};
+pub use render::structure::{
+    Block, Cell, Contents, Explained, PullRequest, Report, Table, Tone, Topic,
+};

@@ -1,78 +1,54 @@
 //! From a user's files and flags to checked simulator input.
 //!
-//! A [`Draft`] is the scenario as it was written. `open` reads the files that it names and `memory`
-//! takes text and samples in their place. `assemble` then checks the pod, the cluster, the load
-//! and the pods' lifecycle, and `build` turns them into the simulator's model. `notes` lists what was
-//! assumed on the way.
+//! A [`Draft`] is the scenario as it was written, which `input` reads. `load` and `workload` check
+//! its parts, `build` turns them into the simulator's model, and `overrides` changes that cheaply.
+//! `notes` lists what was assumed on the way.
 
-mod assemble;
 mod build;
-mod capacity;
-mod cluster;
-mod disruptions;
-mod draft;
-mod exclude;
-mod field;
-mod latency;
-mod lifecycle;
+pub mod input;
 mod load;
-mod memory;
-mod metrics;
 mod notes;
-mod open;
-mod other_pods;
 mod overrides;
-mod pod;
-mod prices;
-mod queue;
-mod rail_settings;
-#[cfg(feature = "cli")]
-mod recognise;
-pub mod settings;
-mod signal;
-mod span;
-mod stand_in;
-mod traces;
-mod variants;
+mod workload;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use build::metrics::{resource_metrics, signal_names};
 pub use build::wanted_signals;
-pub use capacity::CapacityOrigin;
-pub use cluster::{Cluster, within};
-pub use disruptions::parse_disruption;
-pub use draft::{Draft, name_of, scenario_in};
-pub use exclude::parse_exclusion;
-pub use field::Stage;
-pub use latency::{LATENCY, LatencyFit};
+pub use input::builder::ScenarioBuilder;
+pub use input::draft::{Draft, name_of, scenario_in};
+pub use input::open::{read_autoscaler, read_bundle};
+#[cfg(feature = "cli")]
+pub use input::recognise::{FileKind, is_scenario_file};
+pub use load::exclude::parse_exclusion;
+pub use load::latency::{LATENCY, LatencyFit};
+pub use load::signal::Files;
 pub use load::{Load, RECORDED_READY, RECORDED_REPLICAS, unit_of};
-pub use memory::ScenarioBuilder;
-pub use metrics::{resource_metrics, signal_names};
 pub use notes::COARSEST_STEP;
-pub use open::{read_autoscaler, read_bundle};
+pub use overrides::field::Stage;
+pub use overrides::variants::{SpecCursor, SpecVariants};
 pub use overrides::{
     Override, SpecEditor, is_spec_path, override_text, parse_override, parse_value, removed_item,
 };
-pub use pod::Pod;
-#[cfg(feature = "cli")]
-pub use recognise::{FileKind, is_scenario_file};
-pub use signal::Files;
-pub use variants::{SpecCursor, SpecVariants};
+pub use workload::capacity::CapacityOrigin;
+pub use workload::cluster::{Cluster, within};
+pub use workload::disruptions::parse_disruption;
+pub use workload::pod::Pod;
 
-use self::capacity::Fitted;
-use self::settings::Settings;
-use self::traces::Traces;
 use crate::autoscaler::Model;
 use crate::base::decode::Fault;
 use crate::base::error::{Result, error};
 use crate::base::path::KeyPath;
 use crate::kube::autoscaler::{AutoscalerManifest, Spec};
 use crate::kube::hpa::HpaSpec;
-use crate::kube::scaled_object::Pauses;
+use crate::kube::keda::scaled_object::Pauses;
 use crate::kube::workload::Workload;
 use crate::note::Notes;
 use crate::sim::{Demand, Score};
+use input::settings::Settings;
+use load::traces::Traces;
+use workload::capacity::Fitted;
 
 /// An autoscaler, its workload and its load, checked and ready to simulate.
 ///

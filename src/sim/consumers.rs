@@ -5,8 +5,8 @@
 
 use super::demand::Demand;
 use super::pods::Turnover;
-use super::queue::{PodChange, QueueState};
-use super::scores::Scores;
+use super::scoring::scores::Scores;
+use super::serving::queue::{PodChange, QueueState};
 use super::simple::{PodTimes, Scoreboard, SimplePods};
 use super::workload::Workload;
 use crate::base::units::{Replicas, Seconds};

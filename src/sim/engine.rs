@@ -1,7 +1,7 @@
 //! The event loop, and the trait through which it knows an autoscaler.
 
-use super::scores::Scores;
-use super::timeline::Timeline;
+use super::scoring::scores::Scores;
+use super::scoring::timeline::Timeline;
 use super::world::World;
 use crate::base::units::{Replicas, Seconds};
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::demand::Demand;
 use super::engine::{Controller, Outcome, run};
-use super::timeline::Curve;
+use super::scoring::timeline::Curve;
 use super::workload::Workload;
 use super::world::World;
 use crate::base::units::{Replicas, Seconds};

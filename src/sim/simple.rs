@@ -7,11 +7,11 @@
 //! to keep, to compare and to restore.
 
 use super::demand::Demand;
-use super::owner::Owner;
+use super::pods::owner::Owner;
 use super::pods::{Cohort, Revision};
-use super::scores::Scores;
-use super::service::Service;
-use super::tally::Tally;
+use super::scoring::scores::Scores;
+use super::scoring::tally::Tally;
+use super::serving::service::Service;
 use super::workload::Workload;
 use crate::base::units::{Replicas, Seconds};
 

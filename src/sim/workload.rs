@@ -1,13 +1,13 @@
 //! What an autoscaler scales and measures, checked and in numbers.
 
-use super::balance::HalfLife;
 use super::demand::Demand;
-use super::gauge::{Gauge, Input, Live, Part, shift_earlier};
-use super::lifecycle::Lifecycle;
-use super::nodes::NodePool;
-use super::queue::Queue;
-use super::scores::{Needs, Score};
-use super::timing::Timing;
+use super::metrics::gauge::{Gauge, Input, Live, Part, shift_earlier};
+use super::metrics::timing::Timing;
+use super::pods::lifecycle::Lifecycle;
+use super::pods::nodes::NodePool;
+use super::scoring::scores::{Needs, Score};
+use super::serving::balance::HalfLife;
+use super::serving::queue::Queue;
 use crate::base::units::{Amount, Replicas, Seconds};
 
 #[derive(Debug, Clone, PartialEq)]

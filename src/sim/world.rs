@@ -1,18 +1,18 @@
 //! Everything that a replica count acts on: pods, their owner, their nodes and their queue.
 
-use super::balance::Shares;
 use super::demand::Demand;
-use super::disruption::{Disruption, DisruptionKind};
 use super::engine::Outcome;
-use super::nodes::Nodes;
-use super::owner::OwnerState;
+use super::pods::disruption::{Disruption, DisruptionKind};
+use super::pods::nodes::Nodes;
+use super::pods::owner::OwnerState;
+use super::pods::scheduler::Scheduler;
 use super::pods::{Pods, Revision, Turnover};
-use super::queue::{QueueState, Snapshot};
-use super::scheduler::Scheduler;
-use super::scores::{Score, Scores};
-use super::service::Service;
-use super::tally::Tally;
-use super::timeline::Timeline;
+use super::scoring::scores::{Score, Scores};
+use super::scoring::tally::Tally;
+use super::scoring::timeline::Timeline;
+use super::serving::balance::Shares;
+use super::serving::queue::{QueueState, Snapshot};
+use super::serving::service::Service;
 use super::workload::Workload;
 use crate::base::units::{Amount, Replicas, Seconds};
 

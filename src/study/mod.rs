@@ -3,27 +3,16 @@
 pub mod backtest;
 pub mod bench;
 pub mod confidence;
-pub mod costs;
-pub mod episodes;
 pub mod explain;
 #[cfg(feature = "pictures")]
 pub mod explore;
-pub mod fit;
-pub mod foreign_changes;
-pub mod grid;
-pub mod history;
 pub mod lint;
 pub mod objectives;
 pub mod plan;
-pub mod request;
 pub mod run;
-mod spans;
 pub mod stretch;
 pub mod sweep;
-pub mod thin;
 pub mod tune;
-pub mod usage;
-mod wakings;
 
 use serde::{Serialize, Serializer};
 

@@ -8,8 +8,8 @@ use crate::autoscaler::{Target, Tunable, TuningContext};
 use crate::base::units::{Milli, Seconds};
 use crate::kube::autoscaler::{Spec, wire_value};
 use crate::kube::hpa::MetricSource;
-use crate::kube::pod::Resource;
 use crate::kube::quantity::Quantity;
+use crate::kube::workload::pod::Resource;
 use crate::sim::round_up;
 
 const MEBIBYTE: Milli = Milli(1000 << 20);

@@ -3,7 +3,7 @@
 use super::fallback::Reading;
 use super::quantity::{approximate, truncated};
 use crate::base::units::Amount;
-use crate::kube::formula::{Formula, Value};
+use crate::kube::keda::formula::{Formula, Value};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Composite {

@@ -4,7 +4,7 @@ use super::quantity::{approximate, truncated};
 use super::triggers::Situation;
 use crate::autoscaler::Target;
 use crate::base::units::{Amount, Replicas};
-use crate::kube::scaled_object::FallbackBehavior;
+use crate::kube::keda::scaled_object::FallbackBehavior;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Fallback {

@@ -1,8 +1,8 @@
 //! KEDA's own loop, which moves a workload to and from zero: `scale_scaledobjects.go` of v2.20.
 
 use crate::base::units::{Amount, Replicas, Seconds};
-use crate::kube::scaled_object::Pauses;
-use crate::kube::scalers::KafkaOptions;
+use crate::kube::keda::scaled_object::Pauses;
+use crate::kube::keda::scalers::KafkaOptions;
 
 /// The settings of a ScaledObject that its polling loop acts on.
 #[derive(Debug, Clone, Copy, PartialEq)]

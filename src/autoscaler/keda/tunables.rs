@@ -7,8 +7,8 @@ use crate::autoscaler::tunable::{LEAST_SCALE_DOWN_DELAY_SECONDS, targets_around}
 use crate::autoscaler::{Autoscaler, Tunable, TuningContext, hpa};
 use crate::base::units::Milli;
 use crate::kube::autoscaler::Spec;
-use crate::kube::scaled_object::TriggerSpec;
-use crate::kube::scalers::Scaler;
+use crate::kube::keda::scaled_object::TriggerSpec;
+use crate::kube::keda::scalers::Scaler;
 
 const POLLING_INTERVALS: [i64; 2] = [10, 15];
 const COOLDOWNS: [i64; 4] = [LEAST_SCALE_DOWN_DELAY_SECONDS, 300, 900, 1800];

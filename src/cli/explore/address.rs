@@ -7,7 +7,7 @@ use crate::base::units::Seconds;
 use crate::base::words::excerpt;
 use crate::report::explore::assignment;
 use crate::report::render::html::Window;
-use crate::scenario::settings::AtPeak;
+use crate::scenario::input::settings::AtPeak;
 use crate::scenario::{Override, parse_override};
 use crate::study::explore::Trial;
 

@@ -8,11 +8,11 @@ use super::{Origin, Source, TABLE_FILE, trace_file};
 use crate::base::error::{Place, Result, error};
 use crate::base::file_names::{FITTED_FILE, SCENARIO_FILE};
 use crate::base::source::{documents_under, manifests_under};
+use crate::cli::folder::{Inputs, file_name};
 use crate::cli::output;
 use crate::kube::bundle::Bundle;
-use crate::kube::excerpt;
+use crate::kube::bundle::excerpt;
 use crate::report::fleet::LeftOut;
-use crate::report::folder::{Inputs, file_name};
 use crate::scenario::{Draft, FileKind, Override, name_of, read_bundle, scenario_in};
 
 pub struct Fleet {

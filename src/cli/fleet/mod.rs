@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 pub use self::members::{Fleet, of_files, scenario_files, sources, warn_of_left_out};
 use super::Status;
+use super::folder::{Folder, Inputs, file_name};
 use super::input::set;
 use super::output::{self, RESULTS, Style};
 use super::typed::{ScenarioArguments, TypedInput};
@@ -14,7 +15,6 @@ use crate::base::error::{Result, error};
 use crate::kube::bundle::{Bundle, Object};
 use crate::note::{ManifestNote, Note};
 use crate::report::fleet::{Command, Member};
-use crate::report::folder::{Folder, Inputs, file_name};
 use crate::report::{self, Report};
 use crate::scenario::{Draft, Files, Override, Scenario};
 

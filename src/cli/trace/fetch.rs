@@ -9,13 +9,13 @@ use crate::base::file_names::{SCENARIO_FILE, TRACE_FILE};
 use crate::base::units::Seconds;
 use crate::cli::Status;
 use crate::cli::fleet::{self, Origin, Selection};
+use crate::cli::folder::Folder;
 use crate::cli::input::{Changes, pair, path_value, set};
 use crate::cli::output::{Style, folder_for};
 use crate::prometheus::{self, Client, Connection, Matcher, Range, Request, Target};
 use crate::report::fleet::Member;
-use crate::report::folder::Folder;
 use crate::report::{self, Report};
-use crate::scenario::settings::ExcludedStretch;
+use crate::scenario::input::settings::ExcludedStretch;
 use crate::scenario::{Draft, Override, parse_exclusion, read_bundle};
 use crate::trace::time::{self, TimeReader};
 

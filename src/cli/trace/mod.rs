@@ -6,9 +6,9 @@ mod fetch;
 use std::path::{Path, PathBuf};
 
 use super::Status;
+use super::folder::{Inputs, write_named_file};
 use super::output::{self, Style};
 use crate::base::error::{Result, error};
-use crate::report::folder::{Inputs, write_named_file};
 use crate::report::render::printable_lines;
 use crate::report::{self, Contents};
 use crate::trace::convert::convert;

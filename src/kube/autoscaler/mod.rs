@@ -10,10 +10,10 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::bundle::Object;
+use super::hpa::validate::Validator;
 use super::hpa::{Behavior, HpaSpec};
+use super::keda::scaled_object::{BEHAVIOR_PATH, ScaledObjectSpec};
 use super::knative::KnativeSpec;
-use super::scaled_object::{BEHAVIOR_PATH, ScaledObjectSpec};
-use super::validate::Validator;
 use crate::base::decode::{Fault, FaultKind, decode_known};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::KeyPath;

@@ -14,11 +14,11 @@ use crate::base::document::Document;
 use crate::base::error::{ErrorKind, Result, error};
 use crate::base::path::KeyPath;
 use crate::kube::bundle::{Bundle, Object};
+use crate::kube::bundle::{renderer, template};
 use crate::kube::hpa::HpaSpec;
+use crate::kube::hpa::legacy::{self, Beta1Spec, V1Spec};
+use crate::kube::hpa::validate::Validator;
 use crate::kube::knative::{self, Config};
-use crate::kube::legacy::{self, Beta1Spec, V1Spec};
-use crate::kube::validate::Validator;
-use crate::kube::{renderer, template};
 
 const HPA_VERSIONS: [&str; 4] = [
     "autoscaling/v2",

@@ -11,7 +11,7 @@ use crate::base::error::{ErrorKind, Result};
 use crate::base::path::KeyPath;
 use crate::kube::autoscaler::wire_value;
 use crate::kube::bundle::Bundle;
-use crate::kube::validate::Validator;
+use crate::kube::hpa::validate::Validator;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 pub use config::Config;
 pub use duration::Duration;
 
-use super::validate::Validator;
+use super::hpa::validate::Validator;
 
 pub const API_VERSION: &str = "serving.knative.dev/v1";
 /// Knative's own Pod Autoscaler.

@@ -8,7 +8,7 @@ use crate::base::decode::{Fault, decode_known};
 use crate::base::error::error;
 use crate::base::path::{KeyPath, Segment};
 use crate::kube::autoscaler::wire_value;
-use crate::kube::validate::Validator;
+use crate::kube::hpa::validate::Validator;
 
 const PREFIX: &str = "autoscaling.knative.dev/";
 const ANNOTATIONS_PATH: &str = "template.metadata.annotations";

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use super::config::Config;
 use super::duration::Duration;
 use super::{KPA_CLASS, KnativeSpec, LEAST_TARGET};
-use crate::kube::validate::Validator;
+use crate::kube::hpa::validate::Validator;
 
 const NO_TIME: Duration = Duration::of_seconds(0);
 const HOUR: Duration = Duration::of_seconds(3600);

@@ -1,6 +1,6 @@
 //! The picture of a benchmark: cost against overload, and then who does best on each workload.
 
-use crate::report::figure::{Figure, Ink, Mark, Panel, Shape, XAxis, YAxis};
+use crate::report::render::figure::{Figure, Ink, Mark, Panel, Shape, XAxis, YAxis};
 use crate::study::bench::{Bench, Measurement, Standing, mean};
 
 /// The table shows only the best candidates.

@@ -8,9 +8,9 @@ use crate::autoscaler::{Cause, Setting};
 use crate::base::units::Seconds;
 use crate::base::words::{amount, duration, percent};
 use crate::kube::autoscaler::Spec;
-use crate::kube::pod::Resource;
+use crate::kube::workload::pod::Resource;
 use crate::scenario::Scenario;
-use crate::study::request::SmallRequest;
+use crate::study::explain::small_request::SmallRequest;
 
 impl fmt::Display for Cause {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

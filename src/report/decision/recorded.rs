@@ -3,8 +3,8 @@
 use super::Link;
 use crate::base::units::{Amount, Seconds};
 use crate::base::words::{amount, count, duration, list, percent};
-use crate::study::foreign_changes::Change;
-use crate::study::history::{Circumstance, PodLoad, RecordedMoment, RecordedOverload};
+use crate::study::backtest::foreign_changes::Change;
+use crate::study::backtest::history::{Circumstance, PodLoad, RecordedMoment, RecordedOverload};
 use crate::trace::time;
 
 pub const DIFFERS: &str = "The simulation differs from what the cluster did.";

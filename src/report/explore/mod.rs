@@ -10,8 +10,9 @@ use serde_json::{Map, Value, json};
 pub use self::command::{Invocation, assignment};
 
 use super::render::html::{Charts, Window};
+use super::run::panels;
 use super::scores::{misses, objectives, when};
-use super::{decision, diff, panels};
+use super::{decision, diff};
 use crate::base::document::to_yaml;
 use crate::base::error::Result;
 use crate::base::words::list;

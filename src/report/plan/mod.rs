@@ -11,8 +11,8 @@ mod tables;
 mod timeline;
 
 use self::tables::Row;
-use super::figure::Figure;
 use super::render::csv::write_objects;
+use super::render::figure::Figure;
 use super::{Report, Tone, scores};
 use crate::base::words::{count, duration, percent};
 use crate::study::plan::{Headroom, Plan, PlanDoubt, TRIAL_LENGTH};

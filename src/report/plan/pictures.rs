@@ -1,7 +1,7 @@
 //! The panels of `plan.png`.
 
 use super::{fleet, timeline};
-use crate::report::figure::{Ink, Mark, Panel, Points, Shape, XAxis, YAxis};
+use crate::report::render::figure::{Ink, Mark, Panel, Points, Shape, XAxis, YAxis};
 use crate::sim::Score;
 use crate::study::plan::{Headroom, Outlook, Plan};
 

@@ -2,10 +2,12 @@
 
 use super::answer::most_demanding;
 use super::calendar::Calendar;
-use crate::report::figure::{Event, Ink, Mark, Panel, Points, Shape, XAxis, YAxis, share_scale};
-use crate::report::panels::{DrawnUnit, ceiling, with_disruptions};
+use crate::report::render::figure::{
+    Event, Ink, Mark, Panel, Points, Shape, XAxis, YAxis, share_scale,
+};
+use crate::report::run::panels::{DrawnUnit, ceiling, with_disruptions};
 use crate::study::plan::{Fan, Outlook, Service, ServicePlan};
-use crate::study::thin::{Resolution, thin};
+use crate::study::run::thin::{Resolution, thin};
 
 /// The history is kept finer than a picture's pixels.
 const HISTORY_BUCKETS: f64 = 2000.0;

@@ -3,12 +3,16 @@
 #[cfg(feature = "pictures")]
 mod columns;
 pub mod csv;
+#[cfg(feature = "cli")]
+pub mod figure;
 #[cfg(feature = "pictures")]
 pub mod html;
 pub mod markdown;
 #[cfg(feature = "pictures")]
 pub mod picture;
 pub mod pull_request;
+#[cfg(feature = "cli")]
+pub mod structure;
 pub mod terminal;
 
 use serde_json::Value;

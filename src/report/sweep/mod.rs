@@ -10,15 +10,15 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 pub use self::scatter::Scatter;
-use super::figure::Figure;
+use super::render::figure::Figure;
 use super::run::about;
 use super::scores::{money, setting, short_name, show};
 use super::{Explained, Report, Tone};
 use crate::base::words::{change, count, list, number, quoted};
 use crate::scenario::override_text;
 use crate::sim::{Score, Scores};
-use crate::study::grid::Axis;
 use crate::study::sweep::Sweep;
+use crate::study::sweep::grid::Axis;
 
 #[derive(Serialize)]
 struct Summary<'a> {

@@ -1,8 +1,8 @@
 //! The pictures of `sweep`: cost against risk, and a few replica curves.
 
 use super::{Dot, Point, cost_and_risk, describe_settings};
-use crate::report::figure::{Ink, Mark, Panel, Shape, XAxis, YAxis, points_of};
-use crate::report::panels;
+use crate::report::render::figure::{Ink, Mark, Panel, Shape, XAxis, YAxis, points_of};
+use crate::report::run::panels;
 use crate::sim::Score;
 use crate::study::sweep::Sweep;
 

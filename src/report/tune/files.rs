@@ -11,8 +11,8 @@ use crate::base::file_names::{
 use crate::base::source::Source;
 use crate::base::words::{list, quoted};
 use crate::kube::autoscaler::Spec;
-use crate::kube::kustomize::Overlay;
-use crate::kube::workload_edit::{EditedWorkload, leaves};
+use crate::kube::edit::kustomize::Overlay;
+use crate::kube::edit::workload::{EditedWorkload, leaves};
 use crate::report::scores::setting;
 use crate::report::{Block, Report, diff};
 use crate::scenario::Scenario;

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::files::diff_block;
 use crate::base::file_names::HELM_VALUES_FILE;
 use crate::base::words::count;
-use crate::kube::helm::Values;
+use crate::kube::edit::helm::Values;
 use crate::report::scores::{self, cell};
 use crate::report::{Report, Table, Tone, Topic};
 use crate::sim::{Score, Scores};

@@ -13,19 +13,19 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use super::render::figure::Figure;
 use crate::autoscaler::Cause;
 use crate::base::error::Result;
 use crate::base::file_names::ADVICE_FILES;
 use crate::base::units::Seconds;
 use crate::base::words::{change, count, duration, number, percent};
-use crate::report::figure::Figure;
 use crate::report::run::{about, cause_of_overload};
 use crate::report::scores::{self, cell, money, when};
 use crate::report::{Cell, Report, Table, Tone, Topic};
 use crate::scenario::Override;
 use crate::sim::{Score, Scores};
 use crate::study::confidence::Doubt;
-use crate::study::episodes::main_cause;
+use crate::study::explain::episodes::main_cause;
 use crate::study::objectives::Check;
 use crate::study::run::Run;
 use crate::study::tune::resize::Resizing;

@@ -1,8 +1,8 @@
 //! The picture of `tune`: the same load, before and after.
 
 use crate::report::Explained;
-use crate::report::figure::{Ink, Panel, share_scale};
-use crate::report::panels;
+use crate::report::render::figure::{Ink, Panel, share_scale};
+use crate::report::run::panels;
 use crate::report::run::shown;
 use crate::sim::Score;
 use crate::study::tune::Tuning;

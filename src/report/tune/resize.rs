@@ -2,16 +2,16 @@
 
 use crate::base::units::{Amount, Replicas};
 use crate::base::words::{amount, list, percent};
-use crate::kube::pod::Resource;
+use crate::kube::workload::pod::Resource;
 use crate::report::scores::money;
 use crate::report::{Cell, Report, Table};
 use crate::scenario::Scenario;
 use crate::study::run::Run;
+use crate::study::run::usage::LargeRequest;
 use crate::study::tune::resize::{
     Cpu, FixedCpu, Floor, LEAST_SAVING, MEMORY_MARGIN, Memory, Range, Refusal, Resizing, Trial,
 };
 use crate::study::tune::{Tuning, Verdict};
-use crate::study::usage::LargeRequest;
 
 fn cpu(millicores: Amount) -> String {
     amount(millicores, Resource::Cpu.unit())

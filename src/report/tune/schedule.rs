@@ -5,7 +5,7 @@ use std::path::Path;
 use super::files::commands_block;
 use crate::base::file_names::PATCH_FILE;
 use crate::base::words::{percent, quoted};
-use crate::kube::handover::{self, TRANSFER_ANNOTATION};
+use crate::kube::edit::handover::{self, TRANSFER_ANNOTATION};
 use crate::report::{Cell, Report, Table};
 use crate::study::tune::Tuning;
 use crate::study::tune::schedule::{CronTrigger, MIN_DAYS, Obstacle, ScheduleFinding};

@@ -6,12 +6,12 @@ use crate::base::decode::Fault;
 use crate::base::error::{ErrorKind, error};
 use crate::base::path::KeyPath;
 use crate::base::units::Seconds;
-use crate::kube::pod::Resource;
-use crate::scenario::cluster::Cluster;
-use crate::scenario::latency::LatencyFit;
+use crate::kube::workload::pod::Resource;
+use crate::scenario::input::settings::Settings;
 use crate::scenario::load::Load;
-use crate::scenario::pod::Pod;
-use crate::scenario::settings::Settings;
+use crate::scenario::load::latency::LatencyFit;
+use crate::scenario::workload::cluster::Cluster;
+use crate::scenario::workload::pod::Pod;
 use crate::sim::{Demand, Lifecycle, Outage};
 
 pub struct Builder<'a> {

@@ -4,7 +4,7 @@ use super::builder::{Builder, or_leave_out};
 use crate::base::decode::Fault;
 use crate::base::units::Unit;
 use crate::kube::hpa::{HpaSpec, MetricSource, MetricType};
-use crate::kube::pod::Resource;
+use crate::kube::workload::pod::Resource;
 use crate::sim::{Demand, Gauge, Input, Live, Part};
 
 /// One gauge for each metric, and the inputs that they share.

@@ -8,10 +8,10 @@ use crate::base::error::error;
 use crate::base::path::KeyPath;
 use crate::base::units::{Milli, Replicas, Seconds};
 use crate::kube::hpa::{HpaSpec, MetricSource, MetricType, ScalingPolicy, ScalingRules};
-use crate::kube::pod::Resource;
 use crate::kube::quantity::Quantity;
-use crate::scenario::cluster::{Cluster, within};
-use crate::scenario::pod::Pod;
+use crate::kube::workload::pod::Resource;
+use crate::scenario::workload::cluster::{Cluster, within};
+use crate::scenario::workload::pod::Pod;
 use crate::sim::Gauge;
 
 /// Of an HPA's metrics, and of each direction's policies.

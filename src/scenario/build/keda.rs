@@ -1,6 +1,7 @@
 //! What KEDA makes of a ScaledObject: an HPA, and triggers for its own loop.
 
 use super::builder::{Builder, or_leave_out};
+use super::metrics::signal_names;
 use super::triggers::ExternalTrigger;
 use crate::autoscaler::hpa::Hpa;
 use crate::autoscaler::keda::{Composite, Fallback, Keda, Poller, Trigger, TriggerSource};
@@ -8,14 +9,15 @@ use crate::base::decode::Fault;
 use crate::base::error::error;
 use crate::base::path::KeyPath;
 use crate::base::units::{Replicas, Seconds};
-use crate::kube::formula::Formula;
 use crate::kube::hpa::{
     Behavior, HpaSpec, MetricIdentifier, MetricSpec, MetricTarget, NamedSource,
 };
+use crate::kube::keda::formula::Formula;
+use crate::kube::keda::scaled_object::{
+    FallbackBehavior, Pauses, ScaledObjectSpec, ScalingModifiers,
+};
+use crate::kube::keda::scalers::Scaler;
 use crate::kube::quantity::Quantity;
-use crate::kube::scaled_object::{FallbackBehavior, Pauses, ScaledObjectSpec, ScalingModifiers};
-use crate::kube::scalers::Scaler;
-use crate::scenario::metrics::signal_names;
 
 /// The signal that stands for the result of `scalingModifiers`' formula, by KEDA's own name for it.
 pub const COMPOSITE: &str = "composite-metric";

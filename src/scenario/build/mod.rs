@@ -1,11 +1,14 @@
 //! From a spec, a pod and a load to the simulator's model. A sweep does this for every configuration.
 
+pub mod assemble;
 mod builder;
 mod gauges;
 mod hpa;
 mod keda;
 mod knative;
+pub mod metrics;
 mod rival;
+pub mod stand_in;
 mod triggers;
 mod wanted;
 
@@ -16,7 +19,7 @@ pub use keda::COMPOSITE;
 pub use wanted::wanted_signals;
 
 use self::gauges::Gauges;
-use super::cluster::{check_length, within};
+use super::workload::cluster::{check_length, within};
 use crate::autoscaler::knative::TIMING;
 use crate::autoscaler::{Autoscaler, Model};
 use crate::base::decode::Fault;
@@ -25,9 +28,9 @@ use crate::base::path::KeyPath;
 use crate::base::units::{Amount, Replicas, Seconds};
 use crate::kube::autoscaler::Spec;
 use crate::kube::hpa::HpaSpec;
+use crate::kube::keda::scaled_object::{Pauses, ScaledObjectSpec, TriggerSpec};
 use crate::kube::knative::KnativeSpec;
-use crate::kube::pod::Resource;
-use crate::kube::scaled_object::{Pauses, ScaledObjectSpec, TriggerSpec};
+use crate::kube::workload::pod::Resource;
 use crate::sim::{Capacity, Queue, Workload};
 
 impl Builder<'_> {
@@ -129,7 +132,14 @@ impl Builder<'_> {
             return Ok(None);
         };
         let arrivals = self.signal(settings.arrivals())?;
-        super::queue::queue(settings, self.demand(), arrivals, self.pod, triggers).map(Some)
+        crate::scenario::workload::queue::queue(
+            settings,
+            self.demand(),
+            arrivals,
+            self.pod,
+            triggers,
+        )
+        .map(Some)
     }
 
     /// What latency gives or else CPU's default, unless it is stated, and then those that are stated.

@@ -7,9 +7,9 @@ use crate::base::error::error;
 use crate::base::path::KeyPath;
 use crate::base::units::{Amount, Milli, Replicas, Seconds, Unit};
 use crate::base::words;
-use crate::kube::scaled_object::TriggerSpec;
-use crate::kube::scaler_mode::Mode;
-use crate::kube::scalers::{External, Schedule};
+use crate::kube::keda::scaled_object::TriggerSpec;
+use crate::kube::keda::scaler_mode::Mode;
+use crate::kube::keda::scalers::{External, Schedule};
 
 /// A trigger other than cpu and memory, with what the scenario states about it.
 pub struct ExternalTrigger<'a> {

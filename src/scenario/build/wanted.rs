@@ -1,12 +1,12 @@
 //! The signals that a model can use, which are known before the trace is read.
 
 use super::keda::COMPOSITE;
+use super::metrics::signal_names;
 use crate::kube::autoscaler::Spec;
-use crate::kube::pod::Resource;
-use crate::kube::scaled_object::ScaledObjectSpec;
-use crate::scenario::metrics::signal_names;
-use crate::scenario::pod::Pod;
-use crate::scenario::settings::Settings;
+use crate::kube::keda::scaled_object::ScaledObjectSpec;
+use crate::kube::workload::pod::Resource;
+use crate::scenario::input::settings::Settings;
+use crate::scenario::workload::pod::Pod;
 
 /// In name order. Those that the trace has are bound.
 pub fn wanted_signals(spec: &Spec, settings: &Settings, pod: &Pod) -> Vec<String> {

@@ -1,7 +1,7 @@
 //! Where each capacity came from, and what to doubt about a fit of latency.
 
 use crate::note::{LatencyNote, Notes, ScenarioNote};
-use crate::scenario::latency::{LATENCY, LatencyFit};
+use crate::scenario::load::latency::{LATENCY, LatencyFit};
 use crate::scenario::{CapacityOrigin, Scenario};
 
 /// An SLO of this many seconds or more was probably meant in milliseconds.

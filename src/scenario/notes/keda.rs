@@ -2,13 +2,13 @@
 
 use super::hpa::{QueueReading, is_named_like_a_queue, is_queue_scaler};
 use crate::autoscaler::keda::{Keda, Trigger, TriggerSource};
-use crate::kube::pod::Resource;
-use crate::kube::scaled_object::ScaledObjectSpec;
-use crate::kube::scaler_mode::Mode;
+use crate::kube::keda::scaled_object::ScaledObjectSpec;
+use crate::kube::keda::scaler_mode::Mode;
+use crate::kube::workload::pod::Resource;
 use crate::note::{Notes, ScenarioNote};
 use crate::scenario::Scenario;
 use crate::scenario::build::COMPOSITE;
-use crate::scenario::metrics::signal_names;
+use crate::scenario::build::metrics::signal_names;
 
 impl Scenario {
     pub(super) fn note_keda(&self, object: &ScaledObjectSpec, notes: &mut Notes) {

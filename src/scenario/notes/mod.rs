@@ -13,8 +13,8 @@ use super::Scenario;
 use crate::base::path::KeyPath;
 use crate::base::units::{Seconds, Unit};
 use crate::kube::autoscaler::Spec;
-use crate::kube::gates::{Gated, gated_fields};
-use crate::kube::pod::Resource;
+use crate::kube::hpa::gates::{Gated, gated_fields};
+use crate::kube::workload::pod::Resource;
 use crate::note::{Notes, ScenarioNote};
 
 /// With samples further apart than this, the bursts that an HPA reacts to are averaged away.

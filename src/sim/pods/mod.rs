@@ -2,6 +2,11 @@
 
 mod cohort;
 mod departures;
+pub mod disruption;
+pub mod lifecycle;
+pub mod nodes;
+pub mod owner;
+pub mod scheduler;
 
 use std::collections::VecDeque;
 

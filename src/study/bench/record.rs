@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::Candidate;
 use crate::autoscaler::Target;
 use crate::base::document::simplify_numbers;
-use crate::kube::pod::Resource;
+use crate::kube::workload::pod::Resource;
 use crate::scenario::{CapacityOrigin, Scenario};
 
 /// One candidate's settings on one workload.

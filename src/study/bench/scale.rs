@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::autoscaler::Target;
 use crate::base::error::{Result, error};
 use crate::base::units::Replicas;
-use crate::kube::pod::Resource;
+use crate::kube::workload::pod::Resource;
 use crate::scenario::Scenario;
 
 /// The highest load fills this share of the smallest maxReplicas, so that a target of 50% still has room.

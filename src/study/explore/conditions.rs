@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::base::error::{Result, error};
 use crate::base::path::KeyPath;
-use crate::scenario::settings::AtPeak;
+use crate::scenario::input::settings::AtPeak;
 use crate::scenario::{CapacityOrigin, Override, Scenario};
 use crate::sim::{DisruptionKind, LossSize};
 

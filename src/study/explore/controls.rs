@@ -9,8 +9,8 @@ use crate::autoscaler::{Tunable, TuningContext};
 use crate::base::units::Seconds;
 use crate::kube::autoscaler::{Spec, wire_value};
 use crate::kube::knative::KnativeSpec;
-use crate::kube::pod::Resource;
 use crate::kube::quantity::Quantity;
+use crate::kube::workload::pod::Resource;
 use crate::scenario::Scenario;
 
 const MEBIBYTE: f64 = (1 << 20) as f64;

@@ -15,7 +15,7 @@ use super::tune::{Options, Tuning, resize};
 use crate::base::error::{Error, Result, error};
 use crate::base::path::KeyPath;
 use crate::base::units::Seconds;
-use crate::kube::pod::Resource;
+use crate::kube::workload::pod::Resource;
 use crate::scenario::{Override, Scenario};
 use crate::sim::Scores;
 

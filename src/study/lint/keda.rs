@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use super::subject::{FoundTrap, Subject};
 use crate::kube::autoscaler::Spec;
-use crate::kube::scaled_object::ScaledObjectSpec;
-use crate::kube::scalers::{External, Scaler};
+use crate::kube::keda::scaled_object::ScaledObjectSpec;
+use crate::kube::keda::scalers::{External, Scaler};
 use crate::note::Trap;
 use crate::scenario::signal_names;
 

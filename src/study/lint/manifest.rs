@@ -4,9 +4,9 @@ use super::subject::{FoundTrap, Subject};
 use crate::base::path::KeyPath;
 use crate::base::units::Seconds;
 use crate::kube::autoscaler::Spec;
-use crate::kube::gates::gated_fields;
 use crate::kube::hpa::ScalingPolicy;
-use crate::kube::probe::time_to_ready;
+use crate::kube::hpa::gates::gated_fields;
+use crate::kube::workload::probe::time_to_ready;
 use crate::note::Trap;
 
 pub fn traps(subject: &Subject<'_>) -> Vec<FoundTrap> {

@@ -3,7 +3,7 @@
 use super::subject::{FoundTrap, Subject};
 use crate::base::units::Milli;
 use crate::kube::hpa::MetricSource;
-use crate::kube::pod::{Container, Resource};
+use crate::kube::workload::pod::{Container, Resource};
 use crate::note::{Dilution, ResourceAmount, Trap, UtilizationCeiling};
 use crate::scenario::resource_metrics;
 

@@ -7,8 +7,8 @@ use serde_json::Value;
 use super::subject::{FoundTrap, Subject};
 use crate::base::path::KeyPath;
 use crate::kube::bundle::{Bundle, Object};
-use crate::kube::pod::Resource;
-use crate::kube::selector::{Selector, pod_labels};
+use crate::kube::workload::pod::Resource;
+use crate::kube::workload::selector::{Selector, pod_labels};
 use crate::note::Trap;
 use crate::scenario::resource_metrics;
 

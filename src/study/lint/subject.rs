@@ -10,7 +10,7 @@ use crate::kube::hpa::ScalingRules;
 use crate::kube::release::Release;
 use crate::kube::workload::Workload;
 use crate::note::Trap;
-use crate::scenario::settings::Settings;
+use crate::scenario::input::settings::Settings;
 use crate::scenario::{Cluster, Draft, Pod};
 
 /// One valid autoscaler, with all that is known about its pods and its cluster.

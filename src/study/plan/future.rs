@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::days::Piece;
 use super::settings::Settings;
 use crate::base::units::Seconds;
-pub use crate::scenario::settings::AtPeak;
+pub use crate::scenario::input::settings::AtPeak;
 use crate::sim::{DisruptionKind, LossSize};
 use crate::trace::generate::rise;
 

@@ -6,7 +6,7 @@ use crate::base::error::{Result, error};
 use crate::base::path::KeyPath;
 use crate::base::random::DEFAULT_SEED;
 use crate::base::units::Seconds;
-use crate::scenario::settings::{EventSettings, PlanSettings};
+use crate::scenario::input::settings::{EventSettings, PlanSettings};
 use crate::scenario::{Scenario, within};
 use crate::study::stretch::Stretch;
 use crate::trace::time;

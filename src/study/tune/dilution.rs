@@ -2,7 +2,7 @@
 
 use crate::autoscaler::Target;
 use crate::kube::hpa::MetricType;
-use crate::kube::pod::Resource;
+use crate::kube::workload::pod::Resource;
 use crate::note::StudyNote;
 use crate::scenario::Scenario;
 

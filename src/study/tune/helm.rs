@@ -8,7 +8,7 @@ use crate::base::error::{Result, error};
 use crate::base::path::KeyPath;
 use crate::kube::autoscaler::Spec;
 use crate::kube::edit::defaulted_like;
-use crate::kube::helm::Values;
+use crate::kube::edit::helm::Values;
 use crate::note::Notes;
 use crate::scenario::{Override, Scenario};
 use crate::sim::Scores;

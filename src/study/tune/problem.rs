@@ -17,8 +17,8 @@ use crate::note::Notes;
 use crate::scenario::{Override, Scenario};
 use crate::sim::Scores;
 use crate::study::Progress;
-use crate::study::grid::MAX_CONFIGURATIONS;
 use crate::study::objectives::Objectives;
+use crate::study::sweep::grid::MAX_CONFIGURATIONS;
 
 /// The reconciles that an automatic grid may take in all. They are much cheaper where the
 /// simulator can skip them.

@@ -12,7 +12,7 @@ use crate::base::error::Result;
 use crate::scenario::Scenario;
 use crate::sim::{Score, Scores};
 use crate::study::Progress;
-use crate::study::grid::Results;
+use crate::study::sweep::grid::Results;
 
 /// Costs within this share of each other count as equal.
 pub const COST_TOLERANCE: f64 = 0.01;

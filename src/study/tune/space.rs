@@ -10,13 +10,13 @@ use crate::base::error::Result;
 use crate::base::path::KeyPath;
 use crate::base::units::{Replicas, Seconds};
 use crate::kube::autoscaler::Spec;
-use crate::kube::gates::gated_fields;
 use crate::kube::hpa::MetricSource;
-use crate::kube::pod::Resource;
+use crate::kube::hpa::gates::gated_fields;
+use crate::kube::workload::pod::Resource;
 use crate::note::{Notes, StudyNote};
 use crate::scenario::{Override, Scenario, SpecEditor, is_spec_path};
 use crate::sim::{Demand, Workload};
-use crate::study::grid::{Axis, Grid};
+use crate::study::sweep::grid::{Axis, Grid};
 
 /// A setting that the search may change.
 #[derive(Debug, Clone)]

@@ -12,7 +12,7 @@ use crate::autoscaler::keda::triggers::Situation;
 use crate::autoscaler::keda::{Keda, Trigger, TriggerSource};
 use crate::autoscaler::{Job, Shortcuts};
 use crate::base::units::{Replicas, Seconds};
-use crate::kube::scaled_object::Pauses;
+use crate::kube::keda::scaled_object::Pauses;
 use crate::sim::{Demand, Outcome, QueueState, Timing, Workload};
 
 #[derive(Default)]

@@ -22,7 +22,7 @@ use super::{Keda, Poller, TriggerSource};
 use crate::autoscaler::hpa::{HpaShortcuts, SecondWriter, WriterId};
 use crate::autoscaler::{Job, Model, Shortcuts};
 use crate::base::units::{Replicas, Seconds};
-use crate::kube::scaled_object::Pauses;
+use crate::kube::keda::scaled_object::Pauses;
 use crate::sim::{Demand, Outcome, QueueStatus, Readings, Workload};
 
 /// How many settings of the poll are told apart before the cached runs are dropped.

@@ -7,7 +7,8 @@ use crate::base::document::to_yaml;
 use crate::base::error::{Result, error};
 use crate::base::units::Replicas;
 use crate::kube::autoscaler::Spec;
-use crate::kube::{edit, handover};
+use crate::kube::edit;
+use crate::kube::edit::handover;
 use crate::scenario::Scenario;
 
 /// The rest of an object's metadata is the cluster's, and would be stale when the file is applied.

@@ -2,8 +2,8 @@
 
 use super::sentences::short_moment;
 use super::{Case, account_name, deciding_cases};
-use crate::report::figure::{Event, Ink, Mark, Panel, Points, Shape, XAxis, YAxis};
-use crate::report::panels::ceiling;
+use crate::report::render::figure::{Event, Ink, Mark, Panel, Points, Shape, XAxis, YAxis};
+use crate::report::run::panels::ceiling;
 use crate::study::plan::Plan;
 
 /// Enough for the three quotas and a pool.

@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use super::steps::{Steps, pack};
-use crate::report::figure::{Event, Ink, Mark, Panel, Shape, XAxis, YAxis};
+use crate::report::render::figure::{Event, Ink, Mark, Panel, Shape, XAxis, YAxis};
 use crate::study::run::Run;
-use crate::study::thin::Resolution;
+use crate::study::run::thin::Resolution;
 
 /// The changes that a page holds exactly, over all its curves. Each takes about three bytes.
 const MOST_STEPS: usize = 400_000;

@@ -15,8 +15,8 @@ use self::assets::Module;
 pub use self::charts::{Charts, Window};
 use self::explanations::Explanations;
 use self::overloads::Overloads;
+use super::figure::{Figure, Panel, XAxis};
 use super::picture;
-use crate::report::figure::{Figure, Panel, XAxis};
 use crate::report::{Block, Report, Tone};
 
 /// What the curves and the decisions may take together, so that the page stays under 3 MB.

@@ -3,7 +3,7 @@
 use crate::base::words::{count, duration};
 use crate::report::Explained;
 use crate::report::scores::when;
-use crate::study::episodes::Episode;
+use crate::study::explain::episodes::Episode;
 
 const MOST_LISTED: usize = 50;
 /// How much of the time before and after an overload its link shows.

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::study::thin::Resolution;
+use crate::study::run::thin::Resolution;
 
 /// Of a value that is shown as it was, and of the ends of a range.
 const EXACT_DIGITS: i32 = 7;
@@ -137,7 +137,7 @@ pub fn pack(numbers: impl IntoIterator<Item = i64>) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::study::thin::thin;
+    use crate::study::run::thin::thin;
 
     #[test]
     fn a_bucket_has_its_range_and_an_exact_stretch_every_point() {

@@ -5,7 +5,7 @@ use std::io;
 use super::canvas::{Align, Canvas, Font, Rectangle};
 use super::ticks::{self, Tick};
 use crate::base::words::excerpt;
-use crate::report::figure::{Ink, Panel, XAxis, YAxis};
+use crate::report::render::figure::{Ink, Panel, XAxis, YAxis};
 
 const GRID: Ink = Ink(230, 233, 237);
 const LABEL: Font = Font::faint(15);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::canvas::{Pixel, Rectangle};
-use crate::report::figure::Ink;
+use crate::report::render::figure::Ink;
 
 /// Red, green and blue.
 type Rgb = [u8; 3];

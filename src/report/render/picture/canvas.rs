@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use plotters::style::RGBColor;
 
-use crate::report::figure::Ink;
+use crate::report::render::figure::Ink;
 
 pub use plotters::style::text_anchor::HPos as Align;
 

@@ -4,7 +4,7 @@ use std::io;
 
 use super::axes::Axes;
 use super::canvas::{Align, Canvas, Font, Rectangle};
-use crate::report::figure::{Event, Ink};
+use crate::report::render::figure::{Event, Ink};
 
 const LABEL: Font = Font::dark(14);
 const LINE: Ink = Ink(40, 44, 52);

@@ -4,7 +4,7 @@ use std::io;
 
 use super::canvas::{Align, Canvas, Font, Pixel, Rectangle};
 use crate::base::words::excerpt;
-use crate::report::figure::{Ink, Mark, Panel, Shape};
+use crate::report::render::figure::{Ink, Mark, Panel, Shape};
 
 pub const TITLE: Font = Font::dark(18);
 const LABEL: Font = Font::faint(15);

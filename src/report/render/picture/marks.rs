@@ -6,8 +6,8 @@ use std::io;
 
 use super::axes::Axes;
 use super::canvas::{Canvas, Pixel, Rectangle, SLICES, Span};
-use crate::report::figure::{Ink, Mark, Shape};
 use crate::report::render::columns::{Extremes, extremes_by_column};
+use crate::report::render::figure::{Ink, Mark, Shape};
 
 const DASH_PERIOD: usize = 12;
 const DASH_LENGTH: usize = 7;

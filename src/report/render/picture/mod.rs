@@ -16,8 +16,8 @@ use std::io::{self, Write};
 use self::axes::Axes;
 use self::canvas::{Align, Canvas, Font, Rectangle};
 use self::raster::Raster;
+use super::figure::{Figure, Ink, Panel};
 use crate::base::words::excerpt;
-use crate::report::figure::{Figure, Ink, Panel};
 
 /// Like every length in a picture, in pixels.
 const WIDTH: i32 = 1400;

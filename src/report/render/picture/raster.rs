@@ -9,7 +9,7 @@ use ab_glyph_rasterizer::{Point, Rasterizer, point};
 
 use super::bitmap::{Bitmap, clipped};
 use super::canvas::{Align, Canvas, Font, Pixel, Rectangle, SLICES, Span, io_error};
-use crate::report::figure::Ink;
+use crate::report::render::figure::Ink;
 use crate::report::render::printable;
 
 const LINE_WIDTH: f32 = 2.0;

@@ -5,7 +5,7 @@ use std::io;
 use super::canvas::{Align, Canvas, Font, Rectangle};
 use super::legend::TITLE;
 use crate::base::words::excerpt;
-use crate::report::figure::{Mark, Panel, Shape, XAxis};
+use crate::report::render::figure::{Mark, Panel, Shape, XAxis};
 
 const HEADING: Font = Font::faint(12);
 const TEXT: Font = Font::dark(16);

@@ -5,7 +5,7 @@ use plotters::coord::ranged1d::Ranged;
 use plotters::coord::types::RangedCoordf64;
 
 use crate::base::words::{duration, number};
-use crate::report::figure::YAxis;
+use crate::report::render::figure::YAxis;
 
 const MINUTE: i64 = 60;
 const HOUR: i64 = 60 * MINUTE;

@@ -10,7 +10,7 @@ use plotters::style::text_anchor::{Pos, VPos};
 use plotters::style::{Color, FontStyle, IntoFont, WHITE, register_font};
 
 use super::canvas::{Align, Canvas, Font, Pixel, Rectangle, SLICES, Span, colour, io_error};
-use crate::report::figure::Ink;
+use crate::report::render::figure::Ink;
 use crate::report::render::printable;
 
 const FONT_FAMILY: &str = "sans-serif";

@@ -7,8 +7,8 @@ use crate::base::error::{Error, Result, error};
 use crate::base::path::KeyPath;
 use crate::base::units::{Amount, Milli};
 use crate::kube::autoscaler::Spec;
-use crate::kube::pod::Resource;
 use crate::kube::quantity::Quantity;
+use crate::kube::workload::pod::Resource;
 use crate::scenario::Scenario;
 
 const FORECAST_DAYS: u32 = 7;

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use super::packing::{Packing, Room};
 use crate::base::error::{Result, error};
 use crate::base::units::{Replicas, Seconds};
-use crate::kube::pod::Resource;
-use crate::scenario::settings::NodeSettings;
+use crate::kube::workload::pod::Resource;
+use crate::scenario::input::settings::NodeSettings;
 use crate::sim::{Curve, NodePool, Nodes, Timeline};
 use crate::study::plan::Service;
 

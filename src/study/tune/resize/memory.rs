@@ -5,9 +5,9 @@ use serde::Serialize;
 use super::sizes::request_of;
 use crate::base::path::KeyPath;
 use crate::base::units::Amount;
-use crate::kube::pod::Resource;
+use crate::kube::workload::pod::Resource;
 use crate::scenario::Scenario;
-use crate::study::usage::Usage;
+use crate::study::run::usage::Usage;
 
 const MEMORY: Resource = Resource::Memory;
 pub const MEMORY_MARGIN: f64 = 0.2;

@@ -14,7 +14,7 @@ use super::rails::{BoundOrigin, Rail};
 use crate::base::error::Result;
 use crate::base::path::KeyPath;
 use crate::base::units::{Amount, Replicas};
-use crate::kube::pod::Resource;
+use crate::kube::workload::pod::Resource;
 use crate::note::Notes;
 use crate::scenario::{Override, Scenario};
 use crate::sim::Score;

@@ -4,12 +4,12 @@ use serde::Serialize;
 
 use crate::base::path::KeyPath;
 use crate::base::units::Amount;
-use crate::kube::pod::Resource;
+use crate::kube::workload::pod::Resource;
 use crate::scenario::{CapacityOrigin, Override, Scenario};
 use crate::sim::Capacity;
-use crate::study::request::USUAL_REQUESTS;
+use crate::study::explain::small_request::USUAL_REQUESTS;
+use crate::study::run::usage::Usage;
 use crate::study::tune::rails::MAX_UTILIZATION;
-use crate::study::usage::Usage;
 
 const CPU: Resource = Resource::Cpu;
 const LEAST_REQUEST: Amount = Amount(50);

@@ -20,7 +20,7 @@ use super::search::COST_TOLERANCE;
 use super::selection::Outcome;
 use crate::base::error::{Result, error};
 use crate::base::words::excerpt;
-use crate::kube::cron::parse_zone;
+use crate::kube::keda::cron::parse_zone;
 use crate::scenario::Scenario;
 
 /// A first schedule is one more thing to maintain, so it must save this share of the cost.

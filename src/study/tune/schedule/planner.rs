@@ -6,7 +6,7 @@ use super::window::CronTrigger;
 use crate::autoscaler::keda::Keda;
 use crate::base::error::Result;
 use crate::base::units::{Replicas, Seconds};
-use crate::kube::cron::parse_zone;
+use crate::kube::keda::cron::parse_zone;
 use crate::note::Notes;
 use crate::scenario::Scenario;
 use crate::sim::{self, round_up};

@@ -9,8 +9,8 @@ use crate::base::error::Result;
 use crate::base::path::KeyPath;
 use crate::base::units::Seconds;
 use crate::kube::autoscaler::{Spec, wire_value};
-use crate::kube::handover;
-use crate::kube::scaled_object::TriggerSpec;
+use crate::kube::edit::handover;
+use crate::kube::keda::scaled_object::TriggerSpec;
 use crate::scenario::{Override, Scenario, is_spec_path};
 use crate::study::tune::problem::Solution;
 

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::base::units::{Replicas, Seconds};
-use crate::kube::scaled_object::TriggerSpec;
+use crate::kube::keda::scaled_object::TriggerSpec;
 
 /// Days of the week, which are numbered from Sunday, 0, as in cron.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -1,0 +1,118 @@
+//! New sizes for a container and a new rolling update, written into a user's workload.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::merge_patch;
+use crate::base::error::Result;
+use crate::base::path::KeyPath;
+use crate::kube::bundle::Object;
+
+/// The kinds whose containers a strategic merge patch finds by name. Custom resources have no such
+/// merge key.
+const BUILT_IN_KINDS: [&str; 4] = [
+    "Deployment",
+    "StatefulSet",
+    "ReplicaSet",
+    "ReplicationController",
+];
+
+/// What to set in a workload. Each part is a map of only the fields that change, or null.
+#[derive(Debug, Clone, Default)]
+pub struct WorkloadChange {
+    pub container: String,
+    /// The container's `requests` and `limits`.
+    pub resources: Value,
+    /// A Deployment's `maxSurge` and `maxUnavailable`.
+    pub rolling_update: Value,
+}
+
+/// A workload before and after a change.
+#[derive(Debug)]
+pub struct EditedWorkload {
+    pub object: Arc<Object>,
+    pub new: Value,
+    /// A strategic merge patch or, for a custom resource, a JSON merge patch.
+    pub patch: Value,
+}
+
+impl EditedWorkload {
+    pub fn is_built_in(&self) -> bool {
+        is_built_in(&self.object)
+    }
+}
+
+fn is_built_in(object: &Object) -> bool {
+    let version = object.document.value["apiVersion"].as_str();
+    BUILT_IN_KINDS.contains(&object.kind.as_str())
+        && matches!(version, None | Some("v1" | "apps/v1"))
+}
+
+impl WorkloadChange {
+    pub fn is_empty(&self) -> bool {
+        self.resources.is_null() && self.rolling_update.is_null()
+    }
+
+    /// None if the object lacks the container, as it does one that is injected.
+    pub fn apply(&self, object: &Arc<Object>) -> Result<Option<EditedWorkload>> {
+        let old = &object.document.value;
+        let mut new = old.clone();
+        for (field, value) in leaves(&self.rolling_update) {
+            let path = KeyPath::of("spec.strategy.rollingUpdate").join(&field);
+            path.set(&mut new, value.clone())?;
+        }
+        let mut by_name = None;
+        if !self.resources.is_null() {
+            let Some((list, index)) = find_container(old, &self.container) else {
+                return Ok(None);
+            };
+            let resources = list.clone().index(index).key("resources");
+            for (field, value) in leaves(&self.resources) {
+                resources.join(&field).set(&mut new, value.clone())?;
+            }
+            by_name = Some(list);
+        }
+        let mut patch = merge_patch(old, &new);
+        if let Some(list) = by_name
+            && is_built_in(object)
+        {
+            let container = json!({"name": self.container, "resources": self.resources});
+            list.set(&mut patch, json!([container]))?;
+        }
+        Ok(Some(EditedWorkload {
+            object: Arc::clone(object),
+            new,
+            patch,
+        }))
+    }
+}
+
+/// The list that holds the container, and its position there.
+fn find_container(workload: &Value, name: &str) -> Option<(KeyPath, usize)> {
+    ["containers", "initContainers"]
+        .into_iter()
+        .find_map(|key| {
+            let list = KeyPath::of("spec.template.spec").key(key);
+            let containers = list.get(workload)?.as_array()?;
+            let index = containers.iter().position(|item| item["name"] == name)?;
+            Some((list, index))
+        })
+}
+
+/// Each value within nested maps, with the path to it.
+pub fn leaves(value: &Value) -> Vec<(KeyPath, &Value)> {
+    match value {
+        Value::Null => Vec::new(),
+        Value::Object(fields) => {
+            let mut found = Vec::new();
+            for (key, field) in fields {
+                for (rest, leaf) in leaves(field) {
+                    found.push((KeyPath::default().key(key).join(&rest), leaf));
+                }
+            }
+            found
+        }
+        _ => vec![(KeyPath::default(), value)],
+    }
+}

@@ -1,0 +1,143 @@
+//! The autoscaler's metrics, and what is known of where Prometheus has each.
+
+use super::matcher::promql_string;
+use super::promql::Queries;
+use crate::kube::autoscaler::Spec;
+use crate::kube::keda::scaled_object::TriggerSpec;
+use crate::note::QueueQueries;
+use crate::scenario::signal_names;
+
+/// The scalers that read a queue, whose length depends on the replicas that happened to run.
+const QUEUE_SCALERS: [&str; 14] = [
+    "activemq",
+    "apache-kafka",
+    "artemis-queue",
+    "aws-sqs-queue",
+    "azure-eventhub",
+    "azure-queue",
+    "azure-servicebus",
+    "beanstalkd",
+    "gcp-pubsub",
+    "kafka",
+    "nats-jetstream",
+    "pulsar",
+    "rabbitmq",
+    "redis",
+];
+
+/// A metric of the autoscaler other than CPU and memory.
+pub struct CustomMetric {
+    /// The names that its signal may go by, the most specific first.
+    pub names: Vec<String>,
+    /// None if the query depends on the rules of a metrics adapter, which are not known.
+    pub query: Option<String>,
+    /// The query is the trigger's own, so it has neither the namespace nor the user's matchers.
+    pub is_verbatim: bool,
+    /// KEDA reads an empty result as 0.
+    pub is_zero_when_empty: bool,
+    pub queue: Option<QueueQueries>,
+}
+
+pub fn custom_metrics(queries: &Queries<'_>, spec: &Spec) -> Vec<CustomMetric> {
+    let mut metrics = Vec::new();
+    match spec {
+        Spec::Knative(_) => {}
+        Spec::Hpa(hpa) => {
+            for source in hpa.sources().filter(|source| !source.kind.is_resource()) {
+                metrics.push(CustomMetric {
+                    names: vec![source.name.to_owned()],
+                    query: queries.custom(source),
+                    is_verbatim: false,
+                    is_zero_when_empty: false,
+                    queue: None,
+                });
+            }
+        }
+        Spec::ScaledObject(object) => {
+            for (index, trigger) in object.triggers.iter().enumerate() {
+                if trigger.is_resource() || trigger.r#type == "cron" {
+                    continue;
+                }
+                let is_prometheus = trigger.r#type == "prometheus";
+                let ignores_null = trigger.metadata.get("ignoreNullValues");
+                metrics.push(CustomMetric {
+                    names: signal_names(trigger, index),
+                    query: trigger
+                        .metadata
+                        .get("query")
+                        .filter(|_| is_prometheus)
+                        .cloned(),
+                    is_verbatim: true,
+                    is_zero_when_empty: is_prometheus
+                        && ignores_null.is_none_or(|value| !value.eq_ignore_ascii_case("false")),
+                    queue: queue_queries(trigger),
+                });
+            }
+        }
+    }
+    metrics
+}
+
+/// The names under which `metrics.outages` knows each of the autoscaler's metrics.
+pub fn metric_names(spec: &Spec) -> Vec<String> {
+    let mut names = Vec::new();
+    match spec {
+        Spec::Knative(spec) => names.push(spec.metric().to_owned()),
+        Spec::Hpa(hpa) => names.extend(hpa.sources().map(|source| source.name.to_owned())),
+        Spec::ScaledObject(object) => {
+            for (index, trigger) in object.triggers.iter().enumerate() {
+                if trigger.is_resource() {
+                    names.push(trigger.r#type.clone());
+                } else if trigger.r#type != "cron" {
+                    names.push(signal_names(trigger, index).swap_remove(0));
+                }
+            }
+        }
+    }
+    names.sort();
+    names.dedup();
+    names
+}
+
+/// Queries over the metrics of each broker's usual exporter, and placeholders for the others.
+fn queue_queries(trigger: &TriggerSpec) -> Option<QueueQueries> {
+    let scaler = trigger.r#type.as_str();
+    if !QUEUE_SCALERS.contains(&scaler) && !scaler.starts_with("redis-") {
+        return None;
+    }
+    let stated = |key: &str| trigger.metadata.get(key).map_or("NAME", String::as_str);
+    let rate = |counter: &str, matchers: &str| format!("sum(rate({counter}{matchers}[2m]))");
+    let (arrivals, drained) = match scaler {
+        "kafka" | "apache-kafka" => {
+            let topic = format!("topic={}", promql_string(stated("topic")));
+            let group = format!("consumergroup={}", promql_string(stated("consumerGroup")));
+            (
+                rate(
+                    "kafka_topic_partition_current_offset",
+                    &format!("{{{topic}}}"),
+                ),
+                rate(
+                    "kafka_consumergroup_current_offset",
+                    &format!("{{{group},{topic}}}"),
+                ),
+            )
+        }
+        "rabbitmq" => {
+            let queue = format!("{{queue={}}}", promql_string(stated("queueName")));
+            (
+                rate("rabbitmq_queue_messages_published_total", &queue),
+                rate("rabbitmq_queue_messages_ack_total", &queue),
+            )
+        }
+        "aws-sqs-queue" => {
+            let name = stated("queueURL").rsplit('/').next().unwrap_or_default();
+            let queue = format!("{{queue_name={}}}", promql_string(name));
+            (
+                format!("sum(aws_sqs_number_of_messages_sent_sum{queue}) / 60"),
+                format!("sum(aws_sqs_number_of_messages_deleted_sum{queue}) / 60"),
+            )
+        }
+        _ => (rate("MESSAGES_SENT", ""), rate("MESSAGES_FINISHED", "")),
+    };
+    Some(QueueQueries { arrivals, drained })
+}

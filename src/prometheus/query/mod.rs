@@ -1,0 +1,6 @@
+//! The PromQL that asks for a workload's history.
+
+pub mod matcher;
+pub mod metrics;
+pub mod pod_names;
+pub mod promql;

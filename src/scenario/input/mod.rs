@@ -1,0 +1,9 @@
+//! A scenario as it arrives: from a file, from flags, or from a program.
+
+pub mod builder;
+pub mod draft;
+pub mod open;
+pub mod rail_settings;
+#[cfg(feature = "cli")]
+pub mod recognise;
+pub mod settings;

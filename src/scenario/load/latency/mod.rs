@@ -1,0 +1,193 @@
+//! A pod's capacity from the latency that was recorded: the load at which it passes the SLO.
+
+mod curve;
+mod knee;
+
+pub use self::curve::{LatencyCurve, Sample};
+use super::signal::{Binder, BoundSignal};
+use super::{Load, RECORDED_READY, RECORDED_REPLICAS};
+use crate::base::error::{Error, Result, error};
+use crate::base::statistics::percentile;
+use crate::base::units::{Amount, Seconds, Unit};
+use crate::base::words::{count, number};
+use crate::kube::workload::pod::Resource;
+use crate::sim::Signal;
+
+/// The signal with the recorded latency, in seconds.
+pub const LATENCY: &str = "latency";
+const FEWEST_SAMPLES: usize = 30;
+/// Under this share of a busy pod's load, latency is that of a few stray requests.
+const IDLE_SHARE: f64 = 0.05;
+/// A sample of the load that is more than this many steps old is from before a gap.
+const OLDEST_IN_STEPS: i64 = 3;
+/// Latency that is never under this many times the SLO is probably not in seconds.
+const IMPLAUSIBLE_MISS: f64 = 20.0;
+
+/// What the history says about one signal.
+#[derive(Debug)]
+pub struct LatencyFit {
+    pub signal: String,
+    pub slo_seconds: f64,
+    pub per_pod: Amount,
+    /// If not, `per_pod` is only the highest load that was seen to be healthy.
+    pub has_knee: bool,
+    pub curve: LatencyCurve,
+    /// In order of time.
+    pub samples: Vec<Sample>,
+    /// The median relative error on time that the curve was not fitted on.
+    pub held_out_error: f64,
+    /// If not, the load was divided among all replicas, Ready or not.
+    pub counts_ready_pods: bool,
+}
+
+/// What was recorded beside the load.
+struct History<'a> {
+    load: &'a Load,
+    latency: BoundSignal<'a>,
+    pods: BoundSignal<'a>,
+}
+
+impl LatencyFit {
+    /// Fits on `cpu` or, without it, on the signal that predicts latency best.
+    pub fn new(binder: &Binder<'_>, load: &Load, slo_seconds: f64) -> Result<Self> {
+        let history = History::read(binder, load)?;
+        let mut fits = Vec::new();
+        for signal in candidates(load) {
+            if let Some(demand) = binder.bind(&signal.name)? {
+                fits.push(history.fit(&demand, signal.unit, slo_seconds));
+            }
+        }
+        let error_of =
+            |fit: &Result<Self>| fit.as_ref().map_or(f64::INFINITY, |fit| fit.held_out_error);
+        let best = fits
+            .into_iter()
+            .min_by(|a, b| error_of(a).total_cmp(&error_of(b)));
+        best.unwrap_or_else(|| {
+            Err(error!("there is no load to set latency against")
+                .help("bind CPU use with --signal cpu=SERIES"))
+        })
+    }
+}
+
+/// The signals whose capacity latency could give.
+pub fn candidates(load: &Load) -> Vec<&Signal> {
+    let signals = &load.demand.signals;
+    if let Some(cpu) = load.demand.position(Resource::Cpu.name()) {
+        return vec![&signals[cpu]];
+    }
+    let is_traffic = |signal: &&Signal| signal.unit == Unit::MilliUnits && signal.name != LATENCY;
+    signals.iter().filter(is_traffic).collect()
+}
+
+impl<'a> History<'a> {
+    fn read(binder: &Binder<'a>, load: &'a Load) -> Result<Self> {
+        let missing = |signal: &str| {
+            let error = error!(
+                "this needs the signal `{signal}`. The trace has: {}",
+                load.series_names
+            );
+            error.help(format!("bind a series with --signal {signal}=SERIES"))
+        };
+        let latency = binder.bind(LATENCY)?.ok_or_else(|| missing(LATENCY))?;
+        let pods = match binder.bind(RECORDED_READY)? {
+            Some(ready) => Some(ready),
+            None => binder.bind(RECORDED_REPLICAS)?,
+        };
+        Ok(Self {
+            load,
+            latency,
+            pods: pods.ok_or_else(|| missing(RECORDED_REPLICAS))?,
+        })
+    }
+
+    fn fit(&self, demand: &BoundSignal<'_>, unit: Unit, slo_seconds: f64) -> Result<LatencyFit> {
+        let samples = without_idle_moments(self.samples(demand));
+        if samples.len() < FEWEST_SAMPLES {
+            let error = error!(
+                "`{LATENCY}` has {} at moments of the run with load and pods, and a fit needs \
+                 {FEWEST_SAMPLES}",
+                count(samples.len(), "sample")
+            );
+            return Err(error.help("give a longer history, or state pods.capacity"));
+        }
+        let curve = LatencyCurve::fit(&samples);
+        if curve.lowest().latency_seconds > slo_seconds {
+            return Err(always_missed(&curve, slo_seconds));
+        }
+        let knee = knee::knee(&curve, &samples, slo_seconds);
+        let step = self.latency.points.step().unwrap_or(Seconds(1));
+        let capacity = knee
+            .or_else(|| knee::highest_healthy_load(&curve, &samples, slo_seconds, step))
+            .ok_or_else(|| {
+                error!("latency was too seldom within {slo_seconds} s to show what a pod can serve")
+                    .help("raise the SLO, give a longer history, or state pods.capacity")
+            })?;
+        Ok(LatencyFit {
+            signal: demand.name.clone(),
+            slo_seconds,
+            per_pod: Amount(unit.per_one()).scaled(capacity).max(Amount(1)),
+            has_knee: knee.is_some(),
+            held_out_error: curve::held_out_error(&samples),
+            counts_ready_pods: self.pods.name == RECORDED_READY,
+            curve,
+            samples,
+        })
+    }
+
+    /// One for each latency that was measured within the run, while the load and the pods were known.
+    fn samples(&self, demand: &BoundSignal<'_>) -> Vec<Sample> {
+        let span = self.load.span;
+        let oldest = Seconds(OLDEST_IN_STEPS * demand.points.step().unwrap_or_default().0);
+        let mut samples = Vec::new();
+        for &(time, latency) in &self.latency.points.samples {
+            if time < span.from || time > span.to || self.load.is_excluded(time - span.from) {
+                continue;
+            }
+            let (Some((sampled, total)), Some((_, pods))) =
+                (latest(demand, time), latest(&self.pods, time))
+            else {
+                continue;
+            };
+            let sample = Sample {
+                load: total / pods,
+                latency_seconds: latency * self.latency.scale,
+            };
+            // Exporters write a latency of 0 or less when there was no request.
+            let is_measured = sample.load.is_normal() && sample.latency_seconds.is_normal();
+            let is_positive = sample.load > 0.0 && sample.latency_seconds > 0.0;
+            if is_measured && is_positive && time - sampled <= oldest {
+                samples.push(sample);
+            }
+        }
+        samples
+    }
+}
+
+/// The time and the value of the last sample up to `time`.
+fn latest(signal: &BoundSignal<'_>, time: Seconds) -> Option<(Seconds, f64)> {
+    let samples = &signal.points.samples;
+    let passed = samples.partition_point(|&(sampled, _)| sampled <= time);
+    let &(sampled, value) = samples[..passed].last()?;
+    Some((sampled, value * signal.scale))
+}
+
+fn without_idle_moments(mut samples: Vec<Sample>) -> Vec<Sample> {
+    let mut loads: Vec<f64> = samples.iter().map(|sample| sample.load).collect();
+    let busy = percentile(&mut loads, 0.95).unwrap_or_default();
+    samples.retain(|sample| sample.load >= IDLE_SHARE * busy);
+    samples
+}
+
+fn always_missed(curve: &LatencyCurve, slo_seconds: f64) -> Error {
+    let best = curve.lowest().latency_seconds;
+    let error = error!(
+        "{slo_seconds} s is missed at every load: latency is about {} s even on the least busy pods",
+        number(best)
+    );
+    if best >= IMPLAUSIBLE_MISS * slo_seconds {
+        return error.help(format!(
+            "if `{LATENCY}` is in milliseconds, add --scale {LATENCY}=0.001"
+        ));
+    }
+    error.help("more pods would not meet it. Raise the SLO, or state pods.capacity")
+}

@@ -1,0 +1,10 @@
+//! The workload of a scenario, checked and with its defaults: its pods, nodes, queue and disruptions.
+
+pub mod capacity;
+pub mod cluster;
+pub mod disruptions;
+pub mod lifecycle;
+pub mod other_pods;
+pub mod pod;
+pub mod prices;
+pub mod queue;

@@ -1,0 +1,5 @@
+//! What an autoscaler sees of the load, and when.
+
+pub mod gauge;
+pub mod readings;
+pub mod timing;

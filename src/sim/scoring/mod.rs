@@ -1,0 +1,8 @@
+//! Turns what happened in a run into its scores. Nothing here acts on the run.
+
+pub mod imbalance;
+pub mod reserve;
+pub mod scorer;
+pub mod scores;
+pub mod tally;
+pub mod timeline;

@@ -1,0 +1,353 @@
+//! Compares the simulated replica count with the one that the cluster recorded.
+
+pub mod fit;
+pub mod foreign_changes;
+pub mod history;
+
+use serde::Serialize;
+
+use super::confidence::spans::{Span, is_comparable, spans_beside};
+use super::confidence::{Doubt, Interval, at_cpu_limit};
+use super::run::{Detail, Run};
+use super::{Progress, serialize_scores};
+use crate::autoscaler::Simulator;
+use crate::autoscaler::keda::Keda;
+use crate::base::error::{Result, error};
+use crate::base::path::KeyPath;
+use crate::base::units::Seconds;
+use crate::note::{Notes, StudyNote};
+use crate::scenario::{Load, RECORDED_REPLICAS, Scenario};
+use crate::sim::Curve;
+use fit::Fit;
+use foreign_changes::{Change, ForeignChange, RecordedHpa};
+
+const CLOSE: Tolerance = Tolerance {
+    pods: 0.5,
+    share: 0.05,
+};
+const ROUGH: Tolerance = Tolerance {
+    pods: 1.0,
+    share: 0.125,
+};
+
+#[derive(Debug, Serialize)]
+pub struct Backtest {
+    /// With the fitted timings, if there was a fit.
+    #[serde(serialize_with = "serialize_scores")]
+    pub run: Run,
+    #[serde(skip)]
+    pub recorded: Curve,
+    pub agreement: Agreement,
+    pub trust: Trust,
+    pub fit: Option<Fit>,
+    /// The greatest first.
+    pub disagreements: Vec<Disagreement>,
+    /// When the recorded pods were at their CPU limit.
+    pub at_limit: Vec<Interval>,
+    pub foreign_changes: Vec<ForeignChange>,
+    pub notes: Notes,
+}
+
+/// How well two replica counts agree. Every figure is weighted by time.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Agreement {
+    pub mean_absolute_error: f64,
+    /// The share of the time during which they differ by at most one pod.
+    pub within_one_share: f64,
+    /// The simulated pod-hours divided by the recorded ones.
+    pub pod_hours_ratio: f64,
+    #[serde(skip)]
+    pub mean_recorded: f64,
+}
+
+/// How far the simulation can be trusted for this cluster.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Trust {
+    Close,
+    Rough,
+    Poor,
+    /// The recording does not scale both up and down, so it cannot tell a good model from a bad one.
+    TooQuiet,
+}
+
+/// The most that a simulation may be off by, for one level of trust.
+struct Tolerance {
+    /// The mean error that is always allowed.
+    pods: f64,
+    /// The allowed error in pod-hours. The mean error may be twice this share of the mean count.
+    share: f64,
+}
+
+/// A stretch in which the simulation stays above the recording, or stays below it.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct Disagreement {
+    #[serde(flatten)]
+    pub interval: Interval,
+    /// The two counts where they are furthest apart.
+    pub simulated: i64,
+    pub recorded: i64,
+    /// The area between the two curves.
+    #[serde(skip)]
+    pod_seconds: f64,
+}
+
+impl Backtest {
+    pub fn new(scenario: &Scenario, fits_timings: bool, progress: &dyn Progress) -> Result<Self> {
+        scenario.refuse_stand_in("backtest")?;
+        let recorded = recorded_replicas(scenario)?;
+        if !is_comparable(&scenario.load) {
+            let error = error!("the whole run is excluded, so there is nothing to compare");
+            return Err(error.help("widen --from and --to, or exclude less"));
+        }
+        let mut notes = Notes::default();
+        let mut scenario = starting_as_recorded(scenario, &recorded, &mut notes)?;
+        let mut fit = None;
+        if fits_timings {
+            let found = fit::fit(&scenario, &recorded, progress)?;
+            scenario = scenario.with(&found.overrides())?;
+            fit = Some(found);
+        }
+        notes.extend(&scenario.notes());
+        if fits_timings && reads_standard_input(&scenario) {
+            notes.warn(StudyNote::FittedFromStandardInput);
+        }
+
+        let run = Run::new(&scenario, Detail::Fine);
+        let spans = spans_beside(&run.timeline.replicas, &recorded, &scenario.load);
+        let agreement = Agreement::over(&spans);
+        if agreement.pod_hours_ratio.is_infinite() {
+            return Err(error!(
+                "`{RECORDED_REPLICAS}` is 0 throughout and the simulation is not, so they have no ratio"
+            ));
+        }
+
+        Ok(Self {
+            trust: agreement.trust(&recorded, &scenario.load),
+            disagreements: disagreements(&spans),
+            at_limit: at_cpu_limit(&scenario),
+            foreign_changes: foreign_changes(&scenario, &recorded),
+            run,
+            recorded,
+            agreement,
+            fit,
+            notes,
+        })
+    }
+}
+
+/// A doubt, if the trace has recorded replicas and a backtest would be poor.
+pub fn doubt(scenario: &Scenario) -> Result<Option<Doubt>> {
+    let Some((agreement, Trust::Poor)) = agreement(scenario)? else {
+        return Ok(None);
+    };
+    Ok(Some(Doubt::PoorBacktest {
+        mean_absolute_error: agreement.mean_absolute_error,
+        mean_recorded: agreement.mean_recorded,
+    }))
+}
+
+/// How well the scenario matches its recorded replicas. None if it has none to compare with.
+pub fn agreement(scenario: &Scenario) -> Result<Option<(Agreement, Trust)>> {
+    let Some(recorded) = &scenario.load.recorded else {
+        return Ok(None);
+    };
+    if !is_comparable(&scenario.load) {
+        return Ok(None);
+    }
+    let scenario = starting_as_recorded(scenario, recorded, &mut Notes::default())?;
+    let outcome = Simulator::default().outcome(&scenario.model, scenario.demand());
+    let agreement = Agreement::of(&outcome.timeline.replicas, recorded, &scenario.load);
+    let trust = agreement.trust(recorded, &scenario.load);
+    Ok(Some((agreement, trust)))
+}
+
+fn recorded_replicas(scenario: &Scenario) -> Result<Curve> {
+    scenario.load.recorded.clone().ok_or_else(|| {
+        error!(
+            "a backtest needs the recorded replica count, the signal `{RECORDED_REPLICAS}`. The trace has: {}",
+            scenario.load.series_names
+        )
+        .help(format!("bind it with --signal {RECORDED_REPLICAS}=SERIES; `hpasim trace fetch` supplies it"))
+    })
+}
+
+/// Starts the run with the recording's first count, unless the user chose another.
+fn starting_as_recorded(
+    scenario: &Scenario,
+    recorded: &Curve,
+    notes: &mut Notes,
+) -> Result<Scenario> {
+    if scenario.settings().initial_replicas.is_some() {
+        return Ok(scenario.clone());
+    }
+    let replicas = recorded.at(Seconds::ZERO);
+    notes.assume(StudyNote::StartsAsRecorded { replicas });
+    scenario.with(&[(KeyPath::of("initialReplicas"), replicas.into())])
+}
+
+fn reads_standard_input(scenario: &Scenario) -> bool {
+    let settings = scenario.settings();
+    let mut files = settings.manifests.iter().chain(settings.trace.files());
+    files.any(|path| path.as_os_str() == "-")
+}
+
+impl Agreement {
+    /// Over the part of the run that is not excluded.
+    pub fn of(simulated: &Curve, recorded: &Curve, load: &Load) -> Self {
+        Self::over(&spans_beside(simulated, recorded, load))
+    }
+
+    /// The first count of each span is the simulated one.
+    fn over(spans: &[Span]) -> Self {
+        let mut length = 0.0;
+        let mut simulated_pod_seconds = 0.0;
+        let mut recorded_pod_seconds = 0.0;
+        let mut error_pod_seconds = 0.0;
+        let mut seconds_within_one = 0.0;
+        for span in spans {
+            let error = (span.first - span.second).abs();
+            let seconds = span.interval.length().as_f64();
+            length += seconds;
+            simulated_pod_seconds += span.first as f64 * seconds;
+            recorded_pod_seconds += span.second as f64 * seconds;
+            error_pod_seconds += error as f64 * seconds;
+            if error <= 1 {
+                seconds_within_one += seconds;
+            }
+        }
+        Self {
+            mean_absolute_error: error_pod_seconds / length,
+            within_one_share: seconds_within_one / length,
+            // Two counts that stay at zero agree.
+            pod_hours_ratio: if simulated_pod_seconds == recorded_pod_seconds {
+                1.0
+            } else {
+                simulated_pod_seconds / recorded_pod_seconds
+            },
+            mean_recorded: recorded_pod_seconds / length,
+        }
+    }
+
+    pub fn is_close(&self) -> bool {
+        self.is_within(CLOSE)
+    }
+
+    fn trust(&self, recorded: &Curve, load: &Load) -> Trust {
+        let mut changes = foreign_changes::changes(recorded);
+        changes.retain(|change| !is_excluded(change, load));
+        let rises = changes.iter().any(|change| change.to > change.from);
+        let falls = changes.iter().any(|change| change.to < change.from);
+        if !self.is_within(ROUGH) {
+            Trust::Poor
+        } else if !(rises && falls) {
+            Trust::TooQuiet
+        } else if self.is_close() {
+            Trust::Close
+        } else {
+            Trust::Rough
+        }
+    }
+
+    fn is_within(&self, Tolerance { pods, share }: Tolerance) -> bool {
+        self.mean_absolute_error <= pods.max(2.0 * share * self.mean_recorded)
+            && (self.pod_hours_ratio - 1.0).abs() <= share
+    }
+}
+
+fn is_excluded(change: &Change, load: &Load) -> bool {
+    load.excluded
+        .iter()
+        .any(|stretch| (stretch.start..=stretch.end).contains(&change.time))
+}
+
+/// The first count of each span is the simulated one.
+fn disagreements(spans: &[Span]) -> Vec<Disagreement> {
+    let mut all: Vec<Disagreement> = Vec::new();
+    for span in spans.iter().filter(|span| span.first != span.second) {
+        let next = Disagreement {
+            interval: span.interval,
+            simulated: span.first,
+            recorded: span.second,
+            pod_seconds: (span.first - span.second).abs() as f64 * span.interval.length().as_f64(),
+        };
+        match all.last_mut() {
+            Some(last) if last.is_continued_by(&next) => last.extend(&next),
+            _ => all.push(next),
+        }
+    }
+    all.sort_by(|a, b| b.pod_seconds.total_cmp(&a.pod_seconds));
+    all
+}
+
+impl Disagreement {
+    fn difference(&self) -> i64 {
+        self.simulated - self.recorded
+    }
+
+    fn is_continued_by(&self, next: &Self) -> bool {
+        self.interval.to == next.interval.from
+            && self.difference().signum() == next.difference().signum()
+    }
+
+    fn extend(&mut self, next: &Self) {
+        self.interval.to = next.interval.to;
+        self.pod_seconds += next.pod_seconds;
+        if next.difference().abs() > self.difference().abs() {
+            self.simulated = next.simulated;
+            self.recorded = next.recorded;
+        }
+    }
+}
+
+/// Only an HPA's rules say which changes it cannot have made.
+fn foreign_changes(scenario: &Scenario, recorded: &Curve) -> Vec<ForeignChange> {
+    let model = &scenario.model;
+    let Some(hpa) = model.autoscaler.hpa() else {
+        return Vec::new();
+    };
+    let recorded_hpa = RecordedHpa {
+        hpa,
+        sync_period: model.workload.timing.sync_period,
+        resolution: scenario.load.recorded_step,
+        may_idle: model.autoscaler_as::<Keda>().is_some(),
+        disruptions: &model.workload.lifecycle.disruptions,
+    };
+    let mut found = recorded_hpa.foreign_changes(recorded);
+    found.retain(|foreign| !is_excluded(&foreign.change, &scenario.load));
+    found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::study::confidence::spans::spans_outside;
+
+    #[test]
+    fn agreement_is_weighted_by_time() {
+        let simulated = Curve::of(&[(0, 2), (10, 5), (40, 2)]);
+        let recorded = Curve::of(&[(0, 2), (20, 4), (40, 2)]);
+        let agreement = Agreement::over(&spans_outside(&simulated, &recorded, Seconds(100), &[]));
+        assert_eq!(agreement.mean_absolute_error, 0.5);
+        assert_eq!(agreement.within_one_share, 0.9);
+        assert!((agreement.pod_hours_ratio - 290.0 / 240.0).abs() < 1e-12);
+    }
+
+    #[test]
+    fn a_disagreement_lasts_until_the_curves_cross_and_shows_its_first_widest_gap() {
+        let simulated = Curve::of(&[(0, 3), (10, 5), (20, 6), (30, 1)]);
+        let recorded = Curve::of(&[(0, 2), (20, 3)]);
+        let found: Vec<_> = disagreements(&spans_outside(&simulated, &recorded, Seconds(40), &[]))
+            .iter()
+            .map(|gap| {
+                (
+                    gap.interval.from.0,
+                    gap.interval.to.0,
+                    gap.simulated,
+                    gap.recorded,
+                )
+            })
+            .collect();
+        assert_eq!(found, [(0, 30, 5, 2), (30, 40, 1, 3)]);
+    }
+}

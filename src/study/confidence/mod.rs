@@ -1,0 +1,149 @@
+//! Reasons to doubt what a trace says about the days to come.
+
+pub mod spans;
+
+use serde::Serialize;
+
+use crate::base::units::Seconds;
+use crate::scenario::{COARSEST_STEP, Scenario};
+use spans::spans_beside;
+
+/// A shorter trace does not show how days differ.
+const SHORTEST_TRACE: Seconds = Seconds(3 * Seconds::DAY.0);
+/// Gaps matter once they add up to more than one part in this many of the trace.
+const GAPS_ONE_IN: i64 = 20;
+/// Likewise for the time that the recorded pods spent at their CPU limit.
+const AT_LIMIT_ONE_IN: i64 = 1000;
+/// Usage is averaged over a window, so pods that are throttled show a little under their limit.
+const NEAR_LIMIT: f64 = 0.95;
+
+/// A reason for low confidence in a recommendation. Its `Display` is the wording that the command prints.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Doubt {
+    /// The trace is too short to show how days differ.
+    #[non_exhaustive]
+    ShortTrace {
+        /// Its length.
+        length_seconds: i64,
+        /// The length that would do.
+        wanted_seconds: i64,
+    },
+    /// The samples are so far apart that they hide bursts.
+    #[non_exhaustive]
+    CoarseSamples {
+        /// The time between two samples.
+        step_seconds: i64,
+    },
+    /// Samples are missing for a long time, or for much of the trace.
+    #[non_exhaustive]
+    Gaps {
+        /// All the gaps together.
+        total_seconds: i64,
+        /// The longest gap.
+        longest_seconds: i64,
+    },
+    /// The recorded pods were at their CPU limit, so their usage understates the demand.
+    #[non_exhaustive]
+    AtCpuLimit {
+        /// The share of the trace during which they were, 0 to 1.
+        share: f64,
+    },
+    /// The recommended settings meet the objectives with less room to spare than usual.
+    ThinMargin,
+    /// Nothing chosen on the rest of the trace passed on its last fifth, so that took part in the choice.
+    NothingHeldOut,
+    /// Today's settings meet the objectives on the whole trace, but not on its last fifth alone.
+    MissesWhenHeldOut,
+    /// With today's settings, the simulation does not match the replicas that the cluster recorded.
+    #[non_exhaustive]
+    PoorBacktest {
+        /// The average difference between the two counts.
+        mean_absolute_error: f64,
+        /// The average recorded count.
+        mean_recorded: f64,
+    },
+}
+
+/// A stretch of the run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct Interval {
+    #[serde(rename = "from_seconds")]
+    pub from: Seconds,
+    #[serde(rename = "to_seconds")]
+    pub to: Seconds,
+}
+
+impl Interval {
+    pub fn length(&self) -> Seconds {
+        self.to - self.from
+    }
+
+    pub fn contains(&self, time: Seconds) -> bool {
+        (self.from..self.to).contains(&time)
+    }
+}
+
+/// The doubts that the trace itself gives rise to.
+pub fn doubts(scenario: &Scenario) -> Vec<Doubt> {
+    let demand = scenario.demand();
+    let load = &scenario.load;
+    let length = demand.end();
+    let mut doubts = Vec::new();
+    if length + demand.step < SHORTEST_TRACE {
+        doubts.push(Doubt::ShortTrace {
+            length_seconds: length.0,
+            wanted_seconds: SHORTEST_TRACE.0,
+        });
+    }
+    if demand.step > COARSEST_STEP {
+        doubts.push(Doubt::CoarseSamples {
+            step_seconds: demand.step.0,
+        });
+    }
+    if load.longest_gap >= Seconds::HOUR || GAPS_ONE_IN * load.total_gaps.0 > length.0 {
+        doubts.push(Doubt::Gaps {
+            total_seconds: load.total_gaps.0,
+            longest_seconds: load.longest_gap.0,
+        });
+    }
+    let at_limit: Seconds = at_cpu_limit(scenario).iter().map(Interval::length).sum();
+    if AT_LIMIT_ONE_IN * at_limit.0 > length.0 {
+        doubts.push(Doubt::AtCpuLimit {
+            share: at_limit.as_f64() / length.as_f64(),
+        });
+    }
+    doubts
+}
+
+/// When the pods that really ran used all that their CPU limit allows.
+pub fn at_cpu_limit(scenario: &Scenario) -> Vec<Interval> {
+    let (Some(limit), Some(recorded)) = (scenario.model.workload.throttle, &scenario.load.recorded)
+    else {
+        return Vec::new();
+    };
+    let demand = scenario.demand();
+    let usage = &demand.signals[limit.signal].values;
+    let mut intervals: Vec<Interval> = Vec::new();
+    let ready = scenario.load.recorded_ready.as_ref().unwrap_or(recorded);
+    for span in spans_beside(recorded, ready, &scenario.load) {
+        let Interval { from, to } = span.interval;
+        // Only the Ready pods carry the load.
+        let pods = span.second;
+        if pods <= 0 {
+            continue;
+        }
+        let threshold = NEAR_LIMIT * limit.per_pod.as_f64() * pods as f64;
+        for (sample, from, to) in demand.pieces(from, to) {
+            if usage[sample].as_f64() < threshold {
+                continue;
+            }
+            match intervals.last_mut() {
+                Some(last) if last.to == from => last.to = to,
+                _ => intervals.push(Interval { from, to }),
+            }
+        }
+    }
+    intervals
+}
