@@ -1,4 +1,4 @@
-"""The pods and readings of one scenario, pod by pod, as docs/model.md and docs/disruptions.md define them."""
+"""The pods and readings of one scenario, pod by pod, as model.md and disruptions.md in docs/concepts define them."""
 
 import bisect
 import csv

@@ -65,5 +65,5 @@ pub use study::confidence::Doubt;
 
 /// Runs the examples in the manual's page on the library as tests.
 #[cfg(doctest)]
-#[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/reference/library.md")]
 struct LibraryManual;
