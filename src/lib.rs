@@ -54,11 +54,7 @@ pub use base::error::{Error, ErrorKind, Result};
 pub use cli::command_line;
 pub use library::{Configuration, Reconcile};
 pub use library::{bench, custom, explain, lint, plan, tune};
-pub use note::{
-    BenchNote, DisruptionNote, FetchNote, KnativeNote, LatencyNote, ManifestNote, Measurement,
-    Note, Notes, PlanNote, QueueQueries, ScenarioNote, StandInNote, StudyNote, TraceNote,
-    UnmodelledRollout,
-};
+pub use note::{Note, Notes};
 pub use scenario::{Scenario, ScenarioBuilder};
 pub use sim::{Score, Scores};
 pub use study::confidence::Doubt;

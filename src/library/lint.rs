@@ -1,7 +1,6 @@
 //! Finds what the API server would refuse in manifests, and what it would accept and a user would regret.
 
-pub use crate::note::{Dilution, ResourceAmount, Trap, UtilizationCeiling};
-pub use crate::study::lint::{CheckedAutoscaler, Finding, Lint, Problem};
+pub use crate::study::lint::{CheckedAutoscaler, Finding, Lint, Problem, Trap};
 
 use crate::base::error::Result;
 use crate::base::source::Source;

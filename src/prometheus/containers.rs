@@ -17,7 +17,7 @@ use super::query::promql::Queries;
 use crate::base::error::Result;
 use crate::base::units::Seconds;
 use crate::kube::workload::pod::Resource;
-use crate::note::FetchNote;
+use crate::note::Note;
 use crate::scenario::Pod;
 use crate::trace::Series;
 
@@ -182,9 +182,7 @@ impl Containers<'_, '_> {
             let sizes = sizes.get(name).filter(|_| lasting.contains(name));
             match sizes {
                 Some(sizes) => self.findings.add_container(name, sizes, notes),
-                None => notes.warn(FetchNote::UnknownContainer {
-                    container: name.clone(),
-                }),
+                None => notes.warn(unknown_container(name)),
             }
             sizes.is_some()
         });
@@ -273,4 +271,13 @@ fn without_overlap(fresh: &mut [f64], sampling: Sampling) {
     for index in (back..fresh.len()).rev() {
         fresh[index] = fresh[index].max(0.0).min(fresh[index - back].max(0.0));
     }
+}
+
+fn unknown_container(name: &str) -> Note {
+    let sentence = format!("The container `{name}` is not in the manifests, so it is left out.");
+    let fix = format!(
+        "If the HPA counts it, fetch again with --set \
+         pods.containers.{name}.requests.cpu=QUANTITY."
+    );
+    Note::new("unknown-container", sentence).with_fix(fix)
 }

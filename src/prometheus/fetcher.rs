@@ -5,15 +5,16 @@ use super::containers::{Containers, Measured};
 use super::discover::survey::Survey;
 use super::estimate::{gaps, history};
 use super::findings::Findings;
-use super::query::metrics::{CustomMetric, custom_metrics};
+use super::query::metrics::{CustomMetric, QueueQueries, custom_metrics};
 use super::query::promql::Queries;
 use super::{Client, Fetched, Request, Target};
 use crate::base::error::{Error, Result, error};
 use crate::base::words;
 use crate::kube::workload::pod::Resource;
-use crate::note::{FetchNote, Notes};
+use crate::note::{Note, Notes};
 use crate::scenario::{LATENCY, RECORDED_READY, RECORDED_REPLICAS};
 use crate::trace::points::Points;
+use crate::trace::time::describe_date;
 use crate::trace::{Series, Trace};
 
 pub struct Fetcher<'a> {
@@ -93,10 +94,15 @@ impl<'a> Fetcher<'a> {
         }
         self.fetch_outages(&queries)?;
         if !self.findings.rollouts.is_empty() {
-            let unix_seconds = self.findings.rollouts.iter().map(|time| time.0).collect();
+            let rollouts = &self.findings.rollouts;
+            let sentence = format!(
+                "The scenario replays {} as `disruptions`: {}.",
+                words::count(rollouts.len(), "deploy"),
+                words::list(rollouts.iter().copied().map(describe_date))
+            );
             self.server
                 .notes
-                .assume(FetchNote::Rollouts { unix_seconds });
+                .assume(Note::new("rollouts-found", sentence));
         }
         Ok(())
     }
@@ -122,7 +128,11 @@ impl<'a> Fetcher<'a> {
         if !self.has(RECORDED_REPLICAS) && target.can_scale_to_zero() {
             is_at_zero = gaps::inner_gaps(&measured.running, range);
             if is_at_zero.contains(&true) {
-                self.server.notes.assume(FetchNote::GapsAreZeroReplicas);
+                self.server.notes.assume(Note::new(
+                    "gaps-are-zero-replicas",
+                    "Times without any pod count as zero replicas and no load. Without \
+                     kube-state-metrics, they cannot be told from times when Prometheus was down.",
+                ));
             }
         }
         let running = range.values(&measured.running);
@@ -134,10 +144,13 @@ impl<'a> Fetcher<'a> {
             if !self.has(signal) && series.has_finite_value() {
                 series.name = signal.to_owned();
                 self.series.push(series);
-                let signal = signal.to_owned();
+                let sentence = format!(
+                    "kube-state-metrics has no `{signal}`, so it is estimated from the containers \
+                     that ran."
+                );
                 self.server
                     .notes
-                    .assume(FetchNote::CountFromContainers { signal });
+                    .assume(Note::new("count-from-containers", sentence));
             }
         }
         // A sidecar has no load before it is added to the pods.
@@ -182,10 +195,7 @@ impl<'a> Fetcher<'a> {
             if metric.is_verbatim
                 && let Some(label) = labels.find(|label| !query.contains(*label))
             {
-                self.server.notes.warn(FetchNote::TriggerNotMatched {
-                    signal: signal.clone(),
-                    label: label.clone(),
-                });
+                self.server.notes.warn(trigger_not_matched(&signal, label));
             }
         }
         // A replica count shows that Prometheus was recording.
@@ -199,14 +209,8 @@ impl<'a> Fetcher<'a> {
                 if target
                     .queue_arrivals()
                     .is_some_and(|arrivals| self.has(arrivals)) => {}
-            Some(queries) => self.server.notes.warn(FetchNote::QueueNotFetched {
-                signal,
-                queries: queries.clone(),
-            }),
-            None => self
-                .server
-                .notes
-                .warn(FetchNote::MetricNotFetched { signal }),
+            Some(queries) => self.server.notes.warn(queue_not_fetched(&signal, queries)),
+            None => self.server.notes.warn(metric_not_fetched(&signal)),
         }
         Ok(())
     }
@@ -221,14 +225,18 @@ impl<'a> Fetcher<'a> {
         let replicas = self.series(RECORDED_REPLICAS).map(Points::of);
         let outages = history::outages(&inactive, &replicas.unwrap_or_default(), range.step);
         if let Some(first) = outages.first() {
-            self.server.notes.assume(FetchNote::Outages {
-                outages: outages.len(),
-                total_seconds: outages
-                    .iter()
-                    .map(|outage| (outage.end - outage.start).0)
-                    .sum(),
-                first_unix_seconds: first.start.0,
-            });
+            let lengths = outages
+                .iter()
+                .map(|outage| (outage.end - outage.start).as_f64());
+            let sentence = format!(
+                "The HPA could not read its metrics for {}, in {} from {} on (metrics.outages).",
+                words::duration(lengths.sum()),
+                words::count(outages.len(), "outage"),
+                describe_date(first.start)
+            );
+            self.server
+                .notes
+                .assume(Note::new("outages-found", sentence));
         }
         self.findings.outages = outages;
         Ok(())
@@ -273,4 +281,23 @@ fn no_samples(queries: &Queries<'_>, metrics: &[CustomMetric]) -> Error {
     error!("Prometheus has no samples for this workload. The query for CPU was: {query}").help(
         "check --namespace and the range of time, or give your own PromQL with --query cpu=...",
     )
+}
+
+fn trigger_not_matched(signal: &str, label: &str) -> Note {
+    let sentence = format!(
+        "The query of the trigger `{signal}` is sent as it is, without the label `{label}`."
+    );
+    let fix = format!("If it needs that here, give it with --query '{signal}=PROMQL'.");
+    Note::new("trigger-not-matched", sentence).with_fix(fix)
+}
+
+fn queue_not_fetched(signal: &str, queries: &QueueQueries) -> Note {
+    let sentence = format!("The trigger `{signal}` reads a queue.");
+    Note::new("queue-not-fetched", sentence).with_fix(format!("To replay it, {queries}."))
+}
+
+fn metric_not_fetched(signal: &str) -> Note {
+    let sentence = format!("Nothing was fetched for the metric `{signal}`.");
+    let fix = format!("give its total with --query '{signal}=PROMQL'.");
+    Note::new("metric-not-fetched", sentence).with_fix_after(':', fix)
 }

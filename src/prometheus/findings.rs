@@ -6,10 +6,14 @@ use serde_json::Value;
 
 use super::discover::sidecars::Size;
 use super::estimate::demand::IdleUse;
-use super::estimate::startup::Startup;
+use super::estimate::startup::{Measurement, Startup};
 use crate::base::path::KeyPath;
 use crate::base::units::Seconds;
-use crate::note::{FetchNote, Measurement, Notes};
+use crate::base::words::{count, list};
+use crate::note::{Note, Notes};
+
+/// With fewer pods than this, a measurement is called rough.
+const FEW_PODS: usize = 5;
 
 /// Times are Unix times.
 #[derive(Debug, Default)]
@@ -40,47 +44,81 @@ impl Findings {
                 requests.push(format!("{resource}={}", size.quantity));
             }
         }
-        notes.assume(FetchNote::ContainerAdded {
-            container: name.to_owned(),
-            requests,
-        });
+        let sizes = if requests.is_empty() {
+            "its limits".into()
+        } else {
+            format!("the requests {}", list(requests))
+        };
+        let sentence = format!(
+            "The container `{name}` is in Prometheus and not in the manifests, so the scenario \
+             adds it with {sizes}."
+        );
+        notes.assume(Note::new("container-added", sentence));
     }
 
     /// The times of the whole pod, from its main container.
     pub(super) fn add_timing(&mut self, startup: &Startup, notes: &mut Notes) {
         if startup.pods == 0 {
-            notes.assume(FetchNote::NoPodStarted);
+            let sentence = "No pod started in this range of time, so the start-up keeps its \
+                defaults.";
+            let fix = "Fetch a range with a deploy or a scale-up to measure it.";
+            notes.assume(Note::new("no-pod-started", sentence).with_fix(fix));
             return;
         }
         match startup.pending_seconds {
             Some(seconds) => {
                 self.set_seconds(KeyPath::of("pods.pendingSeconds"), seconds);
-                notes.assume(FetchNote::Pending { seconds });
+                let sentence = format!(
+                    "A new pod is pending for {} (pendingSeconds; {}).",
+                    whole_seconds(seconds.value),
+                    spread(&seconds, whole_seconds)
+                );
+                notes.assume(Note::new("measured-pending", sentence));
             }
-            None => notes.assume(FetchNote::PendingNotMeasured),
+            None => notes.assume(Note::new(
+                "pending-not-measured",
+                "pendingSeconds keeps its default, since kube_pod_created does not date the new \
+                 pods.",
+            )),
         }
         match startup.startup_seconds {
             Some(seconds) => {
                 self.set_seconds(KeyPath::of("pods.startupSeconds"), seconds);
-                notes.assume(FetchNote::Startup {
-                    seconds,
-                    is_from_cpu: !startup.is_readiness_seen,
-                });
+                let basis = if startup.is_readiness_seen {
+                    ""
+                } else {
+                    ", judging by when its cpu begins to follow the load"
+                };
+                let sentence = format!(
+                    "A pod is Ready {} after it starts{basis} (startupSeconds; {}).",
+                    whole_seconds(seconds.value),
+                    spread(&seconds, whole_seconds)
+                );
+                notes.assume(Note::new("measured-startup", sentence));
             }
-            None => notes.assume(FetchNote::StartupNotMeasured { pods: startup.pods }),
+            None => {
+                let sentence = format!(
+                    "startupSeconds keeps its default, since neither kube_pod_status_ready nor \
+                     the cpu of {} shows when a pod is Ready.",
+                    count(startup.pods, "new pod")
+                );
+                notes.assume(Note::new("startup-not-measured", sentence));
+            }
         }
     }
 
     /// The CPU that one container uses for itself while it is new.
     pub(super) fn add_burn(&mut self, idle: &IdleUse, startup: &Startup, notes: &mut Notes) {
-        let container = idle.container.clone();
-        let path = container_path(&container);
+        let container = &idle.container;
+        let path = container_path(container);
         if let Some(cores) = startup.startup_cpu {
             self.set_cores(path.clone().key("startupCpu"), cores);
-            notes.assume(FetchNote::StartupCpu {
-                container: container.clone(),
-                cores,
-            });
+            let sentence = format!(
+                "Until Ready, {container} uses {} of cpu, which is not demand (startupCpu; {}).",
+                millicores(cores.value),
+                spread(&cores, millicores)
+            );
+            notes.assume(Note::new("measured-startup-cpu", sentence));
         }
         let (Some(seconds), Some(extra)) = (startup.warmup_seconds, startup.warmup_extra) else {
             return;
@@ -95,15 +133,21 @@ impl Findings {
         self.set_seconds(path.clone().key("warmupSeconds"), seconds);
         self.set_cores(path.key("warmupCpu"), cores);
         if startup.never_settles {
-            notes.warn(FetchNote::NeverSettles {
-                container: container.clone(),
-            });
+            let sentence = format!(
+                "A new {container} uses more cpu than an old one for as long as a warm-up can be \
+                 measured. Its warm-up may be longer, or new pods may get more of the load."
+            );
+            notes.warn(Note::new("never-settles", sentence));
         }
-        notes.assume(FetchNote::Warmup {
-            container,
-            seconds,
-            cores,
-        });
+        let sentence = format!(
+            "Once Ready, {container} warms up for {} (warmupSeconds; {}) and uses {} of cpu for \
+             that, which is not demand (warmupCpu; {}).",
+            whole_seconds(seconds.value),
+            spread(&seconds, whole_seconds),
+            millicores(cores.value),
+            spread(&cores, millicores)
+        );
+        notes.assume(Note::new("measured-warmup", sentence));
     }
 
     fn set_seconds(&mut self, path: KeyPath, seconds: Measurement) {
@@ -119,4 +163,29 @@ impl Findings {
 
 fn container_path(name: &str) -> KeyPath {
     KeyPath::of("pods.containers").key(name)
+}
+
+/// How many pods a measurement rests on, and where four in five of them lie.
+fn spread(measurement: &Measurement, show: fn(f64) -> String) -> String {
+    let pods = count(measurement.pods, "pod");
+    let low = show(measurement.low);
+    let high = show(measurement.high);
+    let range = if low == high {
+        format!("at {low}")
+    } else {
+        format!("from {low} to {high}")
+    };
+    if measurement.pods < FEW_PODS {
+        format!("rough, from only {pods}, {range}")
+    } else {
+        format!("{pods}, 80% {range}")
+    }
+}
+
+fn whole_seconds(seconds: f64) -> String {
+    format!("{seconds:.0} s")
+}
+
+fn millicores(cores: f64) -> String {
+    format!("{:.0}m", cores * 1000.0)
 }

@@ -20,7 +20,6 @@ pub mod fetch;
 pub mod fleet;
 #[cfg(feature = "cli")]
 pub mod lint;
-pub mod note;
 #[cfg(feature = "cli")]
 pub mod plan;
 #[cfg(feature = "cli")]

@@ -24,8 +24,8 @@ pub use input::recognise::{FileKind, is_scenario_file};
 pub use load::exclude::parse_exclusion;
 pub use load::latency::{LATENCY, LatencyFit};
 pub use load::signal::Files;
-pub use load::{Load, RECORDED_READY, RECORDED_REPLICAS, unit_of};
-pub use notes::COARSEST_STEP;
+pub use load::{Load, RECORDED_READY, RECORDED_REPLICAS, UNREAD_SIGNAL, amount_in_words, unit_of};
+pub use notes::{COARSEST_STEP, CREATES_BEHAVIOR, INITIAL_REPLICAS, creates_behavior};
 pub use overrides::field::Stage;
 pub use overrides::variants::{SpecCursor, SpecVariants};
 pub use overrides::{
@@ -33,7 +33,7 @@ pub use overrides::{
 };
 pub use workload::capacity::CapacityOrigin;
 pub use workload::cluster::{Cluster, within};
-pub use workload::disruptions::parse_disruption;
+pub use workload::disruptions::{DISRUPTION_OUTSIDE_RUN, parse_disruption};
 pub use workload::pod::Pod;
 
 use crate::autoscaler::Model;
@@ -174,19 +174,12 @@ impl Scenario {
 
     /// The fix for a scenario whose overload is not scored.
     pub(crate) fn how_to_score(&self) -> String {
-        let signal = self.demand().signals.first();
-        how_to_score(
-            self.model.workload.queue.is_some(),
-            signal.map(|signal| signal.name.as_str()),
-        )
+        if self.model.workload.queue.is_some() {
+            return "say how long a wait is acceptable, with --set queue.maxWaitSeconds=N".into();
+        }
+        let first = self.demand().signals.first();
+        let signal = first.map_or("SIGNAL", |signal| &signal.name);
+        let key = KeyPath::of("pods.capacity").key(signal);
+        format!("say what one Ready pod can serve, with --set '{key}=N'")
     }
-}
-
-/// The setting that would say what overload is: a wait for a queue, or else a capacity for `signal`.
-pub fn how_to_score(has_queue: bool, signal: Option<&str>) -> String {
-    if has_queue {
-        return "say how long a wait is acceptable, with --set queue.maxWaitSeconds=N".into();
-    }
-    let key = KeyPath::of("pods.capacity").key(signal.unwrap_or("SIGNAL"));
-    format!("say what one Ready pod can serve, with --set '{key}=N'")
 }

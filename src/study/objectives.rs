@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::base::error::Result;
-use crate::note::{Notes, StudyNote};
+use crate::note::{Note, Notes};
 use crate::scenario::Scenario;
 use crate::sim::{Score, Scores};
 
@@ -47,9 +47,11 @@ impl Objectives {
                 score: Score::OverloadShare,
                 bound: DEFAULT_OVERLOAD_SHARE,
             });
-            notes.assume(StudyNote::DefaultObjective {
-                overload_share: DEFAULT_OVERLOAD_SHARE,
-            });
+            let sentence = format!(
+                "No objective bounds overload, so overload_share: {DEFAULT_OVERLOAD_SHARE} is \
+                 assumed (objectives)."
+            );
+            notes.assume(Note::new("default-objective", sentence));
         }
         Ok(objectives)
     }

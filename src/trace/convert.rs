@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::points::Points;
 use super::{DeclaredUnit, Measure, Series, Trace};
 use crate::base::error::{Result, error};
-use crate::note::TraceNote;
+use crate::note::Note;
 
 /// Keeps the series that the patterns select, or all if there is no pattern, and checks them.
 pub fn convert(mut trace: Trace, patterns: &[String]) -> Result<Trace> {
@@ -54,9 +54,13 @@ fn replace_totals_with_rates(trace: &mut Trace) {
         if !is_total || series.fault.is_some() {
             continue;
         }
-        trace.notes.warn(TraceNote::TotalWrittenAsRate {
-            series: series.name.clone(),
-        });
+        let sentence = format!(
+            "`{}` holds totals, and is written as its rate a second.",
+            series.name
+        );
+        trace
+            .notes
+            .warn(Note::new("total-written-as-rate", sentence));
         let rates = Points::rate_of(series).samples.into_iter();
         *series = Series {
             unit: series.unit.take(),

@@ -7,7 +7,7 @@ use super::DeclaredUnit;
 use super::time::Millis;
 use crate::base::error::{Error, ErrorKind, Place, Result, error};
 use crate::base::words;
-use crate::note::{Notes, TraceNote};
+use crate::note::{Note, Notes};
 
 /// The series of one file.
 #[derive(Debug, Clone, Default)]
@@ -84,12 +84,14 @@ impl Series {
     }
 
     /// The note that tells of [`Self::in_base_unit`], if that changes the values.
-    pub fn conversion(&self) -> Option<TraceNote> {
+    pub fn conversion(&self) -> Option<Note> {
         let unit = self.unit.as_ref().filter(|unit| unit.converts())?;
-        Some(TraceNote::UnitConverted {
-            unit: unit.name.clone(),
-            factor: unit.factor(),
-        })
+        let sentence = format!(
+            "Values with the unit `{}` are multiplied by {}.",
+            unit.name,
+            unit.factor()
+        );
+        Some(Note::new("unit-converted", sentence))
     }
 
     pub(crate) fn has_finite_value(&self) -> bool {

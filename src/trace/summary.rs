@@ -6,7 +6,8 @@ use super::time::Millis;
 use super::{Measure, Series, Trace};
 use crate::base::document;
 use crate::base::statistics::median_step;
-use crate::note::{Notes, TraceNote};
+use crate::base::words::{count, list};
+use crate::note::{Note, Notes};
 
 /// The most parts into which a trace's time is cut for [`SeriesSummary::peaks`].
 const MAX_PEAKS: usize = 32;
@@ -126,8 +127,8 @@ fn notes_with_warnings(trace: &Trace) -> Notes {
     let mut notes = trace.notes.clone();
     let mut empty = Vec::new();
     for series in &trace.series {
-        if let Some(error) = series.fault.clone() {
-            notes.warn(TraceNote::UnreadableCell { error });
+        if let Some(error) = &series.fault {
+            notes.warn(Note::new("unreadable-cell", error.to_string()));
         }
         if let Some(note) = series.conversion() {
             notes.assume(note);
@@ -137,7 +138,12 @@ fn notes_with_warnings(trace: &Trace) -> Notes {
         }
     }
     if !empty.is_empty() {
-        notes.warn(TraceNote::EmptySeries { names: empty });
+        let sentence = format!(
+            "There is no finite value in {}, which cannot be replayed: {}.",
+            count(empty.len(), "column"),
+            list(&empty)
+        );
+        notes.warn(Note::new("empty-series", sentence));
     }
     notes
 }

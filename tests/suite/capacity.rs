@@ -130,8 +130,11 @@ fn a_changed_slo_is_fitted_again() {
     let strict = scenario.set("slo.latencySeconds", 0.16).unwrap();
     let loose = strict.set("slo.latencySeconds", 0.4).unwrap();
     for (scenario, expected) in [(strict, 0.5), (loose, 0.8)] {
-        let note = serde_json::to_value(&scenario.notes().assumptions[0]).unwrap();
-        assert!((number(&note["per_pod"]) - expected).abs() < 0.03, "{note}");
+        let note = &scenario.notes().assumptions[0];
+        assert_eq!(note.code(), "fitted-capacity");
+        let amount = note.sentence().trim_start_matches("A Ready pod serves ");
+        let millicores: f64 = amount.split_once('m').unwrap().0.parse().unwrap();
+        assert!((millicores / 1000.0 - expected).abs() < 0.03, "{note}");
     }
 }
 

@@ -27,6 +27,7 @@ mod knative;
 mod lint;
 mod manifests;
 mod money;
+mod notes;
 mod parsers;
 mod plan;
 mod plan_calendar;

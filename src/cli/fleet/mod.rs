@@ -12,8 +12,7 @@ use super::input::set;
 use super::output::{self, RESULTS, Style};
 use super::typed::{ScenarioArguments, TypedInput};
 use crate::base::error::{Result, error};
-use crate::kube::bundle::{Bundle, Object};
-use crate::note::{ManifestNote, Note};
+use crate::kube::bundle::{Bundle, Object, SCALED_JOBS_PASSED_OVER};
 use crate::report::fleet::{Command, Member};
 use crate::report::{self, Report};
 use crate::scenario::{Draft, Files, Override, Scenario};
@@ -142,10 +141,7 @@ impl Source {
         let shares_manifests = matches!(self.origin, Origin::AutoscalerManifest(..));
         for warning in &report.notes.warnings {
             // Those were named once for the whole fleet.
-            let names_jobs = matches!(
-                warning,
-                Note::Manifest(ManifestNote::ScaledJobsPassedOver { .. })
-            );
+            let names_jobs = warning.code() == SCALED_JOBS_PASSED_OVER;
             if shares_manifests && names_jobs {
                 continue;
             }

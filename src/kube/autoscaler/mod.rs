@@ -17,7 +17,7 @@ use super::knative::KnativeSpec;
 use crate::base::decode::{Fault, FaultKind, decode_known};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::KeyPath;
-use crate::note::ManifestNote;
+use crate::note::Note;
 
 /// An autoscaler's settings, with their defaults. An HPA's are in the form of autoscaling/v2.
 #[derive(Debug, Clone, PartialEq)]
@@ -40,7 +40,7 @@ pub struct AutoscalerManifest {
     /// Annotations that hold malformed JSON, which the API server drops in silence.
     pub ignored_annotations: Vec<String>,
     /// What stood beside it in the files, and is left out of a simulation.
-    pub passed_over: Vec<ManifestNote>,
+    pub passed_over: Vec<Note>,
 }
 
 impl AutoscalerManifest {

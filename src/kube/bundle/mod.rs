@@ -18,7 +18,10 @@ use crate::base::error::{Error, ErrorKind, Result, error};
 use crate::base::path::KeyPath;
 use crate::base::source::{self, Source};
 use crate::base::words;
-use crate::note::ManifestNote;
+use crate::note::Note;
+
+/// The code of the warning that the manifests hold ScaledJobs.
+pub const SCALED_JOBS_PASSED_OVER: &str = "scaled-jobs-passed-over";
 
 /// One object, not yet checked.
 #[derive(Debug)]
@@ -232,15 +235,21 @@ impl Bundle {
     }
 
     /// What these files hold that bears on scaling, and that a simulation leaves out.
-    pub fn passed_over(&self) -> Vec<ManifestNote> {
+    pub fn passed_over(&self) -> Vec<Note> {
         let mut notes = Vec::new();
         let names: Vec<String> = self.scaled_jobs().map(|job| job.full_name()).collect();
         if !names.is_empty() {
-            notes.push(ManifestNote::ScaledJobsPassedOver { names });
+            let sentence = format!(
+                "A ScaledJob is not modelled, so the pods of {} are in no result.",
+                words::list(names)
+            );
+            notes.push(Note::new(SCALED_JOBS_PASSED_OVER, sentence));
         }
         if let Some((kustomization, command)) = self.unapplied_patches().next() {
-            let file = kustomization.source.name.clone();
-            notes.push(ManifestNote::UnappliedPatches { file, command });
+            let file = &kustomization.source.name;
+            let sentence = format!("The patches in {file} are not applied.");
+            let fix = format!("To include them, give hpasim the output of `{command}`.");
+            notes.push(Note::new("unapplied-patches", sentence).with_fix(fix));
         }
         notes
     }

@@ -20,7 +20,7 @@ use crate::base::decode::Fault;
 use crate::base::document::Document;
 use crate::base::error::{ErrorKind, Result, error};
 use crate::base::path::KeyPath;
-use crate::note::{ManifestNote, Notes};
+use crate::note::{Note, Notes};
 
 #[derive(Debug)]
 pub struct Edited {
@@ -45,10 +45,7 @@ pub fn with_spec(
     }
     let object = object_with_spec(autoscaler, spec)?;
     if object["apiVersion"] != document.value["apiVersion"] {
-        notes.assume(ManifestNote::ConvertedToV2 {
-            api_version: autoscaler.api_version.clone(),
-            removed_in: autoscaler.removed_in().map(str::to_owned),
-        });
+        notes.assume(converted_to_v2(autoscaler));
     }
     let text = splice::replace(&document.source, &document.value, &object, notes)?;
     let spec_patch = match spec {
@@ -206,4 +203,16 @@ pub(super) fn merge_patch(old: &Value, new: &Value) -> Value {
         }
     }
     patch.into()
+}
+
+fn converted_to_v2(autoscaler: &AutoscalerManifest) -> Note {
+    let reason = match autoscaler.removed_in() {
+        Some(release) => format!("is not served since {release}"),
+        None => "cannot hold these settings".into(),
+    };
+    let sentence = format!(
+        "The manifest is converted to autoscaling/v2, as {} {reason}.",
+        autoscaler.api_version
+    );
+    Note::new("converted-to-v2", sentence)
 }

@@ -11,7 +11,7 @@ use super::verbatim::{self, Spelling};
 use crate::base::document::{Document, to_yaml};
 use crate::base::error::{ErrorKind, Result, error};
 use crate::base::source::Source;
-use crate::note::{ManifestNote, Notes};
+use crate::note::{Note, Notes};
 
 /// A document that is a map, before and after the edit.
 struct Revision<'a> {
@@ -91,10 +91,18 @@ fn edited_yaml(text: &str, before: &[Value], after: &[Value], notes: &mut Notes)
         return Some(edited);
     }
     if let Some(edited) = with_documents_rewritten(text, &revisions).filter(reads_back) {
-        notes.warn(ManifestNote::DocumentRewritten);
+        notes.warn(Note::new(
+            "document-rewritten",
+            "The YAML of an object that changes has an unusual layout, so its document was \
+             written afresh, without its comments.",
+        ));
         return Some(edited);
     }
-    notes.warn(ManifestNote::FileRewritten);
+    notes.warn(Note::new(
+        "file-rewritten",
+        "The file's YAML could not be edited in place, so it was written afresh, without its \
+         comments.",
+    ));
     let documents: Vec<String> = revisions.iter().map(Revision::text).collect();
     Some(documents.join("---\n")).filter(reads_back)
 }
@@ -240,7 +248,8 @@ mod tests {
 
     #[test]
     fn a_rewritten_document_keeps_the_spelling_of_its_scalars() {
-        let text = "# first\na: 1\n---\nb: &b {mode: 0400, on: no, s: 'no'}\nc:\n- *b\n- !!str 7\nd: 1\n---\ne: 2\n";
+        let text = "# first\na: 1\n---\nb: &b {mode: 0400, on: no, s: 'no'}\nc:\n- *b\n- !!str \
+            7\nd: 1\n---\ne: 2\n";
         let before = parse_values(&Arc::new(Source::new("", text))).unwrap();
         let mut after = before.clone();
         after[1]["d"] = 2.into();

@@ -8,7 +8,6 @@ use crate::base::path::KeyPath;
 use crate::base::units::Seconds;
 use crate::base::words;
 use crate::kube::bundle::template;
-use crate::note::UnmodelledRollout;
 
 /// For `maxSurge` and `maxUnavailable`, as a number or a percentage.
 const MAX_PORTION: u32 = 1_000_000;
@@ -19,6 +18,29 @@ pub struct Management {
     pub min_ready: Seconds,
     /// What the manifest asks of a rollout beyond `strategy`.
     pub unmodelled: Vec<UnmodelledRollout>,
+}
+
+/// Something that a workload's manifest asks of a rollout, and that is not simulated.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum UnmodelledRollout {
+    /// `spec.paused`.
+    Paused,
+    /// A StatefulSet's update strategy OnDelete.
+    OnDelete,
+    /// A StatefulSet's update strategy that is neither RollingUpdate nor OnDelete.
+    OtherUpdateStrategy,
+    /// A StatefulSet's `partition`.
+    Partition,
+    /// A StatefulSet's `maxUnavailable`.
+    SeveralUnavailable,
+    /// An Argo Rollout's canary steps.
+    CanarySteps,
+    /// An Argo Rollout's blue-green strategy.
+    BlueGreen,
+    /// A ReplicaSet or a ReplicationController, which has no rollouts.
+    BareReplicaSet,
+    /// A kind whose controller is not known.
+    OtherKind,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]

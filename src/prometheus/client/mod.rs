@@ -17,7 +17,7 @@ use jiff::fmt::rfc2822::DateTimeParser;
 use super::Range;
 use crate::base::error::{Error, ErrorKind, Result, error};
 use crate::base::words;
-use crate::note::{Note, Notes, TraceNote};
+use crate::note::Notes;
 use crate::trace::json::prometheus::{Answer, Labels};
 use crate::trace::{MAX_SAMPLES, Series};
 use connection::{Connection, Header, Secrets, Server};
@@ -93,15 +93,11 @@ impl Client {
         notes: &mut Notes,
     ) -> Result<Vec<(Labels, Series)>> {
         let response = self.get_with_retries(query, page)?;
-        let mut page_notes = Notes::default();
-        let series = self.parse(&response)?.into_labelled(&mut page_notes)?;
-        for mut warning in page_notes.warnings {
-            if let Note::Trace(TraceNote::PrometheusWarning { message }) = &mut warning {
-                *message = self.secrets.hide_in(message);
-            }
-            notes.warn(warning);
+        let mut answer = self.parse(&response)?;
+        for warning in &mut answer.warnings {
+            *warning = self.secrets.hide_in(warning);
         }
-        Ok(series)
+        answer.into_labelled(notes)
     }
 
     fn get_with_retries(&self, query: &str, page: Range) -> Result<Response> {

@@ -9,7 +9,7 @@ use crate::base::statistics::percentile;
 use crate::base::units::Seconds;
 use crate::base::words;
 use crate::kube::workload::pod::Resource;
-use crate::note::FetchNote;
+use crate::note::Note;
 use crate::prometheus::Range;
 use crate::prometheus::client::server::{Found, Server, label};
 use crate::prometheus::query::pod_names::{escape, pattern_of_namesakes};
@@ -40,10 +40,11 @@ impl Survey {
         let neighbours = narrow_to_own_pods(queries, &containers, &owners)?;
         containers.retain(|labels, _| !neighbours.contains(label(labels, "pod")));
         if let Some(example) = neighbours.first() {
-            server.notes.assume(FetchNote::OtherPods {
-                pods: neighbours.len(),
-                example: example.clone(),
-            });
+            let sentence = format!(
+                "Left out as another workload's: {}, such as {example}.",
+                words::count(neighbours.len(), "pod")
+            );
+            server.notes.assume(Note::new("other-pods", sentence));
         }
         if queries.namespace.is_none() {
             queries.namespace = only_namespace(&containers)?;

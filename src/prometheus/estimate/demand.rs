@@ -5,7 +5,7 @@ use super::startup::Profile;
 use super::usage::{Usage, WEIGHT_OF_WARMING};
 use crate::base::units::{Amount, Seconds};
 use crate::kube::workload::pod::Resource;
-use crate::note::FetchNote;
+use crate::note::Note;
 use crate::prometheus::discover::sampling::Sampling;
 use crate::prometheus::{Range, Request};
 use crate::trace::Series;
@@ -216,20 +216,20 @@ impl IdleUse {
         }
     }
 
-    pub fn note(&self) -> FetchNote {
-        let container = self.container.clone();
-        match self.resource {
-            Resource::Cpu => FetchNote::IdleCpu {
-                container,
-                millicores: self.rounded,
-                is_measured: self.is_measured,
-            },
-            Resource::Memory => FetchNote::IdleMemory {
-                container,
-                mebibytes: self.rounded,
-                is_measured: self.is_measured,
-            },
-        }
+    pub fn note(&self) -> Note {
+        let basis = if self.is_measured {
+            "from how usage moved with the replica count"
+        } else {
+            "a guess, as the replica count hardly changed"
+        };
+        let sentence = format!(
+            "An idle {} uses {} of {}: {basis} ({}).",
+            self.container,
+            self.quantity(),
+            self.resource.name(),
+            self.key()
+        );
+        Note::new("idle-usage", sentence)
     }
 }
 

@@ -1,9 +1,11 @@
 //! An empty result means either that there was nothing to measure, or that nothing was recorded.
 
 use crate::base::units::Seconds;
-use crate::note::{FetchNote, Notes};
+use crate::base::words::{duration, list};
+use crate::note::{Note, Notes};
 use crate::prometheus::Range;
 use crate::trace::Series;
+use crate::trace::time::describe_date;
 
 /// A fetch that gives less than this share of its range is warned of.
 const LEAST_COVERAGE: f64 = 0.9;
@@ -51,11 +53,14 @@ pub fn note_coverage<'a>(all: impl Iterator<Item = &'a Series>, range: Range, no
         }
     }
     for (points, first, signals) in groups {
-        notes.warn(FetchNote::PartOfRange {
-            signals,
-            covered_seconds: points as i64 * range.step.0,
-            asked_seconds: (range.to - range.from).0,
-            first_unix_seconds: first.0,
-        });
+        let sentence = format!(
+            "Prometheus has samples of {} for only {} of the {} that were asked for, from {} on.",
+            list(signals.iter().map(|signal| format!("`{signal}`"))),
+            duration(points as f64 * range.step.as_f64()),
+            duration((range.to - range.from).as_f64()),
+            describe_date(first)
+        );
+        let fix = "Check its retention, and when the workload ran.";
+        notes.warn(Note::new("part-of-range", sentence).with_fix(fix));
     }
 }

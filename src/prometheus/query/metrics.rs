@@ -1,10 +1,12 @@
 //! The autoscaler's metrics, and what is known of where Prometheus has each.
 
+use std::fmt;
+
 use super::matcher::promql_string;
 use super::promql::Queries;
+use crate::base::words::quoted;
 use crate::kube::autoscaler::Spec;
 use crate::kube::keda::scaled_object::TriggerSpec;
-use crate::note::QueueQueries;
 use crate::scenario::signal_names;
 
 /// The scalers that read a queue, whose length depends on the replicas that happened to run.
@@ -36,6 +38,27 @@ pub struct CustomMetric {
     /// KEDA reads an empty result as 0.
     pub is_zero_when_empty: bool,
     pub queue: Option<QueueQueries>,
+}
+
+/// PromQL for a queue, in messages a second.
+pub struct QueueQueries {
+    /// What is sent to it.
+    pub arrivals: String,
+    /// What all the pods together take from it.
+    pub drained: String,
+}
+
+impl fmt::Display for QueueQueries {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "give its arrivals with --query {}, and what one pod drains a second with --set \
+             queue.ratePerPod=RATE. That rate is {} divided by the Ready pods, at a time when \
+             there is a backlog",
+            quoted(&format!("arrivals={}", self.arrivals)),
+            self.drained
+        )
+    }
 }
 
 pub fn custom_metrics(queries: &Queries<'_>, spec: &Spec) -> Vec<CustomMetric> {

@@ -15,13 +15,12 @@ use super::scores::{misses, objectives, when};
 use super::{decision, diff};
 use crate::base::document::to_yaml;
 use crate::base::error::Result;
-use crate::base::words::list;
-use crate::note::{Note, Notes, ScenarioNote, StudyNote};
-use crate::scenario::Scenario;
+use crate::note::{Notes, sentences};
+use crate::scenario::{CREATES_BEHAVIOR, Scenario};
 use crate::study::explain::Explanation;
 use crate::study::explore::{Comparison, Control, Explorer, LOAD_CONTROL, Refusal, Trial};
 use crate::study::objectives::Objectives;
-use crate::study::tune::{Tuning, Verdict, recommended};
+use crate::study::tune::{Destination, Tuning, Verdict, recommended};
 
 /// The changes, in each form in which they can be applied. Each is empty if it would change nothing.
 #[derive(Default, Serialize)]
@@ -75,11 +74,11 @@ pub fn replay(
 
     let mut notes = changed.scenario.notes();
     let edits = Edits::new(&comparison.today.scenario, &changed.scenario, &mut notes);
-    let mut warnings: Vec<String> = notes.warnings.iter().map(warning).collect();
+    let mut warnings = sentences(&notes.warnings);
     // It is only an assumption elsewhere, but here it explains a jump at the first touch of a control.
-    let creates_behavior = Note::from(ScenarioNote::CreatesBehavior);
-    if notes.assumptions.contains(&creates_behavior) {
-        warnings.push(creates_behavior.to_string());
+    let mut assumptions = notes.assumptions.iter();
+    if let Some(note) = assumptions.find(|note| note.code() == CREATES_BEHAVIOR) {
+        warnings.push(note.to_string());
     }
     let edits = edits.unwrap_or_else(|error| {
         warnings.push(format!("The manifest could not be edited: {error}"));
@@ -107,25 +106,6 @@ pub fn replay(
         "workloadPatch": edits.workload_patch,
         "command": invocation.with(&changed.overrides),
     })
-}
-
-/// The notes on an edit are worded for `tune`, whose settings passed a search and went to a file.
-fn warning(note: &Note) -> String {
-    match note {
-        Note::Study(StudyNote::NewLintWarning { key, trap }) => {
-            format!("Lint will warn of {}: {key}: {trap}.", trap.rule())
-        }
-        Note::Study(StudyNote::MetricNotSimulated { key }) => {
-            format!("{key} is not simulated, and the diff leaves it in the manifest.")
-        }
-        Note::Study(StudyNote::OverridesIncluded { keys }) => {
-            format!(
-                "The diff also holds the scenario's overrides of {}.",
-                list(keys)
-            )
-        }
-        other => other.to_string(),
-    }
 }
 
 pub fn decision(scenario: &Scenario, explanation: &Explanation) -> Value {
@@ -157,7 +137,7 @@ pub fn tuning(tuning: &Tuning) -> Value {
 
 impl Edits {
     fn new(today: &Scenario, changed: &Scenario, notes: &mut Notes) -> Result<Self> {
-        let recommended = recommended(today, changed, notes)?;
+        let recommended = recommended(today, changed, Destination::Diff, notes)?;
         let mut edits = Self::default();
         for file in &recommended.changed_files {
             let name = &file.source.name;

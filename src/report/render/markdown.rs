@@ -1,7 +1,7 @@
 //! A report for a pull-request comment.
 
 use super::{printable, printable_lines};
-use crate::report::note::sentences;
+use crate::note::sentences;
 use crate::report::{Block, Report, Table};
 
 pub fn report(report: &Report<'_>) -> String {

@@ -18,14 +18,15 @@ pub mod terminal;
 use serde_json::Value;
 
 use super::Report;
-use super::note::sentences;
 use crate::base::document;
+use crate::note::sentences;
 
 /// The summary, with the notes.
 pub fn json(report: &Report<'_>) -> String {
     let mut summary = Value::Object(report.summary.clone());
     summary["assumptions"] = sentences(&report.notes.assumptions).into();
     summary["warnings"] = sentences(&report.notes.warnings).into();
+    summary["notes"] = serde_json::json!(report.notes);
     document::simplify_numbers(&mut summary);
     format!("{summary:#}\n")
 }

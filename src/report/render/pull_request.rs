@@ -1,7 +1,7 @@
 //! A report as the description of a pull request: its blocks, sorted under a reviewer's questions.
 
 use super::markdown::{escaped, fenced, folded, headed, list, paragraph};
-use crate::report::note::sentences;
+use crate::note::sentences;
 use crate::report::{PullRequest, Report, Topic};
 
 pub const FILE: &str = "pull-request.md";

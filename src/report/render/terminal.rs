@@ -4,7 +4,7 @@ use clap::builder::styling::{AnsiColor, Style};
 use comfy_table::{CellAlignment, ContentArrangement, presets};
 
 use super::{printable, printable_lines};
-use crate::report::note::sentences;
+use crate::note::sentences;
 use crate::report::{Block, Report, Table, Tone};
 
 const WIDTH: usize = 110;

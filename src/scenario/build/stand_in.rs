@@ -10,7 +10,8 @@ use crate::base::decode::Fault;
 use crate::base::error::{Error, ErrorKind, Result, error};
 use crate::base::path::KeyPath;
 use crate::base::units::{Replicas, Seconds};
-use crate::note::{Notes, StandInNote};
+use crate::base::words::count;
+use crate::note::{Note, Notes};
 use crate::scenario::Scenario;
 use crate::scenario::workload::cluster::within;
 use crate::sim::Demand;
@@ -53,7 +54,8 @@ impl Scenario {
         }
         if self.forecast_days().is_some() {
             let error = error!(
-                "{study} is for an autoscaler that a cluster can run, and the forecast is hpasim's own reference"
+                "{study} is for an autoscaler that a cluster can run, and the forecast is \
+                 hpasim's own reference"
             );
             let error = error.help("switch it off with --set forecast.days=0, or use `sweep`");
             return Err(self.draft.blame(forecast_fault(error)));
@@ -64,16 +66,25 @@ impl Scenario {
     /// A plan of several services leaves out their other assumptions, but must label the forecast.
     pub(crate) fn note_forecast_in_plan(&self, notes: &mut Notes) {
         if let Some(days) = self.forecast_days() {
-            notes.assume(StandInNote::Forecast { days });
-            notes.assume(StandInNote::ForecastInPlan);
+            notes.assume(forecast_label(days));
+            notes.assume(Note::new(
+                "forecast-in-plan",
+                "In each sample the forecast learns from the sample's earlier days, and from the \
+                 trace before the sample begins. A stretch that is judged by itself, such as an \
+                 event, has only the trace as its past, without growth.",
+            ));
         }
     }
 
     pub(crate) fn note_stand_in(&self, notes: &mut Notes) {
         if let Some(days) = self.forecast_days() {
-            notes.assume(StandInNote::Forecast { days });
+            notes.assume(forecast_label(days));
             if self.demand().end() <= Seconds::DAY {
-                notes.warn(StandInNote::NoEarlierDay);
+                notes.warn(Note::new(
+                    "no-earlier-day",
+                    "The trace is no longer than a day, so within it the forecast has no earlier \
+                     day to learn from and changes nothing.",
+                ));
             }
         }
     }
@@ -126,4 +137,14 @@ fn custom(model: &Model, rule: &Rule) -> Result<Custom> {
 
 fn forecast_fault(error: Error) -> Fault {
     Fault::fatal(KeyPath::of("forecast"), error)
+}
+
+fn forecast_label(days: u32) -> Note {
+    let sentence = format!(
+        "The forecast raises the HPA's minimum to what the same time needed on up to {} \
+         (forecast.days). It is hpasim's own reference, and there is no such controller to \
+         install: it shows whether predictive scaling would pay here.",
+        count(days, "earlier day")
+    );
+    Note::new("forecast", sentence)
 }

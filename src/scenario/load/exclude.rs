@@ -8,11 +8,12 @@ use serde_json::json;
 use super::span::Span;
 use crate::base::error::{Result, error};
 use crate::base::units::Seconds;
-use crate::note::{Notes, ScenarioNote};
+use crate::base::words::count;
+use crate::note::{Note, Notes};
 use crate::scenario::input::settings::ExcludedStretch;
 use crate::scenario::overrides::{Override, end_of_list};
 use crate::trace::points::Points;
-use crate::trace::time::{self, Spelling, TimeReader};
+use crate::trace::time::{self, Spelling, TimeReader, describe};
 
 const MAX_STRETCHES: usize = 1000;
 /// How long another day's load takes to meet the real load at each end of a stretch.
@@ -133,14 +134,15 @@ impl Exclusions {
             let from = stretch.start.max(run.from) - run.from;
             let to = stretch.end.min(run.to) - run.from;
             if from < to {
-                notes.assume(ScenarioNote::Excluded {
-                    from_seconds: from.0,
-                    to_seconds: to.0,
-                    start_unix_seconds: run.epoch,
-                    days_to_replacement: self
-                        .loans(stretch)
-                        .map(|loans| loans[0].shift.0 / Seconds::DAY.0),
-                });
+                let loans = self.loans(stretch);
+                let days_later = loans.map(|loans| loans[0].shift.0 / Seconds::DAY.0);
+                let sentence = format!(
+                    "The load from {} to {} is replaced by {} (trace.exclude).",
+                    describe(from, run.epoch),
+                    describe(to, run.epoch),
+                    replacement(days_later)
+                );
+                notes.assume(Note::new("excluded", sentence));
                 ranges.push(from..to);
             }
         }
@@ -259,4 +261,12 @@ fn straight_line(
         (stretch.start + Seconds(elapsed), value)
     };
     (0..length.0).step_by(step as usize).map(sample).collect()
+}
+
+fn replacement(days_later: Option<i64>) -> String {
+    match days_later {
+        Some(days) if days < 0 => format!("the same hours {} earlier", count(-days, "day")),
+        Some(days) => format!("the same hours {} later", count(days, "day")),
+        None => "a straight line, since no other day has those hours".into(),
+    }
 }

@@ -11,16 +11,20 @@ use std::sync::Arc;
 
 use crate::base::error::{Error, ErrorKind, Result, error};
 use crate::base::units::{Amount, Seconds, Unit};
-use crate::base::words;
+use crate::base::words::{self, count, duration, list};
 use crate::kube::workload::pod::Resource;
-use crate::note::{Notes, ScenarioNote};
+use crate::note::{Note, Notes};
 use crate::sim::{Curve, Demand, Signal};
 use crate::trace::points::{Gaps, all_times};
+use crate::trace::time::describe;
 use crate::trace::{Trace, time};
 use exclude::Exclusions;
 use latency::LATENCY;
 use signal::{Binder, BoundSignal};
 use span::Span;
+
+/// The code of the warning that `trace.signals` binds a signal that nothing reads.
+pub const UNREAD_SIGNAL: &str = "unread-signal";
 
 /// The signal with the replica count that the cluster really had.
 pub const RECORDED_REPLICAS: &str = "actual_replicas";
@@ -61,6 +65,12 @@ pub struct Load {
 pub fn unit_of(signal: &str) -> Unit {
     let resource = signal.split(':').next().and_then(Resource::named);
     resource.map_or(Unit::MilliUnits, Resource::unit)
+}
+
+/// A value in cores, bytes or the signal's own unit, as a user would write it.
+pub fn amount_in_words(value: f64, signal: &str) -> String {
+    let unit = unit_of(signal);
+    words::amount(Amount(unit.per_one()).scaled(value), unit)
 }
 
 impl Load {
@@ -213,7 +223,9 @@ fn check_replica_counts(recorded: &BoundSignal<'_>, notes: &mut Notes) -> Result
     let mut samples = recorded.points.samples.iter();
     let has_fractions = samples.any(|&(_, sample)| (sample * recorded.scale).fract() != 0.0);
     if has_fractions && recorded.name == RECORDED_REPLICAS {
-        notes.warn(ScenarioNote::FractionalReplicas);
+        let sentence = format!("`{RECORDED_REPLICAS}` has fractions, which are rounded.");
+        let fix = "Check that it is the replica count.";
+        notes.warn(Note::new("fractional-replicas", sentence).with_fix(fix));
     }
     Ok(())
 }
@@ -235,20 +247,23 @@ fn replica_curve(recorded: &BoundSignal<'_>, span: Span) -> Curve {
 fn note_irregular_samples(signal: &BoundSignal<'_>, gaps: Gaps, span: Span, notes: &mut Notes) {
     notes.extend(&signal.notes);
     if gaps.count > 0 {
-        notes.warn(ScenarioNote::Gaps {
-            signal: signal.name.clone(),
-            gaps: gaps.count,
-            total_seconds: gaps.total.0,
-            longest_seconds: gaps.longest.0,
-            longest_from_seconds: (gaps.longest_from - span.from).0,
-            start_unix_seconds: span.epoch,
-        });
+        let sentence = format!(
+            "`{}` has {}, {} in all, where the last value holds. The longest is {}, from {}.",
+            signal.name,
+            count(gaps.count, "gap"),
+            duration(gaps.total.as_f64()),
+            duration(gaps.longest.as_f64()),
+            describe(gaps.longest_from - span.from, span.epoch)
+        );
+        notes.warn(Note::new("trace-gap", sentence));
     }
     if signal.points.overruled > 0 {
-        notes.warn(ScenarioNote::RepeatedSeconds {
-            signal: signal.name.clone(),
-            samples: signal.points.overruled,
-        });
+        let sentence = format!(
+            "`{}` repeats a second with another value in {}; the last one stands.",
+            signal.name,
+            count(signal.points.overruled, "sample")
+        );
+        notes.warn(Note::new("repeated-seconds", sentence));
     }
 }
 
@@ -260,10 +275,11 @@ fn note_unread_signals(binder: &Binder<'_>, wanted: &[String], notes: &mut Notes
         let is_container_usage = binder.pod.subject_of(name).is_some();
         let is_record = [RECORDED_REPLICAS, RECORDED_READY, LATENCY].contains(&name.as_str());
         if !is_wanted && !is_container_usage && !is_record {
-            notes.warn(ScenarioNote::UnreadSignal {
-                signal: name.clone(),
-                in_use: wanted.to_vec(),
-            });
+            let sentence = format!(
+                "trace.signals binds `{name}`, which nothing reads. Signals in use: {}.",
+                list(wanted)
+            );
+            notes.warn(Note::new(UNREAD_SIGNAL, sentence));
         }
     }
 }
@@ -274,9 +290,12 @@ fn note_unknown_containers(binder: &Binder<'_>, notes: &mut Notes) {
             && Resource::named(resource).is_some()
             && binder.pod.subject_of(&series.name).is_none()
         {
-            notes.warn(ScenarioNote::UnknownContainer {
-                series: series.name.clone(),
-            });
+            let sentence = format!(
+                "`{}` is left out, since the pod has no such container (pods.containers adds \
+                 one).",
+                series.name
+            );
+            notes.warn(Note::new("series-without-container", sentence));
         }
     }
 }

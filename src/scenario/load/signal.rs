@@ -12,7 +12,7 @@ use crate::base::units::Seconds;
 use crate::base::words;
 use crate::kube::quantity::Quantity;
 use crate::kube::workload::pod::Resource;
-use crate::note::{Notes, TraceNote};
+use crate::note::{Note, Notes};
 use crate::scenario::input::settings::{SignalSettings, TraceSettings};
 use crate::scenario::workload::pod::Pod;
 use crate::trace::points::Points;
@@ -296,11 +296,15 @@ impl Binding<'_> {
             .or(self.allows_for_fraction.then_some(1.0))
         {
             if unit.converts() && (scale / unit.factor() - 1.0).abs() > 1e-3 {
-                notes.warn(TraceNote::ScaleReplacesUnit {
-                    signal: self.signal.to_owned(),
-                    unit: unit.name.clone(),
-                    factor: unit.factor(),
-                });
+                let sentence = format!(
+                    "`{}` has the unit `{}`, and its scale or percentOf is used in place of that \
+                     unit's factor of {}.",
+                    self.signal,
+                    unit.name,
+                    unit.factor()
+                );
+                let fix = "Check that it includes that factor.";
+                notes.warn(Note::new("scale-replaces-unit", sentence).with_fix(fix));
             }
             return Cow::Borrowed(series);
         }
@@ -311,17 +315,24 @@ impl Binding<'_> {
     }
 
     fn note_doubts(&self, parts: &[Points], notes: &mut Notes) {
-        let signal = || self.signal.to_owned();
+        let signal = self.signal;
         let mut samples = parts.iter().flat_map(|part| &part.samples);
         if self.settings.percent_of.is_some()
             && self.settings.scale.is_none()
             && !self.allows_for_fraction
             && samples.all(|&(_, percent)| percent <= HIGHEST_FRACTION)
         {
-            notes.warn(TraceNote::PercentMayBeFraction { signal: signal() });
+            let sentence = format!("`{signal}` never exceeds 1.5%.");
+            let fix = "If the file holds fractions, in which 1 is 100%, give the signal \
+                `scale: 100`.";
+            notes.warn(Note::new("percent-may-be-fraction", sentence).with_fix(fix));
         }
         if parts.iter().any(|part| part.overruled > part.samples.len()) {
-            notes.warn(TraceNote::RowsMayBeRequests { signal: signal() });
+            let sentence = format!(
+                "If each row of `{signal}` is a request, pass --rows requests (trace.format.rows) \
+                 to add them up by the second."
+            );
+            notes.warn(Note::new("rows-may-be-requests", sentence));
         }
     }
 
@@ -364,7 +375,8 @@ impl Binding<'_> {
             self.pattern()
         );
         self.trace.error(error.help(format!(
-            "--set {key}.replicas=SERIES_OR_COUNT, or {key}.sum=true if there is a series for each pod"
+            "--set {key}.replicas=SERIES_OR_COUNT, or {key}.sum=true if there is a series for \
+             each pod"
         )))
     }
 }

@@ -3,7 +3,8 @@
 use super::signal::{Binder, BoundSignal};
 use crate::base::error::{Error, ErrorKind, Result, error};
 use crate::base::units::Seconds;
-use crate::note::{Notes, ScenarioNote};
+use crate::base::words::duration;
+use crate::note::{Note, Notes};
 use crate::scenario::input::settings::TraceSettings;
 use crate::trace::Trace;
 use crate::trace::time::{self, TimeReader};
@@ -76,9 +77,11 @@ impl Span {
         }
         let earliest = firsts.min().unwrap_or(from);
         if earliest < from {
-            notes.assume(ScenarioNote::LateStart {
-                seconds: (from - earliest).0,
-            });
+            let sentence = format!(
+                "The run starts {} in, when every signal has a value.",
+                duration((from - earliest).as_f64())
+            );
+            notes.assume(Note::new("late-start", sentence));
         }
         Ok(Self {
             from,

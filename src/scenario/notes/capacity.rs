@@ -1,8 +1,9 @@
 //! Where each capacity came from, and what to doubt about a fit of latency.
 
-use crate::note::{LatencyNote, Notes, ScenarioNote};
+use crate::base::words::percent;
+use crate::note::{Note, Notes};
 use crate::scenario::load::latency::{LATENCY, LatencyFit};
-use crate::scenario::{CapacityOrigin, Scenario};
+use crate::scenario::{CapacityOrigin, RECORDED_READY, Scenario, amount_in_words};
 
 /// An SLO of this many seconds or more was probably meant in milliseconds.
 const IMPLAUSIBLE_SLO: f64 = 50.0;
@@ -13,34 +14,55 @@ impl Scenario {
     pub(super) fn note_capacities(&self, notes: &mut Notes) {
         for &capacity in &self.model.workload.capacities {
             let served = &self.demand().signals[capacity.signal];
-            let signal = served.name.clone();
-            let per_pod = served.unit.value(capacity.per_pod);
-            let origin = self.capacity_origin(capacity);
-            match origin {
-                CapacityOrigin::Stated => {
-                    notes.assume(ScenarioNote::StatedCapacity { signal, per_pod });
-                }
-                CapacityOrigin::Request => {
-                    notes.assume(ScenarioNote::DefaultCapacity { signal, per_pod });
-                }
-                CapacityOrigin::Knee | CapacityOrigin::AtLeast => {
-                    notes.assume(LatencyNote::FittedCapacity {
-                        signal,
-                        per_pod,
-                        slo_seconds: self.settings().slo.latency_seconds.unwrap_or_default(),
-                        is_lower_bound: origin == CapacityOrigin::AtLeast,
-                    });
-                }
-            }
+            let per_pod = amount_in_words(served.unit.value(capacity.per_pod), &served.name);
+            let amount = format!("{per_pod} of {}", served.name);
+            notes.assume(self.capacity_note(self.capacity_origin(capacity), &amount));
         }
         if let Some(fit) = self.latency_fit() {
             note_doubts(fit, notes);
         } else if let Some(error) = self.latency.failure() {
-            notes.warn(LatencyNote::LatencyNotFitted {
-                reason: error.message().to_owned(),
-            });
+            let sentence = format!(
+                "The stated capacity is not checked against slo.latencySeconds: {}.",
+                error.message()
+            );
+            notes.warn(Note::new("latency-not-fitted", sentence));
         } else if self.has_unused_latency() {
-            notes.assume(LatencyNote::LatencyWithoutSlo);
+            let sentence = "The trace's `latency` is not used.";
+            let fix = "To take a pod's capacity from it, give its bound with --set \
+                slo.latencySeconds=N.";
+            notes.assume(Note::new("latency-without-slo", sentence).with_fix(fix));
+        }
+    }
+
+    fn capacity_note(&self, origin: CapacityOrigin, amount: &str) -> Note {
+        let slo = self.settings().slo.latency_seconds.unwrap_or_default();
+        match origin {
+            CapacityOrigin::Stated => Note::new(
+                "stated-capacity",
+                format!("A Ready pod serves {amount}: as stated (pods.capacity)."),
+            ),
+            CapacityOrigin::Request => Note::new(
+                "default-capacity",
+                format!(
+                    "A Ready pod serves {amount}: the main container's request less its idle use \
+                     (pods.capacity)."
+                ),
+            ),
+            CapacityOrigin::Knee => Note::new(
+                "fitted-capacity",
+                format!(
+                    "A Ready pod serves {amount}: there the recorded latency passes {slo} s, so \
+                     overload is time over the SLO (slo.latencySeconds)."
+                ),
+            ),
+            CapacityOrigin::AtLeast => Note::new(
+                "capacity-lower-bound",
+                format!(
+                    "A Ready pod serves at least {amount}: the highest load that stayed within \
+                     {slo} s for a fair time. The history does not show the limit, so any higher \
+                     load counts as overload (slo.latencySeconds)."
+                ),
+            ),
         }
     }
 
@@ -55,16 +77,22 @@ impl Scenario {
 
 fn note_doubts(fit: &LatencyFit, notes: &mut Notes) {
     if !fit.counts_ready_pods {
-        notes.assume(LatencyNote::ReplicasTakenAsReady);
+        let sentence =
+            format!("For the latency curve, every recorded replica was Ready ({RECORDED_READY}).");
+        notes.assume(Note::new("replicas-taken-as-ready", sentence));
     }
     if fit.slo_seconds >= IMPLAUSIBLE_SLO {
-        notes.warn(LatencyNote::HugeSlo {
-            slo_seconds: fit.slo_seconds,
-        });
+        let sentence = format!("slo.latencySeconds is {}.", fit.slo_seconds);
+        let fix = "Check that it is in seconds, not milliseconds.";
+        notes.warn(Note::new("huge-slo", sentence).with_fix(fix));
     }
     if fit.held_out_error > POOR_FIT {
-        notes.warn(LatencyNote::PoorLatencyFit {
-            held_out_error: fit.held_out_error,
-        });
+        let sentence = format!(
+            "The load on a pod says little about its latency: on held-out time the curve is \
+             typically off by {}.",
+            percent(fit.held_out_error)
+        );
+        let fix = "Leave out incidents with --exclude, or state pods.capacity.";
+        notes.warn(Note::new("poor-latency-fit", sentence).with_fix(fix));
     }
 }

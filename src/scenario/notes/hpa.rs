@@ -2,8 +2,9 @@
 
 use crate::autoscaler::Target;
 use crate::base::units::Seconds;
+use crate::base::words::{count, list};
 use crate::kube::autoscaler::Spec;
-use crate::note::{Notes, ScenarioNote};
+use crate::note::{Note, Notes};
 use crate::scenario::Scenario;
 use crate::sim::{Live, most_pods_needed};
 
@@ -37,10 +38,13 @@ impl Scenario {
         let needed = most_pods_needed(&self.model.workload, self.demand());
         let max_replicas = i64::from(self.hpa_spec().max_replicas);
         if needed > 10 * max_replicas && self.model.workload.queue.is_none() {
-            notes.warn(ScenarioNote::PeakFarAboveMaximum {
-                needed,
-                max_replicas,
-            });
+            let sentence = format!(
+                "The peak needs {}, and the maximum is {max_replicas}.",
+                count(needed, "pod")
+            );
+            let fix = "Check that the trace is total demand in cores, bytes or the metric's unit, \
+                not percent or millicores (--scale).";
+            notes.warn(Note::new("peak-far-above-maximum", sentence).with_fix(fix));
         }
     }
 
@@ -48,10 +52,8 @@ impl Scenario {
         let goals = self.model.autoscaler.goals();
         for (name, goal) in self.metric_names().into_iter().zip(goals) {
             if let Target::Unusable(reason) = goal.target {
-                notes.warn(ScenarioNote::UnusableMetric {
-                    metric: name,
-                    reason,
-                });
+                let sentence = format!("The metric `{name}` fails on every tick, since {reason}.");
+                notes.warn(Note::new("unusable-metric", sentence));
             }
         }
         for (index, outage) in self.settings().metrics.outages.iter().enumerate() {
@@ -67,10 +69,11 @@ impl Scenario {
                 .iter()
                 .flat_map(|trigger| &trigger.outages);
             if !of_gauges.chain(of_triggers).any(|read| *read == span) {
-                notes.warn(ScenarioNote::UnreadOutage {
-                    index,
-                    metric: outage.metric.clone(),
-                });
+                let sentence = format!(
+                    "metrics.outages[{index}] names `{}`, which the HPA does not read.",
+                    outage.metric
+                );
+                notes.warn(Note::new("unread-outage", sentence));
             }
         }
     }
@@ -87,14 +90,20 @@ impl Scenario {
                 QueueReading::Backlog => metrics.push(metric),
                 QueueReading::ArrivalRate => {
                     is_read_by_mode = true;
-                    notes.assume(ScenarioNote::ArrivalRateFeeds { trigger: metric });
+                    let sentence =
+                        format!("The queue's arrival rate feeds `{metric}`, as its `mode` says.");
+                    notes.assume(Note::new("arrival-rate-feeds", sentence));
                 }
                 QueueReading::OldestAge => {
                     is_read_by_mode = true;
-                    notes.assume(ScenarioNote::OldestAgeFeeds { trigger: metric });
+                    let sentence = format!(
+                        "The age of the queue's oldest message feeds `{metric}`, as its `mode` \
+                         says."
+                    );
+                    notes.assume(Note::new("oldest-age-feeds", sentence));
                 }
                 QueueReading::RecordedLength => {
-                    notes.warn(ScenarioNote::RecordedQueueLength { metric });
+                    notes.warn(recorded_queue_length(&metric));
                 }
             }
         }
@@ -104,9 +113,13 @@ impl Scenario {
         let mut inputs = self.model.workload.inputs.iter();
         let messages_cost_cpu = inputs.any(|input| input.live == Some(Live::Work));
         if !metrics.is_empty() {
-            notes.assume(ScenarioNote::BacklogFeeds { metrics });
+            let metrics = list(metrics.iter().map(|name| format!("`{name}`")));
+            let sentence = format!("The queue's backlog feeds {metrics} (queue.metric).");
+            notes.assume(Note::new("backlog-feeds", sentence));
         } else if !messages_cost_cpu && !is_read_by_mode {
-            notes.warn(ScenarioNote::UnreadQueue);
+            let sentence = "No metric reads the queue.";
+            let fix = "name one in queue.metric, or set queue.cpuPerMessage.";
+            notes.warn(Note::new("unread-queue", sentence).with_fix_after(':', fix));
         }
     }
 
@@ -135,4 +148,14 @@ pub(super) fn is_named_like_a_queue(metric: &str) -> bool {
     let name = metric.to_lowercase();
     name.split(|c: char| !c.is_alphanumeric())
         .any(is_queue_word)
+}
+
+fn recorded_queue_length(metric: &str) -> Note {
+    let sentence = format!(
+        "`{metric}` looks like a queue's length. A recorded length depends on the replicas that \
+         ran then, and here it will not fall when pods are added, so other settings look no \
+         better."
+    );
+    let fix = "Replay arrivals through `queue` instead.";
+    Note::new("recorded-queue-length", sentence).with_fix(fix)
 }

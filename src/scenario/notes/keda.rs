@@ -5,28 +5,43 @@ use crate::autoscaler::keda::{Keda, Trigger, TriggerSource};
 use crate::kube::keda::scaled_object::ScaledObjectSpec;
 use crate::kube::keda::scaler_mode::Mode;
 use crate::kube::workload::pod::Resource;
-use crate::note::{Notes, ScenarioNote};
+use crate::note::{Note, Notes};
 use crate::scenario::Scenario;
 use crate::scenario::build::COMPOSITE;
 use crate::scenario::build::metrics::signal_names;
+use crate::trace::time::describe;
 
 impl Scenario {
     pub(super) fn note_keda(&self, object: &ScaledObjectSpec, notes: &mut Notes) {
         if self.hpa_spec().behavior.is_none() {
-            notes.assume(ScenarioNote::KedaWithoutBehavior);
+            notes.assume(Note::new(
+                "keda-without-behavior",
+                "KEDA's HPA has no `behavior`, so it may double on each tick and follows the \
+                 controller's scale-down window.",
+            ));
         }
         if self.pauses.paused {
-            notes.warn(ScenarioNote::Paused);
+            notes.warn(Note::new(
+                "paused",
+                "The ScaledObject is paused by an annotation, so nothing scales it.",
+            ));
         }
         if let Some(modifiers) = object.scaling_modifiers()
             && object.fallback.is_some()
             && !modifiers.allows_fallback()
         {
-            notes.warn(ScenarioNote::FallbackIgnored);
+            let sentence = "KEDA ignores this `fallback`, since the target of `scalingModifiers` \
+                is not written as a whole number.";
+            let fix = "Multiply the formula and the target so that it is.";
+            notes.warn(Note::new("fallback-ignored", sentence).with_fix(fix));
         }
         if self.supplies_result() {
             // The formula's result takes the place of the triggers, so nothing about them matters.
-            notes.assume(ScenarioNote::SuppliedFormulaResult { signal: COMPOSITE });
+            let sentence = format!(
+                "`{COMPOSITE}` is the result of `scalingModifiers`, so its formula is not \
+                 evaluated."
+            );
+            notes.assume(Note::new("supplied-formula-result", sentence));
             return;
         }
         self.note_unusable_result(notes);
@@ -35,7 +50,11 @@ impl Scenario {
             .iter()
             .any(|trigger| trigger.r#type == "cron");
         if has_cron && self.demand().epoch.is_none() {
-            notes.warn(ScenarioNote::CronWithoutDates);
+            notes.warn(Note::new(
+                "cron-without-dates",
+                "The trace has no dates, so for cron triggers it starts on Monday 2026-01-05 at \
+                 00:00 UTC (trace.start).",
+            ));
         }
         self.note_kafka(object, notes);
         self.note_shared_signal(object, notes);
@@ -45,11 +64,18 @@ impl Scenario {
         if let Some(keda) = self.model.autoscaler_as::<Keda>()
             && let Some((time, result)) = keda.first_unusable_result(&self.model, self.demand())
         {
-            notes.warn(ScenarioNote::UnusableFormulaResult {
-                is_negative: result.is_finite(),
-                first_at_seconds: time.0,
-                start_unix_seconds: self.demand().epoch,
-            });
+            let what = if result.is_finite() {
+                "a negative number"
+            } else {
+                "no finite number"
+            };
+            let sentence = format!(
+                "The formula of `scalingModifiers` gives {what}, first at {}, which is taken as \
+                 0. KEDA would pass it on, and the HPA could go to its minimum or its maximum.",
+                describe(time, self.demand().epoch)
+            );
+            let fix = "Guard the formula with max(0, ...) or a condition.";
+            notes.warn(Note::new("unusable-formula-result", sentence).with_fix(fix));
         }
     }
 
@@ -96,12 +122,19 @@ impl Scenario {
             .iter()
             .filter(|trigger| trigger.cap.is_some());
         if kafka.clone().count() > capped.count() {
-            notes.warn(ScenarioNote::UnknownPartitions);
+            notes.warn(Note::new(
+                "unknown-partitions",
+                "The Kafka topic's partitions are not known, so the lag is not capped \
+                 (queue.partitions, or triggers.NAME.partitions).",
+            ));
         }
         for trigger in kafka {
             let option = trigger.metadata.get("limitToPartitionsWithLag");
             if option.is_some_and(|value| value == "true") {
-                notes.assume(ScenarioNote::EveryPartitionLags);
+                notes.assume(Note::new(
+                    "every-partition-lags",
+                    "For limitToPartitionsWithLag, every partition has lag.",
+                ));
             }
         }
     }
@@ -118,10 +151,9 @@ impl Scenario {
             if let [distinct, shared] = &signal_names(trigger, index)[..]
                 && readers(shared) > 1
             {
-                notes.warn(ScenarioNote::SharedTriggerSignal {
-                    signal: shared.clone(),
-                    distinct_name: distinct.clone(),
-                });
+                let sentence = format!("Several unnamed triggers read `{shared}`.");
+                let fix = format!("Name them, or give each a signal such as `{distinct}`.");
+                notes.warn(Note::new("shared-trigger-signal", sentence).with_fix(fix));
                 return;
             }
         }

@@ -1,14 +1,18 @@
 //! Notes on how the pods come and go, and on how load reaches them.
 
 use crate::kube::hpa::MetricType;
-use crate::note::{DisruptionNote, Notes};
+use crate::note::{Note, Notes};
 use crate::scenario::Scenario;
 
 impl Scenario {
     pub(super) fn note_lifecycle(&self, notes: &mut Notes) {
         let is_stated = self.settings().pods.load_half_life_seconds.is_some();
         if !is_stated && self.spreads_load_over_pods() {
-            notes.assume(DisruptionNote::LoadSpreadsAtOnce);
+            notes.assume(Note::new(
+                "load-spreads-at-once",
+                "Load spreads at once over the Ready pods, which it does not with long-lived \
+                 connections (pods.loadHalfLifeSeconds).",
+            ));
         }
         notes.extend(&self.lifecycle_notes);
     }

@@ -9,13 +9,20 @@ mod knative;
 mod lifecycle;
 mod queue;
 
-use super::Scenario;
+use super::{Scenario, amount_in_words};
+use crate::base::error::Place;
 use crate::base::path::KeyPath;
 use crate::base::units::{Seconds, Unit};
+use crate::base::words::{count, duration, list};
 use crate::kube::autoscaler::Spec;
 use crate::kube::hpa::gates::{Gated, gated_fields};
 use crate::kube::workload::pod::Resource;
-use crate::note::{Notes, ScenarioNote};
+use crate::note::{Note, Notes};
+
+/// The code of the assumption that settings switch the controller to its other algorithm.
+pub const CREATES_BEHAVIOR: &str = "creates-behavior";
+/// The code of the assumption about how many pods a run starts with.
+pub const INITIAL_REPLICAS: &str = "initial-replicas";
 
 /// With samples further apart than this, the bursts that an HPA reacts to are averaged away.
 pub const COARSEST_STEP: Seconds = Seconds(60);
@@ -49,6 +56,18 @@ impl Scenario {
         notes
     }
 
+    /// For a result that is given in money.
+    pub(crate) fn note_default_prices(&self, notes: &mut Notes) {
+        if self.settings().prices.is_none() {
+            let prices = self.prices();
+            let sentence = format!(
+                "A requested core costs {} an hour, and a GiB {} (prices).",
+                prices.core_hour, prices.gib_hour
+            );
+            notes.assume(Note::new("default-prices", sentence));
+        }
+    }
+
     /// A peak under a mebibyte, or under a hundredth of one pod's capacity, suggests a wrong unit.
     fn note_tiny_peaks(&self, notes: &mut Notes) {
         for (index, signal) in self.demand().signals.iter().enumerate() {
@@ -61,10 +80,13 @@ impl Scenario {
             };
             let peak = signal.peaks().iter().copied().max().unwrap_or_default();
             if (1..plausible).contains(&peak.0) {
-                notes.warn(ScenarioNote::TinyPeak {
-                    signal: signal.name.clone(),
-                    peak: signal.unit.value(peak),
-                });
+                let sentence = format!(
+                    "`{}` peaks at only {}, which is nothing to one pod.",
+                    signal.name,
+                    amount_in_words(signal.unit.value(peak), &signal.name)
+                );
+                let fix = "Check its unit (--scale), and the request's.";
+                notes.warn(Note::new("tiny-peak", sentence).with_fix(fix));
             }
         }
     }
@@ -74,75 +96,101 @@ impl Scenario {
         let mut sources = self.hpa_spec().sources();
         let scales_on_memory = sources.any(|source| source.name == Resource::Memory.name());
         if scales_on_memory && self.pod.idle(main, Resource::Memory).is_none() {
-            notes.assume(ScenarioNote::NoIdleMemory {
-                container: main.name.clone(),
-            });
+            let sentence = format!(
+                "An idle pod holds no memory, so more pods always lower the use of each \
+                 (pods.containers.{}.idleMemory).",
+                main.name
+            );
+            notes.assume(Note::new("no-idle-memory", sentence));
         }
     }
 
     fn note_unscored_overload(&self, notes: &mut Notes) {
         if !self.model.workload.scores_overload() {
-            let first = self.demand().signals.first();
-            notes.assume(ScenarioNote::OverloadNotScored {
-                has_queue: self.model.workload.queue.is_some(),
-                signal: first.map(|signal| signal.name.clone()),
-            });
+            let note = Note::new("overload-not-scored", "Overload is not scored.");
+            notes.assume(note.with_fix_after(':', self.how_to_score() + "."));
         }
     }
 
     fn note_pods(&self, notes: &mut Notes) {
         let settings = self.settings();
         if settings.pods.pending_seconds.is_none() {
-            notes.assume(ScenarioNote::PendingTime {
-                seconds: self.cluster.pending.0,
-            });
+            let sentence = format!(
+                "A new pod is Pending for {} (pods.pendingSeconds).",
+                duration(self.cluster.pending.as_f64())
+            );
+            notes.assume(Note::new("pending-time", sentence));
         }
         if settings.pods.startup_seconds.is_none() {
-            notes.assume(ScenarioNote::StartupTime {
-                seconds: self.cluster.startup.0,
-                follows_probes: self.pod.startup_follows_probes(),
-            });
+            let basis = if self.pod.startup_follows_probes() {
+                ", going by its probes"
+            } else {
+                ""
+            };
+            let sentence = format!(
+                "It is Ready {} after it starts{basis} (pods.startupSeconds).",
+                duration(self.cluster.startup.as_f64())
+            );
+            notes.assume(Note::new("startup-time", sentence));
         }
         if settings.initial_replicas.is_none() {
-            notes.assume(ScenarioNote::InitialReplicas {
-                replicas: self.model.initial_replicas.0,
-            });
+            let sentence = format!(
+                "The run starts with {}, enough for the first sample (initialReplicas).",
+                count(self.model.initial_replicas.0, "pod")
+            );
+            notes.assume(Note::new(INITIAL_REPLICAS, sentence));
         }
         if let Some(workload) = &self.workload
             && workload.has_injected_proxy
         {
-            notes.assume(ScenarioNote::InjectedProxy);
+            notes.assume(Note::new(
+                "injected-proxy",
+                "Istio injects an istio-proxy container, whose request the HPA counts \
+                 (pods.containers.istio-proxy).",
+            ));
         }
         if let Some(pool) = self.cluster.nodes {
-            notes.assume(ScenarioNote::NodePool {
-                pods_per_node: pool.pods_per_node.0,
-                startup_seconds: pool.startup.0,
-                scale_down_delay_seconds: pool.scale_down_delay.0,
-            });
+            let sentence = format!(
+                "A node holds {}, takes {} to come, and leaves after {} empty (nodes).",
+                count(pool.pods_per_node.0, "pod"),
+                duration(pool.startup.as_f64()),
+                duration(pool.scale_down_delay.as_f64())
+            );
+            notes.assume(Note::new("node-pool", sentence));
         }
     }
 
     fn note_controller(&self, notes: &mut Notes) {
-        let version = self.cluster.flags.release;
-        let release = version.to_string();
+        let release = self.cluster.flags.release;
         if self.settings().controller.version.is_none() {
-            notes.assume(ScenarioNote::DefaultRelease { release });
-        } else if !version.is_recorded() {
-            notes.assume(ScenarioNote::UnrecordedRelease { release });
+            let sentence =
+                format!("The controller is that of Kubernetes {release} (controller.version).");
+            notes.assume(Note::new("default-release", sentence));
+        } else if !release.is_recorded() {
+            let sentence = format!(
+                "Kubernetes {release} is modelled from its source and release notes, with no \
+                 recording to check against."
+            );
+            notes.assume(Note::new("unrecorded-release", sentence));
         }
-        for Gated { field, gate, .. } in gated_fields(&self.spec, version) {
-            let release = version.to_string();
+        for Gated { field, gate, .. } in gated_fields(&self.spec, release) {
             match gate {
-                Some(gate) => notes.assume(ScenarioNote::GatedField {
-                    field,
-                    gate,
-                    release,
-                }),
-                None => notes.warn(ScenarioNote::FieldNotInRelease { field, release }),
+                Some(gate) => {
+                    let sentence = format!(
+                        "{field} needs the feature gate {gate}, which is off by default in \
+                         {release} and is simulated as on."
+                    );
+                    notes.assume(Note::new("gated-field", sentence));
+                }
+                None => {
+                    let sentence =
+                        format!("Kubernetes {release} has no {field} field, so it is ignored.");
+                    notes.warn(Note::new("field-not-in-release", sentence));
+                }
             }
         }
         if self.spec.behavior().is_some() && self.autoscaler.spec.behavior().is_none() {
-            notes.assume(ScenarioNote::CreatesBehavior);
+            notes.assume(creates_behavior());
         }
     }
 
@@ -152,17 +200,24 @@ impl Scenario {
         for fault in &manifest.faults {
             let error = manifest.blame(fault);
             let place = error.place().unwrap_or(&whole_object);
-            notes.warn(ScenarioNote::InvalidManifest {
-                file: place.file.clone(),
-                line: place.line,
-                fault: error.message().to_owned(),
-            });
+            let sentence = format!(
+                "{}: {}. The API server would refuse this.",
+                Place::line(&place.file, place.line.unwrap_or(0)),
+                error.message()
+            );
+            notes.warn(
+                Note::new("invalid-manifest", sentence).with_fix_after(';', "see `hpasim lint`."),
+            );
         }
         for note in &manifest.passed_over {
             notes.warn(note.clone());
         }
         for key in &manifest.ignored_annotations {
-            notes.warn(ScenarioNote::MalformedAnnotation { key: key.clone() });
+            let sentence = format!(
+                "The annotation {key} is not the JSON that it should be, so it is ignored, as the \
+                 API server ignores it."
+            );
+            notes.warn(Note::new("malformed-annotation", sentence));
         }
     }
 
@@ -174,15 +229,30 @@ impl Scenario {
             if matches!(self.spec, Spec::Hpa(_)) {
                 let trace = self.traces.main(settings);
                 let series = trace.iter().flat_map(|trace| &trace.series);
-                notes.warn(ScenarioNote::NoSignal {
-                    series: series.map(|series| series.name.clone()).collect(),
-                });
+                let sentence = format!(
+                    "No series is bound to a signal, so there is no load (--signal). The trace \
+                     has: {}.",
+                    list(series.map(|series| format!("`{}`", series.name)))
+                );
+                notes.warn(Note::new("no-signal", sentence));
             }
         } else if demand.step > COARSEST_STEP && settings.generate.is_none() {
-            notes.warn(ScenarioNote::CoarseSamples {
-                step_seconds: demand.step.0,
-                reading_interval_seconds: self.model.workload.timing.reading_interval.0,
-            });
+            let sentence = format!(
+                "Samples are {} apart, too coarse to show what an HPA sees every {}: bursts are \
+                 hidden, and each change looks like a jump.",
+                duration(demand.step.as_f64()),
+                duration(self.model.workload.timing.reading_interval.as_f64())
+            );
+            let fix = "Export at 1m or finer.";
+            notes.warn(Note::new("coarse-samples", sentence).with_fix(fix));
         }
     }
+}
+
+pub fn creates_behavior() -> Note {
+    Note::new(
+        CREATES_BEHAVIOR,
+        "The manifest has no `behavior`, and these settings create one. That switches the \
+         controller to its other algorithm, with other limits on scaling up.",
+    )
 }

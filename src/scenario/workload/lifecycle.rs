@@ -7,14 +7,17 @@ use crate::base::decode::Fault;
 use crate::base::error::{Result, error};
 use crate::base::path::KeyPath;
 use crate::base::units::{Replicas, Seconds};
+use crate::base::words;
 use crate::kube::autoscaler::Spec;
 use crate::kube::workload::Workload;
-use crate::kube::workload::strategy::{self, IntOrPercent, Management};
-use crate::note::{DisruptionNote, Notes};
+use crate::kube::workload::strategy::{self, IntOrPercent, Management, UnmodelledRollout};
+use crate::note::{Note, Notes};
 use crate::scenario::input::draft::Draft;
 use crate::scenario::input::settings::Settings;
 use crate::scenario::load::Load;
 use crate::sim::{HalfLife, Lifecycle, Owner, Portion, Strategy};
+
+const DEFAULT_STRATEGY: &str = "a rolling update with 25% surge and 25% unavailable";
 
 /// What a lifecycle is made from, besides the load.
 pub struct LifecycleSources<'a> {
@@ -37,7 +40,7 @@ impl LifecycleSources<'_> {
         change_rolling_update(settings, &mut management).map_err(blame)?;
         if has_rollout {
             for &feature in &management.unmodelled {
-                notes.warn(DisruptionNote::RolloutNotModelled { feature });
+                notes.warn(rollout_not_modelled(feature));
             }
         }
         let owner = owner(management.strategy);
@@ -60,9 +63,16 @@ impl LifecycleSources<'_> {
         let Some(workload) = self.workload else {
             let management = Management::default_of(kind);
             if owner(management.strategy).is_ordered() {
-                notes.assume(DisruptionNote::DefaultPodManagement);
+                notes.assume(Note::new(
+                    "default-pod-management",
+                    "The manifests do not hold the StatefulSet, so it starts, stops and replaces \
+                     its pods one at a time (OrderedReady).",
+                ));
             } else if has_rollout {
-                notes.assume(DisruptionNote::DefaultStrategy);
+                let sentence = format!(
+                    "The manifests do not hold the workload, so a rollout is {DEFAULT_STRATEGY}."
+                );
+                notes.assume(Note::new("default-strategy", sentence));
             }
             return Ok(management);
         };
@@ -71,9 +81,12 @@ impl LifecycleSources<'_> {
             Err(error) if has_rollout => Err(error.clone()),
             Err(error) => {
                 let place = error.place().map(|place| format!("{place}: "));
-                notes.warn(DisruptionNote::UnreadableStrategy {
-                    fault: place.unwrap_or_default() + error.message(),
-                });
+                let sentence = format!(
+                    "{}{}. The workload is simulated with the defaults of its kind.",
+                    place.unwrap_or_default(),
+                    error.message()
+                );
+                notes.warn(Note::new("unreadable-strategy", sentence));
                 Ok(Management::default_of(&workload.object.kind))
             }
         }
@@ -91,11 +104,19 @@ impl LifecycleSources<'_> {
         // If these pods were gone at once, stopping them one after another would take no time.
         if owner.is_ordered() {
             let grace = self.pod.spec.grace_period();
-            notes.assume(DisruptionNote::StopsInGracePeriod { seconds: grace.0 });
+            let sentence = format!(
+                "The StatefulSet's pods stop one after another, and each takes its whole grace \
+                 period of {} (pods.terminatingSeconds).",
+                words::duration(grace.as_f64())
+            );
+            notes.assume(Note::new("stops-in-grace-period", sentence));
             return Ok(grace);
         }
         if has_rollout {
-            notes.assume(DisruptionNote::StopsAtOnce);
+            notes.assume(Note::new(
+                "stops-at-once",
+                "A deleted pod is gone at once (pods.terminatingSeconds).",
+            ));
         }
         Ok(Seconds::ZERO)
     }
@@ -154,4 +175,26 @@ fn load_half_life(settings: &Settings) -> Result<Option<HalfLife>, Fault> {
         return Err(Fault::fatal(KeyPath::of(KEY), error));
     }
     Ok(Some(HalfLife(half_life)))
+}
+
+fn rollout_not_modelled(feature: UnmodelledRollout) -> Note {
+    use UnmodelledRollout as Feature;
+    let one_at_a_time = "replaces every pod, one at a time";
+    let by_default = format!("is {DEFAULT_STRATEGY}");
+    let (feature, instead) = match feature {
+        Feature::Paused => ("The workload's `paused`", "goes ahead"),
+        Feature::OnDelete => ("The update strategy OnDelete", one_at_a_time),
+        Feature::OtherUpdateStrategy => ("The StatefulSet's update strategy", one_at_a_time),
+        Feature::Partition => ("The StatefulSet's `partition`", one_at_a_time),
+        Feature::SeveralUnavailable => ("The StatefulSet's `maxUnavailable`", one_at_a_time),
+        Feature::CanarySteps => (
+            "The Argo Rollout's list of canary steps",
+            "is a rolling update without pauses",
+        ),
+        Feature::BlueGreen => ("The Argo Rollout's blue-green strategy", &*by_default),
+        Feature::BareReplicaSet => ("Replacing the pods of a bare ReplicaSet", &*by_default),
+        Feature::OtherKind => ("The controller of this kind of workload", &*by_default),
+    };
+    let sentence = format!("{feature} is not modelled: a rollout {instead}.");
+    Note::new("rollout-not-modelled", sentence)
 }

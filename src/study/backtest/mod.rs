@@ -15,7 +15,8 @@ use crate::autoscaler::keda::Keda;
 use crate::base::error::{Result, error};
 use crate::base::path::KeyPath;
 use crate::base::units::Seconds;
-use crate::note::{Notes, StudyNote};
+use crate::base::words::count;
+use crate::note::{Note, Notes};
 use crate::scenario::{Load, RECORDED_REPLICAS, Scenario};
 use crate::sim::Curve;
 use fit::Fit;
@@ -110,7 +111,9 @@ impl Backtest {
         }
         notes.extend(&scenario.notes());
         if fits_timings && reads_standard_input(&scenario) {
-            notes.warn(StudyNote::FittedFromStandardInput);
+            let sentence = "fitted.yaml cannot name standard input.";
+            let fix = "put a file in place of its `-` before you use it.";
+            notes.warn(Note::new("fitted-from-standard-input", sentence).with_fix_after(':', fix));
         }
 
         let run = Run::new(&scenario, Detail::Fine);
@@ -118,7 +121,8 @@ impl Backtest {
         let agreement = Agreement::over(&spans);
         if agreement.pod_hours_ratio.is_infinite() {
             return Err(error!(
-                "`{RECORDED_REPLICAS}` is 0 throughout and the simulation is not, so they have no ratio"
+                "`{RECORDED_REPLICAS}` is 0 throughout and the simulation is not, so they have no \
+                 ratio"
             ));
         }
 
@@ -165,10 +169,13 @@ pub fn agreement(scenario: &Scenario) -> Result<Option<(Agreement, Trust)>> {
 fn recorded_replicas(scenario: &Scenario) -> Result<Curve> {
     scenario.load.recorded.clone().ok_or_else(|| {
         error!(
-            "a backtest needs the recorded replica count, the signal `{RECORDED_REPLICAS}`. The trace has: {}",
+            "a backtest needs the recorded replica count, the signal `{RECORDED_REPLICAS}`. The \
+             trace has: {}",
             scenario.load.series_names
         )
-        .help(format!("bind it with --signal {RECORDED_REPLICAS}=SERIES; `hpasim trace fetch` supplies it"))
+        .help(format!(
+            "bind it with --signal {RECORDED_REPLICAS}=SERIES; `hpasim trace fetch` supplies it"
+        ))
     })
 }
 
@@ -182,7 +189,11 @@ fn starting_as_recorded(
         return Ok(scenario.clone());
     }
     let replicas = recorded.at(Seconds::ZERO);
-    notes.assume(StudyNote::StartsAsRecorded { replicas });
+    let sentence = format!(
+        "The run starts with {}, as the recording does (initialReplicas).",
+        count(replicas, "pod")
+    );
+    notes.assume(Note::new("starts-as-recorded", sentence));
     scenario.with(&[(KeyPath::of("initialReplicas"), replicas.into())])
 }
 

@@ -10,7 +10,7 @@ use super::{Bench, Change, Measurement, Record, Scale, Standing, Unjudged};
 use crate::base::error::{Place, Result, error};
 use crate::base::source::Source;
 use crate::base::words;
-use crate::note::BenchNote;
+use crate::note::Note;
 use crate::sim::Score;
 
 pub const FORMAT_VERSION: u64 = 1;
@@ -141,7 +141,12 @@ impl Bench {
             ));
         }
         if baseline.settings.is_empty() {
-            self.notes.warn(BenchNote::OldBaseline);
+            let sentence = "The baseline is of version 1, which cannot judge a change of \
+                requests, limits or the maximum, a deploy or a lost zone.";
+            let fix = "To save a new one, run `hpasim bench` on the old manifests without \
+                --baseline.";
+            self.notes
+                .warn(Note::new("old-baseline", sentence).with_fix(fix));
         }
         self.regressions = Some(regressions);
         self.unjudged = unjudged;

@@ -7,7 +7,7 @@ use crate::autoscaler::Simulator;
 use crate::base::error::Result;
 use crate::base::path::KeyPath;
 use crate::base::units::Seconds;
-use crate::note::{BenchNote, DisruptionNote, Notes};
+use crate::note::{Note, Notes};
 use crate::scenario::Scenario;
 use crate::sim::{self, Curve, Lifecycle, Outcome, Score, Scores};
 
@@ -63,7 +63,10 @@ pub(super) fn measure(
 ) -> Result<Vec<Measurement>> {
     scenarios.push(without_behavior(&scenarios[0].with_rule(None)?)?);
     if workload.model.workload.queue.is_some() {
-        notes.assume(BenchNote::OptimumHasNoBacklog);
+        notes.assume(Note::new(
+            "optimum-has-no-backlog",
+            "The optimum never lets the queue build, so a candidate that does may cost less.",
+        ));
     }
 
     let lifecycle = &workload.model.workload.lifecycle;
@@ -72,7 +75,11 @@ pub(super) fn measure(
         || lifecycle.owner.is_ordered()
         || lifecycle.load_half_life.is_some()
     {
-        notes.assume(DisruptionNote::UndisruptedReferences);
+        notes.assume(Note::new(
+            "undisrupted-references",
+            "The fixed count and the optimum face no disruptions, and their pods start together, \
+             share the load evenly and stop at once.",
+        ));
     }
 
     // Neither the workload's nodes nor what befalls its pods may hold the references back.

@@ -24,8 +24,8 @@ pub use unjudged::{Change, Unjudged};
 
 use self::measurement::{DEFAULT_BEHAVIOR, REFERENCES, measure};
 use crate::base::error::{Result, error};
-use crate::note::{BenchNote, Note, Notes, ScenarioNote};
-use crate::scenario::{Override, Scenario};
+use crate::note::{Note, Notes};
+use crate::scenario::{INITIAL_REPLICAS, Override, Scenario, UNREAD_SIGNAL};
 use crate::sim::Score;
 
 /// In the ranking, 1% of the time in overload weighs as much as a fifth of the optimum's cost.
@@ -124,10 +124,11 @@ impl Bench {
             }
             by_workload.push(measure(faced, workload, &mut notes)?);
         }
-        notes.assume(BenchNote::DefaultBehavior {
-            reference: DEFAULT_BEHAVIOR.into(),
-            candidate: first.name.clone(),
-        });
+        let sentence = format!(
+            "`{DEFAULT_BEHAVIOR}` is {} without its `behavior`.",
+            first.name
+        );
+        notes.assume(Note::new("default-behavior-reference", sentence));
 
         let names = candidates
             .iter()
@@ -222,17 +223,14 @@ fn add_notes(candidate: &Candidate, scenario: &Scenario, notes: &mut Notes) {
     } = scenario.notes();
     for note in assumptions {
         // The initial count differs for each candidate and workload, and would be a long list.
-        if !matches!(note, Note::Scenario(ScenarioNote::InitialReplicas { .. })) {
+        if note.code() != INITIAL_REPLICAS {
             notes.assume(note);
         }
     }
     for note in warnings {
         // A signal that this candidate does not read may be there for another.
-        if !matches!(note, Note::Scenario(ScenarioNote::UnreadSignal { .. })) {
-            notes.warn(BenchNote::OfCandidate {
-                candidate: candidate.name.clone(),
-                note: Box::new(note),
-            });
+        if note.code() != UNREAD_SIGNAL {
+            notes.warn(note.about(&candidate.name));
         }
     }
 }

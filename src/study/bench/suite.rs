@@ -10,11 +10,12 @@ use crate::base::document::{Document, parse_value};
 use crate::base::error::{Error, Result, error};
 use crate::base::path::KeyPath;
 use crate::base::units::Milli;
+use crate::base::words;
 use crate::kube::quantity::Quantity;
 use crate::kube::workload::Workload;
 use crate::kube::workload::pod::Resource;
-use crate::note::{BenchNote, Notes};
-use crate::scenario::{Draft, Files, Override, Pod, Scenario, wanted_signals};
+use crate::note::{Note, Notes};
+use crate::scenario::{Draft, Files, Override, Pod, Scenario, amount_in_words, wanted_signals};
 use crate::trace::generate::Generator;
 
 /// What a container requests where no workload says.
@@ -43,7 +44,8 @@ impl Suite {
     fn of_version(version: u64) -> Result<Self> {
         if !(1..=LATEST_VERSION).contains(&version) {
             return Err(error!(
-                "the baseline is of suite version {version}, and this release has versions 1 to {LATEST_VERSION}"
+                "the baseline is of suite version {version}, and this release has versions 1 to \
+                 {LATEST_VERSION}"
             ));
         }
         let first = parse_value(include_str!("suite.yaml"))?;
@@ -88,22 +90,13 @@ impl Workloads {
             scale.peak_pods = saved.peak_pods;
             scale.per_pod.extend(saved.per_pod.clone());
         }
-        notes.assume(BenchNote::SuiteScale {
-            version: suite.version,
-            peak_pods: scale.peak_pods,
-            per_pod: scale
-                .loaded_signals()
-                .map(|(signal, full)| (signal.to_owned(), full))
-                .collect(),
-            is_from_baseline: saved.is_some(),
-        });
+        notes.assume(scale_note(suite.version, &scale, saved.is_some()));
         if candidates[1..]
             .iter()
             .any(|candidate| candidate.workload.is_none())
         {
-            notes.assume(BenchNote::SharedPods {
-                candidate: name.clone(),
-            });
+            let sentence = format!("A candidate without a workload runs in the pods of {name}.");
+            notes.assume(Note::new("shared-pods", sentence));
         }
 
         let mut scenarios = Vec::new();
@@ -137,9 +130,12 @@ impl<'a> Template<'a> {
                         .key("requests")
                         .key(resource.name());
                     template.overrides.push((path, request.into()));
-                    notes.assume(BenchNote::DefaultRequests {
-                        candidate: first.name.clone(),
-                    });
+                    let sentence = format!(
+                        "{} has no workload beside it, so a container requests 1 core and 1Gi \
+                         (--request).",
+                        first.name
+                    );
+                    notes.assume(Note::new("default-requests", sentence));
                 }
             }
         }
@@ -216,4 +212,22 @@ impl<'a> Template<'a> {
             &mut Files::new(),
         )
     }
+}
+
+fn scale_note(version: u64, scale: &Scale, is_from_baseline: bool) -> Note {
+    let basis = if is_from_baseline {
+        "as in the baseline"
+    } else {
+        "half of the smallest maximum, or of 100 without one"
+    };
+    let per_pod: BTreeMap<&str, f64> = scale.loaded_signals().collect();
+    let amounts = per_pod
+        .into_iter()
+        .map(|(signal, full)| format!("{} of {signal}", amount_in_words(full, signal)));
+    let sentence = format!(
+        "The suite (version {version}) peaks at {} full pods, {basis}. A pod is full at {}.",
+        words::number(scale.peak_pods),
+        words::list(amounts)
+    );
+    Note::new("suite-scale", sentence)
 }

@@ -1,11 +1,13 @@
 //! Reasons to doubt what a trace says about the days to come.
 
+mod doubt;
 pub mod spans;
 
 use serde::Serialize;
 
 use crate::base::units::Seconds;
 use crate::scenario::{COARSEST_STEP, Scenario};
+pub use doubt::Doubt;
 use spans::spans_beside;
 
 /// A shorter trace does not show how days differ.
@@ -16,55 +18,6 @@ const GAPS_ONE_IN: i64 = 20;
 const AT_LIMIT_ONE_IN: i64 = 1000;
 /// Usage is averaged over a window, so pods that are throttled show a little under their limit.
 const NEAR_LIMIT: f64 = 0.95;
-
-/// A reason for low confidence in a recommendation. Its `Display` is the wording that the command prints.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Doubt {
-    /// The trace is too short to show how days differ.
-    #[non_exhaustive]
-    ShortTrace {
-        /// Its length.
-        length_seconds: i64,
-        /// The length that would do.
-        wanted_seconds: i64,
-    },
-    /// The samples are so far apart that they hide bursts.
-    #[non_exhaustive]
-    CoarseSamples {
-        /// The time between two samples.
-        step_seconds: i64,
-    },
-    /// Samples are missing for a long time, or for much of the trace.
-    #[non_exhaustive]
-    Gaps {
-        /// All the gaps together.
-        total_seconds: i64,
-        /// The longest gap.
-        longest_seconds: i64,
-    },
-    /// The recorded pods were at their CPU limit, so their usage understates the demand.
-    #[non_exhaustive]
-    AtCpuLimit {
-        /// The share of the trace during which they were, 0 to 1.
-        share: f64,
-    },
-    /// The recommended settings meet the objectives with less room to spare than usual.
-    ThinMargin,
-    /// Nothing chosen on the rest of the trace passed on its last fifth, so that took part in the choice.
-    NothingHeldOut,
-    /// Today's settings meet the objectives on the whole trace, but not on its last fifth alone.
-    MissesWhenHeldOut,
-    /// With today's settings, the simulation does not match the replicas that the cluster recorded.
-    #[non_exhaustive]
-    PoorBacktest {
-        /// The average difference between the two counts.
-        mean_absolute_error: f64,
-        /// The average recorded count.
-        mean_recorded: f64,
-    },
-}
 
 /// A stretch of the run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]

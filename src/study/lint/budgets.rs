@@ -1,8 +1,8 @@
 //! Disruption budgets that block node drains.
 
 use super::subject::{FoundTrap, Subject};
+use super::trap::Trap;
 use crate::kube::autoscaler::Spec;
-use crate::note::Trap;
 
 pub fn traps(subject: &Subject<'_>) -> Vec<FoundTrap> {
     let Some(workload) = subject.workload else {
@@ -22,14 +22,26 @@ pub fn traps(subject: &Subject<'_>) -> Vec<FoundTrap> {
         if least_replicas.is_some_and(|least| least <= lowest) {
             continue;
         }
+        let name = format!("the PodDisruptionBudget {} ({})", budget.name, budget.rule);
+        let cure = "give the budget maxUnavailable: 1 instead";
+        let (message, fix) = match least_replicas {
+            Some(least) => (
+                format!(
+                    "{name} allows no eviction under {least} replicas, and the autoscaler may \
+                     keep {lowest}, so a node cannot be drained while the load is low"
+                ),
+                format!("{cure}, or raise {} to {least}", spec.keys().min),
+            ),
+            None => (
+                format!(
+                    "{name} allows no eviction at any count, so a node with one of these pods can \
+                     never be drained"
+                ),
+                cure.to_owned(),
+            ),
+        };
         found.push(FoundTrap {
-            trap: Trap::BudgetBlocksDrain {
-                budget: budget.name.clone(),
-                setting: budget.rule.clone(),
-                least_replicas,
-                lowest_replicas: lowest,
-                minimum_key: spec.keys().min.into(),
-            },
+            trap: Trap::new("budget-blocks-drain", message, fix),
             key: format!("spec.{}", budget.key),
             place: budget.place.clone(),
         });

@@ -3,10 +3,10 @@
 use serde_json::Value;
 
 use super::subject::{FoundTrap, Subject};
+use super::trap::Trap;
 use crate::kube::autoscaler::Spec;
-use crate::kube::keda::scaled_object::ScaledObjectSpec;
+use crate::kube::keda::scaled_object::{BEHAVIOR_PATH, ScaledObjectSpec};
 use crate::kube::keda::scalers::{External, Scaler};
-use crate::note::Trap;
 use crate::scenario::signal_names;
 
 pub fn traps(subject: &Subject<'_>) -> Vec<FoundTrap> {
@@ -40,7 +40,7 @@ fn cooldown(subject: &Subject<'_>, spec: &ScaledObjectSpec) -> Option<Trap> {
         .and_then(|rules| rules.stabilization_window_seconds);
     let window_seconds = stated_window.map_or(subject.default_window.0, i64::from);
     let min_replicas = match spec.min_replica_count {
-        Some(min) if min > 0 && spec.idle_replica_count.is_none() => Some(min.into()),
+        Some(min) if min > 0 && spec.idle_replica_count.is_none() => Some(min),
         _ => None,
     };
     let never_applies = min_replicas.is_some();
@@ -48,11 +48,19 @@ fn cooldown(subject: &Subject<'_>, spec: &ScaledObjectSpec) -> Option<Trap> {
     if !never_applies && !seems_meant_as_window {
         return None;
     }
-    Some(Trap::CooldownIsNotTheWindow {
-        cooldown_seconds,
-        window_seconds,
-        min_replicas,
-    })
+    let message = match min_replicas {
+        Some(min) => format!(
+            "{cooldown_seconds} s only times the step to zero, which minReplicaCount: {min} rules \
+             out. Pods leave by the HPA's {window_seconds} s window"
+        ),
+        None => format!(
+            "{cooldown_seconds} s only times the last step, to zero. All other pods leave by the \
+             HPA's {window_seconds} s window"
+        ),
+    };
+    let fix =
+        format!("to time scaling down, set {BEHAVIOR_PATH}.scaleDown.stabilizationWindowSeconds");
+    Some(Trap::new("cooldown-is-not-the-window", message, fix))
 }
 
 fn cooldown_before_ready(subject: &Subject<'_>, spec: &ScaledObjectSpec) -> Option<Trap> {
@@ -67,12 +75,18 @@ fn cooldown_before_ready(subject: &Subject<'_>, spec: &ScaledObjectSpec) -> Opti
     if resting_count.unwrap_or(0) > 0 || !follows_bursts || !is_time_known {
         return None;
     }
-    let cooldown_seconds = spec.cooldown_period?.into();
-    let ready_seconds = subject.time_to_ready.0;
-    (cooldown_seconds < ready_seconds).then_some(Trap::CooldownBeforeReady {
-        cooldown_seconds,
-        ready_seconds,
-    })
+    let cooldown = i64::from(spec.cooldown_period?);
+    let ready = subject.time_to_ready.0;
+    if cooldown >= ready {
+        return None;
+    }
+    let message = format!(
+        "{cooldown} s is shorter than the {ready} s that a pod takes to be Ready, so after a \
+         short burst KEDA scales back to zero before any pod has served it"
+    );
+    let fix =
+        format!("set cooldownPeriod well over {ready}, or keep a pod with minReplicaCount: 1");
+    Some(Trap::new("cooldown-before-ready", message, fix))
 }
 
 /// A capped lag asks for the partition count at most, and from a few pods fewer that ratio lies within the tolerance.
@@ -100,12 +114,21 @@ fn short_of_partitions(
     if kafka.allow_idle_consumers || lowest_stuck >= partitions || max_replicas < partitions {
         return None;
     }
-    Some(Trap::ShortOfPartitions {
-        partitions,
-        is_inferred: stated.is_none(),
-        lowest_stuck,
-        tolerance,
-    })
+    let basis = match stated {
+        Some(_) => "",
+        None => " (going by maxReplicaCount)",
+    };
+    let message = format!(
+        "KEDA caps the lag at one threshold for each of {partitions} partitions{basis}. From \
+         {lowest_stuck} to {} pods that is within the tolerance of {tolerance}, so the count \
+         stays short of {partitions}, whatever the lag",
+        partitions - 1
+    );
+    let fix = format!(
+        "set allowIdleConsumers: \"true\" with maxReplicaCount: {partitions}, or a smaller \
+         scale-up tolerance"
+    );
+    Some(Trap::new("short-of-partitions", message, fix))
 }
 
 /// The partition count that the scenario gives for one trigger, or else for the queue.

@@ -1,13 +1,14 @@
 //! Traps in an autoscaler's version, fields and policies, and in the workload that it scales.
 
 use super::subject::{FoundTrap, Subject};
+use super::trap::Trap;
 use crate::base::path::KeyPath;
 use crate::base::units::Seconds;
 use crate::kube::autoscaler::Spec;
 use crate::kube::hpa::ScalingPolicy;
-use crate::kube::hpa::gates::gated_fields;
+use crate::kube::hpa::gates::{Gated, gated_fields};
+use crate::kube::release::Release;
 use crate::kube::workload::probe::time_to_ready;
-use crate::note::Trap;
 
 pub fn traps(subject: &Subject<'_>) -> Vec<FoundTrap> {
     let mut found = unsupported_fields(subject);
@@ -26,28 +27,48 @@ fn unsupported_fields(subject: &Subject<'_>) -> Vec<FoundTrap> {
     let mut found = Vec::new();
     let mut add = |key: KeyPath, trap| found.push(FoundTrap::new(&autoscaler.object, &key, trap));
     if let Some(release) = autoscaler.removed_in() {
-        let trap = Trap::RemovedVersion {
-            api_version: autoscaler.api_version.clone(),
-            removed_in: release.into(),
-        };
+        let message = format!(
+            "{} is not served since Kubernetes {release}",
+            autoscaler.api_version
+        );
+        let fix = "convert it to autoscaling/v2";
+        let trap = Trap::new("removed-version", message, fix);
         add(KeyPath::of("apiVersion"), trap);
     }
     for annotation in &autoscaler.ignored_annotations {
-        add(
-            KeyPath::of("metadata.annotations").key(annotation),
-            Trap::IgnoredAnnotation,
-        );
+        let message = "is not the JSON that it should be, so the API server ignores it";
+        let fix = "write the field itself, in autoscaling/v2";
+        let trap = Trap::new("ignored-annotation", message, fix);
+        add(KeyPath::of("metadata.annotations").key(annotation), trap);
     }
     for gated in gated_fields(&autoscaler.spec, subject.release) {
-        let trap = Trap::GatedField {
-            release: subject.release.to_string(),
-            field: gated.field.into(),
-            gate: gated.gate.map(String::from),
-            is_refused: gated.is_refused,
-        };
+        let trap = gated_field(&gated, subject.release);
         add(KeyPath::of("spec").join(&gated.path), trap);
     }
     found
+}
+
+fn gated_field(gated: &Gated, release: Release) -> Trap {
+    let field = gated.field;
+    let fate = if gated.is_refused {
+        "refuses"
+    } else {
+        "silently drops"
+    };
+    let (message, fix) = match gated.gate {
+        Some(gate) => (
+            format!(
+                "Kubernetes {release} {fate} {field} unless the feature gate {gate} is on, and it \
+                 is off by default"
+            ),
+            format!("turn {gate} on, or do without the field; --kubernetes names another release"),
+        ),
+        None => (
+            format!("Kubernetes {release} has no {field} field"),
+            "remove it, or upgrade to 1.35".to_owned(),
+        ),
+    };
+    Trap::new("gated-field", message, fix)
 }
 
 fn absent_target(subject: &Subject<'_>) -> Option<FoundTrap> {
@@ -55,7 +76,11 @@ fn absent_target(subject: &Subject<'_>) -> Option<FoundTrap> {
         return None;
     }
     let target = subject.target();
-    Some(subject.in_spec("scaleTargetRef", Trap::AbsentTarget { target }))
+    let message = format!(
+        "{target} is not among the manifests, so its requests, limits and probes are not checked"
+    );
+    let fix = "give its file too, or check its kind, name and namespace";
+    Some(subject.in_spec("scaleTargetRef", Trap::new("absent-target", message, fix)))
 }
 
 fn replicas_on_target(subject: &Subject<'_>) -> Option<FoundTrap> {
@@ -69,10 +94,12 @@ fn replicas_on_target(subject: &Subject<'_>) -> Option<FoundTrap> {
     if replicas.is_null() || is_from_cluster {
         return None;
     }
-    let trap = Trap::ReplicasOnTarget {
-        target: subject.target(),
-        replicas: replicas.to_string(),
-    };
+    let message = format!(
+        "is {replicas}, so each apply of {} resets its pods to {replicas}, whatever the load",
+        subject.target()
+    );
+    let fix = "remove `replicas`, and leave the count to the autoscaler";
+    let trap = Trap::new("replicas-on-target", message, fix);
     Some(FoundTrap::new(workload, &key, trap))
 }
 
@@ -89,9 +116,12 @@ fn percent_from_zero(subject: &Subject<'_>) -> Option<FoundTrap> {
     if !percent_decides {
         return None;
     }
-    let trap = Trap::PercentFromZero {
-        percent: policy.value.into(),
-    };
+    let message = format!(
+        "{}% of 0 replicas is 0, so once at minReplicas: 0 this never scales up again",
+        policy.value
+    );
+    let fix = "add {type: Pods, value: 1, periodSeconds: 15}, with selectPolicy: Max";
+    let trap = Trap::new("percent-from-zero", message, fix);
     Some(subject.in_spec("behavior.scaleUp.policies", trap))
 }
 
@@ -123,11 +153,20 @@ fn probe_budget(subject: &Subject<'_>) -> Option<FoundTrap> {
     let key = KeyPath::of("spec.template.spec.containers")
         .index(index.unwrap_or(0))
         .key(probe_key);
-    let trap = Trap::ProbeBudget {
-        container: main.name.clone(),
-        budget_seconds: probe.budget().0,
-        boot_seconds: boot.0,
-        is_inferred: stated_boot.is_none(),
+    let basis = match stated_boot {
+        Some(_) => "",
+        None => ", going by its readinessProbe",
     };
+    let message = format!(
+        "kills {} after {} s, and it takes {} s to boot{basis}, so new pods never become Ready",
+        main.name,
+        probe.budget().0,
+        boot.0
+    );
+    let fix = format!(
+        "give it a startupProbe whose failureThreshold times periodSeconds is well over {}",
+        boot.0
+    );
+    let trap = Trap::new("probe-budget", message, fix);
     Some(FoundTrap::new(&workload.object, &key, trap))
 }

@@ -1,10 +1,11 @@
 //! Traps in CPU and memory metrics, given the pod's requests and limits.
 
 use super::subject::{FoundTrap, Subject};
+use super::trap::Trap;
 use crate::base::units::Milli;
+use crate::base::words::{self, number};
 use crate::kube::hpa::MetricSource;
 use crate::kube::workload::pod::{Container, Resource};
-use crate::note::{Dilution, ResourceAmount, Trap, UtilizationCeiling};
 use crate::scenario::resource_metrics;
 
 /// Scaling up is slow if one step cannot multiply the replicas by this much.
@@ -91,26 +92,27 @@ impl Metric<'_> {
     }
 
     fn missing_request(&self, measured: &[&Container], target_percent: f64) -> Trap {
-        let name = |container: &Container| container.name.clone();
-        if measured.is_empty() {
-            return Trap::MissingContainer {
-                container: self.source.container.unwrap_or_default().into(),
-                containers: self.subject.pod.spec.running().map(name).collect(),
+        let (message, fix) = if measured.is_empty() {
+            let wanted = self.source.container.unwrap_or_default();
+            (
+                format!("the pod has no container `{wanted}`, so this metric always fails"),
+                format!("name one of: {}", names(self.subject.pod.spec.running())),
+            )
+        } else {
+            let resource = self.resource.name();
+            let lacks_request = |container: &&Container| {
+                container.request(self.resource).unwrap_or_default() == Milli::ZERO
             };
-        }
-        let lacks_request = |container: &&Container| {
-            container.request(self.resource).unwrap_or_default() == Milli::ZERO
+            let lacking = names(measured.iter().copied().filter(lacks_request));
+            (
+                format!(
+                    "{lacking} has no {resource} request, so there is no {target_percent}% of it \
+                     to aim at, and this metric always fails"
+                ),
+                format!("set resources.requests.{resource} on every container"),
+            )
         };
-        Trap::MissingRequest {
-            containers: measured
-                .iter()
-                .copied()
-                .filter(lacks_request)
-                .map(name)
-                .collect(),
-            resource: self.resource.name().into(),
-            target_percent,
-        }
+        Trap::new("missing-request", message, fix)
     }
 
     /// A limit caps utilization, and so the ratio to the target by which one step can scale up.
@@ -120,28 +122,33 @@ impl Metric<'_> {
         let sidecars_usage = self.idle_usage(utilization.sidecars.iter().copied());
         let highest_usage = limit.as_f64() + sidecars_usage.unwrap_or(0.0);
         let percent = 100.0 * highest_usage / utilization.request.as_f64();
-        let ceiling = UtilizationCeiling {
-            container: utilization.main.name.clone(),
-            limit: self.amount(limit),
-            request: self.amount(utilization.request),
-            percent,
-            advised_target_percent: (percent / SLOW_GROWTH).floor(),
-        };
+        let ceiling = format!(
+            "with {} at its {} limit of {}, utilization is {}% of the {} requested",
+            utilization.main.name,
+            self.resource.name(),
+            self.amount(limit),
+            number(percent),
+            self.amount(utilization.request)
+        );
+        let advised_percent = (percent / SLOW_GROWTH).floor();
+        let fix = format!("lower the target to {advised_percent} or less, or raise the limit");
         let threshold_percent = target_percent * (1.0 + self.subject.scale_up_tolerance());
         if percent <= threshold_percent {
-            Some(Trap::UnreachableTarget {
-                ceiling,
-                target_percent,
-                threshold_percent,
-            })
+            let message = format!(
+                "{ceiling}, and scaling up needs over {}% (the target of {target_percent}% and \
+                 its tolerance), so it never happens",
+                number(threshold_percent)
+            );
+            Some(Trap::new("unreachable-target", message, fix))
         } else if percent < target_percent * SLOW_GROWTH && self.resource == Resource::Cpu {
             let growth = percent / target_percent;
-            Some(Trap::SlowTarget {
-                ceiling,
-                target_percent,
-                largest_step: growth - 1.0,
-                steps_to_double: (2f64.ln() / growth.ln()).ceil(),
-            })
+            let steps_to_double = (2f64.ln() / growth.ln()).ceil();
+            let message = format!(
+                "{ceiling}, so against a target of {target_percent}% a step adds at most {}, and \
+                 doubling takes {steps_to_double} start-ups in a row",
+                words::percent(growth - 1.0)
+            );
+            Some(Trap::new("slow-target", message, fix))
         } else {
             None
         }
@@ -164,17 +171,22 @@ impl Metric<'_> {
         {
             return None;
         }
-        Some(Trap::SidecarDilution(Dilution {
-            sidecars: sidecars
-                .iter()
-                .map(|sidecar| sidecar.name.clone())
-                .collect(),
-            sidecar_request: self.amount(sidecar_request),
-            container: main.name.clone(),
-            request: self.amount(main_request),
-            target_percent: *target_percent,
-            container_percent: target_percent * request.as_f64() / main_request.as_f64(),
-        }))
+        let main_percent = target_percent * request.as_f64() / main_request.as_f64();
+        let message = format!(
+            "{} adds {} to the pod's {} request. While it idles, {} must reach {}% of its own {} \
+             before the pod shows {target_percent}%",
+            names(sidecars.iter().copied()),
+            self.amount(sidecar_request),
+            self.resource.name(),
+            main.name,
+            number(main_percent),
+            self.amount(main_request)
+        );
+        let fix = format!(
+            "use a ContainerResource metric with `container: {}`",
+            main.name
+        );
+        Some(Trap::new("sidecar-dilution", message, fix))
     }
 
     fn memory_target(&self) -> Option<Trap> {
@@ -191,12 +203,29 @@ impl Metric<'_> {
             return None;
         }
         let share = 1.0 - self.subject.scale_down_tolerance();
-        let target_percent = self.source.target.average_utilization.map(f64::from);
-        Some(Trap::MemoryTarget {
-            threshold: target.map(|target| self.amount(Milli((target * share) as i64))),
-            threshold_percent: target_percent.map(|percent| percent * share),
-            idle: idle.map(|idle| self.amount(Milli(idle as i64))),
-        })
+        let target_percent = self
+            .source
+            .target
+            .average_utilization
+            .map_or(0.0, f64::from);
+        let threshold = match target {
+            Some(target) => self.amount(Milli((target * share) as i64)),
+            None => format!("{}% of their request", number(target_percent * share)),
+        };
+        let idle = match idle {
+            Some(idle) => format!(
+                ", and an idle one holds {}",
+                self.amount(Milli(idle as i64))
+            ),
+            None => String::new(),
+        };
+        let message = format!(
+            "memory seldom falls with load or with more pods. While pods hold {threshold} or \
+             more{idle}, this metric blocks every scale-down"
+        );
+        let fix = "scale on CPU or on requests, or set the target well above what an idle pod \
+            holds";
+        Some(Trap::new("memory-target", message, fix))
     }
 
     fn measures(&self, container: &Container) -> bool {
@@ -228,11 +257,12 @@ impl Metric<'_> {
             .reduce(|sum, idle| sum + idle)
     }
 
-    fn amount(&self, quantity: Milli) -> ResourceAmount {
-        let amount = self.resource.unit().amount(quantity);
-        match self.resource {
-            Resource::Cpu => ResourceAmount::Millicores(amount.0),
-            Resource::Memory => ResourceAmount::Bytes(amount.0),
-        }
+    fn amount(&self, quantity: Milli) -> String {
+        let unit = self.resource.unit();
+        words::amount(unit.amount(quantity), unit)
     }
+}
+
+fn names<'c>(containers: impl Iterator<Item = &'c Container>) -> String {
+    words::list(containers.map(|container| &container.name))
 }

@@ -6,6 +6,7 @@ mod manifest;
 mod metrics;
 mod neighbours;
 mod subject;
+mod trap;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -15,13 +16,13 @@ use serde::Serialize;
 use self::neighbours::Neighbours;
 pub use self::subject::FoundTrap;
 use self::subject::Subject;
+pub use self::trap::Trap;
 use crate::base::error::{Error, Result};
 use crate::base::path::KeyPath;
 use crate::base::source::Source;
 use crate::kube::autoscaler::AutoscalerManifest;
 use crate::kube::bundle::{Bundle, Object};
 use crate::kube::workload::Workload;
-use crate::note::Trap;
 use crate::scenario::{Draft, Override};
 
 /// What is wrong with some manifests.
@@ -173,11 +174,17 @@ impl Lint {
     fn warn_of_unchecked(&mut self, bundle: &Bundle) {
         let kind = KeyPath::of("kind");
         for job in bundle.scaled_jobs() {
-            self.warn(Some(job), FoundTrap::new(job, &kind, Trap::ScaledJob));
+            let message = "a ScaledJob is not modelled, so this one is not checked";
+            let fix = "check it with `kubectl apply --dry-run=server`";
+            let trap = Trap::new("scaled-job", message, fix);
+            self.warn(Some(job), FoundTrap::new(job, &kind, trap));
         }
         for (kustomization, command) in bundle.unapplied_patches() {
+            let message = "this kustomization's patches are not applied, so the cluster may get \
+                other values than those that were checked";
+            let fix = format!("run {command} | hpasim lint -");
             let found = FoundTrap {
-                trap: Trap::UnappliedPatches { command },
+                trap: Trap::new("unapplied-patches", message, fix),
                 key: "patches".into(),
                 place: kustomization.place(&KeyPath::of("patches")),
             };
@@ -285,9 +292,16 @@ impl Targets {
         let other = earlier
             .iter()
             .find(|other| other.is_in(object.namespace.as_deref()));
-        let trap = other.map(|other| Trap::TwoAutoscalers {
-            target: subject.target(),
-            other: format!("{} {}", other.kind, other.full_name()),
+        let trap = other.map(|other| {
+            let message = format!(
+                "{} {} scales {} too. With 2 autoscalers on its pods, each stops with \
+                 AmbiguousSelector",
+                other.kind,
+                other.full_name(),
+                subject.target()
+            );
+            let fix = "put all the metrics in one of them, and delete the other";
+            Trap::new("two-autoscalers", message, fix)
         });
         earlier.push(Arc::clone(object));
         Some(subject.in_spec("scaleTargetRef", trap?))

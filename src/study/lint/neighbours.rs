@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::subject::{FoundTrap, Subject};
+use super::trap::Trap;
 use crate::base::path::KeyPath;
+use crate::base::words::list;
 use crate::kube::bundle::{Bundle, Object};
 use crate::kube::workload::pod::Resource;
 use crate::kube::workload::selector::{Selector, pod_labels};
-use crate::note::Trap;
 use crate::scenario::resource_metrics;
 
 /// A finding names no more workloads than this.
@@ -76,7 +77,13 @@ impl<'a> Neighbours<'a> {
         if others.is_empty() {
             return None;
         }
-        let trap = Trap::SharedSelector { others };
+        let message = format!(
+            "also matches the pods of {}. The HPA finds pods by this selector, so it counts their \
+             usage too, and one without a request makes a utilization metric fail",
+            list(others)
+        );
+        let fix = "give the other pods labels that this selector does not match";
+        let trap = Trap::new("shared-selector", message, fix);
         Some(FoundTrap::new(
             workload,
             &KeyPath::of("spec.selector"),
@@ -122,15 +129,27 @@ impl<'a> Neighbours<'a> {
                 && let Some(resource) = Resource::named(source.name)
                 && let Some(vpa) = vpas.iter().find(resizes_it)
             {
-                let vpa = vpa.full_name();
-                let trap = match resource {
-                    Resource::Cpu => Trap::VpaOnCpu { vpa },
-                    Resource::Memory => Trap::VpaOnMemory { vpa },
-                };
+                let trap = resized_request(&vpa.full_name(), resource);
                 found.push(subject.in_metric(index, trap));
             }
         }
         found
+    }
+}
+
+fn resized_request(vpa: &str, resource: Resource) -> Trap {
+    let name = resource.name();
+    let message = format!(
+        "the VerticalPodAutoscaler {vpa} sets the {name} request that this utilization is a share \
+         of, so each autoscaler reacts to what the other does"
+    );
+    let fix = format!(
+        "leave {name} out of its controlledResources, set its updateMode to \"Off\", or use an \
+         AverageValue target"
+    );
+    match resource {
+        Resource::Cpu => Trap::new("vpa-on-cpu", message, fix),
+        Resource::Memory => Trap::new("vpa-on-memory", message, fix),
     }
 }
 

@@ -1,5 +1,6 @@
 //! What the rules look at, and what they return.
 
+use super::trap::Trap;
 use crate::base::decode::Fault;
 use crate::base::error::Place;
 use crate::base::path::KeyPath;
@@ -9,7 +10,6 @@ use crate::kube::bundle::Object;
 use crate::kube::hpa::ScalingRules;
 use crate::kube::release::Release;
 use crate::kube::workload::Workload;
-use crate::note::Trap;
 use crate::scenario::input::settings::Settings;
 use crate::scenario::{Cluster, Draft, Pod};
 

@@ -1,5 +1,6 @@
 //! What is planned for: growth factors, events, and trouble at the peak.
 
+use std::fmt;
 use std::ops::Range;
 
 use serde::Serialize;
@@ -39,6 +40,20 @@ pub struct Event {
     pub length: Seconds,
     /// The start of the stretch of the history whose load it has.
     pub like: Option<Seconds>,
+}
+
+impl fmt::Display for Future {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}x", self.growth)?;
+        if let Some(event) = &self.event {
+            write!(f, " + {event}")?;
+        }
+        match self.at_peak {
+            Some(AtPeak::ZoneLoss) => f.write_str(" + zone loss"),
+            Some(AtPeak::Deploy) => f.write_str(" + deploy"),
+            None => Ok(()),
+        }
+    }
 }
 
 impl Future {

@@ -9,6 +9,7 @@ mod advice;
 mod bounds;
 mod calibration;
 mod days;
+mod doubt;
 mod fan;
 mod fleet;
 mod forecast;
@@ -30,6 +31,7 @@ mod trend;
 pub use bounds::Bounds;
 pub use calibration::Calibration;
 pub use days::DayKind;
+pub use doubt::PlanDoubt;
 pub use fan::Fan;
 pub use fleet::{Account, FleetTotal, Need, Quota, Resource, ResourceTotal};
 pub use future::{AtPeak, Future};
@@ -44,7 +46,7 @@ use serde::Serialize;
 
 use self::fleet::Fleet;
 use super::Progress;
-use super::confidence::{Doubt, doubts};
+use super::confidence::doubts;
 use crate::base::error::{ErrorKind, Result, error};
 use crate::note::Notes;
 use crate::scenario::Scenario;
@@ -91,47 +93,6 @@ pub struct ServicePlan {
     pub calibration: Option<Calibration>,
     #[serde(skip)]
     pub(crate) input: Service,
-}
-
-/// A reason to have low confidence in a [`Plan`]. Its `Display` is the phrase that the command prints.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum PlanDoubt {
-    /// A trace may say little about the days to come.
-    Trace {
-        /// Whose trace it is, if there are several services.
-        service: Option<String>,
-        /// What is wrong with it.
-        doubt: Doubt,
-    },
-    /// There are too few samples to show 95% confidence.
-    FewSamples {
-        /// The fewest that would do.
-        wanted: usize,
-    },
-    /// The future has a kind of day that the history lacks. The plan makes no claim about those days.
-    UnseenDays {
-        /// Which kind that is.
-        #[serde(rename = "day_kind")]
-        kind: DayKind,
-    },
-    /// The plan looks much further ahead than the history goes back.
-    FarHorizon {
-        /// The length of the history.
-        history_seconds: i64,
-        /// The length of the future.
-        horizon_seconds: i64,
-    },
-    /// Plans from earlier dates often missed.
-    MissedInThePast {
-        /// Whose plans they were, if there are several services.
-        service: Option<String>,
-        /// How many dates were planned from.
-        trials: usize,
-        /// How many of those plans held.
-        held: usize,
-    },
 }
 
 impl Plan {

@@ -15,8 +15,9 @@ use super::trend::Trend;
 use crate::autoscaler::Model;
 use crate::base::error::{ErrorKind, Result, error};
 use crate::base::units::{Replicas, Seconds};
-use crate::note::{Note, Notes, PlanNote, ScenarioNote};
-use crate::scenario::Scenario;
+use crate::base::words::{duration, percent};
+use crate::note::{Note, Notes};
+use crate::scenario::{INITIAL_REPLICAS, Scenario};
 use crate::sim::{Capacity, Demand};
 use crate::study::objectives::Objectives;
 use crate::study::stretch::Stretch;
@@ -177,15 +178,15 @@ impl Service {
         if is_fleet {
             // The services' assumptions would drown the plan's, and `run` lists them.
             for warning in scenario_notes.warnings {
-                notes.warn(PlanNote::OfService {
-                    service: self.name.clone(),
-                    note: Box::new(warning),
-                });
+                notes.warn(warning.about(&self.name));
             }
         } else {
             for note in &mut scenario_notes.assumptions {
-                if matches!(note, Note::Scenario(ScenarioNote::InitialReplicas { .. })) {
-                    *note = PlanNote::InitialReplicas.into();
+                if note.code() == INITIAL_REPLICAS {
+                    *note = Note::new(
+                        "plan-initial-replicas",
+                        "Each run starts with enough pods for its first load (initialReplicas).",
+                    );
                 }
             }
             notes.extend(&scenario_notes);
@@ -193,13 +194,23 @@ impl Service {
         self.scenario.note_forecast_in_plan(notes);
         let noise = self.settings.noise;
         if noise.is_none() {
-            notes.assume(PlanNote::NoNoise);
+            notes.assume(Note::new(
+                "no-noise",
+                "There is no noise, so each future is one run (plan.noise).",
+            ));
         } else {
-            notes.assume(PlanNote::Noise {
-                resamples_days: noise.resamples_days,
-                demand: noise.demand,
-                startup: noise.startup,
-            });
+            let days = if noise.resamples_days {
+                "draw whole days from the trace"
+            } else {
+                "keep the trace's order"
+            };
+            let sentence = format!(
+                "Samples {days}, with {} noise on the load and {} on the start-up time \
+                 (plan.noise).",
+                percent(noise.demand),
+                percent(noise.startup)
+            );
+            notes.assume(Note::new("noise", sentence));
         }
     }
 
@@ -269,7 +280,11 @@ fn shared_stretches(scenarios: &[(String, Scenario)], notes: &mut Notes) -> Resu
     let demands = || scenarios.iter().map(|(_, scenario)| scenario.demand());
     let all_have_dates = demands().all(|demand| demand.epoch.is_some());
     if !all_have_dates && scenarios.len() > 1 {
-        notes.assume(PlanNote::TracesStartTogether);
+        notes.assume(Note::new(
+            "traces-start-together",
+            "Not every trace has dates, so all are taken to start at the same moment \
+             (trace.start).",
+        ));
     }
     let start = |demand: &Demand| match demand.epoch {
         Some(epoch) if all_have_dates => Seconds(epoch),
@@ -290,7 +305,11 @@ fn shared_stretches(scenarios: &[(String, Scenario)], notes: &mut Notes) -> Resu
     }
     let shared = to - from;
     if demands().any(|demand| demand.end() > shared) {
-        notes.assume(PlanNote::SharedTime { seconds: shared.0 });
+        let sentence = format!(
+            "The plan covers the {} that all the traces share.",
+            duration(shared.as_f64())
+        );
+        notes.assume(Note::new("shared-time", sentence));
     }
     Ok(demands()
         .map(|demand| Stretch::new(demand, from - start(demand), to - start(demand)))

@@ -13,8 +13,10 @@ use super::run::{Detail, Run};
 use super::{Progress, serialize_scores};
 use crate::autoscaler::Simulator;
 use crate::base::error::{Error, Result, error};
-use crate::note::{DisruptionNote, Note, Notes, ScenarioNote, StudyNote};
-use crate::scenario::{Scenario, SpecEditor, is_spec_path};
+use crate::note::{Note, Notes};
+use crate::scenario::{
+    DISRUPTION_OUTSIDE_RUN, Scenario, SpecEditor, creates_behavior, is_spec_path,
+};
 use crate::sim::{Curve, Score};
 use costs::Costs;
 use grid::{Grid, Results};
@@ -164,24 +166,26 @@ pub fn evenly_spaced(front: &[usize], count: usize) -> impl Iterator<Item = usiz
 fn notes(scenario: &Scenario, grid: &Grid, costs: &Costs) -> Notes {
     let mut notes = scenario.notes();
     if !scenario.model.workload.scores_overload() {
-        notes.warn(StudyNote::FrontWithoutOverload {
-            remedy: scenario.how_to_score(),
-        });
+        let note = Note::new(
+            "front-without-overload",
+            "Without overload scores the front trades pod-hours against scale events.",
+        );
+        notes.warn(note.with_fix_after(':', scenario.how_to_score() + "."));
     }
     let paths = || grid.axes.iter().map(|axis| &axis.path);
     let editor = SpecEditor::new(&scenario.spec, paths().filter(|path| is_spec_path(path)));
     if editor.is_ok_and(|editor| editor.creates_behavior) {
-        notes.assume(ScenarioNote::CreatesBehavior);
+        notes.assume(creates_behavior());
     }
-    if costs.is_in_money && scenario.settings().prices.is_none() {
-        let prices = scenario.prices();
-        notes.assume(StudyNote::DefaultPrices {
-            core_hour: prices.core_hour,
-            gib_hour: prices.gib_hour,
-        });
+    if costs.is_in_money {
+        scenario.note_default_prices(&mut notes);
     }
     if !costs.is_in_money && paths().any(|path| path.has_key("requests")) {
-        notes.warn(StudyNote::RequestsVary);
+        notes.warn(Note::new(
+            "requests-vary",
+            "The requests vary, and the front counts pod-hours, which do not show that a larger \
+             pod costs more.",
+        ));
     }
     if paths().any(|path| path.has_key("forecast")) {
         // The forecast must be labelled even if only some configurations have it.
@@ -192,15 +196,17 @@ fn notes(scenario: &Scenario, grid: &Grid, costs: &Costs) -> Notes {
         }
     }
     if paths().any(|path| path.has_key("disruptions")) && moves_disruption_outside(scenario, grid) {
-        notes.warn(DisruptionNote::SweptOutsideRun);
+        notes.warn(Note::new(
+            "swept-outside-run",
+            "In some configurations, a disruption falls outside the run and is left out.",
+        ));
     }
     notes
 }
 
 /// Only the first and the last configuration are tried, since a range has its extremes there.
 fn moves_disruption_outside(scenario: &Scenario, grid: &Grid) -> bool {
-    let is_outside =
-        |note: &Note| matches!(note, Note::Disruption(DisruptionNote::OutsideRun { .. }));
+    let is_outside = |note: &Note| note.code() == DISRUPTION_OUTSIDE_RUN;
     [0, grid.size() - 1].into_iter().any(|configuration| {
         let mut overrides = grid.overrides(configuration);
         overrides.retain(|(path, _)| !is_spec_path(path));

@@ -3,7 +3,7 @@
 use crate::autoscaler::Target;
 use crate::kube::hpa::MetricType;
 use crate::kube::workload::pod::Resource;
-use crate::note::StudyNote;
+use crate::note::Note;
 use crate::scenario::Scenario;
 
 /// The main container must run at least this many times the target before that is worth a word.
@@ -11,7 +11,7 @@ const NOTABLE: f64 = 1.1;
 
 /// The suggestion of a ContainerResource metric, if the main container runs well above the pod's
 /// CPU target while the pod as a whole is on it.
-pub fn suggestion(scenario: &Scenario) -> Option<StudyNote> {
+pub fn suggestion(scenario: &Scenario) -> Option<Note> {
     let mut sources = scenario.hpa_spec().sources();
     let index = sources.position(|source| {
         source.kind == MetricType::Resource && source.name == Resource::Cpu.name()
@@ -36,9 +36,16 @@ pub fn suggestion(scenario: &Scenario) -> Option<StudyNote> {
     let load_at_target = request.as_f64() * percent as f64 / 100.0 - all_idle;
     let main_usage = idle_of(&pod.main) + load_at_target * load_of(&pod.main) / all_load;
     let main_percent = 100.0 * main_usage / pod.main.request(Resource::Cpu)?.as_f64();
-    (main_percent >= NOTABLE * percent as f64).then(|| StudyNote::DilutedTarget {
-        container: pod.main.name.clone(),
-        target_percent: percent,
-        container_percent: main_percent.round() as i64,
+    (main_percent >= NOTABLE * percent as f64).then(|| {
+        let main = &pod.main.name;
+        let sentence = format!(
+            "A sidecar dilutes the target: with the pod at {percent}%, `{main}` is at {}% of its \
+             own request.",
+            main_percent.round() as i64
+        );
+        let fix = format!(
+            "A ContainerResource metric with `container: {main}` would measure it directly."
+        );
+        Note::new("diluted-target", sentence).with_fix(fix)
     })
 }

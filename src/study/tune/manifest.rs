@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::base::error::Result;
 use crate::base::path::KeyPath;
 use crate::base::source::Source;
+use crate::base::words::list;
 use crate::kube::autoscaler::{AutoscalerManifest, Spec};
 use crate::kube::edit::handover;
 use crate::kube::edit::kustomize::Overlay;
@@ -14,7 +15,7 @@ use crate::kube::edit::splice;
 use crate::kube::edit::workload::{EditedWorkload, WorkloadChange};
 use crate::kube::edit::{self, Edited};
 use crate::kube::workload::pod::Resource;
-use crate::note::{Notes, StudyNote};
+use crate::note::{Note, Notes};
 use crate::scenario::{Scenario, removed_item};
 use crate::study::lint;
 
@@ -41,11 +42,25 @@ pub struct ChangedFile {
     pub text: String,
 }
 
+/// Where the edited manifests go, which the notes on an edit refer to.
+#[derive(Debug, Clone, Copy)]
+pub enum Destination {
+    /// `recommended.yaml`, with settings that passed a search.
+    File,
+    /// The diff of `explore`, with settings that the user chose.
+    Diff,
+}
+
 /// Today's manifests with the settings of `tuned`.
 ///
 /// The overrides in `today` are included, since they were part of what was tested. Removed metrics are the exception:
 /// a user removes one because there is no trace for it, and it must not vanish from production.
-pub fn recommended(today: &Scenario, tuned: &Scenario, notes: &mut Notes) -> Result<Recommended> {
+pub fn recommended(
+    today: &Scenario,
+    tuned: &Scenario,
+    destination: Destination,
+    notes: &mut Notes,
+) -> Result<Recommended> {
     let mut removed_metrics = Vec::new();
     let mut included = Vec::new();
     for (key, value) in &today.settings().set {
@@ -59,12 +74,12 @@ pub fn recommended(today: &Scenario, tuned: &Scenario, notes: &mut Notes) -> Res
     let mut spec = tuned.spec.clone();
     for (index, key) in removed_metrics {
         restore_metric(&mut spec, &today.autoscaler.spec, index);
-        notes.warn(StudyNote::MetricNotSimulated { key });
+        notes.warn(metric_not_simulated(&key, destination));
     }
     if !included.is_empty() {
-        notes.warn(StudyNote::OverridesIncluded { keys: included });
+        notes.warn(overrides_included(&included, destination));
     }
-    warn_of_new_traps(today, &spec, notes);
+    warn_of_new_traps(today, &spec, destination, notes);
     let edited = if handover::is_needed(&today.spec, &spec) {
         handover::in_place_of(&today.autoscaler, &tuned.autoscaler, &spec, notes)?
     } else {
@@ -199,7 +214,7 @@ fn restore<T: Clone>(new: &mut Vec<T>, old: &[T], index: usize) {
 }
 
 /// Notes each lint rule that `spec` sets off and today's manifest does not.
-fn warn_of_new_traps(today: &Scenario, spec: &Spec, notes: &mut Notes) {
+fn warn_of_new_traps(today: &Scenario, spec: &Spec, destination: Destination, notes: &mut Notes) {
     let traps = |manifest| lint::traps(manifest, today.workload.as_deref(), &today.draft);
     let recommended = AutoscalerManifest {
         spec: spec.clone(),
@@ -208,7 +223,38 @@ fn warn_of_new_traps(today: &Scenario, spec: &Spec, notes: &mut Notes) {
     let known = traps(&today.autoscaler);
     for lint::FoundTrap { key, trap, .. } in traps(&recommended) {
         if known.iter().all(|old| old.trap.rule() != trap.rule()) {
-            notes.warn(StudyNote::NewLintWarning { key, trap });
+            notes.warn(new_lint_warning(&key, &trap, destination));
         }
     }
+}
+
+fn new_lint_warning(key: &str, trap: &lint::Trap, destination: Destination) -> Note {
+    let opening = match destination {
+        Destination::File => "The trace bears these settings out, but lint",
+        Destination::Diff => "Lint",
+    };
+    let sentence = format!("{opening} will warn of {}: {key}: {trap}.", trap.rule());
+    Note::new("new-lint-warning", sentence)
+}
+
+fn metric_not_simulated(key: &str, destination: Destination) -> Note {
+    let sentence = match destination {
+        Destination::File => format!(
+            "{key} was not simulated, and stays in recommended.yaml. It can only add pods to \
+             these figures."
+        ),
+        Destination::Diff => {
+            format!("{key} is not simulated, and the diff leaves it in the manifest.")
+        }
+    };
+    Note::new("metric-not-simulated", sentence)
+}
+
+fn overrides_included(keys: &[String], destination: Destination) -> Note {
+    let keys = list(keys);
+    let sentence = match destination {
+        Destination::File => format!("recommended.yaml also holds your own overrides of {keys}."),
+        Destination::Diff => format!("The diff also holds the scenario's overrides of {keys}."),
+    };
+    Note::new("overrides-included", sentence)
 }

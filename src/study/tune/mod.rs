@@ -24,7 +24,7 @@ use serde::Serialize;
 
 pub use self::deploy::{Deploy, Resilience};
 pub use self::helm::{Chart, HelmKey, HelmSetting, HelmValues};
-pub use self::manifest::{Recommended, recommended};
+pub use self::manifest::{Destination, Recommended, recommended};
 pub use self::problem::PricedRail;
 pub use self::rails::{BoundOrigin, BoundRails, Rail, SMALL_SAVING};
 
@@ -40,7 +40,7 @@ use super::run::{Detail, Run};
 use super::{Progress, serialize_scores};
 use crate::base::error::Result;
 use crate::base::units::Seconds;
-use crate::note::{Notes, StudyNote};
+use crate::note::Notes;
 use crate::scenario::{Override, Scenario};
 use crate::sim::Scores;
 
@@ -203,9 +203,12 @@ impl Tuning {
         notes.extend(&solution.notes);
         add_notes(today, tuned, &mut notes);
         let manifest = match verdict {
-            Verdict::Change | Verdict::Keep => {
-                Some(manifest::recommended(today, tuned, &mut notes)?)
-            }
+            Verdict::Change | Verdict::Keep => Some(manifest::recommended(
+                today,
+                tuned,
+                Destination::File,
+                &mut notes,
+            )?),
             Verdict::Unreachable => None,
         };
         let before = Run::new(today, Detail::Coarse);
@@ -238,12 +241,8 @@ impl Tuning {
 }
 
 fn add_notes(today: &Scenario, tuned: &Scenario, notes: &mut Notes) {
-    if today.settings().prices.is_none() && today.pod_hour_price().is_some() {
-        let prices = today.prices();
-        notes.assume(StudyNote::DefaultPrices {
-            core_hour: prices.core_hour,
-            gib_hour: prices.gib_hour,
-        });
+    if today.pod_hour_price().is_some() {
+        today.note_default_prices(notes);
     }
     notes.extend(&tuned.notes());
     for warning in today.notes().warnings {

@@ -13,7 +13,7 @@ use crate::kube::autoscaler::Spec;
 use crate::kube::hpa::MetricSource;
 use crate::kube::hpa::gates::gated_fields;
 use crate::kube::workload::pod::Resource;
-use crate::note::{Notes, StudyNote};
+use crate::note::{Note, Notes};
 use crate::scenario::{Override, Scenario, SpecEditor, is_spec_path};
 use crate::sim::{Demand, Workload};
 use crate::study::sweep::grid::{Axis, Grid};
@@ -48,7 +48,12 @@ impl Space {
         let mut knobs = Vec::new();
         for axis in Grid::of(scenario)?.axes {
             if !is_spec_path(&axis.path) {
-                notes.warn(StudyNote::NotAnAutoscalerField { key: axis.key });
+                let sentence = format!(
+                    "sweep varies {}, which is no field of the autoscaler, so tune leaves it as \
+                     it is.",
+                    axis.key
+                );
+                notes.warn(Note::new("not-an-autoscaler-field", sentence));
             } else if let Some(knob) = Knob::stated(scenario, axis, notes) {
                 knobs.push(knob);
             }
@@ -61,8 +66,12 @@ impl Space {
         let mut is_scored = |source: MetricSource<'_>| {
             let is_scored = is_scored(scenario, source);
             if !is_scored {
-                let resource = source.name.to_owned();
-                notes.assume(StudyNote::TargetWithoutCapacity { resource });
+                let resource = source.name;
+                let sentence = format!(
+                    "The {resource} target stays, since no capacity says how much {resource} is \
+                     too much (pods.capacity)."
+                );
+                notes.assume(Note::new("target-without-capacity", sentence));
             }
             is_scored
         };
@@ -201,10 +210,12 @@ impl Knob {
         axis.values
             .retain(|value| !spec_with(value).is_some_and(needs_new_gate));
         if axis.values.len() < stated_count {
-            notes.warn(StudyNote::GatedValuesLeftOut {
-                key: axis.key.clone(),
-                release: release.to_string(),
-            });
+            let sentence = format!(
+                "Values of {} that Kubernetes {release} would drop or refuse, with its default \
+                 gates, are left out.",
+                axis.key
+            );
+            notes.warn(Note::new("gated-values-left-out", sentence));
         }
         if axis.values.is_empty() {
             return None;

@@ -5,8 +5,11 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::{Number, Time};
-use crate::note::{Notes, TraceNote};
+use crate::note::{Note, Notes};
 use crate::trace::{DeclaredUnit, Measure, Series};
+
+/// The code of the warning that the answer goes on in another page.
+pub const MORE_PAGES: &str = "cloud-monitoring-more-pages";
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -55,7 +58,11 @@ struct TypedValue {
 impl Answer {
     pub fn into_series(self, notes: &mut Notes) -> Vec<Series> {
         if !self.next_page_token.is_empty() {
-            notes.warn(TraceNote::CloudMonitoringHasMorePages);
+            notes.warn(Note::new(
+                MORE_PAGES,
+                "Cloud Monitoring has more pages than this one (nextPageToken), so series or \
+                 samples are missing.",
+            ));
         }
         let streams = self.time_series.iter();
         streams.map(|stream| stream.series(&self.unit)).collect()

@@ -6,8 +6,11 @@ use super::pages::Part;
 use super::statistic::{Kind, MetricPoints, Statistic};
 use super::{Number, Time};
 use crate::base::error::{Result, error};
-use crate::note::{Notes, TraceNote};
+use crate::note::{Note, Notes};
 use crate::trace::Series;
+
+/// The code of the warning that the answer goes on in another page.
+pub const MORE_PAGES: &str = "cloudwatch-more-pages";
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "PascalCase")]
@@ -50,7 +53,10 @@ const STATISTICS: [Statistic<Datapoint>; 5] = [
 impl Answer {
     pub fn into_parts(self, notes: &mut Notes) -> Result<Vec<Part>> {
         if self.next_token.is_some() {
-            notes.warn(TraceNote::CloudWatchHasMorePages);
+            notes.warn(Note::new(
+                MORE_PAGES,
+                "CloudWatch has more pages than this one (NextToken), so samples are missing.",
+            ));
         }
         let unit = self
             .datapoints

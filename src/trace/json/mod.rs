@@ -17,7 +17,7 @@ pub(super) use self::scalar::{Number, Time};
 use super::{DeclaredUnit, MAX_SAMPLES, Series, Trace, check_series_count};
 use crate::base::error::{Error, ErrorKind, Place, Result, error};
 use crate::base::source::Source;
-use crate::note::{Notes, TraceNote};
+use crate::note::Notes;
 
 /// The keys by which a format is known. Skipping the rest builds nothing in memory.
 #[derive(Deserialize)]
@@ -64,12 +64,10 @@ fn read_series(source: &Source, notes: &mut Notes) -> Result<Vec<Series>> {
     let mut parts = Vec::new();
     for page in Page::all(source)? {
         // Only the last page tells whether any are missing.
-        let more_pages = [
-            TraceNote::CloudWatchHasMorePages,
-            TraceNote::CloudMonitoringHasMorePages,
-        ];
-        let more_pages = more_pages.map(Into::into);
-        notes.warnings.retain(|note| !more_pages.contains(note));
+        let more_pages = [cloudwatch::MORE_PAGES, cloud_monitoring::MORE_PAGES];
+        notes
+            .warnings
+            .retain(|note| !more_pages.contains(&note.code()));
         parts.extend(read_page(&page, notes)?);
     }
     let mut all = pages::join(parts);

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::{Number, Time};
 use crate::base::error::{Result, error};
-use crate::note::{Notes, TraceNote};
+use crate::note::{Note, Notes};
 use crate::trace::Series;
 
 pub type Labels = BTreeMap<String, String>;
@@ -16,7 +16,7 @@ pub struct Answer {
     data: Option<Data>,
     pub error: Option<String>,
     #[serde(default)]
-    warnings: Vec<String>,
+    pub warnings: Vec<String>,
     /// How a VictoriaMetrics cluster says that some of its storage did not answer.
     #[serde(rename = "isPartial")]
     is_partial: Option<bool>,
@@ -48,13 +48,21 @@ impl Answer {
             ));
         };
         for message in self.warnings {
-            notes.warn(TraceNote::PrometheusWarning { message });
+            notes.warn(Note::new(
+                "prometheus-warning",
+                format!("Prometheus warns: {message}"),
+            ));
         }
         if self.is_partial == Some(true) {
-            notes.warn(TraceNote::PartialAnswer);
+            let sentence = "The server's answer is partial (isPartial): some of its storage did \
+                not answer, so the load may be too low.";
+            notes.warn(Note::new("partial-answer", sentence).with_fix("Fetch it again."));
         }
         if data.result_type == "vector" {
-            notes.warn(TraceNote::InstantVector);
+            let sentence = "This is an instant vector, with no range of time, so it cannot be \
+                replayed.";
+            let fix = "use /api/v1/query_range.";
+            notes.warn(Note::new("instant-vector", sentence).with_fix_after(':', fix));
         }
         Ok(data.result.into_iter().map(Stream::into_labelled).collect())
     }

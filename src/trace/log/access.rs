@@ -7,7 +7,8 @@ use jiff::Timestamp;
 use super::{entries, opening, sum_by_second};
 use crate::base::error::Result;
 use crate::base::source::Source;
-use crate::note::{Notes, TraceNote};
+use crate::base::words::count;
+use crate::note::{Note, Notes};
 use crate::trace::Trace;
 use crate::trace::time::Millis;
 
@@ -32,11 +33,12 @@ pub fn read(source: &Source) -> Result<Trace> {
     }
     let mut notes = Notes::default();
     if let Some(first_line) = first_other_line {
-        notes.warn(TraceNote::LinesWithoutRequest {
-            file: source.name.clone(),
-            lines: other_lines,
-            first_line,
-        });
+        let sentence = format!(
+            "There is no request in {} of {}; the first is line {first_line}.",
+            count(other_lines, "line"),
+            source.name
+        );
+        notes.warn(Note::new("lines-without-request", sentence));
     }
     Ok(Trace {
         file: source.name.clone(),

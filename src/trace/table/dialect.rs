@@ -12,7 +12,7 @@ use super::layout::Layout;
 use super::row::{clean, text_at};
 use crate::base::error::{Error, ErrorKind, Place, Result, error};
 use crate::base::words::excerpt;
-use crate::note::{Notes, TraceNote};
+use crate::note::{Note, Notes};
 use crate::trace::time::{
     Millis, ReadResult, SERIAL_DATE_OF_1970, Spelling, TimeReader, Unreadable, unfold,
 };
@@ -97,9 +97,14 @@ impl<'a> Dialect<'a> {
         for columns in series.chunk_by_mut(|a, b| Arc::ptr_eq(&a.times, &b.times)) {
             let mut times = columns[0].times.to_vec();
             if let Some(hour) = unfold(&mut times, &self.times.zone) {
-                self.notes.warn(TraceNote::RepeatedHour {
-                    from: hour.rfc3339(),
-                });
+                let sentence = format!(
+                    "The clocks repeat the hour from {}, and the order of the rows does not tell \
+                     its two passes apart, so all are put in the first.",
+                    hour.rfc3339()
+                );
+                let fix = "Export the times in UTC.";
+                self.notes
+                    .warn(Note::new("repeated-hour", sentence).with_fix(fix));
             }
             let times = Arc::new(times);
             for column in columns {
@@ -109,9 +114,12 @@ impl<'a> Dialect<'a> {
     }
 
     pub fn note_request_rows(&mut self) {
-        self.notes.assume(TraceNote::RowsAreRequests {
-            file: self.file.to_owned(),
-        });
+        let sentence = format!(
+            "Each row of {} is a request, so rows are counted and columns are summed by the \
+             second (--rows).",
+            self.file
+        );
+        self.notes.assume(Note::new("rows-are-requests", sentence));
     }
 
     /// Reads on to the first row with a number in these columns that shows the decimal mark.
@@ -175,7 +183,8 @@ impl<'a> Dialect<'a> {
             return Err(self.blame(row, error.help("add the dates")));
         }
         if spelling == Spelling::Local && !self.is_zone_settled {
-            self.notes.assume(TraceNote::AssumedUtc);
+            let sentence = "Times without a zone are UTC (--timezone).";
+            self.notes.assume(Note::new("assumed-utc", sentence));
             self.is_zone_settled = true;
         }
         self.previous_time = time;
@@ -209,10 +218,8 @@ impl<'a> Dialect<'a> {
             .iter()
             .any(|known| known.eq_ignore_ascii_case(label))
         {
-            self.notes.assume(TraceNote::SummaryRow {
-                file: self.file.to_owned(),
-                label: label.to_owned(),
-            });
+            let sentence = format!("The `{label}` row of {} is not a sample.", self.file);
+            self.notes.assume(Note::new("summary-row", sentence));
             return true;
         }
         row.iter().map(clean).eq(&self.layout.names)

@@ -4,7 +4,7 @@ use csv::StringRecord;
 
 use super::dialect::Dialect;
 use crate::base::error::{Result, error};
-use crate::note::TraceNote;
+use crate::note::Note;
 use crate::trace::time::{Millis, TimeReader, Unreadable};
 use crate::trace::{DateOrder, TimeUnit};
 
@@ -136,9 +136,11 @@ impl Dialect<'_> {
                         (trace.format.dateOrder)";
             return Err(self.blame(row, error.help(help)));
         }
-        self.notes.warn(TraceNote::AssumedYearLast {
-            date: text.into_owned(),
-        });
+        let sentence =
+            format!("`{text}` could have the year first or last, and is read with it last.");
+        let fix = "Settle it with --date-order year-first, day-first or month-first.";
+        self.notes
+            .warn(Note::new("assumed-year-last", sentence).with_fix(fix));
         Ok(())
     }
 }

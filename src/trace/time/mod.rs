@@ -106,8 +106,8 @@ pub fn unambiguous_moment(text: &str, epoch: Option<i64>, end: Seconds) -> Resul
             format!("add the date, as in {example} for the first")
         }
         None => format!(
-            "the trace has no dates, so write the time since its start, as in {first}s for the first day \
-             and 1d{first}s for the second, or date it with trace.start"
+            "the trace has no dates, so write the time since its start, as in {first}s for the \
+             first day and 1d{first}s for the second, or date it with trace.start"
         ),
     };
     Err(error!("`{text}` comes on {days} days of the trace").help(help))
@@ -131,6 +131,11 @@ pub fn describe(elapsed: Seconds, epoch: Option<i64>) -> String {
 pub fn is_weekend(unix_seconds: i64) -> bool {
     // Day 0 was a Thursday.
     matches!(unix_seconds.div_euclid(Seconds::DAY.0).rem_euclid(7), 2 | 3)
+}
+
+/// A Unix time, as a date and a time of day.
+pub fn describe_date(unix_time: Seconds) -> String {
+    describe(Seconds::ZERO, Some(unix_time.0))
 }
 
 #[cfg(test)]

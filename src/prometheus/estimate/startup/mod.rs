@@ -12,7 +12,6 @@ use super::lives::{Life, Readiness};
 use super::usage::Usage;
 use crate::base::statistics::percentile;
 use crate::base::units::Seconds;
-use crate::note::Measurement;
 use crate::prometheus::query::promql::YOUTH;
 
 /// More pods add time and no precision, so this many are taken evenly from the range.
@@ -25,6 +24,19 @@ pub struct Profile {
     pub warmup: Seconds,
     /// The cores that a warming pod uses beyond a settled one.
     pub warmup_extra: f64,
+}
+
+/// A value that was measured on new pods, and how much they differ.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Measurement {
+    /// The value for a usual pod.
+    pub value: f64,
+    /// How many pods showed it.
+    pub pods: usize,
+    /// The 10th percentile of the pods' own values.
+    pub low: f64,
+    /// Their 90th percentile.
+    pub high: f64,
 }
 
 /// What one container's new pods showed. Times are in seconds, and CPU is in cores.

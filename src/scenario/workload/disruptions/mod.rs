@@ -15,11 +15,16 @@ use super::cluster::{duration, within};
 use crate::base::decode::Fault;
 use crate::base::error::{ErrorKind, error};
 use crate::base::path::KeyPath;
-use crate::base::units::Replicas;
-use crate::note::{DisruptionNote, Notes};
+use crate::base::units::{Replicas, Seconds};
+use crate::base::words::list;
+use crate::note::{Note, Notes};
 use crate::scenario::input::settings::Settings;
 use crate::scenario::load::Load;
 use crate::sim::{Disruption, DisruptionKind, LossSize};
+use crate::trace::time::describe;
+
+/// The code of the warning that some disruptions never happen.
+pub const DISRUPTION_OUTSIDE_RUN: &str = "disruption-outside-run";
 
 /// Of the items, and of the times that they happen in all.
 const MAX_DISRUPTIONS: usize = 10_000;
@@ -50,17 +55,23 @@ impl Schedule {
                 outside.push(index);
             }
             if when.goes_by_calendar() && load.demand.epoch.is_none() {
-                notes.assume(DisruptionNote::CalendarWithoutDates);
+                notes.assume(Note::new(
+                    "calendar-without-dates",
+                    "The trace has no dates, so for disruptions it starts on Monday 2026-01-05 at \
+                     00:00 UTC (trace.start).",
+                ));
             }
             disruptions.extend(times.into_iter().map(|time| Disruption { time, kind }));
             check_count(disruptions.len())?;
         }
         if !outside.is_empty() {
-            notes.warn(DisruptionNote::OutsideRun {
-                indices: outside,
-                run_seconds: load.demand.end().0,
-                start_unix_seconds: load.demand.epoch,
-            });
+            let sentence = format!(
+                "Left out, as outside the run from {} to {}: {}.",
+                describe(Seconds::ZERO, load.demand.epoch),
+                describe(load.demand.end(), load.demand.epoch),
+                list(outside.iter().map(|index| format!("disruptions[{index}]")))
+            );
+            notes.warn(Note::new(DISRUPTION_OUTSIDE_RUN, sentence));
         }
         disruptions.sort_by_key(|disruption| disruption.time);
         Ok(Self {
@@ -99,8 +110,10 @@ fn read_item(item: &DisruptionSettings) -> Result<(&'static str, DisruptionKind,
             Ok(("scale", DisruptionKind::Scale { replicas }, scale.when()))
         }
         _ => {
-            let error = error!("needs exactly one of rollout, podLoss and scale")
-                .help("write each disruption as an item of its own, such as `- rollout: {atSeconds: 600}`");
+            let error = error!("needs exactly one of rollout, podLoss and scale").help(
+                "write each disruption as an item of its own, such as `- rollout: {atSeconds: \
+                 600}`",
+            );
             Err(Fault::fatal(KeyPath::default(), error))
         }
     }

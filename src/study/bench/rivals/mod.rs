@@ -8,7 +8,7 @@ use serde::Serialize;
 use self::derive::Original;
 use super::{Bench, Candidate, Measurement, Standing, Workloads, first_of, mean, measure};
 use crate::base::error::{Result, error};
-use crate::note::{BenchNote, Notes};
+use crate::note::{Note, Notes};
 
 /// In the order of [`Original::contenders`], after the HPA.
 const RIVALS: [&str; 2] = ["Knative", "forecast"];
@@ -78,12 +78,21 @@ impl Bench {
         }
         let mut bench = Self::new(candidates, workloads, overload_weight)?;
         for (original, _) in &originals {
-            bench.notes.assume(BenchNote::Rivals {
-                candidate: first.name.clone(),
-                signal: original.signal_name().into(),
-            });
+            let sentence = format!(
+                "The rivals have the pods, the bounds and the goal for each pod of {}. Knative \
+                 has its default settings, and scales only on requests, taken to be in proportion \
+                 to {}. The forecast is hpasim's own reference, and does nothing on the first \
+                 day.",
+                first.name,
+                original.signal_name()
+            );
+            bench.notes.assume(Note::new("rivals", sentence));
         }
-        bench.notes.assume(BenchNote::KnativeSeesEachSecond);
+        bench.notes.assume(Note::new(
+            "knative-sees-each-second",
+            "The comparison favours Knative: it sees each second's load at once, and the HPA \
+             reads delayed averages.",
+        ));
 
         let measure_target = |&percent: &u32| -> Result<Vec<Vec<Measurement>>> {
             let runs = originals.par_iter().map(|(original, workload)| {

@@ -20,7 +20,7 @@ use super::{Fan, Future, Outlook, Service};
 use crate::autoscaler::Simulator;
 use crate::base::error::Result;
 use crate::base::units::Seconds;
-use crate::note::{Notes, PlanNote};
+use crate::note::{Note, Notes};
 use crate::sim::{Curve, Timeline};
 use crate::study::Progress;
 
@@ -39,15 +39,21 @@ impl<'a> Fleet<'a> {
         resource::check_quotas(quotas, services)?;
         let lacks_nodes = |service: &Service| service.model.workload.nodes.is_none();
         if Resource::Nodes.is_used_by(services) && services.iter().any(lacks_nodes) {
-            notes.warn(PlanNote::ServicesWithoutNodes);
+            notes.warn(Note::new(
+                "services-without-nodes",
+                "Some services have no `nodes`, and are left out of the node counts.",
+            ));
         }
         let pools = SharedPool::all(services)?;
         let mut shares_nodes = vec![false; services.len()];
         for pool in &pools {
-            notes.assume(PlanNote::SharedPool {
-                pool: pool.name.clone(),
-                services: pool.services().count(),
-            });
+            let sentence = format!(
+                "{} services are packed onto the pool `{}`, largest pods first. Each waits for \
+                 nodes as if it were alone there, and scale-downs leave no gaps (nodes.pool).",
+                pool.services().count(),
+                pool.name
+            );
+            notes.assume(Note::new("shared-pool", sentence));
             for service in pool.services() {
                 shares_nodes[service] = true;
             }
