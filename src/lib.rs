@@ -63,3 +63,21 @@ pub use study::confidence::Doubt;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/reference/library.md")]
 struct LibraryManual;
+
+/// Runs the programs in the manual and the examples of release 0.1.0, which must never be edited.
+#[cfg(doctest)]
+mod released_programs {
+    macro_rules! run {
+        ($($name:ident),*) => {$(
+            #[doc = concat!(
+                "```\n",
+                include_str!(concat!("../tests/data/programs-0.1.0/", stringify!($name), ".rs")),
+                "```"
+            )]
+            mod $name {}
+        )*};
+    }
+
+    run!(manual_builder, manual_questions);
+    run!(cheapest_target, own_autoscaler, tune_in_memory);
+}
