@@ -243,7 +243,7 @@ impl Containers<'_, '_> {
         }
         self.findings.add_idle(&idle, &mut self.server.notes);
         self.findings
-            .add_burn(&idle, startup, &mut self.server.notes);
+            .add_startup_cpu(&idle, startup, &mut self.server.notes);
         Some(series)
     }
 

@@ -11,9 +11,17 @@ use crate::base::path::KeyPath;
 use crate::base::units::Seconds;
 use crate::base::words::{count, list};
 use crate::note::{Note, Notes};
+use crate::trace::Trace;
 
 /// With fewer pods than this, a measurement is called rough.
 const FEW_PODS: usize = 5;
+
+#[derive(Debug, Default)]
+pub struct Fetched {
+    /// Each series is named for its signal.
+    pub trace: Trace,
+    pub(super) findings: Findings,
+}
 
 /// Times are Unix times.
 #[derive(Debug, Default)]
@@ -108,7 +116,7 @@ impl Findings {
     }
 
     /// The CPU that one container uses for itself while it is new.
-    pub(super) fn add_burn(&mut self, idle: &IdleUse, startup: &Startup, notes: &mut Notes) {
+    pub(super) fn add_startup_cpu(&mut self, idle: &IdleUse, startup: &Startup, notes: &mut Notes) {
         let container = &idle.container;
         let path = container_path(container);
         if let Some(cores) = startup.startup_cpu {

@@ -7,47 +7,18 @@ mod estimate;
 mod fetcher;
 mod findings;
 mod query;
+mod request;
 
-use std::collections::BTreeMap;
-
-pub use self::client::Client;
-use self::fetcher::Fetcher;
-use self::findings::Findings;
-use crate::base::error::{ErrorKind, Result};
-use crate::base::units::Seconds;
-use crate::trace::Trace;
+pub use client::Client;
 pub use client::connection::Connection;
 pub use client::range::Range;
 pub use discover::target::Target;
+pub use findings::Fetched;
 pub use query::matcher::Matcher;
+pub use request::Request;
 
-/// What to ask for.
-pub struct Request<'a> {
-    pub range: Range,
-    /// The time over which CPU is averaged, if the user chose it.
-    pub rate_window: Option<Seconds>,
-    /// The user's PromQL, by signal. Each takes the place of the query that would be built.
-    pub user_queries: &'a BTreeMap<String, String>,
-    /// Takes the place of the manifest's namespace.
-    pub namespace: Option<&'a str>,
-    /// Added to each query that is built.
-    pub matchers: &'a [Matcher],
-    /// Stretches of Unix time that no measurement may use.
-    pub excluded: &'a [std::ops::Range<Seconds>],
-}
-
-impl Request<'_> {
-    fn excludes(&self, time: Seconds) -> bool {
-        self.excluded.iter().any(|stretch| stretch.contains(&time))
-    }
-}
-
-#[derive(Debug, Default)]
-pub struct Fetched {
-    /// Each series is named for its signal.
-    pub trace: Trace,
-    findings: Findings,
-}
+use self::fetcher::Fetcher;
+use crate::base::error::{ErrorKind, Result};
 
 /// Runs the user's queries and then, if there is a target, those for its other signals.
 pub fn fetch(

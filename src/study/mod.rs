@@ -6,17 +6,19 @@ pub mod confidence;
 pub mod explain;
 #[cfg(feature = "pictures")]
 pub mod explore;
+mod guard_rails;
 pub mod lint;
 pub mod objectives;
 pub mod plan;
+mod recording;
 pub mod run;
-pub mod stretch;
 pub mod sweep;
+mod time_range;
+pub mod trace_part;
 pub mod tune;
 
-use serde::{Serialize, Serializer};
+use serde::Serializer;
 
-use self::run::Run;
 use crate::scenario::Override;
 
 /// Is told how much work there is, and how much of it is done.
@@ -27,11 +29,6 @@ pub trait Progress: Sync {
 
 /// Ignores all progress.
 impl Progress for () {}
-
-/// Within a study's result, a run is serialized as its scores.
-fn serialize_scores<S: Serializer>(run: &Run, serializer: S) -> Result<S::Ok, S::Error> {
-    run.scores.serialize(serializer)
-}
 
 /// Overrides are serialized as a map from path to value.
 pub fn serialize_overrides<S: Serializer>(

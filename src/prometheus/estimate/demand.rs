@@ -1,8 +1,7 @@
 //! Turns what a container used into demand, by taking out what its pods use for themselves.
 
 use super::idle;
-use super::startup::Profile;
-use super::usage::{Usage, WEIGHT_OF_WARMING};
+use super::usage::{StartupProfile, Usage, WEIGHT_OF_WARMING};
 use crate::base::units::{Amount, Seconds};
 use crate::kube::workload::pod::Resource;
 use crate::note::Note;
@@ -60,7 +59,7 @@ impl Totals {
 }
 
 impl Cpu {
-    pub fn new(usage: &Usage, profile: &Profile) -> Self {
+    pub fn new(usage: &Usage, profile: &StartupProfile) -> Self {
         // Pods differ, so where they burn CPU at all, one counts fully only a scrape after the usual time.
         let has_phases = profile.startup + profile.warmup > Seconds::ZERO;
         let margin = if has_phases {

@@ -30,7 +30,7 @@ pub struct Life {
     /// The times of its first and last samples.
     pub first_sample: Seconds,
     pub last_sample: Seconds,
-    pub intervals: Vec<Interval>,
+    pub intervals: Vec<CpuInterval>,
 }
 
 /// The times between which a pod became Ready.
@@ -43,7 +43,7 @@ pub struct Readiness {
 
 /// The time between two samples of a counter, and the CPU that was used in it.
 #[derive(Debug, Clone, Copy)]
-pub struct Interval {
+pub struct CpuInterval {
     pub from: Seconds,
     pub to: Seconds,
     pub cores: f64,
@@ -125,7 +125,7 @@ fn sampled_life(
             .samples
             .binary_search_by_key(&later, |&(time, _)| time)
         {
-            intervals.push(Interval {
+            intervals.push(CpuInterval {
                 from: sampling.sample_time(earlier),
                 to: sampling.sample_time(later),
                 cores: rates.samples[index].1,
@@ -184,7 +184,7 @@ impl Events {
                 let length = life.first_sample - start;
                 // Over less time, the doubt about the sample's time would swamp the rate.
                 if length >= sampling.grid.step && length <= sampling.freshness() {
-                    let first = Interval {
+                    let first = CpuInterval {
                         from: start,
                         to: life.first_sample,
                         cores: used / length.as_f64(),

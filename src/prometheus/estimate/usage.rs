@@ -5,7 +5,6 @@
 //! all that serve.
 
 use super::lives::Life;
-use super::startup::Profile;
 use crate::base::statistics::percentile;
 use crate::base::units::Seconds;
 use crate::prometheus::discover::sampling::Sampling;
@@ -16,6 +15,15 @@ pub const WEIGHT_OF_WARMING: f64 = 0.02;
 const LONGEST_BREAK: Seconds = Seconds(300);
 /// Nor does it across a longer time without a settled pod than this.
 const LONGEST_BRIDGE: Seconds = Seconds(1800);
+
+/// What has to be known of new pods to tell their own CPU from the load.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct StartupProfile {
+    pub startup: Seconds,
+    pub warmup: Seconds,
+    /// The cores that a warming pod uses beyond a settled one.
+    pub warmup_extra: f64,
+}
 
 /// Each list has a value for each point of the grid, or NaN.
 pub struct Usage {
@@ -75,7 +83,7 @@ impl Usage {
     /// settled, and until then with `weight_of_warming`.
     pub fn cpu_of_serving(
         &self,
-        profile: &Profile,
+        profile: &StartupProfile,
         margin: Seconds,
         weight_of_warming: f64,
     ) -> Vec<f64> {

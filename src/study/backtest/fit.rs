@@ -10,7 +10,6 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use self::Parameter::{Delay, Interval, Pending, Phase, Startup};
-use super::Agreement;
 use crate::autoscaler::{Model, Simulator};
 use crate::base::error::Result;
 use crate::base::path::KeyPath;
@@ -18,6 +17,7 @@ use crate::base::units::Seconds;
 use crate::scenario::{Override, Scenario};
 use crate::sim::Curve;
 use crate::study::Progress;
+use crate::study::recording::agreement::Agreement;
 
 /// How many of the lattice's best points are refined.
 const REFINED_POINTS: usize = 6;

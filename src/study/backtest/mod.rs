@@ -1,15 +1,19 @@
 //! Compares the simulated replica count with the one that the cluster recorded.
 
 pub mod fit;
-pub mod foreign_changes;
-pub mod history;
 
 use serde::Serialize;
 
-use super::confidence::spans::{Span, is_comparable, spans_beside};
-use super::confidence::{Doubt, Interval, at_cpu_limit};
-use super::run::{Detail, Run};
-use super::{Progress, serialize_scores};
+pub use super::recording::agreement::{Agreement, Trust};
+pub use super::recording::{foreign_changes, history};
+
+use super::Progress;
+use super::confidence::segments::{Segment, is_comparable, segments_beside};
+use super::confidence::{Doubt, at_cpu_limit};
+use super::recording::agreement::is_excluded;
+use super::recording::foreign_changes::{ForeignChange, RecordedHpa};
+use super::run::{Detail, Run, serialize_scores};
+use super::time_range::TimeRange;
 use crate::autoscaler::Simulator;
 use crate::autoscaler::keda::Keda;
 use crate::base::error::{Result, error};
@@ -17,19 +21,9 @@ use crate::base::path::KeyPath;
 use crate::base::units::Seconds;
 use crate::base::words::count;
 use crate::note::{Note, Notes};
-use crate::scenario::{Load, RECORDED_REPLICAS, Scenario};
+use crate::scenario::{RECORDED_REPLICAS, Scenario};
 use crate::sim::Curve;
 use fit::Fit;
-use foreign_changes::{Change, ForeignChange, RecordedHpa};
-
-const CLOSE: Tolerance = Tolerance {
-    pods: 0.5,
-    share: 0.05,
-};
-const ROUGH: Tolerance = Tolerance {
-    pods: 1.0,
-    share: 0.125,
-};
 
 #[derive(Debug, Serialize)]
 pub struct Backtest {
@@ -44,47 +38,16 @@ pub struct Backtest {
     /// The greatest first.
     pub disagreements: Vec<Disagreement>,
     /// When the recorded pods were at their CPU limit.
-    pub at_limit: Vec<Interval>,
+    pub at_limit: Vec<TimeRange>,
     pub foreign_changes: Vec<ForeignChange>,
     pub notes: Notes,
-}
-
-/// How well two replica counts agree. Every figure is weighted by time.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub struct Agreement {
-    pub mean_absolute_error: f64,
-    /// The share of the time during which they differ by at most one pod.
-    pub within_one_share: f64,
-    /// The simulated pod-hours divided by the recorded ones.
-    pub pod_hours_ratio: f64,
-    #[serde(skip)]
-    pub mean_recorded: f64,
-}
-
-/// How far the simulation can be trusted for this cluster.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Trust {
-    Close,
-    Rough,
-    Poor,
-    /// The recording does not scale both up and down, so it cannot tell a good model from a bad one.
-    TooQuiet,
-}
-
-/// The most that a simulation may be off by, for one level of trust.
-struct Tolerance {
-    /// The mean error that is always allowed.
-    pods: f64,
-    /// The allowed error in pod-hours. The mean error may be twice this share of the mean count.
-    share: f64,
 }
 
 /// A stretch in which the simulation stays above the recording, or stays below it.
 #[derive(Debug, Clone, Copy, Serialize)]
 pub struct Disagreement {
     #[serde(flatten)]
-    pub interval: Interval,
+    pub interval: TimeRange,
     /// The two counts where they are furthest apart.
     pub simulated: i64,
     pub recorded: i64,
@@ -117,8 +80,8 @@ impl Backtest {
         }
 
         let run = Run::new(&scenario, Detail::Fine);
-        let spans = spans_beside(&run.timeline.replicas, &recorded, &scenario.load);
-        let agreement = Agreement::over(&spans);
+        let segments = segments_beside(&run.timeline.replicas, &recorded, &scenario.load);
+        let agreement = Agreement::over(&segments);
         if agreement.pod_hours_ratio.is_infinite() {
             return Err(error!(
                 "`{RECORDED_REPLICAS}` is 0 throughout and the simulation is not, so they have no \
@@ -128,7 +91,7 @@ impl Backtest {
 
         Ok(Self {
             trust: agreement.trust(&recorded, &scenario.load),
-            disagreements: disagreements(&spans),
+            disagreements: disagreements(&segments),
             at_limit: at_cpu_limit(&scenario),
             foreign_changes: foreign_changes(&scenario, &recorded),
             run,
@@ -203,84 +166,19 @@ fn reads_standard_input(scenario: &Scenario) -> bool {
     files.any(|path| path.as_os_str() == "-")
 }
 
-impl Agreement {
-    /// Over the part of the run that is not excluded.
-    pub fn of(simulated: &Curve, recorded: &Curve, load: &Load) -> Self {
-        Self::over(&spans_beside(simulated, recorded, load))
-    }
-
-    /// The first count of each span is the simulated one.
-    fn over(spans: &[Span]) -> Self {
-        let mut length = 0.0;
-        let mut simulated_pod_seconds = 0.0;
-        let mut recorded_pod_seconds = 0.0;
-        let mut error_pod_seconds = 0.0;
-        let mut seconds_within_one = 0.0;
-        for span in spans {
-            let error = (span.first - span.second).abs();
-            let seconds = span.interval.length().as_f64();
-            length += seconds;
-            simulated_pod_seconds += span.first as f64 * seconds;
-            recorded_pod_seconds += span.second as f64 * seconds;
-            error_pod_seconds += error as f64 * seconds;
-            if error <= 1 {
-                seconds_within_one += seconds;
-            }
-        }
-        Self {
-            mean_absolute_error: error_pod_seconds / length,
-            within_one_share: seconds_within_one / length,
-            // Two counts that stay at zero agree.
-            pod_hours_ratio: if simulated_pod_seconds == recorded_pod_seconds {
-                1.0
-            } else {
-                simulated_pod_seconds / recorded_pod_seconds
-            },
-            mean_recorded: recorded_pod_seconds / length,
-        }
-    }
-
-    pub fn is_close(&self) -> bool {
-        self.is_within(CLOSE)
-    }
-
-    fn trust(&self, recorded: &Curve, load: &Load) -> Trust {
-        let mut changes = foreign_changes::changes(recorded);
-        changes.retain(|change| !is_excluded(change, load));
-        let rises = changes.iter().any(|change| change.to > change.from);
-        let falls = changes.iter().any(|change| change.to < change.from);
-        if !self.is_within(ROUGH) {
-            Trust::Poor
-        } else if !(rises && falls) {
-            Trust::TooQuiet
-        } else if self.is_close() {
-            Trust::Close
-        } else {
-            Trust::Rough
-        }
-    }
-
-    fn is_within(&self, Tolerance { pods, share }: Tolerance) -> bool {
-        self.mean_absolute_error <= pods.max(2.0 * share * self.mean_recorded)
-            && (self.pod_hours_ratio - 1.0).abs() <= share
-    }
-}
-
-fn is_excluded(change: &Change, load: &Load) -> bool {
-    load.excluded
-        .iter()
-        .any(|stretch| (stretch.start..=stretch.end).contains(&change.time))
-}
-
-/// The first count of each span is the simulated one.
-fn disagreements(spans: &[Span]) -> Vec<Disagreement> {
+/// The first count of each segment is the simulated one.
+fn disagreements(segments: &[Segment]) -> Vec<Disagreement> {
     let mut all: Vec<Disagreement> = Vec::new();
-    for span in spans.iter().filter(|span| span.first != span.second) {
+    for segment in segments
+        .iter()
+        .filter(|segment| segment.first != segment.second)
+    {
         let next = Disagreement {
-            interval: span.interval,
-            simulated: span.first,
-            recorded: span.second,
-            pod_seconds: (span.first - span.second).abs() as f64 * span.interval.length().as_f64(),
+            interval: segment.interval,
+            simulated: segment.first,
+            recorded: segment.second,
+            pod_seconds: (segment.first - segment.second).abs() as f64
+                * segment.interval.length().as_f64(),
         };
         match all.last_mut() {
             Some(last) if last.is_continued_by(&next) => last.extend(&next),
@@ -332,33 +230,24 @@ fn foreign_changes(scenario: &Scenario, recorded: &Curve) -> Vec<ForeignChange> 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::study::confidence::spans::spans_outside;
-
-    #[test]
-    fn agreement_is_weighted_by_time() {
-        let simulated = Curve::of(&[(0, 2), (10, 5), (40, 2)]);
-        let recorded = Curve::of(&[(0, 2), (20, 4), (40, 2)]);
-        let agreement = Agreement::over(&spans_outside(&simulated, &recorded, Seconds(100), &[]));
-        assert_eq!(agreement.mean_absolute_error, 0.5);
-        assert_eq!(agreement.within_one_share, 0.9);
-        assert!((agreement.pod_hours_ratio - 290.0 / 240.0).abs() < 1e-12);
-    }
+    use crate::study::confidence::segments::segments_outside;
 
     #[test]
     fn a_disagreement_lasts_until_the_curves_cross_and_shows_its_first_widest_gap() {
         let simulated = Curve::of(&[(0, 3), (10, 5), (20, 6), (30, 1)]);
         let recorded = Curve::of(&[(0, 2), (20, 3)]);
-        let found: Vec<_> = disagreements(&spans_outside(&simulated, &recorded, Seconds(40), &[]))
-            .iter()
-            .map(|gap| {
-                (
-                    gap.interval.from.0,
-                    gap.interval.to.0,
-                    gap.simulated,
-                    gap.recorded,
-                )
-            })
-            .collect();
+        let found: Vec<_> =
+            disagreements(&segments_outside(&simulated, &recorded, Seconds(40), &[]))
+                .iter()
+                .map(|gap| {
+                    (
+                        gap.interval.from.0,
+                        gap.interval.to.0,
+                        gap.simulated,
+                        gap.recorded,
+                    )
+                })
+                .collect();
         assert_eq!(found, [(0, 30, 5, 2), (30, 40, 1, 3)]);
     }
 }

@@ -82,7 +82,7 @@ pub(super) fn measure(
         ));
     }
 
-    // Neither the workload's nodes nor what befalls its pods may hold the references back.
+    // The references run without node limits or disruptions, so that they stay ideal.
     let mut unbounded = workload.model.workload.clone();
     unbounded.nodes = None;
     unbounded.lifecycle = Lifecycle::default();

@@ -49,7 +49,7 @@ impl Record {
                 unexercised.insert(format!("metric {name}"), json!(goal.target));
             }
         }
-        // As a saved one has them, so that the two can be compared.
+        // Numbers are written as in a saved baseline, so that the two specs can be compared.
         let mut spec = scenario.spec.to_value();
         simplify_numbers(&mut spec);
         Self {

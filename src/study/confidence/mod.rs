@@ -1,14 +1,14 @@
 //! Reasons to doubt what a trace says about the days to come.
 
 mod doubt;
-pub mod spans;
+pub mod segments;
 
-use serde::Serialize;
-
+use super::time_range::TimeRange;
+pub use super::time_range::TimeRange as Interval;
 use crate::base::units::Seconds;
 use crate::scenario::{COARSEST_STEP, Scenario};
 pub use doubt::Doubt;
-use spans::spans_beside;
+use segments::segments_beside;
 
 /// A shorter trace does not show how days differ.
 const SHORTEST_TRACE: Seconds = Seconds(3 * Seconds::DAY.0);
@@ -18,25 +18,6 @@ const GAPS_ONE_IN: i64 = 20;
 const AT_LIMIT_ONE_IN: i64 = 1000;
 /// Usage is averaged over a window, so pods that are throttled show a little under their limit.
 const NEAR_LIMIT: f64 = 0.95;
-
-/// A stretch of the run.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-pub struct Interval {
-    #[serde(rename = "from_seconds")]
-    pub from: Seconds,
-    #[serde(rename = "to_seconds")]
-    pub to: Seconds,
-}
-
-impl Interval {
-    pub fn length(&self) -> Seconds {
-        self.to - self.from
-    }
-
-    pub fn contains(&self, time: Seconds) -> bool {
-        (self.from..self.to).contains(&time)
-    }
-}
 
 /// The doubts that the trace itself gives rise to.
 pub fn doubts(scenario: &Scenario) -> Vec<Doubt> {
@@ -61,7 +42,7 @@ pub fn doubts(scenario: &Scenario) -> Vec<Doubt> {
             longest_seconds: load.longest_gap.0,
         });
     }
-    let at_limit: Seconds = at_cpu_limit(scenario).iter().map(Interval::length).sum();
+    let at_limit: Seconds = at_cpu_limit(scenario).iter().map(TimeRange::length).sum();
     if AT_LIMIT_ONE_IN * at_limit.0 > length.0 {
         doubts.push(Doubt::AtCpuLimit {
             share: at_limit.as_f64() / length.as_f64(),
@@ -71,19 +52,19 @@ pub fn doubts(scenario: &Scenario) -> Vec<Doubt> {
 }
 
 /// When the pods that really ran used all that their CPU limit allows.
-pub fn at_cpu_limit(scenario: &Scenario) -> Vec<Interval> {
+pub fn at_cpu_limit(scenario: &Scenario) -> Vec<TimeRange> {
     let (Some(limit), Some(recorded)) = (scenario.model.workload.throttle, &scenario.load.recorded)
     else {
         return Vec::new();
     };
     let demand = scenario.demand();
     let usage = &demand.signals[limit.signal].values;
-    let mut intervals: Vec<Interval> = Vec::new();
+    let mut intervals: Vec<TimeRange> = Vec::new();
     let ready = scenario.load.recorded_ready.as_ref().unwrap_or(recorded);
-    for span in spans_beside(recorded, ready, &scenario.load) {
-        let Interval { from, to } = span.interval;
+    for segment in segments_beside(recorded, ready, &scenario.load) {
+        let TimeRange { from, to } = segment.interval;
         // Only the Ready pods carry the load.
-        let pods = span.second;
+        let pods = segment.second;
         if pods <= 0 {
             continue;
         }
@@ -94,7 +75,7 @@ pub fn at_cpu_limit(scenario: &Scenario) -> Vec<Interval> {
             }
             match intervals.last_mut() {
                 Some(last) if last.to == from => last.to = to,
-                _ => intervals.push(Interval { from, to }),
+                _ => intervals.push(TimeRange { from, to }),
             }
         }
     }

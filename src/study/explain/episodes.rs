@@ -8,7 +8,7 @@ use crate::autoscaler::{Cause, Shortage, Simulator, Step, Waste};
 use crate::base::units::{Replicas, Seconds};
 use crate::scenario::Scenario;
 use crate::sim::{self, Curve, Demand, DisruptionKind, Timeline};
-use crate::study::backtest::history::{Comparison, History};
+use crate::study::recording::history::{Comparison, History};
 
 /// Every overload and every stretch of waste in a simulated run.
 #[derive(Debug, Clone, Serialize)]

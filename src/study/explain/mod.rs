@@ -6,7 +6,7 @@ pub mod wakings;
 
 use serde::Serialize;
 
-use super::backtest::history::{History, RecordedMoment};
+use super::recording::history::{History, RecordedMoment};
 use crate::autoscaler::{Stage, Step};
 use crate::base::error::{Result, error};
 use crate::base::units::{Replicas, Seconds};

@@ -7,7 +7,7 @@ use crate::base::units::{Amount, Replicas, Seconds};
 use crate::kube::workload::pod::Resource;
 use crate::scenario::Scenario;
 use crate::sim::{Capacity, Curve, Demand, Score, Timeline};
-use crate::study::backtest::history::History;
+use crate::study::recording::history::History;
 
 /// Usage is far above the request from this multiple on.
 const FAR_ABOVE: i64 = 2;

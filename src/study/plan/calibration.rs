@@ -1,4 +1,4 @@
-//! Measures how far the days that came went beyond the plans of earlier dates.
+//! Measures by how much the real load exceeded the plans made from earlier dates.
 //!
 //! A *trial* plans from an earlier date, with the history and the margin that were known then, and
 //! replays the days that followed. It tells whether its bounds held, and what margin they needed.
@@ -8,12 +8,12 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::Service;
 use super::advice::Advice;
 use super::forecast::Forecast;
-use super::sample::Sample;
-use super::sampler::Sampler;
-use super::today::SampleRun;
+use super::sampling::sample::Sample;
+use super::sampling::sample_run::SampleRun;
+use super::sampling::sampler::Sampler;
+use super::service::Service;
 use crate::autoscaler::Simulator;
 use crate::base::statistics::least_passing;
 use crate::base::units::Seconds;
@@ -60,8 +60,18 @@ struct Trial {
     needed_margin: f64,
 }
 
+/// Gives the service's forecast the margin that its history calls for. None without noise.
+pub fn calibrate(service: &mut Service) -> Option<Calibration> {
+    if service.settings.noise.is_none() {
+        return None;
+    }
+    let calibration = Calibration::new(service);
+    service.forecast.margin = calibration.margin;
+    Some(calibration)
+}
+
 impl Calibration {
-    pub(super) fn new(service: &Service) -> Self {
+    fn new(service: &Service) -> Self {
         let day = Seconds::DAY.0;
         let end = service.stretch.demand.end();
         let whole_days = service.covered().0 / day;
@@ -133,7 +143,7 @@ impl Trial {
             let model = sample.with_bounds(advice.to_ship);
             shortages.are_met(&sample.scores(&mut simulator, &model))
         };
-        // A wider margin is taken to do for the bounds what a lighter load does.
+        // To test a wider margin, the load is lowered by that factor and the bounds are kept.
         let margin_of = |steps: i64| MARGIN_STEP.powi(steps as i32);
         let suffices = |steps| hold(forecast.margin / margin_of(steps));
         let steps = least_passing(0, MOST_STEPS, suffices).unwrap_or(MOST_STEPS);

@@ -4,9 +4,16 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::DayKind;
+use super::calibration::Calibration;
+use super::forecast::days::DayKind;
+use super::service::Service;
 use crate::base::words::duration;
-use crate::study::confidence::Doubt;
+use crate::study::confidence::{Doubt, doubts};
+
+/// A new sample is worse than all of n earlier ones with a chance of 1 in n + 1, which must not exceed 5%.
+const FEWEST_SAMPLES: usize = 19;
+/// A plan that looks further ahead than this many times its history rests on little.
+const FARTHEST_HORIZON: i64 = 3;
 
 /// A reason to have low confidence in a [`Plan`]. Its `Display` is the phrase that the command prints.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -47,6 +54,45 @@ pub enum PlanDoubt {
         /// How many of those plans held.
         held: usize,
     },
+}
+
+pub fn find_doubts(services: &[Service], calibrations: &[Option<Calibration>]) -> Vec<PlanDoubt> {
+    let is_fleet = services.len() > 1;
+    let mut found = Vec::new();
+    for (service, calibration) in services.iter().zip(calibrations) {
+        for doubt in doubts(&service.scenario) {
+            let service = is_fleet.then(|| service.name.clone());
+            found.push(PlanDoubt::Trace { service, doubt });
+        }
+        if let Some(calibration) = calibration.filter(Calibration::has_missed_often) {
+            found.push(PlanDoubt::MissedInThePast {
+                service: is_fleet.then(|| service.name.clone()),
+                trials: calibration.trials,
+                held: calibration.held,
+            });
+        }
+    }
+    let forecast = &services[0].forecast;
+    if forecast.is_dated() {
+        if let Some(kind) = forecast.days.unseen_kind(&forecast.horizon) {
+            found.push(PlanDoubt::UnseenDays { kind });
+        }
+        if forecast.duration().0 > FARTHEST_HORIZON * forecast.origin.0 {
+            found.push(PlanDoubt::FarHorizon {
+                history_seconds: forecast.origin.0,
+                horizon_seconds: forecast.duration().0,
+            });
+        }
+    }
+    if services
+        .iter()
+        .any(|service| (2..FEWEST_SAMPLES).contains(&service.samples()))
+    {
+        found.push(PlanDoubt::FewSamples {
+            wanted: FEWEST_SAMPLES,
+        });
+    }
+    found
 }
 
 impl fmt::Display for PlanDoubt {

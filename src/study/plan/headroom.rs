@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::Service;
+use super::service::Service;
 use crate::autoscaler::{Model, Simulator};
 use crate::base::statistics::least_passing;
 use crate::base::units::{Replicas, Seconds};

@@ -1,62 +1,46 @@
 //! What must be provisioned for the coming peak, for one service or for a fleet.
 //!
 //! A *future* is a growth factor, with or without an event and trouble at the peak. A *sample* is one way in which a
-//! future could go: `days` drawn from the history and carried along its `trend`, with that growth, that event and some
-//! `noise`, of which `calibration` measures the widest part. Each future is simulated on many samples: first with
-//! `today`'s settings, then in a `search` for the least bounds, and last with the `advice` that follows from those.
+//! future could go: days drawn from the history and carried along its trend (`forecast`), with that growth, that event
+//! and some noise (`sampling`), of which `calibration` measures the widest part. Each future is simulated on many
+//! samples: first with `today`'s settings, then in a search for the least bounds, and last with the `advice` that
+//! follows from those.
 
 mod advice;
-mod bounds;
 mod calibration;
-mod days;
 mod doubt;
-mod fan;
 mod fleet;
 mod forecast;
-mod future;
 mod headroom;
-mod horizon;
-mod layout;
-mod noise;
-mod outcome;
+mod input;
 mod outlook;
-mod sample;
-mod sampler;
-mod search;
+mod sampling;
 mod service;
-mod settings;
 mod today;
-mod trend;
 
-pub use bounds::Bounds;
+pub use advice::bounds::Bounds;
 pub use calibration::Calibration;
-pub use days::DayKind;
 pub use doubt::PlanDoubt;
-pub use fan::Fan;
 pub use fleet::{Account, FleetTotal, Need, Quota, Resource, ResourceTotal};
-pub use future::{AtPeak, Future};
+pub use forecast::days::DayKind;
+pub use forecast::trend::{Trend, TrendBasis};
 pub use headroom::{Headroom, TRIAL_LENGTH};
-pub use outcome::{Chance, Outcome, Spread};
+pub use input::future::{AtPeak, Future};
 pub use outlook::{Outlook, WarmStart};
+pub use sampling::fan::Fan;
+pub use sampling::outcome::{Chance, Outcome, Spread};
 pub use service::Service;
-pub use trend::{Trend, TrendBasis};
 
 use rayon::prelude::*;
 use serde::Serialize;
 
+use self::doubt::find_doubts;
 use self::fleet::Fleet;
 use super::Progress;
-use super::confidence::doubts;
 use crate::base::error::{ErrorKind, Result, error};
 use crate::note::Notes;
 use crate::scenario::Scenario;
 
-/// Settings are good enough if they meet the objectives in this share of the samples.
-const CONFIDENCE: f64 = 0.95;
-/// A new sample is worse than all of n earlier ones with a chance of 1 in n + 1, which must not exceed 5%.
-const FEWEST_SAMPLES: usize = 19;
-/// A plan that looks further ahead than this many times its history rests on little.
-const FARTHEST_HORIZON: i64 = 3;
 /// The limit on services times futures times samples, since the scores of all those runs are kept.
 const MAX_RUNS: usize = 2_000_000;
 
@@ -103,7 +87,11 @@ impl Plan {
         progress: &dyn Progress,
     ) -> Result<Self> {
         let mut notes = Notes::default();
-        let services = Service::all(scenarios, &mut notes)?;
+        let mut services = Service::all(scenarios, &mut notes)?;
+        let calibrations: Vec<_> = services
+            .par_iter_mut()
+            .map(calibration::calibrate)
+            .collect();
         let fleet = Fleet::new(&services, quotas, &mut notes)?;
         let futures = Future::all(services.iter().map(|service| &service.settings));
         // Each sample is run with today's settings, is searched, and has a fresh sample to check the answer.
@@ -129,18 +117,17 @@ impl Plan {
             }
         }
 
-        let doubts = find_doubts(&services);
-        let services = services
-            .into_iter()
-            .zip(outlooks)
-            .map(|(service, outlooks)| ServicePlan {
+        let doubts = find_doubts(&services, &calibrations);
+        let services = services.into_iter().zip(outlooks).zip(calibrations).map(
+            |((service, outlooks), calibration)| ServicePlan {
                 name: service.name.clone(),
                 outlooks,
                 headroom: headroom::by_hour(&service),
                 trend: service.forecast.trend,
-                calibration: service.calibration,
+                calibration,
                 input: service,
-            });
+            },
+        );
         Ok(Self {
             services: services.collect(),
             futures,
@@ -171,43 +158,4 @@ fn count_runs(services: &[Service], futures: &[Future]) -> Result<usize> {
         return Err(error.help("take fewer --samples").of_kind(ErrorKind::Limit));
     }
     Ok(runs)
-}
-
-fn find_doubts(services: &[Service]) -> Vec<PlanDoubt> {
-    let is_fleet = services.len() > 1;
-    let mut found = Vec::new();
-    for service in services {
-        for doubt in doubts(&service.scenario) {
-            let service = is_fleet.then(|| service.name.clone());
-            found.push(PlanDoubt::Trace { service, doubt });
-        }
-        if let Some(calibration) = service.calibration.filter(Calibration::has_missed_often) {
-            found.push(PlanDoubt::MissedInThePast {
-                service: is_fleet.then(|| service.name.clone()),
-                trials: calibration.trials,
-                held: calibration.held,
-            });
-        }
-    }
-    let forecast = &services[0].forecast;
-    if forecast.is_dated() {
-        if let Some(kind) = forecast.days.unseen_kind(&forecast.horizon) {
-            found.push(PlanDoubt::UnseenDays { kind });
-        }
-        if forecast.duration().0 > FARTHEST_HORIZON * forecast.origin.0 {
-            found.push(PlanDoubt::FarHorizon {
-                history_seconds: forecast.origin.0,
-                horizon_seconds: forecast.duration().0,
-            });
-        }
-    }
-    if services
-        .iter()
-        .any(|service| (2..FEWEST_SAMPLES).contains(&service.samples()))
-    {
-        found.push(PlanDoubt::FewSamples {
-            wanted: FEWEST_SAMPLES,
-        });
-    }
-    found
 }

@@ -2,15 +2,16 @@
 
 use serde::Serialize;
 
+use super::advice::bounds::Bounds;
 use super::advice::{Advice, covering};
-use super::bounds::Bounds;
-use super::fan::Fan;
-use super::future::Future;
-use super::outcome::{Judged, Outcome};
-use super::sample::Sample;
-use super::sampler::Sampler;
-use super::today::SampleRun;
-use super::{CONFIDENCE, Service};
+use super::input::future::Future;
+use super::input::settings::CONFIDENCE;
+use super::sampling::fan::Fan;
+use super::sampling::outcome::{Judged, Outcome};
+use super::sampling::sample::Sample;
+use super::sampling::sample_run::SampleRun;
+use super::sampling::sampler::Sampler;
+use super::service::Service;
 use crate::autoscaler::Simulator;
 use crate::base::units::{Replicas, Seconds};
 use crate::sim;

@@ -3,15 +3,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
-use super::calibration::Calibration;
-use super::days::Days;
 use super::forecast::Forecast;
-use super::future::{Event, Future};
-use super::horizon;
-use super::settings::Settings;
-use super::trend::Trend;
+use super::forecast::days::Days;
+use super::forecast::trend::Trend;
+use super::input::event::Event;
+use super::input::future::Future;
+use super::input::horizon;
+use super::input::settings::Settings;
 use crate::autoscaler::Model;
 use crate::base::error::{ErrorKind, Result, error};
 use crate::base::units::{Replicas, Seconds};
@@ -20,7 +18,7 @@ use crate::note::{Note, Notes};
 use crate::scenario::{INITIAL_REPLICAS, Scenario};
 use crate::sim::{Capacity, Demand};
 use crate::study::objectives::Objectives;
-use crate::study::stretch::Stretch;
+use crate::study::trace_part::TracePart;
 use crate::study::tune::BoundRails;
 
 #[derive(Debug)]
@@ -28,7 +26,7 @@ pub struct Service {
     pub name: String,
     pub scenario: Scenario,
     /// Its history: the part of its trace during which every service has samples.
-    pub stretch: Stretch,
+    pub stretch: TracePart,
     /// The scenario's model, for that stretch.
     pub model: Model,
     pub objectives: Objectives,
@@ -38,8 +36,6 @@ pub struct Service {
     pub(super) settings: Settings,
     pub(super) rails: BoundRails,
     pub(super) forecast: Forecast,
-    /// None without noise.
-    pub(super) calibration: Option<Calibration>,
     calendar: Arc<Calendar>,
 }
 
@@ -57,7 +53,7 @@ struct Calendar {
 }
 
 impl Calendar {
-    fn new(stretches: &[Stretch], settings: &[Settings]) -> Self {
+    fn new(stretches: &[TracePart], settings: &[Settings]) -> Self {
         let histories = || stretches.iter().map(|stretch| &stretch.demand);
         let end = stretches[0].demand.end();
         let last_step = histories().map(|history| history.step).min();
@@ -97,13 +93,12 @@ impl Service {
             service.add_notes(is_fleet, notes);
             services.push(service);
         }
-        services.par_iter_mut().for_each(Self::calibrate);
         Ok(services)
     }
 
     fn new(
         (name, scenario): (String, Scenario),
-        stretch: Stretch,
+        stretch: TracePart,
         mut settings: Settings,
         calendar: &Arc<Calendar>,
         notes: &mut Notes,
@@ -141,17 +136,8 @@ impl Service {
             signal,
             settings,
             forecast,
-            calibration: None,
             calendar: Arc::clone(calendar),
         })
-    }
-
-    fn calibrate(&mut self) {
-        if !self.settings.noise.is_none() {
-            let calibration = Calibration::new(self);
-            self.forecast.margin = calibration.margin;
-            self.calibration = Some(calibration);
-        }
     }
 
     /// The forecast of a stretch of the history, from the days before it alone.
@@ -164,7 +150,7 @@ impl Service {
         );
         Forecast {
             origin: horizon.start,
-            // A stated trend is about the days to come, and not about these.
+            // A stated trend is about the future, so a past forecast fits its own.
             trend: Trend::new(history, self.signal, &days, None),
             days,
             margin,
@@ -276,7 +262,7 @@ fn leading_signal(model: &Model, history: &Demand) -> usize {
 }
 
 /// For each scenario, the stretch during which all have samples.
-fn shared_stretches(scenarios: &[(String, Scenario)], notes: &mut Notes) -> Result<Vec<Stretch>> {
+fn shared_stretches(scenarios: &[(String, Scenario)], notes: &mut Notes) -> Result<Vec<TracePart>> {
     let demands = || scenarios.iter().map(|(_, scenario)| scenario.demand());
     let all_have_dates = demands().all(|demand| demand.epoch.is_some());
     if !all_have_dates && scenarios.len() > 1 {
@@ -312,6 +298,6 @@ fn shared_stretches(scenarios: &[(String, Scenario)], notes: &mut Notes) -> Resu
         notes.assume(Note::new("shared-time", sentence));
     }
     Ok(demands()
-        .map(|demand| Stretch::new(demand, from - start(demand), to - start(demand)))
+        .map(|demand| TracePart::new(demand, from - start(demand), to - start(demand)))
         .collect())
 }

@@ -3,65 +3,15 @@
 
 use rayon::prelude::*;
 
-use super::Service;
-use super::fan::BucketPeaks;
-use super::fleet::{Fleet, Peak};
-use super::future::Future;
-use super::outcome::Judged;
-use super::sample::{PeakPods, Sample};
-use super::sampler::Sampler;
+use super::fleet::{Fleet, FleetSample};
+use super::input::future::Future;
+use super::sampling::fan::BucketPeaks;
+use super::sampling::sample_run::SampleRun;
+use super::sampling::sampler::Sampler;
+use super::service::Service;
 use crate::autoscaler::Simulator;
-use crate::base::units::{Replicas, Seconds};
-use crate::sim::{self, Outcome, Scores};
+use crate::sim::Outcome;
 use crate::study::Progress;
-
-/// One sample of one future, for all the services.
-pub struct FleetSample {
-    /// One for each service.
-    pub runs: Vec<SampleRun>,
-    /// One for each of the fleet's accounts.
-    pub peaks: Vec<Peak>,
-}
-
-/// One service's run of one sample.
-pub struct SampleRun {
-    pub judged: Judged,
-    pub peak_pods: PeakPods,
-    /// The pods that the height of the future's event needs.
-    pub event_pods: Replicas,
-    /// From a scale-up to its pods serving.
-    pub lead_time: Seconds,
-    /// Empty in a fleet, whose pictures show only totals.
-    pub replicas: BucketPeaks,
-    /// Likewise.
-    pub load: BucketPeaks,
-}
-
-impl SampleRun {
-    /// `scores` are those of the whole sample.
-    pub fn new(
-        simulator: &mut Simulator,
-        sampler: Sampler<'_>,
-        sample: &Sample,
-        scores: Scores,
-    ) -> Self {
-        let workload = &sample.model.workload;
-        let part = sample.judged_part();
-        let of_stretch = part.map(|part| part.scores(simulator, &part.model));
-        let event_pods = sampler.event.map_or(0, |event| {
-            let span = event.span(sample.demand.end());
-            sim::most_pods_needed(workload, &sample.demand.cut(span.start, span.end))
-        });
-        Self {
-            judged: Judged { scores, of_stretch },
-            peak_pods: sample.peak_pods(),
-            event_pods: Replicas(event_pods),
-            lead_time: workload.lead_time(),
-            replicas: BucketPeaks::default(),
-            load: BucketPeaks::default(),
-        }
-    }
-}
 
 pub fn simulate(
     services: &[Service],

@@ -12,6 +12,7 @@ use crate::autoscaler::{Simulator, Step};
 use crate::base::units::Seconds;
 use crate::scenario::Scenario;
 use crate::sim::{self, Outcome, Score, Scores, Timeline};
+use serde::{Serialize, Serializer};
 use thin::{Resolution, Thinner};
 
 /// With more metrics than this, the buckets get no longer.
@@ -234,6 +235,11 @@ impl Moments {
         self.weight = weight;
         self.kept.push(Explanation::new(step, &self.metric_names));
     }
+}
+
+/// Within a study's result, a run is serialized as its scores.
+pub(super) fn serialize_scores<S: Serializer>(run: &Run, serializer: S) -> Result<S::Ok, S::Error> {
+    run.scores.serialize(serializer)
 }
 
 #[cfg(test)]

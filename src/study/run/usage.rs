@@ -7,7 +7,7 @@ use crate::base::units::{Amount, Replicas, Seconds};
 use crate::kube::workload::pod::Resource;
 use crate::scenario::Scenario;
 use crate::sim::{Curve, Timeline};
-use crate::study::backtest::history::History;
+use crate::study::recording::history::History;
 
 /// A level is sustained if it is reached for this share of the time, and for `LEAST_SUSTAINED`.
 const SUSTAINED_SHARE: f64 = 0.01;

@@ -55,7 +55,7 @@ pub struct Results {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Range {
+struct SteppedRange {
     from: f64,
     to: f64,
     step: Option<f64>,
@@ -64,7 +64,7 @@ struct Range {
 /// An axis's values as they are written. A range is not spelt out until the grid's size is known.
 enum Values<'a> {
     Listed(&'a [Value]),
-    Range(Range),
+    Range(SteppedRange),
 }
 
 impl<'a> Values<'a> {
@@ -73,7 +73,7 @@ impl<'a> Values<'a> {
         match written {
             Value::Array(values) if values.is_empty() => Err(error!("the list is empty")),
             Value::Array(values) => Ok(Self::Listed(values)),
-            Value::Object(_) => Range::read(written).map(Self::Range),
+            Value::Object(_) => SteppedRange::read(written).map(Self::Range),
             one => Ok(Self::Listed(std::slice::from_ref(one))),
         }
     }
@@ -99,7 +99,7 @@ impl Axis {
     }
 }
 
-impl Range {
+impl SteppedRange {
     fn read(written: &Value) -> Result<Self> {
         let help = "write a list, or {from: 40, to: 85, step: 5}";
         let range: Self = decode_known(written).map_err(|fault| fault.error.help(help))?;

@@ -8,9 +8,9 @@ use std::cmp::Ordering;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::Progress;
 use super::objectives::Objectives;
-use super::run::{Detail, Run};
-use super::{Progress, serialize_scores};
+use super::run::{Detail, Run, serialize_scores};
 use crate::autoscaler::Simulator;
 use crate::base::error::{Error, Result, error};
 use crate::note::{Note, Notes};

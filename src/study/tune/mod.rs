@@ -2,42 +2,42 @@
 //! objectives on days that were kept out of the search.
 //!
 //! `problem` runs one search: `space` lists the values to try, `search` finds the cheapest with a
-//! given margin within the `rails`, and `selection` tests that choice on the part of the trace that
+//! given margin within the guard rails, and `selection` tests that choice on the part of the trace that
 //! `validation` holds out. `manifest` writes the result into the user's file.
 
-mod deploy;
 mod dilution;
 mod fixed_pods;
 mod helm;
 mod manifest;
 mod problem;
-mod rails;
 pub mod resize;
 pub mod schedule;
 mod search;
 mod selection;
 mod space;
-mod strategy;
 mod validation;
+mod verdict;
 
 use serde::Serialize;
 
-pub use self::deploy::{Deploy, Resilience};
 pub use self::helm::{Chart, HelmKey, HelmSetting, HelmValues};
 pub use self::manifest::{Destination, Recommended, recommended};
 pub use self::problem::PricedRail;
-pub use self::rails::{BoundOrigin, BoundRails, Rail, SMALL_SAVING};
+pub use self::verdict::Verdict;
+pub use super::guard_rails::deploy::{Deploy, Resilience};
+pub use super::guard_rails::rails::{BoundOrigin, BoundRails, Rail, SMALL_SAVING};
 
 use self::problem::{Effort, Problem, Solution};
 use self::schedule::{ScheduleFinding, ScheduleZone};
-use self::search::COST_TOLERANCE;
 use self::selection::Outcome;
 use self::validation::Validation;
-use super::confidence::{self, Doubt, Interval};
+use self::verdict::{breaches, verdict};
+use super::Progress;
+use super::confidence::{self, Doubt};
 use super::explain::small_request::SmallRequest;
 use super::objectives::Objectives;
-use super::run::{Detail, Run};
-use super::{Progress, serialize_scores};
+use super::run::{Detail, Run, serialize_scores};
+use super::time_range::TimeRange;
 use crate::base::error::Result;
 use crate::base::units::Seconds;
 use crate::note::Notes;
@@ -90,24 +90,11 @@ pub struct Options {
     pub schedule: Option<ScheduleZone>,
 }
 
-/// What tuning concludes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Verdict {
-    /// Other settings are cheaper, or meet objectives or guard rails that today's settings miss.
-    Change,
-    /// Today's settings meet the objectives, and nothing that does so with a margin saves 1%.
-    Keep,
-    /// No settings that were tried meet the objectives.
-    Unreachable,
-}
-
 /// The last fifth of the trace, run by itself.
 #[derive(Debug, Serialize)]
 pub struct HeldOut {
     #[serde(flatten)]
-    pub interval: Interval,
+    pub interval: TimeRange,
     /// The objectives that apply to it.
     pub objectives: Objectives,
     pub role: HeldOutRole,
@@ -253,49 +240,11 @@ fn add_notes(today: &Scenario, tuned: &Scenario, notes: &mut Notes) {
     }
 }
 
-/// The rails that today's settings break. A runaway deploy only counts if the solution cures it.
-fn breaches(problem: &Problem<'_>, solution: &Solution) -> Vec<Rail> {
-    let today = problem.today.scenario;
-    let rails = problem.rails(today);
-    let is_tolerant = |priced: &PricedRail| {
-        matches!(
-            priced.rail,
-            Rail::Deploy {
-                tolerated_peak: Some(_)
-            }
-        )
-    };
-    let is_uncured = solution.rails.iter().any(is_tolerant);
-    rails
-        .broken(&today.model, today.demand(), &problem.today.scores)
-        .filter(|rail| !(is_uncured && matches!(rail, Rail::Deploy { .. })))
-        .cloned()
-        .collect()
-}
-
-fn verdict(problem: &Problem<'_>, solution: &Solution, breaches: &[Rail]) -> Verdict {
-    let today_meets = problem.objectives.are_met(&problem.today.scores);
-    if !solution.is_feasible() {
-        return if today_meets {
-            Verdict::Keep
-        } else {
-            Verdict::Unreachable
-        };
-    }
-    let saves = solution.cost() < problem.today.cost() * (1.0 - COST_TOLERANCE);
-    let is_good_today = today_meets && breaches.is_empty();
-    if solution.changes.is_empty() || (is_good_today && !saves) {
-        Verdict::Keep
-    } else {
-        Verdict::Change
-    }
-}
-
 impl HeldOut {
     fn new(validation: &Validation, today: &Scenario, tuned: &Scenario, role: HeldOutRole) -> Self {
         let stretch = &validation.held_out;
         Self {
-            interval: Interval {
+            interval: TimeRange {
                 from: stretch.from,
                 to: stretch.to,
             },

@@ -4,11 +4,9 @@
 use serde::Serialize;
 
 use super::fixed_pods::fewest_fixed_pods;
-use super::rails::{Baseline, Rail, Rails};
 use super::search::COST_TOLERANCE;
 use super::selection::{Outcome, Selection, Selector};
 use super::space::Space;
-use super::strategy;
 use super::validation::Validation;
 use crate::base::error::{Result, error};
 use crate::base::path::KeyPath;
@@ -17,6 +15,8 @@ use crate::note::Notes;
 use crate::scenario::{Override, Scenario};
 use crate::sim::Scores;
 use crate::study::Progress;
+use crate::study::guard_rails::rails::{Rail, Rails, TodaysSettings};
+use crate::study::guard_rails::strategy;
 use crate::study::objectives::Objectives;
 use crate::study::sweep::grid::MAX_CONFIGURATIONS;
 
@@ -36,7 +36,7 @@ const MAX_REPLICAS_HEADROOM: f64 = 1.25;
 
 /// What every search for one scenario has in common.
 pub struct Problem<'a> {
-    pub today: Baseline<'a>,
+    pub today: TodaysSettings<'a>,
     pub objectives: Objectives,
     pub progress: &'a dyn Progress,
 }
@@ -96,7 +96,7 @@ impl<'a> Problem<'a> {
         }
         Ok(Self {
             objectives: Objectives::or_default(today, notes)?,
-            today: Baseline::new(today),
+            today: TodaysSettings::new(today),
             progress,
         })
     }
@@ -115,7 +115,7 @@ impl<'a> Problem<'a> {
     pub fn solve(&self, start: &Scenario, effort: Effort) -> Result<Solution> {
         let mut notes = Notes::default();
         let rails = self.rails(start);
-        // The search rolls safely, so that it does not buy with pods what a strategy gives for free.
+        // Try maxUnavailable: 0, which costs nothing, before adding pods.
         let safe_strategy = strategy::safer(start);
         let base = start.with(safe_strategy.as_slice())?;
         let (raised_max, ample) = self.room_to_scale(&base, rails.least_minimum());

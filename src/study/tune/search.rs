@@ -4,9 +4,9 @@ use std::cmp::Ordering;
 
 use rayon::prelude::*;
 
-use super::rails::Rails;
 use super::space::{Choice, Space, ThinnedGrid, model_with};
 use super::validation::{Margin, Simulators, Validation};
+use crate::study::guard_rails::rails::Rails;
 
 use crate::base::error::Result;
 use crate::scenario::Scenario;

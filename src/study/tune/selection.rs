@@ -1,7 +1,6 @@
 //! Chooses on the training stretch, and widens the margin until the choice also passes on the
 //! held-out stretch.
 
-use super::rails::Rails;
 use super::search::{Search, Standard};
 use super::space::{Choice, Space};
 use super::validation::{Margin, Validation};
@@ -9,6 +8,7 @@ use crate::base::error::Result;
 use crate::scenario::{Override, Scenario};
 use crate::sim::Scores;
 use crate::study::Progress;
+use crate::study::guard_rails::rails::Rails;
 
 pub struct Selector<'a> {
     pub scenario: &'a Scenario,

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::rails::Rails;
 use crate::autoscaler::{Model, Tunable, TuningContext};
 use crate::base::error::Result;
 use crate::base::path::KeyPath;
@@ -16,6 +15,7 @@ use crate::kube::workload::pod::Resource;
 use crate::note::{Note, Notes};
 use crate::scenario::{Override, Scenario, SpecEditor, is_spec_path};
 use crate::sim::{Demand, Workload};
+use crate::study::guard_rails::rails::Rails;
 use crate::study::sweep::grid::{Axis, Grid};
 
 /// A setting that the search may change.

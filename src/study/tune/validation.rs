@@ -9,7 +9,7 @@ use crate::autoscaler::{Model, Simulator};
 use crate::base::units::{Amount, Seconds};
 use crate::sim::{Demand, Scores};
 use crate::study::objectives::Objectives;
-use crate::study::stretch::Stretch;
+use crate::study::trace_part::TracePart;
 
 /// One part in this many of the trace is held out.
 const HELD_OUT_ONE_IN: i64 = 5;
@@ -50,11 +50,11 @@ impl Margin {
 #[derive(Debug, Clone)]
 pub struct Validation {
     pub objectives: Objectives,
-    pub training: Stretch,
+    pub training: TracePart,
     /// The first part of that. None if every configuration's scores are needed.
-    opening: Option<Stretch>,
-    folds: Vec<Stretch>,
-    pub held_out: Stretch,
+    opening: Option<TracePart>,
+    folds: Vec<TracePart>,
+    pub held_out: TracePart,
 }
 
 /// One simulator for each stretch, so that each keeps what it has cached.
@@ -74,13 +74,13 @@ impl Validation {
         let opening_end = Seconds(split.0 / OPENING_ONE_IN);
         Self {
             objectives,
-            training: Stretch::new(demand, Seconds::ZERO, split),
+            training: TracePart::new(demand, Seconds::ZERO, split),
             opening: (opening_end > Seconds::ZERO)
-                .then(|| Stretch::new(demand, Seconds::ZERO, opening_end)),
+                .then(|| TracePart::new(demand, Seconds::ZERO, opening_end)),
             folds: (0..FOLDS)
-                .map(|fold| Stretch::new(demand, fold_start(fold), fold_start(fold + 1)))
+                .map(|fold| TracePart::new(demand, fold_start(fold), fold_start(fold + 1)))
                 .collect(),
-            held_out: Stretch::new(demand, split, end),
+            held_out: TracePart::new(demand, split, end),
         }
     }
 
@@ -88,7 +88,7 @@ impl Validation {
     /// early, since the nearest miss may be wanted.
     pub fn training_on_all(&self, demand: &Arc<Demand>) -> Self {
         Self {
-            training: Stretch::whole(demand),
+            training: TracePart::whole(demand),
             opening: None,
             folds: Vec::new(),
             ..self.clone()

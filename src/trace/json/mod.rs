@@ -12,10 +12,11 @@ mod statistic;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+pub(super) use self::pages::unreadable;
 use self::pages::{Page, Part};
 pub(super) use self::scalar::{Number, Time};
 use super::{DeclaredUnit, MAX_SAMPLES, Series, Trace, check_series_count};
-use crate::base::error::{Error, ErrorKind, Place, Result, error};
+use crate::base::error::{Error, ErrorKind, Result, error};
 use crate::base::source::Source;
 use crate::note::Notes;
 
@@ -107,10 +108,4 @@ fn unknown_format() -> Error {
          or Azure Monitor"
     );
     error.help("save the API's whole answer, or write a CSV with a time column")
-}
-
-/// The error for JSON that was read from the byte `start` of the file.
-pub(super) fn unreadable(source: &Source, start: usize, cause: &serde_json::Error) -> Error {
-    let line = source.text[..start].matches('\n').count() + cause.line();
-    error!("cannot read this JSON: {cause}").at(Place::line(&source.name, line as u64))
 }

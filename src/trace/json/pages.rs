@@ -7,8 +7,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::unreadable;
-use crate::base::error::Result;
+use crate::base::error::{Error, Place, Result, error};
 use crate::base::source::Source;
 use crate::trace::Series;
 use crate::trace::time::Millis;
@@ -111,4 +110,10 @@ impl Extent {
         let is_same_instant = self == other && self.first == self.last;
         is_same_instant || (self.first < other.last && other.first < self.last)
     }
+}
+
+/// The error for JSON that was read from the byte `start` of the file.
+pub fn unreadable(source: &Source, start: usize, cause: &serde_json::Error) -> Error {
+    let line = source.text[..start].matches('\n').count() + cause.line();
+    error!("cannot read this JSON: {cause}").at(Place::line(&source.name, line as u64))
 }

@@ -4,13 +4,15 @@ mod clock;
 mod date;
 mod fold;
 mod reader;
+mod unreadable;
 mod utc;
 
 use jiff::{Span, SpanRelativeTo, Timestamp};
 
 pub(super) use self::fold::unfold;
 pub(super) use self::reader::{ReadResult, SERIAL_DATE_OF_1970};
-pub use self::reader::{Spelling, TimeReader, Unreadable};
+pub use self::reader::{Spelling, TimeReader};
+pub use self::unreadable::Unreadable;
 use crate::base::error::{Result, error};
 use crate::base::units::Seconds;
 

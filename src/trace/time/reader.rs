@@ -6,7 +6,7 @@ use jiff::tz::{Offset, TimeZone};
 use jiff::{SignedDuration, Timestamp};
 
 use super::clock::Clock;
-use super::{LATEST_UNIX, Millis, date, duration, utc};
+use super::{LATEST_UNIX, Millis, Unreadable, date, duration, utc};
 use crate::trace::{DateOrder, TimeUnit};
 
 /// From here on, a plain number is Unix time (in 1979).
@@ -32,15 +32,6 @@ impl Spelling {
     pub fn has_clock(self) -> bool {
         matches!(self, Self::Instant | Self::Local)
     }
-}
-
-/// Why a text could not be read as a time.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Unreadable {
-    NotATime,
-    /// Day and month could be either way round, and no order was given.
-    Ambiguous,
-    UnknownZone,
 }
 
 /// Reads times, with what is known of the parts that a time may leave open.

@@ -9,22 +9,13 @@ use std::slice;
 use self::model::{Evidence, Fit, Observation};
 use self::search::{FINE_STEP, LONGEST_WARMUP, SeenStartup, best_fit, startup_of, warmup_of};
 use super::lives::{Life, Readiness};
-use super::usage::Usage;
+use super::usage::{StartupProfile, Usage};
 use crate::base::statistics::percentile;
 use crate::base::units::Seconds;
 use crate::prometheus::query::promql::YOUTH;
 
 /// More pods add time and no precision, so this many are taken evenly from the range.
 const MAX_PODS: usize = 200;
-
-/// What has to be known of new pods to tell their own CPU from the load.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Profile {
-    pub startup: Seconds,
-    pub warmup: Seconds,
-    /// The cores that a warming pod uses beyond a settled one.
-    pub warmup_extra: f64,
-}
 
 /// A value that was measured on new pods, and how much they differ.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -42,7 +33,7 @@ pub struct Measurement {
 /// What one container's new pods showed. Times are in seconds, and CPU is in cores.
 #[derive(Debug, Default)]
 pub struct Startup {
-    pub profile: Profile,
+    pub profile: StartupProfile,
     /// The pods that started.
     pub pods: usize,
     pub pending_seconds: Option<Measurement>,
@@ -147,8 +138,8 @@ pub fn share_readiness(main: &[Life], startup: Seconds, others: &mut [Life]) {
     }
 }
 
-fn profile_of(fit: &Fit) -> Profile {
-    Profile {
+fn profile_of(fit: &Fit) -> StartupProfile {
+    StartupProfile {
         startup: fit.startup,
         warmup: fit.warmup,
         warmup_extra: fit.warmup_extra,

@@ -15,7 +15,7 @@ use rayon::prelude::*;
 
 use self::peak::Usage;
 use self::pool::SharedPool;
-use super::today::FleetSample;
+use super::sampling::sample_run::SampleRun;
 use super::{Fan, Future, Outlook, Service};
 use crate::autoscaler::Simulator;
 use crate::base::error::Result;
@@ -32,6 +32,14 @@ pub struct Fleet<'a> {
     shares_nodes: Vec<bool>,
     /// Each resource in use, and then each pool. Empty for one service without a quota.
     accounts: Vec<Account>,
+}
+
+/// One sample of one future, for all the services.
+pub struct FleetSample {
+    /// One for each service.
+    pub runs: Vec<SampleRun>,
+    /// One for each of the fleet's accounts.
+    pub peaks: Vec<Peak>,
 }
 
 impl<'a> Fleet<'a> {

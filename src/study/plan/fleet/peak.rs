@@ -2,7 +2,7 @@
 
 use crate::base::units::Seconds;
 use crate::sim::Curve;
-use crate::study::plan::fan::BucketPeaks;
+use crate::study::plan::sampling::fan::BucketPeaks;
 
 /// Sums of requests such as 0.1 cores are not exact, and a total that equals its limit is within it.
 const ROUNDING: f64 = 1e-9;

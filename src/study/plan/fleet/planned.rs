@@ -5,12 +5,11 @@ use std::borrow::Cow;
 
 use rayon::prelude::*;
 
-use super::{Fleet, Peak};
+use super::{Fleet, FleetSample, Peak};
 use crate::autoscaler::Simulator;
 use crate::sim::{Score, Scores};
 use crate::study::Progress;
-use crate::study::plan::sampler::Sampler;
-use crate::study::plan::today::FleetSample;
+use crate::study::plan::sampling::sampler::Sampler;
 use crate::study::plan::{Future, Outlook};
 
 /// For each of `today`'s samples, a peak for each account. A sample is run again only if new bounds could change it.

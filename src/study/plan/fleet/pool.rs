@@ -210,7 +210,10 @@ impl Description<'_> {
                     other.show(key, other_value),
                     other.service.name,
                 );
-                return Err(error.help("describe a shared pool alike in every scenario, or give different pools different names in nodes.pool"));
+                return Err(error.help(
+                    "describe a shared pool alike in every scenario, or give different pools \
+                     different names in nodes.pool",
+                ));
             }
         }
         Ok(())

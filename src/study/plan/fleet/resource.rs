@@ -56,7 +56,8 @@ pub fn check_quotas(quotas: &[Quota], services: &[Service]) -> Result<()> {
     for Quota { resource, .. } in quotas {
         if !resource.is_used_by(services) {
             let error = error!("--quota bounds {resource}, which no service is known to use");
-            let help = "pods need requests for a quota of cpu or memory, and the scenario `nodes` for one of nodes";
+            let help = "pods need requests for a quota of cpu or memory, and the scenario `nodes` \
+                for one of nodes";
             return Err(error.help(help));
         }
     }

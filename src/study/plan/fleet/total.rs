@@ -7,7 +7,8 @@ use serde::Serialize;
 use super::{Peak, Resource};
 use crate::base::statistics::percentile;
 use crate::base::units::Seconds;
-use crate::study::plan::{CONFIDENCE, Fan, Future, Spread};
+use crate::study::plan::input::settings::CONFIDENCE;
+use crate::study::plan::{Fan, Future, Spread};
 
 /// What all the services need in one future.
 #[derive(Debug, Serialize)]

@@ -10,7 +10,6 @@ pub use self::memory::{MEMORY_MARGIN, Memory};
 pub use self::sizes::{FixedCpu, Floor, Range, pinned_signal};
 
 use super::problem::{Effort, Problem, Solution};
-use super::rails::{BoundOrigin, Rail};
 use crate::base::error::Result;
 use crate::base::path::KeyPath;
 use crate::base::units::{Amount, Replicas};
@@ -18,6 +17,7 @@ use crate::kube::workload::pod::Resource;
 use crate::note::Notes;
 use crate::scenario::{Override, Scenario};
 use crate::sim::Score;
+use crate::study::guard_rails::rails::{BoundOrigin, Rail};
 
 /// A new request restarts every pod, so it must save this share over today's with the best settings.
 pub const LEAST_SAVING: f64 = 0.05;

@@ -8,8 +8,8 @@ use crate::kube::workload::pod::Resource;
 use crate::scenario::{CapacityOrigin, Override, Scenario};
 use crate::sim::Capacity;
 use crate::study::explain::small_request::USUAL_REQUESTS;
+use crate::study::guard_rails::rails::MAX_UTILIZATION;
 use crate::study::run::usage::Usage;
-use crate::study::tune::rails::MAX_UTILIZATION;
 
 const CPU: Resource = Resource::Cpu;
 const LEAST_REQUEST: Amount = Amount(50);
@@ -150,7 +150,7 @@ pub fn shrunk_capacities(today: &Scenario, request: Amount) -> Vec<Override> {
             changes.push((path, format!("{per_pod}m").into()));
         }
     }
-    // The evidence that lifts this rail was about larger pods.
+    // A measured capacity waives the limit on utilization, but it was measured on larger pods.
     if !changes.is_empty() && today.settings().guard_rails.max_utilization.is_none() {
         let path = KeyPath::of("guardRails.maxUtilization");
         changes.push((path, MAX_UTILIZATION.into()));

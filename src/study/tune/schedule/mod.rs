@@ -18,6 +18,7 @@ use self::start::cron_triggers;
 use super::problem::{Effort, Problem, Solution};
 use super::search::COST_TOLERANCE;
 use super::selection::Outcome;
+use super::verdict::{Verdict, breaches, verdict};
 use crate::base::error::{Result, error};
 use crate::base::words::excerpt;
 use crate::kube::keda::cron::parse_zone;
@@ -134,8 +135,8 @@ fn seek(problem: &Problem<'_>, plain: &mut Solution, timezone: String) -> Result
     let held_out_saving =
         rival.map(|rival| share_saved(held_out_cost(rival), held_out_cost(&scheduled.scenario)));
     let is_proven = matches!(scheduled.outcome, Outcome::Validated | Outcome::ThinMargin);
-    let verdict = super::verdict(problem, &scheduled, &super::breaches(problem, &scheduled));
-    let pays = verdict == super::Verdict::Change
+    let verdict = verdict(problem, &scheduled, &breaches(problem, &scheduled));
+    let pays = verdict == Verdict::Change
         && saving.is_none_or(|saving| saving >= least_saving(problem.today.scenario))
         && held_out_saving.is_none_or(|saving| saving >= 0.0);
     if !is_proven || !pays {
@@ -157,7 +158,7 @@ fn seek(problem: &Problem<'_>, plain: &mut Solution, timezone: String) -> Result
 
 fn quick_look(problem: &Problem<'_>, plain: &Solution) -> Option<ScheduleFinding> {
     let zone = ScheduleZone::default().name(problem.today.scenario);
-    // A hint is not worth failing the plain answer for.
+    // This only suggests a schedule, so an error here must not fail the whole tuning.
     let planner = Planner::new(problem, plain, &zone).ok()?;
     let ranked = planner.quick_look()?;
     let rival = rival(problem, plain);
@@ -168,10 +169,10 @@ fn quick_look(problem: &Problem<'_>, plain: &Solution) -> Option<ScheduleFinding
 
 /// What would be advised with no new schedule. None if that misses the objectives.
 fn rival<'s>(problem: &'s Problem<'_>, plain: &'s Solution) -> Option<&'s Scenario> {
-    match super::verdict(problem, plain, &super::breaches(problem, plain)) {
-        super::Verdict::Change => Some(&plain.scenario),
-        super::Verdict::Keep => Some(problem.today.scenario),
-        super::Verdict::Unreachable => None,
+    match verdict(problem, plain, &breaches(problem, plain)) {
+        Verdict::Change => Some(&plain.scenario),
+        Verdict::Keep => Some(problem.today.scenario),
+        Verdict::Unreachable => None,
     }
 }
 

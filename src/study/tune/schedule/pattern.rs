@@ -51,7 +51,7 @@ struct Slot {
 
 /// What a proposal assumes of the autoscaler, and how it trades pods for overload.
 #[derive(Debug, Clone, Copy)]
-pub struct Stance {
+pub struct Assumptions {
     /// The autoscaler alone runs this many times the pods that the load needs.
     pub headroom: f64,
     /// A second of overload is worth this many seconds of the mean need for pods.
@@ -110,11 +110,11 @@ impl Pattern {
     }
 
     /// A few windows, the earliest first, each opened `lead` before the rises that it covers.
-    pub fn windows(&self, stance: Stance, lead: Seconds) -> Vec<Window> {
-        let mut rises = self.recurring_rises(stance.headroom);
+    pub fn windows(&self, assumptions: Assumptions, lead: Seconds) -> Vec<Window> {
+        let mut rises = self.recurring_rises(assumptions.headroom);
         let mut windows = Vec::new();
         while windows.len() < MAX_WINDOWS
-            && let Some(cover) = self.best_cover(&rises, stance, lead)
+            && let Some(cover) = self.best_cover(&rises, assumptions, lead)
         {
             rises.retain(|rise| !cover.includes(rise));
             windows.push(Window {
@@ -175,13 +175,18 @@ impl Pattern {
     }
 
     /// None if no window is worth its pods.
-    fn best_cover(&self, rises: &[Rise<'_>], stance: Stance, lead: Seconds) -> Option<Cover> {
+    fn best_cover(
+        &self,
+        rises: &[Rise<'_>],
+        assumptions: Assumptions,
+        lead: Seconds,
+    ) -> Option<Cover> {
         let highest = rises.iter().map(|rise| rise.pods).reduce(f64::max)?;
         let mut best: Option<Cover> = None;
         for &days in self.kinds_of_day() {
             let mut pods = highest;
             while pods >= 1.0 {
-                let cover = self.best_hours(rises, stance, lead, days, pods);
+                let cover = self.best_hours(rises, assumptions, lead, days, pods);
                 if cover.gain > best.as_ref().map_or(0.0, |best| best.gain) {
                     best = Some(cover);
                 }
@@ -195,16 +200,17 @@ impl Pattern {
     fn best_hours(
         &self,
         rises: &[Rise<'_>],
-        stance: Stance,
+        assumptions: Assumptions,
         lead: Seconds,
         days: Days,
         pods: f64,
     ) -> Cover {
         let mut extra_pods = [0.0; SLOTS_PER_DAY];
         for slot in self.slots.iter().filter(|slot| days.contains(slot.weekday)) {
-            extra_pods[slot.index] += (pods * SPARE_FACTOR - slot.peak * stance.headroom).max(0.0);
+            extra_pods[slot.index] +=
+                (pods * SPARE_FACTOR - slot.peak * assumptions.headroom).max(0.0);
         }
-        let price = stance.overload_price * mean_peak(&self.slots);
+        let price = assumptions.overload_price * mean_peak(&self.slots);
         let mut gains = extra_pods.map(|extra| -extra * SLOT.as_f64());
         for rise in rises {
             if rise.pods <= pods && days.contains(rise.slot.weekday) {

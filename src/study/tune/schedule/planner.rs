@@ -1,6 +1,6 @@
 //! Proposes schedules and ranks them, on the training stretch alone.
 
-use super::pattern::{Pattern, Stance};
+use super::pattern::{Assumptions, Pattern};
 use super::start::Start;
 use super::window::CronTrigger;
 use crate::autoscaler::keda::Keda;
@@ -10,16 +10,16 @@ use crate::kube::keda::cron::parse_zone;
 use crate::note::Notes;
 use crate::scenario::Scenario;
 use crate::sim::{self, round_up};
+use crate::study::guard_rails::strategy;
 use crate::study::tune::problem::{Problem, Solution};
 use crate::study::tune::search::{COST_TOLERANCE, Search, Standard};
 use crate::study::tune::space::Space;
-use crate::study::tune::strategy;
 use crate::study::tune::validation::{Margin, Simulators, Validation};
 
 const HEADROOMS: [f64; 3] = [1.3, 2.0, 3.0];
 const OVERLOAD_PRICES: [f64; 3] = [150.0, 600.0, 2400.0];
-/// The one stance of a quick look.
-const USUAL_STANCE: Stance = Stance {
+/// What a quick look assumes.
+const USUAL_ASSUMPTIONS: Assumptions = Assumptions {
     headroom: HEADROOMS[1],
     overload_price: OVERLOAD_PRICES[1],
 };
@@ -89,7 +89,7 @@ impl<'a> Planner<'a> {
 
     /// The likeliest schedule, if the load suggests one.
     pub fn quick_look(&self) -> Option<Ranked> {
-        let schedule = self.propose(USUAL_STANCE, self.lead);
+        let schedule = self.propose(USUAL_ASSUMPTIONS, self.lead);
         if schedule.is_empty() {
             return None;
         }
@@ -104,37 +104,37 @@ impl<'a> Planner<'a> {
             tried: vec![todays.clone()],
             best: None,
         };
-        let mut best_stance = USUAL_STANCE;
+        let mut best_assumptions = USUAL_ASSUMPTIONS;
         for headroom in HEADROOMS {
             for overload_price in OVERLOAD_PRICES {
-                let stance = Stance {
+                let assumptions = Assumptions {
                     headroom,
                     overload_price,
                 };
-                if contest.enter(self.propose(stance, self.lead)) {
-                    best_stance = stance;
+                if contest.enter(self.propose(assumptions, self.lead)) {
+                    best_assumptions = assumptions;
                 }
             }
         }
         for factor in LEAD_FACTORS {
             let lead = Seconds(self.lead.0 * factor).min(MAX_LEAD);
-            contest.enter(self.propose(best_stance, lead));
+            contest.enter(self.propose(best_assumptions, lead));
         }
         for factor in COUNT_FACTORS {
             contest.enter(todays.iter().map(|cron| cron.scaled(factor)).collect());
         }
-        // Where none has the margin with today's behavior, the full search may yet find one.
+        // If no schedule passes with today's `behavior`, one may still pass once that is tuned.
         let unranked = contest.tried.into_iter().nth(1);
         contest.best.map(|best| best.schedule).or(unranked)
     }
 
-    fn propose(&self, mut stance: Stance, lead: Seconds) -> Vec<CronTrigger> {
+    fn propose(&self, mut assumptions: Assumptions, lead: Seconds) -> Vec<CronTrigger> {
         if !self.start.scales_on_load() {
-            stance.headroom = 0.0;
+            assumptions.headroom = 0.0;
         }
         let max = self.start.scenario.model.bounds().max;
         let mut triggers = Vec::new();
-        for mut window in self.pattern.windows(stance, lead) {
+        for mut window in self.pattern.windows(assumptions, lead) {
             window.replicas = window.replicas.min(max);
             triggers.push(window.trigger(self.zone));
         }

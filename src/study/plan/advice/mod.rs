@@ -1,13 +1,16 @@
 //! From the least bounds that meet the objectives to those that should go in the manifest.
 
-use super::CONFIDENCE;
-use super::sampler::Sampler;
-use super::search::Search;
-use super::today::SampleRun;
+pub mod bounds;
+pub mod search;
+
+use super::input::settings::CONFIDENCE;
+use super::sampling::sample_run::SampleRun;
+use super::sampling::sampler::Sampler;
 use crate::autoscaler::{Bounds, Simulator};
 use crate::base::statistics::{least_passing, percentile};
 use crate::base::units::Replicas;
 use crate::sim::Score;
+use search::Search;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Advice {

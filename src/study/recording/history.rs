@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::Agreement;
 use super::foreign_changes::{self, Change};
 use crate::base::units::{Replicas, Seconds, Unit};
 use crate::scenario::Scenario;
 use crate::sim::{self, Curve, Timeline};
-use crate::study::confidence::Interval;
-use crate::study::confidence::spans::{Span, is_comparable, spans_beside};
+use crate::study::confidence::segments::{Segment, is_comparable, segments_beside};
+use crate::study::recording::agreement::Agreement;
+use crate::study::time_range::TimeRange;
 
 /// The two runs' overloads differ if this share of their time, and more than a minute, is in only one of them.
 const UNSHARED_OVERLOAD: f64 = 0.25;
@@ -65,14 +65,14 @@ pub struct PodLoad {
 pub struct MetricOutage {
     pub metric: String,
     #[serde(flatten)]
-    pub interval: Interval,
+    pub interval: TimeRange,
 }
 
 /// An unbroken stretch in which demand exceeded what the recorded Ready pods could serve.
 #[derive(Debug, Clone, Copy, Serialize)]
 pub struct RecordedOverload {
     #[serde(flatten)]
-    pub interval: Interval,
+    pub interval: TimeRange,
     /// The most pods that were lacking.
     pub most_pods: i64,
     pub circumstance: Circumstance,
@@ -212,7 +212,7 @@ impl<'a> History<'a> {
         let mut outages = Vec::new();
         for (gauge, metric) in gauges.iter().zip(self.scenario.metric_names()) {
             if let Some(outage) = gauge.outages.iter().find(|outage| outage.contains(&time)) {
-                let interval = Interval {
+                let interval = TimeRange {
                     from: outage.start,
                     to: outage.end.min(self.scenario.demand().end()),
                 };
@@ -230,31 +230,35 @@ impl<'a> History<'a> {
         }
         let load = &self.scenario.load;
         let needed = sim::pods_needed(workload, &load.demand);
-        let mut shortages = spans_beside(&needed, &self.ready, load);
-        shortages.retain(|span| span.first > span.second);
+        let mut shortages = segments_beside(&needed, &self.ready, load);
+        shortages.retain(|segment| segment.first > segment.second);
 
         let mut overloads = Vec::new();
-        for spans in shortages.chunk_by(|span, next| span.interval.to == next.interval.from) {
-            let lacking = spans.iter().map(|span| span.first - span.second);
+        for segments in
+            shortages.chunk_by(|segment, next| segment.interval.to == next.interval.from)
+        {
+            let lacking = segments
+                .iter()
+                .map(|segment| segment.first - segment.second);
             overloads.push(RecordedOverload {
-                interval: Interval {
-                    from: spans[0].interval.from,
-                    to: spans[spans.len() - 1].interval.to,
+                interval: TimeRange {
+                    from: segments[0].interval.from,
+                    to: segments[segments.len() - 1].interval.to,
                 },
                 most_pods: lacking.max().unwrap_or(0),
-                circumstance: self.main_circumstance(spans),
+                circumstance: self.main_circumstance(segments),
             });
         }
         Some(overloads)
     }
 
-    /// The first count of each span is the pods that were needed.
-    fn main_circumstance(&self, spans: &[Span]) -> Circumstance {
+    /// The first count of each segment is the pods that were needed.
+    fn main_circumstance(&self, segments: &[Segment]) -> Circumstance {
         let mut lengths = BTreeMap::new();
-        for span in spans {
-            let middle = span.interval.from + Seconds(span.interval.length().0 / 2);
-            let circumstance = self.circumstance(middle, span.first);
-            *lengths.entry(circumstance).or_insert(Seconds::ZERO) += span.interval.length();
+        for segment in segments {
+            let middle = segment.interval.from + Seconds(segment.interval.length().0 / 2);
+            let circumstance = self.circumstance(middle, segment.first);
+            *lengths.entry(circumstance).or_insert(Seconds::ZERO) += segment.interval.length();
         }
         let longest = lengths.into_iter().max_by_key(|&(_, length)| length);
         longest.map_or(Circumstance::TooFewReplicas, |(circumstance, _)| {
@@ -279,18 +283,18 @@ impl<'a> History<'a> {
 
     fn overloads_differ(&self, recorded: &[RecordedOverload], simulated: &Timeline) -> bool {
         let in_recording = indicator(recorded.iter().map(|overload| overload.interval));
-        let in_simulation = indicator(simulated.overloads.iter().map(|&(from, to)| Interval {
+        let in_simulation = indicator(simulated.overloads.iter().map(|&(from, to)| TimeRange {
             from: Seconds(from as i64),
             to: Seconds(to as i64),
         }));
         let mut in_either = Seconds::ZERO;
         let mut in_one = Seconds::ZERO;
-        for span in spans_beside(&in_recording, &in_simulation, &self.scenario.load) {
-            if span.first + span.second > 0 {
-                in_either += span.interval.length();
+        for segment in segments_beside(&in_recording, &in_simulation, &self.scenario.load) {
+            if segment.first + segment.second > 0 {
+                in_either += segment.interval.length();
             }
-            if span.first != span.second {
-                in_one += span.interval.length();
+            if segment.first != segment.second {
+                in_one += segment.interval.length();
             }
         }
         in_one > NEGLIGIBLE_OVERLOAD && in_one.as_f64() > UNSHARED_OVERLOAD * in_either.as_f64()
@@ -298,7 +302,7 @@ impl<'a> History<'a> {
 }
 
 /// A curve that is 1 during the intervals, which are in order, and 0 elsewhere.
-fn indicator(intervals: impl Iterator<Item = Interval>) -> Curve {
+fn indicator(intervals: impl Iterator<Item = TimeRange>) -> Curve {
     let mut curve = Curve::constant(0);
     for interval in intervals {
         curve.set(interval.from, 1);

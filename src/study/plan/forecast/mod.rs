@@ -1,11 +1,14 @@
 //! What is known of the days to come, from the history up to some moment.
 
+pub mod days;
+pub mod trend;
+
 use std::ops::Range;
 
-use super::days::Days;
-use super::trend::Trend;
 use crate::autoscaler::Model;
 use crate::base::units::Seconds;
+use days::Days;
+use trend::Trend;
 
 /// All times count from the start of the history.
 #[derive(Debug, Clone)]

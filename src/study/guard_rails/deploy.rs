@@ -9,9 +9,9 @@ use crate::base::statistics::percentile;
 use crate::base::units::{Replicas, Seconds};
 use crate::scenario::Scenario;
 use crate::sim::{self, Demand, Disruption, DisruptionKind, Outcome, Score};
-use crate::study::stretch::Stretch;
+use crate::study::trace_part::TracePart;
 
-/// The trial begins this long before the peak, so that the autoscaler comes to it in its stride.
+/// The trial begins this long before the peak, so that the autoscaler has settled by then.
 const LEAD_IN: Seconds = Seconds::HOUR;
 const AFTERMATH: Seconds = Seconds::HOUR;
 /// A rollout runs away if it takes the count this many times higher than the load does, and by
@@ -24,7 +24,7 @@ const AROUND_PEAK: Seconds = Seconds(900);
 #[derive(Debug, Clone)]
 pub struct TypicalPeak {
     pub time: Seconds,
-    stretch: Stretch,
+    stretch: TracePart,
 }
 
 /// What a rollout at that peak does, beside the same hours without it.
@@ -74,7 +74,7 @@ impl TypicalPeak {
         let to = (time + AFTERMATH).min(demand.end());
         Self {
             time,
-            stretch: Stretch::new(demand, from, to),
+            stretch: TracePart::new(demand, from, to),
         }
     }
 

@@ -3,24 +3,24 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::CONFIDENCE;
-use super::advice::Advice;
-use super::fan::{BucketPeaks, Fan};
-use super::outcome::{Judged, Outcome};
-use super::sample::Sample;
-use super::sampler::Sampler;
+use super::Advice;
 use crate::autoscaler::{self, Simulator};
 use crate::base::statistics::percentile;
 use crate::base::units::Seconds;
 use crate::sim;
 use crate::study::Progress;
+use crate::study::plan::input::settings::CONFIDENCE;
+use crate::study::plan::sampling::fan::{BucketPeaks, Fan};
+use crate::study::plan::sampling::outcome::{Judged, Outcome};
+use crate::study::plan::sampling::sample::Sample;
+use crate::study::plan::sampling::sampler::Sampler;
 
 /// The bounds for the manifest. They meet the objectives on overload with 95% confidence.
 #[derive(Debug, Serialize)]
 #[non_exhaustive]
 pub struct Bounds {
     /// It keeps the guard rails, and is never below today's. An event has a minimum of its own, in
-    /// [`WarmStart`](super::WarmStart).
+    /// [`WarmStart`](crate::study::plan::WarmStart).
     pub min_replicas: i64,
     /// With it, the autoscaler keeps its own target at the peak. It may be below today's.
     pub max_replicas: i64,
@@ -37,9 +37,9 @@ pub struct Bounds {
     pub(crate) fan: Fan,
     /// When one of those samples in 20 has gone beyond today's maximum.
     #[serde(skip)]
-    pub(super) passes_todays_maximum: Option<Seconds>,
+    pub(crate) passes_todays_maximum: Option<Seconds>,
     #[serde(skip)]
-    pub(super) advice: Advice,
+    pub(crate) advice: Advice,
 }
 
 struct FreshRun {
@@ -49,7 +49,7 @@ struct FreshRun {
 }
 
 impl Bounds {
-    pub(super) fn new(advice: Advice, sampler: Sampler<'_>, progress: &dyn Progress) -> Self {
+    pub(crate) fn new(advice: Advice, sampler: Sampler<'_>, progress: &dyn Progress) -> Self {
         let service = sampler.service;
         let samples = service.samples();
         let run = |simulator: &mut Simulator, number| {

@@ -7,7 +7,7 @@ use crate::base::units::Seconds;
 use crate::sim::{Demand, Scores};
 
 #[derive(Debug, Clone)]
-pub struct Stretch {
+pub struct TracePart {
     pub from: Seconds,
     pub to: Seconds,
     /// The demand from `from` to `to`, with its time starting at zero.
@@ -16,7 +16,7 @@ pub struct Stretch {
     whole: Arc<Demand>,
 }
 
-impl Stretch {
+impl TracePart {
     pub fn new(whole: &Arc<Demand>, from: Seconds, to: Seconds) -> Self {
         let demand = if from == Seconds::ZERO && to == whole.end() {
             Arc::clone(whole)

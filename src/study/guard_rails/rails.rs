@@ -1,4 +1,4 @@
-//! Guard rails: what a careful SRE would not give up for a saving, whatever the objectives allow.
+//! Which rails a scenario has, and whether some settings keep them.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use crate::sim::{Demand, Score, Scores};
 use crate::study::objectives::Objectives;
 
 const ZONE_LOSS_OVERLOAD_SHARE: f64 = 0.01;
-/// Without evidence, nobody knows that a pod is healthy beyond this.
+/// The highest utilization target that is advised without a stated or measured capacity.
 pub const MAX_UTILIZATION: u32 = 80;
 /// For sidecars, where no objective bounds the share of overload.
 const SIDECAR_OVERLOAD_SHARE: f64 = 0.001;
@@ -69,7 +69,7 @@ pub enum BoundOrigin {
 }
 
 /// Today's settings, which several rails are measured from.
-pub struct Baseline<'a> {
+pub struct TodaysSettings<'a> {
     pub scenario: &'a Scenario,
     pub scores: Scores,
     pub peak: TypicalPeak,
@@ -79,7 +79,7 @@ pub struct Baseline<'a> {
 /// The rails for configurations that have the pods of one scenario.
 #[derive(Clone)]
 pub struct Rails<'a> {
-    today: &'a Baseline<'a>,
+    today: &'a TodaysSettings<'a>,
     pods_of: &'a Scenario,
     pub list: Vec<Rail>,
 }
@@ -94,7 +94,7 @@ pub struct BoundRails {
 
 impl BoundRails {
     pub fn new(scenario: &Scenario, objectives: &Objectives) -> Self {
-        let today = Baseline::new(scenario);
+        let today = TodaysSettings::new(scenario);
         let rails = Rails::new(&today, scenario, objectives);
         Self {
             least_minimum: rails.least_minimum(),
@@ -103,7 +103,7 @@ impl BoundRails {
     }
 }
 
-impl<'a> Baseline<'a> {
+impl<'a> TodaysSettings<'a> {
     pub fn new(scenario: &'a Scenario) -> Self {
         let peak = TypicalPeak::of(scenario);
         Self {
@@ -128,7 +128,11 @@ impl<'a> Baseline<'a> {
 }
 
 impl<'a> Rails<'a> {
-    pub fn new(today: &'a Baseline<'a>, pods_of: &'a Scenario, objectives: &Objectives) -> Self {
+    pub fn new(
+        today: &'a TodaysSettings<'a>,
+        pods_of: &'a Scenario,
+        objectives: &Objectives,
+    ) -> Self {
         let mut list = minimum_rails(pods_of);
         list.extend(zone_loss_rail(today, pods_of));
         list.extend(utilization_rail(pods_of));
@@ -139,7 +143,7 @@ impl<'a> Rails<'a> {
                 tolerated_peak: None,
             });
         }
-        // Settings that miss the objectives are not changed for a saving.
+        // Churn is limited only where the change is for a saving, and not to meet the objectives.
         if objectives.are_met(&today.scores) {
             // Moving to the new settings takes one event, even where today has none.
             let events = today.scores.of(Score::ScaleEvents).max(1.0);
@@ -159,7 +163,7 @@ impl<'a> Rails<'a> {
         rails
     }
 
-    /// The same rails, content with a deploy no worse than today's. None if that changes nothing.
+    /// The same rails, but a deploy may be as bad as today's. None if that changes nothing.
     pub fn tolerating_todays_runaway(&self) -> Option<Self> {
         let strict = Rail::Deploy {
             tolerated_peak: None,
@@ -292,7 +296,7 @@ fn minimum_rails(scenario: &Scenario) -> Vec<Rail> {
     rails
 }
 
-fn zone_loss_rail(today: &Baseline<'_>, scenario: &Scenario) -> Option<Rail> {
+fn zone_loss_rail(today: &TodaysSettings<'_>, scenario: &Scenario) -> Option<Rail> {
     let score = Score::ZoneLossOverloadShare;
     if !scenario.model.workload.has(score) {
         return None;
@@ -325,7 +329,7 @@ fn utilization_rail(scenario: &Scenario) -> Option<Rail> {
 }
 
 fn sidecar_rail(
-    today: &Baseline<'_>,
+    today: &TodaysSettings<'_>,
     scenario: &Scenario,
     objectives: &Objectives,
 ) -> Option<Rail> {

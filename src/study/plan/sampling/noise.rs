@@ -2,10 +2,9 @@
 
 use rand::RngExt;
 
-use super::CONFIDENCE;
-use super::settings::Noise;
 use crate::base::random::{self, Random};
 use crate::base::units::Seconds;
+use crate::study::plan::input::settings::{CONFIDENCE, Noise};
 
 /// Noise is drawn this many times in its correlation time, and interpolated between.
 const DRAWS_PER_CORRELATION: i64 = 3;

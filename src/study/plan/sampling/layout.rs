@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::days::Piece;
 use crate::base::units::{Amount, Seconds};
 use crate::sim::{Demand, Signal};
+use crate::study::plan::forecast::days::Piece;
 
 /// A drawn day eases in from where the last one ended for this long, so that no seam looks like a burst.
 const EASING: Seconds = Seconds::HOUR;

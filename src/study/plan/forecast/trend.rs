@@ -59,7 +59,7 @@ struct Point {
 }
 
 impl Trend {
-    pub(super) fn new(history: &Demand, signal: usize, days: &Days, stated: Option<f64>) -> Self {
+    pub(crate) fn new(history: &Demand, signal: usize, days: &Days, stated: Option<f64>) -> Self {
         let slope = fit(&points(history, signal, days));
         let found_per_week = slope.as_ref().map(|slope| slope.mean.exp_m1());
         let (per_week, uncertainty, basis) = match (stated, slope) {
@@ -88,7 +88,7 @@ impl Trend {
     }
 
     /// The factor on the load after `time`, in a sample whose trend is off by `normal` deviations.
-    pub(super) fn factor(&self, time: Seconds, normal: f64) -> f64 {
+    pub(crate) fn factor(&self, time: Seconds, normal: f64) -> f64 {
         let slope = match (self.basis, self.found_per_week) {
             (TrendBasis::Stated, _) | (_, None) => self.per_week.ln_1p(),
             (_, Some(found)) => (found.ln_1p() + normal * self.uncertainty).max(0.0),

@@ -21,7 +21,7 @@ pub struct Fan {
 pub struct BucketPeaks(Vec<f32>);
 
 impl Fan {
-    pub(super) fn new<'a>(samples: impl Iterator<Item = &'a BucketPeaks>, end: Seconds) -> Self {
+    pub(crate) fn new<'a>(samples: impl Iterator<Item = &'a BucketPeaks>, end: Seconds) -> Self {
         let samples: Vec<&BucketPeaks> = samples.collect();
         let buckets = samples.first().map_or(0, |peaks| peaks.0.len());
         let mut fan = Self::default();

@@ -2,43 +2,43 @@
 
 use std::ops::Range;
 
-use super::Interval;
 use crate::base::units::Seconds;
 use crate::scenario::Load;
 use crate::sim::Curve;
+use crate::study::time_range::TimeRange;
 
 /// A stretch in which neither curve changes, with the value of each.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Span {
-    pub interval: Interval,
+pub struct Segment {
+    pub interval: TimeRange,
     pub first: i64,
     pub second: i64,
 }
 
 /// The load of an excluded stretch is not the real one, so nothing that was recorded there compares with it.
-pub fn spans_beside(first: &Curve, second: &Curve, load: &Load) -> Vec<Span> {
-    spans_outside(first, second, load.demand.end(), &load.excluded)
+pub fn segments_beside(first: &Curve, second: &Curve, load: &Load) -> Vec<Segment> {
+    segments_outside(first, second, load.demand.end(), &load.excluded)
 }
 
 /// Whether any of the run is not excluded.
 pub fn is_comparable(load: &Load) -> bool {
     let any = Curve::constant(0);
-    !spans_beside(&any, &any, load).is_empty()
+    !segments_beside(&any, &any, load).is_empty()
 }
 
 /// `excluded` is in order of time.
-pub fn spans_outside(
+pub fn segments_outside(
     first: &Curve,
     second: &Curve,
     end: Seconds,
     excluded: &[Range<Seconds>],
-) -> Vec<Span> {
-    let mut spans = Vec::new();
+) -> Vec<Segment> {
+    let mut segments = Vec::new();
     for (mut from, to, first, second) in first.beside(second, end) {
         let mut keep = |from, to| {
             if from < to {
-                let interval = Interval { from, to };
-                spans.push(Span {
+                let interval = TimeRange { from, to };
+                segments.push(Segment {
                     interval,
                     first,
                     second,
@@ -52,5 +52,5 @@ pub fn spans_outside(
         }
         keep(from, to);
     }
-    spans
+    segments
 }

@@ -34,7 +34,7 @@ pub struct PeakPods {
 }
 
 impl Sample {
-    pub(super) fn new(
+    pub fn new(
         mut model: Model,
         demand: Arc<Demand>,
         stretch: Option<Range<Seconds>>,
@@ -53,7 +53,7 @@ impl Sample {
     }
 
     /// With other bounds, and as many nodes as they take.
-    pub(super) fn with_bounds(&self, bounds: Bounds) -> Model {
+    pub fn with_bounds(&self, bounds: Bounds) -> Model {
         let mut model = self.model.clone();
         model.set_bounds(bounds);
         if let Some(pool) = &mut model.workload.nodes {
@@ -67,7 +67,7 @@ impl Sample {
 
     /// The stretch that is judged by itself, with its lead-in. A shortage in either counts in full
     /// against the stretch.
-    pub(super) fn judged_part(&self) -> Option<Self> {
+    pub fn judged_part(&self) -> Option<Self> {
         let stretch = self.stretch.as_ref()?;
         let from = (stretch.start - LEAD_IN).max(Seconds::ZERO);
         Some(Self {
@@ -83,7 +83,7 @@ impl Sample {
         Self::new(model, demand, None, keeps_initial_replicas)
     }
 
-    pub(super) fn scores(&self, simulator: &mut Simulator, model: &Model) -> Scores {
+    pub fn scores(&self, simulator: &mut Simulator, model: &Model) -> Scores {
         let mut scores = simulator.scores(model, &self.demand);
         for &score in Score::ALL {
             if let Some(share) = scores.get(score)
@@ -97,7 +97,7 @@ impl Sample {
 
     /// A run whose minimum is `raised` during the judged part. It is made of up to three runs, each
     /// of which starts with the pods that suit its first load.
-    pub(super) fn run_with_raised_minimum(
+    pub fn run_with_raised_minimum(
         &self,
         simulator: &mut Simulator,
         bounds: Bounds,
@@ -129,7 +129,7 @@ impl Sample {
         whole
     }
 
-    pub(super) fn peak_pods(&self) -> PeakPods {
+    pub fn peak_pods(&self) -> PeakPods {
         let times = vec![Seconds::ZERO, Seconds(1)];
         let peak = self.demand.derive(times, self.demand.epoch, |signal| {
             vec![signal.peaks().iter().copied().max().unwrap_or_default(); 2]

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::Service;
 use crate::base::statistics::{percentile, wilson_interval};
 use crate::sim::{Score, Scores};
+use crate::study::plan::service::Service;
 
 /// How some settings fare over all the samples of a future.
 #[derive(Debug, Serialize)]
@@ -50,7 +50,7 @@ pub struct Judged {
 }
 
 impl Outcome {
-    pub(super) fn new(service: &Service, samples: &[Judged]) -> Self {
+    pub(crate) fn new(service: &Service, samples: &[Judged]) -> Self {
         let shortages = service.objectives.shortages();
         let is_success = |run: &&Judged| {
             service.objectives.are_met(&run.scores)
@@ -93,7 +93,7 @@ impl Outcome {
 
 impl Spread {
     /// None if there are no values.
-    pub(super) fn of(values: impl Iterator<Item = f64>) -> Option<Self> {
+    pub(crate) fn of(values: impl Iterator<Item = f64>) -> Option<Self> {
         let mut values: Vec<f64> = values.collect();
         Some(Self {
             p50: percentile(&mut values, 0.5)?,

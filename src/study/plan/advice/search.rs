@@ -4,15 +4,15 @@ use std::cmp::Reverse;
 
 use rayon::prelude::*;
 
-use super::CONFIDENCE;
-use super::sample::Sample;
-use super::sampler::Sampler;
-use super::today::SampleRun;
 use crate::autoscaler::{Bounds, Simulator};
 use crate::base::statistics::least_passing;
 use crate::base::units::Replicas;
 use crate::sim::{Score, Scores};
 use crate::study::objectives::Objectives;
+use crate::study::plan::input::settings::CONFIDENCE;
+use crate::study::plan::sampling::sample::Sample;
+use crate::study::plan::sampling::sample_run::SampleRun;
+use crate::study::plan::sampling::sampler::Sampler;
 
 /// Samples are searched this many at a time, so that the answer does not depend on the number of threads.
 const BATCH: usize = 8;

@@ -6,18 +6,19 @@ use std::sync::Arc;
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
-use super::Service;
-use super::days::{Piece, overlay};
-use super::forecast::Forecast;
-use super::future::{AtPeak, Event, Future};
 use super::layout::Layout;
 use super::noise::{log_normal, noisy_factors, surprise};
 use super::sample::Sample;
-use super::settings::Noise;
 use crate::autoscaler::Model;
 use crate::base::random::{self, Random};
 use crate::base::units::Seconds;
 use crate::sim::{Demand, Disruption};
+use crate::study::plan::forecast::Forecast;
+use crate::study::plan::forecast::days::{Piece, overlay};
+use crate::study::plan::input::event::Event;
+use crate::study::plan::input::future::{AtPeak, Future};
+use crate::study::plan::input::settings::Noise;
+use crate::study::plan::service::Service;
 
 /// Without an event, a lost zone or a deploy is judged for this long.
 const AFTERMATH: Seconds = Seconds::HOUR;
@@ -27,7 +28,7 @@ const MAX_TREND_FACTOR: f64 = 1e6;
 /// The source of one service's samples in one future.
 #[derive(Clone, Copy)]
 pub struct Sampler<'a> {
-    pub(super) service: &'a Service,
+    pub service: &'a Service,
     forecast: &'a Forecast,
     noise: Noise,
     growth: f64,
@@ -47,7 +48,7 @@ impl<'a> Sampler<'a> {
     }
 
     /// With no further growth, and no event.
-    pub(super) fn of_forecast(service: &'a Service, forecast: &'a Forecast) -> Self {
+    pub fn of_forecast(service: &'a Service, forecast: &'a Forecast) -> Self {
         Self {
             service,
             forecast,
@@ -59,12 +60,12 @@ impl<'a> Sampler<'a> {
     }
 
     /// Whether its samples have a stretch that is judged by itself.
-    pub(super) fn has_stretch(&self) -> bool {
+    pub fn has_stretch(&self) -> bool {
         self.event.is_some() || self.at_peak.is_some()
     }
 
     /// The future as it is expected, with nothing left to chance.
-    pub(super) fn expected(&self) -> Sample {
+    pub fn expected(&self) -> Sample {
         let noise = self.noise.silenced();
         Self { noise, ..*self }.sample(0)
     }

@@ -1,15 +1,18 @@
 //! A scenario's `plan` block, checked and with its defaults.
 
-use super::future::{AtPeak, Event};
+use super::event::Event;
 use crate::base::decode::Fault;
 use crate::base::error::{Result, error};
 use crate::base::path::KeyPath;
 use crate::base::random::DEFAULT_SEED;
 use crate::base::units::Seconds;
-use crate::scenario::input::settings::{EventSettings, PlanSettings};
+use crate::scenario::input::settings::{AtPeak, EventSettings, PlanSettings};
 use crate::scenario::{Scenario, within};
-use crate::study::stretch::Stretch;
+use crate::study::trace_part::TracePart;
 use crate::trace::time;
+
+/// Settings are good enough if they meet the objectives in this share of the samples.
+pub const CONFIDENCE: f64 = 0.95;
 
 const DEFAULT_SAMPLES: u32 = 200;
 const DEFAULT_DEMAND_NOISE: f64 = 0.05;
@@ -48,12 +51,12 @@ pub struct Noise {
 }
 
 impl Settings {
-    pub fn new(scenario: &Scenario, stretch: &Stretch) -> Result<Self> {
+    pub fn new(scenario: &Scenario, stretch: &TracePart) -> Result<Self> {
         Self::check(&scenario.settings().plan, scenario.demand().epoch, stretch)
             .map_err(|fault| scenario.draft.blame(fault))
     }
 
-    fn check(plan: &PlanSettings, epoch: Option<i64>, stretch: &Stretch) -> Result<Self, Fault> {
+    fn check(plan: &PlanSettings, epoch: Option<i64>, stretch: &TracePart) -> Result<Self, Fault> {
         within("plan.growth", plan.growth.len(), 0..=MAX_ITEMS)?;
         within("plan.events", plan.events.len(), 0..=MAX_ITEMS)?;
         let noise = Noise::check(plan, stretch)?;
@@ -90,7 +93,7 @@ impl Settings {
     }
 }
 
-fn check_until(text: &str, epoch: Option<i64>, stretch: &Stretch) -> Result<Seconds, Fault> {
+fn check_until(text: &str, epoch: Option<i64>, stretch: &TracePart) -> Result<Seconds, Fault> {
     let fault = |error| Fault::fatal(KeyPath::of("plan.until"), error);
     let until = time::moment(text, epoch).map_err(fault)?;
     if until <= stretch.to {
@@ -107,7 +110,7 @@ fn check_event(
     earlier: &[Event],
     until: Option<Seconds>,
     epoch: Option<i64>,
-    stretch: &Stretch,
+    stretch: &TracePart,
 ) -> Result<Event, Fault> {
     let index = earlier.len();
     let fault = |key, error| Fault::fatal(KeyPath::of("plan.events").index(index).key(key), error);
@@ -168,7 +171,7 @@ fn check_event(
 }
 
 impl Noise {
-    fn check(plan: &PlanSettings, stretch: &Stretch) -> Result<Self, Fault> {
+    fn check(plan: &PlanSettings, stretch: &TracePart) -> Result<Self, Fault> {
         let written = &plan.noise;
         let has_two_days = (stretch.demand.end() + stretch.demand.step).0 >= 2 * Seconds::DAY.0;
         let demand = written.demand.unwrap_or(DEFAULT_DEMAND_NOISE);
