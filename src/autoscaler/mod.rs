@@ -3,11 +3,15 @@
 //! [`Autoscaler`] is an autoscaler's settings, which many runs share. During one run it acts as a
 //! [`crate::sim::Controller`]. Nothing here does I/O or holds prose.
 
+mod bounds;
+mod cache;
 mod cause;
 pub mod custom;
 pub mod forecast;
 mod goal;
 pub mod hpa;
+mod interface;
+mod job;
 pub mod keda;
 pub mod knative;
 mod model;
@@ -15,98 +19,13 @@ mod simulator;
 mod step;
 mod tunable;
 
-use std::any::Any;
-use std::fmt::Debug;
-use std::ops::Range;
-use std::panic::RefUnwindSafe;
-use std::sync::Arc;
-
+pub use bounds::Bounds;
+pub use cache::{Cache, Shortcuts};
 pub use cause::{Cause, Setting, Shortage, Waste};
 pub use goal::{Goal, Target, Tolerance};
-pub use model::{Job, Model};
-pub use simulator::{Cache, Shortcuts, Simulator};
+pub use interface::Autoscaler;
+pub use job::Job;
+pub use model::Model;
+pub use simulator::Simulator;
 pub use step::{MetricReading, Reasoning, Stage, Step};
 pub use tunable::{Tunable, TuningContext};
-
-use crate::base::units::{Replicas, Seconds};
-use crate::sim::{Demand, Input, Outcome, Workload};
-
-/// The fewest and the most replicas that an autoscaler allows.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
-pub struct Bounds {
-    pub min: Replicas,
-    pub max: Replicas,
-}
-
-impl Bounds {
-    /// The maximum, unless the autoscaler has none.
-    pub(crate) fn stated_max(self) -> Option<Replicas> {
-        (self.max < Replicas::MAX).then_some(self.max)
-    }
-}
-
-/// A study calls `replay` or `simulate` once for each run. The ticks within it are not dispatched.
-pub trait Autoscaler: Any + Debug + Send + Sync + RefUnwindSafe {
-    fn bounds(&self) -> Bounds;
-
-    fn with_bounds(&self, bounds: Bounds) -> Arc<dyn Autoscaler>;
-
-    /// What it aims for, with one goal for each of the workload's gauges.
-    fn goals(&self) -> Vec<Goal>;
-
-    /// The count to start with when the user states none.
-    fn initial_replicas(&self, workload: &Workload, demand: &Demand) -> Replicas;
-
-    /// The plain engine: makes every decision, and shows each to `observe`.
-    fn replay(&self, job: Job<'_>, observe: &mut dyn FnMut(&Step<'_>)) -> Outcome;
-
-    /// Shows `observe` at least the decisions within the excerpts, which are in the order of their starts.
-    fn replay_excerpts(
-        &self,
-        job: Job<'_>,
-        _excerpts: &[Range<Seconds>],
-        observe: &mut dyn FnMut(&Step<'_>),
-    ) {
-        self.replay(job, observe);
-    }
-
-    /// The same outcome by any shortcut. `cache` keeps what one run has learnt for the next.
-    fn simulate(&self, job: Job<'_>, _cache: &mut Cache) -> Outcome {
-        self.replay(job, &mut |_| {})
-    }
-
-    /// Whether `simulate` leaves out most decisions, so that a search can afford more runs.
-    fn skips_decisions(&self, _workload: &Workload) -> bool {
-        false
-    }
-
-    /// Its settings for a run that begins `from` later, if any of them are tied to the clock.
-    fn starting_at(&self, _from: Seconds) -> Option<Arc<dyn Autoscaler>> {
-        None
-    }
-
-    /// Where a value that it supplies itself comes from, if that is a signal or the queue.
-    fn source_of_supplied(&self, _index: usize) -> Option<Input> {
-        None
-    }
-
-    /// Its setting that bears on a cause, if one does.
-    fn setting_behind(&self, _cause: Cause) -> Option<Setting> {
-        None
-    }
-
-    /// The settings that `tune` may change, those that matter most first.
-    fn tunables(&self, _context: &mut TuningContext<'_>) -> Vec<Tunable> {
-        Vec::new()
-    }
-
-    /// The columns that it adds to `timeline.csv`; see [`Reasoning::extra_value`].
-    fn extra_columns(&self) -> &'static [&'static str] {
-        &[]
-    }
-
-    /// The HPA that sizes the workload, if this is one or wraps one.
-    fn hpa(&self) -> Option<&hpa::Hpa> {
-        None
-    }
-}

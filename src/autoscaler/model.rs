@@ -4,25 +4,15 @@ use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Autoscaler, Bounds, Step};
+use super::{Autoscaler, Bounds, Job, Step};
 use crate::base::units::{Replicas, Seconds};
-use crate::sim::{self, Controller, Demand, Input, Live, Outcome, Readings, Workload, World};
+use crate::sim::{Demand, Input, Live, Outcome, Readings, Workload};
 
 #[derive(Debug, Clone)]
 pub struct Model {
     pub workload: Workload,
     pub autoscaler: Arc<dyn Autoscaler>,
     pub initial_replicas: Replicas,
-}
-
-/// One run, ready for an autoscaler to drive.
-#[derive(Clone, Copy)]
-pub struct Job<'a> {
-    pub model: &'a Model,
-    pub demand: &'a Demand,
-    pub readings: &'a Readings,
-    /// Otherwise only the scores are wanted.
-    pub keeps_timeline: bool,
 }
 
 impl Model {
@@ -76,13 +66,24 @@ impl Model {
         self
     }
 
+    /// A run of this model for its scores alone.
+    pub(super) fn job<'a>(&'a self, demand: &'a Demand, readings: &'a Readings) -> Job<'a> {
+        Job {
+            workload: &self.workload,
+            demand,
+            readings,
+            initial_replicas: self.initial_replicas,
+            max_replicas: self.bounds().max,
+            keeps_timeline: false,
+        }
+    }
+
     /// The plain engine, which shows `observe` every decision.
     pub fn replay(&self, demand: &Demand, mut observe: impl FnMut(&Step<'_>)) -> Outcome {
+        let readings = Readings::new(&self.workload, demand);
         let job = Job {
-            model: self,
-            demand,
-            readings: &Readings::new(&self.workload, demand),
             keeps_timeline: true,
+            ..self.job(demand, &readings)
         };
         self.autoscaler.replay(job, &mut observe)
     }
@@ -94,31 +95,10 @@ impl Model {
         mut excerpts: Vec<Range<Seconds>>,
         mut observe: impl FnMut(&Step<'_>),
     ) {
-        let job = Job {
-            model: self,
-            demand,
-            readings: &Readings::new(&self.workload, demand),
-            keeps_timeline: false,
-        };
+        let readings = Readings::new(&self.workload, demand);
+        let job = self.job(demand, &readings);
         excerpts.sort_by_key(|excerpt| excerpt.start);
         self.autoscaler
             .replay_excerpts(job, &excerpts, &mut observe);
-    }
-}
-
-impl Job<'_> {
-    #[inline(always)]
-    pub fn run(self, controller: &mut impl Controller) -> Outcome {
-        let Model {
-            workload,
-            initial_replicas,
-            ..
-        } = self.model;
-        let max_replicas = self.model.bounds().max;
-        let mut world = World::new(workload, self.demand, *initial_replicas, max_replicas);
-        if self.keeps_timeline {
-            world.keep_timeline();
-        }
-        sim::run(world, controller)
     }
 }

@@ -1,9 +1,9 @@
 //! The fast engine: an autoscaler's shortcuts, with the work that successive runs can share.
 
-use std::any::Any;
 use std::sync::Arc;
 
-use super::model::{Job, Model};
+use super::Cache;
+use super::{Job, Model};
 use crate::sim::{Demand, Outcome, Readings, Scores, Workload};
 
 /// Gives the plain engine's results. It is quickest when successive models are alike.
@@ -14,16 +14,6 @@ pub struct Simulator {
     readings: Readings,
     cache: Cache,
 }
-
-/// What an autoscaler keeps from one run to the next.
-pub trait Shortcuts: Any + Send {
-    /// The next run has another workload or another demand.
-    fn forget_runs(&mut self);
-}
-
-/// Holds the [`Shortcuts`] of the kind of autoscaler that ran last.
-#[derive(Default)]
-pub struct Cache(Option<Box<dyn Shortcuts>>);
 
 impl Simulator {
     pub fn scores(&mut self, model: &Model, demand: &Arc<Demand>) -> Scores {
@@ -44,10 +34,8 @@ impl Simulator {
     fn simulate(&mut self, model: &Model, demand: &Arc<Demand>, keeps_timeline: bool) -> Outcome {
         self.prepare(&model.workload, demand);
         let job = Job {
-            model,
-            demand,
-            readings: &self.readings,
             keeps_timeline,
+            ..model.job(demand, &self.readings)
         };
         model.autoscaler.simulate(job, &mut self.cache)
     }
@@ -65,21 +53,7 @@ impl Simulator {
         if !reads_alike {
             self.readings = Readings::new(workload, demand);
         }
-        if let Some(shortcuts) = &mut self.cache.0 {
-            shortcuts.forget_runs();
-        }
+        self.cache.forget_runs();
         self.last = Some((workload.clone(), Arc::clone(demand)));
-    }
-}
-
-impl Cache {
-    /// Lends the shortcuts of this type, which are new if another kind of autoscaler ran last.
-    pub fn with<T: Shortcuts + Default, R>(&mut self, work: impl FnOnce(&mut T) -> R) -> R {
-        let kept = self.0.take().map(|kept| kept as Box<dyn Any>);
-        let kept = kept.and_then(|kept| kept.downcast::<T>().ok());
-        let mut shortcuts = kept.unwrap_or_default();
-        let result = work(&mut shortcuts);
-        self.0 = Some(shortcuts);
-        result
     }
 }

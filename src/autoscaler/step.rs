@@ -1,7 +1,6 @@
 //! One decision, as an autoscaler shows it to a study.
 
 use super::cause::{Cause, Shortage, Waste};
-use super::{hpa, keda, knative};
 use crate::base::units::{Amount, Replicas, Seconds};
 use crate::sim::{Disruption, World};
 
@@ -82,9 +81,9 @@ pub enum Stage {
     Backlog(Amount),
     Custom(super::custom::interface::Decision),
     Forecast(super::forecast::Prediction),
-    Hpa(hpa::Stage),
-    Keda(keda::Stage),
-    Knative(knative::Stage),
+    Hpa(super::hpa::Stage),
+    Keda(super::keda::Stage),
+    Knative(super::knative::Stage),
 }
 
 impl Stage {

@@ -1,7 +1,6 @@
 //! The event loop, and the trait through which it knows an autoscaler.
 
-use super::scoring::scores::Scores;
-use super::scoring::timeline::Timeline;
+use super::scoring::outcome::Outcome;
 use super::world::World;
 use crate::base::units::{Replicas, Seconds};
 
@@ -12,14 +11,6 @@ pub trait Controller {
 
     /// Makes that tick, and returns the new `spec.replicas`.
     fn tick(&mut self, world: &World<'_>) -> Replicas;
-}
-
-/// What a run comes to.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Outcome {
-    pub scores: Scores,
-    /// Empty unless the world was asked to keep it.
-    pub timeline: Timeline,
 }
 
 /// Goes from event to event until the demand ends. At one instant the world's own changes come

@@ -2,6 +2,7 @@
 //!
 //! Nothing here does I/O, and an autoscaler is known only as a [`Controller`].
 
+mod capacity;
 mod consumers;
 mod demand;
 mod engine;
@@ -14,9 +15,10 @@ mod simple;
 mod workload;
 mod world;
 
+pub use capacity::Capacity;
 pub use consumers::Consumers;
 pub use demand::{Demand, Signal};
-pub use engine::{Controller, Outcome, run};
+pub use engine::{Controller, run};
 pub use metrics::gauge::{Gauge, Input, Live, Outage, Part, Split, shift_earlier};
 pub use metrics::readings::{ReadingCursor, Readings};
 pub use metrics::timing::{Timing, round_up};
@@ -26,10 +28,11 @@ pub use pods::nodes::{NodePool, Nodes};
 pub use pods::owner::{Owner, Portion, Strategy};
 pub use pods::{Cohort, Lost, Revision};
 pub use schedule::{follow, most_pods_needed, optimum, pods_needed};
+pub use scoring::outcome::Outcome;
 pub use scoring::scores::{Score, ScoreUnit, Scores};
 pub use scoring::timeline::{Curve, Timeline};
 pub use serving::balance::{HalfLife, Shares};
 pub use serving::queue::{JobRules, Queue, QueueState, QueueStatus};
 pub use simple::{Batch, PodTimes, Scoreboard, Shift, SimplePods};
-pub use workload::{Capacity, Workload};
+pub use workload::Workload;
 pub use world::World;

@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::demand::Demand;
-use super::engine::{Controller, Outcome, run};
+use super::engine::{Controller, run};
+use super::scoring::outcome::Outcome;
 use super::scoring::timeline::Curve;
 use super::workload::Workload;
 use super::world::World;

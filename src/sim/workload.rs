@@ -1,5 +1,6 @@
 //! What an autoscaler scales and measures, checked and in numbers.
 
+use super::capacity::Capacity;
 use super::demand::Demand;
 use super::metrics::gauge::{Gauge, Input, Live, Part, shift_earlier};
 use super::metrics::timing::Timing;
@@ -32,14 +33,6 @@ pub struct Workload {
     pub zones: Option<u32>,
     pub nodes: Option<NodePool>,
     pub queue: Option<Queue>,
-}
-
-/// How much of a signal one Ready pod takes.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Capacity {
-    /// An index into the demand's signals.
-    pub signal: usize,
-    pub per_pod: Amount,
 }
 
 impl Workload {

@@ -1,12 +1,12 @@
 //! Everything that a replica count acts on: pods, their owner, their nodes and their queue.
 
 use super::demand::Demand;
-use super::engine::Outcome;
 use super::pods::disruption::{Disruption, DisruptionKind};
 use super::pods::nodes::Nodes;
 use super::pods::owner::OwnerState;
 use super::pods::scheduler::Scheduler;
 use super::pods::{Pods, Revision, Turnover};
+use super::scoring::outcome::Outcome;
 use super::scoring::scores::{Score, Scores};
 use super::scoring::tally::Tally;
 use super::scoring::timeline::Timeline;

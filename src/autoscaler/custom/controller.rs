@@ -1,7 +1,7 @@
 //! A program's own autoscaler during one run.
 
+use super::config::{Custom, Decide};
 use super::interface::{Decision, Observation, Reading};
-use super::{Custom, Decide};
 use crate::autoscaler::hpa::{ControlLoop, Hpa, Proposal};
 use crate::autoscaler::{
     Cause, Job, MetricReading, Reasoning, Shortage, Stage, Step, Target, Waste,

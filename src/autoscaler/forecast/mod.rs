@@ -3,11 +3,13 @@
 //! It is hpasim's own, and mirrors no real controller. The minimum changes as a patch of
 //! `minReplicas` would change it, and the HPA keeps its memory across the change.
 
+mod config;
 mod controller;
 mod predictor;
 
 use std::sync::Arc;
 
+pub use config::Forecast;
 pub use predictor::{Prediction, SLOT};
 
 use self::controller::ForecastController;
@@ -17,20 +19,9 @@ use super::{Autoscaler, Bounds, Cache, Cause, Goal, Job, Setting, Step};
 use crate::base::units::{Replicas, Seconds};
 use crate::sim::{Demand, Outcome, Workload};
 
-#[derive(Debug, Clone)]
-pub struct Forecast {
-    pub hpa: Hpa,
-    /// How many earlier days a prediction draws on, at most.
-    pub days: usize,
-    /// The scenario's trace, which is the past of a run that begins later than it does.
-    pub trace: Arc<Demand>,
-    /// When the run begins, in the time of that trace.
-    pub start: Seconds,
-}
-
 impl Forecast {
     fn run(&self, job: Job<'_>, observe: Option<&mut dyn FnMut(&Step<'_>)>) -> Outcome {
-        let mut predictor = Predictor::new(self, &job.model.workload, job.demand);
+        let mut predictor = Predictor::new(self, job.workload, job.demand);
         let patches = controller::patches(&self.hpa, &predictor.minimums());
         job.run(&mut ForecastController::new(
             predictor, &patches, job, observe,

@@ -3,8 +3,8 @@
 use super::conditions::ScalingLimited;
 use super::config::Hpa;
 use super::proposal::{Basis, Proposal, propose};
-use super::reasoning::HpaReasoning;
 use super::reconcile::Branch;
+use super::record::HpaReasoning;
 use super::view::View;
 use crate::autoscaler::{Cause, Shortage, Target, Waste};
 use crate::base::units::{Replicas, Seconds};

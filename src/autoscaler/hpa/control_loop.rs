@@ -2,8 +2,8 @@
 
 use super::config::Hpa;
 use super::proposal::{Failure, Proposal, propose};
-use super::reasoning::HpaReasoning;
 use super::reconcile::{Branch, Decision, State};
+use super::record::HpaReasoning;
 use super::view::View;
 use crate::autoscaler::{Job, Step};
 use crate::base::units::{Amount, Replicas, Seconds};
@@ -21,7 +21,7 @@ pub struct ControlLoop<'a> {
 
 impl<'a> ControlLoop<'a> {
     pub fn new(hpa: &'a Hpa, job: Job<'a>) -> Self {
-        let workload = &job.model.workload;
+        let workload = job.workload;
         Self {
             hpa,
             state: State::default(),

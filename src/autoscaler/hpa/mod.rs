@@ -14,8 +14,10 @@ mod limits;
 mod proposal;
 mod reasoning;
 mod reconcile;
+mod record;
 mod shortcuts;
 mod stabilization;
+mod stage;
 pub(super) mod tunables;
 mod view;
 
@@ -27,9 +29,9 @@ pub use config::{Behavior, Flags, Hpa, Metric, Policy, PolicyType, Rules, Select
 pub(super) use control_loop::ControlLoop;
 pub use limits::ScaleEvents;
 pub use proposal::{Basis, Failure, Proposal};
-pub(super) use reasoning::HpaReasoning;
-pub use reasoning::{RateLimit, Stage};
+pub(super) use record::HpaReasoning;
 pub(super) use shortcuts::{HpaShortcuts, PlannedWrite, QueuePoller, SecondWriter, WriterId};
+pub use stage::{RateLimit, Stage};
 
 use self::control_loop::PlainController;
 use super::{Autoscaler, Bounds, Cache, Cause, Goal, Job, Setting, Step, Tunable, TuningContext};
@@ -80,7 +82,7 @@ impl Autoscaler for Hpa {
         excerpts: &[Range<Seconds>],
         observe: &mut dyn FnMut(&Step<'_>),
     ) {
-        if self.skips_decisions(&job.model.workload) {
+        if self.skips_decisions(job.workload) {
             shortcuts::replay_excerpts(self, job, excerpts, observe);
         } else {
             self.replay(job, observe);

@@ -1,92 +1,13 @@
 //! One reconcile as a chain of the controller's own stages. Nothing is calculated a second time.
 
-use serde::Serialize;
-
 use super::conditions::ScalingLimited;
-use super::config::{Hpa, Policy};
 use super::limits::Limited;
-use super::proposal::{Failure, Proposal};
 use super::reconcile::{Branch, Decision};
+use super::record::HpaReasoning;
 use super::stabilization::Stabilized;
-use crate::autoscaler::{
-    self, Autoscaler, Bounds, Cause, Goal, MetricReading, Reasoning, Shortage, Step, Waste,
-};
-use crate::base::units::{Amount, Replicas, Seconds, Unit};
-use crate::sim::World;
-
-/// All that went into one reconcile.
-pub struct HpaReasoning<'a> {
-    pub(super) hpa: &'a Hpa,
-    pub(super) world: &'a World<'a>,
-    pub(super) inputs: &'a [Amount],
-    /// One for each metric, or none if the reconcile did not get that far.
-    pub(super) proposals: &'a [Result<Proposal, Failure>],
-    pub(super) decision: Decision,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Stage {
-    Reading {
-        age: Seconds,
-        /// The pods that shared the load then.
-        serving: Replicas,
-    },
-    Metric {
-        /// Its position in the spec.
-        index: usize,
-        goal: Goal,
-        unit: Unit,
-        proposal: Result<Proposal, Failure>,
-    },
-    /// The target is at zero, and the HPA may not wake it.
-    Disabled,
-    OutOfBounds {
-        bounds: Bounds,
-        current: Replicas,
-        desired: Replicas,
-    },
-    /// A failed metric might have wanted more than the others.
-    NoProposal,
-    /// Of several metrics' proposals.
-    Largest(Replicas),
-    /// No earlier recommendation held this proposal back.
-    WindowPassed(Replicas),
-    WindowHeld {
-        is_scale_down: bool,
-        window: Seconds,
-        /// The recommendation in the window, and how long ago it was made.
-        recommended: Replicas,
-        age: Seconds,
-        stabilized: Replicas,
-    },
-    Policy {
-        is_scale_up: bool,
-        rate_limit: RateLimit,
-        allowed: Replicas,
-        limits_step: bool,
-    },
-    Bounds {
-        bounds: Bounds,
-        desired: Replicas,
-        reason: ScalingLimited,
-    },
-    /// In the order of [`super::Conditions::TYPES`].
-    Conditions([&'static str; 3]),
-}
-
-/// The rule that said how far the count may move.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum RateLimit {
-    Policy {
-        policy: Policy,
-        /// The count at the start of its period.
-        start: Replicas,
-    },
-    Disabled,
-    WithoutBehavior,
-}
+use super::stage::{RateLimit, Stage};
+use crate::autoscaler::{self, Autoscaler, Cause, MetricReading, Reasoning, Shortage, Step, Waste};
+use crate::base::units::Replicas;
 
 impl HpaReasoning<'_> {
     pub fn step(&self) -> Step<'_> {

@@ -2,6 +2,7 @@
 //! and KEDA's poll moves it to and from zero.
 
 mod composite;
+mod config;
 mod controller;
 mod fallback;
 mod handler;
@@ -9,15 +10,17 @@ mod poll;
 mod quantity;
 mod reasoning;
 mod shortcuts;
+mod stage;
 mod triggers;
 mod tunables;
 
 use std::sync::Arc;
 
 pub use composite::{Composite, FormulaResult};
+pub use config::Keda;
 pub use fallback::Fallback;
 pub use poll::{PartitionCap, Poller, Reason};
-pub use reasoning::Stage;
+pub use stage::Stage;
 pub use triggers::{Trigger, TriggerSource};
 
 use self::controller::KedaController;
@@ -30,30 +33,13 @@ use super::{
 use crate::base::units::{Replicas, Seconds};
 use crate::sim::{Demand, Input, Live, Outcome, QueueStatus, Readings, Workload};
 
-#[derive(Debug, Clone, PartialEq)]
-pub struct Keda {
-    /// The HPA that KEDA generates. Its External metrics are supplied to it by their order: one for
-    /// each trigger, or only the composite.
-    pub hpa: Hpa,
-    pub poller: Poller,
-    pub polling_interval: Seconds,
-    /// All but cpu and memory, which the poll never sees.
-    pub triggers: Vec<Trigger>,
-    pub composite: Option<Composite>,
-    pub fallback: Option<Fallback>,
-}
-
 impl Keda {
     /// When the formula's result is first negative or not finite in a run of `model`, and what it
     /// is then.
     pub fn first_unusable_result(&self, model: &Model, demand: &Demand) -> Option<(Seconds, f64)> {
         self.composite.as_ref()?.formula.as_ref()?;
-        let job = Job {
-            model,
-            demand,
-            readings: &Readings::new(&model.workload, demand),
-            keeps_timeline: false,
-        };
+        let readings = Readings::new(&model.workload, demand);
+        let job = model.job(demand, &readings);
         let mut controller = KedaController::new(self, job, None);
         job.run(&mut controller);
         controller.handler.first_unusable_result
@@ -101,13 +87,13 @@ impl Autoscaler for Keda {
     }
 
     fn simulate(&self, job: Job<'_>, cache: &mut Cache) -> Outcome {
-        if self.is_consumer(&job.model.workload)
+        if self.is_consumer(job.workload)
             && let Some(outcome) =
                 cache.with(|shortcuts: &mut ConsumerShortcuts| shortcuts.simulate(self, job))
         {
             return outcome;
         }
-        if self.is_foreseeable(&job.model.workload)
+        if self.is_foreseeable(job.workload)
             && let Some(outcome) =
                 cache.with(|shortcuts: &mut KedaShortcuts| shortcuts.simulate(self, job))
         {

@@ -1,14 +1,14 @@
 //! What KEDA adds to its HPA's account of a decision.
 
 use super::Keda;
-use super::composite::FormulaResult;
 use super::fallback::Reading;
 use super::handler::ScaleHandler;
 use super::poll::Write;
+use super::stage::Stage;
 use super::triggers::TriggerSource;
 use crate::autoscaler::hpa::HpaReasoning;
 use crate::autoscaler::{self, Cause, MetricReading, Reasoning, Shortage, Waste};
-use crate::base::units::{Amount, Replicas};
+use crate::base::units::Replicas;
 
 pub struct KedaReasoning<'a> {
     pub keda: &'a Keda,
@@ -16,34 +16,6 @@ pub struct KedaReasoning<'a> {
     pub handler: &'a ScaleHandler<'a>,
     /// What the polls wrote since the reconcile before.
     pub writes: &'a [Write],
-}
-
-#[derive(Debug, Clone, PartialEq, serde::Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Stage {
-    /// A poll changed the count.
-    Poll(Write),
-    /// KEDA has deleted the HPA.
-    Paused,
-    /// The HPA does nothing at zero replicas, and only a poll wakes the workload.
-    AtZero,
-    /// A trigger of an object with a `fallback` failed at its last read.
-    Failing {
-        trigger: String,
-        /// In a row, of polls and of the HPA's reads.
-        failures: i64,
-        failure_threshold: i64,
-        /// The count that KEDA asks for in its place, if it does.
-        fallback_replicas: Option<Replicas>,
-        /// The formula gets nil in its place.
-        is_nil: bool,
-    },
-    /// The last evaluation of the formula.
-    Formula {
-        /// The triggers that it names, each with its value in thousandths, or None for nil.
-        inputs: Vec<(String, Option<Amount>)>,
-        result: FormulaResult,
-    },
 }
 
 impl KedaReasoning<'_> {

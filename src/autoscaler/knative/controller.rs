@@ -1,10 +1,10 @@
 //! Knative's autoscaler during one run.
 
 use super::averages::Collector;
+use super::config::{Knative, TICK};
 use super::decision::Decider;
 use super::reasoning::{KnativeReasoning, Waking};
 use super::zero::Revision;
-use super::{Knative, TICK};
 use crate::autoscaler::{Job, Step};
 use crate::base::units::{Replicas, Seconds};
 use crate::sim::{Controller, World};
@@ -24,7 +24,7 @@ pub struct KnativeController<'a, 'o> {
 
 impl<'a, 'o> KnativeController<'a, 'o> {
     pub fn new(knative: &'a Knative, job: Job<'a>, observe: Option<Observer<'o>>) -> Self {
-        let replicas = job.model.initial_replicas;
+        let replicas = job.initial_replicas;
         Self {
             knative,
             collector: Collector::new(knative, job.demand),

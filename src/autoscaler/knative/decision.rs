@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::averages::Averages;
-use super::{Knative, TICK};
+use super::config::{Knative, TICK};
 use crate::base::units::{Replicas, Seconds};
 
 /// The count after each stage.

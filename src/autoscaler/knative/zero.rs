@@ -1,18 +1,9 @@
 //! When a revision that wants no pods may lose its last one.
 
 use super::Knative;
+use super::ScaleToZero;
 use super::decision::Decision;
 use crate::base::units::{Replicas, Seconds};
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct ScaleToZero {
-    /// How long the activator must have been in the path of the requests.
-    pub grace_period: Seconds,
-    /// How long the revision must have been inactive.
-    pub retention: Seconds,
-    /// The spare capacity below which the activator is in that path: 0 for never, -1 for always.
-    pub burst_capacity: f64,
-}
 
 /// Why a pod is kept although none is wanted.
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]

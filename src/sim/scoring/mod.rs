@@ -1,6 +1,8 @@
 //! Turns what happened in a run into its scores. Nothing here acts on the run.
 
 pub mod imbalance;
+pub mod outcome;
+pub mod periods;
 pub mod reserve;
 pub mod scorer;
 pub mod scores;

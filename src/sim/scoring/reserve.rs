@@ -1,12 +1,13 @@
 //! Scores of a shortage that is not the run's own overload: what a lost zone would leave, and the
 //! sidecars' load against their own requests.
 
+use super::periods::Periods;
 use super::scorer::Scorer;
 use super::scores::{Score, Scores};
-use super::timeline::Stretches;
 use crate::base::units::{Replicas, Seconds};
+use crate::sim::capacity::Capacity;
 use crate::sim::demand::Demand;
-use crate::sim::workload::{Capacity, Workload};
+use crate::sim::workload::Workload;
 
 /// The share of the time in which some capacities are exceeded.
 pub struct ReserveScorer<'a> {
@@ -14,7 +15,7 @@ pub struct ReserveScorer<'a> {
     /// The pods of one of this many zones are taken to be gone.
     zones: Option<u32>,
     scorer: Scorer<'a>,
-    shortages: Stretches,
+    shortages: Periods,
 }
 
 impl<'a> ReserveScorer<'a> {
@@ -24,7 +25,7 @@ impl<'a> ReserveScorer<'a> {
             score,
             zones,
             scorer: Scorer::new(capacities, None, demand),
-            shortages: Stretches::default(),
+            shortages: Periods::default(),
         };
         let mut all = Vec::new();
         if workload.has(Score::ZoneLossOverloadShare) {

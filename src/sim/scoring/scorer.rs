@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use super::imbalance::Imbalance;
+use super::periods::Periods;
 use super::scores::{Score, Scores};
-use super::timeline::Stretches;
 use crate::base::units::{Amount, Replicas, Seconds};
+use crate::sim::capacity::Capacity;
 use crate::sim::demand::{Demand, Signal};
 use crate::sim::serving::queue::to_millisecond;
-use crate::sim::workload::Capacity;
 
 pub struct Scorer<'a> {
     capacities: &'a [Capacity],
@@ -79,13 +79,7 @@ impl<'a> Scorer<'a> {
 
     /// Scores `from..to`, during which `ready` pods serve.
     #[inline(always)]
-    pub fn serve(
-        &mut self,
-        from: Seconds,
-        to: Seconds,
-        ready: Replicas,
-        overloads: &mut Stretches,
-    ) {
+    pub fn serve(&mut self, from: Seconds, to: Seconds, ready: Replicas, overloads: &mut Periods) {
         let mut start = self.demand.index_at(from);
         let end = self.demand.index_at(to - Seconds(1)) + 1;
         while start < end {
@@ -138,7 +132,7 @@ impl<'a> Scorer<'a> {
         from: Seconds,
         to: Seconds,
         ready: Replicas,
-        overloads: &mut Stretches,
+        overloads: &mut Periods,
     ) {
         for (sample, from, to) in self.demand.pieces(from, to) {
             let excess_over = |capacity: &Capacity| {
@@ -171,7 +165,7 @@ impl<'a> Scorer<'a> {
         from: Seconds,
         to: Seconds,
         imbalance: &Imbalance,
-        overloads: &mut Stretches,
+        overloads: &mut Periods,
     ) {
         let capacities = self.capacities;
         self.uneven_excess.resize(capacities.len(), 0.0);

@@ -5,10 +5,10 @@ use crate::base::units::{Replicas, Seconds};
 use crate::sim::demand::Demand;
 use crate::sim::pods::{Pods, Turnover};
 use crate::sim::scoring::imbalance::Imbalance;
+use crate::sim::scoring::periods::Periods;
 use crate::sim::scoring::reserve::ReserveScorer;
 use crate::sim::scoring::scorer::Scorer;
 use crate::sim::scoring::scores::{Score, Scores};
-use crate::sim::scoring::timeline::Stretches;
 use crate::sim::workload::Workload;
 
 /// It only has to catch up with the run when the Ready pods change. Its queue also does when it is read.
@@ -21,7 +21,7 @@ pub struct Service<'a> {
     /// The Ready pods since their last change, and how unevenly they share the load.
     ready: Replicas,
     imbalance: Option<Imbalance>,
-    overloads: Stretches,
+    overloads: Periods,
 }
 
 impl<'a> Service<'a> {
@@ -35,7 +35,7 @@ impl<'a> Service<'a> {
             served_until: Seconds::ZERO,
             ready,
             imbalance: None,
-            overloads: Stretches::default(),
+            overloads: Periods::default(),
         }
     }
 

@@ -2,21 +2,21 @@
 //!
 //! A *scale attempt* is a reconcile at which the stabilization windows let through a count other
 //! than the current one. Only then do the bounds and the rate policies have a say. Take two runs
-//! that differ in nothing but those, and call one of them the guide.
+//! that differ in nothing but those, and call one of them the leader.
 //!
 //! 1. Apart from the last stage, a reconcile depends only on the time, the pods and the history of
 //!    recommendations.
 //! 2. Suppose that both runs make an attempt at the same time, from the same count of settled pods,
 //!    with the same history and the same result. They are then in the same state. By 1, they stay
-//!    in the same state up to the guide's next attempt, where both want the same count.
-//! 3. If this run's last stage gives the guide's result there too, the states are equal again, and
+//!    in the same state up to the leader's next attempt, where both want the same count.
+//! 3. If this run's last stage gives the leader's result there too, the states are equal again, and
 //!    step 2 repeats.
 //!
 //! Rollouts and lost pods come at the same times in both runs, and so keep equal states equal.
 //!
-//! So once the states meet, this run asks its own last stage about each of the guide's attempts in
+//! So once the states meet, this run asks its own last stage about each of the leader's attempts in
 //! turn, and makes no other reconcile. At the first different answer it goes back to reconciling,
-//! from just after the last attempt that they share, with the history that the guide had then.
+//! from just after the last attempt that they share, with the history that the leader had then.
 
 use crate::autoscaler::hpa::config::{Directions, Hpa};
 use crate::autoscaler::hpa::control_loop::ControlLoop;
@@ -49,19 +49,19 @@ pub struct ScaleAttempt {
     pub desired: Replicas,
     /// If so, the count alone says what the pods were like.
     pods_were_settled: bool,
-    history: HistorySpan,
+    history: HistoryRange,
 }
 
 /// Where an attempt's history is in the log's recommendations: the scale-up window from `start`,
 /// and the scale-down window from `middle` to `end`.
 #[derive(Clone, Copy)]
-struct HistorySpan {
+struct HistoryRange {
     start: u32,
     middle: u32,
     end: u32,
 }
 
-/// A position in a guide's log, which only moves forward.
+/// A position in a leader's log, which only moves forward.
 pub struct LogCursor<'a> {
     log: &'a AttemptLog,
     /// Its first attempt that is not in the past.
@@ -141,35 +141,35 @@ impl AttemptLog {
             wanted,
             desired: decision.desired,
             pods_were_settled: world.is_settled(),
-            history: HistorySpan { start, middle, end },
+            history: HistoryRange { start, middle, end },
         });
         true
     }
 
-    /// If the guide was in this run's state at the last attempt, adds as many of its later attempts
+    /// If the leader was in this run's state at the last attempt, adds as many of its later attempts
     /// as come out the same, and leaves the control loop just after the last of them.
     #[inline]
     pub fn follow(
         &mut self,
-        guide: &mut LogCursor<'_>,
+        leader: &mut LogCursor<'_>,
         control_loop: &mut ControlLoop<'_>,
         sync_period: Seconds,
     ) {
-        if !guide.meets(self) {
+        if !leader.meets(self) {
             return;
         }
-        let ahead = &guide.log.attempts[guide.next + 1..];
+        let ahead = &leader.log.attempts[leader.next + 1..];
         let repeated = ahead
             .iter()
             .take_while(|attempt| attempt.is_repeated_by(control_loop.hpa, &mut control_loop.state))
             .count();
         let shared = &ahead[..repeated];
         let Some(last) = shared.last() else { return };
-        control_loop.state.history.restore(guide.log.history(last));
+        control_loop.state.history.restore(leader.log.history(last));
         control_loop.cursor.segment = last.segment;
         control_loop.next_tick = last.time + sync_period;
-        self.copy(shared, guide.log);
-        guide.next += repeated;
+        self.copy(shared, leader.log);
+        leader.next += repeated;
     }
 
     /// Appends successive attempts of another log, with their histories.
@@ -182,7 +182,7 @@ impl AttemptLog {
         let moved = |index: u32| index - old_start + new_start;
         self.attempts
             .extend(attempts.iter().map(|attempt| ScaleAttempt {
-                history: HistorySpan {
+                history: HistoryRange {
                     start: moved(attempt.history.start),
                     middle: moved(attempt.history.middle),
                     end: moved(attempt.history.end),
@@ -192,7 +192,7 @@ impl AttemptLog {
     }
 
     fn history(&self, attempt: &ScaleAttempt) -> Directions<&[Recommendation]> {
-        let HistorySpan { start, middle, end } = attempt.history;
+        let HistoryRange { start, middle, end } = attempt.history;
         Directions {
             up: &self.recommendations[start as usize..middle as usize],
             down: &self.recommendations[middle as usize..end as usize],

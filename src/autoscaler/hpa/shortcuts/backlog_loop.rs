@@ -9,8 +9,8 @@
 //! it has polls to make.
 
 use super::controller::Adapter;
-use super::course::Course;
 use super::empty_queue::{self, Rest};
+use super::limits_hit::LimitsHit;
 use crate::autoscaler::hpa::config::Hpa;
 use crate::autoscaler::hpa::proposal::{Observations, PodGroup};
 use crate::autoscaler::hpa::reconcile::{Branch, State};
@@ -38,13 +38,13 @@ pub fn simulate(
     job: Job<'_>,
     adapter: Adapter<'_>,
     mut poller: Option<&mut dyn QueuePoller>,
-) -> Option<(Scores, Course)> {
+) -> Option<(Scores, LimitsHit)> {
     if !suits(hpa, job) {
         return None;
     }
-    let workload = &job.model.workload;
-    let initial = job.model.initial_replicas;
-    let mut course = Course::new(initial);
+    let workload = job.workload;
+    let initial = job.initial_replicas;
+    let mut limits_hit = LimitsHit::new(initial);
     let mut consumers = Consumers::new(workload, job.demand, initial, hpa.max_replicas)?;
     let timing = &workload.timing;
     let end = job.demand.end();
@@ -58,7 +58,7 @@ pub fn simulate(
             poller.take_if(|poller| poller.next_poll() == Seconds::NEVER);
         }
         if now > end {
-            return Some((consumers.finish(), course));
+            return Some((consumers.finish(), limits_hit));
         }
         taken = timing.reading_time_after(taken, now);
         let replicas = consumers.replicas();
@@ -74,7 +74,7 @@ pub fn simulate(
             Branch::Normalized { stabilized, .. } => stabilized.replicas,
             _ => decision.desired,
         };
-        course.note(hpa, wanted, decision.desired);
+        limits_hit.note(hpa, wanted, decision.desired);
 
         let mut next = now + timing.sync_period;
         if backlog == Amount::ZERO && consumers.are_all_ready() && poller.is_none() {
@@ -102,7 +102,7 @@ fn poll_until(time: Seconds, poller: &mut dyn QueuePoller, consumers: &mut Consu
 }
 
 fn suits(hpa: &Hpa, job: Job<'_>) -> bool {
-    let workload = &job.model.workload;
+    let workload = job.workload;
     let ([metric], [_], [_]) = (&hpa.metrics[..], &workload.gauges[..], &workload.inputs[..])
     else {
         return false;

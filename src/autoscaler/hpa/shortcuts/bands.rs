@@ -4,7 +4,6 @@
 
 use std::cmp::Ordering;
 
-use super::scan::QuietLevels;
 use crate::autoscaler::hpa::config::Hpa;
 use crate::autoscaler::hpa::proposal::propose;
 use crate::autoscaler::hpa::reconcile::recommend;
@@ -34,6 +33,13 @@ pub enum Band {
     /// The same for each of several inputs; see `intervals`.
     Intervals(Box<[QuietLevels]>),
     Corners(Box<Corners>),
+}
+
+/// The levels at which the count stays as it is, both included.
+#[derive(Debug, Clone, Copy)]
+pub struct QuietLevels {
+    pub low: i64,
+    pub high: i64,
 }
 
 /// If a metric adds up several inputs the band has no simple shape, so we keep the most telling

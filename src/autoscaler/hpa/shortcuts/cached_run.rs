@@ -8,13 +8,13 @@
 //! - its minimum is no lower, since at the cached minimum it can then fall no further; and
 //! - its maximum is the same, or the cached run reached neither maximum.
 //!
-//! Such a run *can guide* that HPA. It is that HPA's whole run if, besides, both start from the same
+//! Such a run *can lead* that HPA. It is that HPA's whole run if, besides, both start from the same
 //! count, the count never leaves the new bounds, and the policies answer every attempt alike.
 
 use std::sync::Arc;
 
 use super::attempt_log::{AttemptLog, LogCursor};
-use super::course::Course;
+use super::limits_hit::LimitsHit;
 use super::second_writer::WriterId;
 use crate::autoscaler::hpa::config::Hpa;
 use crate::base::units::Replicas;
@@ -35,16 +35,16 @@ pub struct CachedRuns {
 
 struct CachedRun {
     hpa: Hpa,
-    /// None for a run that was not logged, which serves only those HPAs that its course vouches for.
+    /// None for a run that was not logged, which serves only those HPAs that `LimitsHit` vouches for.
     log: Option<Arc<AttemptLog>>,
     writer: Option<WriterId>,
     initial: Replicas,
-    course: Course,
+    limits_hit: LimitsHit,
     scores: Scores,
 }
 
 impl CachedRun {
-    fn can_guide(&self, hpa: &Hpa) -> bool {
+    fn can_lead(&self, hpa: &Hpa) -> bool {
         let lower_max = hpa.max_replicas.min(self.hpa.max_replicas);
         let reached_neither_max = self.scores.of(Score::PeakReplicas) < lower_max.as_f64();
         let has_same_max = hpa.max_replicas == self.hpa.max_replicas;
@@ -54,10 +54,10 @@ impl CachedRun {
     /// Whether this start and these bounds would have changed nothing.
     fn stays_within(&self, hpa: &Hpa, initial: Replicas) -> bool {
         // A start above the maximum is corrected with no attempt, so the log does not show it.
-        self.can_guide(hpa)
+        self.can_lead(hpa)
             && self.initial == initial
             && self.initial <= hpa.max_replicas
-            && self.course.lowest >= hpa.min_replicas
+            && self.limits_hit.lowest >= hpa.min_replicas
     }
 
     fn has_policies_of(&self, hpa: &Hpa) -> bool {
@@ -72,7 +72,7 @@ impl CachedRuns {
             self.newest_first()
                 .filter(|run| run.stays_within(hpa, initial))
         };
-        if let Some(same) = within_bounds().find(|run| run.course.is_repeated(&run.hpa, hpa)) {
+        if let Some(same) = within_bounds().find(|run| run.limits_hit.is_repeated(&run.hpa, hpa)) {
             return Some(same.scores);
         }
         let repeated = within_bounds()
@@ -89,16 +89,16 @@ impl CachedRuns {
     }
 
     /// The logs to follow: the newest with this HPA's policies, and the newest with others.
-    pub fn guides(&self, hpa: &Hpa, workload: &Workload) -> Vec<LogCursor<'_>> {
+    pub fn leaders(&self, hpa: &Hpa, workload: &Workload) -> Vec<LogCursor<'_>> {
         // A queue or a node pool remembers what went before, so equal pods are not an equal state.
         if workload.queue.is_some() || workload.nodes.is_some() {
             return Vec::new();
         }
-        let usable = || self.newest_first().filter(|run| run.can_guide(hpa));
+        let usable = || self.newest_first().filter(|run| run.can_lead(hpa));
         let with_same_policies = usable().find(|run| run.has_policies_of(hpa));
         let with_other_policies = usable().find(|run| !run.has_policies_of(hpa));
-        let guides = with_same_policies.into_iter().chain(with_other_policies);
-        guides
+        let leaders = with_same_policies.into_iter().chain(with_other_policies);
+        leaders
             .filter_map(|run| Some(run.log.as_ref()?.cursor()))
             .collect()
     }
@@ -112,27 +112,33 @@ impl CachedRuns {
         if !log.is_whole() {
             return;
         }
-        let mut course = Course::new(initial);
+        let mut limits_hit = LimitsHit::new(initial);
         for attempt in log.attempts() {
-            course.note(hpa, attempt.wanted, attempt.desired);
+            limits_hit.note(hpa, attempt.wanted, attempt.desired);
         }
         self.push(CachedRun {
             hpa: hpa.clone(),
             log: Some(Arc::new(log)),
             writer: self.writer,
             initial,
-            course,
+            limits_hit,
             scores,
         });
     }
 
-    pub fn keep_scores(&mut self, hpa: &Hpa, initial: Replicas, course: Course, scores: Scores) {
+    pub fn keep_scores(
+        &mut self,
+        hpa: &Hpa,
+        initial: Replicas,
+        limits_hit: LimitsHit,
+        scores: Scores,
+    ) {
         self.push(CachedRun {
             hpa: hpa.clone(),
             log: None,
             writer: self.writer,
             initial,
-            course,
+            limits_hit,
             scores,
         });
     }

@@ -28,21 +28,21 @@ pub struct FastController<'a> {
     /// False at the first reconcile, which seeds the history, and at one that a skip has led to.
     may_skip_next: bool,
     log: AttemptLog,
-    /// The attempts from here on were taken over from a guide, and the world has yet to see them.
+    /// The attempts from here on were taken over from a leader, and the world has yet to see them.
     acted_on: usize,
-    guides: Vec<LogCursor<'a>>,
+    leaders: Vec<LogCursor<'a>>,
 }
 
 impl<'a> FastController<'a> {
-    /// `log` is empty, and `guides` are in the logs of runs that this one may follow.
+    /// `log` is empty, and `leaders` are in the logs of runs that this one may follow.
     pub fn new(
         hpa: &'a Hpa,
         job: Job<'a>,
         bands: &'a mut Bands,
         log: AttemptLog,
-        guides: Vec<LogCursor<'a>>,
+        leaders: Vec<LogCursor<'a>>,
     ) -> Self {
-        let workload = &job.model.workload;
+        let workload = job.workload;
         Self {
             adapter: &no_adapter,
             reads_only_backlog: empty_queue::reads_only_backlog(workload),
@@ -53,7 +53,7 @@ impl<'a> FastController<'a> {
             may_skip_next: false,
             log,
             acted_on: 0,
-            guides,
+            leaders,
         }
     }
 
@@ -91,7 +91,7 @@ impl<'a> FastController<'a> {
         }
     }
 
-    /// Logs a scale attempt, and takes over what follows it from each guide that agrees.
+    /// Logs a scale attempt, and takes over what follows it from each leader that agrees.
     #[inline]
     fn note_attempt(&mut self, world: &World<'_>, wanted: Replicas, decision: Decision) {
         if !self.log.add(&self.control_loop, world, wanted, decision) {
@@ -99,8 +99,8 @@ impl<'a> FastController<'a> {
         }
         self.acted_on += 1;
         let sync_period = world.workload().timing.sync_period;
-        for guide in &mut self.guides {
-            self.log.follow(guide, &mut self.control_loop, sync_period);
+        for leader in &mut self.leaders {
+            self.log.follow(leader, &mut self.control_loop, sync_period);
         }
     }
 }

@@ -6,8 +6,8 @@
 
 use std::ops::Range;
 
-use super::bands::SettledPods;
-use super::scan::{Levels, QuietLevels};
+use super::bands::{QuietLevels, SettledPods};
+use super::scan::Levels;
 use crate::base::units::{Amount, Replicas};
 use crate::sim::Readings;
 

@@ -4,7 +4,7 @@
 //! - `skip` passes over quiet stretches, with the `bands` of readings that change nothing.
 //! - `empty_queue` passes over the time in which a queue stays empty.
 //! - `cached_run` reuses earlier runs that differ only in bounds and rate policies, through their
-//!   `attempt_log` or their `course`.
+//!   `attempt_log` or their `limits_hit`.
 //!
 //! The commonest kinds of run do without the event loop: see `route` and `backlog_loop`.
 //! `excerpts` skips in a replay of which only a part is shown.
@@ -14,10 +14,10 @@ mod backlog_loop;
 mod bands;
 mod cached_run;
 mod controller;
-mod course;
 mod empty_queue;
 mod excerpts;
 mod intervals;
+mod limits_hit;
 mod route;
 mod scan;
 mod second_writer;
@@ -30,6 +30,7 @@ pub use second_writer::{PlannedWrite, SecondWriter, WriterId};
 use self::bands::Bands;
 use self::cached_run::CachedRuns;
 use self::controller::{Adapter, FastController, no_adapter};
+use self::second_writer::BothWriters;
 use super::config::Hpa;
 use crate::autoscaler::{Job, Shortcuts};
 use crate::sim::{Gauge, Outcome, Scores, Timeline};
@@ -64,26 +65,26 @@ impl HpaShortcuts {
         job: Job<'_>,
         adapter: Adapter<'_>,
     ) -> Outcome {
-        self.prepare(hpa, &job.model.workload.gauges);
-        let initial = job.model.initial_replicas;
+        self.prepare(hpa, &job.workload.gauges);
+        let initial = job.initial_replicas;
         if let Some(outcome) = self.outcome_of_same_run(hpa, job) {
             return outcome;
         }
         let finished =
             route::simulate(hpa, job, &mut self.bands, &mut self.settling, &mut self.map)
                 .or_else(|| backlog_loop::simulate(hpa, job, adapter, None));
-        if let Some((scores, course)) = finished {
-            self.runs.keep_scores(hpa, initial, course, scores);
+        if let Some((scores, limits_hit)) = finished {
+            self.runs.keep_scores(hpa, initial, limits_hit, scores);
             return without_timeline(scores);
         }
         let log = self.runs.spare_log();
-        let guides = self.runs.guides(hpa, &job.model.workload);
+        let leaders = self.runs.leaders(hpa, job.workload);
         let mut controller =
-            FastController::new(hpa, job, &mut self.bands, log, guides).with_adapter(adapter);
+            FastController::new(hpa, job, &mut self.bands, log, leaders).with_adapter(adapter);
         let outcome = job.run(&mut controller);
         let log = controller.into_log();
         // A manual scale can leave the bounds, and the jump back within them is not in the log.
-        if !job.model.workload.lifecycle.has_manual_scale() {
+        if !job.workload.lifecycle.has_manual_scale() {
             self.runs.keep(hpa, initial, log, outcome.scores);
         }
         outcome
@@ -100,11 +101,41 @@ impl HpaShortcuts {
         Some(without_timeline(scores))
     }
 
+    /// `id` is None if the writer never changes a count that is at or above the minimum.
+    pub fn simulate_beside(
+        &mut self,
+        hpa: &Hpa,
+        job: Job<'_>,
+        writer: impl SecondWriter,
+        id: Option<WriterId>,
+    ) -> Outcome {
+        self.prepare(hpa, &job.workload.gauges);
+        self.runs.writer = id;
+        let outcome = self.run_beside(hpa, job, writer);
+        self.runs.writer = None;
+        outcome
+    }
+
+    fn run_beside(&mut self, hpa: &Hpa, job: Job<'_>, writer: impl SecondWriter) -> Outcome {
+        let initial = job.initial_replicas;
+        if let Some(outcome) = self.outcome_of_same_run(hpa, job) {
+            return outcome;
+        }
+        let log = self.runs.spare_log();
+        let leaders = self.runs.leaders(hpa, job.workload);
+        let controller = FastController::new(hpa, job, &mut self.bands, log, leaders);
+        let mut both = BothWriters::new(controller, hpa.min_replicas, writer, initial);
+        let outcome = job.run(&mut both);
+        let log = both.controller.into_log();
+        self.runs.keep(hpa, initial, log, outcome.scores);
+        outcome
+    }
+
     fn outcome_of_same_run(&mut self, hpa: &Hpa, job: Job<'_>) -> Option<Outcome> {
         if job.keeps_timeline {
             return None;
         }
-        let initial = job.model.initial_replicas;
+        let initial = job.initial_replicas;
         let scores = self.runs.scores_of_same_run(hpa, initial)?;
         Some(without_timeline(scores))
     }

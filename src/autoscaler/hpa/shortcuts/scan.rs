@@ -11,7 +11,7 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use super::bands::{Corners, SettledPods};
+use super::bands::{Corners, QuietLevels, SettledPods};
 use crate::autoscaler::hpa::config::{Directions, Hpa};
 use crate::autoscaler::hpa::stabilization::{History, Recommendation, Stabilization};
 use crate::base::units::{Replicas, Seconds};
@@ -29,13 +29,6 @@ pub struct Scanner<'a> {
     recalled: Vec<usize>,
 }
 
-/// The levels at which the count stays as it is, both included.
-#[derive(Debug, Clone, Copy)]
-pub struct QuietLevels {
-    pub low: i64,
-    pub high: i64,
-}
-
 /// A reconcile, and where in the readings it is.
 #[derive(Clone, Copy, Default)]
 pub struct Position {
@@ -45,7 +38,7 @@ pub struct Position {
 
 /// The reconciles from `start` to `horizon`, with `count` settled pods.
 #[derive(Clone, Copy)]
-pub struct Stretch {
+pub struct ScanRange {
     pub start: Position,
     pub horizon: Seconds,
     pub count: Replicas,
@@ -142,11 +135,11 @@ impl<'a> Scanner<'a> {
     pub fn skip(
         &mut self,
         history: &mut History,
-        stretch: Stretch,
+        stretch: ScanRange,
         band: QuietLevels,
         mut levels: impl Levels,
     ) -> Option<Position> {
-        let Stretch { start, count, .. } = stretch;
+        let ScanRange { start, count, .. } = stretch;
         let can_rise = stretch.opens.up < Seconds::NEVER;
         let can_fall = stretch.opens.down < Seconds::NEVER;
         if !self.stabilization.has_behavior && can_rise {
@@ -176,11 +169,11 @@ impl<'a> Scanner<'a> {
     fn scan(
         &self,
         history: &History,
-        stretch: Stretch,
+        stretch: ScanRange,
         quiet: QuietLevels,
         levels: &mut impl Levels,
     ) -> Position {
-        let Stretch { horizon, opens, .. } = stretch;
+        let ScanRange { horizon, opens, .. } = stretch;
         let Directions { up, down } = self.windows;
         let ends = &self.readings.segment_ends[..];
         // When the last proposal that blocks a move in each direction leaves its window.

@@ -9,12 +9,9 @@
 //!   and stay equal, as `attempt_log` needs. A writer that only brings a low first count up to the
 //!   minimum is done before the first scale attempt, and is as good as none.
 
-use super::HpaShortcuts;
 use super::controller::FastController;
-use crate::autoscaler::Job;
-use crate::autoscaler::hpa::config::Hpa;
 use crate::base::units::{Replicas, Seconds};
-use crate::sim::{Controller, Outcome, World};
+use crate::sim::{Controller, World};
 
 /// It treats alike all the counts from the HPA's minimum up, and writes only zero or that minimum.
 pub trait SecondWriter {
@@ -32,48 +29,11 @@ pub struct PlannedWrite {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct WriterId(pub usize);
 
-struct BothWriters<'a, W> {
-    controller: FastController<'a>,
+pub struct BothWriters<'a, W> {
+    pub controller: FastController<'a>,
     min_replicas: Replicas,
     writer: W,
     planned: PlannedWrite,
-}
-
-impl HpaShortcuts {
-    /// `id` is None if the writer never changes a count that is at or above the minimum.
-    pub fn simulate_beside(
-        &mut self,
-        hpa: &Hpa,
-        job: Job<'_>,
-        writer: impl SecondWriter,
-        id: Option<WriterId>,
-    ) -> Outcome {
-        self.prepare(hpa, &job.model.workload.gauges);
-        self.runs.writer = id;
-        let outcome = self.run_beside(hpa, job, writer);
-        self.runs.writer = None;
-        outcome
-    }
-
-    fn run_beside(&mut self, hpa: &Hpa, job: Job<'_>, writer: impl SecondWriter) -> Outcome {
-        let initial = job.model.initial_replicas;
-        if let Some(outcome) = self.outcome_of_same_run(hpa, job) {
-            return outcome;
-        }
-        let log = self.runs.spare_log();
-        let guides = self.runs.guides(hpa, &job.model.workload);
-        let mut both = BothWriters {
-            controller: FastController::new(hpa, job, &mut self.bands, log, guides),
-            min_replicas: hpa.min_replicas,
-            writer,
-            planned: PlannedWrite::NONE,
-        };
-        both.plan(initial, Seconds::ZERO);
-        let outcome = job.run(&mut both);
-        let log = both.controller.into_log();
-        self.runs.keep(hpa, initial, log, outcome.scores);
-        outcome
-    }
 }
 
 impl PlannedWrite {
@@ -83,7 +43,23 @@ impl PlannedWrite {
     };
 }
 
-impl<W: SecondWriter> BothWriters<'_, W> {
+impl<'a, W: SecondWriter> BothWriters<'a, W> {
+    pub fn new(
+        controller: FastController<'a>,
+        min_replicas: Replicas,
+        writer: W,
+        initial: Replicas,
+    ) -> Self {
+        let mut both = Self {
+            controller,
+            min_replicas,
+            writer,
+            planned: PlannedWrite::NONE,
+        };
+        both.plan(initial, Seconds::ZERO);
+        both
+    }
+
     fn plan(&mut self, count: Replicas, from: Seconds) {
         let write = self.writer.next_write(count, from);
         self.planned = write.unwrap_or(PlannedWrite::NONE);

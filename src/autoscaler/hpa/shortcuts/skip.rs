@@ -4,9 +4,9 @@
 //! A scan forgets the proposals that cannot matter to the HPA's own moves. They can matter once
 //! something else has set the count, so it ends a whole window before that may happen.
 
-use super::bands::{Band, Bands, SettledPods};
+use super::bands::{Band, Bands, QuietLevels, SettledPods};
 use super::intervals::SeparateInputs;
-use super::scan::{OneInput, Position, Proposals, QuietLevels, Scanner, Stretch};
+use super::scan::{OneInput, Position, Proposals, ScanRange, Scanner};
 use crate::autoscaler::Job;
 use crate::autoscaler::hpa::config::Hpa;
 use crate::autoscaler::hpa::control_loop::ControlLoop;
@@ -26,7 +26,7 @@ pub struct Skipper<'a> {
 
 impl<'a> Skipper<'a> {
     pub fn new(hpa: &'a Hpa, job: Job<'a>, bands: &'a mut Bands) -> Self {
-        let workload = &job.model.workload;
+        let workload = job.workload;
         let mut gauges = workload.gauges.iter();
         Self {
             bands,
@@ -61,7 +61,7 @@ impl<'a> Skipper<'a> {
             return false;
         }
         let readings = control_loop.cursor.readings;
-        let stretch = Stretch {
+        let stretch = ScanRange {
             start: Position {
                 time: world.now(),
                 segment: control_loop.cursor.segment,

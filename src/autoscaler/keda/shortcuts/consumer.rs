@@ -31,7 +31,7 @@ struct BacklogPolls<'a> {
 }
 
 impl Keda {
-    pub(in crate::autoscaler::keda) fn is_consumer(&self, workload: &Workload) -> bool {
+    pub fn is_consumer(&self, workload: &Workload) -> bool {
         let Some(queue) = workload.queue else {
             return false;
         };
@@ -77,7 +77,7 @@ impl ConsumerShortcuts {
                 _ => queue.backlog(),
             })
         };
-        if keda.is_done_polling(job.model.initial_replicas) {
+        if keda.is_done_polling(job.initial_replicas) {
             return Some(self.hpa.simulate_with_adapter(&keda.hpa, job, &adapter));
         }
         let mut polls = BacklogPolls {

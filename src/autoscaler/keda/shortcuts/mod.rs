@@ -16,11 +16,11 @@ mod supplied;
 
 pub use consumer::ConsumerShortcuts;
 
-use self::polls::{Polls, Stretch};
+use self::polls::{PollSeries, Polls};
 use super::triggers::Situation;
 use super::{Keda, Poller, TriggerSource};
 use crate::autoscaler::hpa::{HpaShortcuts, SecondWriter, WriterId};
-use crate::autoscaler::{Job, Model, Shortcuts};
+use crate::autoscaler::{Job, Shortcuts};
 use crate::base::units::{Replicas, Seconds};
 use crate::kube::keda::scaled_object::Pauses;
 use crate::sim::{Demand, Outcome, QueueStatus, Readings, Workload};
@@ -39,12 +39,12 @@ pub struct KedaShortcuts {
 /// What runs with the same triggers, workload and demand share.
 struct Prepared {
     keda: Keda,
-    /// In its workload no input is live, since the readings hold them all.
-    model: Model,
+    /// No input of it is live, since the readings hold them all.
+    workload: Workload,
     /// None if a formula fails at some time.
     readings: Option<Readings>,
     /// Those of the polling interval beside them, once a run has needed them.
-    stretches: Option<(Seconds, Vec<Stretch>)>,
+    stretches: Option<(Seconds, Vec<PollSeries>)>,
 }
 
 impl Keda {
@@ -133,14 +133,12 @@ impl KedaShortcuts {
         let prepared = self
             .prepared
             .get_or_insert_with(|| Prepared::new(keda, job));
-        prepared.model.autoscaler = job.model.autoscaler.clone();
-        prepared.model.initial_replicas = job.model.initial_replicas;
         let hpa_job = Job {
-            model: &prepared.model,
+            workload: &prepared.workload,
             readings: prepared.readings.as_ref()?,
             ..job
         };
-        let initial = job.model.initial_replicas;
+        let initial = job.initial_replicas;
         let running = keda.hpa.min_replicas;
         if keda.is_done_polling(initial) {
             return Some(self.hpa.simulate(&keda.hpa, hpa_job));
@@ -162,13 +160,13 @@ impl KedaShortcuts {
 
 impl Prepared {
     fn new(keda: &Keda, job: Job<'_>) -> Self {
-        let mut model = job.model.clone();
-        for input in &mut model.workload.inputs {
+        let mut workload = job.workload.clone();
+        for input in &mut workload.inputs {
             input.live = None;
         }
         Self {
             keda: keda.clone(),
-            model,
+            workload,
             readings: supplied::readings(keda, job),
             stretches: None,
         }

@@ -15,7 +15,7 @@ use crate::base::units::{Replicas, Seconds};
 use crate::sim::round_up;
 
 /// Successive polls that find the same.
-pub struct Stretch {
+pub struct PollSeries {
     first_poll: Seconds,
     /// The first poll of the next stretch.
     end: Seconds,
@@ -26,13 +26,13 @@ pub struct Stretch {
 
 pub struct Polls<'a> {
     keda: &'a Keda,
-    stretches: &'a [Stretch],
+    stretches: &'a [PollSeries],
 }
 
-pub fn stretches(keda: &Keda, job: Job<'_>) -> Vec<Stretch> {
+pub fn stretches(keda: &Keda, job: Job<'_>) -> Vec<PollSeries> {
     let interval = keda.polling_interval;
     let mut handler = ScaleHandler::new(keda);
-    let mut stretches: Vec<Stretch> = Vec::new();
+    let mut stretches: Vec<PollSeries> = Vec::new();
     let mut last_active = None;
     let mut now = Seconds::ZERO;
     while now <= job.demand.end() {
@@ -43,7 +43,7 @@ pub fn stretches(keda: &Keda, job: Job<'_>) -> Vec<Stretch> {
         let end = round_up(next_change, interval);
         match stretches.last_mut() {
             Some(last) if last.found.is_active == found.is_active => last.end = end,
-            _ => stretches.push(Stretch {
+            _ => stretches.push(PollSeries {
                 first_poll: now,
                 end,
                 found,
@@ -59,11 +59,16 @@ pub fn stretches(keda: &Keda, job: Job<'_>) -> Vec<Stretch> {
 }
 
 impl<'a> Polls<'a> {
-    pub fn new(keda: &'a Keda, stretches: &'a [Stretch]) -> Self {
+    pub fn new(keda: &'a Keda, stretches: &'a [PollSeries]) -> Self {
         Self { keda, stretches }
     }
 
-    fn write_at(&self, time: Seconds, stretch: &Stretch, count: Replicas) -> Option<PlannedWrite> {
+    fn write_at(
+        &self,
+        time: Seconds,
+        stretch: &PollSeries,
+        count: Replicas,
+    ) -> Option<PlannedWrite> {
         if time >= stretch.end {
             return None;
         }

@@ -16,7 +16,7 @@ pub fn readings(keda: &Keda, job: Job<'_>) -> Option<Readings> {
     let interval = keda.polling_interval;
     let mut handler = ScaleHandler::new(keda);
     let mut answers = Answers::default();
-    let workload = &job.model.workload;
+    let workload = job.workload;
     job.readings.with_supplied(workload, |now, values| {
         let last_poll = now - Seconds(now.0 % interval.0);
         if keda.has_cached_trigger() {

@@ -1,34 +1,10 @@
 //! The Deployment controller's sync: `pkg/controller/deployment/{sync,rolling,recreate}.go` and
 //! `util/deployment_util.go` of Kubernetes 1.34. ReplicaSets obey at once.
 
+use super::kind::{Portion, Strategy};
 use crate::base::units::Replicas;
 use crate::sim::pods::Revision;
 use crate::sim::pods::scheduler::Scheduler;
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Strategy {
-    RollingUpdate {
-        max_surge: Portion,
-        max_unavailable: Portion,
-    },
-    Recreate,
-}
-
-/// A number of pods, or a percentage of `spec.replicas`.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Portion {
-    Pods(Replicas),
-    Percent(u32),
-}
-
-impl Default for Strategy {
-    fn default() -> Self {
-        Self::RollingUpdate {
-            max_surge: Portion::Percent(25),
-            max_unavailable: Portion::Percent(25),
-        }
-    }
-}
 
 /// What a strategy allows at one value of `spec.replicas`.
 #[derive(Debug, Clone, Copy)]

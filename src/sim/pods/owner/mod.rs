@@ -2,38 +2,16 @@
 //! created and deleted.
 
 mod deployment;
+mod kind;
 mod stateful_set;
 
-pub use deployment::{Portion, Strategy};
+pub use kind::{Owner, Portion, Strategy};
 
 use self::deployment::Deployment;
 use self::stateful_set::StatefulSet;
 use super::Revision;
 use super::scheduler::Scheduler;
 use crate::base::units::Replicas;
-
-/// The kind of object that the autoscaler scales, with the fields that say how it manages pods.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Owner {
-    Deployment(Strategy),
-    StatefulSet {
-        /// `podManagementPolicy: OrderedReady`, where the other policy is Parallel.
-        is_ordered: bool,
-    },
-}
-
-impl Default for Owner {
-    fn default() -> Self {
-        Self::Deployment(Strategy::default())
-    }
-}
-
-impl Owner {
-    /// Whether it starts and stops its pods one at a time.
-    pub fn is_ordered(self) -> bool {
-        self == Self::StatefulSet { is_ordered: true }
-    }
-}
 
 /// An owner during one run.
 pub enum OwnerState {

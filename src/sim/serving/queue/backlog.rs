@@ -3,13 +3,13 @@
 use super::waits::WaitSummary;
 use crate::base::units::{Replicas, Seconds};
 use crate::sim::pods::Turnover;
-use crate::sim::scoring::timeline::Stretches;
+use crate::sim::scoring::periods::Periods;
 
 /// The messages in a queue, and the pods that take them.
 pub trait Backlog {
-    /// Lets a span pass, and adds to `overloads` the times at which a message has waited too long.
+    /// Lets an inflow pass, and adds to `overloads` the times at which a message has waited too long.
     /// Returns the work done, as an amount of messages.
-    fn advance(&mut self, span: &Span, overloads: &mut Stretches) -> f64;
+    fn advance(&mut self, inflow: &Inflow, overloads: &mut Periods) -> f64;
 
     fn note_change(&mut self, change: PodChange);
 
@@ -19,24 +19,24 @@ pub trait Backlog {
     /// The amount that a scaler is told of.
     fn length(&self) -> f64;
 
-    /// The same once a span has passed. For jobs the span is empty.
-    fn length_after(&self, span: &Span) -> f64;
+    /// The same once an inflow has passed. For jobs the inflow is empty.
+    fn length_after(&self, inflow: &Inflow) -> f64;
 
     /// When the oldest message of that amount arrived.
-    fn oldest_arrival_after(&self, span: Span) -> Option<f64>;
+    fn oldest_arrival_after(&self, inflow: Inflow) -> Option<f64>;
 
     fn finish(self: Box<Self>, end: Seconds) -> Summary;
 }
 
 /// A time during which neither the arrival rate nor the pods change.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Span {
+pub struct Inflow {
     pub from: Seconds,
     pub to: Seconds,
     pub arrival_rate: f64,
 }
 
-impl Span {
+impl Inflow {
     #[inline(always)]
     pub fn seconds(self) -> f64 {
         (self.to - self.from).as_f64()

@@ -5,13 +5,13 @@
 //! are rounded alike however often a run looks. Jobs take a step to every instant that is asked for.
 
 use super::Queue;
-use super::backlog::{Backlog, PodChange, Span, Summary};
+use super::backlog::{Backlog, Inflow, PodChange, Summary};
 use super::jobs::Jobs;
 use super::partitioned::Partitioned;
 use super::shared::Shared;
 use crate::base::units::{Replicas, Seconds};
 use crate::sim::demand::Demand;
-use crate::sim::scoring::timeline::Stretches;
+use crate::sim::scoring::periods::Periods;
 
 pub struct Flow<'a> {
     queue: Queue,
@@ -19,7 +19,7 @@ pub struct Flow<'a> {
     backlog: Box<dyn Backlog>,
     has_jobs: bool,
     /// From the last step until now.
-    open: Span,
+    open: Inflow,
     /// The sample that holds now.
     sample: usize,
     sample_end: Seconds,
@@ -45,7 +45,7 @@ impl<'a> Flow<'a> {
             demand,
             backlog,
             has_jobs: job_rules.is_some(),
-            open: Span::default(),
+            open: Inflow::default(),
             sample: 0,
             sample_end: Seconds::ZERO,
             resumes: Seconds::NEVER,
@@ -98,7 +98,7 @@ impl<'a> Flow<'a> {
 
     /// Lets time pass up to `time`, which is not after the demand's end.
     #[inline(always)]
-    pub fn pass_until(&mut self, time: Seconds, overloads: &mut Stretches) {
+    pub fn pass_until(&mut self, time: Seconds, overloads: &mut Periods) {
         while self.sample_end.min(self.resumes) <= time {
             self.open.to = self.sample_end.min(self.resumes);
             self.step(overloads);
@@ -117,7 +117,7 @@ impl<'a> Flow<'a> {
     }
 
     /// The Ready pods change now.
-    pub fn note_change(&mut self, change: PodChange, overloads: &mut Stretches) {
+    pub fn note_change(&mut self, change: PodChange, overloads: &mut Periods) {
         self.step(overloads);
         self.drain_rate = self.queue.drain_rate(change.ready);
         if self.queue.rebalance > Seconds::ZERO {
@@ -133,7 +133,7 @@ impl<'a> Flow<'a> {
     }
 
     #[inline(always)]
-    fn step(&mut self, overloads: &mut Stretches) {
+    fn step(&mut self, overloads: &mut Periods) {
         if self.open.from < self.open.to {
             self.served += self.backlog.advance(&self.open, overloads);
             self.open.from = self.open.to;
@@ -178,17 +178,17 @@ mod tests {
                 Some(partitions) => Box::new(Partitioned::new(queue, partitions, Replicas(3))),
                 None => Box::new(Shared::new(queue, Replicas(3))),
             };
-            let mut span = Span::default();
+            let mut inflow = Inflow::default();
             for _ in 0..300 {
-                span.to += Seconds(random.random_range(1..60));
-                span.arrival_rate = random.random_range(1.0..6000.0);
-                let length = backlog.length_after(&span);
-                let oldest = backlog.oldest_arrival_after(span);
-                backlog.advance(&span, &mut Stretches::default());
-                span.from = span.to;
+                inflow.to += Seconds(random.random_range(1..60));
+                inflow.arrival_rate = random.random_range(1.0..6000.0);
+                let length = backlog.length_after(&inflow);
+                let oldest = backlog.oldest_arrival_after(inflow);
+                backlog.advance(&inflow, &mut Periods::default());
+                inflow.from = inflow.to;
                 assert!((length - backlog.length()).abs() < 1e-4);
                 if length > 1e-4 {
-                    let stepped = backlog.oldest_arrival_after(span);
+                    let stepped = backlog.oldest_arrival_after(inflow);
                     assert!((oldest.unwrap() - stepped.unwrap()).abs() < 1e-6);
                     looks_at_a_backlog += 1;
                 }

@@ -19,8 +19,8 @@ pub use state::{QueueState, QueueStatus, Snapshot};
 
 use self::assignment::Assignment;
 use crate::base::units::{Amount, Replicas, Seconds};
+use crate::sim::capacity::Capacity;
 use crate::sim::demand::Demand;
-use crate::sim::workload::Capacity;
 
 /// Arrivals that exceed what pods serve by no more than this are rounding error.
 const RATE_TOLERANCE: f64 = 0.5e-6;

@@ -11,11 +11,11 @@ use std::ops::Range;
 
 use super::Queue;
 use super::assignment::Assignment;
-use super::backlog::{Backlog, PodChange, Span, Summary};
+use super::backlog::{Backlog, Inflow, PodChange, Summary};
 use super::log::{Log, Position};
 use super::waits::{OldestAge, Waits};
 use crate::base::units::{Replicas, Seconds};
-use crate::sim::scoring::timeline::Stretches;
+use crate::sim::scoring::periods::Periods;
 
 /// A rebalance keeps this many different offsets. Beyond that it evens out the closest.
 const MAX_OFFSETS: usize = 64;
@@ -35,7 +35,7 @@ pub struct Partitioned {
     peak: f64,
     waits: Waits,
     /// The times at which some partition was not empty.
-    backlogged: Stretches,
+    backlogged: Periods,
 }
 
 /// Neighbouring partitions that are equally far behind.
@@ -64,7 +64,7 @@ impl Partitioned {
             arrived: initial,
             peak: initial,
             waits: Waits::default(),
-            backlogged: Stretches::default(),
+            backlogged: Periods::default(),
         };
         topic.log.append(0.0, f64::INFINITY, initial);
         topic.rebalance();
@@ -162,18 +162,18 @@ impl Partitioned {
         offset + rate * seconds
     }
 
-    /// Lets the consumer whose turn it is to serve this class work through a span, whose arrivals are
-    /// in the log from `log_end` on. Returns the time from which it keeps up, or else the span's end.
+    /// Lets the consumer whose turn it is to serve this class work through an inflow, whose arrivals are
+    /// in the log from `log_end` on. Returns the time from which it keeps up, or else the inflow's end.
     #[inline(always)]
     fn consume(
         &mut self,
         index: usize,
-        span: Span,
+        inflow: Inflow,
         log_end: f64,
-        overloads: &mut Stretches,
+        overloads: &mut Periods,
     ) -> f64 {
-        let from = span.from.as_f64();
-        let until = span.to.as_f64();
+        let from = inflow.from.as_f64();
+        let until = inflow.to.as_f64();
         let mut now = from;
         while self.classes[index].shares_consumer {
             let gap = self.classes[index + 1].served.offset - self.classes[index].served.offset;
@@ -185,8 +185,8 @@ impl Partitioned {
             self.join_next(index);
             now = level;
         }
-        let lag = log_end + span.arrival_rate * (now - from) - self.classes[index].served.offset;
-        let closing_rate = self.drain_rate(index) - span.arrival_rate;
+        let lag = log_end + inflow.arrival_rate * (now - from) - self.classes[index].served.offset;
+        let closing_rate = self.drain_rate(index) - inflow.arrival_rate;
         let caught_up = time_to_close(lag, closing_rate, now..until);
         let end = caught_up.unwrap_or(until);
         self.serve(index, now..end, overloads);
@@ -207,7 +207,7 @@ impl Partitioned {
 
     /// Drains a class that has a backlog throughout this time.
     #[inline(always)]
-    fn serve(&mut self, index: usize, time: Range<f64>, overloads: &mut Stretches) {
+    fn serve(&mut self, index: usize, time: Range<f64>, overloads: &mut Periods) {
         let rate = self.drain_rate(index);
         let class = &mut self.classes[index];
         let share = class.size() / self.partitions.as_f64();
@@ -251,18 +251,19 @@ fn time_to_close(gap: f64, rate: f64, time: Range<f64>) -> Option<f64> {
 }
 
 impl Backlog for Partitioned {
-    fn advance(&mut self, &span: &Span, overloads: &mut Stretches) -> f64 {
-        let offered = self.length + span.arrivals();
-        self.arrived += span.arrivals();
-        if self.is_empty() && self.drain_rate(0) >= span.arrival_rate {
+    fn advance(&mut self, &inflow: &Inflow, overloads: &mut Periods) -> f64 {
+        let offered = self.length + inflow.arrivals();
+        self.arrived += inflow.arrivals();
+        if self.is_empty() && self.drain_rate(0) >= inflow.arrival_rate {
             return offered;
         }
-        let from = span.from.as_f64();
+        let from = inflow.from.as_f64();
         let log_end = self.log.end;
-        self.log.append(from, span.arrival_rate, span.arrivals());
+        self.log
+            .append(from, inflow.arrival_rate, inflow.arrivals());
         let mut index = 0;
         while index < self.classes.len() {
-            let caught_up = self.consume(index, span, log_end, overloads);
+            let caught_up = self.consume(index, inflow, log_end, overloads);
             if index == 0 {
                 self.backlogged.add(from, caught_up);
             }
@@ -277,8 +278,8 @@ impl Backlog for Partitioned {
             self.classes[0] = Class::new(0..self.partitions.0, Position::default());
             self.rebalance();
         }
-        // The length is a convex function of time within a span, so it peaks at one of its ends.
-        self.length = self.length_after(&Span::default());
+        // The length is a convex function of time within an inflow, so it peaks at one of its ends.
+        self.length = self.length_after(&Inflow::default());
         self.peak = self.peak.max(self.length);
         offered - self.length
     }
@@ -297,9 +298,13 @@ impl Backlog for Partitioned {
     }
 
     /// A consumer works at its full rate until all its partitions are empty, whichever it serves first.
-    fn length_after(&self, span: &Span) -> f64 {
-        let log_end = self.log.end + span.arrivals();
-        let seconds = if self.is_paused { 0.0 } else { span.seconds() };
+    fn length_after(&self, inflow: &Inflow) -> f64 {
+        let log_end = self.log.end + inflow.arrivals();
+        let seconds = if self.is_paused {
+            0.0
+        } else {
+            inflow.seconds()
+        };
         let mut total = 0.0;
         let mut of_consumer = 0.0;
         for class in &self.classes {
@@ -312,14 +317,14 @@ impl Backlog for Partitioned {
         total / self.partitions.as_f64()
     }
 
-    fn oldest_arrival_after(&self, span: Span) -> Option<f64> {
+    fn oldest_arrival_after(&self, inflow: Inflow) -> Option<f64> {
         let mut oldest = self.classes[0].served;
-        oldest.offset = self.lowest_offset_after(span.seconds());
+        oldest.offset = self.lowest_offset_after(inflow.seconds());
         if let Some((segment, _)) = self.log.segment_at(&mut oldest) {
             return Some(segment.arrival_of(oldest.offset));
         }
         let served = oldest.offset - self.log.end;
-        (served < span.arrivals()).then(|| span.arrival_of(served))
+        (served < inflow.arrivals()).then(|| inflow.arrival_of(served))
     }
 
     fn finish(mut self: Box<Self>, end: Seconds) -> Summary {

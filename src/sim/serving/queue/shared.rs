@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 
 use super::Queue;
-use super::backlog::{Backlog, PodChange, Span, Summary};
+use super::backlog::{Backlog, Inflow, PodChange, Summary};
 use super::waits::{OldestAge, TOUCHING_GAP, Waits};
 use crate::base::units::{Replicas, Seconds};
-use crate::sim::scoring::timeline::Stretches;
+use crate::sim::scoring::periods::Periods;
 
 pub struct Shared {
     queue: Queue,
@@ -20,7 +20,7 @@ pub struct Shared {
     waiting: VecDeque<Arrivals>,
     waits: Waits,
     /// The times at which the queue was not empty.
-    backlogged: Stretches,
+    backlogged: Periods,
 }
 
 /// Messages that arrived at a constant rate and are still waiting.
@@ -45,7 +45,7 @@ impl Shared {
             peak: initial,
             waiting: VecDeque::new(),
             waits: Waits::default(),
-            backlogged: Stretches::default(),
+            backlogged: Periods::default(),
         };
         shared.enqueue(0.0, f64::INFINITY, initial);
         shared
@@ -76,7 +76,7 @@ impl Shared {
     }
 
     /// Serves messages at `rate` from `now` to `until`, during which the queue is not empty.
-    fn serve(&mut self, mut now: f64, until: f64, rate: f64, overloads: &mut Stretches) {
+    fn serve(&mut self, mut now: f64, until: f64, rate: f64, overloads: &mut Periods) {
         while now < until
             && let Some(oldest) = self.waiting.front_mut()
         {
@@ -111,21 +111,21 @@ impl Shared {
 }
 
 impl Backlog for Shared {
-    fn advance(&mut self, &span: &Span, overloads: &mut Stretches) -> f64 {
-        let Span { arrival_rate, .. } = span;
+    fn advance(&mut self, &inflow: &Inflow, overloads: &mut Periods) -> f64 {
+        let Inflow { arrival_rate, .. } = inflow;
         let drain_rate = self.drain_rate();
         let length_before = self.length;
-        self.arrived += span.arrivals();
-        self.length = self.length_after(&span);
-        let served = length_before + span.arrivals() - self.length;
+        self.arrived += inflow.arrivals();
+        self.length = self.length_after(&inflow);
+        let served = length_before + inflow.arrivals() - self.length;
         if length_before == 0.0 && self.length == 0.0 {
             return served;
         }
         self.peak = self.peak.max(self.length);
 
         // Messages wait only until the queue runs empty, which can be at any fraction of a second.
-        let from = span.from.as_f64();
-        let mut backlogged_until = span.to.as_f64();
+        let from = inflow.from.as_f64();
+        let mut backlogged_until = inflow.to.as_f64();
         if self.length == 0.0 && drain_rate > arrival_rate {
             backlogged_until =
                 backlogged_until.min(from + length_before / (drain_rate - arrival_rate));
@@ -153,23 +153,23 @@ impl Backlog for Shared {
     }
 
     #[inline(always)]
-    fn length_after(&self, span: &Span) -> f64 {
-        let offered = self.length + span.arrivals();
-        (offered - self.drain_rate() * span.seconds()).max(0.0)
+    fn length_after(&self, inflow: &Inflow) -> f64 {
+        let offered = self.length + inflow.arrivals();
+        (offered - self.drain_rate() * inflow.seconds()).max(0.0)
     }
 
-    fn oldest_arrival_after(&self, span: Span) -> Option<f64> {
-        if self.length_after(&span) == 0.0 {
+    fn oldest_arrival_after(&self, inflow: Inflow) -> Option<f64> {
+        if self.length_after(&inflow) == 0.0 {
             return None;
         }
-        let mut served = self.drain_rate() * span.seconds();
+        let mut served = self.drain_rate() * inflow.seconds();
         for arrivals in &self.waiting {
             if served < arrivals.amount {
                 return Some(arrivals.since + served / arrivals.rate);
             }
             served -= arrivals.amount;
         }
-        Some(span.arrival_of(served))
+        Some(inflow.arrival_of(served))
     }
 
     fn finish(mut self: Box<Self>, end: Seconds) -> Summary {

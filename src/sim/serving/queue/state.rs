@@ -9,8 +9,8 @@ use crate::base::units::{Amount, Replicas, Seconds};
 use crate::sim::demand::Demand;
 use crate::sim::metrics::gauge::Live;
 use crate::sim::pods::{Pods, Revision};
+use crate::sim::scoring::periods::Periods;
 use crate::sim::scoring::scores::{Score, Scores};
-use crate::sim::scoring::timeline::Stretches;
 use crate::sim::workload::Workload;
 
 /// The state of the queue when a reading was taken.
@@ -114,14 +114,14 @@ impl<'a> QueueState<'a> {
 
     /// The Ready pods have changed at the time up to which the queue has been served.
     #[inline]
-    pub fn note_change(&mut self, change: PodChange, overloads: &mut Stretches) {
+    pub fn note_change(&mut self, change: PodChange, overloads: &mut Periods) {
         self.last_rebalance = self.flow.now();
         self.flow.note_change(change, overloads);
     }
 
     /// Runs the queue up to `time`, which is not after the demand's end, and takes the readings that fall due.
     #[inline(always)]
-    pub fn serve_until(&mut self, time: Seconds, overloads: &mut Stretches) {
+    pub fn serve_until(&mut self, time: Seconds, overloads: &mut Periods) {
         if self.next_reading <= time {
             self.read_until(time, overloads);
         }
@@ -137,7 +137,7 @@ impl<'a> QueueState<'a> {
         self.flow.empty_until(latest)
     }
 
-    fn read_until(&mut self, time: Seconds, overloads: &mut Stretches) {
+    fn read_until(&mut self, time: Seconds, overloads: &mut Periods) {
         // Of the readings of a queue that stays empty, the last stands for them all.
         if time - self.next_reading >= self.reading_interval
             && !self.is_work_read

@@ -4,7 +4,7 @@
 //! served between two events are then spread evenly over a range, and no single message has to be tracked.
 
 use crate::base::units::Seconds;
-use crate::sim::scoring::timeline::Stretches;
+use crate::sim::scoring::periods::Periods;
 
 /// Arrivals that are this close in time follow each other without a gap.
 pub const TOUCHING_GAP: f64 = 1e-6;
@@ -117,7 +117,7 @@ impl Waits {
 impl OldestAge {
     /// Adds the part of this span in which the oldest message has waited longer than `max_wait`.
     #[inline]
-    pub fn add_overload(self, max_wait: Option<Seconds>, overloads: &mut Stretches) {
+    pub fn add_overload(self, max_wait: Option<Seconds>, overloads: &mut Periods) {
         let Some(max_wait) = max_wait.map(Seconds::as_f64) else {
             return;
         };

@@ -6,8 +6,8 @@ use super::view::SimpleView;
 use crate::autoscaler::Job;
 use crate::autoscaler::hpa::config::{Directions, Hpa};
 use crate::autoscaler::hpa::proposal::propose;
-use crate::autoscaler::hpa::shortcuts::bands::{Band, Bands, SettledPods};
-use crate::autoscaler::hpa::shortcuts::scan::{OneInput, Position, QuietLevels, Scanner, Stretch};
+use crate::autoscaler::hpa::shortcuts::bands::{Band, Bands, QuietLevels, SettledPods};
+use crate::autoscaler::hpa::shortcuts::scan::{OneInput, Position, ScanRange, Scanner};
 use crate::autoscaler::hpa::stabilization::{Recommendation, Stabilization};
 use crate::autoscaler::hpa::view::Reading;
 use crate::base::units::{Replicas, Seconds};
@@ -47,7 +47,7 @@ impl<'a> Explorer<'a> {
         bands: &'a mut Bands,
         settling: &'a mut SettlingBands,
     ) -> Self {
-        let workload = &job.model.workload;
+        let workload = job.workload;
         let timing = workload.timing;
         let end = job.demand.end();
         settling.prepare(hpa, times, timing.reading_interval);
@@ -220,7 +220,7 @@ impl<'a> Explorer<'a> {
             proposal: |segment| run.settled_proposal(count, segment),
         };
         let band = QuietLevels { low, high };
-        let stretch = Stretch {
+        let stretch = ScanRange {
             start: state.position,
             horizon: run.last_reconcile,
             count,

@@ -57,14 +57,14 @@ struct Snapshot {
     segment: usize,
     taken: Seconds,
     settled: Replicas,
-    windows: Directions<Span>,
-    young: Span,
-    departed: Span,
+    windows: Directions<ListRange>,
+    young: ListRange,
+    departed: ListRange,
     older_in_bucket: Option<AttemptId>,
 }
 
 #[derive(Clone, Copy)]
-struct Span {
+struct ListRange {
     start: u32,
     end: u32,
 }
@@ -84,12 +84,12 @@ pub struct Leg {
     pub terminating: Replicas,
     /// None if the run ends first.
     pub end: Option<AttemptId>,
-    shortfalls: Span,
+    shortfalls: ListRange,
     /// Another leg from the same attempt.
     older: Option<u32>,
 }
 
-impl Span {
+impl ListRange {
     #[inline(always)]
     fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
@@ -169,7 +169,7 @@ impl Map {
             choice,
             terminating,
             end,
-            shortfalls: Span::of_pushed(shortfalls, &mut self.shortfalls),
+            shortfalls: ListRange::of_pushed(shortfalls, &mut self.shortfalls),
             older: newest.replace(self.legs.len() as u32),
         };
         self.legs.push(leg);
@@ -207,11 +207,11 @@ impl Map {
             taken: state.taken,
             settled: state.pods.settled,
             windows: Directions {
-                up: Span::of_pushed(windows.up.iter().copied(), &mut self.recommendations),
-                down: Span::of_pushed(windows.down.iter().copied(), &mut self.recommendations),
+                up: ListRange::of_pushed(windows.up.iter().copied(), &mut self.recommendations),
+                down: ListRange::of_pushed(windows.down.iter().copied(), &mut self.recommendations),
             },
-            young: Span::of_pushed(state.pods.young.iter().copied(), &mut self.batches),
-            departed: Span::of_pushed(state.pods.departed.iter().copied(), &mut self.batches),
+            young: ListRange::of_pushed(state.pods.young.iter().copied(), &mut self.batches),
+            departed: ListRange::of_pushed(state.pods.departed.iter().copied(), &mut self.batches),
             older_in_bucket: self.buckets[bucket].replace(id),
         });
         id

@@ -25,7 +25,7 @@ pub use settling::SettlingBands;
 use self::explorer::Explorer;
 use self::map::Choice;
 use super::bands::Bands;
-use super::course::Course;
+use super::limits_hit::LimitsHit;
 use crate::autoscaler::hpa::config::Hpa;
 use crate::autoscaler::hpa::limits::ScaleEvents;
 use crate::autoscaler::{Job, Target};
@@ -40,10 +40,10 @@ pub fn simulate(
     bands: &mut Bands,
     settling: &mut SettlingBands,
     map: &mut Map,
-) -> Option<(Scores, Course)> {
-    let workload = &job.model.workload;
+) -> Option<(Scores, LimitsHit)> {
+    let workload = job.workload;
     let times = PodTimes::of(workload).filter(|_| suits(hpa, job))?;
-    let initial = job.model.initial_replicas;
+    let initial = job.initial_replicas;
     let mut explorer = Explorer::new(hpa, job, times, bands, settling);
     let mut scoreboard = Scoreboard::new(workload, job.demand, initial, hpa.max_replicas);
     scoreboard.serve(Shift {
@@ -53,7 +53,7 @@ pub fn simulate(
     });
 
     let mut events = ScaleEvents::default();
-    let mut course = Course::new(initial);
+    let mut limits_hit = LimitsHit::new(initial);
     // A count that starts outside the bounds goes straight to the nearer one.
     let mut desired = initial.clamp(hpa.min_replicas, hpa.max_replicas);
     let mut at = explorer.start(map, initial, desired != initial);
@@ -61,7 +61,7 @@ pub fn simulate(
     attempt.wanted = desired;
     loop {
         events.record(hpa, attempt.current, desired, attempt.time);
-        course.note(hpa, attempt.wanted, desired);
+        limits_hit.note(hpa, attempt.wanted, desired);
         let choice = Choice {
             desired,
             opens: used_up::opening_times(
@@ -82,7 +82,7 @@ pub fn simulate(
             scoreboard.serve(shift);
         }
         let Some(next) = leg.end else {
-            return Some((scoreboard.finish(desired), course));
+            return Some((scoreboard.finish(desired), limits_hit));
         };
         at = next;
         attempt = map.attempt(at);
@@ -94,7 +94,7 @@ pub fn simulate(
 
 /// Whether the HPA reads one input at every reconcile, and its metric never fails.
 fn suits(hpa: &Hpa, job: Job<'_>) -> bool {
-    let workload = &job.model.workload;
+    let workload = job.workload;
     let ([metric], [gauge], [_]) = (&hpa.metrics[..], &workload.gauges[..], &workload.inputs[..])
     else {
         return false;
@@ -105,6 +105,6 @@ fn suits(hpa: &Hpa, job: Job<'_>) -> bool {
     ) && gauge.outages.is_empty()
         && !workload.has_live_inputs()
         && !job.keeps_timeline
-        && hpa.min_replicas.min(job.model.initial_replicas) > Replicas::ZERO
+        && hpa.min_replicas.min(job.initial_replicas) > Replicas::ZERO
         && workload.timing.phase <= job.demand.end()
 }

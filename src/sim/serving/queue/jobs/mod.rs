@@ -1,22 +1,21 @@
 //! Messages that take so long that each is followed by itself: one pod works on one job at a time.
 
+mod time;
 mod waiting;
 mod workers;
 
 use std::collections::BTreeMap;
 
+use self::time::{Microseconds, SECOND, to_microseconds, to_seconds};
 use self::waiting::{Job, Waiting};
 use self::workers::Workers;
-use super::backlog::{Backlog, PodChange, Span, Summary};
+use super::backlog::{Backlog, Inflow, PodChange, Summary};
 use super::waits::WaitSummary;
 use super::{JobRules, Queue};
 use crate::base::units::{Replicas, Seconds};
 use crate::sim::pods::Turnover;
-use crate::sim::scoring::timeline::Stretches;
+use crate::sim::scoring::periods::Periods;
 
-/// Times are whole, so that a job that ends just as a grace period does is not cut off by rounding error.
-type Microseconds = i64;
-const SECOND: Microseconds = 1_000_000;
 /// One job, as an amount.
 const JOB: f64 = 1000.0;
 
@@ -39,7 +38,7 @@ pub struct Jobs {
     interrupted: u64,
     peak: f64,
     /// The times at which some job was not finished.
-    unfinished: Stretches,
+    unfinished: Periods,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,7 +63,7 @@ impl Jobs {
             leaving: BTreeMap::new(),
             interrupted: 0,
             peak: 0.0,
-            unfinished: Stretches::default(),
+            unfinished: Periods::default(),
         };
         let turnover = Turnover {
             joined: ready,
@@ -81,16 +80,16 @@ impl Jobs {
         jobs
     }
 
-    /// When the next job arrives, if that is in this span. `unissued` is as of the span's end.
+    /// When the next job arrives, if that is in this inflow. `unissued` is as of the inflow's end.
     ///
     /// The jobs so far are the integral of the rate rounded to the nearest, so that a rate that is
     /// written as 0.333 makes the same jobs as a third.
-    fn next_arrival(&self, span: Span) -> Option<Microseconds> {
+    fn next_arrival(&self, inflow: Inflow) -> Option<Microseconds> {
         let excess = self.unissued - JOB / 2.0;
         if excess < 0.0 {
             return None;
         }
-        let time = span.to.0 * SECOND - to_microseconds(excess / span.arrival_rate);
+        let time = inflow.to.0 * SECOND - to_microseconds(excess / inflow.arrival_rate);
         Some(time.max(self.now))
     }
 
@@ -152,7 +151,7 @@ impl Jobs {
     }
 
     /// Lets a time pass in which no job arrives, starts or ends. Returns the work of the Ready pods.
-    fn pass_until(&mut self, time: Microseconds, overloads: &mut Stretches) -> f64 {
+    fn pass_until(&mut self, time: Microseconds, overloads: &mut Periods) -> f64 {
         let from = std::mem::replace(&mut self.now, time);
         if self.waiting.len() + self.in_progress() > 0 {
             self.unfinished.add(to_seconds(from), to_seconds(time));
@@ -170,12 +169,12 @@ impl Jobs {
 }
 
 impl Backlog for Jobs {
-    fn advance(&mut self, &span: &Span, overloads: &mut Stretches) -> f64 {
-        let until = span.to.0 * SECOND;
-        self.unissued += span.arrivals();
+    fn advance(&mut self, &inflow: &Inflow, overloads: &mut Periods) -> f64 {
+        let until = inflow.to.0 * SECOND;
+        self.unissued += inflow.arrivals();
         let mut work = 0.0;
         loop {
-            let arrival = self.next_arrival(span);
+            let arrival = self.next_arrival(inflow);
             match earlier(arrival, self.next_release()) {
                 Some(time) if time <= until => work += self.pass_until(time, overloads),
                 _ => return work + self.pass_until(until, overloads),
@@ -219,11 +218,11 @@ impl Backlog for Jobs {
         jobs as f64 * JOB
     }
 
-    fn length_after(&self, _: &Span) -> f64 {
+    fn length_after(&self, _: &Inflow) -> f64 {
         self.length()
     }
 
-    fn oldest_arrival_after(&self, _: Span) -> Option<f64> {
+    fn oldest_arrival_after(&self, _: Inflow) -> Option<f64> {
         let mut oldest = self.waiting.oldest();
         if self.rules.counts_in_progress {
             let leaving = self.leaving.keys().map(|&(_, job)| job);
@@ -255,12 +254,4 @@ impl Backlog for Jobs {
 
 fn earlier<T: Ord>(first: Option<T>, second: Option<T>) -> Option<T> {
     first.into_iter().chain(second).min()
-}
-
-fn to_microseconds(seconds: f64) -> Microseconds {
-    (seconds * SECOND as f64).round() as Microseconds
-}
-
-fn to_seconds(time: Microseconds) -> f64 {
-    time as f64 / SECOND as f64
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use super::Microseconds;
+use super::time::Microseconds;
 use super::waiting::Job;
 use crate::base::units::Replicas;
 use crate::sim::serving::queue::backlog::PodChange;

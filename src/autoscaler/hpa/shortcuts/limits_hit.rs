@@ -8,13 +8,13 @@ use crate::autoscaler::hpa::config::{Directions, Hpa, Policy, PolicyType, Rules}
 use crate::base::units::Replicas;
 
 #[derive(Clone, Copy)]
-pub struct Course {
+pub struct LimitsHit {
     /// The lowest count of the run.
     pub lowest: Replicas,
     was_held_back: Directions<bool>,
 }
 
-impl Course {
+impl LimitsHit {
     pub fn new(initial: Replicas) -> Self {
         Self {
             lowest: initial,

@@ -1,0 +1,51 @@
+//! The object that owns the pods, and its settings.
+
+use crate::base::units::Replicas;
+
+/// The kind of object that the autoscaler scales, with the fields that say how it manages pods.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Owner {
+    Deployment(Strategy),
+    StatefulSet {
+        /// `podManagementPolicy: OrderedReady`, where the other policy is Parallel.
+        is_ordered: bool,
+    },
+}
+
+impl Default for Owner {
+    fn default() -> Self {
+        Self::Deployment(Strategy::default())
+    }
+}
+
+impl Owner {
+    /// Whether it starts and stops its pods one at a time.
+    pub fn is_ordered(self) -> bool {
+        self == Self::StatefulSet { is_ordered: true }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Strategy {
+    RollingUpdate {
+        max_surge: Portion,
+        max_unavailable: Portion,
+    },
+    Recreate,
+}
+
+/// A number of pods, or a percentage of `spec.replicas`.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Portion {
+    Pods(Replicas),
+    Percent(u32),
+}
+
+impl Default for Strategy {
+    fn default() -> Self {
+        Self::RollingUpdate {
+            max_surge: Portion::Percent(25),
+            max_unavailable: Portion::Percent(25),
+        }
+    }
+}
