@@ -15,8 +15,12 @@ mod job;
 pub mod keda;
 pub mod knative;
 mod model;
+mod permits;
 mod simulator;
 mod step;
+mod taken;
+#[cfg(test)]
+mod tests;
 mod tunable;
 
 pub use bounds::Bounds;

@@ -3,7 +3,6 @@
 //! Nothing here does I/O, and an autoscaler is known only as a [`Controller`].
 
 mod capacity;
-mod consumers;
 mod demand;
 mod engine;
 mod metrics;
@@ -11,17 +10,16 @@ mod pods;
 mod schedule;
 mod scoring;
 mod serving;
-mod simple;
 mod workload;
 mod world;
 
 pub use capacity::Capacity;
-pub use consumers::Consumers;
 pub use demand::{Demand, Signal};
 pub use engine::{Controller, run};
 pub use metrics::gauge::{Gauge, Input, Live, Outage, Part, Split, shift_earlier};
 pub use metrics::readings::{ReadingCursor, Readings};
 pub use metrics::timing::{Timing, round_up};
+pub use pods::batches::{Batch, PodTimes, SimplePods};
 pub use pods::disruption::{Disruption, DisruptionKind, LossSize};
 pub use pods::lifecycle::Lifecycle;
 pub use pods::nodes::{NodePool, Nodes};
@@ -29,10 +27,13 @@ pub use pods::owner::{Owner, Portion, Strategy};
 pub use pods::{Cohort, Lost, Revision};
 pub use schedule::{follow, most_pods_needed, optimum, pods_needed};
 pub use scoring::outcome::Outcome;
+pub use scoring::scoreboard::{Scoreboard, Shift};
 pub use scoring::scores::{Score, ScoreUnit, Scores};
+pub use scoring::tally::Tally;
 pub use scoring::timeline::{Curve, Timeline};
 pub use serving::balance::{HalfLife, Shares};
 pub use serving::queue::{JobRules, Queue, QueueState, QueueStatus};
-pub use simple::{Batch, PodTimes, Scoreboard, Shift, SimplePods};
 pub use workload::Workload;
 pub use world::World;
+#[cfg(test)]
+pub use {pods::Pods, pods::event::Event, serving::Pushback, serving::PushbackModel};

@@ -1,5 +1,7 @@
 //! What an autoscaler scales and measures, checked and in numbers.
 
+use std::sync::Arc;
+
 use super::capacity::Capacity;
 use super::demand::Demand;
 use super::metrics::gauge::{Gauge, Input, Live, Part, shift_earlier};
@@ -7,6 +9,7 @@ use super::metrics::timing::Timing;
 use super::pods::lifecycle::Lifecycle;
 use super::pods::nodes::NodePool;
 use super::scoring::scores::{Needs, Score};
+use super::serving::PushbackModel;
 use super::serving::balance::HalfLife;
 use super::serving::queue::Queue;
 use crate::base::units::{Amount, Replicas, Seconds};
@@ -33,6 +36,8 @@ pub struct Workload {
     pub zones: Option<u32>,
     pub nodes: Option<NodePool>,
     pub queue: Option<Queue>,
+    /// None if pods stay Ready whatever their load.
+    pub pushback: Option<Arc<dyn PushbackModel>>,
 }
 
 impl Workload {

@@ -1,18 +1,21 @@
 //! Everything that a replica count acts on: pods, their owner, their nodes and their queue.
 
 use super::demand::Demand;
+use super::pods::Container;
 use super::pods::disruption::{Disruption, DisruptionKind};
+use super::pods::event::Event;
 use super::pods::nodes::Nodes;
 use super::pods::owner::OwnerState;
 use super::pods::scheduler::Scheduler;
 use super::pods::{Pods, Revision, Turnover};
 use super::scoring::outcome::Outcome;
-use super::scoring::scores::{Score, Scores};
+use super::scoring::scoreboard::Scoreboard;
+use super::scoring::scores::Score;
 use super::scoring::tally::Tally;
 use super::scoring::timeline::Timeline;
+use super::serving::Serving;
 use super::serving::balance::Shares;
 use super::serving::queue::{QueueState, Snapshot};
-use super::serving::service::Service;
 use super::workload::Workload;
 use crate::base::units::{Amount, Replicas, Seconds};
 
@@ -37,9 +40,9 @@ pub struct World<'a> {
     nodes: Option<Nodes>,
     /// Those that are still to come.
     disruptions: &'a [Disruption],
-    service: Service<'a>,
+    serving: Serving<'a>,
     queue_at_reading: Option<Snapshot>,
-    tally: Tally,
+    scoreboard: Scoreboard<'a>,
     timeline: Option<Timeline>,
 }
 
@@ -129,7 +132,7 @@ impl<'a> World<'a> {
     /// The queue now, if there is one.
     #[inline]
     pub fn queue(&self) -> Option<&QueueState<'a>> {
-        self.service.queue.as_ref()
+        self.serving.queue.as_ref()
     }
 
     /// When the consumers of the queue last changed.
@@ -137,7 +140,8 @@ impl<'a> World<'a> {
         self.queue().map(QueueState::last_rebalance)
     }
 
-    pub(super) fn queue_at_reading(&self) -> Option<Snapshot> {
+    #[inline(always)]
+    pub fn queue_at_reading(&self) -> Option<Snapshot> {
         self.queue_at_reading
     }
 }
@@ -170,9 +174,14 @@ impl<'a> World<'a> {
             pods: Pods::new(placed),
             nodes: workload.nodes.map(|pool| Nodes::new(pool, initial)),
             disruptions: &workload.lifecycle.disruptions,
-            service: Service::new(workload, demand, placed),
+            serving: Serving::new(workload, demand, placed),
             queue_at_reading: None,
-            tally: Tally::new(initial, max_replicas),
+            scoreboard: Scoreboard::new(
+                workload,
+                demand,
+                Tally::new(initial, max_replicas),
+                placed,
+            ),
             timeline: None,
         };
         world.settle();
@@ -181,12 +190,15 @@ impl<'a> World<'a> {
 
     /// Makes the run's outcome hold its timeline.
     pub fn keep_timeline(&mut self) {
-        self.service.keep_overloads();
+        self.scoreboard.keep_overloads();
+        if let Some(queue) = &mut self.serving.queue {
+            queue.keep_overdue_periods();
+        }
         self.timeline = Some(Timeline::default());
         self.record();
     }
 
-    /// Pods change state first. Then each disruption of that instant happens, in order.
+    /// Pods change state first. Then each event of that instant happens, in order.
     #[inline(always)]
     pub(super) fn apply_next_change(&mut self) {
         self.now = self.next_change;
@@ -203,16 +215,39 @@ impl<'a> World<'a> {
         } else {
             self.settle();
         }
-        while let [disruption, later @ ..] = self.disruptions
-            && disruption.time <= self.now
-        {
-            self.disruptions = later;
-            self.disrupt(disruption.kind);
+        while let Some(event) = self.take_event_due() {
+            self.apply(event);
             self.settle();
         }
     }
 
+    /// The script's events come before those of the load.
+    #[inline(always)]
+    fn take_event_due(&mut self) -> Option<Event> {
+        if let [disruption, later @ ..] = self.disruptions
+            && disruption.time <= self.now
+        {
+            self.disruptions = later;
+            return Some(Event::Disruption(disruption.kind));
+        }
+        self.serving.take_event_due(self.now)
+    }
+
     #[cold]
+    fn apply(&mut self, event: Event) {
+        match event {
+            Event::Disruption(kind) => self.disrupt(kind),
+            Event::Unready(pods) => self.pods.turn_unready(pods, self.now),
+            Event::Ready(pods) => self.pods.turn_ready(pods, self.now),
+            Event::Restart { pods, back_off } => {
+                let start = self.now + back_off;
+                let ready = start + self.workload.startup;
+                self.pods
+                    .restart(pods, self.now, Container { start, ready });
+            }
+        }
+    }
+
     fn disrupt(&mut self, kind: DisruptionKind) {
         match kind {
             DisruptionKind::Rollout { becomes_ready } => {
@@ -226,7 +261,7 @@ impl<'a> World<'a> {
                 self.pods.lose(count, self.now, self.now + replaced_after);
             }
             DisruptionKind::Scale { replicas } => {
-                self.tally.count_step(self.replicas, replicas);
+                self.scoreboard.tally.count_step(self.replicas, replicas);
                 self.replicas = replicas;
             }
         }
@@ -242,7 +277,7 @@ impl<'a> World<'a> {
         if !self.pods.are_settled() {
             self.pods.settle(self.reading_time, self.forgettable_age());
         }
-        if self.service.queue.is_some() {
+        if self.serving.queue.is_some() {
             self.read_queue();
         }
     }
@@ -254,6 +289,10 @@ impl<'a> World<'a> {
         let mut ready_by = self.reading_time - self.settling_time;
         if let Some(next) = self.disruptions.first() {
             ready_by = ready_by.min(next.time - lifecycle.min_ready.max(lifecycle.age_memory));
+        }
+        if self.workload.pushback.is_some() {
+            // Any pod can turn unready at short notice.
+            ready_by = ready_by.min(self.now - lifecycle.min_ready.max(lifecycle.age_memory));
         }
         if self.waits_for_availability() {
             ready_by = ready_by.min(self.now - lifecycle.min_ready);
@@ -271,7 +310,7 @@ impl<'a> World<'a> {
     }
 
     fn read_queue(&mut self) {
-        if let Some(queue) = self.service.queue_at(self.now) {
+        if let Some(queue) = self.serving.queue_at(self.now) {
             self.queue_at_reading = queue.reading(self.reading_time);
         }
     }
@@ -283,7 +322,9 @@ impl<'a> World<'a> {
             return;
         }
         self.count_until_now();
-        self.tally.count_scale_event(self.replicas, replicas);
+        self.scoreboard
+            .tally
+            .count_scale_event(self.replicas, replicas);
         self.replicas = replicas;
         self.settle();
     }
@@ -312,7 +353,8 @@ impl<'a> World<'a> {
     fn note_changes(&mut self) {
         let turnover = self.pods.take_turnover();
         if turnover != Turnover::default() {
-            self.service.note_change(self.now, &self.pods, turnover);
+            self.scoreboard.note_change(self.now, &self.pods);
+            self.serving.note_change(self.now, &self.pods, turnover);
         }
         self.next_change = self.find_next_change();
         self.record();
@@ -320,7 +362,7 @@ impl<'a> World<'a> {
 
     #[inline(always)]
     fn find_next_change(&self) -> Seconds {
-        let mut next = self.pods.next_change();
+        let mut next = self.pods.next_change().min(self.serving.next_event());
         if let Some(disruption) = self.disruptions.first() {
             next = next.min(disruption.time);
         }
@@ -338,7 +380,9 @@ impl<'a> World<'a> {
     #[inline]
     fn count_until_now(&mut self) {
         let pods = self.pods.existing();
-        self.tally.count_until(self.now, self.replicas, pods);
+        self.scoreboard
+            .tally
+            .count_until(self.now, self.replicas, pods);
     }
 
     #[inline]
@@ -353,10 +397,11 @@ impl<'a> World<'a> {
     pub(super) fn finish(mut self) -> Outcome {
         self.now = self.end;
         self.count_until_now();
-        let mut scores = Scores::EMPTY;
         let mut timeline = self.timeline.unwrap_or_default();
-        self.tally.finish(&mut scores);
-        timeline.overloads = self.service.finish(self.end, &mut scores);
+        self.scoreboard.score_until(self.end);
+        self.serving.queue_at(self.end);
+        let (mut scores, overloads) = self.scoreboard.finish(self.serving.queue);
+        timeline.overloads = overloads;
         if let Some(mut nodes) = self.nodes {
             nodes.advance(self.end);
             scores.set(Score::PeakNodes, nodes.curve.peak() as f64);

@@ -34,6 +34,7 @@ pub(super) use shortcuts::{HpaShortcuts, PlannedWrite, QueuePoller, SecondWriter
 pub use stage::{RateLimit, Stage};
 
 use self::control_loop::PlainController;
+use super::permits::Permits;
 use super::{Autoscaler, Bounds, Cache, Cause, Goal, Job, Setting, Step, Tunable, TuningContext};
 use crate::base::units::{Amount, Replicas, Seconds};
 use crate::sim::{Demand, Outcome, Workload};
@@ -94,7 +95,7 @@ impl Autoscaler for Hpa {
     }
 
     fn skips_decisions(&self, workload: &Workload) -> bool {
-        !workload.has_live_inputs()
+        Permits::of(workload).skip_quiet
     }
 
     fn setting_behind(&self, cause: Cause) -> Option<Setting> {

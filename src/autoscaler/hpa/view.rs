@@ -37,9 +37,13 @@ impl Reading<'_> {
         let running = Running {
             start_time: cohort.start,
             is_ready,
-            last_transition: if is_ready { cohort.ready } else { cohort.start },
+            last_transition: if is_ready {
+                cohort.ready
+            } else {
+                cohort.unready_since
+            },
         };
-        let sample = if cohort.start + self.window <= self.taken {
+        let sample = if cohort.container.start + self.window <= self.taken {
             Some(Sample {
                 value: gauge.usage(cohort, self.taken, self.inputs, split),
                 timestamp: self.taken,

@@ -27,6 +27,8 @@ use self::controller::KedaController;
 use self::shortcuts::{ConsumerShortcuts, KedaShortcuts};
 use self::triggers::Situation;
 use super::hpa::Hpa;
+use super::permits::{Permits, PollShortcut};
+use super::taken::Shortcut;
 use super::{
     Autoscaler, Bounds, Cache, Cause, Goal, Job, Model, Setting, Step, Tunable, TuningContext,
 };
@@ -87,23 +89,23 @@ impl Autoscaler for Keda {
     }
 
     fn simulate(&self, job: Job<'_>, cache: &mut Cache) -> Outcome {
-        if self.is_consumer(job.workload)
-            && let Some(outcome) =
+        let workload = job.workload;
+        let outcome = match Permits::of(workload).poll_shortcut(self, &workload.timing) {
+            Some(PollShortcut::Backlog) => {
+                Shortcut::BacklogPolls.note_taken();
                 cache.with(|shortcuts: &mut ConsumerShortcuts| shortcuts.simulate(self, job))
-        {
-            return outcome;
-        }
-        if self.is_foreseeable(job.workload)
-            && let Some(outcome) =
+            }
+            Some(PollShortcut::Foreseen) => {
+                Shortcut::ForeseenPolls.note_taken();
                 cache.with(|shortcuts: &mut KedaShortcuts| shortcuts.simulate(self, job))
-        {
-            return outcome;
-        }
-        job.run(&mut KedaController::new(self, job, None))
+            }
+            None => None,
+        };
+        outcome.unwrap_or_else(|| job.run(&mut KedaController::new(self, job, None)))
     }
 
     fn skips_decisions(&self, workload: &Workload) -> bool {
-        self.is_foreseeable(workload)
+        Permits::of(workload).poll_shortcut(self, &workload.timing) == Some(PollShortcut::Foreseen)
     }
 
     fn starting_at(&self, from: Seconds) -> Option<Arc<dyn Autoscaler>> {

@@ -115,6 +115,7 @@ impl Builder<'_> {
             zones: self.cluster.zones,
             nodes: self.cluster.nodes,
             queue,
+            pushback: None,
         };
         let initial_replicas = match self.settings.initial_replicas {
             Some(stated) => Replicas(stated.into()),

@@ -119,9 +119,11 @@ impl Gauge {
         let serves = cohort.serves_at(taken);
         let mut usage = Amount::ZERO;
         for part in &self.parts {
-            let wanted = if !serves {
+            let wanted = if !serves && taken <= cohort.container.ready {
                 part.starting
-            } else if taken < cohort.ready + part.warmup {
+            } else if !serves {
+                part.idle
+            } else if taken < cohort.container.ready + part.warmup {
                 part.warming + part.share(inputs, split)
             } else {
                 part.idle + part.share(inputs, split)

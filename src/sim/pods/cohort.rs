@@ -17,11 +17,23 @@ pub struct Cohort {
     pub revision: Revision,
     pub created: Seconds,
     pub start: Seconds,
+    pub container: Container,
+    /// When they last became Ready, or will. [`Seconds::NEVER`] while their readiness probe fails.
     pub ready: Seconds,
+    /// When they last stopped being Ready, or else `start`.
+    pub unready_since: Seconds,
     /// Whether the run has come to `ready`.
     pub is_ready: bool,
     /// With uneven load, how much smaller a share of it each pod had at `ready` than an old pod.
     pub share_deficit: f64,
+}
+
+/// The latest run of a pod's containers. It begins with the pod, and again at each restart.
+#[derive(Debug, Clone, Copy)]
+pub struct Container {
+    pub start: Seconds,
+    /// When its start-up ends and its warm-up begins.
+    pub ready: Seconds,
 }
 
 /// Pods that have stopped serving. Their owner counts them until they are evicted.
@@ -64,18 +76,43 @@ impl Revision {
 }
 
 impl Cohort {
-    /// Pods so old that their age no longer shows.
-    #[inline]
-    pub fn settled(count: Replicas, revision: Revision) -> Self {
+    /// Pods that are not Ready yet.
+    #[inline(always)]
+    pub fn new(
+        count: Replicas,
+        revision: Revision,
+        created: Seconds,
+        container: Container,
+    ) -> Self {
         Self {
             count,
             revision,
-            created: Seconds::LONG_AGO,
-            start: Seconds::LONG_AGO,
-            ready: Seconds::LONG_AGO,
-            is_ready: true,
+            created,
+            start: container.start,
+            container,
+            ready: container.ready,
+            unready_since: container.start,
+            is_ready: false,
             share_deficit: 0.0,
         }
+    }
+
+    /// Pods so old that their age no longer shows.
+    #[inline]
+    pub fn settled(count: Replicas, revision: Revision) -> Self {
+        let container = Container {
+            start: Seconds::LONG_AGO,
+            ready: Seconds::LONG_AGO,
+        };
+        Self {
+            is_ready: true,
+            ..Self::new(count, revision, Seconds::LONG_AGO, container)
+        }
+    }
+
+    /// Whether they have started up, and are unready all the same.
+    pub fn fails_probe(&self, now: Seconds) -> bool {
+        self.ready == Seconds::NEVER && self.container.ready <= now
     }
 
     /// A reading precedes the action of a reconcile at the same instant.

@@ -20,7 +20,7 @@ impl Pods {
     /// this also takes Pending pods before running ones.
     #[inline(always)]
     pub fn delete(&mut self, revision: Revision, mut count: Replicas, deletion: Deletion) {
-        if !self.lost.is_empty() {
+        if self.has_failed_probes || !self.lost.is_empty() {
             count -= self.delete_unready(revision, count, deletion);
         }
         count -= self.delete_young(count, deletion, |cohort| cohort.revision == revision);
@@ -62,7 +62,7 @@ impl Pods {
         }
     }
 
-    /// Deletes starting pods and then lost ones, which do not terminate. Returns how many that was.
+    /// Deletes the unready pods that run or will, and then lost ones, which do not terminate. Returns how many that was.
     #[cold]
     fn delete_unready(
         &mut self,
@@ -130,23 +130,25 @@ impl Pods {
 
     /// Loses the oldest Ready pods, of which there must be this many.
     pub fn lose(&mut self, count: Replicas, now: Seconds, evicted: Seconds) {
-        let mut settled = self.settled();
-        let mut taken = vec![settled.split_off(count)];
-        self.settled = settled.count;
-        let mut left = count - taken[0].count;
-        for cohort in self.young.iter_mut().filter(|cohort| cohort.is_ready) {
-            let lost = cohort.split_off(left);
-            left -= lost.count;
-            taken.push(lost);
-        }
-        self.young.retain(|cohort| cohort.count > Replicas::ZERO);
-        taken.retain(|cohort| cohort.count > Replicas::ZERO);
-        for cohort in taken {
+        for cohort in self.take_out_of_service(count, now) {
             self.lost.push(Lost {
                 cohort,
                 since: now,
                 evicted,
             });
+        }
+        self.evict(now);
+    }
+
+    /// Takes out the oldest Ready pods, of which there must be this many. They stop serving without warning.
+    pub(super) fn take_out_of_service(&mut self, count: Replicas, now: Seconds) -> Vec<Cohort> {
+        let settled = self.settled().split_off(count);
+        self.settled -= settled.count;
+        let mut taken = self.take_young(count - settled.count, |cohort| cohort.is_ready);
+        if settled.count > Replicas::ZERO {
+            taken.insert(0, settled);
+        }
+        for &cohort in &taken {
             self.departed.push(Departed {
                 cohort,
                 last_reading: now - Seconds(1),
@@ -154,7 +156,25 @@ impl Pods {
         }
         self.ready -= count;
         self.turnover.lost += count;
-        self.evict(now);
+        taken
+    }
+
+    /// Takes out up to `most` of the young pods, the oldest first.
+    pub(super) fn take_young(
+        &mut self,
+        mut most: Replicas,
+        is_candidate: impl Fn(&Cohort) -> bool,
+    ) -> Vec<Cohort> {
+        let mut taken = Vec::new();
+        for cohort in &mut self.young {
+            if most > Replicas::ZERO && is_candidate(cohort) {
+                let part = cohort.split_off(most);
+                most -= part.count;
+                taken.push(part);
+            }
+        }
+        self.young.retain(|cohort| cohort.count > Replicas::ZERO);
+        taken
     }
 
     pub(super) fn evict(&mut self, now: Seconds) {

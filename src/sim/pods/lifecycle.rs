@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::disruption::{Disruption, DisruptionKind};
+use super::disruption::Disruption;
 use super::owner::Owner;
 use crate::base::units::Seconds;
 use crate::sim::serving::balance::HalfLife;
@@ -24,12 +24,6 @@ pub struct Lifecycle {
 }
 
 impl Lifecycle {
-    /// Whether something other than the autoscaler sets `spec.replicas`.
-    pub fn has_manual_scale(&self) -> bool {
-        let mut disruptions = self.disruptions.iter();
-        disruptions.any(|disruption| matches!(disruption.kind, DisruptionKind::Scale { .. }))
-    }
-
     /// The last disruption at or before `time`.
     pub fn last_disruption(&self, time: Seconds) -> Option<&Disruption> {
         let past = self

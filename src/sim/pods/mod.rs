@@ -1,8 +1,11 @@
 //! The pods, as cohorts, so that a step costs the same for 5 replicas and for 5,000.
 
+pub mod batches;
 mod cohort;
 mod departures;
 pub mod disruption;
+pub mod event;
+mod health;
 pub mod lifecycle;
 pub mod nodes;
 pub mod owner;
@@ -10,7 +13,7 @@ pub mod scheduler;
 
 use std::collections::VecDeque;
 
-pub use cohort::{Cohort, Lost, Revision};
+pub use cohort::{Cohort, Container, Lost, Revision};
 pub use departures::Deletion;
 
 use self::cohort::{Departed, Terminating};
@@ -25,6 +28,8 @@ pub struct Pods {
     /// The others, oldest first.
     young: Vec<Cohort>,
     lost: Vec<Lost>,
+    /// Once some have, an unready pod need not be among the newest.
+    has_failed_probes: bool,
     /// The first to go first.
     terminating: VecDeque<Terminating>,
     departed: Vec<Departed>,
@@ -44,7 +49,7 @@ pub struct Turnover {
     pub joined: Replicas,
     /// Were deleted while Ready, and have their grace period to finish their work.
     pub stopped: Replicas,
-    /// Were lost without warning.
+    /// Stopped serving without warning.
     pub lost: Replicas,
 }
 
@@ -56,6 +61,7 @@ impl Pods {
             settled_revision: Revision::FIRST,
             young: Vec::new(),
             lost: Vec::new(),
+            has_failed_probes: false,
             terminating: VecDeque::new(),
             departed: Vec::new(),
             total: count,
@@ -287,7 +293,7 @@ impl Pods {
     /// The pods that served at `taken`, and had been Ready for less than `warmup`.
     pub fn warming(&self, taken: Seconds, warmup: Seconds) -> Replicas {
         let is_warming =
-            |cohort: &&Cohort| cohort.serves_at(taken) && taken < cohort.ready + warmup;
+            |cohort: &&Cohort| cohort.serves_at(taken) && taken < cohort.container.ready + warmup;
         let warming = self.young.iter().filter(is_warming);
         warming.map(|cohort| cohort.count).sum()
     }

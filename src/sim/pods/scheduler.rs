@@ -1,7 +1,7 @@
 //! Creates and deletes pods for their owner, and finds each new pod a node.
 
 use super::nodes::Nodes;
-use super::{Cohort, Deletion, Pods, Revision};
+use super::{Cohort, Container, Deletion, Pods, Revision};
 use crate::base::units::{Replicas, Seconds};
 use crate::sim::workload::Workload;
 
@@ -113,18 +113,11 @@ impl Scheduler<'_> {
         node_ready: Seconds,
     ) -> Cohort {
         let start = node_ready + self.workload.pending;
-        Cohort {
-            count,
-            revision,
-            created,
-            start,
-            ready: if revision.becomes_ready {
-                start + self.workload.startup
-            } else {
-                Seconds::NEVER
-            },
-            is_ready: false,
-            share_deficit: 0.0,
-        }
+        let ready = if revision.becomes_ready {
+            start + self.workload.startup
+        } else {
+            Seconds::NEVER
+        };
+        Cohort::new(count, revision, created, Container { start, ready })
     }
 }

@@ -4,6 +4,7 @@ pub mod imbalance;
 pub mod outcome;
 pub mod periods;
 pub mod reserve;
+pub mod scoreboard;
 pub mod scorer;
 pub mod scores;
 pub mod tally;

@@ -7,13 +7,17 @@ pub struct Periods {
     /// The length of the longest joined period.
     pub longest: f64,
     last: Option<(f64, f64)>,
-    /// Set this to an empty list to collect the start and end of every joined period.
+    /// The start and end of every joined period, after a call of [`Self::keep`].
     pub kept: Option<Vec<(f64, f64)>>,
 }
 
 impl Periods {
     /// A queue's times come from divisions, so two that should be equal can differ in their last bits.
     const TOUCHING_GAP: f64 = 1e-6;
+
+    pub fn keep(&mut self) {
+        self.kept = Some(Vec::new());
+    }
 
     /// Adds `from..to`, which must not start before the last period.
     pub fn add(&mut self, from: f64, to: f64) {

@@ -39,9 +39,9 @@ impl<'a> ReserveScorer<'a> {
     }
 
     /// Scores `from..to`, during which `ready` pods serve.
-    pub fn serve(&mut self, from: Seconds, to: Seconds, ready: Replicas) {
+    pub fn score(&mut self, from: Seconds, to: Seconds, ready: Replicas) {
         let left = self.left_of(ready);
-        self.scorer.serve(from, to, left, &mut self.shortages);
+        self.scorer.score(from, to, left, &mut self.shortages);
     }
 
     pub fn falls_short(&self, from: Seconds, to: Seconds, ready: Replicas) -> bool {

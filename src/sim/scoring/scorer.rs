@@ -79,7 +79,7 @@ impl<'a> Scorer<'a> {
 
     /// Scores `from..to`, during which `ready` pods serve.
     #[inline(always)]
-    pub fn serve(&mut self, from: Seconds, to: Seconds, ready: Replicas, overloads: &mut Periods) {
+    pub fn score(&mut self, from: Seconds, to: Seconds, ready: Replicas, overloads: &mut Periods) {
         let mut start = self.demand.index_at(from);
         let end = self.demand.index_at(to - Seconds(1)) + 1;
         while start < end {
@@ -89,7 +89,7 @@ impl<'a> Scorer<'a> {
             };
             start = end.min((above + 1).next_multiple_of(Signal::BLOCK));
             let times = &self.demand.times;
-            self.serve_each_sample(
+            self.score_each_sample(
                 times[above].max(from),
                 times[start].min(to),
                 ready,
@@ -98,7 +98,7 @@ impl<'a> Scorer<'a> {
         }
     }
 
-    /// Whether [`Self::serve`] would find anything to score.
+    /// Whether [`Self::score`] would find anything to score.
     #[inline(always)]
     pub fn falls_short(&self, from: Seconds, to: Seconds, ready: Replicas) -> bool {
         let samples = self.demand.index_at(from)..self.demand.index_at(to - Seconds(1)) + 1;
@@ -127,7 +127,7 @@ impl<'a> Scorer<'a> {
     }
 
     #[inline(never)]
-    fn serve_each_sample(
+    fn score_each_sample(
         &mut self,
         from: Seconds,
         to: Seconds,
@@ -160,7 +160,7 @@ impl<'a> Scorer<'a> {
 
     /// Scores `from..to`, during which some pods have more of the load than others. There is overload
     /// while the busiest of them are over their capacity.
-    pub fn serve_unevenly(
+    pub fn score_uneven(
         &mut self,
         from: Seconds,
         to: Seconds,

@@ -22,6 +22,7 @@ use crate::autoscaler::hpa::config::{Directions, Hpa};
 use crate::autoscaler::hpa::control_loop::ControlLoop;
 use crate::autoscaler::hpa::reconcile::{Decision, State};
 use crate::autoscaler::hpa::stabilization::Recommendation;
+use crate::autoscaler::taken::Shortcut;
 use crate::base::units::{Replicas, Seconds};
 use crate::sim::World;
 
@@ -165,6 +166,7 @@ impl AttemptLog {
             .count();
         let shared = &ahead[..repeated];
         let Some(last) = shared.last() else { return };
+        Shortcut::FollowedRun.note_taken();
         control_loop.state.history.restore(leader.log.history(last));
         control_loop.cursor.segment = last.segment;
         control_loop.next_tick = last.time + sync_period;

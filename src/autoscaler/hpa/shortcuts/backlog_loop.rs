@@ -1,22 +1,22 @@
-//! The commonest consumer of a queue, in a loop of its own.
+//! The commonest consumer of a queue, with reconciles that cost less.
 //!
-//! It serves an HPA whose one metric reads only the backlog, with an `averageValue` target, on a workload that
-//! `sim::simple` describes. Such a metric divides by `status.replicas`, which there is always
-//! `spec.replicas`. So a reconcile needs two numbers, the count and the backlog, and the event
-//! loop's account of the pods can be left out. The reconcile itself is the controller's own.
+//! It serves an HPA whose one metric reads only the backlog, with an `averageValue` target. Such a
+//! reconcile needs two numbers, the count and the backlog, so the readings, the view of the pods and
+//! the log of attempts are left out. The pods and the reconcile itself are the plain engine's.
 //!
 //! Something else may poll the queue and set the count, as KEDA does. No reconcile is skipped while
 //! it has polls to make.
 
 use super::controller::Adapter;
-use super::empty_queue::{self, Rest};
+use super::empty_queue::Rest;
 use super::limits_hit::LimitsHit;
+use crate::autoscaler::Job;
 use crate::autoscaler::hpa::config::Hpa;
 use crate::autoscaler::hpa::proposal::{Observations, PodGroup};
 use crate::autoscaler::hpa::reconcile::{Branch, State};
-use crate::autoscaler::{Job, Target};
+use crate::autoscaler::taken::Shortcut;
 use crate::base::units::{Amount, Milli, Replicas, Seconds};
-use crate::sim::{Consumers, QueueState, Scores};
+use crate::sim::{Controller, QueueState, Scores, World};
 
 /// Sets the count beside the HPA, from what it finds in the queue.
 pub trait QueuePoller {
@@ -32,84 +32,91 @@ struct BacklogView {
     value: Milli,
 }
 
-/// None if the run is of another kind.
+struct BacklogController<'a, 'p> {
+    hpa: &'a Hpa,
+    adapter: Adapter<'a>,
+    poller: Option<&'p mut dyn QueuePoller>,
+    next_poll: Seconds,
+    next_reconcile: Seconds,
+    state: State,
+    limits_hit: LimitsHit,
+}
+
 pub fn simulate(
     hpa: &Hpa,
     job: Job<'_>,
     adapter: Adapter<'_>,
-    mut poller: Option<&mut dyn QueuePoller>,
-) -> Option<(Scores, LimitsHit)> {
-    if !suits(hpa, job) {
-        return None;
+    poller: Option<&mut dyn QueuePoller>,
+) -> (Scores, LimitsHit) {
+    Shortcut::BacklogLoop.note_taken();
+    let mut controller = BacklogController {
+        hpa,
+        adapter,
+        next_poll: poller
+            .as_ref()
+            .map_or(Seconds::NEVER, |poller| poller.next_poll()),
+        poller,
+        next_reconcile: job.workload.timing.phase,
+        state: State::default(),
+        limits_hit: LimitsHit::new(job.initial_replicas),
+    };
+    (job.run(&mut controller).scores, controller.limits_hit)
+}
+
+impl Controller for BacklogController<'_, '_> {
+    #[inline(always)]
+    fn next_tick(&self) -> Seconds {
+        self.next_poll.min(self.next_reconcile)
     }
-    let workload = job.workload;
-    let initial = job.initial_replicas;
-    let mut limits_hit = LimitsHit::new(initial);
-    let mut consumers = Consumers::new(workload, job.demand, initial, hpa.max_replicas)?;
-    let timing = &workload.timing;
-    let end = job.demand.end();
-    let mut state = State::default();
-    let mut taken = Seconds::ZERO;
-    let mut now = timing.phase;
-    loop {
-        // When both are due, the poll comes first.
-        if let Some(active) = &mut poller {
-            poll_until(now.min(end), *active, &mut consumers);
-            poller.take_if(|poller| poller.next_poll() == Seconds::NEVER);
+
+    /// When both are due, the poll comes first.
+    #[inline(always)]
+    fn tick(&mut self, world: &World<'_>) -> Replicas {
+        let queue = world
+            .queue()
+            .expect("the loop is only permitted for a queue");
+        if self.next_poll == world.now()
+            && let Some(poller) = &mut self.poller
+        {
+            let written = poller.poll(queue, world.replicas());
+            self.next_poll = poller.next_poll();
+            return written;
         }
-        if now > end {
-            return Some((consumers.finish(), limits_hit));
-        }
-        taken = timing.reading_time_after(taken, now);
-        let replicas = consumers.replicas();
-        let queue = consumers.queue_at(now);
-        let backlog = match queue.reading(taken) {
+        let backlog = match world.queue_at_reading() {
             Some(reading) => reading.backlog,
-            None => adapter(queue, 0),
+            None => (self.adapter)(queue, 0),
         };
-        let value = workload.gauges[0].total(&[backlog]);
-        let decision = state.reconcile(hpa, &BacklogView { replicas, value }, now, |_| {});
-        consumers.scale(now, decision.desired);
+        self.reconcile(world, backlog)
+    }
+}
+
+impl BacklogController<'_, '_> {
+    #[inline(always)]
+    fn reconcile(&mut self, world: &World<'_>, backlog: Amount) -> Replicas {
+        let workload = world.workload();
+        let view = BacklogView {
+            replicas: world.replicas(),
+            value: workload.gauges[0].total(&[backlog]),
+        };
+        let decision = self.state.reconcile(self.hpa, &view, world.now(), |_| {});
         let wanted = match decision.branch {
             Branch::Normalized { stabilized, .. } => stabilized.replicas,
             _ => decision.desired,
         };
-        limits_hit.note(hpa, wanted, decision.desired);
-
-        let mut next = now + timing.sync_period;
-        if backlog == Amount::ZERO && consumers.are_all_ready() && poller.is_none() {
+        self.limits_hit.note(self.hpa, wanted, decision.desired);
+        self.next_reconcile = world.now() + workload.timing.sync_period;
+        if backlog == Amount::ZERO && self.next_poll == Seconds::NEVER {
             let rest = Rest {
-                hpa,
-                history: &state.history,
-                timing,
+                hpa: self.hpa,
+                history: &self.state.history,
+                timing: &workload.timing,
                 decision,
-                next_reconcile: next,
+                next_reconcile: self.next_reconcile,
             };
-            let empty_until = |latest| consumers.queue_at(now).reads_empty_until(latest);
-            next = rest.next_reconcile(end, empty_until).unwrap_or(next);
+            self.next_reconcile = rest.next_reconcile(world).unwrap_or(self.next_reconcile);
         }
-        now = next;
+        decision.desired
     }
-}
-
-fn poll_until(time: Seconds, poller: &mut dyn QueuePoller, consumers: &mut Consumers<'_>) {
-    while poller.next_poll() <= time {
-        let now = poller.next_poll();
-        let count = consumers.replicas();
-        let written = poller.poll(consumers.queue_at(now), count);
-        consumers.scale(now, written);
-    }
-}
-
-fn suits(hpa: &Hpa, job: Job<'_>) -> bool {
-    let workload = job.workload;
-    let ([metric], [_], [_]) = (&hpa.metrics[..], &workload.gauges[..], &workload.inputs[..])
-    else {
-        return false;
-    };
-    matches!(metric.target, Target::AverageValue(_))
-        && empty_queue::reads_only_backlog(workload)
-        && !job.keeps_timeline
 }
 
 impl Observations for BacklogView {

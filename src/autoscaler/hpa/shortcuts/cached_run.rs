@@ -17,8 +17,9 @@ use super::attempt_log::{AttemptLog, LogCursor};
 use super::limits_hit::LimitsHit;
 use super::second_writer::WriterId;
 use crate::autoscaler::hpa::config::Hpa;
+use crate::autoscaler::permits::Permits;
 use crate::base::units::Replicas;
-use crate::sim::{Score, Scores, Workload};
+use crate::sim::{Score, Scores};
 
 const MAX_RUNS: usize = 24;
 
@@ -89,9 +90,8 @@ impl CachedRuns {
     }
 
     /// The logs to follow: the newest with this HPA's policies, and the newest with others.
-    pub fn leaders(&self, hpa: &Hpa, workload: &Workload) -> Vec<LogCursor<'_>> {
-        // A queue or a node pool remembers what went before, so equal pods are not an equal state.
-        if workload.queue.is_some() || workload.nodes.is_some() {
+    pub fn leaders(&self, hpa: &Hpa, permits: Permits) -> Vec<LogCursor<'_>> {
+        if !permits.follow_runs {
             return Vec::new();
         }
         let usable = || self.newest_first().filter(|run| run.can_lead(hpa));

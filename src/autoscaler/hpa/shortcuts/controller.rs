@@ -2,12 +2,13 @@
 
 use super::attempt_log::{AttemptLog, LogCursor};
 use super::bands::Bands;
-use super::empty_queue::{self, Rest};
+use super::empty_queue::Rest;
 use super::skip::Skipper;
+use crate::autoscaler::Job;
 use crate::autoscaler::hpa::config::Hpa;
 use crate::autoscaler::hpa::control_loop::ControlLoop;
 use crate::autoscaler::hpa::reconcile::{Branch, Decision};
-use crate::autoscaler::{Autoscaler, Job};
+use crate::autoscaler::permits::Permits;
 use crate::base::units::{Amount, Replicas, Seconds};
 use crate::sim::{Controller, QueueState, Timing, World};
 
@@ -20,11 +21,10 @@ pub fn no_adapter(_: &QueueState<'_>, _metric: usize) -> Amount {
 
 pub struct FastController<'a> {
     adapter: Adapter<'a>,
-    reads_only_backlog: bool,
+    permits: Permits,
     control_loop: ControlLoop<'a>,
     skipper: Skipper<'a>,
     timing: &'a Timing,
-    can_skip: bool,
     /// False at the first reconcile, which seeds the history, and at one that a skip has led to.
     may_skip_next: bool,
     log: AttemptLog,
@@ -45,11 +45,10 @@ impl<'a> FastController<'a> {
         let workload = job.workload;
         Self {
             adapter: &no_adapter,
-            reads_only_backlog: empty_queue::reads_only_backlog(workload),
+            permits: Permits::of(workload),
             control_loop: ControlLoop::new(hpa, job),
             skipper: Skipper::new(hpa, job, bands),
             timing: &workload.timing,
-            can_skip: hpa.skips_decisions(workload),
             may_skip_next: false,
             log,
             acted_on: 0,
@@ -84,9 +83,7 @@ impl<'a> FastController<'a> {
             decision,
             next_reconcile: self.control_loop.next_tick,
         };
-        let latest = world.end().min(world.next_change() - Seconds(1));
-        let empty_until = |latest| world.queue()?.reads_empty_until(latest);
-        if let Some(time) = rest.next_reconcile(latest, empty_until) {
+        if let Some(time) = rest.next_reconcile(world) {
             self.sleep_until(time);
         }
     }
@@ -132,14 +129,14 @@ impl Controller for FastController<'_> {
             self.may_skip_next = false;
             return world.replicas();
         }
-        self.may_skip_next = self.can_skip;
+        self.may_skip_next = self.permits.skip_quiet;
         let decision = self.control_loop.reconcile(world);
         if let Branch::Normalized { stabilized, .. } = decision.branch
             && stabilized.replicas != decision.current
         {
             self.note_attempt(world, stabilized.replicas, decision);
         }
-        if self.reads_only_backlog && world.is_settled() {
+        if self.permits.skip_empty_queue && world.is_settled() {
             self.pass_empty_queue(world, decision);
         }
         decision.desired

@@ -10,8 +10,9 @@
 use crate::autoscaler::hpa::config::Hpa;
 use crate::autoscaler::hpa::reconcile::Decision;
 use crate::autoscaler::hpa::stabilization::History;
+use crate::autoscaler::taken::Shortcut;
 use crate::base::units::Seconds;
-use crate::sim::{Live, Timing, Workload};
+use crate::sim::{Timing, World};
 
 /// An HPA with settled pods, just after a reconcile.
 pub struct Rest<'a> {
@@ -22,24 +23,11 @@ pub struct Rest<'a> {
     pub next_reconcile: Seconds,
 }
 
-/// A supplied value counts, since an adapter of the fast engine reads nothing else.
-pub fn reads_only_backlog(workload: &Workload) -> bool {
-    let mut inputs = workload.inputs.iter();
-    let mut gauges = workload.gauges.iter();
-    workload.queue.is_some()
-        && inputs.all(|input| input.signal.is_none() && input.live != Some(Live::Work))
-        && gauges.all(|gauge| gauge.outages.is_empty())
-}
-
 impl Rest<'_> {
-    /// The next reconcile to make, no later than `latest`. None if that is the very next.
-    /// `empty_until` tells how long the queue and its readings stay empty, up to a given time.
+    /// The next reconcile to make. None if that is the very next.
     #[inline(always)]
-    pub fn next_reconcile(
-        self,
-        mut latest: Seconds,
-        empty_until: impl FnOnce(Seconds) -> Option<Seconds>,
-    ) -> Option<Seconds> {
+    pub fn next_reconcile(self, world: &World<'_>) -> Option<Seconds> {
+        let mut latest = world.end().min(world.next_change() - Seconds(1));
         let count = self.decision.current;
         if self.decision.proposed()? > count || self.decision.desired != count {
             return None;
@@ -51,8 +39,12 @@ impl Rest<'_> {
             }
             latest = latest.min(self.timing.reconcile_from(may_fall_at));
         }
-        let after_empty = empty_until(latest)? + Seconds(1);
+        let after_empty = world.queue()?.reads_empty_until(latest)? + Seconds(1);
         let stop = self.timing.reconcile_before(after_empty);
-        (stop > self.next_reconcile).then_some(stop)
+        if stop <= self.next_reconcile {
+            return None;
+        }
+        Shortcut::EmptyQueue.note_taken();
+        Some(stop)
     }
 }

@@ -6,7 +6,8 @@
 //! - `cached_run` reuses earlier runs that differ only in bounds and rate policies, through their
 //!   `attempt_log` or their `limits_hit`.
 //!
-//! The commonest kinds of run do without the event loop: see `route` and `backlog_loop`.
+//! The commonest kinds of run have a loop of their own: see `route` and `backlog_loop`. `permits` says which of
+//! these a run may take.
 //! `excerpts` skips in a replay of which only a part is shown.
 
 mod attempt_log;
@@ -32,6 +33,8 @@ use self::cached_run::CachedRuns;
 use self::controller::{Adapter, FastController, no_adapter};
 use self::second_writer::BothWriters;
 use super::config::Hpa;
+use crate::autoscaler::permits::{Permits, SpecialLoop};
+use crate::autoscaler::taken::Shortcut;
 use crate::autoscaler::{Job, Shortcuts};
 use crate::sim::{Gauge, Outcome, Scores, Timeline};
 
@@ -70,34 +73,41 @@ impl HpaShortcuts {
         if let Some(outcome) = self.outcome_of_same_run(hpa, job) {
             return outcome;
         }
-        let finished =
-            route::simulate(hpa, job, &mut self.bands, &mut self.settling, &mut self.map)
-                .or_else(|| backlog_loop::simulate(hpa, job, adapter, None));
-        if let Some((scores, limits_hit)) = finished {
+        let permits = Permits::of(job.workload);
+        if let Some(special_loop) = permits.special_loop(hpa, job) {
+            let (scores, limits_hit) = match special_loop {
+                SpecialLoop::Route => {
+                    Shortcut::Route.note_taken();
+                    route::simulate(hpa, job, &mut self.bands, &mut self.settling, &mut self.map)
+                }
+                SpecialLoop::Backlog => backlog_loop::simulate(hpa, job, adapter, None),
+            };
             self.runs.keep_scores(hpa, initial, limits_hit, scores);
             return without_timeline(scores);
         }
         let log = self.runs.spare_log();
-        let leaders = self.runs.leaders(hpa, job.workload);
+        let leaders = self.runs.leaders(hpa, permits);
         let mut controller =
             FastController::new(hpa, job, &mut self.bands, log, leaders).with_adapter(adapter);
         let outcome = job.run(&mut controller);
         let log = controller.into_log();
-        // A manual scale can leave the bounds, and the jump back within them is not in the log.
-        if !job.workload.lifecycle.has_manual_scale() {
+        if permits.has_one_writer {
             self.runs.keep(hpa, initial, log, outcome.scores);
         }
         outcome
     }
 
-    /// None if the run needs the event loop. Its polls depend on the run, so no other run serves it.
+    /// None unless the backlog loop serves the run. Its polls depend on the run, so no other run serves it.
     pub fn simulate_polled(
         hpa: &Hpa,
         job: Job<'_>,
         adapter: Adapter<'_>,
         poller: &mut dyn QueuePoller,
     ) -> Option<Outcome> {
-        let (scores, _) = backlog_loop::simulate(hpa, job, adapter, Some(poller))?;
+        if Permits::of(job.workload).special_loop(hpa, job) != Some(SpecialLoop::Backlog) {
+            return None;
+        }
+        let (scores, _) = backlog_loop::simulate(hpa, job, adapter, Some(poller));
         Some(without_timeline(scores))
     }
 
@@ -122,7 +132,7 @@ impl HpaShortcuts {
             return outcome;
         }
         let log = self.runs.spare_log();
-        let leaders = self.runs.leaders(hpa, job.workload);
+        let leaders = self.runs.leaders(hpa, Permits::of(job.workload));
         let controller = FastController::new(hpa, job, &mut self.bands, log, leaders);
         let mut both = BothWriters::new(controller, hpa.min_replicas, writer, initial);
         let outcome = job.run(&mut both);
@@ -137,6 +147,7 @@ impl HpaShortcuts {
         }
         let initial = job.initial_replicas;
         let scores = self.runs.scores_of_same_run(hpa, initial)?;
+        Shortcut::SameRun.note_taken();
         Some(without_timeline(scores))
     }
 

@@ -1,5 +1,5 @@
 //! Moves the control loop past the reconciles that `scan` finds to change nothing. A scan never
-//! passes the start of an outage or a disruption.
+//! passes the start of an outage or an event.
 //!
 //! A scan forgets the proposals that cannot matter to the HPA's own moves. They can matter once
 //! something else has set the count, so it ends a whole window before that may happen.
@@ -10,6 +10,8 @@ use super::scan::{OneInput, Position, Proposals, ScanRange, Scanner};
 use crate::autoscaler::Job;
 use crate::autoscaler::hpa::config::Hpa;
 use crate::autoscaler::hpa::control_loop::ControlLoop;
+use crate::autoscaler::permits::Permits;
+use crate::autoscaler::taken::Shortcut;
 use crate::base::units::Seconds;
 use crate::sim::{Readings, Timing, World};
 
@@ -32,7 +34,7 @@ impl<'a> Skipper<'a> {
             bands,
             scanner: Scanner::new(hpa, job.readings, workload.timing.sync_period),
             has_outages: gauges.any(|gauge| !gauge.outages.is_empty()),
-            has_manual_scale: workload.lifecycle.has_manual_scale(),
+            has_manual_scale: !Permits::of(workload).has_one_writer,
             memory: hpa.windows().up.max(hpa.windows().down),
             latest_stop: Seconds::NEVER,
         }
@@ -103,6 +105,7 @@ impl<'a> Skipper<'a> {
             Band::Failing => None,
         };
         let Some(stop) = stop else { return false };
+        Shortcut::QuietStretch.note_taken();
         control_loop.next_tick = stop.time;
         control_loop.cursor.segment = stop.segment;
         true

@@ -12,8 +12,7 @@ use crate::autoscaler::keda::triggers::Situation;
 use crate::autoscaler::keda::{Keda, Trigger, TriggerSource};
 use crate::autoscaler::{Job, Shortcuts};
 use crate::base::units::{Replicas, Seconds};
-use crate::kube::keda::scaled_object::Pauses;
-use crate::sim::{Demand, Outcome, QueueState, Timing, Workload};
+use crate::sim::{Demand, Outcome, QueueState};
 
 #[derive(Default)]
 pub struct ConsumerShortcuts {
@@ -30,33 +29,6 @@ struct BacklogPolls<'a> {
     last_active: Option<Seconds>,
 }
 
-impl Keda {
-    pub fn is_consumer(&self, workload: &Workload) -> bool {
-        let Some(queue) = workload.queue else {
-            return false;
-        };
-        self.triggers.iter().all(reads_present_backlog)
-            && self.composite.is_none()
-            && self.poller.pauses == Pauses::default()
-            && !workload.lifecycle.has_manual_scale()
-            && (queue.jobs.is_none()
-                || polls_add_no_instants(self.polling_interval, &workload.timing))
-    }
-}
-
-fn reads_present_backlog(trigger: &Trigger) -> bool {
-    let reads_backlog = matches!(
-        trigger.source,
-        TriggerSource::Backlog | TriggerSource::OldestAge
-    );
-    reads_backlog && !trigger.is_cached && trigger.outages.is_empty()
-}
-
-/// Jobs take a step to each poll, and other steps would round their sums differently.
-fn polls_add_no_instants(interval: Seconds, timing: &Timing) -> bool {
-    timing.phase == Seconds::ZERO && interval.0 % timing.sync_period.0 == 0
-}
-
 impl Shortcuts for ConsumerShortcuts {
     fn forget_runs(&mut self) {
         self.hpa.forget_runs();
@@ -64,7 +36,7 @@ impl Shortcuts for ConsumerShortcuts {
 }
 
 impl ConsumerShortcuts {
-    /// None if the run has polls to make and needs the event loop.
+    /// None if the run has polls to make, and the backlog loop does not serve it.
     pub fn simulate(&mut self, keda: &Keda, job: Job<'_>) -> Option<Outcome> {
         if self.triggers != keda.triggers {
             self.triggers.clone_from(&keda.triggers);

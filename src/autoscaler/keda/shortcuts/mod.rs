@@ -22,7 +22,6 @@ use super::{Keda, Poller, TriggerSource};
 use crate::autoscaler::hpa::{HpaShortcuts, SecondWriter, WriterId};
 use crate::autoscaler::{Job, Shortcuts};
 use crate::base::units::{Replicas, Seconds};
-use crate::kube::keda::scaled_object::Pauses;
 use crate::sim::{Demand, Outcome, QueueStatus, Readings, Workload};
 
 /// How many settings of the poll are told apart before the cached runs are dropped.
@@ -48,18 +47,6 @@ struct Prepared {
 }
 
 impl Keda {
-    /// Whether all that the triggers find is known before the run, and the count is only ever set
-    /// by the HPA, or to and from zero by the poll.
-    pub(super) fn is_foreseeable(&self, workload: &Workload) -> bool {
-        let mut triggers = self.triggers.iter();
-        let idle = self.poller.idle_replicas;
-        workload.queue.is_none()
-            && triggers.all(|trigger| trigger.outages.is_empty())
-            && self.poller.pauses == Pauses::default()
-            && idle.is_none_or(|idle| idle == Replicas::ZERO)
-            && !workload.lifecycle.has_manual_scale()
-    }
-
     /// Whether no poll will ever change the count, once it is `count`.
     fn is_done_polling(&self, count: Replicas) -> bool {
         count >= self.hpa.min_replicas && !self.poller.can_sleep()

@@ -1,7 +1,7 @@
 //! A queue between the arrivals and the pods. Unlike other demand, its backlog depends on the replica count.
 //!
-//! This file has the settings, and the rule for what a number of pods can drain. `state` reads and
-//! scores the queue, and `flow` runs it, with one of three kinds of `backlog`: a fluid that is
+//! This file has the settings, and the rule for what a number of pods can drain. `state` reads
+//! the queue, and `flow` runs it, with one of three kinds of `backlog`: a fluid that is
 //! `shared` by all pods, a fluid that is `partitioned` among them, or discrete `jobs`.
 
 mod assignment;
@@ -14,7 +14,7 @@ mod shared;
 mod state;
 mod waits;
 
-pub use backlog::PodChange;
+pub use backlog::{PodChange, Summary};
 pub use state::{QueueState, QueueStatus, Snapshot};
 
 use self::assignment::Assignment;

@@ -1,16 +1,15 @@
-//! The queue during a run: its readings and its scores.
+//! The queue during a run: its readings, and the times at which a message has waited too long.
 
 use std::collections::VecDeque;
 
-use super::backlog::PodChange;
+use super::Queue;
+use super::backlog::{PodChange, Summary};
 use super::flow::Flow;
-use super::{Queue, to_millisecond};
 use crate::base::units::{Amount, Replicas, Seconds};
 use crate::sim::demand::Demand;
 use crate::sim::metrics::gauge::Live;
 use crate::sim::pods::{Pods, Revision};
 use crate::sim::scoring::periods::Periods;
-use crate::sim::scoring::scores::{Score, Scores};
 use crate::sim::workload::Workload;
 
 /// The state of the queue when a reading was taken.
@@ -46,6 +45,7 @@ pub struct QueueState<'a> {
     last_rebalance: Seconds,
     /// The readings that may still be asked for, oldest first.
     snapshots: VecDeque<Snapshot>,
+    overdue: Periods,
 }
 
 impl<'a> QueueState<'a> {
@@ -61,6 +61,7 @@ impl<'a> QueueState<'a> {
             oldest_revision: Revision::FIRST,
             last_rebalance: Seconds::LONG_AGO,
             snapshots: VecDeque::new(),
+            overdue: Periods::default(),
         };
         if reads(Live::Work) || reads(Live::Backlog) {
             // With a backlog the pods work flat out. Without one they serve no more than arrives.
@@ -114,18 +115,18 @@ impl<'a> QueueState<'a> {
 
     /// The Ready pods have changed at the time up to which the queue has been served.
     #[inline]
-    pub fn note_change(&mut self, change: PodChange, overloads: &mut Periods) {
+    pub fn note_change(&mut self, change: PodChange) {
         self.last_rebalance = self.flow.now();
-        self.flow.note_change(change, overloads);
+        self.flow.note_change(change, &mut self.overdue);
     }
 
     /// Runs the queue up to `time`, which is not after the demand's end, and takes the readings that fall due.
     #[inline(always)]
-    pub fn serve_until(&mut self, time: Seconds, overloads: &mut Periods) {
+    pub fn serve_until(&mut self, time: Seconds) {
         if self.next_reading <= time {
-            self.read_until(time, overloads);
+            self.read_until(time);
         }
-        self.flow.pass_until(time, overloads);
+        self.flow.pass_until(time, &mut self.overdue);
     }
 
     /// See [`Flow::empty_until`]. None also while a reading that can still be asked for is not empty.
@@ -137,7 +138,7 @@ impl<'a> QueueState<'a> {
         self.flow.empty_until(latest)
     }
 
-    fn read_until(&mut self, time: Seconds, overloads: &mut Periods) {
+    fn read_until(&mut self, time: Seconds) {
         // Of the readings of a queue that stays empty, the last stands for them all.
         if time - self.next_reading >= self.reading_interval
             && !self.is_work_read
@@ -147,7 +148,7 @@ impl<'a> QueueState<'a> {
             self.next_reading = self.next_reading.max(last_reading);
         }
         while self.next_reading <= time {
-            self.flow.pass_until(self.next_reading, overloads);
+            self.flow.pass_until(self.next_reading, &mut self.overdue);
             let served = if self.is_work_read {
                 self.flow.take_served()
             } else {
@@ -168,19 +169,13 @@ impl<'a> QueueState<'a> {
         });
     }
 
-    /// Sets the queue's scores at the end of the run.
-    pub fn finish(self, scores: &mut Scores) {
-        let summary = self.flow.finish();
-        scores.set(Score::PeakBacklog, summary.peak.round() / 1000.0);
-        for (score, seconds) in [
-            (Score::LongestWaitSeconds, summary.waits.longest),
-            (Score::P95WaitSeconds, summary.waits.p95),
-            (Score::TimeToDrainSeconds, summary.time_to_drain),
-        ] {
-            scores.set(score, to_millisecond(seconds));
-        }
-        if let Some(count) = summary.interrupted_jobs {
-            scores.set(Score::InterruptedJobs, count as f64);
-        }
+    /// Makes [`Self::finish`] list each overdue period.
+    pub fn keep_overdue_periods(&mut self) {
+        self.overdue.keep();
+    }
+
+    /// The backlog over the whole run, and the periods in which a message was overdue.
+    pub fn finish(self) -> (Summary, Periods) {
+        (self.flow.finish(), self.overdue)
     }
 }

@@ -1,6 +1,6 @@
 //! The commonest kind of run, as a route through the scale attempts that earlier runs have met.
 //!
-//! It serves an HPA with one per-pod metric, on a workload that `sim::simple` describes.
+//! It serves an HPA with one per-pod metric, on a workload that `sim::pods::batches` describes.
 //!
 //! A *scale attempt* is a reconcile at which the stabilization windows let through another count
 //! than the current one. Only then do the bounds and the rate policies have a say. All that follows
@@ -26,13 +26,14 @@ use self::explorer::Explorer;
 use self::map::Choice;
 use super::bands::Bands;
 use super::limits_hit::LimitsHit;
+use crate::autoscaler::Job;
 use crate::autoscaler::hpa::config::Hpa;
 use crate::autoscaler::hpa::limits::ScaleEvents;
-use crate::autoscaler::{Job, Target};
-use crate::base::units::{Replicas, Seconds};
-use crate::sim::{PodTimes, Scoreboard, Scores, Shift};
+use crate::autoscaler::taken::Shortcut;
+use crate::base::units::Seconds;
+use crate::sim::{PodTimes, Scoreboard, Scores, Shift, Tally};
 
-/// None if the run is of another kind. `map` is empty, or has runs of the same workload on the same
+/// `map` is empty, or has runs of the same workload on the same
 /// demand whose HPAs stabilize like this one.
 pub fn simulate(
     hpa: &Hpa,
@@ -40,13 +41,15 @@ pub fn simulate(
     bands: &mut Bands,
     settling: &mut SettlingBands,
     map: &mut Map,
-) -> Option<(Scores, LimitsHit)> {
+) -> (Scores, LimitsHit) {
     let workload = job.workload;
-    let times = PodTimes::of(workload).filter(|_| suits(hpa, job))?;
+    let times = PodTimes::of(workload);
     let initial = job.initial_replicas;
     let mut explorer = Explorer::new(hpa, job, times, bands, settling);
-    let mut scoreboard = Scoreboard::new(workload, job.demand, initial, hpa.max_replicas);
-    scoreboard.serve(Shift {
+    let end = job.demand.end();
+    let tally = Tally::new(initial, hpa.max_replicas);
+    let mut scoreboard = Scoreboard::new(workload, job.demand, tally, initial);
+    scoreboard.score_shift(Shift {
         from: Seconds::ZERO,
         to: workload.timing.phase,
         ready: initial,
@@ -74,15 +77,28 @@ pub fn simulate(
             ),
         };
         let leg = match map.leg(at, choice) {
-            Some(leg) => leg,
+            Some(leg) => {
+                Shortcut::KnownLeg.note_taken();
+                leg
+            }
             None => explorer.explore(map, at, choice, &scoreboard),
         };
-        scoreboard.scale(attempt.time, attempt.current, desired, leg.terminating);
+        if desired != attempt.current {
+            let tally = &mut scoreboard.tally;
+            tally.count_until(attempt.time, attempt.current, attempt.current);
+            tally.count_scale_event(attempt.current, desired);
+            let terminating = workload.lifecycle.terminating;
+            if terminating > Seconds::ZERO {
+                tally.count_pods(leg.terminating, terminating.min(end - attempt.time));
+            }
+        }
         for &shift in map.shortfalls(&leg) {
-            scoreboard.serve(shift);
+            scoreboard.score_shift(shift);
         }
         let Some(next) = leg.end else {
-            return Some((scoreboard.finish(desired), limits_hit));
+            scoreboard.tally.count_until(end, desired, desired);
+            let (scores, _) = scoreboard.finish(None);
+            return (scores, limits_hit);
         };
         at = next;
         attempt = map.attempt(at);
@@ -90,21 +106,4 @@ pub fn simulate(
             .limit(hpa, attempt.current, attempt.wanted, attempt.time)
             .replicas;
     }
-}
-
-/// Whether the HPA reads one input at every reconcile, and its metric never fails.
-fn suits(hpa: &Hpa, job: Job<'_>) -> bool {
-    let workload = job.workload;
-    let ([metric], [gauge], [_]) = (&hpa.metrics[..], &workload.gauges[..], &workload.inputs[..])
-    else {
-        return false;
-    };
-    matches!(
-        metric.target,
-        Target::Utilization { .. } | Target::PodAverage(_)
-    ) && gauge.outages.is_empty()
-        && !workload.has_live_inputs()
-        && !job.keeps_timeline
-        && hpa.min_replicas.min(job.initial_replicas) > Replicas::ZERO
-        && workload.timing.phase <= job.demand.end()
 }

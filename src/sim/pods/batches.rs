@@ -1,4 +1,4 @@
-//! A workload whose pods only start and stop when its replica count changes, without the event loop.
+//! Pods that only start and stop when the replica count changes, in a form that is cheap to copy.
 //!
 //! Take a Deployment with no nodes, disruptions or uneven load. Each scale-up adds one batch of
 //! pods, which is Ready a fixed time later. Each scale-down removes the newest pods at once, so one
@@ -6,14 +6,10 @@
 //! and only adds to the cost. So a list of batches is all the state that there is, and it is cheap
 //! to keep, to compare and to restore.
 
-use super::demand::Demand;
-use super::pods::owner::Owner;
-use super::pods::{Cohort, Revision};
-use super::scoring::scores::Scores;
-use super::scoring::tally::Tally;
-use super::serving::service::Service;
-use super::workload::Workload;
+use super::{Cohort, Container, Revision};
 use crate::base::units::{Replicas, Seconds};
+use crate::sim::scoring::scoreboard::Shift;
+use crate::sim::workload::Workload;
 
 /// The times that the life of a pod takes, in a workload that is that simple.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -41,48 +37,24 @@ pub struct SimplePods {
     pub departed: Vec<Batch>,
 }
 
-/// A stretch in which this many pods are Ready.
-#[derive(Debug, Clone, Copy)]
-pub struct Shift {
-    pub from: Seconds,
-    pub to: Seconds,
-    pub ready: Replicas,
-}
-
-/// The scores of such a run.
-pub struct Scoreboard<'a> {
-    pub(super) service: Service<'a>,
-    tally: Tally,
-    terminating: Seconds,
-    end: Seconds,
-}
-
 impl PodTimes {
-    /// None unless the workload is that simple.
-    pub fn of(workload: &Workload) -> Option<Self> {
-        let lifecycle = &workload.lifecycle;
-        let is_simple = matches!(lifecycle.owner, Owner::Deployment(_))
-            && lifecycle.disruptions.is_empty()
-            && lifecycle.load_half_life.is_none()
-            && workload.nodes.is_none();
-        is_simple.then(|| Self {
+    pub fn of(workload: &Workload) -> Self {
+        Self {
             pending: workload.pending,
             lead_time: workload.lead_time(),
             settling_time: workload.settling_time(),
-        })
+        }
     }
 
     #[inline(always)]
     pub fn cohort(&self, batch: &Batch, now: Seconds) -> Cohort {
-        let ready = batch.created + self.lead_time;
-        Cohort {
-            count: batch.count,
-            revision: Revision::FIRST,
-            created: batch.created,
+        let container = Container {
             start: batch.created + self.pending,
-            ready,
-            is_ready: ready <= now,
-            share_deficit: 0.0,
+            ready: batch.created + self.lead_time,
+        };
+        Cohort {
+            is_ready: container.ready <= now,
+            ..Cohort::new(batch.count, Revision::FIRST, batch.created, container)
         }
     }
 }
@@ -118,7 +90,7 @@ impl SimplePods {
     }
 
     #[inline(always)]
-    pub(super) fn settle_oldest(&mut self) {
+    fn settle_oldest(&mut self) {
         self.settled += self.young[0].count;
         if self.young.len() == 1 {
             self.young.clear();
@@ -197,53 +169,5 @@ impl SimplePods {
         }
         let to = Seconds::NEVER;
         shifts.push(Shift { from, to, ready });
-    }
-}
-
-impl<'a> Scoreboard<'a> {
-    pub fn new(
-        workload: &'a Workload,
-        demand: &'a Demand,
-        initial: Replicas,
-        max_replicas: Replicas,
-    ) -> Self {
-        Self {
-            service: Service::new(workload, demand, initial),
-            tally: Tally::new(initial, max_replicas),
-            terminating: workload.lifecycle.terminating,
-            end: demand.end(),
-        }
-    }
-
-    /// Whether a shift, which is not empty, adds to any score. The others need not be served.
-    #[inline(always)]
-    pub fn falls_short(&self, shift: Shift) -> bool {
-        self.service.falls_short(shift.from, shift.to, shift.ready)
-    }
-
-    pub fn serve(&mut self, shift: Shift) {
-        self.service
-            .serve_between(shift.from, shift.to, shift.ready);
-    }
-
-    #[inline(always)]
-    pub fn scale(&mut self, now: Seconds, from: Replicas, to: Replicas, terminating: Replicas) {
-        if from != to {
-            self.tally.count_until(now, from, from);
-            self.tally.count_scale_event(from, to);
-            if self.terminating > Seconds::ZERO {
-                let length = self.terminating.min(self.end - now);
-                self.tally.count_pods(terminating, length);
-            }
-        }
-    }
-
-    pub fn finish(mut self, replicas: Replicas) -> Scores {
-        let mut scores = Scores::EMPTY;
-        self.tally.count_until(self.end, replicas, replicas);
-        self.tally.finish(&mut scores);
-        self.service.serve_between(self.end, self.end, replicas);
-        self.service.finish(self.end, &mut scores);
-        scores
     }
 }
