@@ -114,6 +114,70 @@ pub fn consumer_case() -> impl Strategy<Value = Case> {
     })
 }
 
+/// A consumer whose messages take so long that each is followed by itself.
+pub fn long_jobs_case() -> impl Strategy<Value = Case> {
+    let case = prop_oneof![3 => consumer_case(), 1 => queue_case()];
+    let parts = (
+        case,
+        one_of(&[0.01, 0.05]),
+        any::<bool>(),
+        any::<bool>(),
+        any::<bool>(),
+    );
+    parts.prop_map(|(mut case, rate_per_pod, counts_in_progress, idles, is_in_step)| {
+        let jobs = json!({"ratePerPod": rate_per_pod, "countInProgress": counts_in_progress, "initialBacklog": 3});
+        case.settings["queue"] = merged(case.settings["queue"].take(), jobs);
+        for sample in &mut case.samples {
+            sample.arrivals /= 400.0;
+        }
+        if is_in_step {
+            // Polls and reconciles then create pods at the same instants.
+            case.settings["controller"]["phaseSeconds"] = json!(0);
+            case.settings["controller"]["syncPeriodSeconds"] = json!(15);
+        }
+        if case.is_keda() {
+            let spec = &mut case.autoscaler["spec"];
+            spec["triggers"][0] = merged(kafka_trigger(1), json!({"name": "arrivals"}));
+            if idles && spec["minReplicaCount"] != 0 {
+                spec["idleReplicaCount"] = json!(0);
+            }
+        } else {
+            case.autoscaler["spec"]["metrics"][0] = external_metric("arrivals", average_value(1));
+        }
+        case
+    })
+}
+
+/// A ScaledObject with a fallback, a formula, or both.
+pub fn modified_case() -> impl Strategy<Value = Case> {
+    let case = prop_oneof![3 => keda_case(), 1 => with_queue(keda_case())];
+    let formula = option::of(one_of(&[
+        "arrivals + rps",
+        "arrivals > 30 ? arrivals : rps / 2",
+        "rps / arrivals",
+        "arrivals - 35",
+    ]));
+    let behavior = one_of(&[
+        "static",
+        "currentReplicas",
+        "currentReplicasIfHigher",
+        "currentReplicasIfLower",
+    ]);
+    let fallback = option::weighted(0.7, (0..4, 0..12, behavior));
+    (case, formula, fallback).prop_map(|(mut case, formula, fallback)| {
+        let spec = &mut case.autoscaler["spec"];
+        if let Some(formula) = formula {
+            spec["triggers"] = json!([spec["triggers"][0], prometheus_trigger("rps", 10, 0)]);
+            spec["advanced"]["scalingModifiers"] = json!({"formula": formula, "target": "5"});
+        }
+        if let Some((failures, replicas, behavior)) = fallback {
+            spec["fallback"] =
+                json!({"failureThreshold": failures, "replicas": replicas, "behavior": behavior});
+        }
+        case
+    })
+}
+
 /// An HPA with one per-pod metric, and no nodes or outages.
 pub fn simple_case() -> impl Strategy<Value = Case> {
     (hpa_case(), 30..100_i64).prop_map(|(mut case, target)| {
@@ -361,6 +425,7 @@ prop_compose! {
         metrics in readings(),
         controller in controller(),
         nodes in option::weighted(0.2, nodes()),
+        zones in one_of(&[1, 1, 2, 3]),
     ) -> Value {
         json!({
             // Ten minutes before the cron trigger's window opens.
@@ -370,6 +435,7 @@ prop_compose! {
             "metrics": metrics,
             "controller": controller,
             "nodes": nodes,
+            "zones": zones,
         })
     }
 }
@@ -438,6 +504,7 @@ prop_compose! {
         max_wait_seconds in option::of(one_of(&[5, 60])),
         initial_backlog in one_of(&[0, 0, 2500]),
         cpu_per_message in one_of(&[0.0, 0.02]),
+        rebalance_seconds in one_of(&[0, 0, 8, 40]),
     ) -> Value {
         json!({
             "ratePerPod": rate_per_pod,
@@ -445,6 +512,7 @@ prop_compose! {
             "maxWaitSeconds": max_wait_seconds,
             "initialBacklog": initial_backlog,
             "cpuPerMessage": cpu_per_message,
+            "rebalanceSeconds": partitions.and(Some(rebalance_seconds)),
         })
     }
 }

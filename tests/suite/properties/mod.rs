@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use self::cases::{
     Case, any_case, consumer_case, disrupted_case, foreseeable_case, hpa_case, keda_case,
-    queue_case, simple_case,
+    long_jobs_case, modified_case, queue_case, simple_case,
 };
 use self::load::Sample;
 use crate::support::{number, policy, reconciles, seeded};
@@ -26,25 +26,37 @@ proptest! {
     }
 
     #[test]
-    fn it_does_so_for_a_scaled_object_with_a_schedule(case in foreseeable_case()) {
+    fn the_engines_agree_on_a_scaled_object_with_a_schedule(case in foreseeable_case()) {
         let scenario = case.fixture().scenario();
         prop_assert_eq!(scenario.scores(), scenario.replay(|_| {}));
     }
 
     #[test]
-    fn it_does_so_for_one_cpu_metric(case in simple_case()) {
+    fn the_engines_agree_on_one_cpu_metric(case in simple_case()) {
         let scenario = case.fixture().scenario();
         prop_assert_eq!(scenario.scores(), scenario.replay(|_| {}));
     }
 
     #[test]
-    fn it_does_so_for_a_queue_that_runs_empty(case in consumer_case()) {
+    fn the_engines_agree_on_a_queue_that_runs_empty(case in consumer_case()) {
         let scenario = case.fixture().scenario();
         prop_assert_eq!(scenario.scores(), scenario.replay(|_| {}));
     }
 
     #[test]
-    fn it_does_so_under_disruptions_too(case in disrupted_case()) {
+    fn the_engines_agree_on_long_jobs(case in long_jobs_case()) {
+        let scenario = case.fixture().scenario();
+        prop_assert_eq!(scenario.scores(), scenario.replay(|_| {}));
+    }
+
+    #[test]
+    fn the_engines_agree_on_fallbacks_and_formulas(case in modified_case()) {
+        let scenario = case.fixture().scenario();
+        prop_assert_eq!(scenario.scores(), scenario.replay(|_| {}));
+    }
+
+    #[test]
+    fn the_engines_agree_under_disruptions(case in disrupted_case()) {
         let scenario = case.fixture().scenario();
         prop_assert_eq!(scenario.scores(), scenario.replay(|_| {}));
     }
@@ -86,6 +98,7 @@ proptest! {
     fn the_backlog_is_what_arrived_less_what_was_served(mut case in queue_case()) {
         // Partitions have a property of their own, which follows each of them.
         case.settings["queue"]["partitions"] = json!(null);
+        case.settings["queue"]["rebalanceSeconds"] = json!(null);
         let (scenario, seconds) = second_by_second(&mut case);
         let queue = &case.settings["queue"];
         let rate_per_pod = milli(number(&queue["ratePerPod"]));
@@ -101,7 +114,14 @@ proptest! {
 
     #[test]
     fn a_sweeps_row_equals_the_run_of_its_settings(
-        mut case in prop_oneof![any_case(), disrupted_case(), simple_case(), consumer_case()],
+        mut case in prop_oneof![
+            any_case(),
+            disrupted_case(),
+            simple_case(),
+            consumer_case(),
+            long_jobs_case(),
+            modified_case(),
+        ],
     ) {
         case.settings["sweep"] = json!({
             "hpa.minReplicas": [1, 2, 7, 4],
@@ -121,7 +141,7 @@ proptest! {
     }
 
     #[test]
-    fn so_does_a_row_of_a_scaled_object_that_sleeps(mut case in foreseeable_case()) {
+    fn a_row_of_a_scaled_object_that_sleeps_equals_its_run(mut case in foreseeable_case()) {
         let spec = &mut case.autoscaler["spec"];
         let lowest = i64::from(spec["idleReplicaCount"] == 0);
         spec["advanced"]["horizontalPodAutoscalerConfig"]["behavior"]["scaleDown"] =
@@ -137,7 +157,7 @@ proptest! {
     }
 
     #[test]
-    fn so_does_a_row_that_varies_a_scaled_object_or_a_queue(
+    fn a_row_that_varies_a_scaled_object_or_a_queue_equals_its_run(
         mut case in prop_oneof![keda_case(), queue_case()],
     ) {
         let mut sweep = json!({"hpa.maxReplicas": [60, 5]});
