@@ -1,7 +1,6 @@
 //! hpasim replaces and removes only its own files.
 
 use std::fs;
-use std::time::Duration;
 
 use serde_json::json;
 
@@ -22,7 +21,7 @@ fn a_file_of_the_users_is_neither_replaced_nor_removed() {
     let before = fixture.write("o/patch.yaml", OWN).files("o");
     fixture
         .run("tune s.yaml --out o")
-        .says(2, &["patch.yaml", "did not write"]);
+        .says(2, &["patch.yaml", "no record of writing"]);
     assert_eq!(fixture.files("o"), before);
     fixture.run(UNREACHABLE).says(1, &[]);
     assert_eq!(fixture.read("o/patch.yaml"), OWN);
@@ -60,30 +59,30 @@ fn old_pictures_and_abandoned_drafts_leave_no_trace() {
 }
 
 #[test]
-fn a_folder_without_a_record_is_reused_unless_it_was_edited() {
-    // How long before the picture the manifest was last changed.
-    for (lead_seconds, code) in [(1, 0), (0, 2)] {
-        let fixture = steady();
-        fixture.run("run s.yaml --out o --svg").says(0, &[]);
-        fixture.run("tune s.yaml --out o").says(0, &[]);
-        // Release 0.1.0 wrote none of these.
-        for name in [".hpasim-written", "kustomize-patch.yaml"] {
-            fs::remove_file(fixture.path("o").join(name)).unwrap();
-        }
-        fs::remove_file(fixture.path("o/workload-patch.yaml")).ok();
-        let picture = fixture.path("o/before-after.png").metadata().unwrap();
-        let time = picture.modified().unwrap() - Duration::from_secs(lead_seconds);
-        for name in ["o/recommended.yaml", "o/patch.yaml"] {
-            let file = fs::File::options().write(true).open(fixture.path(name));
-            file.unwrap().set_modified(time).unwrap();
-        }
-        fixture.write("t.csv", "time,cpu\n0,30\n600,30\n");
-        fixture.run("run s.yaml --out o").says(0, &[]);
-        assert!(!fixture.path("o/replicas.svg").exists());
-        fixture
-            .run("tune s.yaml --out o --set hpa.maxReplicas=90")
-            .says(code, &[]);
-    }
+fn without_a_record_an_edited_timeline_is_not_replaced() {
+    let fixture = steady();
+    fixture.run("run s.yaml --out o").says(0, &[]);
+    fs::remove_file(fixture.path("o/.hpasim-written")).unwrap();
+    let edited = fixture.read("o/timeline.csv") + "my own row\n";
+    fixture
+        .write("o/timeline.csv", &edited)
+        .run("run s.yaml --out o")
+        .says(2, &["timeline.csv", "no record", "choose another --out"]);
+    assert_eq!(fixture.read("o/timeline.csv"), edited);
+}
+
+#[test]
+fn without_a_record_nothing_that_looks_like_a_result_is_replaced_or_removed() {
+    let fixture = steady();
+    fixture.run("run s.yaml --out o --svg").says(0, &[]);
+    fixture.write("o/.hpasim-written", "");
+    let before = fixture.files("o");
+    fixture
+        .run("run s.yaml --out o --set hpa.minReplicas=9")
+        .says(2, &["no record", "delete the folder"]);
+    assert_eq!(fixture.files("o"), before);
+    fixture.run("run s.yaml --out o").says(0, &[]);
+    assert!(fixture.path("o/replicas.svg").exists());
 }
 
 #[test]

@@ -2,7 +2,6 @@
 //! that it wrote and that nobody has changed since.
 
 mod record;
-mod unrecorded;
 mod whole;
 
 use std::collections::BTreeSet;
@@ -180,12 +179,14 @@ impl Folder {
         }
         let error = if record.has(name) {
             error!("this has changed since hpasim wrote it, and would be overwritten")
+                .help("move or delete it, or choose another --out")
         } else {
-            error!("this would be overwritten, and hpasim did not write it, as far as it knows")
+            error!("this would be overwritten, and hpasim has no record of writing it").help(
+                "move or delete it, or choose another --out; \
+                 if the folder holds only old results, delete the folder",
+            )
         };
-        Err(error
-            .at(Place::file(path.display()))
-            .help("move or delete it, or choose another --out"))
+        Err(error.at(Place::file(path.display())))
     }
 
     /// Removes those of the files that are as hpasim wrote them, and are not inputs.

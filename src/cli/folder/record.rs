@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use super::{unrecorded, whole};
+use super::whole;
 
 const RECORD_FILE: &str = ".hpasim-written";
 
@@ -73,13 +73,6 @@ impl Record {
         };
         for (name, digest) in String::from_utf8_lossy(&bytes).lines().filter_map(entry) {
             record.add(name, digest);
-        }
-        if bytes.is_empty() {
-            for name in unrecorded::results_in(folder)? {
-                if let Some(digest) = Digest::of_file(&folder.join(&name)) {
-                    record.add(&name, digest);
-                }
-            }
         }
         Ok(record)
     }
