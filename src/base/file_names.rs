@@ -5,20 +5,3 @@ pub const PAGE_FILE: &str = "report.html";
 pub const SCENARIO_FILE: &str = "scenario.yaml";
 pub const TRACE_FILE: &str = "trace.csv";
 pub const FITTED_FILE: &str = "fitted.yaml";
-
-pub const MANIFEST_FILE: &str = "recommended.yaml";
-pub const PATCH_FILE: &str = "patch.yaml";
-pub const WORKLOAD_PATCH_FILE: &str = "workload-patch.yaml";
-pub const KUSTOMIZE_PATCH_FILE: &str = "kustomize-patch.yaml";
-pub const KUSTOMIZE_RESOURCE_FILE: &str = "kustomize-resource.yaml";
-pub const HELM_VALUES_FILE: &str = "helm-values.yaml";
-
-/// Every file in which `tune` may put its advice.
-pub const ADVICE_FILES: [&str; 6] = [
-    MANIFEST_FILE,
-    PATCH_FILE,
-    WORKLOAD_PATCH_FILE,
-    KUSTOMIZE_PATCH_FILE,
-    KUSTOMIZE_RESOURCE_FILE,
-    HELM_VALUES_FILE,
-];

@@ -9,7 +9,6 @@ use flate2::read::MultiGzDecoder;
 use walkdir::WalkDir;
 
 use super::error::{Error, ErrorKind, Place, Result, error};
-use super::file_names::{ADVICE_FILES, FITTED_FILE, PAGE_FILE, SUMMARY_FILE};
 use super::words;
 
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
@@ -97,19 +96,6 @@ fn unreadable(cause: io::Error) -> Error {
         _ => error!("cannot read it: {cause}"),
     };
     error.of_kind(ErrorKind::Io)
-}
-
-/// The manifests at or under `path`, without what hpasim itself has left there, such as a tuned
-/// copy.
-pub fn manifests_under(path: &Path) -> Result<Vec<PathBuf>> {
-    let mut files = documents_under(path)?;
-    files.retain(|file| file == path || !is_hpasim_output(file));
-    Ok(files)
-}
-
-fn is_hpasim_output(file: &Path) -> bool {
-    let mut outputs = ADVICE_FILES.iter().chain(&[FITTED_FILE, SUMMARY_FILE]);
-    outputs.any(|name| file.ends_with(name)) && file.with_file_name(PAGE_FILE).is_file()
 }
 
 /// The YAML and JSON files at or under `path`, in name order. Hidden files and folders are passed

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::folder::Inputs;
 use super::input::pair;
 use crate::base::error::Result;
-use crate::base::file_names::ADVICE_FILES;
+use crate::kube::edit::file_names::ADVICE_FILES;
 use crate::kube::edit::helm::Values;
 use crate::report::Report;
 use crate::report::tune::helm::add_values;

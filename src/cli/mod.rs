@@ -4,7 +4,6 @@ mod bench;
 #[cfg(feature = "pictures")]
 mod explore;
 mod fleet;
-#[cfg(feature = "cli")]
 pub mod folder;
 mod helm;
 mod input;

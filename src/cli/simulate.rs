@@ -12,10 +12,11 @@ use super::output::{Bar, Output, Style};
 use super::typed::{ScenarioArguments, TypedInput};
 use crate::base::error::{Result, error};
 use crate::base::path::KeyPath;
-use crate::report::fleet::{Command, Member};
+use crate::report::fleet::Command;
 use crate::report::{self, Report};
 use crate::scenario::{Files, Override, Scenario, parse_value};
 use crate::study;
+use crate::study::fleet::Member;
 use crate::study::run::{Detail, Run};
 use crate::study::tune::schedule::ScheduleZone;
 use crate::study::tune::{Options, Tuning};
@@ -132,7 +133,8 @@ impl Tune {
         let job = |scenario: &Scenario, folder: &Path, deliver: Deliver<'_>| {
             let chart = self.helm.read(folder)?;
             let tuning = Tuning::with_options(scenario, &options, &Bar::new())?;
-            let mut report = report::tune::report(&tuning, folder)?;
+            let backtest = study::backtest::agreement(scenario)?;
+            let mut report = report::tune::report(&tuning, backtest, folder)?;
             if let Some(chart) = &chart {
                 add_chart(&mut report, &tuning, chart)?;
             }

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::backtest::history;
 use super::cause::remedy;
-use super::decision::{self, Link};
+use super::decision::{self, StageLine};
 use super::run::about;
 use super::scores::when;
 use super::{Cell, Report, Table, Tone};
@@ -34,7 +34,7 @@ struct DecisionSummary {
     scaling_active: &'static str,
     scaling_limited: &'static str,
     outcome: String,
-    chain: Vec<Link>,
+    chain: Vec<StageLine>,
 }
 
 #[derive(Serialize)]
@@ -76,7 +76,7 @@ pub fn decision<'a>(scenario: &Scenario, explanation: &Explanation) -> Report<'a
         Some(recorded) => {
             let mut report = about_recorded_moment(scenario, recorded);
             let title = format!("In the simulation, at {time} {outcome}");
-            report.table(link_table(&title, &chain));
+            report.table(stage_table(&title, &chain));
             report
         }
         None => {
@@ -86,7 +86,7 @@ pub fn decision<'a>(scenario: &Scenario, explanation: &Explanation) -> Report<'a
                 Tone::Plain,
                 format!("At {time} {outcome}."),
             );
-            report.table(link_table("", &chain));
+            report.table(stage_table("", &chain));
             report
         }
     };
@@ -113,7 +113,7 @@ fn about_recorded_moment<'a>(scenario: &Scenario, recorded: &RecordedMoment) -> 
         tone(recorded.differs()),
         decision::recorded::headline(recorded),
     );
-    report.table(link_table(
+    report.table(stage_table(
         "In the cluster",
         &decision::recorded::facts(recorded),
     ));
@@ -152,10 +152,10 @@ fn tone(differs: bool) -> Tone {
     if differs { Tone::Doubtful } else { Tone::Plain }
 }
 
-fn link_table(title: &str, links: &[Link]) -> Table {
+fn stage_table(title: &str, lines: &[StageLine]) -> Table {
     Table::of_pairs(
         title,
-        links.iter().cloned().map(|link| (link.stage, link.text)),
+        lines.iter().cloned().map(|line| (line.stage, line.text)),
     )
 }
 

@@ -6,8 +6,10 @@ pub mod confidence;
 pub mod explain;
 #[cfg(feature = "pictures")]
 pub mod explore;
+pub mod fleet;
 mod guard_rails;
 pub mod lint;
+pub mod month;
 pub mod objectives;
 pub mod plan;
 mod recording;

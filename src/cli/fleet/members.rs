@@ -7,11 +7,12 @@ use std::sync::Arc;
 use super::{Origin, Source, TABLE_FILE, trace_file};
 use crate::base::error::{Place, Result, error};
 use crate::base::file_names::{FITTED_FILE, SCENARIO_FILE};
-use crate::base::source::{documents_under, manifests_under};
+use crate::base::source::documents_under;
 use crate::cli::folder::{Inputs, file_name};
 use crate::cli::output;
 use crate::kube::bundle::Bundle;
 use crate::kube::bundle::excerpt;
+use crate::kube::bundle::files::manifests_under;
 use crate::report::fleet::LeftOut;
 use crate::scenario::{Draft, FileKind, Override, name_of, read_bundle, scenario_in};
 

@@ -13,9 +13,10 @@ use super::output::{self, RESULTS, Style};
 use super::typed::{ScenarioArguments, TypedInput};
 use crate::base::error::{Result, error};
 use crate::kube::bundle::{Bundle, Object, SCALED_JOBS_PASSED_OVER};
-use crate::report::fleet::{Command, Member};
+use crate::report::fleet::Command;
 use crate::report::{self, Report};
 use crate::scenario::{Draft, Files, Override, Scenario};
+use crate::study::fleet::Member;
 
 const TABLE_FILE: &str = "fleet.csv";
 
@@ -56,7 +57,7 @@ impl Selection {
             if let Some(error) = &member.error {
                 output::print_error(&error.clone().about(&source.name));
                 status = Status::BadInput;
-                if let Err(error) = withdraw(command, &path, &inputs) {
+                if let Err(error) = remove_old_report(command, &path, &inputs) {
                     output::print_error(&error.about(&source.name));
                 }
             } else if member.misses_objectives {
@@ -161,7 +162,7 @@ fn trace_file(draft: &Draft, autoscaler: &Object) -> Option<String> {
 }
 
 /// Removes a failed member's earlier report, which would pass for a new one.
-fn withdraw(command: Command, path: &Path, inputs: &Inputs) -> Result<()> {
+fn remove_old_report(command: Command, path: &Path, inputs: &Inputs) -> Result<()> {
     if !path.is_dir() {
         return Ok(());
     }

@@ -1,8 +1,8 @@
 //! A folder of results. hpasim never writes over an input, and replaces or removes only the files
 //! that it wrote and that nobody has changed since.
 
+mod atomic;
 mod record;
-mod whole;
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
@@ -11,8 +11,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use self::atomic::StagedFile;
 use self::record::{Digest, Record};
-use self::whole::Draft;
 use crate::base::error::{Error, Place, Result, error};
 use crate::base::file_names::{PAGE_FILE, SUMMARY_FILE};
 use crate::report::render::{self, pull_request};
@@ -159,9 +159,9 @@ impl Folder {
         Ok(files.iter().map(|(name, _)| name.clone()).collect())
     }
 
-    fn draft(&self, (name, contents): &File<'_>) -> Result<(Draft, Digest)> {
+    fn draft(&self, (name, contents): &File<'_>) -> Result<(StagedFile, Digest)> {
         let path = self.path.join(name);
-        let draft = Draft::write(&path, whole::RECORDED, contents)
+        let draft = StagedFile::write(&path, atomic::RECORDED, contents)
             .map_err(|cause| unwritable(&path, &cause))?;
         let digest = Digest::of_file(&draft.path).unwrap_or_default();
         Ok((draft, digest))
@@ -213,7 +213,7 @@ impl Folder {
 pub fn write_named_file(path: &Path, contents: &Contents<'_>, inputs: &Inputs) -> Result<()> {
     inputs.protect(path)?;
     let folder = path.parent().unwrap_or(Path::new(""));
-    match std::fs::create_dir_all(folder).and_then(|()| whole::write(path, contents)) {
+    match std::fs::create_dir_all(folder).and_then(|()| atomic::write(path, contents)) {
         // The reader of a pipe may stop early.
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(unwritable(path, &cause)),
         _ => Ok(()),

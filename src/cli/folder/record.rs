@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use super::whole;
+use super::atomic;
 
 const RECORD_FILE: &str = ".hpasim-written";
 
@@ -62,7 +62,7 @@ impl Record {
         let mut file = options.read(true).write(true).create(true).open(path)?;
         // Some network file systems have no locks. There a draft may be another process's.
         if file.lock().is_ok() {
-            whole::remove_drafts(folder)?;
+            atomic::remove_drafts(folder)?;
         }
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes)?;

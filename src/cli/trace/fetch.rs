@@ -13,10 +13,10 @@ use crate::cli::folder::Folder;
 use crate::cli::input::{Changes, pair, path_value, set};
 use crate::cli::output::{Style, folder_for};
 use crate::prometheus::{self, Client, Connection, Matcher, Range, Request, Target};
-use crate::report::fleet::Member;
 use crate::report::{self, Report};
 use crate::scenario::input::settings::ExcludedStretch;
 use crate::scenario::{Draft, Override, parse_exclusion, read_bundle};
+use crate::study::fleet::Member;
 use crate::trace::time::{self, TimeReader};
 
 #[derive(Debug, clap::Args)]

@@ -3,6 +3,7 @@
 
 #[cfg(feature = "cli")]
 pub mod excerpt;
+pub mod files;
 pub mod renderer;
 pub mod template;
 
@@ -16,7 +17,7 @@ use super::knative;
 use crate::base::document::{self, Document};
 use crate::base::error::{Error, ErrorKind, Result, error};
 use crate::base::path::KeyPath;
-use crate::base::source::{self, Source};
+use crate::base::source::Source;
 use crate::base::words;
 use crate::note::Note;
 
@@ -83,7 +84,7 @@ impl Bundle {
     pub fn read(paths: &[PathBuf]) -> Result<Self> {
         let mut bundle = Self::default();
         for path in paths {
-            for file in source::manifests_under(path)? {
+            for file in files::manifests_under(path)? {
                 bundle.add(Source::read(&file, document::MAX_BYTES)?)?;
             }
         }

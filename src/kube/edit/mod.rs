@@ -1,6 +1,7 @@
 //! A user's manifest with another spec: only the values that differ are written, and the rest of
 //! the text stays.
 
+pub mod file_names;
 pub mod handover;
 pub mod helm;
 pub mod kustomize;

@@ -1,6 +1,5 @@
 //! The report of `backtest`: whether the simulation matches a cluster.
 
-#[cfg(feature = "cli")]
 pub mod history;
 
 use std::path::Path;
@@ -8,7 +7,7 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::render::figure::{Figure, Ink};
+use super::render::figure::{Colour, Figure};
 use super::run::about;
 use super::run::{panels, timeline};
 use super::scores::when;
@@ -77,8 +76,8 @@ pub fn report<'a>(backtest: &'a Backtest, folder: &Path) -> Result<Report<'a>> {
     report.summarise(Summary::of(backtest));
 
     let curves = [
-        ("recorded", Ink::BLUE, &backtest.recorded),
-        ("simulated", Ink::ORANGE, &run.timeline.replicas),
+        ("recorded", Colour::BLUE, &backtest.recorded),
+        ("simulated", Colour::ORANGE, &run.timeline.replicas),
     ];
     let mut panels = vec![panels::replicas(run, curves)];
     panels.extend(panels::demand(run));
@@ -88,9 +87,7 @@ pub fn report<'a>(backtest: &'a Backtest, folder: &Path) -> Result<Report<'a>> {
         panels,
     };
     report.figures.push(("backtest", figure));
-    report.file("timeline.csv", |out| {
-        timeline::write(scenario, &run.timeline, out)
-    });
+    report.file("timeline.csv", |out| timeline::write(run, out));
     Ok(report)
 }
 

@@ -1,13 +1,13 @@
 //! The picture of a benchmark: cost against overload, and then who does best on each workload.
 
-use crate::report::render::figure::{Figure, Ink, Mark, Panel, Shape, XAxis, YAxis};
+use crate::report::render::figure::{Colour, Figure, Mark, Panel, Shape, XAxis, YAxis};
 use crate::study::bench::{Bench, Measurement, Standing, mean};
 
 /// The table shows only the best candidates.
 const MAX_ROWS: usize = 30;
 /// A score that is this share above the best has the strongest colour.
 const FARTHEST: f64 = 0.25;
-const REFERENCE_INKS: [Ink; 3] = [Ink::PALE, Ink::GREY, Ink(30, 36, 44)];
+const REFERENCE_COLOURS: [Colour; 3] = [Colour::PALE, Colour::GREY, Colour(30, 36, 44)];
 
 pub fn figure(bench: &Bench, title: String, subtitle: String) -> Figure {
     Figure {
@@ -19,31 +19,31 @@ pub fn figure(bench: &Bench, title: String, subtitle: String) -> Figure {
 
 /// The fronts, as many of the best other candidates as there are colours, and the references.
 fn cost_against_overload(bench: &Bench) -> Panel {
-    let mut inks = Ink::CYCLE.into_iter();
+    let mut colours = Colour::CYCLE.into_iter();
     let mut marks = Vec::new();
     let mut dots = Vec::new();
     let references = bench.standings.iter().filter(|one| one.is_reference);
-    for (standing, ink) in references.zip(REFERENCE_INKS) {
+    for (standing, colour) in references.zip(REFERENCE_COLOURS) {
         // It is larger, so that it still shows behind a candidate that does the same.
-        marks.push(dot(standing, &standing.name, ink, 9));
+        marks.push(dot(standing, &standing.name, colour, 9));
     }
-    for (front, ink) in bench.fronts.iter().zip(&mut inks) {
+    for (front, colour) in bench.fronts.iter().zip(&mut colours) {
         let points = front.points.iter();
         let points = points.map(|point| (point.cost_multiple, 100.0 * point.overload_share));
         marks.push(Mark::new(
             &front.candidate,
-            ink,
+            colour,
             Shape::Line,
             points.collect(),
         ));
         if let Some(standing) = bench.ranking().find(|one| one.name == front.candidate) {
-            dots.push(dot(standing, "", ink, 7));
+            dots.push(dot(standing, "", colour, 7));
         }
     }
     let has_front = |name: &str| bench.fronts.iter().any(|front| front.candidate == name);
     let others = bench.ranking().filter(|one| !has_front(&one.name));
-    for (standing, ink) in others.zip(inks) {
-        dots.push(dot(standing, &standing.name, ink, 7));
+    for (standing, colour) in others.zip(colours) {
+        dots.push(dot(standing, &standing.name, colour, 7));
     }
     marks.append(&mut dots);
     let title = if bench.fronts.is_empty() {
@@ -55,10 +55,15 @@ fn cost_against_overload(bench: &Bench) -> Panel {
     Panel::new(title, x, YAxis::LogPercent, marks)
 }
 
-fn dot(standing: &Standing, label: &str, ink: Ink, radius: i32) -> Mark {
+fn dot(standing: &Standing, label: &str, colour: Colour, radius: i32) -> Mark {
     let cost = mean(&standing.results, |result| result.cost_multiple);
     let overload = 100.0 * mean(&standing.results, Measurement::overload_share);
-    Mark::new(label, ink, Shape::Dots { radius }, vec![(cost, overload)])
+    Mark::new(
+        label,
+        colour,
+        Shape::Dots { radius },
+        vec![(cost, overload)],
+    )
 }
 
 fn table(bench: &Bench) -> Panel {
@@ -84,7 +89,7 @@ fn table(bench: &Bench) -> Panel {
         }
         rows.push(Mark::new(
             distinct_part(&standing.name, &names),
-            Ink::ORANGE,
+            Colour::ORANGE,
             Shape::Cells(texts),
             points,
         ));

@@ -1,10 +1,10 @@
 //! Where the forecast's minimum came from, in words.
 
-use super::Link;
+use super::StageLine;
 use crate::autoscaler::forecast::{Prediction, SLOT};
 use crate::base::words::{count, duration, list};
 
-pub fn link(prediction: &Prediction) -> Link {
+pub fn line(prediction: &Prediction) -> StageLine {
     let Prediction {
         earlier_days,
         look_ahead,
@@ -26,7 +26,7 @@ pub fn link(prediction: &Prediction) -> Link {
             list(earlier_days.iter().map(ToString::to_string))
         )
     };
-    Link::new(
+    StageLine::new(
         "Forecast",
         format!("hpasim's own reference {effect}: {basis}"),
     )

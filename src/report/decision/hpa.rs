@@ -1,6 +1,6 @@
 //! The stages of an HPA's reconcile, in words.
 
-use super::{Link, ago, direction};
+use super::{StageLine, ago, direction};
 use crate::autoscaler::hpa::{
     Basis, Conditions, Failure, PolicyType, Proposal, RateLimit, ScalingLimited, Stage,
 };
@@ -8,7 +8,7 @@ use crate::autoscaler::{Bounds, Goal, Target};
 use crate::base::units::{Milli, Replicas, Unit};
 use crate::base::words::{self, count, duration, number};
 
-pub fn link(stage: &Stage, metric_names: &[String]) -> Link {
+pub fn line(stage: &Stage, metric_names: &[String]) -> StageLine {
     let name = match stage {
         Stage::Reading { .. } => "Reading",
         Stage::Metric { index, .. } => &metric_names[*index],
@@ -19,7 +19,7 @@ pub fn link(stage: &Stage, metric_names: &[String]) -> Link {
         Stage::OutOfBounds { .. } | Stage::Bounds { .. } => "Bounds",
         Stage::Conditions(_) => "Conditions",
     };
-    Link::new(name, text(stage))
+    StageLine::new(name, text(stage))
 }
 
 fn text(stage: &Stage) -> String {

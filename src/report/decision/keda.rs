@@ -1,12 +1,12 @@
 //! The stages that KEDA adds to a decision, in words.
 
-use super::{Link, ago};
+use super::{StageLine, ago};
 use crate::autoscaler;
 use crate::autoscaler::keda::{FormulaResult, Reason, Stage};
 use crate::base::units::{Amount, Seconds, Unit};
 use crate::base::words::{count, list};
 
-pub fn link(stage: &Stage, now: Seconds) -> Link {
+pub fn line(stage: &Stage, now: Seconds) -> StageLine {
     match stage {
         Stage::Poll(write) => {
             let why = match write.reason {
@@ -18,10 +18,10 @@ pub fn link(stage: &Stage, now: Seconds) -> Link {
             };
             let when = ago(now - write.time);
             let change = format!("scaled from {} to {}", write.from, write.to);
-            Link::new("KEDA", format!("its poll {when} {change}: {why}"))
+            StageLine::new("KEDA", format!("its poll {when} {change}: {why}"))
         }
-        Stage::Paused => Link::new("HPA", "KEDA has paused it, so nothing reconciles"),
-        Stage::AtZero => Link::new(
+        Stage::Paused => StageLine::new("HPA", "KEDA has paused it, so nothing reconciles"),
+        Stage::AtZero => StageLine::new(
             "HPA",
             "does nothing at zero replicas; only KEDA's poll wakes the workload",
         ),
@@ -47,12 +47,12 @@ pub fn link(stage: &Stage, now: Seconds) -> Link {
             };
             let times = count(*failures, "time");
             let history = format!("`{trigger}` has failed {times} in a row");
-            Link::new(
+            StageLine::new(
                 "Fallback",
                 format!("{history} (failureThreshold {failure_threshold}): {effect}"),
             )
         }
-        Stage::Formula { inputs, result } => Link::new("Formula", formula(inputs, *result)),
+        Stage::Formula { inputs, result } => StageLine::new("Formula", formula(inputs, *result)),
     }
 }
 

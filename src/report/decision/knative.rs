@@ -1,11 +1,11 @@
 //! The stages of a decision of Knative's, in words.
 
-use super::{Link, ago};
+use super::{StageLine, ago};
 use crate::autoscaler::knative::{Stage, ZeroWait};
 use crate::base::units::Seconds;
 use crate::base::words::{count, duration, number};
 
-pub fn link(stage: &Stage, now: Seconds, metric_names: &[String]) -> Link {
+pub fn line(stage: &Stage, now: Seconds, metric_names: &[String]) -> StageLine {
     let metric = metric_names.first().map_or("load", String::as_str);
     let averaged = |average: f64, seconds: Seconds| {
         let length = duration(seconds.as_f64());
@@ -64,7 +64,7 @@ pub fn link(stage: &Stage, now: Seconds, metric_names: &[String]) -> Link {
         Stage::MaxScale(pods) => ("Bounds", format!("cut to max-scale, {pods}")),
         Stage::ScaleToZero(wait) => ("Scale to zero", zero_wait(wait).into()),
     };
-    Link::new(name, text)
+    StageLine::new(name, text)
 }
 
 fn panic(since: Seconds, now: Seconds, peak: i64) -> String {

@@ -16,12 +16,12 @@ use crate::study::explain::Explanation;
 
 /// A stage's name, and what it did.
 #[derive(Debug, Clone, serde::Serialize)]
-pub struct Link {
+pub struct StageLine {
     pub stage: String,
     pub text: String,
 }
 
-impl Link {
+impl StageLine {
     fn new(stage: &str, text: impl Into<String>) -> Self {
         Self {
             stage: stage.to_owned(),
@@ -56,57 +56,57 @@ pub fn outcome(explanation: &Explanation) -> String {
     }
 }
 
-pub fn chain(explanation: &Explanation) -> Vec<Link> {
-    let link = |stage: &Stage| match stage {
+pub fn chain(explanation: &Explanation) -> Vec<StageLine> {
+    let line = |stage: &Stage| match stage {
         Stage::Pods { replicas, ready } => {
-            Link::new("Pods", format!("{replicas}, of which {ready} Ready"))
+            StageLine::new("Pods", format!("{replicas}, of which {ready} Ready"))
         }
         Stage::Disruption(disruption) => {
             let what = disruption::describe(disruption.kind);
             let when = ago(explanation.now - disruption.time);
-            Link::new("Disruption", format!("{what}, {when}"))
+            StageLine::new("Disruption", format!("{what}, {when}"))
         }
         Stage::Rollout {
             updated,
             old,
             surge,
-        } => Link::new("Rollout", rollout(*updated, *old, *surge)),
-        Stage::WarmingAfterDeploy(pods) => Link::new(
+        } => StageLine::new("Rollout", rollout(*updated, *old, *surge)),
+        Stage::WarmingAfterDeploy(pods) => StageLine::new(
             "Warm-up",
             format!("warming pods after a deploy: {pods}, whose CPU is taken for load"),
         ),
         Stage::Lost { pods, evicted_in } => {
             let wait = duration(evicted_in.as_f64());
-            Link::new(
+            StageLine::new(
                 "Lost",
                 format!("lost pods counted as idle: {pods}, not replaced for another {wait}"),
             )
         }
-        Stage::Terminating(pods) => Link::new(
+        Stage::Terminating(pods) => StageLine::new(
             "Terminating",
             format!("{} still paid for", count(pods.0, "deleted pod")),
         ),
-        Stage::UnevenLoad(multiple) => Link::new(
+        Stage::UnevenLoad(multiple) => StageLine::new(
             "Uneven load",
             format!("the oldest pods had {multiple:.2} times an even share"),
         ),
         Stage::Backlog(backlog) => {
             let messages = number(backlog.as_f64() / 1000.0);
-            Link::new("Backlog", format!("{messages} messages"))
+            StageLine::new("Backlog", format!("{messages} messages"))
         }
         Stage::Custom(decision) => {
             let mut text = format!("asks for {}", decision.replicas);
             if let Some(reason) = &decision.reason {
                 text += &format!(": {reason}");
             }
-            Link::new("Your autoscaler", text)
+            StageLine::new("Your autoscaler", text)
         }
-        Stage::Forecast(prediction) => forecast::link(prediction),
-        Stage::Hpa(stage) => hpa::link(stage, &explanation.metric_names),
-        Stage::Knative(stage) => knative::link(stage, explanation.now, &explanation.metric_names),
-        Stage::Keda(stage) => keda::link(stage, explanation.now),
+        Stage::Forecast(prediction) => forecast::line(prediction),
+        Stage::Hpa(stage) => hpa::line(stage, &explanation.metric_names),
+        Stage::Knative(stage) => knative::line(stage, explanation.now, &explanation.metric_names),
+        Stage::Keda(stage) => keda::line(stage, explanation.now),
     };
-    explanation.stages.iter().map(link).collect()
+    explanation.stages.iter().map(line).collect()
 }
 
 fn rollout(updated: Replicas, old: Replicas, surge: Replicas) -> String {
@@ -121,14 +121,14 @@ impl fmt::Display for Explanation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(moment) = &self.recorded {
             writeln!(f, "{}", recorded::headline(moment))?;
-            for Link { stage, text } in recorded::facts(moment) {
+            for StageLine { stage, text } in recorded::facts(moment) {
                 writeln!(f, "{stage}: {text}")?;
             }
             write!(f, "In the simulation, at {} s {}.", self.now, outcome(self))?;
         } else {
             write!(f, "At {} s {}.", self.now, outcome(self))?;
         }
-        for Link { stage, text } in chain(self) {
+        for StageLine { stage, text } in chain(self) {
             write!(f, "\n{stage}: {text}")?;
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! The recorded cluster at one moment, in words that keep it apart from the simulation.
 
-use super::Link;
+use super::StageLine;
 use crate::base::units::{Amount, Seconds};
 use crate::base::words::{amount, count, duration, list, percent};
 use crate::study::backtest::foreign_changes::Change;
@@ -34,19 +34,19 @@ pub fn headline(moment: &RecordedMoment) -> String {
 }
 
 /// A line for each thing that is known of that moment.
-pub fn facts(moment: &RecordedMoment) -> Vec<Link> {
+pub fn facts(moment: &RecordedMoment) -> Vec<StageLine> {
     let date = |time: Seconds| time::describe(time, moment.epoch);
     let mut pods = format!("{}, of which {} Ready", moment.replicas, moment.ready);
     if moment.ready_is_estimated {
         pods += " (estimated from the start-up time)";
     }
-    let mut facts = vec![Link::new("Pods", pods)];
+    let mut facts = vec![StageLine::new("Pods", pods)];
     if moment.is_excluded {
         let text = "this moment is in an excluded stretch, so the simulation has other load";
-        facts.push(Link::new("Load", text));
+        facts.push(StageLine::new("Load", text));
     }
     for load in &moment.loads {
-        facts.push(Link::new("Load", describe_load(load)));
+        facts.push(StageLine::new("Load", describe_load(load)));
     }
     if let Some(RecordedOverload {
         interval,
@@ -60,7 +60,7 @@ pub fn facts(moment: &RecordedMoment) -> Vec<Link> {
             date(interval.to),
             count(most_pods, "pod")
         );
-        facts.push(Link::new("Overload", text));
+        facts.push(StageLine::new("Overload", text));
     }
     for outage in &moment.outages {
         let text = format!(
@@ -69,7 +69,7 @@ pub fn facts(moment: &RecordedMoment) -> Vec<Link> {
             duration(outage.interval.length().as_f64()),
             date(outage.interval.from)
         );
-        facts.push(Link::new("Outage", text));
+        facts.push(StageLine::new("Outage", text));
     }
     let describe_change = |change: Option<Change>, side: &str| match change {
         Some(Change { time, from, to }) => {
@@ -78,11 +78,11 @@ pub fn facts(moment: &RecordedMoment) -> Vec<Link> {
         }
         None => "none in the trace".to_owned(),
     };
-    facts.push(Link::new(
+    facts.push(StageLine::new(
         "Last change",
         describe_change(moment.change_before, "earlier"),
     ));
-    facts.push(Link::new(
+    facts.push(StageLine::new(
         "Next change",
         describe_change(moment.change_after, "later"),
     ));

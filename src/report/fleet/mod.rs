@@ -2,28 +2,23 @@
 
 mod money;
 
-use std::cmp::Ordering;
 use std::fmt;
 use std::path::Path;
 
 use serde::Serialize;
 
-use self::money::{Bill, Total};
 use super::render::csv::write_objects;
 use super::render::pull_request;
 use super::scores;
 use super::{Cell, Report, Table, Tone};
 use crate::base::error::Error;
-use crate::base::file_names::{ADVICE_FILES, PAGE_FILE, SUMMARY_FILE};
+use crate::base::file_names::{PAGE_FILE, SUMMARY_FILE};
 use crate::base::words::{count, duration, number, percent};
+use crate::kube::edit::file_names::ADVICE_FILES;
 use crate::note::Notes;
-use crate::sim::Score;
-use crate::study::backtest::{Agreement, Backtest, Trust};
-use crate::study::run::Run;
-use crate::study::tune::{Tuning, Verdict};
-
-/// A run without objectives is at risk if it is overloaded for more than this share of the time.
-const RISKY_OVERLOAD_SHARE: f64 = 0.01;
+use crate::study::backtest::Agreement;
+use crate::study::fleet::costs::{Costs, Total};
+use crate::study::fleet::{self, Member};
 
 /// The command that was run for each autoscaler.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -91,154 +86,6 @@ impl fmt::Display for LeftOut<'_> {
     }
 }
 
-/// What is kept of one autoscaler once its own report is written.
-#[derive(Debug, Clone, Default)]
-pub struct Member {
-    pub name: String,
-    pub status: &'static str,
-    pub misses_objectives: bool,
-    pub error: Option<Error>,
-    overload_share: Option<f64>,
-    longest_overload_seconds: Option<f64>,
-    pod_hours: Option<f64>,
-    /// What `tune` saves. For `run` it is the most that any settings could save: the pod-hours above the optimum.
-    saved_pod_hours: Option<f64>,
-    bill: Bill,
-    /// Today's settings miss their objectives or, without any, are often overloaded.
-    is_at_risk: bool,
-    agreement: Option<Agreement>,
-    /// For a backtest: 0 for close agreement, and more the less it can be trusted.
-    distrust: u8,
-}
-
-impl Member {
-    pub fn done(status: &'static str) -> Self {
-        Self {
-            status,
-            ..Self::default()
-        }
-    }
-
-    pub fn failed(error: Error) -> Self {
-        Self {
-            error: Some(error),
-            ..Self::done("failed")
-        }
-    }
-
-    pub fn of_run(run: &Run) -> Self {
-        let status = if run.checks.is_empty() {
-            "no objectives"
-        } else if run.meets_objectives() {
-            "met"
-        } else {
-            "missed"
-        };
-        let above = |optimum: f64| (run.scores.of(Score::PodHours) - optimum).max(0.0);
-        let saved_pod_hours = run.optimum_pod_hours.map(above);
-        let priced = saved_pod_hours.zip(run.scenario.pod_hour_price());
-        let overload_share = run.scores.get(Score::OverloadShare);
-        let is_often_overloaded = overload_share.is_some_and(|share| share > RISKY_OVERLOAD_SHARE);
-        Self {
-            is_at_risk: !run.meets_objectives() || (run.checks.is_empty() && is_often_overloaded),
-            misses_objectives: !run.meets_objectives(),
-            overload_share,
-            longest_overload_seconds: run.scores.get(Score::LongestOverloadSeconds),
-            pod_hours: run.scores.get(Score::PodHours),
-            saved_pod_hours,
-            bill: Bill::new(run, priced.map(|(hours, price)| hours * price)),
-            ..Self::done(status)
-        }
-    }
-
-    pub fn of_tuning(tuning: &Tuning) -> Self {
-        let before = tuning.before.scores.of(Score::PodHours);
-        let after = tuning.after.scores.of(Score::PodHours);
-        let (status, saved_pod_hours) = match tuning.verdict {
-            Verdict::Change => ("change", Some(before - after)),
-            Verdict::Keep => ("keep", Some(before - after)),
-            Verdict::Unreachable => ("unreachable", None),
-        };
-        // The advice may change what a pod costs, so the saving is not the saved pod-hours at one price.
-        let saving = match (tuning.before.cost(), tuning.after.cost()) {
-            (Some(old), Some(new)) if tuning.verdict != Verdict::Unreachable => Some(old - new),
-            _ => None,
-        };
-        Self {
-            status,
-            bill: Bill::new(&tuning.before, saving),
-            is_at_risk: !tuning.objectives.are_met(&tuning.before.scores),
-            misses_objectives: tuning.verdict == Verdict::Unreachable,
-            saved_pod_hours,
-            ..Self::of_run(&tuning.before)
-        }
-    }
-
-    pub fn of_backtest(backtest: &Backtest) -> Self {
-        let (status, distrust) = match backtest.trust {
-            Trust::Close => ("close", 0),
-            Trust::TooQuiet => ("too_quiet", 1),
-            Trust::Rough => ("rough", 2),
-            Trust::Poor => ("poor", 3),
-        };
-        Self {
-            status,
-            distrust,
-            agreement: Some(backtest.agreement),
-            misses_objectives: false,
-            saved_pod_hours: None,
-            bill: Bill::default(),
-            ..Self::of_run(&backtest.run)
-        }
-    }
-
-    fn urgency(&self, command: Command) -> Urgency {
-        Urgency {
-            has_result: self.error.is_none(),
-            distrust: self.distrust,
-            replica_error: self
-                .agreement
-                .map(|agreement| agreement.mean_absolute_error),
-            misses_objectives: self.misses_objectives,
-            is_at_risk: self.is_at_risk,
-            money: match command {
-                Command::Tune => self.bill.saving_per_30_days,
-                _ => self.bill.cost_per_30_days,
-            },
-            overload_share: self.overload_share.unwrap_or(0.0),
-            saved_pod_hours: self.saved_pod_hours,
-        }
-    }
-
-    fn row(&self) -> Row {
-        Row {
-            name: self.name.clone(),
-            status: self.status,
-            overload_share: self.overload_share,
-            longest_overload_seconds: self.longest_overload_seconds,
-            pod_hours: self.pod_hours,
-            saving_pod_hours: self.saved_pod_hours,
-            saving: self.bill.saving,
-            error: self.error.as_ref().map(Error::to_string),
-            agreement: self.agreement,
-            bill: self.bill,
-        }
-    }
-}
-
-/// The order of the table, greatest first. Each field breaks the ties of the one above it.
-#[derive(PartialEq, PartialOrd)]
-struct Urgency {
-    has_result: bool,
-    distrust: u8,
-    replica_error: Option<f64>,
-    misses_objectives: bool,
-    is_at_risk: bool,
-    money: Option<f64>,
-    overload_share: f64,
-    saved_pod_hours: Option<f64>,
-}
-
 #[derive(Serialize)]
 struct Summary {
     autoscalers: Vec<Row>,
@@ -262,18 +109,32 @@ struct Row {
     #[serde(flatten)]
     agreement: Option<Agreement>,
     #[serde(flatten)]
-    bill: Bill,
+    costs: Costs,
+}
+
+impl Row {
+    fn of(member: &Member) -> Self {
+        Self {
+            name: member.name.clone(),
+            status: member.status,
+            overload_share: member.overload_share,
+            longest_overload_seconds: member.longest_overload_seconds,
+            pod_hours: member.pod_hours,
+            saving_pod_hours: member.saved_pod_hours,
+            saving: member.costs.saving,
+            error: member.error.as_ref().map(Error::to_string),
+            agreement: member.agreement,
+            costs: member.costs,
+        }
+    }
 }
 
 pub fn report<'a>(command: Command, mut members: Vec<Member>, csv_name: &str) -> Report<'a> {
-    members.sort_by(|first, second| {
-        let order = second.urgency(command).partial_cmp(&first.urgency(command));
-        order.unwrap_or(Ordering::Equal)
-    });
-    let bills: Vec<Bill> = members.iter().map(|member| member.bill).collect();
+    fleet::sort(&mut members, command == Command::Tune);
+    let all_costs: Vec<Costs> = members.iter().map(|member| member.costs).collect();
     let summary = Summary {
-        total: Total::of(&bills),
-        autoscalers: members.iter().map(Member::row).collect(),
+        total: Total::of(&all_costs),
+        autoscalers: members.iter().map(Row::of).collect(),
         failed: members
             .iter()
             .filter(|member| member.error.is_some())
@@ -299,10 +160,10 @@ pub fn report<'a>(command: Command, mut members: Vec<Member>, csv_name: &str) ->
     };
     let mut report = Report::new(title.into(), tone, verdict(&summary), Notes::default());
     report.table(table(command, &summary.autoscalers));
-    if let Some(total) = summary.total.describe(command == Command::Tune) {
+    if let Some(total) = money::describe(summary.total, command == Command::Tune) {
         report.text(total);
     }
-    report.list("Money", money::basis(&bills));
+    report.list("Money", money::basis(&all_costs));
     if command == Command::Tune {
         report.text(
             "Each recommended.yaml changes only its own autoscaler. Where several share a file, use their patches.",
@@ -362,12 +223,12 @@ fn columns(command: Command) -> Vec<Column> {
         },
         Column {
             heading: "cost in 30 days",
-            value: |row| row.bill.cost_per_30_days,
+            value: |row| row.costs.cost_per_30_days,
             format: scores::money,
         },
         Column {
             heading: saving_heading,
-            value: |row| row.bill.saving_per_30_days,
+            value: |row| row.costs.saving_per_30_days,
             format: scores::money,
         },
     ]

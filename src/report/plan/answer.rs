@@ -1,39 +1,14 @@
 //! The first lines of a plan: what to change, in the words of the manifest.
 
-use std::cmp::Reverse;
-
 use super::calendar::Calendar;
 use super::fleet;
 use crate::base::units::Seconds;
 use crate::base::words::{self, count};
-use crate::kube::autoscaler::Spec;
-use crate::study::plan::{Bounds, Outlook, Plan, Service, ServicePlan};
+use crate::study::plan::changes::{is_raise, most_demanding, todays_minimum};
+use crate::study::plan::{Outlook, Plan, Service, ServicePlan};
 
 /// More futures than this are counted, and named only in the table.
 const NAMED_FUTURES: usize = 4;
-
-/// Of these outlooks, the one that needs the highest maximum, and then the most pods for its event.
-/// Among equals it is the first, which assumes least.
-pub fn most_demanding<'a>(
-    outlooks: impl Iterator<Item = &'a Outlook>,
-) -> Option<(&'a Outlook, &'a Bounds)> {
-    outlooks
-        .filter_map(|outlook| Some((outlook, outlook.bounds.as_ref()?)))
-        .min_by_key(|(outlook, bounds)| {
-            let event_pods = outlook.warm_start.map(|start| start.pods);
-            Reverse((bounds.max_replicas, event_pods))
-        })
-}
-
-/// The minimum as the manifest has it. A ScaledObject may idle below that.
-pub fn todays_minimum(service: &Service) -> i64 {
-    let stated = match &service.scenario.spec {
-        Spec::Hpa(hpa) => hpa.min_replicas.unwrap_or(1),
-        Spec::Knative(spec) => spec.min_scale(),
-        Spec::ScaledObject(object) => object.min_replica_count.unwrap_or(0),
-    };
-    stated.into()
-}
 
 /// The sentences of the verdict, the most important first.
 pub fn sentences(plan: &Plan) -> Vec<String> {
@@ -131,11 +106,6 @@ pub fn for_future(plan: &ServicePlan, outlook: &Outlook) -> String {
     } else {
         String::new()
     }
-}
-
-/// Whether these bounds are above today's at either end.
-pub fn is_raise(service: &Service, bounds: &Bounds) -> bool {
-    bounds.max_replicas > service.max_replicas().0 || bounds.min_replicas > todays_minimum(service)
 }
 
 fn raise_in_fleet(plan: &Plan) -> Option<String> {

@@ -61,11 +61,6 @@ impl Calendar {
         }
     }
 
-    /// The latest whole minute of the clock that is not after `time`.
-    pub fn minute_before(self, time: i64) -> i64 {
-        time - (self.epoch.unwrap_or(self.offset) + time).rem_euclid(60)
-    }
-
     fn format(self, time: i64, pattern: &str) -> String {
         if let Some(timestamp) = self.timestamp(time) {
             return timestamp.strftime(pattern).to_string();

@@ -1,15 +1,14 @@
 //! A plan for programs: `summary.json`, whose `futures` are also the rows of `plan.csv`.
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use serde_json::Value;
 
 use super::calendar::Calendar;
+use super::columns::Columns;
 use super::fleet::FleetRow;
 use super::tables::Row;
 use crate::sim::Score;
-use crate::study::plan::{
-    AtPeak, Calibration, Headroom, Outcome, Plan, PlanDoubt, Service, Spread, Trend,
-};
+use crate::study::plan::{AtPeak, Calibration, Headroom, Outcome, Plan, PlanDoubt, Service, Trend};
 
 #[derive(Serialize)]
 pub struct Summary {
@@ -73,10 +72,6 @@ struct HeadroomRow {
     #[serde(flatten)]
     headroom: Headroom,
 }
-
-/// Numbers whose names are put together at run time. They are written as a map, in order.
-#[derive(Default)]
-pub struct Columns(Vec<(String, Option<f64>)>);
 
 impl Summary {
     pub fn new(plan: &Plan, rows: &[Row<'_>]) -> Self {
@@ -193,22 +188,4 @@ fn median_scores(service: &Service, outcome: &Outcome) -> Columns {
         }
     }
     columns
-}
-
-impl Columns {
-    pub fn add(&mut self, name: impl Into<String>, value: Option<f64>) {
-        self.0.push((name.into(), value));
-    }
-
-    pub fn add_spread(&mut self, name: &str, spread: Option<Spread>) {
-        self.add(format!("{name}_p50"), spread.map(|spread| spread.p50));
-        self.add(format!("{name}_p95"), spread.map(|spread| spread.p95));
-        self.add(format!("{name}_p99"), spread.map(|spread| spread.p99));
-    }
-}
-
-impl Serialize for Columns {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().map(|(name, value)| (name, value)))
-    }
 }

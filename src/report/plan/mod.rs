@@ -2,6 +2,7 @@
 
 mod answer;
 mod calendar;
+mod columns;
 mod data;
 mod events;
 mod fleet;

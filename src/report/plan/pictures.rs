@@ -1,7 +1,7 @@
 //! The panels of `plan.png`.
 
 use super::{fleet, timeline};
-use crate::report::render::figure::{Ink, Mark, Panel, Points, Shape, XAxis, YAxis};
+use crate::report::render::figure::{Colour, Mark, Panel, Points, Shape, XAxis, YAxis};
 use crate::sim::Score;
 use crate::study::plan::{Headroom, Outlook, Plan};
 
@@ -45,7 +45,7 @@ fn replicas_against_growth(plan: &Plan) -> Panel {
         .collect();
     let mut marks = vec![Mark::new(
         "peak today (95th)",
-        Ink::GREY,
+        Colour::GREY,
         Shape::Line,
         peaks,
     )];
@@ -53,7 +53,7 @@ fn replicas_against_growth(plan: &Plan) -> Panel {
     if services.all(|service| service.input.model.bounds().stated_max().is_some()) {
         marks.push(Mark::new(
             "today's maximum",
-            Ink::RED,
+            Colour::RED,
             Shape::Line,
             max_line,
         ));
@@ -66,7 +66,7 @@ fn replicas_against_growth(plan: &Plan) -> Panel {
         .collect();
     events.sort_unstable();
     events.dedup();
-    for (event, &ink) in events.into_iter().zip(&Ink::CYCLE[..MAX_LINES]) {
+    for (event, &colour) in events.into_iter().zip(&Colour::CYCLE[..MAX_LINES]) {
         let label = match event {
             Some(name) => format!("with {name}"),
             None => "maximum to ship".into(),
@@ -74,7 +74,7 @@ fn replicas_against_growth(plan: &Plan) -> Panel {
         let needed = sums_by_growth(plan, event, |outlook| {
             Some(outlook.bounds.as_ref()?.max_replicas as f64)
         });
-        marks.push(Mark::new(label, ink, Shape::Line, needed));
+        marks.push(Mark::new(label, colour, Shape::Line, needed));
     }
     let title = if plan.is_fleet() {
         "Required replicas, all services"
@@ -104,18 +104,18 @@ fn sums_by_growth(plan: &Plan, event: Option<&str>, value: fn(&Outlook) -> Optio
 }
 
 fn headroom_by_hour(hours: &[Headroom]) -> Panel {
-    let bars = |label, ink, slot, share: fn(&Headroom) -> f64| {
+    let bars = |label, colour, slot, share: fn(&Headroom) -> f64| {
         let points = hours
             .iter()
             .enumerate()
             .map(|(index, headroom)| (index as f64, 100.0 * share(headroom)));
-        Mark::new(label, ink, Shape::Bars { slot, of: 2 }, points.collect())
+        Mark::new(label, colour, Shape::Bars { slot, of: 2 }, points.collect())
     };
     let marks = vec![
-        bars("largest sudden step", Ink::BLUE, 0, |headroom| {
+        bars("largest sudden step", Colour::BLUE, 0, |headroom| {
             headroom.step
         }),
-        bars("steepest ramp, a minute", Ink::ORANGE, 1, |headroom| {
+        bars("steepest ramp, a minute", Colour::ORANGE, 1, |headroom| {
             headroom.ramp_per_minute
         }),
     ];

@@ -1,12 +1,12 @@
 //! The tables of a plan.
 
-use super::answer::is_raise;
 use super::calendar::Calendar;
 use super::forecast;
 use crate::base::words::{count, duration, number, percent};
 use crate::report::scores::money;
 use crate::report::{Cell, Table};
 use crate::sim::Score;
+use crate::study::plan::changes::is_raise;
 use crate::study::plan::{
     Bounds, Chance, Headroom, Outcome, Outlook, Plan, Service, ServicePlan, Spread,
 };

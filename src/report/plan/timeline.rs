@@ -1,11 +1,11 @@
 //! The panels that put the history, the forecast and the replicas on one time axis.
 
-use super::answer::most_demanding;
 use super::calendar::Calendar;
 use crate::report::render::figure::{
-    Event, Ink, Mark, Panel, Points, Shape, XAxis, YAxis, share_scale,
+    Colour, Event, Mark, Panel, Points, Shape, XAxis, YAxis, share_scale,
 };
 use crate::report::run::panels::{DrawnUnit, ceiling, with_disruptions};
+use crate::study::plan::changes::most_demanding;
 use crate::study::plan::{Fan, Outlook, Service, ServicePlan};
 use crate::study::run::thin::{Resolution, thin};
 
@@ -31,9 +31,11 @@ pub fn panels(plan: &ServicePlan) -> Vec<Panel> {
         let mut panel = fan_panel(service, title, &bounds.fan, ceiling);
         if bounds.max_replicas as f64 > today {
             let label = format!("max to ship {}", bounds.max_replicas);
-            panel
-                .marks
-                .push(Mark::level(label, Ink::GREEN, bounds.max_replicas as f64));
+            panel.marks.push(Mark::level(
+                label,
+                Colour::GREEN,
+                bounds.max_replicas as f64,
+            ));
         }
         replicas.push(panel);
     }
@@ -76,7 +78,7 @@ fn load_panel(service: &Service, outlook: &Outlook) -> Option<Panel> {
     points.push((end, f64::NAN));
     panel.marks.insert(
         0,
-        Mark::new("history", Ink::GREY, Shape::Area, points).thinned_to(&resolution),
+        Mark::new("history", Colour::GREY, Shape::Area, points).thinned_to(&resolution),
     );
 
     if let Some(event) = service.event(&outlook.future) {
@@ -124,17 +126,17 @@ fn fan_marks(fan: &Fan, offset: f64, limit: Option<(&str, f64)>) -> Vec<Mark> {
     let mut marks = vec![
         Mark::new(
             "to the 99th percentile",
-            Ink::ORANGE,
+            Colour::ORANGE,
             Shape::Band(shifted(&fan.p95)),
             shifted(&fan.p99),
         ),
         Mark::new(
             "5th to 95th",
-            Ink::BLUE,
+            Colour::BLUE,
             Shape::Band(shifted(&fan.p5)),
             shifted(&fan.p95),
         ),
-        Mark::new("median", Ink::BLUE, Shape::Steps, shifted(&fan.p50)),
+        Mark::new("median", Colour::BLUE, Shape::Steps, shifted(&fan.p50)),
     ];
     if let Some((name, value)) = limit {
         let highest = fan.p99.iter().map(|&(_, value)| value).fold(0.0, f64::max);

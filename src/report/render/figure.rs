@@ -63,7 +63,7 @@ pub enum YAxis {
 pub struct Mark {
     /// Empty to stay out of the legend.
     pub label: String,
-    pub ink: Ink,
+    pub colour: Colour,
     pub shape: Shape,
     pub points: Points,
     /// How the points were thinned. Without it, they have every change.
@@ -99,9 +99,9 @@ pub enum Shape {
 
 /// A colour as red, green and blue. The named ones are Okabe and Ito's, which stay apart for colour-blind readers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Ink(pub u8, pub u8, pub u8);
+pub struct Colour(pub u8, pub u8, pub u8);
 
-impl Ink {
+impl Colour {
     pub const BLUE: Self = Self(0, 114, 178);
     pub const ORANGE: Self = Self(230, 159, 0);
     pub const GREEN: Self = Self(0, 158, 115);
@@ -121,10 +121,10 @@ impl Ink {
 }
 
 impl Mark {
-    pub fn new(label: impl Into<String>, ink: Ink, shape: Shape, points: Points) -> Self {
+    pub fn new(label: impl Into<String>, colour: Colour, shape: Shape, points: Points) -> Self {
         Self {
             label: label.into(),
-            ink,
+            colour,
             shape,
             points,
             thinned: None,
@@ -148,8 +148,8 @@ impl Mark {
     }
 
     /// A dashed line across the whole of time.
-    pub fn level(label: impl Into<String>, ink: Ink, value: f64) -> Self {
-        Self::new(label, ink, Shape::Dashed, vec![(0.0, value)])
+    pub fn level(label: impl Into<String>, colour: Colour, value: f64) -> Self {
+        Self::new(label, colour, Shape::Dashed, vec![(0.0, value)])
     }
 }
 

@@ -3,7 +3,6 @@
 #[cfg(feature = "pictures")]
 mod columns;
 pub mod csv;
-#[cfg(feature = "cli")]
 pub mod figure;
 #[cfg(feature = "pictures")]
 pub mod html;
@@ -11,7 +10,7 @@ pub mod markdown;
 #[cfg(feature = "pictures")]
 pub mod picture;
 pub mod pull_request;
-#[cfg(feature = "cli")]
+pub mod scatter;
 pub mod structure;
 pub mod terminal;
 

@@ -6,8 +6,8 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::figure::Figure;
+use super::scatter::Scatter;
 use crate::note::Notes;
-use crate::report::sweep::Scatter;
 use crate::study::run::Run;
 
 /// Writes a file when its turn comes, so that a long one is never held in memory.
@@ -200,7 +200,7 @@ impl<'a> Report<'a> {
     }
 
     /// Sets the topic of the blocks that follow.
-    pub fn turn_to(&mut self, topic: Topic) {
+    pub fn set_topic(&mut self, topic: Topic) {
         self.topics.push((self.blocks.len(), topic));
     }
 

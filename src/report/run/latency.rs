@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::panels;
 use crate::base::words::{self, count, percent};
 use crate::report::Report;
-use crate::report::render::figure::{Figure, Ink, Mark, Panel, Points, Shape, XAxis, YAxis};
+use crate::report::render::figure::{Colour, Figure, Mark, Panel, Points, Shape, XAxis, YAxis};
 use crate::scenario::{LatencyFit, Scenario, unit_of};
 
 /// The picture reaches this many times the SLO or the curve's top, so that outliers do not flatten it.
@@ -72,16 +72,26 @@ fn panel(fit: &LatencyFit) -> Panel {
         .into_iter()
         .partition(|&(_, latency)| latency < top);
     let dots = Shape::Dots { radius: 3 };
-    let mut marks = vec![Mark::new("recorded", Ink::SKY, dots.clone(), within)];
+    let mut marks = vec![Mark::new("recorded", Colour::SKY, dots.clone(), within)];
     if !above.is_empty() {
-        marks.push(Mark::new("off the scale", Ink::PURPLE, dots, above));
+        marks.push(Mark::new("off the scale", Colour::PURPLE, dots, above));
     }
-    marks.push(Mark::new("curve", Ink::BLUE, Shape::Line, curve(fit, top)));
+    marks.push(Mark::new(
+        "curve",
+        Colour::BLUE,
+        Shape::Line,
+        curve(fit, top),
+    ));
     let slo = format!("SLO {} s", fit.slo_seconds);
-    marks.push(Mark::level(slo, Ink::RED, fit.slo_seconds));
+    marks.push(Mark::level(slo, Colour::RED, fit.slo_seconds));
     let load = unit.value(fit.per_pod);
     let upright = vec![(load, 0.0), (load, fit.slo_seconds)];
-    marks.push(Mark::new(capacity(fit), Ink::GREEN, Shape::Line, upright));
+    marks.push(Mark::new(
+        capacity(fit),
+        Colour::GREEN,
+        Shape::Line,
+        upright,
+    ));
 
     let title = format!("Latency (seconds): {}", held_out_error(fit));
     let axis = format!(

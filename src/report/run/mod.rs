@@ -1,10 +1,7 @@
 //! The report of `run`: what an autoscaler would have done.
 
-#[cfg(feature = "cli")]
 pub mod latency;
-#[cfg(feature = "cli")]
 pub mod panels;
-#[cfg(feature = "cli")]
 pub mod timeline;
 
 use std::collections::BTreeMap;
@@ -17,12 +14,14 @@ use super::scores::{self, money, show, when};
 use super::{Explained, Report, Table, Tone};
 use crate::autoscaler::Cause;
 use crate::base::units::Seconds;
-use crate::base::words::{count, duration, number, percent};
+use crate::base::words::{amount, count, duration, number, percent};
+use crate::kube::workload::pod::Resource;
 use crate::scenario::Scenario;
 use crate::sim::{Score, Scores};
 use crate::study::explain::episodes::main_cause;
 use crate::study::objectives::Check;
 use crate::study::run::Run;
+use crate::study::run::usage::LargeRequest;
 
 #[derive(Serialize)]
 struct Summary<'a> {
@@ -49,7 +48,7 @@ pub fn report(run: &Run) -> Report<'_> {
     if let Some(text) = cause_of_overload(run) {
         report.text(text);
     }
-    super::tune::resize::suggest(&mut report, run);
+    suggest_resize(&mut report, run);
     report.summarise(Summary::of(run));
     let figure = Figure {
         title: report.title.clone(),
@@ -58,9 +57,7 @@ pub fn report(run: &Run) -> Report<'_> {
     };
     report.figures.push(("replicas", figure));
     latency::draw(&run.scenario, &mut report);
-    report.file("timeline.csv", |out| {
-        timeline::write(&run.scenario, &run.timeline, out)
-    });
+    report.file("timeline.csv", |out| timeline::write(run, out));
     report
 }
 
@@ -151,6 +148,19 @@ pub fn cause_of_overload(run: &Run) -> Option<String> {
         percent(share),
         remedy(cause, &run.scenario)
     ))
+}
+
+/// Says so if the run's CPU request is far too large.
+pub fn suggest_resize(report: &mut Report<'_>, run: &Run) {
+    let cpu = |millicores| amount(millicores, Resource::Cpu.unit());
+    if let Some(large) = LargeRequest::in_run(&run.scenario, &run.timeline) {
+        report.text(format!(
+            "The CPU request is what costs: the pods sit at their minimum, and each requests {} and \
+             seldom uses more than {}. `hpasim tune --resize` searches the request too.",
+            cpu(large.request),
+            cpu(large.usage)
+        ));
+    }
 }
 
 fn facts(run: &Run) -> Table {

@@ -5,7 +5,7 @@ use crate::base::units::{Amount, Milli, Replicas, Unit};
 use crate::base::words::{self, GIB};
 use crate::report::disruption;
 use crate::report::render::figure::{
-    Event, Ink, Mark, Panel, Points, Shape, XAxis, YAxis, points_of,
+    Colour, Event, Mark, Panel, Points, Shape, XAxis, YAxis, points_of,
 };
 use crate::sim::{Capacity, Curve, Demand, Workload};
 use crate::study::run::Run;
@@ -74,8 +74,8 @@ fn with_overloads(run: &Run, panel: Panel) -> Panel {
 pub fn of_run(run: &Run) -> Vec<Panel> {
     let mut panels = demand(run);
     let curves = [
-        ("desired", Ink::ORANGE, &run.timeline.replicas),
-        ("Ready", Ink::GREEN, &run.timeline.ready),
+        ("desired", Colour::ORANGE, &run.timeline.replicas),
+        ("Ready", Colour::GREEN, &run.timeline.ready),
     ];
     let mut counts = replicas(run, curves);
     if run.timeline.pods != run.timeline.replicas {
@@ -84,7 +84,7 @@ pub fn of_run(run: &Run) -> Vec<Panel> {
             1,
             Mark::new(
                 label,
-                Ink::PURPLE,
+                Colour::PURPLE,
                 Shape::Steps,
                 points_of(&run.timeline.pods),
             ),
@@ -96,7 +96,7 @@ pub fn of_run(run: &Run) -> Vec<Panel> {
     if run.scenario.model.workload.nodes.is_some() {
         let label = "nodes, starting ones included";
         let points = points_of(&run.timeline.nodes);
-        let nodes = Mark::new(label, Ink::PURPLE, Shape::Steps, points);
+        let nodes = Mark::new(label, Colour::PURPLE, Shape::Steps, points);
         panels.push(over_time(run, "Nodes", YAxis::Number, vec![nodes]));
     }
     panels
@@ -133,7 +133,7 @@ fn demand_panel(run: &Run, capacity: Capacity) -> Panel {
         }
         marks.push(Mark::new(
             "Ready capacity",
-            Ink::GREEN,
+            Colour::GREEN,
             Shape::Steps,
             points,
         ));
@@ -147,23 +147,27 @@ fn demand_panel(run: &Run, capacity: Capacity) -> Panel {
     let samples =
         samples.map(|(index, time)| (time.as_f64(), signal.fine_value(index) / unit.amounts));
     let points = thin(samples, resolution.clone());
-    marks.push(Mark::new("demand", Ink::BLUE, Shape::Area, points).thinned_to(&resolution));
+    marks.push(Mark::new("demand", Colour::BLUE, Shape::Area, points).thinned_to(&resolution));
     let rate = if queue.is_some() { " a second" } else { "" };
     let title = format!("Demand: {}{}{rate}", signal.name, unit.suffix);
     with_overloads(run, over_time(run, title, YAxis::Number, marks))
 }
 
 /// These curves of replicas, the first filled, with the run's bounds.
-pub fn replicas(run: &Run, curves: [(&str, Ink, &Curve); 2]) -> Panel {
+pub fn replicas(run: &Run, curves: [(&str, Colour, &Curve); 2]) -> Panel {
     let bounds = run.scenario.model.bounds();
     let min = bounds.min;
     let mut marks = Vec::new();
     let mut peak = 0;
-    for ((label, ink, curve), shape) in curves.into_iter().zip([Shape::Area, Shape::Steps]) {
+    for ((label, colour, curve), shape) in curves.into_iter().zip([Shape::Area, Shape::Steps]) {
         peak = peak.max(curve.peak());
-        marks.push(Mark::new(label, ink, shape, points_of(curve)));
+        marks.push(Mark::new(label, colour, shape, points_of(curve)));
     }
-    marks.push(Mark::level(format!("min {min}"), Ink::GREY, min.as_f64()));
+    marks.push(Mark::level(
+        format!("min {min}"),
+        Colour::GREY,
+        min.as_f64(),
+    ));
     if let Some(max) = bounds.stated_max() {
         marks.push(ceiling("max", max.as_f64(), peak as f64));
     }
@@ -176,11 +180,11 @@ pub fn ceiling(name: &str, value: f64, peak: f64) -> Mark {
     if value <= OFF_SCALE * peak {
         return Mark {
             is_ceiling: true,
-            ..Mark::level(label, Ink::RED, value)
+            ..Mark::level(label, Colour::RED, value)
         };
     }
     let label = format!("{label} (off the scale)");
-    Mark::new(label, Ink::RED, Shape::Dashed, Points::new())
+    Mark::new(label, Colour::RED, Shape::Dashed, Points::new())
 }
 
 fn metrics(run: &Run) -> Vec<Panel> {
@@ -239,18 +243,22 @@ fn metric_panel(run: &Run, index: usize, name: &str, goal: Goal) -> Option<Panel
     let marks = vec![
         Mark::new(
             "as the autoscaler saw it",
-            Ink::PURPLE,
+            Colour::PURPLE,
             Shape::Steps,
             seen.collect(),
         )
         .thinned_to(&run.resolution),
         Mark::new(
             "tolerance",
-            Ink::GREY,
+            Colour::GREY,
             band,
             at_ratio(1.0 + goal.tolerance.up),
         ),
-        Mark::level(format!("target {}", target.label), Ink::GREY, target.level),
+        Mark::level(
+            format!("target {}", target.label),
+            Colour::GREY,
+            target.level,
+        ),
     ];
     Some(over_time(run, target.title, target.axis, marks))
 }
@@ -259,7 +267,7 @@ pub fn backlog(run: &Run) -> Option<Panel> {
     run.scenario.model.workload.queue?;
     let waiting = Mark::new(
         "messages waiting",
-        Ink::SKY,
+        Colour::SKY,
         Shape::Area,
         run.backlog.clone(),
     )

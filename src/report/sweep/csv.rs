@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
-use super::meets_objectives;
+use super::point::meets_objectives;
 use crate::report::render::csv::Csv;
 use crate::sim::Score;
 use crate::study::sweep::Sweep;

@@ -2,6 +2,7 @@
 
 mod csv;
 mod pictures;
+mod point;
 mod scatter;
 mod table;
 mod thinning;
@@ -9,16 +10,13 @@ mod thinning;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-pub use self::scatter::Scatter;
+use self::point::{Dot, Point, cost_and_risk, describe_settings, scores_of, set_flag, values_of};
 use super::render::figure::Figure;
 use super::run::about;
-use super::scores::{money, setting, short_name, show};
 use super::{Explained, Report, Tone};
-use crate::base::words::{change, count, list, number, quoted};
-use crate::scenario::override_text;
-use crate::sim::{Score, Scores};
+use crate::base::words::{change, count, number};
+use crate::sim::Scores;
 use crate::study::sweep::Sweep;
-use crate::study::sweep::grid::Axis;
 
 #[derive(Serialize)]
 struct Summary<'a> {
@@ -39,49 +37,6 @@ struct Entry<'a> {
     cost: Option<f64>,
 }
 
-/// Today's settings, or one configuration.
-#[derive(Clone, Copy)]
-struct Point<'a> {
-    /// In money, or in pod-hours if the pods have no price.
-    cost: f64,
-    scores: &'a Scores,
-}
-
-impl<'a> Point<'a> {
-    fn today(sweep: &'a Sweep) -> Self {
-        let scores = &sweep.current.scores;
-        let cost = sweep.costs.money_or_pod_hours(sweep.current.cost(), scores);
-        Self { cost, scores }
-    }
-
-    fn of(sweep: &'a Sweep, configuration: usize) -> Self {
-        let scores = scores_of(sweep, configuration);
-        let cost = sweep.costs.ranked(configuration, scores);
-        Self { cost, scores }
-    }
-}
-
-/// What the pictures need of a configuration, so that a large grid is gone through only once.
-#[derive(Clone, Copy)]
-struct Dot {
-    configuration: usize,
-    cost: f64,
-    risk: f64,
-    meets_objectives: bool,
-}
-
-impl Dot {
-    fn all(sweep: &Sweep) -> Vec<Self> {
-        let dot = |(configuration, scores)| Self {
-            configuration,
-            cost: sweep.costs.ranked(configuration, scores),
-            risk: scores.of(sweep.risk),
-            meets_objectives: meets_objectives(sweep, scores) == Some(true),
-        };
-        sweep.results.iter().map(dot).collect()
-    }
-}
-
 /// `input` is the user's, as words of a shell command.
 pub fn report<'a>(sweep: &'a Sweep, input: &str) -> Report<'a> {
     let mut report = Report {
@@ -100,7 +55,7 @@ pub fn report<'a>(sweep: &'a Sweep, input: &str) -> Report<'a> {
     let page_rows = table::page_rows(sweep, &dots);
     report.table(table::for_page(sweep, &page_rows));
     let rows = [front_rows, page_rows].concat();
-    report.scatter = Some(Scatter::new(sweep, &dots, &rows, input));
+    report.scatter = Some(scatter::of(sweep, &dots, &rows, input));
     report.summarise(Summary::of(sweep));
     let pareto = Figure {
         title: report.title.clone(),
@@ -216,56 +171,6 @@ fn compared_with_today(sweep: &Sweep, point: Point<'_>) -> String {
     } else {
         format!("{text}, a change in cost of {change}")
     }
-}
-
-/// Such as `120 pod-hours (cost 5.40) with 3m of overload`.
-fn cost_and_risk(sweep: &Sweep, point: Point<'_>) -> String {
-    let scores = point.scores;
-    let mut cost = format!("{} pod-hours", number(scores.of(Score::PodHours)));
-    if sweep.costs.is_in_money {
-        cost += &format!(" (cost {})", money(point.cost));
-    }
-    let risk = show(sweep.risk, scores.of(sweep.risk));
-    if sweep.risk == Score::OverloadSeconds {
-        format!("{cost} with {risk} of overload")
-    } else {
-        format!("{cost} with {risk} scale events")
-    }
-}
-
-fn axis_names(sweep: &Sweep) -> Vec<String> {
-    let axes = &sweep.results.grid.axes;
-    let paths: Vec<_> = axes.iter().map(|axis| &axis.path).collect();
-    paths.iter().map(|path| short_name(path, &paths)).collect()
-}
-
-/// Such as `minReplicas 2, target 60`.
-fn describe_settings(sweep: &Sweep, configuration: usize) -> String {
-    let named = axis_names(sweep)
-        .into_iter()
-        .zip(values_of(sweep, configuration));
-    list(named.map(|(name, value)| format!("{name} {}", setting(&value))))
-}
-
-/// The words of a command that give an axis one of its values.
-fn set_flag(axis: &Axis, position: usize) -> String {
-    let text = override_text(&axis.key, &axis.values[position]);
-    format!("--set {}", quoted(&text))
-}
-
-/// A configuration's value on each axis.
-fn values_of(sweep: &Sweep, configuration: usize) -> impl Iterator<Item = Value> {
-    let overrides = sweep.results.grid.overrides(configuration);
-    overrides.into_iter().map(|(_, value)| value)
-}
-
-fn scores_of(sweep: &Sweep, configuration: usize) -> &Scores {
-    sweep.results.get(configuration).unwrap_or(&Scores::EMPTY)
-}
-
-/// None without objectives.
-fn meets_objectives(sweep: &Sweep, scores: &Scores) -> Option<bool> {
-    (!sweep.objectives.is_empty()).then(|| sweep.objectives.are_met(scores))
 }
 
 /// How many configurations the API server would refuse.

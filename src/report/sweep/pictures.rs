@@ -1,7 +1,7 @@
 //! The pictures of `sweep`: cost against risk, and a few replica curves.
 
-use super::{Dot, Point, cost_and_risk, describe_settings};
-use crate::report::render::figure::{Ink, Mark, Panel, Shape, XAxis, YAxis, points_of};
+use super::point::{Dot, Point, cost_and_risk, describe_settings};
+use crate::report::render::figure::{Colour, Mark, Panel, Shape, XAxis, YAxis, points_of};
 use crate::report::run::panels;
 use crate::sim::Score;
 use crate::study::sweep::Sweep;
@@ -24,10 +24,10 @@ pub fn pareto_panel(sweep: &Sweep, all: &[Dot]) -> Panel {
     let today = vec![place(Point::today(sweep))];
     let dots = |radius| Shape::Dots { radius };
     let mut marks = vec![
-        Mark::new("configurations", Ink::PALE, dots(2), others),
-        Mark::new("meet the objectives", Ink::GREEN, dots(2), passing),
-        Mark::new("Pareto front", Ink::BLUE, Shape::Line, front.collect()),
-        Mark::new("today", Ink::RED, dots(8), today),
+        Mark::new("configurations", Colour::PALE, dots(2), others),
+        Mark::new("meet the objectives", Colour::GREEN, dots(2), passing),
+        Mark::new("Pareto front", Colour::BLUE, Shape::Line, front.collect()),
+        Mark::new("today", Colour::RED, dots(8), today),
     ];
     marks.retain(|mark| !mark.points.is_empty());
     let unit = if sweep.costs.is_in_money {
@@ -47,14 +47,16 @@ pub fn curve_panels(sweep: &Sweep) -> Vec<Panel> {
     let current = &sweep.current;
     let today = Mark::new(
         "today",
-        Ink::GREY,
+        Colour::GREY,
         Shape::Area,
         points_of(&current.timeline.replicas),
     );
     let mut curve_panels = Vec::new();
-    for (index, ((configuration, curve), ink)) in sweep.curves.iter().zip(Ink::CYCLE).enumerate() {
+    for (index, ((configuration, curve), colour)) in
+        sweep.curves.iter().zip(Colour::CYCLE).enumerate()
+    {
         let settings = describe_settings(sweep, *configuration);
-        let varied = Mark::new(settings, ink, Shape::Steps, points_of(curve)).of_run(index + 1);
+        let varied = Mark::new(settings, colour, Shape::Steps, points_of(curve)).of_run(index + 1);
         let point = Point::of(sweep, *configuration);
         let panel = Panel::new(
             format!("Replicas: {}", cost_and_risk(sweep, point)),

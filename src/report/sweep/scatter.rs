@@ -1,14 +1,14 @@
-//! The sweep's scatter, as the page's script reads it.
+//! What the page's scatter shows of a sweep.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Serialize;
 use serde_json::Value;
 
+use super::point::{Dot, Point, axis_names, meets_objectives, scores_of, set_flag};
 use super::thinning::{self, RiskScale};
-use super::{Dot, Point, meets_objectives, scores_of};
 use crate::base::path::KeyPath;
 use crate::base::words::{count, list, number, percent};
+use crate::report::render::scatter::{Axis, Choice, Scatter, ScatterPoint};
 use crate::report::scores::{self, money, setting, show};
 use crate::scenario::Scenario;
 use crate::sim::Score;
@@ -24,104 +24,51 @@ const SCORES: [(Score, &str); 6] = [
     (Score::PeakReplicas, "peak replicas"),
 ];
 
-#[derive(Serialize)]
-pub struct Scatter {
-    /// The objectives, and where today stands.
-    #[serde(skip)]
-    pub introduction: Vec<String>,
-    /// What is left out, if anything is.
-    #[serde(skip)]
-    pub omission: Option<String>,
-    cost_name: &'static str,
-    risk_name: &'static str,
-    /// Risk is a share, on a scale that is logarithmic above this value. None if it is a count.
-    knee: Option<f64>,
-    /// The objective on the risk's score.
-    risk_bound: Option<f64>,
-    /// Explores today's settings. Each [`Choice`] has the words to add.
-    command: String,
-    axes: Vec<Axis>,
-    score_names: Vec<&'static str>,
-    today: Spot,
-    /// The cheapest first.
-    points: Vec<Spot>,
-    /// The index in `points` of each configuration on the front.
-    front: Vec<usize>,
-    /// Likewise for each row of the page's tables.
-    rows: Vec<usize>,
-    /// Likewise for the cheapest that meets the objectives.
-    best: Option<usize>,
-}
+/// `rows` are the configurations in the page's tables, and `input` the user's, as words of a command.
+pub fn of(sweep: &Sweep, dots: &[Dot], rows: &[usize], input: &str) -> Scatter {
+    let scale = RiskScale::of(sweep, dots);
+    let mut kept = thinning::representatives(dots, scale);
+    kept.extend(rows);
+    let drawn = super::table::cheapest_first(sweep, kept);
+    let indices: BTreeMap<usize, usize> = drawn.iter().copied().zip(0..).collect();
+    let index_of = |configuration: &usize| indices[configuration];
 
-#[derive(Serialize)]
-struct Axis {
-    name: String,
-    today: String,
-    /// By position on the axis. Only those of the points are here, since an axis may have millions.
-    choices: BTreeMap<usize, Choice>,
-}
-
-/// One value of a setting.
-#[derive(Serialize)]
-struct Choice {
-    text: String,
-    words: String,
-}
-
-/// One point of the scatter.
-#[derive(Serialize)]
-struct Spot {
-    cost: f32,
-    risk: f32,
-    /// None without objectives.
-    meets: Option<bool>,
-    /// Its position on each axis; empty for today.
-    at: Vec<usize>,
-    scores: Vec<String>,
-}
-
-impl Scatter {
-    /// `rows` are the configurations in the page's tables, and `input` the user's, as words of a command.
-    pub(super) fn new(sweep: &Sweep, dots: &[Dot], rows: &[usize], input: &str) -> Self {
-        let scale = RiskScale::of(sweep, dots);
-        let mut kept = thinning::representatives(dots, scale);
-        kept.extend(rows);
-        let drawn = super::table::cheapest_first(sweep, kept);
-        let indices: BTreeMap<usize, usize> = drawn.iter().copied().zip(0..).collect();
-        let index_of = |configuration: &usize| indices[configuration];
-
-        let columns = columns(sweep);
-        let mut score_names: Vec<_> = columns.iter().map(|&(_, name)| name).collect();
-        if sweep.costs.is_in_money {
-            score_names.insert(0, "cost");
-        }
-        let mut points = Vec::new();
-        for &configuration in &drawn {
-            let at = sweep.results.grid.choice(configuration);
-            points.push(spot(sweep, &columns, Point::of(sweep, configuration), at));
-        }
-        let risk = drawn_risk(sweep);
-        let mut objectives = sweep.objectives.iter();
-        let risk_objective = objectives.find(|objective| objective.score == risk);
-        Self {
-            introduction: introduction(sweep),
-            omission: omission(sweep, drawn.len()),
-            cost_name: score_names[0],
-            risk_name: match risk {
-                Score::OverloadShare => "overload share (log scale)",
-                _ => "scale events",
-            },
-            knee: scale.knee.map(|seconds| knee_as_share(sweep, seconds)),
-            risk_bound: risk_objective.map(|objective| objective.bound),
-            command: format!("hpasim explore {input}"),
-            axes: axes(sweep, &points),
-            score_names,
-            today: spot(sweep, &columns, Point::today(sweep), Vec::new()),
-            points,
-            front: sweep.front.iter().map(index_of).collect(),
-            rows: rows.iter().map(index_of).collect(),
-            best: sweep.cheapest_passing.as_ref().map(index_of),
-        }
+    let columns = columns(sweep);
+    let mut score_names: Vec<_> = columns.iter().map(|&(_, name)| name).collect();
+    if sweep.costs.is_in_money {
+        score_names.insert(0, "cost");
+    }
+    let mut points = Vec::new();
+    for &configuration in &drawn {
+        let at = sweep.results.grid.choice(configuration);
+        points.push(scatter_point(
+            sweep,
+            &columns,
+            Point::of(sweep, configuration),
+            at,
+        ));
+    }
+    let risk = drawn_risk(sweep);
+    let mut objectives = sweep.objectives.iter();
+    let risk_objective = objectives.find(|objective| objective.score == risk);
+    Scatter {
+        introduction: introduction(sweep),
+        omission: omission(sweep, drawn.len()),
+        cost_name: score_names[0],
+        risk_name: match risk {
+            Score::OverloadShare => "overload share (log scale)",
+            _ => "scale events",
+        },
+        knee: scale.knee.map(|seconds| knee_as_share(sweep, seconds)),
+        risk_bound: risk_objective.map(|objective| objective.bound),
+        command: format!("hpasim explore {input}"),
+        axes: axes(sweep, &points),
+        score_names,
+        today: scatter_point(sweep, &columns, Point::today(sweep), Vec::new()),
+        points,
+        front: sweep.front.iter().map(index_of).collect(),
+        rows: rows.iter().map(index_of).collect(),
+        best: sweep.cheapest_passing.as_ref().map(index_of),
     }
 }
 
@@ -150,7 +97,12 @@ fn columns(sweep: &Sweep) -> Vec<(Score, &'static str)> {
     columns
 }
 
-fn spot(sweep: &Sweep, columns: &[(Score, &str)], point: Point<'_>, at: Vec<usize>) -> Spot {
+fn scatter_point(
+    sweep: &Sweep,
+    columns: &[(Score, &str)],
+    point: Point<'_>,
+    at: Vec<usize>,
+) -> ScatterPoint {
     let mut texts = Vec::new();
     if sweep.costs.is_in_money {
         texts.push(money(point.cost));
@@ -159,7 +111,7 @@ fn spot(sweep: &Sweep, columns: &[(Score, &str)], point: Point<'_>, at: Vec<usiz
         let text = point.scores.get(score).map(|value| show(score, value));
         texts.push(text.unwrap_or_default());
     }
-    Spot {
+    ScatterPoint {
         cost: point.cost as f32,
         risk: point.scores.of(drawn_risk(sweep)) as f32,
         meets: meets_objectives(sweep, point.scores),
@@ -168,9 +120,9 @@ fn spot(sweep: &Sweep, columns: &[(Score, &str)], point: Point<'_>, at: Vec<usiz
     }
 }
 
-fn axes(sweep: &Sweep, points: &[Spot]) -> Vec<Axis> {
+fn axes(sweep: &Sweep, points: &[ScatterPoint]) -> Vec<Axis> {
     let mut axes = Vec::new();
-    let names = super::axis_names(sweep);
+    let names = axis_names(sweep);
     for (index, (axis, name)) in sweep.results.grid.axes.iter().zip(names).enumerate() {
         let used: BTreeSet<usize> = points.iter().map(|point| point.at[index]).collect();
         let mut choices = BTreeMap::new();
@@ -178,7 +130,7 @@ fn axes(sweep: &Sweep, points: &[Spot]) -> Vec<Axis> {
             let value = &axis.values[position];
             let choice = Choice {
                 text: setting(value),
-                words: super::set_flag(axis, position),
+                words: set_flag(axis, position),
             };
             choices.insert(position, choice);
         }
@@ -203,7 +155,7 @@ fn todays_setting(scenario: &Scenario, path: &KeyPath) -> String {
 fn introduction(sweep: &Sweep) -> Vec<String> {
     let today = &sweep.current;
     let mut settings = Vec::new();
-    for (axis, name) in sweep.results.grid.axes.iter().zip(super::axis_names(sweep)) {
+    for (axis, name) in sweep.results.grid.axes.iter().zip(axis_names(sweep)) {
         let value = todays_setting(&today.scenario, &axis.path);
         settings.push(format!("{name} {value}"));
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Dot, Point, axis_names, meets_objectives, scores_of, values_of};
+use super::point::{Dot, Point, axis_names, meets_objectives, scores_of, values_of};
 use crate::report::scores::{cell, money, setting};
 use crate::report::{Cell, Table};
 use crate::sim::Score;

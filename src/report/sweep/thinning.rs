@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Dot;
+use super::point::Dot;
 use crate::sim::Score;
 use crate::study::sweep::Sweep;
 

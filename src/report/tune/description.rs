@@ -1,15 +1,14 @@
 //! What a pull request says beyond the report of `tune`: its title, and more of the evidence.
 
-use crate::base::error::Result;
 use crate::base::words::{count, duration, number, percent};
 use crate::report::PullRequest;
 use crate::report::scores::{self, when};
 use crate::scenario::Scenario;
-use crate::study::backtest::{self, Trust};
+use crate::study::backtest::{Agreement, Trust};
 use crate::study::run::Run;
 use crate::study::tune::{HeldOut, Tuning, Verdict};
 
-pub fn pull_request(tuning: &Tuning) -> Result<PullRequest> {
+pub fn pull_request(tuning: &Tuning, backtest: Option<(Agreement, Trust)>) -> PullRequest {
     let today = &tuning.before.scenario;
     let name = today.autoscaler.object.full_name();
     let title = match tuning.verdict {
@@ -19,16 +18,16 @@ pub fn pull_request(tuning: &Tuning) -> Result<PullRequest> {
     };
     let cost = |run: &Run| run.scenario.ranked_cost(&run.scores);
     let proposes_change = tuning.verdict == Verdict::Change;
-    Ok(PullRequest {
+    PullRequest {
         title,
         proposes_change,
         saves: proposes_change && cost(&tuning.after) < cost(&tuning.before),
         evidence: vec![
             describe_trace(today),
             describe_held_out(&tuning.held_out, tuning.verdict),
-            describe_backtest(today)?,
+            describe_backtest(backtest),
         ],
-    })
+    }
 }
 
 fn describe_trace(scenario: &Scenario) -> String {
@@ -60,13 +59,11 @@ fn describe_held_out(held_out: &HeldOut, verdict: Verdict) -> String {
     format!("On the last {length} alone (\"held out\" in the table), {settings} {result}.")
 }
 
-fn describe_backtest(scenario: &Scenario) -> Result<String> {
-    let Some((agreement, trust)) = backtest::agreement(scenario)? else {
-        return Ok(
-            "There is no backtest, since the trace has no recorded replica counts \
-                   that the simulation can be compared with."
-                .into(),
-        );
+fn describe_backtest(backtest: Option<(Agreement, Trust)>) -> String {
+    let Some((agreement, trust)) = backtest else {
+        return "There is no backtest, since the trace has no recorded replica counts \
+                that the simulation can be compared with."
+            .into();
     };
     let judgement = match trust {
         Trust::Close => "agrees closely with the cluster",
@@ -74,11 +71,11 @@ fn describe_backtest(scenario: &Scenario) -> Result<String> {
         Trust::Rough => "agrees only roughly with the cluster",
         Trust::Poor => "does not agree with the cluster",
     };
-    Ok(format!(
+    format!(
         "A backtest of today's settings {judgement}. Its mean error in pods is {}, of {} \
          recorded, and it is within one pod {} of the time.",
         number(agreement.mean_absolute_error),
         number(agreement.mean_recorded),
         percent(agreement.within_one_share)
-    ))
+    )
 }

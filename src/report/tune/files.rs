@@ -5,12 +5,12 @@ use std::path::Path;
 
 use crate::base::document::to_yaml;
 use crate::base::error::Result;
-use crate::base::file_names::{
-    KUSTOMIZE_PATCH_FILE, KUSTOMIZE_RESOURCE_FILE, MANIFEST_FILE, PATCH_FILE, WORKLOAD_PATCH_FILE,
-};
 use crate::base::source::Source;
 use crate::base::words::{list, quoted};
 use crate::kube::autoscaler::Spec;
+use crate::kube::edit::file_names::{
+    KUSTOMIZE_PATCH_FILE, KUSTOMIZE_RESOURCE_FILE, MANIFEST_FILE, PATCH_FILE, WORKLOAD_PATCH_FILE,
+};
 use crate::kube::edit::kustomize::Overlay;
 use crate::kube::edit::workload::{EditedWorkload, leaves};
 use crate::report::scores::setting;

@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::files::diff_block;
-use crate::base::file_names::HELM_VALUES_FILE;
 use crate::base::words::count;
+use crate::kube::edit::file_names::HELM_VALUES_FILE;
 use crate::kube::edit::helm::Values;
 use crate::report::scores::{self, cell};
 use crate::report::{Report, Table, Tone, Topic};
@@ -18,14 +18,14 @@ pub fn add_values(report: &mut Report<'_>, tuning: &Tuning, given: &Values, writ
     let summary = serde_json::to_value(written).unwrap_or_default();
     report.summary.insert("helm".into(), summary);
     let source = &given.document.source;
-    report.turn_to(Topic::Change);
+    report.set_topic(Topic::Change);
     if written.text != source.text {
         report.text("With Helm, change your values:");
         report
             .blocks
             .push(diff_block(source, HELM_VALUES_FILE, &written.text));
     }
-    report.turn_to(Topic::Risks);
+    report.set_topic(Topic::Risks);
     let mut doubts = Vec::new();
     if written.is_autoscaling_disabled {
         report.tone = Tone::Doubtful;

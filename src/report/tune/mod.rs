@@ -6,7 +6,7 @@ pub mod helm;
 mod picture;
 mod rails;
 mod resilience;
-pub(super) mod resize;
+mod resize;
 mod schedule;
 
 use std::path::Path;
@@ -16,14 +16,15 @@ use serde::Serialize;
 use super::render::figure::Figure;
 use crate::autoscaler::Cause;
 use crate::base::error::Result;
-use crate::base::file_names::ADVICE_FILES;
 use crate::base::units::Seconds;
 use crate::base::words::{change, count, duration, number, percent};
+use crate::kube::edit::file_names::ADVICE_FILES;
 use crate::report::run::{about, cause_of_overload};
 use crate::report::scores::{self, cell, money, when};
 use crate::report::{Cell, Report, Table, Tone, Topic};
 use crate::scenario::Override;
 use crate::sim::{Score, Scores};
+use crate::study::backtest::{Agreement, Trust};
 use crate::study::confidence::Doubt;
 use crate::study::explain::episodes::main_cause;
 use crate::study::objectives::Check;
@@ -88,13 +89,17 @@ struct HeldOutSummary<'a> {
 }
 
 /// `folder` is where the files will be, for the command that applies the patch.
-pub fn report<'a>(tuning: &'a Tuning, folder: &Path) -> Result<Report<'a>> {
+pub fn report<'a>(
+    tuning: &'a Tuning,
+    backtest: Option<(Agreement, Trust)>,
+    folder: &Path,
+) -> Result<Report<'a>> {
     let scenario = &tuning.before.scenario;
     let (tone, verdict) = verdict(tuning);
     let mut report = Report {
         notes: tuning.notes.clone(),
         explained: picture::explained(tuning),
-        pull_request: Some(description::pull_request(tuning)?),
+        pull_request: Some(description::pull_request(tuning, backtest)),
         ..about(scenario, "tune", tone, verdict)
     };
     report.table(comparison(tuning));
@@ -111,14 +116,14 @@ pub fn report<'a>(tuning: &'a Tuning, folder: &Path) -> Result<Report<'a>> {
              `hpasim tune --resize` searches the request too.",
         );
     } else {
-        report.turn_to(Topic::Risks);
+        report.set_topic(Topic::Risks);
         report.table(resilience::table(tuning, after_heading(tuning)));
         let describe = |rail| rails::describe(rail, scenario, tuning.after.cost());
         report.list("Guard rails", tuning.rails.iter().map(describe));
-        report.turn_to(Topic::Evidence);
+        report.set_topic(Topic::Evidence);
         report.text(describe_search(tuning));
     }
-    report.turn_to(Topic::Risks);
+    report.set_topic(Topic::Risks);
     resize::add(&mut report, tuning);
     if tuning.raises_max {
         report.text(describe_raised_max(tuning));
@@ -132,7 +137,7 @@ pub fn report<'a>(tuning: &'a Tuning, folder: &Path) -> Result<Report<'a>> {
         "Confidence is low",
         tuning.doubts.iter().map(Doubt::to_string),
     );
-    report.turn_to(Topic::Change);
+    report.set_topic(Topic::Change);
     report.outdated = &ADVICE_FILES;
     if let Some(recommended) = &tuning.manifest {
         files::add_manifest(&mut report, scenario, recommended, folder)?;

@@ -1,7 +1,7 @@
 //! The picture of `tune`: the same load, before and after.
 
 use crate::report::Explained;
-use crate::report::render::figure::{Ink, Panel, share_scale};
+use crate::report::render::figure::{Colour, Panel, share_scale};
 use crate::report::run::panels;
 use crate::report::run::shown;
 use crate::sim::Score;
@@ -32,8 +32,8 @@ pub fn before_and_after(tuning: &Tuning) -> Vec<Panel> {
     }
     share_scale(&mut all);
     let curves = [
-        ("before", Ink::GREY, &tuning.before.timeline.replicas),
-        ("after", Ink::ORANGE, &tuning.after.timeline.replicas),
+        ("before", Colour::GREY, &tuning.before.timeline.replicas),
+        ("after", Colour::ORANGE, &tuning.after.timeline.replicas),
     ];
     let mut replicas = panels::replicas(&tuning.after, curves);
     for (index, mark) in replicas.marks.iter_mut().take(runs.len()).enumerate() {

@@ -34,7 +34,7 @@ fn rule(rail: &Rail, scenario: &Scenario) -> String {
         Rail::ZoneLoss { bound, origin } => format!(
             "Losing a zone would overload it at most {} of the time, {}",
             percent(*bound),
-            whence(*origin)
+            describe_origin(*origin)
         ),
         Rail::Deploy {
             tolerated_peak: None,
@@ -48,14 +48,14 @@ fn rule(rail: &Rail, scenario: &Scenario) -> String {
         Rail::MaxUtilization { percent, origin } => {
             let why = match origin {
                 BoundOrigin::Default => "since no latency or stated capacity shows that to be safe",
-                _ => whence(*origin),
+                _ => describe_origin(*origin),
             };
             format!("No target is raised above {percent}%, {why}")
         }
         Rail::Sidecars { bound, origin } => format!(
             "Sidecars want more than their own requests at most {} of the time, {}",
             percent(*bound),
-            whence(*origin)
+            describe_origin(*origin)
         ),
         Rail::ScaleEvents { most } => format!(
             "Scale events stay within {}, unless the saving is {} or more",
@@ -65,7 +65,7 @@ fn rule(rail: &Rail, scenario: &Scenario) -> String {
     }
 }
 
-fn whence(origin: BoundOrigin) -> &'static str {
+fn describe_origin(origin: BoundOrigin) -> &'static str {
     match origin {
         BoundOrigin::Default => "by default",
         BoundOrigin::Stated => "as stated",

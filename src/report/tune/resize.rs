@@ -1,13 +1,12 @@
-//! What `tune --resize` tried and what bounded it, and when to suggest it.
+//! What `tune --resize` tried and what bounded it.
 
 use crate::base::units::{Amount, Replicas};
 use crate::base::words::{amount, list, percent};
 use crate::kube::workload::pod::Resource;
+use crate::report::run::suggest_resize;
 use crate::report::scores::money;
 use crate::report::{Cell, Report, Table};
 use crate::scenario::Scenario;
-use crate::study::run::Run;
-use crate::study::run::usage::LargeRequest;
 use crate::study::tune::resize::{
     Cpu, FixedCpu, Floor, LEAST_SAVING, MEMORY_MARGIN, Memory, Range, Refusal, Resizing, Trial,
 };
@@ -22,21 +21,9 @@ fn request(scenario: &Scenario, resource: Resource) -> Amount {
     resource.unit().amount(request)
 }
 
-/// Says so if the run's CPU request is far too large.
-pub fn suggest(report: &mut Report<'_>, run: &Run) {
-    if let Some(large) = LargeRequest::in_run(&run.scenario, &run.timeline) {
-        report.text(format!(
-            "The CPU request is what costs: the pods sit at their minimum, and each requests {} and \
-             seldom uses more than {}. `hpasim tune --resize` searches the request too.",
-            cpu(large.request),
-            cpu(large.usage)
-        ));
-    }
-}
-
 pub fn add(report: &mut Report<'_>, tuning: &Tuning) {
     let Some(resizing) = &tuning.resizing else {
-        suggest(report, &tuning.after);
+        suggest_resize(report, &tuning.after);
         return;
     };
     let mut lines = Vec::new();

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::files::commands_block;
-use crate::base::file_names::PATCH_FILE;
 use crate::base::words::{percent, quoted};
+use crate::kube::edit::file_names::PATCH_FILE;
 use crate::kube::edit::handover::{self, TRANSFER_ANNOTATION};
 use crate::report::{Cell, Report, Table};
 use crate::study::tune::Tuning;

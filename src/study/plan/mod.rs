@@ -8,6 +8,8 @@
 
 mod advice;
 mod calibration;
+pub mod changes;
+pub mod cron;
 mod doubt;
 mod fleet;
 mod forecast;

@@ -1,5 +1,6 @@
 //! One replay, with what a report shows of it.
 
+pub mod rows;
 pub mod thin;
 pub mod usage;
 

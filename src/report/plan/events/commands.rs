@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use super::{Preparation, comment, everyday_bounds};
+use super::comment;
 use crate::base::words::quoted;
 use crate::kube::knative::service::patch_of_count;
 use crate::report::tune::files::autoscaler_arguments;
+use crate::study::plan::changes::{PlannedEvent, everyday_bounds};
 
 /// There is at least one event, and all are of one service.
-pub fn text(events: &[Preparation<'_>]) -> String {
+pub fn text(events: &[PlannedEvent<'_>]) -> String {
     let service = &events[0].plan.input;
     let calendar = events[0].calendar();
     let keys = service.scenario.spec.keys();
@@ -26,7 +27,7 @@ pub fn text(events: &[Preparation<'_>]) -> String {
         format!("kubectl patch {object} --type merge --patch {patch}\n")
     };
     let window =
-        |event: &Preparation<'_>| event.warm_start.from_seconds..event.warm_start.to_seconds;
+        |event: &PlannedEvent<'_>| event.warm_start.from_seconds..event.warm_start.to_seconds;
     let (everyday_min, max) = everyday_bounds(events[0].plan);
 
     let name = service.scenario.autoscaler.object.full_name();

@@ -3,13 +3,13 @@
 mod commands;
 mod scaled_object;
 
-use super::answer::{for_future, most_demanding, over_pool, todays_minimum};
+use super::answer::{for_future, over_pool};
 use super::calendar::Calendar;
-use crate::base::units::Seconds;
 use crate::base::words::{count, list};
 use crate::report::Report;
 use crate::report::render::printable;
-use crate::study::plan::{Outlook, Plan, ServicePlan, WarmStart};
+use crate::study::plan::Plan;
+use crate::study::plan::changes::PlannedEvent;
 
 /// The terminal lists at most this many events.
 const SHOWN: usize = 4;
@@ -18,22 +18,13 @@ const SCALED_OBJECT_FILE: &str = "event-scaledobject.yaml";
 /// One that a report does not write would mislead if an earlier report had left it.
 pub const FILES: [&str; 2] = [COMMANDS_FILE, SCALED_OBJECT_FILE];
 
-/// One event of one service, in the most demanding future that has it.
-struct Preparation<'a> {
-    plan: &'a ServicePlan,
-    name: &'a str,
-    at: Seconds,
-    outlook: &'a Outlook,
-    warm_start: &'a WarmStart,
-}
-
 pub fn add(report: &mut Report<'_>, plan: &Plan) {
     let mut advice = Vec::new();
     let mut commands = Vec::new();
     let mut objects = Vec::new();
     let mut obstacles = Vec::new();
     for service in &plan.services {
-        let events = Preparation::all(service);
+        let events = PlannedEvent::all(service);
         if events.is_empty() {
             continue;
         }
@@ -72,38 +63,7 @@ pub fn add(report: &mut Report<'_>, plan: &Plan) {
     report.list(heading + ")", advice);
 }
 
-impl<'a> Preparation<'a> {
-    /// The events that need a raised minimum, in order of time.
-    fn all(plan: &'a ServicePlan) -> Vec<Self> {
-        let outlooks = || plan.outlooks.iter();
-        let mut names: Vec<&str> = outlooks()
-            .filter_map(|outlook| outlook.future.event.as_deref())
-            .collect();
-        names.sort_unstable();
-        names.dedup();
-        let (everyday_min, _) = everyday_bounds(plan);
-        let mut events = Vec::new();
-        for name in names {
-            let with_event =
-                outlooks().filter(|outlook| outlook.future.event.as_deref() == Some(name));
-            if let Some((outlook, _)) = most_demanding(with_event)
-                && let Some(warm_start) = &outlook.warm_start
-                && let Some(event) = plan.input.event(&outlook.future)
-                && warm_start.pods > everyday_min
-            {
-                events.push(Self {
-                    plan,
-                    name,
-                    at: event.at,
-                    outlook,
-                    warm_start,
-                });
-            }
-        }
-        events.sort_by_key(|event| event.warm_start.from_seconds);
-        events
-    }
-
+impl PlannedEvent<'_> {
     fn calendar(&self) -> Calendar {
         Calendar::of(&self.plan.input)
     }
@@ -141,20 +101,6 @@ impl<'a> Preparation<'a> {
         }
         lines
     }
-}
-
-/// The minimum between events and the maximum, which cover every future as the verdict does. Neither is below today's.
-fn everyday_bounds(plan: &ServicePlan) -> (i64, i64) {
-    let mut min = todays_minimum(&plan.input);
-    let mut max = plan.input.max_replicas().0;
-    for outlook in &plan.outlooks {
-        if let Some(bounds) = &outlook.bounds {
-            let event_pods = outlook.warm_start.map_or(0, |start| start.pods);
-            min = min.max(bounds.min_replicas);
-            max = max.max(bounds.max_replicas).max(event_pods);
-        }
-    }
-    (min, max)
 }
 
 /// One line of a shell script or of YAML, which no name in it can break out of.

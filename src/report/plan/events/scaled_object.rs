@@ -1,36 +1,17 @@
-//! One service's autoscaler as a ScaledObject with a cron trigger for each event.
+//! The file with one service's ScaledObject, under comments that say how to use it.
 
-use serde_json::{Value, json};
-
-use super::{Preparation, comment, everyday_bounds};
+use super::comment;
 use crate::base::document::to_yaml;
-use crate::base::error::{Result, error};
-use crate::base::units::Replicas;
+use crate::base::error::Result;
 use crate::kube::autoscaler::Spec;
-use crate::kube::edit;
-use crate::kube::edit::handover;
-use crate::scenario::Scenario;
-
-/// The rest of an object's metadata is the cluster's, and would be stale when the file is applied.
-const KEPT_METADATA: [&str; 3] = ["name", "labels", "annotations"];
+use crate::study::plan::changes::PlannedEvent;
+use crate::study::plan::cron;
 
 /// There is at least one event, and all are of one service. The error says why no trigger can do the job.
-pub fn text(events: &[Preparation<'_>]) -> Result<String> {
-    let service = &events[0].plan.input;
-    let (min, max) = everyday_bounds(events[0].plan);
-    let mut object = todays_object(&service.scenario)?;
-    let spec = &mut object["spec"];
-    if min > 0 {
-        spec["minReplicaCount"] = min.into();
-    }
-    spec["maxReplicaCount"] = max.into();
-
+pub fn text(events: &[PlannedEvent<'_>]) -> Result<String> {
+    let object = cron::scaled_object(events)?;
     let mut header = String::new();
     for event in events {
-        let trigger = trigger(event, min)?;
-        if let Some(triggers) = spec["triggers"].as_array_mut() {
-            triggers.push(trigger);
-        }
         header += &event.heading();
         let start = event.calendar().minute(event.warm_start.from_seconds);
         if let Some(nodes) = event.nodes() {
@@ -40,88 +21,9 @@ pub fn text(events: &[Preparation<'_>]) -> Result<String> {
     header += &comment(
         "A cron has no year: remove each event's trigger afterwards, or it fires again next year.",
     );
-    if matches!(service.scenario.spec, Spec::Hpa(_)) {
+    if matches!(events[0].plan.input.scenario.spec, Spec::Hpa(_)) {
         header += &comment("This takes over the running HPA, which needs KEDA 2.11 or later.");
         header += &comment("Once it is applied, stop deploying the HPA's own manifest.");
     }
     Ok(header + &to_yaml(&object)?)
-}
-
-/// The ScaledObject that was planned, or the one that does what the planned HPA does.
-fn todays_object(scenario: &Scenario) -> Result<Value> {
-    let written = match &scenario.spec {
-        Spec::ScaledObject(object) if object.scaling_modifiers().is_some() => {
-            return Err(error!(
-                "under a scalingModifiers formula, it would not set a minimum"
-            ));
-        }
-        Spec::Knative(_) => return Err(error!("Knative has no schedule")),
-        Spec::ScaledObject(_) => edit::object_with_spec(&scenario.autoscaler, &scenario.spec)?,
-        Spec::Hpa(hpa) => {
-            if let Some(metric) = handover::metric_without_trigger(hpa) {
-                return Err(error!(
-                    "it takes a ScaledObject, and the HPA does not say where KEDA would read `{metric}`"
-                ));
-            }
-            let equivalent = handover::equivalent(&scenario.autoscaler, hpa)?;
-            equivalent.object.document.value.clone()
-        }
-    };
-    let mut metadata = json!({});
-    for key in KEPT_METADATA {
-        if let Some(value) = written["metadata"].get(key) {
-            metadata[key] = value.clone();
-        }
-    }
-    if let Some(namespace) = scenario.namespace() {
-        metadata["namespace"] = namespace.into();
-    }
-    Ok(json!({
-        "apiVersion": "keda.sh/v1alpha1",
-        "kind": "ScaledObject",
-        "metadata": metadata,
-        "spec": written["spec"],
-    }))
-}
-
-fn trigger(event: &Preparation<'_>, everyday_min: i64) -> Result<Value> {
-    let calendar = event.calendar();
-    let expression = |time: i64| match calendar.timestamp(time) {
-        Some(timestamp) => Ok(timestamp.strftime("%-M %-H %-d %-m *").to_string()),
-        None => Err(error!("the trace has no dates (trace.start)")),
-    };
-    let start = event.warm_start;
-    let latest = event.at.0 - start.lead_seconds - extra_lead(event, everyday_min)?;
-    let opens = start.from_seconds.min(latest);
-    Ok(json!({
-        "type": "cron",
-        "metadata": {
-            "timezone": "UTC",
-            "start": expression(calendar.minute_before(opens))?,
-            "end": expression(start.to_seconds)?,
-            "desiredReplicas": start.pods.to_string(),
-        },
-    }))
-}
-
-/// A raised minimum takes effect at once, but a trigger is a metric, which the scale-up rules hold back.
-fn extra_lead(event: &Preparation<'_>, everyday_min: i64) -> Result<i64> {
-    let service = &event.plan.input;
-    let from = Replicas(everyday_min.max(1));
-    let to = Replicas(event.warm_start.pods);
-    let period = service.model.workload.timing.sync_period;
-    let hpa = service.model.autoscaler.hpa();
-    let Some(climb) = hpa.and_then(|hpa| hpa.time_to_climb(from, to, period)) else {
-        return Err(error!(
-            "the scale-up rules would not let it reach {to} replicas within a day"
-        ));
-    };
-    // A workload that idles is woken only by KEDA's next poll.
-    let waking = match &service.scenario.spec {
-        Spec::ScaledObject(object) if service.model.bounds().min == Replicas::ZERO => {
-            object.polling_interval.unwrap_or_default()
-        }
-        _ => 0,
-    };
-    Ok(climb.0 + i64::from(waking))
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::date_of;
 use crate::base::units::Seconds;
-use crate::report::plan::data::Columns;
+use crate::report::plan::columns::Columns;
 use crate::study::plan::{FleetTotal, Future, Need, Plan, Resource, ResourceTotal};
 
 #[derive(Serialize)]

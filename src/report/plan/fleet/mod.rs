@@ -17,7 +17,7 @@ use crate::study::plan::{Account, Future, Plan, Resource, ResourceTotal};
 
 /// One account in one future.
 #[derive(Clone, Copy)]
-struct Case<'a> {
+struct QuotaCase<'a> {
     future: &'a Future,
     total: &'a ResourceTotal,
 }
@@ -32,11 +32,11 @@ pub fn add_totals(report: &mut Report<'_>, plan: &Plan) {
 }
 
 /// For each account, its case in the first future where it runs out, or else in the one that needs most.
-fn deciding_cases(plan: &Plan) -> Vec<Case<'_>> {
+fn deciding_cases(plan: &Plan) -> Vec<QuotaCase<'_>> {
     let accounts = plan.fleet.first().map_or(0, |fleet| fleet.resources.len());
     let deciding = |index: usize| {
         let cases = || {
-            plan.fleet.iter().map(|fleet| Case {
+            plan.fleet.iter().map(|fleet| QuotaCase {
                 future: &fleet.future,
                 total: &fleet.resources[index],
             })
@@ -47,7 +47,7 @@ fn deciding_cases(plan: &Plan) -> Vec<Case<'_>> {
     (0..accounts).filter_map(deciding).collect()
 }
 
-impl Case<'_> {
+impl QuotaCase<'_> {
     /// The least quota that would hold.
     fn need(&self) -> f64 {
         let today = self.total.today.coincident_peak.p95;

@@ -1,8 +1,8 @@
 //! The panels of a fleet's totals: the history and the future against the quota, on one axis of time.
 
 use super::sentences::short_moment;
-use super::{Case, account_name, deciding_cases};
-use crate::report::render::figure::{Event, Ink, Mark, Panel, Points, Shape, XAxis, YAxis};
+use super::{QuotaCase, account_name, deciding_cases};
+use crate::report::render::figure::{Colour, Event, Mark, Panel, Points, Shape, XAxis, YAxis};
 use crate::report::run::panels::ceiling;
 use crate::study::plan::Plan;
 
@@ -12,10 +12,10 @@ const MAX_PANELS: usize = 4;
 /// One for each quota and each pool that is too small, or else one for the first resource.
 pub fn panels(plan: &Plan) -> Vec<Panel> {
     let cases = deciding_cases(plan);
-    let mut shown: Vec<Case<'_>> = cases
+    let mut shown: Vec<QuotaCase<'_>> = cases
         .iter()
         .copied()
-        .filter(Case::has_limit_to_show)
+        .filter(QuotaCase::has_limit_to_show)
         .collect();
     if shown.is_empty() {
         shown = cases.into_iter().take(1).collect();
@@ -27,8 +27,8 @@ pub fn panels(plan: &Plan) -> Vec<Panel> {
         .collect()
 }
 
-fn title(plan: &Plan, case: Case<'_>) -> String {
-    let Case { future, total } = case;
+fn title(plan: &Plan, case: QuotaCase<'_>) -> String {
+    let QuotaCase { future, total } = case;
     let whose = if plan.is_fleet() {
         "The fleet's"
     } else {
@@ -40,7 +40,7 @@ fn title(plan: &Plan, case: Case<'_>) -> String {
     )
 }
 
-fn panel(plan: &Plan, case: Case<'_>) -> Panel {
+fn panel(plan: &Plan, case: QuotaCase<'_>) -> Panel {
     let total = case.total;
     let account = &total.account;
     let service = &plan.services[0].input;
@@ -62,20 +62,20 @@ fn panel(plan: &Plan, case: Case<'_>) -> Panel {
         let mut points = account.history.clone();
         // A value would otherwise hold to the end of the axis.
         points.push((start, f64::NAN));
-        marks.push(Mark::new("history", Ink::GREY, Shape::Steps, points));
+        marks.push(Mark::new("history", Colour::GREY, Shape::Steps, points));
     }
     let fan = &total.planned.fan;
     marks.extend([
         Mark::new(
             "5th to 95th",
-            Ink::BLUE,
+            Colour::BLUE,
             Shape::Band(ahead(&fan.p5)),
             ahead(&fan.p95),
         ),
-        Mark::new("median", Ink::BLUE, Shape::Steps, ahead(&fan.p50)),
+        Mark::new("median", Colour::BLUE, Shape::Steps, ahead(&fan.p50)),
         Mark::new(
             "peak so far (95th)",
-            Ink::ORANGE,
+            Colour::ORANGE,
             Shape::Steps,
             ahead(&total.planned.highest_yet),
         ),
@@ -84,7 +84,7 @@ fn panel(plan: &Plan, case: Case<'_>) -> Panel {
         let points = ahead(&total.today.highest_yet);
         marks.push(Mark::new(
             "with today's bounds",
-            Ink::GREEN,
+            Colour::GREEN,
             Shape::Dashed,
             points,
         ));

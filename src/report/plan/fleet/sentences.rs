@@ -1,6 +1,6 @@
 //! Whether each quota holds, and when it runs out, in words.
 
-use super::{Case, date_of, deciding_cases, unit_name};
+use super::{QuotaCase, date_of, deciding_cases, unit_name};
 use crate::base::units::Seconds;
 use crate::base::words::{self, count, duration, number};
 use crate::study::plan::{Account, Future, Plan, Resource};
@@ -66,8 +66,8 @@ pub fn all(plan: &Plan) -> Vec<String> {
     sentences
 }
 
-fn about_limit(plan: &Plan, case: Case<'_>) -> String {
-    let Case { future, total } = case;
+fn about_limit(plan: &Plan, case: QuotaCase<'_>) -> String {
+    let QuotaCase { future, total } = case;
     let account = &total.account;
     let limit = amount(account.resource, account.quota.unwrap_or_default());
     let subject = match &account.pool {

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::steps::{Steps, pack};
-use crate::report::render::figure::{Event, Ink, Mark, Panel, Shape, XAxis, YAxis};
+use crate::report::render::figure::{Colour, Event, Mark, Panel, Shape, XAxis, YAxis};
 use crate::study::run::Run;
 use crate::study::run::thin::Resolution;
 
@@ -63,7 +63,7 @@ struct Curve {
 }
 
 /// Chooses what of each curve is shown.
-struct Cutter {
+struct CurveSampler {
     window: Window,
     /// For a curve with more points in the window than it allows.
     coarse: Resolution,
@@ -78,7 +78,7 @@ impl Charts {
         let window = Window { from, to, ..window };
         let coarse = Resolution::new(bucket_width(to - from, window.points), Vec::new());
         let panels: Vec<&Panel> = panels.iter().collect();
-        Self::new(&panels, Some(run), &Cutter { window, coarse })
+        Self::new(&panels, Some(run), &CurveSampler { window, coarse })
     }
 
     /// All of the panels, which share the first one's time axis, as finely as a page has room for.
@@ -95,10 +95,10 @@ impl Charts {
         // A run with few reconciles is exact throughout, but may still have too many samples.
         let exact = exact.iter().copied().filter(|(_, to)| to.is_finite());
         let coarse = Resolution::new(bucket_width(end, PAGE_BUCKETS), exact.collect());
-        Self::new(panels, run, &Cutter { window, coarse })
+        Self::new(panels, run, &CurveSampler { window, coarse })
     }
 
-    fn new(panels: &[&Panel], run: Option<&Run>, cutter: &Cutter) -> Option<Self> {
+    fn new(panels: &[&Panel], run: Option<&Run>, sampler: &CurveSampler) -> Option<Self> {
         let XAxis::Time { end, epoch } = panels.first()?.x else {
             return None;
         };
@@ -106,11 +106,11 @@ impl Charts {
         Some(Self {
             epoch,
             end,
-            from: cutter.window.from,
-            to: cutter.window.to,
+            from: sampler.window.from,
+            to: sampler.window.to,
             period: timing.map_or(1, |timing| timing.sync_period.0),
             phase: timing.map_or(0, |timing| timing.phase.0),
-            panels: panels.iter().map(|panel| cutter.chart(panel)).collect(),
+            panels: panels.iter().map(|panel| sampler.chart(panel)).collect(),
         })
     }
 }
@@ -141,7 +141,7 @@ fn most_points_that_fit(panels: &[&Panel]) -> usize {
     most
 }
 
-impl Cutter {
+impl CurveSampler {
     fn chart(&self, panel: &Panel) -> Chart {
         Chart {
             title: panel.title.clone(),
@@ -174,7 +174,7 @@ impl Cutter {
     }
 
     fn curve(&self, mark: &Mark) -> Curve {
-        let Ink(red, green, blue) = mark.ink;
+        let Colour(red, green, blue) = mark.colour;
         Curve {
             label: mark.label.clone(),
             colour: format!("#{red:02x}{green:02x}{blue:02x}"),

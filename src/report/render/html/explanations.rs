@@ -64,8 +64,8 @@ impl Explanations {
     fn add(&mut self, moment: &Explanation) {
         let outcome = self.line(String::new(), decision::outcome(moment));
         let mut row = vec![moment.now.0 as usize, outcome];
-        for link in decision::chain(moment) {
-            row.push(self.line(link.stage, link.text));
+        for line in decision::chain(moment) {
+            row.push(self.line(line.stage, line.text));
         }
         let digits = |number: &usize| number.max(&1).ilog10() as usize + 1;
         self.bytes += row.iter().map(digits).sum::<usize>() + row.len() + "[]".len();

@@ -5,9 +5,9 @@ use std::io;
 use super::canvas::{Align, Canvas, Font, Rectangle};
 use super::ticks::{self, Tick};
 use crate::base::words::excerpt;
-use crate::report::render::figure::{Ink, Panel, XAxis, YAxis};
+use crate::report::render::figure::{Colour, Panel, XAxis, YAxis};
 
-const GRID: Ink = Ink(230, 233, 237);
+const GRID: Colour = Colour(230, 233, 237);
 const LABEL: Font = Font::faint(15);
 const TITLE: Font = Font::faint(16);
 
@@ -88,7 +88,7 @@ impl<'a> Axes<'a> {
             canvas.text(&tick.label, (x, plot.bottom + 15), LABEL, Align::Center)?;
         }
         let baseline = Rectangle::new((plot.left, plot.bottom), plot.width(), 1);
-        canvas.fill(baseline, Ink::GREY)
+        canvas.fill(baseline, Colour::GREY)
     }
 
     /// A time needs about 100 pixels, a number 90, and each character of a name 8.

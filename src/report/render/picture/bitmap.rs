@@ -1,9 +1,9 @@
-//! The pixels of a PNG, and how ink is laid over them.
+//! The pixels of a PNG, and how colour is laid over them.
 
 use std::ops::Range;
 
 use super::canvas::{Pixel, Rectangle};
-use crate::report::render::figure::Ink;
+use crate::report::render::figure::Colour;
 
 /// Red, green and blue.
 type Rgb = [u8; 3];
@@ -34,20 +34,20 @@ impl<'a> Bitmap<'a> {
     }
 
     #[inline]
-    pub fn blend_pixel(&mut self, (x, y): Pixel, ink: Ink, opacity: f32) {
+    pub fn blend_pixel(&mut self, (x, y): Pixel, colour: Colour, opacity: f32) {
         let is_inside = (0..self.width as i32).contains(&x) && (0..self.height as i32).contains(&y);
         if is_inside {
             let pixel = &mut self.pixels[y as usize * self.width + x as usize];
-            blend(pixel, ink, weight(opacity));
+            blend(pixel, colour, weight(opacity));
         }
     }
 
-    pub fn blend_rectangle(&mut self, rectangle: Rectangle, ink: Ink, opacity: f32) {
+    pub fn blend_rectangle(&mut self, rectangle: Rectangle, colour: Colour, opacity: f32) {
         let weight = weight(opacity);
         let columns = clipped(rectangle.left..rectangle.right, self.width);
         for y in clipped(rectangle.top..rectangle.bottom, self.height) {
             for pixel in &mut self.pixels[y * self.width..][columns.clone()] {
-                blend(pixel, ink, weight);
+                blend(pixel, colour, weight);
             }
         }
     }
@@ -66,9 +66,9 @@ fn weight(opacity: f32) -> u16 {
 }
 
 #[inline]
-fn blend(pixel: &mut Rgb, Ink(red, green, blue): Ink, weight: u16) {
-    for (channel, ink) in pixel.iter_mut().zip([red, green, blue]) {
-        let mixed = u16::from(*channel) * (OPAQUE - weight) + u16::from(ink) * weight;
+fn blend(pixel: &mut Rgb, Colour(red, green, blue): Colour, weight: u16) {
+    for (channel, colour) in pixel.iter_mut().zip([red, green, blue]) {
+        let mixed = u16::from(*channel) * (OPAQUE - weight) + u16::from(colour) * weight;
         *channel = ((mixed + OPAQUE / 2) / OPAQUE) as u8;
     }
 }
@@ -81,10 +81,10 @@ mod tests {
     fn ink_is_mixed_in_and_stops_at_the_edges() {
         let mut bytes = [200; 2 * 2 * 3];
         let mut bitmap = Bitmap::new(&mut bytes, (2, 2));
-        bitmap.blend_rectangle(Rectangle::new((1, -5), 9, 6), Ink(0, 100, 255), 1.0);
-        bitmap.blend_pixel((0, 1), Ink(0, 100, 250), 0.5);
+        bitmap.blend_rectangle(Rectangle::new((1, -5), 9, 6), Colour(0, 100, 255), 1.0);
+        bitmap.blend_pixel((0, 1), Colour(0, 100, 250), 0.5);
         for outside in [(-1, 1), (2, 0), (0, 2)] {
-            bitmap.blend_pixel(outside, Ink(0, 0, 0), 1.0);
+            bitmap.blend_pixel(outside, Colour(0, 0, 0), 1.0);
         }
         let expected = [[200; 3], [0, 100, 255], [100, 150, 225], [200; 3]];
         assert_eq!(bytes, expected.as_flattened());

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use plotters::style::RGBColor;
 
-use crate::report::render::figure::Ink;
+use crate::report::render::figure::Colour;
 
 pub use plotters::style::text_anchor::HPos as Align;
 
@@ -77,18 +77,18 @@ impl Span {
 #[derive(Debug, Clone, Copy)]
 pub struct Font {
     pub size: i32,
-    pub ink: Ink,
+    pub colour: Colour,
 }
 
 impl Font {
     pub const fn dark(size: i32) -> Self {
-        let ink = Ink(30, 36, 44);
-        Self { size, ink }
+        let colour = Colour(30, 36, 44);
+        Self { size, colour }
     }
 
     pub const fn faint(size: i32) -> Self {
-        let ink = Ink(95, 103, 114);
-        Self { size, ink }
+        let colour = Colour(95, 103, 114);
+        Self { size, colour }
     }
 }
 
@@ -99,27 +99,27 @@ pub trait Canvas {
     fn text_width(&self, text: &str, font: Font) -> io::Result<i32>;
 
     /// Fills a rectangle so that what lies behind shows through.
-    fn tint(&self, rectangle: Rectangle, ink: Ink, opacity: f64) -> io::Result<()>;
+    fn tint(&self, rectangle: Rectangle, colour: Colour, opacity: f64) -> io::Result<()>;
 
-    fn fill(&self, rectangle: Rectangle, ink: Ink) -> io::Result<()> {
-        self.tint(rectangle, ink, 1.0)
+    fn fill(&self, rectangle: Rectangle, colour: Colour) -> io::Result<()> {
+        self.tint(rectangle, colour, 1.0)
     }
 
-    fn dot(&self, at: Pixel, radius: i32, ink: Ink) -> io::Result<()>;
+    fn dot(&self, at: Pixel, radius: i32, colour: Colour) -> io::Result<()>;
 
-    fn line(&self, through: &[Pixel], ink: Ink) -> io::Result<()>;
+    fn line(&self, through: &[Pixel], colour: Colour) -> io::Result<()>;
 
     /// Inks the slices that follow each other from the pixel `left` on.
     fn fill_slices(
         &self,
         left: i32,
         slices: &[Option<Span>],
-        ink: Ink,
+        colour: Colour,
         opacity: f64,
     ) -> io::Result<()>;
 }
 
-pub fn colour(Ink(red, green, blue): Ink) -> RGBColor {
+pub fn rgb(Colour(red, green, blue): Colour) -> RGBColor {
     RGBColor(red, green, blue)
 }
 

@@ -4,10 +4,10 @@ use std::io;
 
 use super::axes::Axes;
 use super::canvas::{Align, Canvas, Font, Rectangle};
-use crate::report::render::figure::{Event, Ink};
+use crate::report::render::figure::{Colour, Event};
 
 const LABEL: Font = Font::dark(14);
-const LINE: Ink = Ink(40, 44, 52);
+const LINE: Colour = Colour(40, 44, 52);
 const DASH_PERIOD: usize = 8;
 const DASH_LENGTH: i32 = 4;
 /// Between a line and its label, and between two labels.

@@ -4,7 +4,7 @@ use std::io;
 
 use super::canvas::{Align, Canvas, Font, Pixel, Rectangle};
 use crate::base::words::excerpt;
-use crate::report::render::figure::{Ink, Mark, Panel, Shape};
+use crate::report::render::figure::{Colour, Mark, Panel, Shape};
 
 pub const TITLE: Font = Font::dark(18);
 const LABEL: Font = Font::faint(15);
@@ -24,7 +24,7 @@ pub fn draw(canvas: &dyn Canvas, panel: &Panel, room: Rectangle) -> io::Result<i
     canvas.text(&title, (room.left, y), TITLE, Align::Left)?;
     let mut x = room.left + canvas.text_width(&title, TITLE)? + GAP_AFTER_TITLE;
 
-    let overload = Mark::new("overload", Ink::RED, Shape::Area, Vec::new());
+    let overload = Mark::new("overload", Colour::RED, Shape::Area, Vec::new());
     let mut entries: Vec<&Mark> = panel.marks.iter().collect();
     entries.retain(|mark| !mark.label.is_empty());
     if !panel.shades.is_empty() {
@@ -49,15 +49,15 @@ pub fn draw(canvas: &dyn Canvas, panel: &Panel, room: Rectangle) -> io::Result<i
 fn draw_sample(canvas: &dyn Canvas, mark: &Mark, (x, y): Pixel) -> io::Result<()> {
     let block = Rectangle::new((x, y - 6), SAMPLE_WIDTH, 12);
     match mark.shape {
-        Shape::Area | Shape::Band(_) => canvas.tint(block, mark.ink, 0.35),
-        Shape::Bars { .. } | Shape::Cells(_) => canvas.fill(block, mark.ink),
-        Shape::Dots { radius } => canvas.dot((x + SAMPLE_WIDTH / 2, y), radius.max(3), mark.ink),
+        Shape::Area | Shape::Band(_) => canvas.tint(block, mark.colour, 0.35),
+        Shape::Bars { .. } | Shape::Cells(_) => canvas.fill(block, mark.colour),
+        Shape::Dots { radius } => canvas.dot((x + SAMPLE_WIDTH / 2, y), radius.max(3), mark.colour),
         Shape::Dashed => {
-            canvas.fill(Rectangle::new((x, y - 1), 8, 2), mark.ink)?;
-            canvas.fill(Rectangle::new((x + 12, y - 1), 8, 2), mark.ink)
+            canvas.fill(Rectangle::new((x, y - 1), 8, 2), mark.colour)?;
+            canvas.fill(Rectangle::new((x + 12, y - 1), 8, 2), mark.colour)
         }
         Shape::Steps | Shape::Line => {
-            canvas.fill(Rectangle::new((x, y - 1), SAMPLE_WIDTH, 3), mark.ink)
+            canvas.fill(Rectangle::new((x, y - 1), SAMPLE_WIDTH, 3), mark.colour)
         }
     }
 }

@@ -7,7 +7,7 @@ use std::io;
 use super::axes::Axes;
 use super::canvas::{Canvas, Pixel, Rectangle, SLICES, Span};
 use crate::report::render::columns::{Extremes, extremes_by_column};
-use crate::report::render::figure::{Ink, Mark, Shape};
+use crate::report::render::figure::{Colour, Mark, Shape};
 
 const DASH_PERIOD: usize = 12;
 const DASH_LENGTH: usize = 7;
@@ -22,7 +22,7 @@ pub fn draw(canvas: &dyn Canvas, axes: &Axes<'_>, mark: &Mark) -> io::Result<()>
     let pen = Pen {
         canvas,
         axes,
-        ink: mark.ink,
+        colour: mark.colour,
     };
     let points = &mark.points;
     match &mark.shape {
@@ -40,7 +40,7 @@ pub fn draw(canvas: &dyn Canvas, axes: &Axes<'_>, mark: &Mark) -> io::Result<()>
 struct Pen<'a> {
     canvas: &'a dyn Canvas,
     axes: &'a Axes<'a>,
-    ink: Ink,
+    colour: Colour,
 }
 
 impl Pen<'_> {
@@ -77,9 +77,9 @@ impl Pen<'_> {
 
     fn line(&self, points: &[(f64, f64)]) -> io::Result<()> {
         let pixels: Vec<Pixel> = self.pixels(points).collect();
-        self.canvas.line(&pixels, self.ink)?;
+        self.canvas.line(&pixels, self.colour)?;
         for pixel in pixels {
-            self.canvas.dot(pixel, 4, self.ink)?;
+            self.canvas.dot(pixel, 4, self.colour)?;
         }
         Ok(())
     }
@@ -92,9 +92,9 @@ impl Pen<'_> {
         for (x, y) in corners {
             if radius < DOT_GRID {
                 let square = Rectangle::new((x, y), DOT_GRID, DOT_GRID);
-                self.canvas.fill(square, self.ink)?;
+                self.canvas.fill(square, self.colour)?;
             } else {
-                self.canvas.dot((x + 1, y + 1), radius, self.ink)?;
+                self.canvas.dot((x + 1, y + 1), radius, self.colour)?;
             }
         }
         Ok(())
@@ -113,7 +113,7 @@ impl Pen<'_> {
                 top: self.axes.y(value),
                 bottom: self.axes.plot.bottom,
             };
-            self.canvas.fill(bar, self.ink)?;
+            self.canvas.fill(bar, self.colour)?;
         }
         Ok(())
     }
@@ -135,7 +135,7 @@ impl Pen<'_> {
         extremes_by_column(points, self.axes.x_max / count as f64, count)
     }
 
-    /// What a round pen inks along a curve, with a gap wherever the curve has no value.
+    /// What a round pen colours along a curve, with a gap wherever the curve has no value.
     fn stroke(&self, points: &[(f64, f64)], width: f32) -> Vec<Option<Span>> {
         let slices = self.slices(points);
         let radius = width / 2.0;
@@ -166,6 +166,6 @@ impl Pen<'_> {
 
     fn fill_slices(&self, spans: &[Option<Span>], opacity: f64) -> io::Result<()> {
         self.canvas
-            .fill_slices(self.axes.plot.left, spans, self.ink, opacity)
+            .fill_slices(self.axes.plot.left, spans, self.colour, opacity)
     }
 }

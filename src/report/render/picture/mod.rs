@@ -16,7 +16,7 @@ use std::io::{self, Write};
 use self::axes::Axes;
 use self::canvas::{Align, Canvas, Font, Rectangle};
 use self::raster::Raster;
-use super::figure::{Figure, Ink, Panel};
+use super::figure::{Colour, Figure, Panel};
 use crate::base::words::excerpt;
 
 /// Like every length in a picture, in pixels.
@@ -130,7 +130,7 @@ fn shade_overload(canvas: &dyn Canvas, axes: &Axes<'_>, shades: &[(f64, f64)]) -
             right: axes.x(to).max(axes.x(from) + 2).min(axes.plot.right),
             ..axes.plot
         };
-        canvas.tint(shade, Ink::RED, 0.3)?;
+        canvas.tint(shade, Colour::RED, 0.3)?;
         shaded_to = shaded_to.max(shade.right);
     }
     Ok(())

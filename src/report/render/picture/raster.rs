@@ -9,7 +9,7 @@ use ab_glyph_rasterizer::{Point, Rasterizer, point};
 
 use super::bitmap::{Bitmap, clipped};
 use super::canvas::{Align, Canvas, Font, Pixel, Rectangle, SLICES, Span, io_error};
-use crate::report::render::figure::Ink;
+use crate::report::render::figure::Colour;
 use crate::report::render::printable;
 
 const LINE_WIDTH: f32 = 2.0;
@@ -47,7 +47,7 @@ impl<'a> Raster<'a> {
         (glyphs, x)
     }
 
-    fn fill_polygon(&self, corners: &[Point], ink: Ink) {
+    fn fill_polygon(&self, corners: &[Point], colour: Colour) {
         let extreme = |of: fn(&Point) -> f32, pick: fn(f32, f32) -> f32| {
             corners.iter().map(of).reduce(pick).unwrap_or(0.0)
         };
@@ -63,7 +63,7 @@ impl<'a> Raster<'a> {
         let mut bitmap = self.bitmap.borrow_mut();
         rasterizer.for_each_pixel_2d(|x, y, coverage| {
             let pixel = (left as i32 + x as i32, top as i32 + y as i32);
-            bitmap.blend_pixel(pixel, ink, coverage);
+            bitmap.blend_pixel(pixel, colour, coverage);
         });
     }
 }
@@ -105,7 +105,7 @@ impl Canvas for Raster<'_> {
             let corner = outline.px_bounds().min;
             outline.draw(|x, y, coverage| {
                 let pixel = (corner.x as i32 + x as i32, corner.y as i32 + y as i32);
-                bitmap.blend_pixel(pixel, font.ink, coverage);
+                bitmap.blend_pixel(pixel, font.colour, coverage);
             });
         }
         Ok(())
@@ -116,23 +116,23 @@ impl Canvas for Raster<'_> {
         Ok(width.ceil() as i32)
     }
 
-    fn tint(&self, rectangle: Rectangle, ink: Ink, opacity: f64) -> io::Result<()> {
+    fn tint(&self, rectangle: Rectangle, colour: Colour, opacity: f64) -> io::Result<()> {
         let mut bitmap = self.bitmap.borrow_mut();
-        bitmap.blend_rectangle(rectangle, ink, opacity as f32);
+        bitmap.blend_rectangle(rectangle, colour, opacity as f32);
         Ok(())
     }
 
-    fn dot(&self, (x, y): Pixel, radius: i32, ink: Ink) -> io::Result<()> {
+    fn dot(&self, (x, y): Pixel, radius: i32, colour: Colour) -> io::Result<()> {
         let corner = |index: u8| {
             let (sine, cosine) = (TAU * f32::from(index) / f32::from(CORNERS)).sin_cos();
             let radius = radius as f32 + 0.5;
             point(x as f32 + radius * cosine, y as f32 + radius * sine)
         };
-        self.fill_polygon(&(0..CORNERS).map(corner).collect::<Vec<_>>(), ink);
+        self.fill_polygon(&(0..CORNERS).map(corner).collect::<Vec<_>>(), colour);
         Ok(())
     }
 
-    fn line(&self, through: &[Pixel], ink: Ink) -> io::Result<()> {
+    fn line(&self, through: &[Pixel], colour: Colour) -> io::Result<()> {
         for ends in through.windows(2) {
             let [from, to] = [ends[0], ends[1]].map(|(x, y)| point(x as f32, y as f32));
             let along = to - from;
@@ -140,7 +140,7 @@ impl Canvas for Raster<'_> {
             let across = point(-along.y * scale, along.x * scale);
             self.fill_polygon(
                 &[from + across, to + across, to - across, from - across],
-                ink,
+                colour,
             );
         }
         Ok(())
@@ -150,7 +150,7 @@ impl Canvas for Raster<'_> {
         &self,
         left: i32,
         slices: &[Option<Span>],
-        ink: Ink,
+        colour: Colour,
         opacity: f64,
     ) -> io::Result<()> {
         let mut bitmap = self.bitmap.borrow_mut();
@@ -169,7 +169,7 @@ impl Canvas for Raster<'_> {
             let mut top = rows.start as i32;
             for alike in coverage[rows].chunk_by(PartialEq::eq) {
                 let stretch = Rectangle::new((x, top), 1, alike.len() as i32);
-                bitmap.blend_rectangle(stretch, ink, opacity_of_slice * alike[0]);
+                bitmap.blend_rectangle(stretch, colour, opacity_of_slice * alike[0]);
                 top = stretch.bottom;
             }
         }
@@ -181,7 +181,7 @@ impl Canvas for Raster<'_> {
 mod tests {
     use super::*;
 
-    const BLACK: Ink = Ink(0, 0, 0);
+    const BLACK: Colour = Colour(0, 0, 0);
 
     /// The darkness of each pixel of a white picture of 200 by 40, from 0 to 1.
     fn darkness(draw: impl Fn(&Raster<'_>) -> io::Result<()>) -> Vec<f32> {
@@ -221,10 +221,10 @@ mod tests {
     fn letters_are_evenly_spaced() {
         let pixels =
             darkness(|raster| raster.text("o o o o o o o", (3, 20), Font::dark(15), Align::Left));
-        let ink: Vec<(f32, f32)> = (0..200)
+        let covered: Vec<(f32, f32)> = (0..200)
             .map(|x| (x as f32, pixels.iter().skip(x).step_by(200).sum()))
             .collect();
-        let letters = ink
+        let letters = covered
             .split(|&(_, dark)| dark == 0.0)
             .filter(|letter| !letter.is_empty());
         let centre = |letter: &[(f32, f32)]| {

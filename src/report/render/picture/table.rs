@@ -66,7 +66,7 @@ impl Row<'_> {
         for (&(column, strength), text) in mark.points.iter().zip(texts) {
             let opacity = MAX_OPACITY * strength.clamp(0.0, 1.0);
             let column = column as i32;
-            self.canvas.tint(self.cell(column), mark.ink, opacity)?;
+            self.canvas.tint(self.cell(column), mark.colour, opacity)?;
             self.write(column, text, TEXT, self.middle())?;
         }
         Ok(())

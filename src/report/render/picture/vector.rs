@@ -9,8 +9,8 @@ use plotters::prelude::{DrawingArea, IntoDrawingArea, SVGBackend};
 use plotters::style::text_anchor::{Pos, VPos};
 use plotters::style::{Color, FontStyle, IntoFont, WHITE, register_font};
 
-use super::canvas::{Align, Canvas, Font, Pixel, Rectangle, SLICES, Span, colour, io_error};
-use crate::report::render::figure::Ink;
+use super::canvas::{Align, Canvas, Font, Pixel, Rectangle, SLICES, Span, io_error, rgb};
+use crate::report::render::figure::Colour;
 use crate::report::render::printable;
 
 const FONT_FAMILY: &str = "sans-serif";
@@ -39,7 +39,7 @@ impl Canvas for Vector<'_> {
     fn text(&self, text: &str, at: Pixel, font: Font, align: Align) -> io::Result<()> {
         let style = (FONT_FAMILY, font.size)
             .into_font()
-            .color(&colour(font.ink))
+            .color(&rgb(font.colour))
             .pos(Pos::new(align, VPos::Center));
         self.draw_text(&printable(text), &style, at)
             .map_err(io_error)
@@ -53,7 +53,7 @@ impl Canvas for Vector<'_> {
         Ok(width as i32)
     }
 
-    fn tint(&self, rectangle: Rectangle, ink: Ink, opacity: f64) -> io::Result<()> {
+    fn tint(&self, rectangle: Rectangle, colour: Colour, opacity: f64) -> io::Result<()> {
         if rectangle.is_empty() {
             return Ok(());
         }
@@ -61,18 +61,18 @@ impl Canvas for Vector<'_> {
             (rectangle.left, rectangle.top),
             (rectangle.right, rectangle.bottom),
         ];
-        let style = colour(ink).mix(opacity).filled();
+        let style = rgb(colour).mix(opacity).filled();
         self.draw(&element::Rectangle::new(corners, style))
             .map_err(io_error)
     }
 
-    fn dot(&self, at: Pixel, radius: i32, ink: Ink) -> io::Result<()> {
-        self.draw(&Circle::new(at, radius, colour(ink).filled()))
+    fn dot(&self, at: Pixel, radius: i32, colour: Colour) -> io::Result<()> {
+        self.draw(&Circle::new(at, radius, rgb(colour).filled()))
             .map_err(io_error)
     }
 
-    fn line(&self, through: &[Pixel], ink: Ink) -> io::Result<()> {
-        self.draw(&PathElement::new(through, colour(ink).stroke_width(2)))
+    fn line(&self, through: &[Pixel], colour: Colour) -> io::Result<()> {
+        self.draw(&PathElement::new(through, rgb(colour).stroke_width(2)))
             .map_err(io_error)
     }
 
@@ -81,7 +81,7 @@ impl Canvas for Vector<'_> {
         &self,
         mut left: i32,
         slices: &[Option<Span>],
-        ink: Ink,
+        colour: Colour,
         opacity: f64,
     ) -> io::Result<()> {
         let rows = |span: Span| (span.top.round() as i32, span.bottom.round() as i32);
@@ -94,7 +94,7 @@ impl Canvas for Vector<'_> {
             if let Some((top, bottom)) = alike[0] {
                 self.tint(
                     Rectangle::new((left, top), width, bottom - top),
-                    ink,
+                    colour,
                     opacity,
                 )?;
             }

@@ -13,12 +13,12 @@ pub const RECORDED: &str = ".hpasim-draft";
 const UNRECORDED: &str = ".hpasim-new";
 
 /// It is removed if it is dropped before it is published.
-pub struct Draft {
+pub struct StagedFile {
     pub path: PathBuf,
     target: PathBuf,
 }
 
-impl Draft {
+impl StagedFile {
     /// The draft's name follows from the target's, so one that a killed process left is found again.
     pub fn write(target: &Path, ending: &str, contents: &Contents<'_>) -> io::Result<Self> {
         let mut name = OsString::from(".");
@@ -47,7 +47,7 @@ impl Draft {
     }
 }
 
-impl Drop for Draft {
+impl Drop for StagedFile {
     fn drop(&mut self) {
         self.remove();
     }
@@ -58,7 +58,7 @@ pub fn write(path: &Path, contents: &Contents<'_>) -> io::Result<()> {
     if path.symlink_metadata().is_ok_and(|found| !found.is_file()) {
         return fill(File::create(path)?, contents);
     }
-    Draft::write(path, UNRECORDED, contents)?.publish()
+    StagedFile::write(path, UNRECORDED, contents)?.publish()
 }
 
 fn fill(file: File, contents: &Contents<'_>) -> io::Result<()> {

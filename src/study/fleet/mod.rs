@@ -1,0 +1,159 @@
+//! Many autoscalers side by side: what is kept of each, and which to look at first.
+
+pub mod costs;
+
+use std::cmp::Ordering;
+
+use self::costs::Costs;
+use super::backtest::{Agreement, Backtest, Trust};
+use super::run::Run;
+use super::tune::{Tuning, Verdict};
+use crate::base::error::Error;
+use crate::sim::Score;
+
+/// A run without objectives is at risk if it is overloaded for more than this share of the time.
+const RISKY_OVERLOAD_SHARE: f64 = 0.01;
+
+/// What is kept of one autoscaler once its own report is written.
+#[derive(Debug, Clone, Default)]
+pub struct Member {
+    pub name: String,
+    pub status: &'static str,
+    pub misses_objectives: bool,
+    pub error: Option<Error>,
+    pub overload_share: Option<f64>,
+    pub longest_overload_seconds: Option<f64>,
+    pub pod_hours: Option<f64>,
+    /// What `tune` saves. For `run` it is the most that any settings could save: the pod-hours above the optimum.
+    pub saved_pod_hours: Option<f64>,
+    pub costs: Costs,
+    /// Today's settings miss their objectives or, without any, are often overloaded.
+    is_at_risk: bool,
+    pub agreement: Option<Agreement>,
+    /// For a backtest: 0 for close agreement, and more the less it can be trusted.
+    pub distrust: u8,
+}
+
+impl Member {
+    pub fn done(status: &'static str) -> Self {
+        Self {
+            status,
+            ..Self::default()
+        }
+    }
+
+    pub fn failed(error: Error) -> Self {
+        Self {
+            error: Some(error),
+            ..Self::done("failed")
+        }
+    }
+
+    pub fn of_run(run: &Run) -> Self {
+        let status = if run.checks.is_empty() {
+            "no objectives"
+        } else if run.meets_objectives() {
+            "met"
+        } else {
+            "missed"
+        };
+        let above = |optimum: f64| (run.scores.of(Score::PodHours) - optimum).max(0.0);
+        let saved_pod_hours = run.optimum_pod_hours.map(above);
+        let priced = saved_pod_hours.zip(run.scenario.pod_hour_price());
+        let overload_share = run.scores.get(Score::OverloadShare);
+        let is_often_overloaded = overload_share.is_some_and(|share| share > RISKY_OVERLOAD_SHARE);
+        Self {
+            is_at_risk: !run.meets_objectives() || (run.checks.is_empty() && is_often_overloaded),
+            misses_objectives: !run.meets_objectives(),
+            overload_share,
+            longest_overload_seconds: run.scores.get(Score::LongestOverloadSeconds),
+            pod_hours: run.scores.get(Score::PodHours),
+            saved_pod_hours,
+            costs: Costs::new(run, priced.map(|(hours, price)| hours * price)),
+            ..Self::done(status)
+        }
+    }
+
+    pub fn of_tuning(tuning: &Tuning) -> Self {
+        let before = tuning.before.scores.of(Score::PodHours);
+        let after = tuning.after.scores.of(Score::PodHours);
+        let (status, saved_pod_hours) = match tuning.verdict {
+            Verdict::Change => ("change", Some(before - after)),
+            Verdict::Keep => ("keep", Some(before - after)),
+            Verdict::Unreachable => ("unreachable", None),
+        };
+        // The advice may change what a pod costs, so the saving is not the saved pod-hours at one price.
+        let saving = match (tuning.before.cost(), tuning.after.cost()) {
+            (Some(old), Some(new)) if tuning.verdict != Verdict::Unreachable => Some(old - new),
+            _ => None,
+        };
+        Self {
+            status,
+            costs: Costs::new(&tuning.before, saving),
+            is_at_risk: !tuning.objectives.are_met(&tuning.before.scores),
+            misses_objectives: tuning.verdict == Verdict::Unreachable,
+            saved_pod_hours,
+            ..Self::of_run(&tuning.before)
+        }
+    }
+
+    pub fn of_backtest(backtest: &Backtest) -> Self {
+        let (status, distrust) = match backtest.trust {
+            Trust::Close => ("close", 0),
+            Trust::TooQuiet => ("too_quiet", 1),
+            Trust::Rough => ("rough", 2),
+            Trust::Poor => ("poor", 3),
+        };
+        Self {
+            status,
+            distrust,
+            agreement: Some(backtest.agreement),
+            misses_objectives: false,
+            saved_pod_hours: None,
+            costs: Costs::default(),
+            ..Self::of_run(&backtest.run)
+        }
+    }
+
+    fn priority(&self, is_advice: bool) -> Priority {
+        Priority {
+            has_result: self.error.is_none(),
+            distrust: self.distrust,
+            replica_error: self
+                .agreement
+                .map(|agreement| agreement.mean_absolute_error),
+            misses_objectives: self.misses_objectives,
+            is_at_risk: self.is_at_risk,
+            money: if is_advice {
+                self.costs.saving_per_30_days
+            } else {
+                self.costs.cost_per_30_days
+            },
+            overload_share: self.overload_share.unwrap_or(0.0),
+            saved_pod_hours: self.saved_pod_hours,
+        }
+    }
+}
+
+/// The order of the table, greatest first. Each field breaks the ties of the one above it.
+#[derive(PartialEq, PartialOrd)]
+struct Priority {
+    has_result: bool,
+    distrust: u8,
+    replica_error: Option<f64>,
+    misses_objectives: bool,
+    is_at_risk: bool,
+    money: Option<f64>,
+    overload_share: f64,
+    saved_pod_hours: Option<f64>,
+}
+
+/// Those at risk first, and then by what advice saves or, without `is_advice`, by cost.
+pub fn sort(members: &mut [Member], is_advice: bool) {
+    members.sort_by(|first, second| {
+        let order = second
+            .priority(is_advice)
+            .partial_cmp(&first.priority(is_advice));
+        order.unwrap_or(Ordering::Equal)
+    });
+}
