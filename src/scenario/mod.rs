@@ -14,6 +14,7 @@ mod workload;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use crate::scenario::input::range::within;
 pub use build::metrics::{resource_metrics, signal_names};
 pub use build::wanted_signals;
 pub use input::builder::ScenarioBuilder;
@@ -22,9 +23,11 @@ pub use input::open::{read_autoscaler, read_bundle};
 #[cfg(feature = "cli")]
 pub use input::recognise::{FileKind, is_scenario_file};
 pub use load::exclude::parse_exclusion;
-pub use load::latency::{LATENCY, LatencyFit};
+pub use load::latency::LatencyFit;
 pub use load::signal::Files;
-pub use load::{Load, RECORDED_READY, RECORDED_REPLICAS, UNREAD_SIGNAL, amount_in_words, unit_of};
+pub use load::{
+    LATENCY, Load, RECORDED_READY, RECORDED_REPLICAS, UNREAD_SIGNAL, amount_in_words, unit_of,
+};
 pub use notes::{COARSEST_STEP, CREATES_BEHAVIOR, INITIAL_REPLICAS, creates_behavior};
 pub use overrides::field::Stage;
 pub use overrides::variants::{SpecCursor, SpecVariants};
@@ -32,7 +35,7 @@ pub use overrides::{
     Override, SpecEditor, is_spec_path, override_text, parse_override, parse_value, removed_item,
 };
 pub use workload::capacity::CapacityOrigin;
-pub use workload::cluster::{Cluster, within};
+pub use workload::cluster::Cluster;
 pub use workload::disruptions::{DISRUPTION_OUTSIDE_RUN, parse_disruption};
 pub use workload::pod::Pod;
 
@@ -45,7 +48,7 @@ use crate::kube::hpa::HpaSpec;
 use crate::kube::keda::scaled_object::Pauses;
 use crate::kube::workload::Workload;
 use crate::note::Notes;
-use crate::sim::{Demand, Score};
+use crate::sim::{Capacity, Demand, Score};
 use input::settings::Settings;
 use load::traces::Traces;
 use workload::capacity::Fitted;
@@ -141,6 +144,24 @@ impl Scenario {
             names.push(name);
         }
         names
+    }
+
+    /// The curve of latency against load, if the scenario has an SLO and the history for it.
+    pub(crate) fn latency_fit(&self) -> Option<&LatencyFit> {
+        self.latency.fit()
+    }
+
+    /// `capacity` is one of those of this scenario's model.
+    pub(crate) fn capacity_origin(&self, capacity: Capacity) -> CapacityOrigin {
+        let signal = &self.demand().signals[capacity.signal].name;
+        if self.settings().pods.capacity.contains_key(signal) {
+            return CapacityOrigin::Stated;
+        }
+        match self.latency_fit().filter(|fit| fit.signal == *signal) {
+            Some(fit) if fit.has_knee => CapacityOrigin::Knee,
+            Some(_) => CapacityOrigin::AtLeast,
+            None => CapacityOrigin::Request,
+        }
     }
 
     /// Fails, asking for the key that is missing, if runs of this scenario lack that score.

@@ -6,3 +6,4 @@ pub mod scaled_object;
 pub mod scaler_mode;
 pub mod scaler_rules;
 pub mod scalers;
+mod validate;

@@ -1,17 +1,9 @@
 //! The ConfigMap `config-autoscaler`: a cluster's defaults, and the settings that only it has.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
+use super::KPA_CLASS;
 use super::duration::Duration;
-use super::text::Kind;
-use super::{KPA_CLASS, validate};
-use crate::base::decode::{Fault, decode_known};
-use crate::base::error::{ErrorKind, Result};
-use crate::base::path::KeyPath;
-use crate::kube::autoscaler::wire_value;
-use crate::kube::bundle::Bundle;
-use crate::kube::hpa::validate::Validator;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -64,37 +56,6 @@ impl Default for Config {
 }
 
 impl Config {
-    /// The ConfigMap among the manifests, or else Knative's defaults.
-    pub fn find(bundle: &Bundle) -> Result<Self> {
-        let Some(object) = bundle.find_one("ConfigMap", "config-autoscaler", None)? else {
-            return Ok(Self::default());
-        };
-        let document = &object.document;
-        Self::read(&document.value["data"]).map_err(|fault| {
-            let path = KeyPath::of("data").join(&fault.path);
-            let error = document.blame(&path, fault.error);
-            error.of_kind(ErrorKind::Manifest)
-        })
-    }
-
-    /// As in Knative, a key that is not a setting, such as `_example`, is ignored.
-    fn read(data: &Value) -> Result<Self, Fault> {
-        let mut fields = wire_value(&Self::default());
-        for (key, field) in fields.as_object_mut().into_iter().flatten() {
-            if !data[key].is_null() {
-                let parsed = Kind::of(field).parse(&data[key]);
-                *field = parsed.map_err(|error| Fault::fatal(KeyPath::of(key), error))?;
-            }
-        }
-        let config = decode_known(&fields)?;
-        let mut validator = Validator::default();
-        validate::config(&config, "", &mut validator);
-        match validator.faults.into_iter().next() {
-            Some(fault) => Err(fault),
-            None => Ok(config),
-        }
-    }
-
     /// Knative takes a percentage of up to 1 for a fraction.
     pub fn concurrency_utilization(&self) -> f64 {
         let stated = self.container_concurrency_target_percentage;

@@ -1,6 +1,7 @@
 //! The autoscaling settings of a Knative Service.
 
 mod config;
+mod config_map;
 mod duration;
 pub mod service;
 mod text;

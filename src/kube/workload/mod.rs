@@ -6,6 +6,7 @@ pub mod istio;
 pub mod pod;
 pub mod probe;
 pub mod selector;
+pub mod startup;
 pub mod strategy;
 
 use std::sync::Arc;

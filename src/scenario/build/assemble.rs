@@ -20,7 +20,6 @@ use crate::kube::workload::Workload;
 use crate::note::Notes;
 use crate::scenario::Scenario;
 use crate::scenario::input::draft::Draft;
-use crate::scenario::input::open::in_manifest;
 use crate::scenario::load::Load;
 use crate::scenario::load::traces::Traces;
 use crate::scenario::overrides::{Override, SpecEditor, is_spec_path, parse_value};
@@ -293,4 +292,8 @@ fn build_error(draft: &Draft, mut fault: Fault) -> Error {
         fault.error = fault.error.of_kind(ErrorKind::Trace);
     }
     draft.blame(fault)
+}
+
+pub fn in_manifest(error: Error) -> Error {
+    error.of_kind(ErrorKind::Manifest)
 }

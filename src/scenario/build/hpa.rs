@@ -10,7 +10,8 @@ use crate::base::units::{Milli, Replicas, Seconds};
 use crate::kube::hpa::{HpaSpec, MetricSource, MetricType, ScalingPolicy, ScalingRules};
 use crate::kube::quantity::Quantity;
 use crate::kube::workload::pod::Resource;
-use crate::scenario::workload::cluster::{Cluster, within};
+use crate::scenario::input::range::within;
+use crate::scenario::workload::cluster::Cluster;
 use crate::scenario::workload::pod::Pod;
 use crate::sim::Gauge;
 

@@ -48,7 +48,7 @@ fn panic_window(stable_window: Seconds, percentage: f64) -> Seconds {
 }
 
 /// An HPA with the same metric and maximum, through which the studies learn what is measured.
-pub fn measuring_alike(spec: &KnativeSpec) -> Result<HpaSpec, Fault> {
+pub fn placeholder_hpa_spec(spec: &KnativeSpec) -> Result<HpaSpec, Fault> {
     decode_known(&json!({
         "maxReplicas": spec.max_scale().unwrap_or(i32::MAX),
         "metrics": [{

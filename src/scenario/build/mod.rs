@@ -19,7 +19,7 @@ pub use keda::COMPOSITE;
 pub use wanted::wanted_signals;
 
 use self::gauges::Gauges;
-use super::workload::cluster::{check_length, within};
+use super::workload::cluster::check_length;
 use crate::autoscaler::knative::TIMING;
 use crate::autoscaler::{Autoscaler, Model};
 use crate::base::decode::Fault;
@@ -31,6 +31,7 @@ use crate::kube::hpa::HpaSpec;
 use crate::kube::keda::scaled_object::{Pauses, ScaledObjectSpec, TriggerSpec};
 use crate::kube::knative::KnativeSpec;
 use crate::kube::workload::pod::Resource;
+use crate::scenario::input::range::within;
 use crate::sim::{Capacity, Queue, Workload};
 
 impl Builder<'_> {
@@ -43,8 +44,8 @@ impl Builder<'_> {
                 Ok((model, Some(generated)))
             }
             Spec::Knative(spec) => {
-                let (model, measuring) = self.knative_model(spec)?;
-                Ok((model, Some(measuring)))
+                let (model, placeholder) = self.knative_model(spec)?;
+                Ok((model, Some(placeholder)))
             }
         }
     }
@@ -81,7 +82,7 @@ impl Builder<'_> {
         let gauges = Gauges::of_signal(self.demand(), signal);
         let mut model = self.model(Arc::new(knative::compile(spec, signal)), gauges, None)?;
         model.workload.timing = TIMING;
-        Ok((model, knative::measuring_alike(spec)?))
+        Ok((model, knative::placeholder_hpa_spec(spec)?))
     }
 
     fn check_size(&self, spec: &HpaSpec, polling_interval: Option<Seconds>) -> Result<(), Fault> {

@@ -13,7 +13,7 @@ use crate::base::units::{Replicas, Seconds};
 use crate::base::words::count;
 use crate::note::{Note, Notes};
 use crate::scenario::Scenario;
-use crate::scenario::workload::cluster::within;
+use crate::scenario::input::range::within;
 use crate::sim::Demand;
 
 const DEFAULT_FORECAST_DAYS: u32 = 7;

@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::draft::Draft;
-use super::open::{in_manifest, pick_autoscaler, read_manifests};
+use super::open::{pick_autoscaler, read_manifests};
 use crate::base::decode::Fault;
 use crate::base::error::{ErrorKind, Place, Result, error};
 use crate::base::path::KeyPath;
 use crate::base::source::Source;
 use crate::kube::bundle::Bundle;
 use crate::scenario::Scenario;
+use crate::scenario::build::assemble::in_manifest;
 use crate::trace::time::Millis;
 use crate::trace::{MAX_SAMPLES, Series, Trace};
 

@@ -4,6 +4,8 @@ pub mod builder;
 pub mod draft;
 pub mod open;
 pub mod rail_settings;
+pub mod range;
 #[cfg(feature = "cli")]
 pub mod recognise;
 pub mod settings;
+pub mod text_or;

@@ -7,13 +7,14 @@ use serde_json::Value;
 
 use super::draft::Draft;
 use crate::base::decode::{Fault, FaultKind};
-use crate::base::error::{Error, ErrorKind, Result, error};
+use crate::base::error::{ErrorKind, Result, error};
 use crate::base::path::KeyPath;
 use crate::kube::autoscaler::AutoscalerManifest;
 use crate::kube::bundle::{Bundle, Object};
 use crate::kube::workload::Workload;
 use crate::scenario::Scenario;
 use crate::scenario::build::assemble::Inputs;
+use crate::scenario::build::assemble::in_manifest;
 use crate::scenario::load::signal::Files;
 use crate::scenario::load::traces::Traces;
 use crate::trace;
@@ -102,8 +103,4 @@ pub fn read_autoscaler(object: &Arc<Object>, bundle: &Bundle) -> Result<Autoscal
         Some(fault) => Err(in_manifest(autoscaler.blame(fault))),
         None => Ok(autoscaler),
     }
-}
-
-pub fn in_manifest(error: Error) -> Error {
-    error.of_kind(ErrorKind::Manifest)
 }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::base::decode::Fault;
-use crate::scenario::workload::cluster::within;
+use crate::scenario::input::range::within;
 
 /// The limits that `hpasim tune` keeps to, besides the objectives.
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]

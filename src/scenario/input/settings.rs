@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use super::text_or::TextOr;
 use crate::kube::workload::pod::{Resources, Size};
 use crate::scenario::workload::disruptions::DisruptionSettings;
 use crate::sim::Score;
@@ -22,15 +23,6 @@ macro_rules! sections {
             $($(#[$attribute])* pub $field: $type,)*
         }
     )*};
-}
-
-/// For the schema: a short form that is turned into the long one before decoding.
-#[derive(JsonSchema)]
-#[serde(untagged)]
-#[expect(dead_code, reason = "only its schema is used")]
-pub enum TextOr<T> {
-    Text(String),
-    Long(T),
 }
 
 sections! {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde_json::json;
 
-use super::span::Span;
+use super::extent::Extent;
 use crate::base::error::{Result, error};
 use crate::base::units::Seconds;
 use crate::base::words::count;
@@ -96,7 +96,7 @@ struct Loan {
 
 impl Exclusions {
     /// `whole` is the trace before `--from` and `--to` cut it.
-    pub fn new(written: &[ExcludedStretch], whole: Span) -> Result<Self> {
+    pub fn new(written: &[ExcludedStretch], whole: Extent) -> Result<Self> {
         if written.len() > MAX_STRETCHES {
             return Err(error!(
                 "has {} stretches, and the limit is {MAX_STRETCHES}",
@@ -128,7 +128,7 @@ impl Exclusions {
     }
 
     /// Those within the run, as times since its start. Each gets a note.
-    pub fn within(&self, run: Span, notes: &mut Notes) -> Vec<Range<Seconds>> {
+    pub fn within(&self, run: Extent, notes: &mut Notes) -> Vec<Range<Seconds>> {
         let mut ranges = Vec::new();
         for stretch in &self.stretches {
             let from = stretch.start.max(run.from) - run.from;

@@ -1,9 +1,10 @@
 //! Puts the signals that a run wants on one time axis, in whole units.
 
 pub mod exclude;
+pub mod extent;
 pub mod latency;
+mod recorded;
 pub mod signal;
-pub mod span;
 pub mod traces;
 
 use std::ops::Range;
@@ -19,17 +20,13 @@ use crate::trace::points::{Gaps, all_times};
 use crate::trace::time::describe;
 use crate::trace::{Trace, time};
 use exclude::Exclusions;
-use latency::LATENCY;
+use extent::Extent;
+pub use recorded::{LATENCY, RECORDED_READY, RECORDED_REPLICAS};
 use signal::{Binder, BoundSignal};
-use span::Span;
 
 /// The code of the warning that `trace.signals` binds a signal that nothing reads.
 pub const UNREAD_SIGNAL: &str = "unread-signal";
 
-/// The signal with the replica count that the cluster really had.
-pub const RECORDED_REPLICAS: &str = "actual_replicas";
-/// The signal with the number of those replicas that were Ready.
-pub const RECORDED_READY: &str = "actual_ready_replicas";
 /// A series that goes higher is something other than a replica count.
 const MAX_RECORDED_REPLICAS: f64 = 1e6;
 /// Monday 2026-01-05 at 00:00 UTC.
@@ -40,7 +37,7 @@ const ASSUMED_EPOCH: i64 = 1_767_571_200;
 pub struct Load {
     pub demand: Arc<Demand>,
     /// The part of the trace that the run covers.
-    pub(super) span: Span,
+    pub(super) extent: Extent,
     /// The replicas that the cluster really had, if the trace has them.
     pub recorded: Option<Curve>,
     /// The pods that were really Ready, if the trace has them.
@@ -90,25 +87,25 @@ impl Load {
         note_unread_signals(binder, &wanted, &mut notes);
         note_unknown_containers(binder, &mut notes);
         let records: Vec<_> = recorded.iter().chain(&ready).collect();
-        let whole = Span::of(binder, &bound, &records, &mut notes)?;
+        let whole = Extent::of(binder, &bound, &records, &mut notes)?;
         let in_settings = |error: Error| error.of_kind(ErrorKind::Setting);
-        let span = whole.cut(binder.settings).map_err(in_settings)?;
+        let extent = whole.cut(binder.settings).map_err(in_settings)?;
         let exclusions = Exclusions::new(&binder.settings.exclude, whole)
             .map_err(|error| in_settings(error.about("trace.exclude")))?;
         for signal in &mut bound {
             exclusions.replace_in(&mut signal.points);
         }
-        let times = sample_times(&bound, span);
+        let times = sample_times(&bound, extent);
 
         let mut signals = Vec::new();
         let mut longest_gap = Seconds::ZERO;
         let mut total_gaps = Seconds::ZERO;
         for signal in bound {
-            let gaps = signal.points.gaps(span.from, span.to);
+            let gaps = signal.points.gaps(extent.from, extent.to);
             longest_gap = longest_gap.max(gaps.longest);
             total_gaps = total_gaps.max(gaps.total);
-            note_irregular_samples(&signal, gaps, span, &mut notes);
-            let amounts = amounts_at(&signal, &times, span)?;
+            note_irregular_samples(&signal, gaps, extent, &mut notes);
+            let amounts = amounts_at(&signal, &times, extent)?;
             let mut rounded = Signal::new(&signal.name, unit_of(&signal.name), amounts);
             rounded.unrounded = unrounded_values(&signal, &times, &rounded);
             signals.push(rounded);
@@ -117,13 +114,13 @@ impl Load {
             check_replica_counts(counts, &mut notes)?;
         }
         let recorded_step = recorded.as_ref().and_then(|signal| signal.points.step());
-        let elapsed = times.into_iter().map(|time| time - span.from).collect();
+        let elapsed = times.into_iter().map(|time| time - extent.from).collect();
         Ok(Self {
-            demand: Arc::new(Demand::new(elapsed, signals, span.epoch)),
-            span,
-            recorded: recorded.map(|signal| replica_curve(&signal, span)),
-            recorded_ready: ready.map(|signal| replica_curve(&signal, span)),
-            excluded: exclusions.within(span, &mut notes),
+            demand: Arc::new(Demand::new(elapsed, signals, extent.epoch)),
+            extent,
+            recorded: recorded.map(|signal| replica_curve(&signal, extent)),
+            recorded_ready: ready.map(|signal| replica_curve(&signal, extent)),
+            excluded: exclusions.within(extent, &mut notes),
             recorded_step: recorded_step.unwrap_or_default(),
             longest_gap,
             total_gaps,
@@ -159,16 +156,16 @@ impl Load {
     }
 }
 
-/// The span's ends, and every time between them at which any signal has a sample.
-fn sample_times(signals: &[BoundSignal<'_>], span: Span) -> Vec<Seconds> {
+/// The extent's ends, and every time between them at which any signal has a sample.
+fn sample_times(signals: &[BoundSignal<'_>], extent: Extent) -> Vec<Seconds> {
     let mut times = all_times(signals.iter().map(|signal| &signal.points));
-    times.retain(|&time| span.from < time && time < span.to);
-    times.insert(0, span.from);
-    times.push(span.to);
+    times.retain(|&time| extent.from < time && time < extent.to);
+    times.insert(0, extent.from);
+    times.push(extent.to);
     times
 }
 
-fn amounts_at(signal: &BoundSignal<'_>, times: &[Seconds], span: Span) -> Result<Vec<Amount>> {
+fn amounts_at(signal: &BoundSignal<'_>, times: &[Seconds], extent: Extent) -> Result<Vec<Amount>> {
     let per_one = unit_of(&signal.name).per_one() as f64;
     let mut amounts = Vec::with_capacity(times.len());
     for (sample, &time) in signal.points.values_at(times.iter().copied()).zip(times) {
@@ -176,7 +173,7 @@ fn amounts_at(signal: &BoundSignal<'_>, times: &[Seconds], span: Span) -> Result
         let amount = (value * per_one).round();
         if !(0.0..=Amount::MAX.as_f64()).contains(&amount) {
             let name = &signal.name;
-            let when = time::describe(time - span.from, span.epoch);
+            let when = time::describe(time - extent.from, extent.epoch);
             let limit = Amount::MAX.as_f64() / per_one;
             let error = error!(
                 "`{name}` is {value:?} at {when}, and must be from 0 to the limit of {limit:.0e}"
@@ -231,20 +228,20 @@ fn check_replica_counts(recorded: &BoundSignal<'_>, notes: &mut Notes) -> Result
 }
 
 /// The recorded replicas over the run. Before their first sample, that sample holds.
-fn replica_curve(recorded: &BoundSignal<'_>, span: Span) -> Curve {
+fn replica_curve(recorded: &BoundSignal<'_>, extent: Extent) -> Curve {
     let count = |sample: f64| (sample * recorded.scale).round() as i64;
     let samples = &recorded.points.samples;
     let (_, first) = samples[0];
     let steps = samples
         .iter()
-        .take_while(|&&(time, _)| time <= span.to)
-        .map(|&(time, sample)| ((time - span.from).max(Seconds::ZERO), count(sample)));
+        .take_while(|&&(time, _)| time <= extent.to)
+        .map(|&(time, sample)| ((time - extent.from).max(Seconds::ZERO), count(sample)));
     std::iter::once((Seconds::ZERO, count(first)))
         .chain(steps)
         .collect()
 }
 
-fn note_irregular_samples(signal: &BoundSignal<'_>, gaps: Gaps, span: Span, notes: &mut Notes) {
+fn note_irregular_samples(signal: &BoundSignal<'_>, gaps: Gaps, extent: Extent, notes: &mut Notes) {
     notes.extend(&signal.notes);
     if gaps.count > 0 {
         let sentence = format!(
@@ -253,7 +250,7 @@ fn note_irregular_samples(signal: &BoundSignal<'_>, gaps: Gaps, span: Span, note
             count(gaps.count, "gap"),
             duration(gaps.total.as_f64()),
             duration(gaps.longest.as_f64()),
-            describe(gaps.longest_from - span.from, span.epoch)
+            describe(gaps.longest_from - extent.from, extent.epoch)
         );
         notes.warn(Note::new("trace-gap", sentence));
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::latency::LATENCY;
+use super::recorded::LATENCY;
 use crate::base::error::{Error, ErrorKind, Result, error};
 use crate::base::path::KeyPath;
 use crate::base::units::Seconds;

@@ -2,7 +2,8 @@
 
 use crate::base::words::percent;
 use crate::note::{Note, Notes};
-use crate::scenario::load::latency::{LATENCY, LatencyFit};
+use crate::scenario::load::LATENCY;
+use crate::scenario::load::latency::LatencyFit;
 use crate::scenario::{CapacityOrigin, RECORDED_READY, Scenario, amount_in_words};
 
 /// An SLO of this many seconds or more was probably meant in milliseconds.

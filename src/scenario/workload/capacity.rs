@@ -5,12 +5,10 @@ use std::sync::Arc;
 use crate::base::decode::Fault;
 use crate::base::error::{Error, Result, error};
 use crate::base::path::KeyPath;
-use crate::scenario::Scenario;
 use crate::scenario::input::draft::Draft;
 use crate::scenario::load::Load;
 use crate::scenario::load::latency::{self, LatencyFit};
 use crate::scenario::load::signal::Binder;
-use crate::sim::Capacity;
 
 /// The evidence for a capacity.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -75,24 +73,4 @@ fn blame_slo(draft: &Draft, error: Error) -> Error {
         return error;
     }
     draft.blame(Fault::fatal(KeyPath::of("slo.latencySeconds"), error))
-}
-
-impl Scenario {
-    /// The curve of latency against load, if the scenario has an SLO and the history for it.
-    pub(crate) fn latency_fit(&self) -> Option<&LatencyFit> {
-        self.latency.fit()
-    }
-
-    /// `capacity` is one of those of this scenario's model.
-    pub(crate) fn capacity_origin(&self, capacity: Capacity) -> CapacityOrigin {
-        let signal = &self.demand().signals[capacity.signal].name;
-        if self.settings().pods.capacity.contains_key(signal) {
-            return CapacityOrigin::Stated;
-        }
-        match self.latency_fit().filter(|fit| fit.signal == *signal) {
-            Some(fit) if fit.has_knee => CapacityOrigin::Knee,
-            Some(_) => CapacityOrigin::AtLeast,
-            None => CapacityOrigin::Request,
-        }
-    }
 }

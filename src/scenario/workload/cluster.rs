@@ -1,8 +1,5 @@
 //! The scenario's numbers, checked and with their defaults: timing, flags and nodes.
 
-use std::fmt::Display;
-use std::ops::RangeInclusive;
-
 use super::pod::Pod;
 use super::queue::MAX_PARTITIONS;
 use crate::autoscaler::hpa::Flags;
@@ -12,6 +9,7 @@ use crate::base::path::KeyPath;
 use crate::base::units::{Replicas, Seconds};
 use crate::base::words;
 use crate::kube::workload::pod::Resource;
+use crate::scenario::input::range::within;
 use crate::scenario::input::settings::{ControllerSettings, NodeSettings, Settings};
 use crate::sim::{NodePool, ScoreUnit, Timing};
 
@@ -35,23 +33,6 @@ pub struct Cluster {
     pub nodes: Option<NodePool>,
     /// None for pods in one zone.
     pub zones: Option<u32>,
-}
-
-/// `value`, if it is in the range that the scenario's `key` allows.
-pub fn within<T: PartialOrd + Display>(
-    key: impl Display,
-    value: T,
-    range: RangeInclusive<T>,
-) -> Result<T, Fault> {
-    if range.contains(&value) {
-        return Ok(value);
-    }
-    let error = error!(
-        "is {value}, and must be {} to {}",
-        range.start(),
-        range.end()
-    );
-    Err(Fault::fatal(KeyPath::of(&key.to_string()), error))
 }
 
 /// A duration of up to a day.

@@ -8,7 +8,7 @@ use crate::base::words;
 use crate::kube::autoscaler::Spec;
 use crate::kube::workload::Workload;
 use crate::kube::workload::pod::{Container, MAX_CONTAINERS, PodSpec, Resource, Size};
-use crate::kube::workload::probe::{time_to_ready, time_to_started};
+use crate::kube::workload::startup::{time_to_ready, time_to_started};
 use crate::scenario::build::metrics::measured_containers;
 use crate::scenario::input::draft::Draft;
 use crate::scenario::input::settings::{ContainerSettings, PodSettings, Sizes};

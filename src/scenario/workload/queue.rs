@@ -1,10 +1,10 @@
 //! The scenario's queue, checked and with its defaults.
 
-use super::cluster::within;
 use super::pod::Pod;
 use crate::base::decode::Fault;
 use crate::base::units::{Amount, Replicas, Seconds};
 use crate::kube::keda::scaled_object::TriggerSpec;
+use crate::scenario::input::range::within;
 use crate::scenario::input::settings::QueueSettings;
 use crate::sim::{Demand, JobRules, Queue};
 

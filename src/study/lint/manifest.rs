@@ -8,7 +8,7 @@ use crate::kube::autoscaler::Spec;
 use crate::kube::hpa::ScalingPolicy;
 use crate::kube::hpa::gates::{Gated, gated_fields};
 use crate::kube::release::Release;
-use crate::kube::workload::probe::time_to_ready;
+use crate::kube::workload::startup::time_to_ready;
 
 pub fn traps(subject: &Subject<'_>) -> Vec<FoundTrap> {
     let mut found = unsupported_fields(subject);

@@ -5,7 +5,7 @@ mod knee;
 
 pub use self::curve::{LatencyCurve, Sample};
 use super::signal::{Binder, BoundSignal};
-use super::{Load, RECORDED_READY, RECORDED_REPLICAS};
+use super::{LATENCY, Load, RECORDED_READY, RECORDED_REPLICAS};
 use crate::base::error::{Error, Result, error};
 use crate::base::statistics::percentile;
 use crate::base::units::{Amount, Seconds, Unit};
@@ -13,8 +13,6 @@ use crate::base::words::{count, number};
 use crate::kube::workload::pod::Resource;
 use crate::sim::Signal;
 
-/// The signal with the recorded latency, in seconds.
-pub const LATENCY: &str = "latency";
 const FEWEST_SAMPLES: usize = 30;
 /// Under this share of a busy pod's load, latency is that of a few stray requests.
 const IDLE_SHARE: f64 = 0.05;
@@ -136,11 +134,11 @@ impl<'a> History<'a> {
 
     /// One for each latency that was measured within the run, while the load and the pods were known.
     fn samples(&self, demand: &BoundSignal<'_>) -> Vec<Sample> {
-        let span = self.load.span;
+        let extent = self.load.extent;
         let oldest = Seconds(OLDEST_IN_STEPS * demand.points.step().unwrap_or_default().0);
         let mut samples = Vec::new();
         for &(time, latency) in &self.latency.points.samples {
-            if time < span.from || time > span.to || self.load.is_excluded(time - span.from) {
+            if time < extent.from || time > extent.to || self.load.is_excluded(time - extent.from) {
                 continue;
             }
             let (Some((sampled, total)), Some((_, pods))) =

@@ -11,13 +11,14 @@ pub use settings::DisruptionSettings;
 pub use shorthand::parse_disruption;
 
 use self::settings::{PodLossSettings, When};
-use super::cluster::{duration, within};
+use super::cluster::duration;
 use crate::base::decode::Fault;
 use crate::base::error::{ErrorKind, error};
 use crate::base::path::KeyPath;
 use crate::base::units::{Replicas, Seconds};
 use crate::base::words::list;
 use crate::note::{Note, Notes};
+use crate::scenario::input::range::within;
 use crate::scenario::input::settings::Settings;
 use crate::scenario::load::Load;
 use crate::sim::{Disruption, DisruptionKind, LossSize};

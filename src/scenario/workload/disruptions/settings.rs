@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::scenario::input::settings::TextOr;
+use crate::scenario::input::text_or::TextOr;
 
 /// Something that happens to the workload from outside. Give exactly one of the three keys.
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]

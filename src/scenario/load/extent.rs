@@ -11,14 +11,14 @@ use crate::trace::time::{self, TimeReader};
 
 /// Its ends are in the trace's own time.
 #[derive(Debug, Clone, Copy)]
-pub struct Span {
+pub struct Extent {
     pub from: Seconds,
     pub to: Seconds,
     /// The Unix time of `from`, if it is known.
     pub epoch: Option<i64>,
 }
 
-impl Span {
+impl Extent {
     /// From when every signal has a value to the last sample of any.
     pub fn of(
         binder: &Binder<'_>,
@@ -39,12 +39,12 @@ impl Span {
             extents.extend(extent_of(trace));
             traces.push(trace);
         }
-        let mut span = Self::shared(&extents, &traces, notes)?;
+        let mut extent = Self::shared(&extents, &traces, notes)?;
         if let Some(start) = &binder.settings.start {
             let epoch = unix_time(start).map_err(|error| error.of_kind(ErrorKind::Setting))?;
-            span.epoch = Some(epoch);
+            extent.epoch = Some(epoch);
         }
-        Ok(span)
+        Ok(extent)
     }
 
     /// `extents` has the times of each signal's first and last samples.
