@@ -1,18 +1,18 @@
 //! The trait through which the studies know every autoscaler.
 
-use std::any::Any;
 use std::fmt::Debug;
 use std::ops::Range;
 use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
 use super::hpa::Hpa;
+use super::keda::Trigger;
 use super::{Bounds, Cache, Cause, Goal, Job, Setting, Step, Tunable, TuningContext};
 use crate::base::units::{Replicas, Seconds};
 use crate::sim::{Demand, Input, Outcome, Workload};
 
 /// A study calls `replay` or `simulate` once for each run. The ticks within it are not dispatched.
-pub trait Autoscaler: Any + Debug + Send + Sync + RefUnwindSafe {
+pub trait Autoscaler: Debug + Send + Sync + RefUnwindSafe {
     fn bounds(&self) -> Bounds;
 
     fn with_bounds(&self, bounds: Bounds) -> Arc<dyn Autoscaler>;
@@ -71,8 +71,33 @@ pub trait Autoscaler: Any + Debug + Send + Sync + RefUnwindSafe {
         &[]
     }
 
+    /// Its second loop, which takes the workload to and from zero, if it has one.
+    fn polling(&self) -> Option<Polling<'_>> {
+        None
+    }
+
+    /// When its formula's result is first negative or not finite, and what it is then.
+    fn first_unusable_result(&self, _job: Job<'_>) -> Option<(Seconds, f64)> {
+        None
+    }
+
+    /// Itself, if it is an HPA and nothing more, so that another autoscaler can take its metrics.
+    fn replaceable_hpa(&self) -> Option<&Hpa> {
+        None
+    }
+
     /// The HPA that sizes the workload, if this is one or wraps one.
     fn hpa(&self) -> Option<&Hpa> {
         None
     }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Polling<'a> {
+    pub interval: Seconds,
+    pub cooldown: Seconds,
+    /// All but CPU and memory.
+    pub triggers: &'a [Trigger],
+    /// A signal or the backlog stands for the result of the formula.
+    pub is_formula_supplied: bool,
 }

@@ -27,7 +27,7 @@ pub use bounds::Bounds;
 pub use cache::{Cache, Shortcuts};
 pub use cause::{Cause, Setting, Shortage, Waste};
 pub use goal::{Goal, Target, Tolerance};
-pub use interface::Autoscaler;
+pub use interface::{Autoscaler, Polling};
 pub use job::Job;
 pub use model::Model;
 pub use simulator::Simulator;

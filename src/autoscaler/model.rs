@@ -1,6 +1,5 @@
 //! A workload with its autoscaler: all that a run needs but the demand.
 
-use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -24,12 +23,6 @@ impl Model {
         self.autoscaler = self.autoscaler.with_bounds(bounds);
     }
 
-    /// The autoscaler, if it is a `T`.
-    pub fn autoscaler_as<T: Autoscaler>(&self) -> Option<&T> {
-        let autoscaler: &dyn Any = self.autoscaler.as_ref();
-        autoscaler.downcast_ref()
-    }
-
     /// What a gauge reads. A value that the autoscaler supplies is traced back to its source.
     pub fn sources_of(&self, gauge: usize) -> impl Iterator<Item = Input> {
         self.workload.gauges[gauge].inputs().filter_map(|index| {
@@ -44,6 +37,13 @@ impl Model {
     /// Starts with the count that suits the first sample of `demand`.
     pub fn reset_initial_replicas(&mut self, demand: &Demand) {
         self.initial_replicas = self.autoscaler.initial_replicas(&self.workload, demand);
+    }
+
+    /// When a formula's result is first negative or not finite, and what it is then.
+    pub fn first_unusable_result(&self, demand: &Demand) -> Option<(Seconds, f64)> {
+        let readings = Readings::new(&self.workload, demand);
+        self.autoscaler
+            .first_unusable_result(self.job(demand, &readings))
     }
 
     /// Whether the fast engine leaves out most of a run's decisions.

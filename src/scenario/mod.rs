@@ -15,7 +15,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use crate::scenario::input::range::within;
-pub use build::metrics::{resource_metrics, signal_names};
 pub use build::wanted_signals;
 pub use input::builder::ScenarioBuilder;
 pub use input::draft::{Draft, name_of, scenario_in};

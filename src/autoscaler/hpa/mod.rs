@@ -115,6 +115,10 @@ impl Autoscaler for Hpa {
         all
     }
 
+    fn replaceable_hpa(&self) -> Option<&Hpa> {
+        Some(self)
+    }
+
     fn hpa(&self) -> Option<&Hpa> {
         Some(self)
     }

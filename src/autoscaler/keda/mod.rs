@@ -30,23 +30,10 @@ use super::hpa::Hpa;
 use super::permits::{Permits, PollShortcut};
 use super::taken::Shortcut;
 use super::{
-    Autoscaler, Bounds, Cache, Cause, Goal, Job, Model, Setting, Step, Tunable, TuningContext,
+    Autoscaler, Bounds, Cache, Cause, Goal, Job, Polling, Setting, Step, Tunable, TuningContext,
 };
 use crate::base::units::{Replicas, Seconds};
-use crate::sim::{Demand, Input, Live, Outcome, QueueStatus, Readings, Workload};
-
-impl Keda {
-    /// When the formula's result is first negative or not finite in a run of `model`, and what it
-    /// is then.
-    pub fn first_unusable_result(&self, model: &Model, demand: &Demand) -> Option<(Seconds, f64)> {
-        self.composite.as_ref()?.formula.as_ref()?;
-        let readings = Readings::new(&model.workload, demand);
-        let job = model.job(demand, &readings);
-        let mut controller = KedaController::new(self, job, None);
-        job.run(&mut controller);
-        controller.handler.first_unusable_result
-    }
-}
+use crate::sim::{Demand, Input, Live, Outcome, QueueStatus, Workload};
 
 impl Autoscaler for Keda {
     fn bounds(&self) -> Bounds {
@@ -145,6 +132,23 @@ impl Autoscaler for Keda {
 
     fn tunables(&self, context: &mut TuningContext<'_>) -> Vec<Tunable> {
         tunables::all(self, context)
+    }
+
+    fn polling(&self) -> Option<Polling<'_>> {
+        let composite = self.composite.as_ref();
+        Some(Polling {
+            interval: self.polling_interval,
+            cooldown: self.poller.cooldown,
+            triggers: &self.triggers,
+            is_formula_supplied: composite.is_some_and(|composite| composite.formula.is_none()),
+        })
+    }
+
+    fn first_unusable_result(&self, job: Job<'_>) -> Option<(Seconds, f64)> {
+        self.composite.as_ref()?.formula.as_ref()?;
+        let mut controller = KedaController::new(self, job, None);
+        job.run(&mut controller);
+        controller.handler.first_unusable_result
     }
 
     fn extra_columns(&self) -> &'static [&'static str] {

@@ -1,18 +1,22 @@
 //! An HPA, a ScaledObject or a Knative Service, converted, defaulted and validated as the API server would.
 
+mod kinds;
 mod metadata;
 mod read;
 
 use std::collections::BTreeMap;
+use std::ops::Deref;
 use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::Value;
 
+pub use kinds::AutoscalerSpec;
+
 use super::bundle::Object;
+use super::hpa::HpaSpec;
 use super::hpa::validate::Validator;
-use super::hpa::{Behavior, HpaSpec};
-use super::keda::scaled_object::{BEHAVIOR_PATH, ScaledObjectSpec};
+use super::keda::scaled_object::ScaledObjectSpec;
 use super::knative::KnativeSpec;
 use crate::base::decode::{Fault, FaultKind, decode_known};
 use crate::base::error::{Error, ErrorKind, Result};
@@ -72,6 +76,18 @@ impl AutoscalerManifest {
     }
 }
 
+impl Deref for Spec {
+    type Target = dyn AutoscalerSpec;
+
+    fn deref(&self) -> &Self::Target {
+        match self {
+            Spec::Hpa(spec) => spec,
+            Spec::ScaledObject(spec) => spec.as_ref(),
+            Spec::Knative(spec) => spec.as_ref(),
+        }
+    }
+}
+
 impl Spec {
     pub fn to_value(&self) -> Value {
         match self {
@@ -120,61 +136,6 @@ impl Spec {
             Spec::Knative(spec) => spec.validate(validator),
         }
     }
-
-    /// The kind and name of what is scaled.
-    pub fn target(&self) -> (&str, &str) {
-        match self {
-            Spec::Hpa(spec) => (&spec.scale_target_ref.kind, &spec.scale_target_ref.name),
-            Spec::ScaledObject(spec) => {
-                let target = &spec.scale_target_ref;
-                (target.kind.as_deref().unwrap_or("Deployment"), &target.name)
-            }
-            Spec::Knative(spec) => ("Service", &spec.name),
-        }
-    }
-
-    pub fn behavior(&self) -> Option<&Behavior> {
-        match self {
-            Spec::Hpa(spec) => spec.behavior.as_ref(),
-            Spec::ScaledObject(spec) => spec.behavior(),
-            Spec::Knative(_) => None,
-        }
-    }
-
-    /// Where this kind keeps the fields that the kinds share.
-    pub fn keys(&self) -> SpecKeys {
-        match self {
-            Spec::Hpa(_) => SpecKeys {
-                prefix: "hpa",
-                min: "minReplicas",
-                max: "maxReplicas",
-                behavior: "behavior",
-            },
-            Spec::ScaledObject(_) => SpecKeys {
-                prefix: "scaledObject",
-                min: "minReplicaCount",
-                max: "maxReplicaCount",
-                behavior: BEHAVIOR_PATH,
-            },
-            Spec::Knative(_) => SpecKeys {
-                prefix: "knative",
-                min: "min-scale",
-                max: "max-scale",
-                behavior: "behavior",
-            },
-        }
-    }
-}
-
-/// The names that one kind of autoscaler has for the fields that they share.
-#[derive(Debug, Clone, Copy)]
-pub struct SpecKeys {
-    /// What `--set` and `sweep` paths into the spec begin with.
-    pub prefix: &'static str,
-    pub min: &'static str,
-    pub max: &'static str,
-    /// Knative has none, so its spec refuses this key.
-    pub behavior: &'static str,
 }
 
 /// As JSON, without the absent fields.

@@ -124,6 +124,15 @@ impl ScalingModifiers {
 }
 
 impl TriggerSpec {
+    /// The signals that it may go by, the most specific first. Unnamed triggers of one type can
+    /// be told apart by the start of KEDA's name for their metric, such as `s0-kafka`.
+    pub fn signal_names(&self, index: usize) -> Vec<String> {
+        match &self.name {
+            Some(name) => vec![name.clone()],
+            None => vec![format!("s{index}-{}", self.r#type), self.r#type.clone()],
+        }
+    }
+
     /// A value of the metadata. KEDA trims it, and takes an empty one for absent.
     pub fn setting(&self, key: &str) -> Option<&str> {
         let text = self.metadata.get(key)?.trim();

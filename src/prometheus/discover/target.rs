@@ -10,11 +10,10 @@ use crate::base::document::to_yaml;
 use crate::base::error::{Result, error};
 use crate::base::path::KeyPath;
 use crate::base::units::Seconds;
-use crate::kube::autoscaler::{AutoscalerManifest, Spec};
+use crate::kube::autoscaler::AutoscalerManifest;
 use crate::kube::bundle::{Bundle, Object};
 use crate::kube::workload::Workload;
 use crate::prometheus::Fetched;
-use crate::prometheus::query::metrics::metric_names;
 use crate::scenario::{Draft, Pod, read_autoscaler};
 use crate::trace::time::Millis;
 
@@ -49,18 +48,16 @@ impl<'a> Target<'a> {
         self.draft.namespace_of(&self.autoscaler.object)
     }
 
+    /// The names under which `metrics.outages` knows each of the autoscaler's metrics.
+    fn metric_names(&self) -> Vec<String> {
+        let mut names = self.autoscaler.spec.signals();
+        names.sort();
+        names.dedup();
+        names
+    }
+
     pub fn can_scale_to_zero(&self) -> bool {
-        match &self.autoscaler.spec {
-            Spec::Hpa(hpa) => hpa.min_replicas == Some(0),
-            Spec::Knative(spec) => spec.min_scale() == 0,
-            Spec::ScaledObject(object) => {
-                object
-                    .idle_replica_count
-                    .or(object.min_replica_count)
-                    .unwrap_or(0)
-                    == 0
-            }
-        }
+        self.autoscaler.spec.can_scale_to_zero()
     }
 
     /// The signal with the arrivals, if the scenario has a queue.
@@ -107,7 +104,7 @@ impl<'a> Target<'a> {
             path.set(&mut scenario, value.clone())?;
         }
         for outage in findings.outages.iter().filter(|outage| outage.end > start) {
-            for metric in metric_names(&self.autoscaler.spec) {
+            for metric in self.metric_names() {
                 let item = json!({
                     "metric": metric,
                     "fromSeconds": outage.start.max(start) - start,
@@ -125,7 +122,7 @@ impl<'a> Target<'a> {
 
     /// A run begins once the CPU, and each metric of the autoscaler, has a value.
     fn start_of_run(&self, fetched: &Fetched) -> Seconds {
-        let metrics = metric_names(&self.autoscaler.spec);
+        let metrics = self.metric_names();
         let mut start = None;
         for series in &fetched.trace.series {
             let name = series.name.as_str();

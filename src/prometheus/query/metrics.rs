@@ -7,7 +7,6 @@ use super::promql::Queries;
 use crate::base::words::quoted;
 use crate::kube::autoscaler::Spec;
 use crate::kube::keda::scaled_object::TriggerSpec;
-use crate::scenario::signal_names;
 
 /// The scalers that read a queue, whose length depends on the replicas that happened to run.
 const QUEUE_SCALERS: [&str; 14] = [
@@ -84,7 +83,7 @@ pub fn custom_metrics(queries: &Queries<'_>, spec: &Spec) -> Vec<CustomMetric> {
                 let is_prometheus = trigger.r#type == "prometheus";
                 let ignores_null = trigger.metadata.get("ignoreNullValues");
                 metrics.push(CustomMetric {
-                    names: signal_names(trigger, index),
+                    names: trigger.signal_names(index),
                     query: trigger
                         .metadata
                         .get("query")
@@ -99,27 +98,6 @@ pub fn custom_metrics(queries: &Queries<'_>, spec: &Spec) -> Vec<CustomMetric> {
         }
     }
     metrics
-}
-
-/// The names under which `metrics.outages` knows each of the autoscaler's metrics.
-pub fn metric_names(spec: &Spec) -> Vec<String> {
-    let mut names = Vec::new();
-    match spec {
-        Spec::Knative(spec) => names.push(spec.metric().to_owned()),
-        Spec::Hpa(hpa) => names.extend(hpa.sources().map(|source| source.name.to_owned())),
-        Spec::ScaledObject(object) => {
-            for (index, trigger) in object.triggers.iter().enumerate() {
-                if trigger.is_resource() {
-                    names.push(trigger.r#type.clone());
-                } else if trigger.r#type != "cron" {
-                    names.push(signal_names(trigger, index).swap_remove(0));
-                }
-            }
-        }
-    }
-    names.sort();
-    names.dedup();
-    names
 }
 
 /// Queries over the metrics of each broker's usual exporter, and placeholders for the others.

@@ -3,7 +3,7 @@
 use super::matcher::{Matcher, promql_string};
 use super::pod_names::PodNames;
 use crate::base::units::Seconds;
-use crate::kube::autoscaler::{AutoscalerManifest, Spec};
+use crate::kube::autoscaler::AutoscalerManifest;
 use crate::kube::hpa::{MetricSource, MetricType};
 use crate::kube::workload::pod::Resource;
 
@@ -255,16 +255,7 @@ impl<'a> Queries<'a> {
 
     /// The name of the HPA in the cluster, which KEDA makes for a ScaledObject.
     fn hpa_name(&self) -> String {
-        let name = &self.autoscaler.object.name;
-        let Spec::ScaledObject(object) = &self.autoscaler.spec else {
-            return name.clone();
-        };
-        let config = object.advanced.as_ref();
-        let config = config.and_then(|advanced| advanced.horizontal_pod_autoscaler_config.as_ref());
-        match config.and_then(|config| config.name.as_deref()) {
-            None | Some("") => format!("keda-hpa-{name}"),
-            Some(stated) => stated.to_owned(),
-        }
+        self.autoscaler.spec.hpa_name(&self.autoscaler.object.name)
     }
 
     /// A Pods metric, if Prometheus has it under the same name.

@@ -1,7 +1,6 @@
 //! What KEDA makes of a ScaledObject: an HPA, and triggers for its own loop.
 
 use super::builder::{Builder, or_leave_out};
-use super::metrics::signal_names;
 use super::triggers::ExternalTrigger;
 use crate::autoscaler::hpa::Hpa;
 use crate::autoscaler::keda::{Composite, Fallback, Keda, Poller, Trigger, TriggerSource};
@@ -93,7 +92,7 @@ pub fn generate_hpa(
     let mut metrics = Vec::new();
     let mut externals = Vec::new();
     for (index, spec) in object.triggers.iter().enumerate() {
-        let names = signal_names(spec, index);
+        let names = spec.signal_names(index);
         match Scaler::read(spec)? {
             // Beside a formula, KEDA keeps Resource metrics and drops ContainerResource ones.
             Scaler::Resource(metric) if modifiers.is_some() && metric.resource.is_none() => {}

@@ -1,48 +1,12 @@
 //! What each kind of autoscaler measures, read from its spec alone.
 
 use crate::kube::autoscaler::Spec;
-use crate::kube::hpa::{HpaSpec, MetricSpec, MetricType};
-use crate::kube::keda::scaled_object::{ScaledObjectSpec, TriggerSpec};
-use crate::kube::keda::scalers::Scaler;
-
-/// The signals that a trigger may go by, the most specific first. Unnamed triggers of one type can
-/// be told apart by the start of KEDA's name for their metric, such as `s0-kafka`.
-pub fn signal_names(trigger: &TriggerSpec, index: usize) -> Vec<String> {
-    match &trigger.name {
-        Some(name) => vec![name.clone()],
-        None => vec![
-            format!("s{index}-{}", trigger.r#type),
-            trigger.r#type.clone(),
-        ],
-    }
-}
-
-/// The CPU and memory metrics, each with its position among the metrics or the triggers.
-pub fn resource_metrics(spec: &Spec) -> Vec<(usize, MetricSpec)> {
-    let mut found = Vec::new();
-    match spec {
-        Spec::Knative(_) => {}
-        Spec::Hpa(hpa) => {
-            for (index, metric) in hpa.metrics.iter().enumerate() {
-                if metric.kind().is_some_and(MetricType::is_resource) {
-                    found.push((index, metric.clone()));
-                }
-            }
-        }
-        Spec::ScaledObject(object) => {
-            for (index, trigger) in object.triggers.iter().enumerate() {
-                if let Ok(Scaler::Resource(metric)) = Scaler::read(trigger) {
-                    found.push((index, *metric));
-                }
-            }
-        }
-    }
-    found
-}
+use crate::kube::hpa::{HpaSpec, MetricType};
+use crate::kube::keda::scaled_object::ScaledObjectSpec;
 
 /// The containers that ContainerResource metrics name.
 pub fn measured_containers(spec: &Spec) -> Vec<String> {
-    resource_metrics(spec)
+    spec.resource_metrics()
         .iter()
         .filter_map(|(_, metric)| metric.source()?.container.map(str::to_owned))
         .collect()

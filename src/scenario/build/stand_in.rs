@@ -5,7 +5,6 @@ use std::sync::Arc;
 use crate::autoscaler::Model;
 use crate::autoscaler::custom::{Custom, Rule};
 use crate::autoscaler::forecast::Forecast;
-use crate::autoscaler::hpa::Hpa;
 use crate::base::decode::Fault;
 use crate::base::error::{Error, ErrorKind, Result, error};
 use crate::base::path::KeyPath;
@@ -92,7 +91,7 @@ impl Scenario {
 
 fn forecast(model: &Model, days: u32, trace: &Arc<Demand>) -> Result<Forecast, Fault> {
     within("forecast.days", days, 0..=MAX_FORECAST_DAYS)?;
-    let Some(hpa) = model.autoscaler_as::<Hpa>() else {
+    let Some(hpa) = model.autoscaler.replaceable_hpa() else {
         let error =
             error!("the forecast sets the minimum of an HPA, and this autoscaler is not one");
         return Err(forecast_fault(
@@ -114,7 +113,7 @@ fn forecast(model: &Model, days: u32, trace: &Arc<Demand>) -> Result<Forecast, F
 }
 
 fn custom(model: &Model, rule: &Rule) -> Result<Custom> {
-    let Some(mut hpa) = model.autoscaler_as::<Hpa>().cloned() else {
+    let Some(mut hpa) = model.autoscaler.replaceable_hpa().cloned() else {
         return Err(error!(
             "your own autoscaler needs the metrics of an HPA, with no forecast"
         ));

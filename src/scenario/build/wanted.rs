@@ -1,7 +1,6 @@
 //! The signals that a model can use, which are known before the trace is read.
 
 use super::keda::COMPOSITE;
-use super::metrics::signal_names;
 use crate::kube::autoscaler::Spec;
 use crate::kube::keda::scaled_object::ScaledObjectSpec;
 use crate::kube::workload::pod::Resource;
@@ -59,7 +58,7 @@ fn of_triggers(object: &ScaledObjectSpec, settings: &Settings, pod: &Pod) -> Vec
         if trigger.is_resource() {
             wanted.extend(of_resource(&trigger.r#type, pod));
         } else if reads_triggers && trigger.r#type != "cron" {
-            wanted.extend(signal_names(trigger, index));
+            wanted.extend(trigger.signal_names(index));
         }
     }
     if has_formula {

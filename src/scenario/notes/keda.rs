@@ -1,14 +1,13 @@
 //! Notes on a ScaledObject and on KEDA's model of it.
 
 use super::hpa::{QueueReading, is_named_like_a_queue, is_queue_scaler};
-use crate::autoscaler::keda::{Keda, Trigger, TriggerSource};
+use crate::autoscaler::keda::{Trigger, TriggerSource};
 use crate::kube::keda::scaled_object::ScaledObjectSpec;
 use crate::kube::keda::scaler_mode::Mode;
 use crate::kube::workload::pod::Resource;
 use crate::note::{Note, Notes};
 use crate::scenario::Scenario;
 use crate::scenario::build::COMPOSITE;
-use crate::scenario::build::metrics::signal_names;
 use crate::trace::time::describe;
 
 impl Scenario {
@@ -61,9 +60,7 @@ impl Scenario {
     }
 
     fn note_unusable_result(&self, notes: &mut Notes) {
-        if let Some(keda) = self.model.autoscaler_as::<Keda>()
-            && let Some((time, result)) = keda.first_unusable_result(&self.model, self.demand())
-        {
+        if let Some((time, result)) = self.model.first_unusable_result(self.demand()) {
             let what = if result.is_finite() {
                 "a negative number"
             } else {
@@ -107,9 +104,8 @@ impl Scenario {
 
     /// Whether a signal or the backlog stands for the result of the formula.
     fn supplies_result(&self) -> bool {
-        let keda = self.model.autoscaler_as::<Keda>();
-        let composite = keda.and_then(|keda| keda.composite.as_ref());
-        composite.is_some_and(|composite| composite.formula.is_none())
+        let polling = self.model.autoscaler.polling();
+        polling.is_some_and(|polling| polling.is_formula_supplied)
     }
 
     fn note_kafka(&self, object: &ScaledObjectSpec, notes: &mut Notes) {
@@ -148,7 +144,7 @@ impl Scenario {
             if trigger.r#type == "cron" || Resource::named(&trigger.r#type).is_some() {
                 continue;
             }
-            if let [distinct, shared] = &signal_names(trigger, index)[..]
+            if let [distinct, shared] = &trigger.signal_names(index)[..]
                 && readers(shared) > 1
             {
                 let sentence = format!("Several unnamed triggers read `{shared}`.");
@@ -161,7 +157,7 @@ impl Scenario {
 
     /// The triggers that KEDA's own loop polls, which leaves out CPU and memory.
     pub(super) fn polled_triggers(&self) -> &[Trigger] {
-        let keda = self.model.autoscaler_as::<Keda>();
-        keda.map_or(&[], |keda| &keda.triggers)
+        let polling = self.model.autoscaler.polling();
+        polling.map_or(&[], |polling| polling.triggers)
     }
 }

@@ -15,7 +15,6 @@ use super::recording::foreign_changes::{ForeignChange, RecordedHpa};
 use super::run::{Detail, Run, serialize_scores};
 use super::time_range::TimeRange;
 use crate::autoscaler::Simulator;
-use crate::autoscaler::keda::Keda;
 use crate::base::error::{Result, error};
 use crate::base::path::KeyPath;
 use crate::base::units::Seconds;
@@ -219,7 +218,7 @@ fn foreign_changes(scenario: &Scenario, recorded: &Curve) -> Vec<ForeignChange> 
         hpa,
         sync_period: model.workload.timing.sync_period,
         resolution: scenario.load.recorded_step,
-        may_idle: model.autoscaler_as::<Keda>().is_some(),
+        may_idle: model.autoscaler.polling().is_some(),
         disruptions: &model.workload.lifecycle.disruptions,
     };
     let mut found = recorded_hpa.foreign_changes(recorded);

@@ -3,8 +3,8 @@
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::autoscaler::Polling;
 use crate::autoscaler::hpa::Hpa;
-use crate::autoscaler::keda::Keda;
 use crate::autoscaler::{Tunable, TuningContext};
 use crate::base::units::Seconds;
 use crate::kube::autoscaler::{Spec, wire_value};
@@ -125,8 +125,8 @@ impl Control {
             controls.extend(behavior(&scenario.spec, hpa, Direction::Up));
             controls.extend(behavior(&scenario.spec, hpa, Direction::Down));
         }
-        if let Some(keda) = scenario.model.autoscaler_as::<Keda>() {
-            controls.extend(polling(keda));
+        if let Some(today) = scenario.model.autoscaler.polling() {
+            controls.extend(polling(today));
         }
         // So far the paths start within the spec.
         let prefix = scenario.spec.keys().prefix;
@@ -158,9 +158,8 @@ fn target(scenario: &Scenario, Tunable { path, current, .. }: Tunable) -> Option
         number => number.to_string(),
     };
     let value = written.parse::<Quantity>().ok()?.approximate();
-    let (name, is_percent, finest) = match &scenario.spec {
-        Spec::ScaledObject(object) => {
-            let trigger = object.triggers.get(index)?;
+    let (name, is_percent, finest) = match scenario.spec.triggers().get(index) {
+        Some(trigger) => {
             let kind = trigger.metric_type.as_deref().or(trigger.setting("type"));
             let is_percent = trigger.is_resource() && kind == Some("Utilization");
             // Many scalers take only whole numbers.
@@ -168,7 +167,7 @@ fn target(scenario: &Scenario, Tunable { path, current, .. }: Tunable) -> Option
             let name = trigger.name.as_ref().unwrap_or(&trigger.r#type);
             (name.clone(), is_percent, finest)
         }
-        _ => {
+        None => {
             let name = scenario.metric_names().into_iter().nth(index)?;
             (name, path.ends_with("averageUtilization"), 0.001)
         }
@@ -189,9 +188,10 @@ fn bounds(scenario: &Scenario) -> [Control; 2] {
     let min = bounds.min.as_f64();
     // Knative writes the lack of a maximum as 0.
     let max = bounds.stated_max().map_or(0.0, |max| max.as_f64());
-    let lowest = match scenario.spec {
-        Spec::Hpa(_) => 1.0,
-        _ => 0.0,
+    let lowest = if scenario.spec.allows_zero_minimum() {
+        0.0
+    } else {
+        1.0
     };
     let reach = if max > 0.0 { max } else { min.max(100.0) };
     let minimum = Slider::new(min, [lowest, reach, 1.0], Unit::Pods);
@@ -240,9 +240,9 @@ fn behavior(spec: &Spec, hpa: &Hpa, direction: Direction) -> [Control; 4] {
     ]
 }
 
-fn polling(keda: &Keda) -> [Control; 2] {
-    let interval = Slider::seconds(keda.polling_interval, [5.0, 300.0, 5.0]);
-    let cooldown = Slider::seconds(keda.poller.cooldown, [0.0, 3600.0, 15.0]);
+fn polling(today: Polling<'_>) -> [Control; 2] {
+    let interval = Slider::seconds(today.interval, [5.0, 300.0, 5.0]);
+    let cooldown = Slider::seconds(today.cooldown, [0.0, 3600.0, 15.0]);
     [
         Control::number("pollingInterval", Subject::PollingInterval, interval),
         Control::number("cooldownPeriod", Subject::Cooldown, cooldown),

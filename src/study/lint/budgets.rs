@@ -2,20 +2,14 @@
 
 use super::subject::{FoundTrap, Subject};
 use super::trap::Trap;
-use crate::kube::autoscaler::Spec;
 
 pub fn traps(subject: &Subject<'_>) -> Vec<FoundTrap> {
     let Some(workload) = subject.workload else {
         return Vec::new();
     };
     let spec = &subject.autoscaler.spec;
-    let minimum = match spec {
-        Spec::Hpa(hpa) => hpa.min_replicas,
-        Spec::Knative(spec) => Some(spec.min_scale()),
-        Spec::ScaledObject(object) => object.min_replica_count,
-    };
     // At zero there is no pod to evict, so the lowest count that matters is one.
-    let lowest = i64::from(minimum.unwrap_or(1).max(1));
+    let lowest = i64::from(spec.minimum().max(1));
     let mut found = Vec::new();
     for budget in &workload.availability.budgets {
         let least_replicas = budget.least_replicas.map(|least| least.0);

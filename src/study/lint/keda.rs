@@ -7,7 +7,6 @@ use super::trap::Trap;
 use crate::kube::autoscaler::Spec;
 use crate::kube::keda::scaled_object::{BEHAVIOR_PATH, ScaledObjectSpec};
 use crate::kube::keda::scalers::{External, Scaler};
-use crate::scenario::signal_names;
 
 pub fn traps(subject: &Subject<'_>) -> Vec<FoundTrap> {
     let Spec::ScaledObject(spec) = &subject.autoscaler.spec else {
@@ -134,7 +133,7 @@ fn short_of_partitions(
 /// The partition count that the scenario gives for one trigger, or else for the queue.
 fn stated_partitions(subject: &Subject<'_>, spec: &ScaledObjectSpec, index: usize) -> Option<i64> {
     let settings = subject.settings;
-    let names = signal_names(&spec.triggers[index], index);
+    let names = spec.triggers[index].signal_names(index);
     let of_trigger = names
         .iter()
         .find_map(|name| settings.triggers.get(name)?.partitions);

@@ -6,7 +6,6 @@ use crate::base::units::Milli;
 use crate::base::words::{self, number};
 use crate::kube::hpa::MetricSource;
 use crate::kube::workload::pod::{Container, Resource};
-use crate::scenario::resource_metrics;
 
 /// Scaling up is slow if one step cannot multiply the replicas by this much.
 const SLOW_GROWTH: f64 = 1.4;
@@ -15,7 +14,7 @@ const DILUTING_SHARE: f64 = 0.1;
 
 pub fn traps(subject: &Subject<'_>) -> Vec<FoundTrap> {
     let mut found = Vec::new();
-    for (index, spec) in resource_metrics(&subject.autoscaler.spec) {
+    for (index, spec) in subject.autoscaler.spec.resource_metrics() {
         if let Some(source) = spec.source()
             && let Some(resource) = Resource::named(source.name)
         {

@@ -11,7 +11,6 @@ use crate::base::words::list;
 use crate::kube::bundle::{Bundle, Object};
 use crate::kube::workload::pod::Resource;
 use crate::kube::workload::selector::{Selector, pod_labels};
-use crate::scenario::resource_metrics;
 
 /// A finding names no more workloads than this.
 const MAX_NAMED: usize = 10;
@@ -113,7 +112,7 @@ impl<'a> Neighbours<'a> {
             return Vec::new();
         };
         let mut found = Vec::new();
-        for (index, metric) in resource_metrics(spec) {
+        for (index, metric) in spec.resource_metrics() {
             let Some(source) = metric.source() else {
                 continue;
             };

@@ -5,7 +5,7 @@ use crate::base::decode::Fault;
 use crate::base::error::Place;
 use crate::base::path::KeyPath;
 use crate::base::units::Seconds;
-use crate::kube::autoscaler::{AutoscalerManifest, Spec};
+use crate::kube::autoscaler::AutoscalerManifest;
 use crate::kube::bundle::Object;
 use crate::kube::hpa::ScalingRules;
 use crate::kube::release::Release;
@@ -74,10 +74,7 @@ impl<'a> Subject<'a> {
 
     /// Places a trap at one of the metrics or triggers.
     pub fn in_metric(&self, index: usize, trap: Trap) -> FoundTrap {
-        let list = match self.autoscaler.spec {
-            Spec::Hpa(_) | Spec::Knative(_) => "metrics",
-            Spec::ScaledObject(_) => "triggers",
-        };
+        let list = self.autoscaler.spec.keys().metrics;
         self.in_spec(&format!("{list}[{index}]"), trap)
     }
 

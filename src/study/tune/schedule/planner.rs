@@ -3,7 +3,6 @@
 use super::pattern::{Assumptions, Pattern};
 use super::start::Start;
 use super::window::CronTrigger;
-use crate::autoscaler::keda::Keda;
 use crate::base::error::Result;
 use crate::base::units::{Replicas, Seconds};
 use crate::kube::keda::cron::parse_zone;
@@ -66,8 +65,8 @@ impl<'a> Planner<'a> {
             &parse_zone(zone)?,
             workload.lead_time() + timing.reading_delay + timing.sync_period,
         );
-        let keda = scenario.model.autoscaler_as::<Keda>();
-        let polling = keda.map_or(Seconds::ZERO, |keda| keda.polling_interval);
+        let polling = scenario.model.autoscaler.polling();
+        let polling = polling.map_or(Seconds::ZERO, |polling| polling.interval);
         let lead = workload.lead_time() + polling + timing.sync_period + RAMP;
         Ok(Self {
             problem,

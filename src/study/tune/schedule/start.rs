@@ -67,7 +67,7 @@ impl Obstacle {
         if workload.capacities.is_empty() && workload.queue.is_none() {
             return Some(Self::NoCapacity);
         }
-        if metric_count(&today.spec) != metric_count(&today.autoscaler.spec) {
+        if today.spec.metric_count() != today.autoscaler.spec.metric_count() {
             return Some(Self::OverriddenMetrics);
         }
         match &today.spec {
@@ -82,23 +82,8 @@ impl Obstacle {
     }
 }
 
-fn metric_count(spec: &Spec) -> usize {
-    match spec {
-        Spec::Hpa(hpa) => hpa.metrics.len(),
-        Spec::Knative(_) => 1,
-        Spec::ScaledObject(object) => object.triggers.len(),
-    }
-}
-
-fn triggers(spec: &Spec) -> &[TriggerSpec] {
-    match spec {
-        Spec::Hpa(_) | Spec::Knative(_) => &[],
-        Spec::ScaledObject(object) => &object.triggers,
-    }
-}
-
 pub fn cron_triggers(spec: &Spec) -> Vec<CronTrigger> {
-    let triggers = triggers(spec).iter();
+    let triggers = spec.triggers().iter();
     triggers.filter_map(CronTrigger::read).collect()
 }
 
@@ -127,7 +112,7 @@ impl Start {
                 *path = KeyPath::of(&moved);
             }
         }
-        let triggers = triggers(&scenario.spec).to_vec();
+        let triggers = scenario.spec.triggers().to_vec();
         let length = scenario.demand().end() + Seconds::HOUR;
         let is_tunable = |&position: &usize| {
             CronTrigger::read(&triggers[position]).is_some_and(|cron| cron.recurs_within(length))
