@@ -24,6 +24,8 @@ pub struct GuardRailSettings {
     pub sidecars: bool,
     /// By how much the scale events may rise for a small saving, as a share of today's; default 0.25.
     pub scale_events_rise: f64,
+    /// The most pods that may exist, surge included, as for a database's connections or a licence.
+    pub max_pods: Option<u32>,
 }
 
 impl Default for GuardRailSettings {
@@ -35,6 +37,7 @@ impl Default for GuardRailSettings {
             max_utilization: None,
             sidecars: true,
             scale_events_rise: 0.25,
+            max_pods: None,
         }
     }
 }
@@ -46,6 +49,9 @@ impl GuardRailSettings {
         }
         if let Some(percent) = self.max_utilization {
             within("guardRails.maxUtilization", percent, 1..=10_000)?;
+        }
+        if let Some(pods) = self.max_pods {
+            within("guardRails.maxPods", pods, 1..=1_000_000_000)?;
         }
         within(
             "guardRails.scaleEventsRise",
