@@ -6,6 +6,7 @@
 
 mod build;
 pub mod input;
+mod keep;
 mod load;
 mod notes;
 mod overrides;

@@ -26,6 +26,11 @@ pub struct GuardRailSettings {
     pub scale_events_rise: f64,
     /// The most pods that may exist, surge included, as for a database's connections or a licence.
     pub max_pods: Option<u32>,
+    /// The settings that must not change, by their paths, such as `hpa.maxReplicas` or `hpa.behavior`.
+    pub keep: Vec<String>,
+    /// A smaller share of the cost is not worth a change; default 0.05. Each setting that changes must
+    /// save half of it.
+    pub min_saving: f64,
 }
 
 impl Default for GuardRailSettings {
@@ -38,6 +43,8 @@ impl Default for GuardRailSettings {
             sidecars: true,
             scale_events_rise: 0.25,
             max_pods: None,
+            keep: Vec::new(),
+            min_saving: 0.05,
         }
     }
 }
@@ -50,6 +57,7 @@ impl GuardRailSettings {
         if let Some(percent) = self.max_utilization {
             within("guardRails.maxUtilization", percent, 1..=10_000)?;
         }
+        within("guardRails.minSaving", self.min_saving, 0.0..=0.99)?;
         if let Some(pods) = self.max_pods {
             within("guardRails.maxPods", pods, 1..=1_000_000_000)?;
         }
