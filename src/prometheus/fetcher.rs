@@ -12,7 +12,7 @@ use crate::base::error::{Error, Result, error};
 use crate::base::words;
 use crate::kube::workload::pod::Resource;
 use crate::note::{Note, Notes};
-use crate::scenario::{LATENCY, RECORDED_READY, RECORDED_REPLICAS};
+use crate::scenario::{LATENCY, RECORDED_READY, RECORDED_REPLICAS, RECORDS};
 use crate::trace::points::Points;
 use crate::trace::time::describe_date;
 use crate::trace::{Series, Trace};
@@ -84,7 +84,7 @@ impl<'a> Fetcher<'a> {
         for metric in &metrics {
             self.fetch_custom_metric(metric, target)?;
         }
-        let not_load = [RECORDED_REPLICAS, RECORDED_READY, LATENCY];
+        let not_load = RECORDS;
         if self
             .series
             .iter()

@@ -3,6 +3,7 @@
 pub mod backtest;
 pub mod bench;
 pub mod confidence;
+pub mod evidence;
 pub mod explain;
 #[cfg(feature = "pictures")]
 pub mod explore;

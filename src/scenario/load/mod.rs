@@ -1,5 +1,6 @@
 //! Puts the signals that a run wants on one time axis, in whole units.
 
+pub mod effect;
 pub mod exclude;
 pub mod extent;
 pub mod latency;
@@ -21,7 +22,9 @@ use crate::trace::time::describe;
 use crate::trace::{Trace, time};
 use exclude::Exclusions;
 use extent::Extent;
-pub use recorded::{LATENCY, RECORDED_READY, RECORDED_REPLICAS};
+pub use recorded::{
+    LATENCY, RECORDED_OOM_KILLS, RECORDED_READY, RECORDED_REPLICAS, RECORDED_RESTARTS, RECORDS,
+};
 use signal::{Binder, BoundSignal};
 
 /// The code of the warning that `trace.signals` binds a signal that nothing reads.
@@ -42,6 +45,10 @@ pub struct Load {
     pub recorded: Option<Curve>,
     /// The pods that were really Ready, if the trace has them.
     pub recorded_ready: Option<Curve>,
+    /// When containers restarted, and how many did, if the trace tells.
+    pub restarts: Vec<(Seconds, i64)>,
+    /// Likewise for those that were killed for want of memory.
+    pub oom_kills: Vec<(Seconds, i64)>,
     /// The stretches whose demand was replaced, in order and apart. What was recorded in them is
     /// left as it was, and must take no part in fits.
     pub excluded: Vec<Range<Seconds>>,
@@ -120,6 +127,8 @@ impl Load {
             extent,
             recorded: recorded.map(|signal| replica_curve(&signal, extent)),
             recorded_ready: ready.map(|signal| replica_curve(&signal, extent)),
+            restarts: rises(binder.bind(RECORDED_RESTARTS)?, extent),
+            oom_kills: rises(binder.bind(RECORDED_OOM_KILLS)?, extent),
             excluded: exclusions.within(extent, &mut notes),
             recorded_step: recorded_step.unwrap_or_default(),
             longest_gap,
@@ -241,6 +250,21 @@ fn replica_curve(recorded: &BoundSignal<'_>, extent: Extent) -> Curve {
         .collect()
 }
 
+/// When a running total rose during the run, and by how much. A fall is a reset, and counts nothing.
+fn rises(total: Option<BoundSignal<'_>>, extent: Extent) -> Vec<(Seconds, i64)> {
+    let Some(total) = total else {
+        return Vec::new();
+    };
+    let mut rises = Vec::new();
+    for &[(_, before), (time, after)] in total.points.samples.array_windows() {
+        let rise = ((after - before) * total.scale).min(MAX_RECORDED_REPLICAS);
+        if rise >= 0.5 && extent.from < time && time <= extent.to {
+            rises.push((time - extent.from, rise.round() as i64));
+        }
+    }
+    rises
+}
+
 fn note_irregular_samples(signal: &BoundSignal<'_>, gaps: Gaps, extent: Extent, notes: &mut Notes) {
     notes.extend(&signal.notes);
     if gaps.count > 0 {
@@ -270,7 +294,7 @@ fn note_unread_signals(binder: &Binder<'_>, wanted: &[String], notes: &mut Notes
             .iter()
             .any(|signal| binder.aliases(signal).contains(name));
         let is_container_usage = binder.pod.subject_of(name).is_some();
-        let is_record = [RECORDED_REPLICAS, RECORDED_READY, LATENCY].contains(&name.as_str());
+        let is_record = RECORDS.contains(&name.as_str());
         if !is_wanted && !is_container_usage && !is_record {
             let sentence = format!(
                 "trace.signals binds `{name}`, which nothing reads. Signals in use: {}.",

@@ -1,53 +1,21 @@
-//! Notes on the HPA's model: its maximum, its metrics, and what they read.
+//! Notes on the HPA's model: its metrics, and what they read.
 
 use crate::autoscaler::Target;
 use crate::base::units::Seconds;
-use crate::base::words::{count, list};
+use crate::base::words::list;
 use crate::kube::autoscaler::Spec;
 use crate::note::{Note, Notes};
 use crate::scenario::Scenario;
-use crate::sim::{Live, most_pods_needed};
-
-/// Words in the name of a metric, or the type of a trigger, that suggest a queue's length.
-const QUEUE_WORDS: [&str; 11] = [
-    "queue",
-    "lag",
-    "backlog",
-    "undelivered",
-    "unacked",
-    "depth",
-    "kafka",
-    "rabbitmq",
-    "pubsub",
-    "servicebus",
-    "redis",
-];
+use crate::sim::Live;
 
 /// What a metric or a trigger reads of a queue.
 pub(super) enum QueueReading {
     Backlog,
     ArrivalRate,
     OldestAge,
-    /// A signal that looks like a queue's length, as it was recorded.
-    RecordedLength,
 }
 
 impl Scenario {
-    /// A peak that needs over ten times the maximum suggests a wrong unit.
-    pub(super) fn note_huge_peak(&self, notes: &mut Notes) {
-        let needed = most_pods_needed(&self.model.workload, self.demand());
-        let max_replicas = i64::from(self.hpa_spec().max_replicas);
-        if needed > 10 * max_replicas && self.model.workload.queue.is_none() {
-            let sentence = format!(
-                "The peak needs {}, and the maximum is {max_replicas}.",
-                count(needed, "pod")
-            );
-            let fix = "Check that the trace is total demand in cores, bytes or the metric's unit, \
-                not percent or millicores (--scale).";
-            notes.warn(Note::new("peak-far-above-maximum", sentence).with_fix(fix));
-        }
-    }
-
     pub(super) fn note_metrics(&self, notes: &mut Notes) {
         let goals = self.model.autoscaler.goals();
         for (name, goal) in self.metric_names().into_iter().zip(goals) {
@@ -81,7 +49,7 @@ impl Scenario {
     pub(super) fn note_queue(&self, notes: &mut Notes) {
         let readings = match &self.spec {
             Spec::Hpa(_) | Spec::Knative(_) => self.queue_readings_of_metrics(),
-            Spec::ScaledObject(object) => self.queue_readings_of_triggers(object),
+            Spec::ScaledObject(_) => self.queue_readings_of_triggers(),
         };
         let mut metrics = Vec::new();
         let mut is_read_by_mode = false;
@@ -101,9 +69,6 @@ impl Scenario {
                          says."
                     );
                     notes.assume(Note::new("oldest-age-feeds", sentence));
-                }
-                QueueReading::RecordedLength => {
-                    notes.warn(recorded_queue_length(&metric));
                 }
             }
         }
@@ -129,33 +94,8 @@ impl Scenario {
             let mut sources = self.model.sources_of(index);
             if sources.any(|source| source.live == Some(Live::Backlog)) {
                 readings.push((metric.name.to_owned(), QueueReading::Backlog));
-            } else if is_named_like_a_queue(metric.name) {
-                readings.push((metric.name.to_owned(), QueueReading::RecordedLength));
             }
         }
         readings
     }
-}
-
-/// Whether triggers of this type watch a queue.
-pub(super) fn is_queue_scaler(scaler: &str) -> bool {
-    QUEUE_WORDS.iter().any(|word| scaler.contains(word))
-}
-
-pub(super) fn is_named_like_a_queue(metric: &str) -> bool {
-    let is_queue_word =
-        |part: &str| part.ends_with("lag") || QUEUE_WORDS.iter().any(|word| part.starts_with(word));
-    let name = metric.to_lowercase();
-    name.split(|c: char| !c.is_alphanumeric())
-        .any(is_queue_word)
-}
-
-fn recorded_queue_length(metric: &str) -> Note {
-    let sentence = format!(
-        "`{metric}` looks like a queue's length. A recorded length depends on the replicas that \
-         ran then, and here it will not fall when pods are added, so other settings look no \
-         better."
-    );
-    let fix = "Replay arrivals through `queue` instead.";
-    Note::new("recorded-queue-length", sentence).with_fix(fix)
 }

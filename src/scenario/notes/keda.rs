@@ -1,9 +1,8 @@
 //! Notes on a ScaledObject and on KEDA's model of it.
 
-use super::hpa::{QueueReading, is_named_like_a_queue, is_queue_scaler};
+use super::hpa::QueueReading;
 use crate::autoscaler::keda::{Trigger, TriggerSource};
 use crate::kube::keda::scaled_object::ScaledObjectSpec;
-use crate::kube::keda::scaler_mode::Mode;
 use crate::kube::workload::pod::Resource;
 use crate::note::{Note, Notes};
 use crate::scenario::Scenario;
@@ -76,25 +75,13 @@ impl Scenario {
         }
     }
 
-    pub(super) fn queue_readings_of_triggers(
-        &self,
-        object: &ScaledObjectSpec,
-    ) -> Vec<(String, QueueReading)> {
-        let specs = object.triggers.iter().filter(|spec| !spec.is_resource());
+    pub(super) fn queue_readings_of_triggers(&self) -> Vec<(String, QueueReading)> {
         let mut readings = Vec::new();
-        for (trigger, spec) in self.polled_triggers().iter().zip(specs) {
-            let grows_with_backlog = matches!(Mode::of(spec), Mode::Backlog | Mode::OldestAge);
-            let watches_queue =
-                is_named_like_a_queue(&trigger.name) || is_queue_scaler(&spec.r#type);
+        for trigger in self.polled_triggers() {
             let reading = match trigger.source {
                 TriggerSource::Backlog => QueueReading::Backlog,
                 TriggerSource::ArrivalRate(_) => QueueReading::ArrivalRate,
                 TriggerSource::OldestAge => QueueReading::OldestAge,
-                TriggerSource::Signal(_)
-                    if watches_queue && grows_with_backlog && !self.supplies_result() =>
-                {
-                    QueueReading::RecordedLength
-                }
                 _ => continue,
             };
             readings.push((trigger.name.clone(), reading));
@@ -103,7 +90,7 @@ impl Scenario {
     }
 
     /// Whether a signal or the backlog stands for the result of the formula.
-    fn supplies_result(&self) -> bool {
+    pub(super) fn supplies_result(&self) -> bool {
         let polling = self.model.autoscaler.polling();
         polling.is_some_and(|polling| polling.is_formula_supplied)
     }

@@ -3,16 +3,20 @@
 //! Only `hpa`, `keda` and `knative` look into the autoscaler's model. The rest holds for any autoscaler.
 
 mod capacity;
+mod effect;
 mod hpa;
 mod keda;
 mod knative;
 mod lifecycle;
 mod queue;
+mod unit;
 
-use super::{Scenario, amount_in_words};
+pub use effect::recorded_effect;
+
+use super::Scenario;
 use crate::base::error::Place;
 use crate::base::path::KeyPath;
-use crate::base::units::{Seconds, Unit};
+use crate::base::units::Seconds;
 use crate::base::words::{count, duration, list};
 use crate::kube::autoscaler::Spec;
 use crate::kube::hpa::gates::{Gated, gated_fields};
@@ -26,7 +30,6 @@ pub const INITIAL_REPLICAS: &str = "initial-replicas";
 
 /// With samples further apart than this, the bursts that an HPA reacts to are averaged away.
 pub const COARSEST_STEP: Seconds = Seconds(60);
-const MEBIBYTE: i64 = 1 << 20;
 
 impl Scenario {
     /// What was assumed for this scenario, and the reasons to doubt its input.
@@ -37,7 +40,7 @@ impl Scenario {
         self.note_tiny_peaks(&mut notes);
         self.note_idle_memory(&mut notes);
         self.note_unscored_overload(&mut notes);
-        self.note_huge_peak(&mut notes);
+        self.note_huge_peaks(&mut notes);
         self.note_pods(&mut notes);
         self.note_lifecycle(&mut notes);
         match &self.spec {
@@ -46,6 +49,7 @@ impl Scenario {
         }
         self.note_manifest(&mut notes);
         self.note_metrics(&mut notes);
+        self.note_effects(&mut notes);
         self.note_queue(&mut notes);
         self.note_queue_workers(&mut notes);
         if let Spec::ScaledObject(object) = &self.spec {
@@ -65,29 +69,6 @@ impl Scenario {
                 prices.core_hour, prices.gib_hour
             );
             notes.assume(Note::new("default-prices", sentence));
-        }
-    }
-
-    /// A peak under a mebibyte, or under a hundredth of one pod's capacity, suggests a wrong unit.
-    fn note_tiny_peaks(&self, notes: &mut Notes) {
-        for (index, signal) in self.demand().signals.iter().enumerate() {
-            let mut capacities = self.model.workload.capacities.iter();
-            let capacity = capacities.find(|capacity| capacity.signal == index);
-            let plausible = if signal.unit == Unit::Bytes {
-                MEBIBYTE
-            } else {
-                capacity.map_or(0, |capacity| capacity.per_pod.0 / 100)
-            };
-            let peak = signal.peaks().iter().copied().max().unwrap_or_default();
-            if (1..plausible).contains(&peak.0) {
-                let sentence = format!(
-                    "`{}` peaks at only {}, which is nothing to one pod.",
-                    signal.name,
-                    amount_in_words(signal.unit.value(peak), &signal.name)
-                );
-                let fix = "Check its unit (--scale), and the request's.";
-                notes.warn(Note::new("tiny-peak", sentence).with_fix(fix));
-            }
         }
     }
 

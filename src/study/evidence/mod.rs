@@ -1,0 +1,70 @@
+//! Whether a scenario can bear advice. Every study that judges or advises asks here first.
+
+mod outage;
+mod thin;
+
+pub use outage::Outage;
+pub use thin::Thin;
+
+use crate::base::error::{Error, ErrorKind, Result, error};
+use crate::note::Note;
+use crate::scenario::Scenario;
+
+/// The warnings under which a replay is not that of the user's service, the most basic first.
+const REFUSALS: [(&str, ErrorKind); 12] = [
+    ("invalid-manifest", ErrorKind::Manifest),
+    ("unapplied-patches", ErrorKind::Manifest),
+    ("no-signal", ErrorKind::Trace),
+    ("recorded-queue-length", ErrorKind::Trace),
+    ("recorded-latency", ErrorKind::Trace),
+    ("recorded-utilization", ErrorKind::Trace),
+    ("gpu-without-capacity", ErrorKind::Setting),
+    ("rows-may-be-requests", ErrorKind::Trace),
+    ("percent-may-be-fraction", ErrorKind::Trace),
+    ("peak-far-above-maximum", ErrorKind::Trace),
+    ("tiny-peak", ErrorKind::Trace),
+    ("unusable-formula-result", ErrorKind::Manifest),
+];
+
+/// What a scenario's input supports.
+#[derive(Debug, Clone, Default)]
+pub struct Evidence {
+    /// Why no advice can be given. Its fix says what to supply.
+    pub refusal: Option<Error>,
+    /// The trace may justify more safety, and never a saving.
+    pub thin: Option<Thin>,
+    /// The recording shows the service failing, which a report says first.
+    pub outage: Option<Outage>,
+}
+
+impl Evidence {
+    pub fn of(scenario: &Scenario) -> Self {
+        let warnings = scenario.notes().warnings;
+        let refusal = REFUSALS.iter().find_map(|&(code, kind)| {
+            let note = warnings.iter().find(|note| note.code() == code)?;
+            Some(as_error(note).of_kind(kind))
+        });
+        Self {
+            refusal,
+            thin: Thin::of(&scenario.load),
+            outage: Outage::of(scenario),
+        }
+    }
+
+    /// Fails with the refusal, if there is one.
+    pub fn for_advice(scenario: &Scenario) -> Result<Self> {
+        let evidence = Self::of(scenario);
+        match evidence.refusal {
+            Some(refusal) => Err(refusal.about("no advice")),
+            None => Ok(evidence),
+        }
+    }
+}
+
+fn as_error(note: &Note) -> Error {
+    let error = error!("{}", note.sentence());
+    match note.fix() {
+        Some(fix) => error.help(fix),
+        None => error,
+    }
+}
