@@ -25,6 +25,9 @@ pub struct Permits {
     pub follow_runs: bool,
     /// Pods come and go only with the count, and are all alike once they are Ready.
     has_simple_pods: bool,
+    /// Up to this count, a quota refuses none of such pods. The other shortcuts need no such bound:
+    /// a world that lacks pods is not settled, and a quota has no state of its own.
+    admitted: Replicas,
     /// One metric reads one input, and never fails.
     has_one_steady_input: bool,
     has_queue: bool,
@@ -61,13 +64,14 @@ impl Permits {
             sidecars: _,
             zones: _,
             nodes,
+            quota,
             queue,
             pushback,
         } = workload;
         let Lifecycle {
             owner,
             min_ready: _,
-            terminating: _,
+            terminating,
             disruptions,
             load_half_life,
             age_memory: _,
@@ -88,6 +92,12 @@ impl Permits {
                 && load_half_life.is_none()
                 && nodes.is_none()
                 && pushback.is_none(),
+            admitted: match quota {
+                None => Replicas::MAX,
+                // Terminating pods use the quota too, and the count does not bound them.
+                Some(_) if *terminating > Seconds::ZERO => Replicas::ZERO,
+                Some(pods) => *pods,
+            },
             has_one_steady_input: gauges.len() == 1 && inputs.len() == 1 && !has_outages,
             has_queue,
             has_jobs: queue.as_ref().is_some_and(has_jobs),
@@ -99,6 +109,9 @@ impl Permits {
             return None;
         };
         if job.keeps_timeline || !self.has_simple_pods || !self.has_one_steady_input {
+            return None;
+        }
+        if hpa.max_replicas.max(job.initial_replicas) > self.admitted {
             return None;
         }
         match metric.target {

@@ -37,9 +37,11 @@ pub use overrides::{
     Override, SpecEditor, is_spec_path, override_text, parse_override, parse_value, removed_item,
 };
 pub use workload::capacity::CapacityOrigin;
+pub use workload::ceiling::Ceiling;
 pub use workload::cluster::Cluster;
 pub use workload::disruptions::{DISRUPTION_OUTSIDE_RUN, parse_disruption};
 pub use workload::pod::Pod;
+pub use workload::prices::{PriceList, Rate};
 
 use crate::autoscaler::Model;
 use crate::base::decode::Fault;

@@ -35,12 +35,19 @@ pub struct Workload {
     /// How many zones the pods are spread over, if more than one.
     pub zones: Option<u32>,
     pub nodes: Option<NodePool>,
+    /// The most pods that may exist, terminating ones included. Pods beyond it are not created.
+    pub quota: Option<Replicas>,
     pub queue: Option<Queue>,
     /// None if pods stay Ready whatever their load.
     pub pushback: Option<Arc<dyn PushbackModel>>,
 }
 
 impl Workload {
+    /// Those of these pods that the quota lets exist.
+    pub fn admitted(&self, pods: Replicas) -> Replicas {
+        self.quota.map_or(pods, |quota| pods.min(quota))
+    }
+
     /// From a scale-up to its pods serving.
     pub fn lead_time(&self) -> Seconds {
         self.pending + self.startup

@@ -115,7 +115,13 @@ impl<'a> World<'a> {
     /// until it changes or a disruption comes.
     #[inline]
     pub fn is_settled(&self) -> bool {
-        self.pods.are_settled() && self.owner.is_at_rest(self.replicas, self.revision)
+        self.pods.are_settled() && self.is_at_rest()
+    }
+
+    /// Whether the owner has no work left, and lacks no pod that a quota refused.
+    #[inline(always)]
+    fn is_at_rest(&self) -> bool {
+        self.owner.is_at_rest(self.replicas, self.revision) && self.pods.total() >= self.replicas
     }
 
     /// When the world next changes by itself.
@@ -155,9 +161,10 @@ impl<'a> World<'a> {
         initial: Replicas,
         max_replicas: Replicas,
     ) -> Self {
+        let admitted = workload.admitted(initial);
         let placed = match workload.nodes {
-            Some(pool) => initial.min(pool.most_pods()),
-            None => initial,
+            Some(pool) => admitted.min(pool.most_pods()),
+            None => admitted,
         };
         let mut world = Self {
             workload,
@@ -172,7 +179,7 @@ impl<'a> World<'a> {
             last_rolling: Seconds::LONG_AGO,
             owner: OwnerState::new(workload.lifecycle.owner, initial),
             pods: Pods::new(placed),
-            nodes: workload.nodes.map(|pool| Nodes::new(pool, initial)),
+            nodes: workload.nodes.map(|pool| Nodes::new(pool, admitted)),
             disruptions: &workload.lifecycle.disruptions,
             serving: Serving::new(workload, demand, placed),
             queue_at_reading: None,
@@ -209,8 +216,7 @@ impl<'a> World<'a> {
         };
         let has_evictions = !self.pods.lost().is_empty();
         self.pods.advance(self.now, share_deficit);
-        let is_at_rest = self.owner.is_at_rest(self.replicas, self.revision);
-        if is_at_rest && !has_evictions && self.nodes.is_none() && !self.is_rolling() {
+        if self.is_at_rest() && !has_evictions && self.nodes.is_none() && !self.is_rolling() {
             self.note_changes();
         } else {
             self.settle();

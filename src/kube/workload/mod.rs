@@ -2,16 +2,21 @@
 //! a pod template.
 
 pub mod availability;
+mod gpu;
 pub mod istio;
+pub mod limit_range;
 pub mod pod;
 pub mod probe;
+pub mod quota;
 pub mod selector;
 pub mod startup;
 pub mod strategy;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde_json::Map;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
 
 use super::autoscaler::AutoscalerManifest;
 use super::bundle::{Bundle, Object};
@@ -21,11 +26,14 @@ use crate::base::decode::decode;
 use crate::base::document::Document;
 use crate::base::error::{ErrorKind, Result, error};
 use crate::base::path::KeyPath;
+use crate::base::units::Milli;
 use availability::Availability;
-use pod::{MAX_CONTAINERS, PodSpec};
+use limit_range::LimitRange;
+use pod::{MAX_CONTAINERS, PodSpec, Size};
+use quota::Quota;
 use strategy::Management;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Workload {
     pub object: Arc<Object>,
     /// The object that holds the pod template, which is the same one unless a Rollout borrows it.
@@ -36,6 +44,9 @@ pub struct Workload {
     /// Most runs do not depend on it, so a fault here is left for the reader to weigh.
     pub management: Result<Management>,
     pub availability: Availability,
+    /// Those of its namespace. `pod` does not have their defaults yet.
+    pub limit_ranges: Vec<LimitRange>,
+    pub quotas: Vec<Quota>,
 }
 
 impl Workload {
@@ -69,14 +80,18 @@ impl Workload {
             management.change_rolling_update(&changes)?;
         }
         let has_injected_proxy = inject_proxy(bundle, &owner.document, namespace, &mut pod)?;
-        Ok(Some(Self {
+        let mut workload = Self {
             object: Arc::clone(object),
             template_owner: Arc::clone(owner),
             pod,
             has_injected_proxy,
             availability: Availability::read(bundle, &owner.document, namespace),
             management,
-        }))
+            limit_ranges: LimitRange::all_in(bundle, namespace)?,
+            quotas: Vec::new(),
+        };
+        workload.quotas = Quota::all_of(bundle, &workload, namespace)?;
+        Ok(Some(workload))
     }
 }
 
@@ -109,19 +124,9 @@ fn template_owner<'a>(
 /// None if the object has no pod template.
 fn read_pod(document: &Document) -> Result<Option<PodSpec>> {
     let path = KeyPath::of("spec.template.spec");
-    let Some(written) = path.get(&document.value) else {
+    let Some(mut pod) = read_at::<PodSpec>(document, &path)? else {
         return Ok(None);
     };
-    let pod: PodSpec = decode(written, &mut Vec::new()).map_err(|fault| {
-        let path = path.join(&fault.path);
-        let error = match path.get(&document.value).and_then(template::placeholder) {
-            Some(text) => {
-                template::render_it_first(&document.source, text).at(document.place(&path))
-            }
-            None => document.blame(&path, fault.error),
-        };
-        error.of_kind(ErrorKind::Manifest)
-    })?;
     let wrong_count = |kind| {
         let error = error!("a pod has 1 to {MAX_CONTAINERS} containers").of_kind(kind);
         document.blame(&path.clone().key("containers"), error)
@@ -133,7 +138,49 @@ fn read_pod(document: &Document) -> Result<Option<PodSpec>> {
     if pod.containers.len() + pod.init_containers.len() > MAX_CONTAINERS {
         return Err(wrong_count(ErrorKind::Limit));
     }
+    for (list, containers) in [
+        ("containers", &mut pod.containers),
+        ("initContainers", &mut pod.init_containers),
+    ] {
+        for (index, container) in containers.iter_mut().enumerate() {
+            let resources = path.clone().key(list).index(index).key("resources");
+            container.extended = read_extended(document, &resources)?;
+        }
+    }
     Ok(Some(pod))
+}
+
+/// The resources whose names have a domain. A limit stands for the request.
+fn read_extended(document: &Document, resources: &KeyPath) -> Result<BTreeMap<String, Milli>> {
+    let mut extended = BTreeMap::new();
+    for section in ["limits", "requests"] {
+        let path = resources.clone().key(section);
+        let written = path.get(&document.value).and_then(Value::as_object);
+        let names = written.into_iter().flat_map(Map::keys);
+        for name in names.filter(|name| name.contains('/')) {
+            if let Some(Size(size)) = read_at(document, &path.clone().key(name))? {
+                extended.insert(name.clone(), size);
+            }
+        }
+    }
+    Ok(extended)
+}
+
+/// None if there is nothing at that path.
+fn read_at<T: DeserializeOwned>(document: &Document, path: &KeyPath) -> Result<Option<T>> {
+    let Some(written) = path.get(&document.value) else {
+        return Ok(None);
+    };
+    decode(written, &mut Vec::new()).map_err(|fault| {
+        let path = path.clone().join(&fault.path);
+        let error = match path.get(&document.value).and_then(template::placeholder) {
+            Some(text) => {
+                template::render_it_first(&document.source, text).at(document.place(&path))
+            }
+            None => document.blame(&path, fault.error),
+        };
+        error.of_kind(ErrorKind::Manifest)
+    })
 }
 
 /// Gives the pod the proxy that Istio would, and tells whether there is one.

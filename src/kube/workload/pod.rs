@@ -1,8 +1,11 @@
 //! A pod template: its containers, and the requests that the HPA and the scheduler count.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde::Deserialize;
 use strum::{EnumString, IntoStaticStr};
 
+use super::gpu::gpus_in;
 use super::probe::Probe;
 use crate::base::error::{Result, error};
 use crate::base::units::{Milli, Seconds, Unit};
@@ -102,6 +105,9 @@ pub struct Container {
     pub startup_probe: Option<Probe>,
     pub readiness_probe: Option<Probe>,
     pub liveness_probe: Option<Probe>,
+    /// What it asks for of resources such as `nvidia.com/gpu`.
+    #[serde(skip)]
+    pub extended: BTreeMap<String, Milli>,
 }
 
 impl Container {
@@ -152,6 +158,11 @@ impl PodSpec {
         self.containers.iter().chain(sidecars)
     }
 
+    /// With the init containers.
+    pub fn all(&self) -> impl Iterator<Item = &Container> {
+        self.containers.iter().chain(&self.init_containers)
+    }
+
     /// The containers whose requests this release's HPA adds up.
     pub fn counted(&self, release: Release) -> impl Iterator<Item = &Container> {
         let count = if release.counts_native_sidecars() {
@@ -175,7 +186,7 @@ impl PodSpec {
                 .find(|container| container.name == name)?
                 .request(resource)?
         } else if release.counts_pod_level_requests() && !self.pod_level_requests().is_empty() {
-            let mut request = self.pod_request(resource)?;
+            let mut request = self.request(resource)?;
             if release.adds_overhead_to_pod_level_requests() {
                 request += self.overhead.get(resource).unwrap_or_default();
             }
@@ -191,15 +202,62 @@ impl PodSpec {
 
     /// What the scheduler sets aside for one pod.
     pub fn reserved(&self, resource: Resource) -> Milli {
-        let request = self.pod_request(resource).unwrap_or_default();
+        let request = self.request(resource).unwrap_or_default();
         request + self.overhead.get(resource).unwrap_or_default()
     }
 
     /// The pod-level request or, without one, what the containers request together.
-    fn pod_request(&self, resource: Resource) -> Option<Milli> {
+    pub fn request(&self, resource: Resource) -> Option<Milli> {
         self.pod_level_requests()
             .get(resource)
             .or(self.aggregate(resource))
+    }
+
+    /// The pod-level limit or, without one, the containers' limits together.
+    pub fn limit(&self, resource: Resource) -> Option<Milli> {
+        let of_containers = self.total(|container| container.limit(resource));
+        self.resources.limits.get(resource).or(of_containers)
+    }
+
+    /// What one pod takes of an extended resource.
+    pub fn extended(&self, name: &str) -> Milli {
+        let total = self.total(|container| container.extended.get(name).copied());
+        total.unwrap_or_default()
+    }
+
+    /// The GPUs of any vendor that one pod takes. A MIG slice is a fraction of one.
+    pub fn gpus(&self) -> f64 {
+        let names = self.all().flat_map(|container| container.extended.keys());
+        let mut gpus = 0.0;
+        for name in names.collect::<BTreeSet<_>>() {
+            gpus += gpus_in(name) * self.extended(name).as_f64() / 1000.0;
+        }
+        gpus
+    }
+
+    /// Why the API server refuses the containers under the pod's own resources, if it does:
+    /// validatePodResourceConsistency.
+    pub fn pod_level_refusal(&self, resource: Resource) -> Option<String> {
+        let name = resource.name();
+        let limit = self.resources.limits.get(resource);
+        let request = self.resources.requests.get(resource);
+        if let Some(most) = request.or(limit)
+            && let Some(requested) = self.aggregate(resource).filter(|&sum| sum > most)
+        {
+            return Some(format!(
+                "the containers request {} of {name}, above the pod's own {}",
+                resource.show(requested),
+                resource.show(most)
+            ));
+        }
+        let limit = limit?;
+        let mut containers = self.containers.iter();
+        let container = containers.find(|container| container.limit(resource) > Some(limit))?;
+        Some(format!(
+            "the container `{}` has a {name} limit above the pod's own {}",
+            container.name,
+            resource.show(limit)
+        ))
     }
 
     /// A pod with pod-level limits gets default requests: its containers' or, without those, its
@@ -216,23 +274,27 @@ impl PodSpec {
         requests.or(of_containers).or(limits)
     }
 
+    /// What the containers request together.
+    fn aggregate(&self, resource: Resource) -> Option<Milli> {
+        self.total(|container| container.request(resource))
+    }
+
     /// The larger of what runs together, and what each init container needs beside the sidecars
     /// before it.
-    fn aggregate(&self, resource: Resource) -> Option<Milli> {
-        let mut containers = self.containers.iter().chain(&self.init_containers);
-        if containers.all(|container| container.request(resource).is_none()) {
+    fn total(&self, stated: impl Fn(&Container) -> Option<Milli>) -> Option<Milli> {
+        if self.all().all(|container| stated(container).is_none()) {
             return None;
         }
-        let request = |container: &Container| container.request(resource).unwrap_or_default();
+        let size = |container: &Container| stated(container).unwrap_or_default();
         let mut sidecars = Milli::ZERO;
         let mut peak = Milli::ZERO;
         for init in &self.init_containers {
             if init.is_sidecar() {
-                sidecars += request(init);
+                sidecars += size(init);
             } else {
-                peak = peak.max(sidecars + request(init));
+                peak = peak.max(sidecars + size(init));
             }
         }
-        Some(peak.max(self.running().map(request).sum()))
+        Some(peak.max(self.running().map(size).sum()))
     }
 }

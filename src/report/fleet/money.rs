@@ -2,7 +2,8 @@
 
 use crate::base::words::{count, percent};
 use crate::report::scores::money;
-use crate::study::fleet::costs::{Costs, PriceList, Total};
+use crate::scenario::PriceList;
+use crate::study::fleet::costs::{Costs, Total};
 
 /// The sums in a sentence. Without `is_advice`, the saving is the cost above the optimum.
 pub fn describe(sums: Total, is_advice: bool) -> Option<String> {
@@ -23,8 +24,9 @@ pub fn describe(sums: Total, is_advice: bool) -> Option<String> {
 
 /// What the sums rest on, and what they leave out.
 pub fn basis(all_costs: &[Costs]) -> Vec<String> {
-    let mut lists: Vec<(PriceList, usize)> = Vec::new();
-    for prices in all_costs.iter().filter_map(|costs| costs.prices) {
+    let mut lists: Vec<((PriceList, bool), usize)> = Vec::new();
+    let list_of = |costs: &Costs| Some((costs.prices?, costs.has_stated_prices));
+    for prices in all_costs.iter().filter_map(list_of) {
         match lists.iter_mut().find(|(known, _)| *known == prices) {
             Some((_, members)) => *members += 1,
             None => lists.push((prices, 1)),
@@ -34,17 +36,11 @@ pub fn basis(all_costs: &[Costs]) -> Vec<String> {
         return Vec::new();
     }
     let mut lines = vec!["Each trace is scaled to 30 days, so that the members compare.".into()];
-    for (prices, members) in &lists {
-        let origin = if prices.is_stated {
-            "as stated"
-        } else {
-            "by default"
-        };
+    for &((prices, is_stated), members) in &lists {
+        let origin = if is_stated { "as stated" } else { "by default" };
         lines.push(format!(
-            "For {}, a requested core costs {} an hour and a GiB {}, {origin} (prices).",
-            count(*members, "autoscaler"),
-            prices.core_hour,
-            prices.gib_hour
+            "For {}, {prices}, {origin} (prices).",
+            count(members, "autoscaler")
         ));
     }
     if lists.len() > 1 {

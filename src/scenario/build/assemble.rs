@@ -81,7 +81,7 @@ impl Scenario {
             && new.trace.files().all(is_read)
     }
 
-    fn inputs_with(&self, draft: Draft) -> Inputs {
+    pub(in crate::scenario) fn inputs_with(&self, draft: Draft) -> Inputs {
         Inputs {
             draft: Arc::new(draft),
             autoscaler: Arc::clone(&self.autoscaler),

@@ -115,6 +115,7 @@ impl Builder<'_> {
             sidecars: self.sidecars(),
             zones: self.cluster.zones,
             nodes: self.cluster.nodes,
+            quota: self.pod.allowance.as_ref().map(|allowance| allowance.pods),
             queue,
             pushback: None,
         };
@@ -197,7 +198,7 @@ impl Builder<'_> {
     }
 
     fn throttle(&self) -> Option<Capacity> {
-        self.pod.main.limit(Resource::Cpu)?;
+        self.pod.limit(&self.pod.main, Resource::Cpu)?;
         let part = self.pod.part(&self.pod.main, Resource::Cpu, None);
         Some(Capacity {
             signal: self.demand().position(Resource::Cpu.name())?,

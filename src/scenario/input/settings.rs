@@ -142,6 +142,12 @@ sections! {
         cpu: Option<Size>,
         memory: Option<Size>,
     }
+    NodeSizes {
+        cpu: Option<Size>,
+        memory: Option<Size>,
+        /// Default: enough for the pods that fit by CPU and memory.
+        gpu: Option<Size>,
+    }
     ContainerSettings {
         /// CPU used with no load; default 0.
         idle_cpu: Option<Size>,
@@ -189,15 +195,21 @@ sections! {
     }
     /// What requested resources cost, in any currency.
     Prices {
-        core_hour: f64,
-        gib_hour: f64,
+        /// Default 0.04, or 0 if `gibHour` is stated.
+        core_hour: Option<f64>,
+        /// Default 0.005, or 0 if `coreHour` is stated.
+        gib_hour: Option<f64>,
+        /// Default 3. It covers the pod's cores and memory, unless they have a stated price.
+        gpu_hour: Option<f64>,
+        /// One of the `nodes`. The cost is then that of the nodes, and the other prices are not used.
+        node_hour: Option<f64>,
     }
     /// A pool of equal nodes for this workload. Pods that do not fit stay Pending until a node arrives.
     NodeSettings {
         /// A name. When `plan` adds up several services, those with the same name share one pool.
         pool: Option<String>,
-        /// One node's allocatable CPU and memory.
-        allocatable: Sizes,
+        /// One node's allocatable CPU, memory and GPUs.
+        allocatable: NodeSizes,
         /// The most pods on a node; default 110.
         max_pods: Option<u32>,
         /// Room for this many more pods is kept free; default 0.
@@ -338,6 +350,19 @@ impl Sizes {
             cpu: self.cpu,
             memory: self.memory,
         }
+    }
+}
+
+impl NodeSizes {
+    pub fn resources(&self) -> Resources {
+        Resources {
+            cpu: self.cpu,
+            memory: self.memory,
+        }
+    }
+
+    pub fn gpus(&self) -> Option<f64> {
+        self.gpu.map(|size| size.0.as_f64() / 1000.0)
     }
 }
 

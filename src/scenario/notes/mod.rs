@@ -11,8 +11,6 @@ mod lifecycle;
 mod queue;
 mod unit;
 
-pub use effect::recorded_effect;
-
 use super::Scenario;
 use crate::base::error::Place;
 use crate::base::path::KeyPath;
@@ -62,12 +60,8 @@ impl Scenario {
 
     /// For a result that is given in money.
     pub(crate) fn note_default_prices(&self, notes: &mut Notes) {
-        if self.settings().prices.is_none() {
-            let prices = self.prices();
-            let sentence = format!(
-                "A requested core costs {} an hour, and a GiB {} (prices).",
-                prices.core_hour, prices.gib_hour
-            );
+        if !self.has_stated_prices() {
+            let sentence = format!("For the cost, {} (prices).", self.prices());
             notes.assume(Note::new("default-prices", sentence));
         }
     }

@@ -126,8 +126,19 @@ fn check_scoring_ranges(settings: &Settings) -> Result<(), Fault> {
         within(key, bound, 0.0..=highest)?;
     }
     if let Some(prices) = &settings.prices {
-        within("prices.coreHour", prices.core_hour, 0.0..=1e9)?;
-        within("prices.gibHour", prices.gib_hour, 0.0..=1e9)?;
+        for (key, price) in [
+            ("prices.coreHour", prices.core_hour),
+            ("prices.gibHour", prices.gib_hour),
+            ("prices.gpuHour", prices.gpu_hour),
+            ("prices.nodeHour", prices.node_hour),
+        ] {
+            within(key, price.unwrap_or(0.0), 0.0..=1e9)?;
+        }
+        if prices.node_hour.is_some() && settings.nodes.is_none() {
+            let error = error!("is the price of a node, and the scenario has no `nodes`")
+                .help("give one node's size under nodes.allocatable");
+            return Err(Fault::fatal(KeyPath::of("prices.nodeHour"), error));
+        }
     }
     Ok(())
 }
@@ -198,15 +209,26 @@ fn node_pool(nodes: &NodeSettings, pod: &Pod) -> Result<NodePool, Fault> {
     })
 }
 
-/// On one node, going by whichever of CPU and memory runs out first.
+/// On one node, going by whichever of CPU, memory and GPUs runs out first.
 fn pods_that_fit(nodes: &NodeSettings, pod: &Pod) -> Result<Replicas, Fault> {
     let refuse = |error| Err(Fault::fatal(KeyPath::of("nodes.allocatable"), error));
     let fitting = |resource| {
         let allocatable = nodes.allocatable.resources().get(resource)?;
         allocatable.0.checked_div(pod.spec.reserved(resource).0)
     };
-    match Resource::BOTH.into_iter().filter_map(fitting).min() {
-        None => refuse(error!("needs cpu or memory, and a pod that requests it")),
+    let gpus = pod.spec.gpus();
+    let on_node = nodes.allocatable.gpus().filter(|_| gpus > 0.0);
+    // Seven sevenths of a GPU must not come to less than one.
+    let by_gpus = on_node.map(|on_node| (on_node / gpus + 1e-9) as i64);
+    match Resource::BOTH
+        .into_iter()
+        .filter_map(fitting)
+        .chain(by_gpus)
+        .min()
+    {
+        None => refuse(error!(
+            "needs cpu, memory or gpu, and a pod that requests it"
+        )),
         Some(0) => refuse(error!("is too small for one pod")),
         Some(pods) => Ok(Replicas(pods)),
     }

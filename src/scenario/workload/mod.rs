@@ -1,6 +1,8 @@
 //! The workload of a scenario, checked and with its defaults: its pods, nodes, queue and disruptions.
 
+mod admission;
 pub mod capacity;
+pub mod ceiling;
 pub mod cluster;
 pub mod disruptions;
 pub mod lifecycle;

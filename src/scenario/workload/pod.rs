@@ -1,13 +1,15 @@
 //! The pod that is simulated: the manifest's template, with what the scenario adds.
 
+use super::admission::admit;
 use crate::base::decode::Fault;
 use crate::base::error::{ErrorKind, error};
 use crate::base::path::KeyPath;
-use crate::base::units::{Amount, Seconds};
+use crate::base::units::{Amount, Milli, Seconds};
 use crate::base::words;
 use crate::kube::autoscaler::Spec;
 use crate::kube::workload::Workload;
 use crate::kube::workload::pod::{Container, MAX_CONTAINERS, PodSpec, Resource, Size};
+use crate::kube::workload::quota::Allowance;
 use crate::kube::workload::startup::{time_to_ready, time_to_started};
 use crate::scenario::build::metrics::measured_containers;
 use crate::scenario::input::draft::Draft;
@@ -26,6 +28,8 @@ pub struct Pod {
     pub is_invented: bool,
     /// Its template asks for a spread over zones.
     pub is_spread_over_zones: bool,
+    /// What the tightest ResourceQuota leaves for such pods.
+    pub allowance: Option<Allowance>,
     settings: PodSettings,
 }
 
@@ -49,9 +53,7 @@ impl Pod {
                 resize(container, &settings.requests, &settings.limits);
             }
         }
-        for container in pod.running() {
-            check_requests(container)?;
-        }
+        let allowance = admit(&mut pod, workload)?;
         let Some(main) = running_container(&pod, &main_name).cloned() else {
             return Err(unknown_container(
                 KeyPath::of("pods.mainContainer"),
@@ -65,6 +67,7 @@ impl Pod {
             is_invented: workload.is_none(),
             is_spread_over_zones: workload
                 .is_some_and(|found| found.availability.zone_spread.is_some()),
+            allowance,
             settings: settings.clone(),
         })
     }
@@ -104,11 +107,17 @@ impl Pod {
         Some(resource.unit().amount(size.0))
     }
 
+    /// The most that the container can use: its own limit, or else the pod's.
+    pub fn limit(&self, container: &Container, resource: Resource) -> Option<Milli> {
+        let of_pod = self.spec.resources.limits.get(resource);
+        container.limit(resource).or(of_pod)
+    }
+
     /// The container's part in a metric of that resource. `input` is the index of its load.
     pub fn part(&self, container: &Container, resource: Resource, input: Option<usize>) -> Part {
         let unit = resource.unit();
         let idle = self.idle(container, resource).unwrap_or_default();
-        let limit = container.limit(resource);
+        let limit = self.limit(container, resource);
         let mut part = Part {
             input,
             idle,
@@ -237,26 +246,6 @@ fn resize(container: &mut Container, requests: &Sizes, limits: &Sizes) {
     let resources = &mut container.resources;
     resources.requests = requests.resources().or(resources.requests);
     resources.limits = limits.resources().or(resources.limits);
-}
-
-fn check_requests(container: &Container) -> Result<(), Fault> {
-    for resource in Resource::BOTH {
-        if let Some(request) = container.request(resource)
-            && let Some(limit) = container.limit(resource)
-            && request > limit
-        {
-            let error = error!(
-                "the container `{}` requests {} of {}, above its limit of {}",
-                container.name,
-                resource.show(request),
-                resource.name(),
-                resource.show(limit)
-            );
-            let help = "the API server refuses such a pod: raise the limit, or lower the request";
-            return Err(Fault::fatal(KeyPath::default(), error.help(help)));
-        }
-    }
-    Ok(())
 }
 
 fn running_container<'a>(pod: &'a PodSpec, name: &str) -> Option<&'a Container> {

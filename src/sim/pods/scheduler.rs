@@ -61,15 +61,22 @@ impl Scheduler<'_> {
         }
     }
 
-    /// With nodes, the pods wait for [`Self::place_waiting_pods`].
+    /// Creates as many as the quota has room for, and tells whether that was any. With nodes, the
+    /// pods wait for [`Self::place_waiting_pods`].
     #[inline(always)]
-    pub fn create(&mut self, revision: Revision, count: Replicas) {
+    pub fn create(&mut self, revision: Revision, count: Replicas) -> bool {
+        let existing = self.pods.existing();
+        let count = self.workload.admitted(existing + count) - existing;
+        if count <= Replicas::ZERO {
+            return false;
+        }
         let node_ready = match self.nodes {
             Some(_) => Seconds::NEVER,
             None => self.now,
         };
         let cohort = self.cohort(revision, count, self.now, node_ready);
         self.pods.add(cohort);
+        true
     }
 
     #[inline(always)]

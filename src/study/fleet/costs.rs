@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::scenario::PriceList;
 use crate::study::month::per_month;
 use crate::study::run::Run;
 
@@ -15,13 +16,8 @@ pub struct Costs {
     pub saving: Option<f64>,
     #[serde(skip)]
     pub prices: Option<PriceList>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct PriceList {
-    pub core_hour: f64,
-    pub gib_hour: f64,
-    pub is_stated: bool,
+    #[serde(skip)]
+    pub has_stated_prices: bool,
 }
 
 impl Costs {
@@ -35,11 +31,8 @@ impl Costs {
             cost_per_30_days: cost.map(monthly),
             saving_per_30_days: saving.map(monthly),
             saving,
-            prices: cost.map(|_| PriceList {
-                core_hour: scenario.prices().core_hour,
-                gib_hour: scenario.prices().gib_hour,
-                is_stated: scenario.settings().prices.is_some(),
-            }),
+            prices: cost.map(|_| scenario.prices()),
+            has_stated_prices: scenario.has_stated_prices(),
         }
     }
 }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::grid::{Grid, Results};
 use crate::base::error::Result;
 use crate::base::path::KeyPath;
-use crate::scenario::Scenario;
+use crate::scenario::{Rate, Scenario};
 use crate::sim::{Score, Scores};
 
 /// A path with one of these keys can change the price of a pod. Limits are the default requests.
@@ -17,11 +17,11 @@ const PRICED_KEYS: [&str; 5] = [
     "mainContainer",
 ];
 
-/// A pod's price for each combination of the few axes that can change it.
+/// The rate for each combination of the few axes that can change it.
 #[derive(Debug)]
 pub struct Costs {
     axes: Vec<PricedAxis>,
-    pod_hour_prices: Vec<Option<f64>>,
+    rates: Vec<Option<Rate>>,
     /// Whether the pods have a price today and in every configuration.
     pub is_in_money: bool,
 }
@@ -51,23 +51,23 @@ impl Costs {
         let price = |example: &Option<usize>| match *example {
             Some(configuration) => {
                 let varied = scenario.with(&results.grid.overrides(configuration))?;
-                Ok(varied.pod_hour_price())
+                Ok(varied.rate())
             }
             None => Ok(None),
         };
-        let pod_hour_prices: Vec<_> = examples.par_iter().map(price).collect::<Result<_>>()?;
-        let priced = pod_hour_prices.iter().flatten().count();
+        let rates: Vec<_> = examples.par_iter().map(price).collect::<Result<_>>()?;
+        let priced = rates.iter().flatten().count();
         Ok(Self {
-            is_in_money: scenario.pod_hour_price().is_some() && priced + missing == examples.len(),
+            is_in_money: scenario.rate().is_some() && priced + missing == examples.len(),
             axes,
-            pod_hour_prices,
+            rates,
         })
     }
 
     /// None if the configuration's pods request nothing that has a price.
     pub fn money(&self, configuration: usize, scores: &Scores) -> Option<f64> {
-        let price = self.pod_hour_prices[combination(&self.axes, configuration)]?;
-        Some(price * scores.of(Score::PodHours))
+        let rate = self.rates[combination(&self.axes, configuration)]?;
+        Some(rate.cost(scores))
     }
 
     /// Money if all have a price, and otherwise pod-hours, so that the two are never compared.

@@ -15,6 +15,11 @@ struct Limits {
 }
 
 impl Strategy {
+    /// The most pods that a rollout runs at this many replicas.
+    pub fn most_pods(self, replicas: Replicas) -> Replicas {
+        self.limits(replicas).most_pods
+    }
+
     /// ResolveFenceposts: the surge rounds up, and the unavailable pods round down.
     fn limits(self, replicas: Replicas) -> Limits {
         let Self::RollingUpdate {
@@ -118,11 +123,11 @@ impl Deployment {
         newest: Revision,
         scheduler: &mut Scheduler<'_>,
     ) {
-        // A ReplicaSet replaces its evicted pods by itself.
-        for set in &self.sets {
-            scheduler.resize(set.revision, set.size);
-        }
         loop {
+            // A ReplicaSet replaces its evicted pods by itself, and retries those that a quota refused.
+            for set in &self.sets {
+                scheduler.resize(set.revision, set.size);
+            }
             let mut sync = Sync {
                 sets: &mut self.sets,
                 strategy: self.strategy,

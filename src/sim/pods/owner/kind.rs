@@ -19,6 +19,29 @@ impl Default for Owner {
 }
 
 impl Owner {
+    /// The most pods that it runs at this many replicas, with a rollout's surge.
+    pub fn most_pods(self, replicas: Replicas) -> Replicas {
+        match self {
+            Self::Deployment(strategy) => strategy.most_pods(replicas),
+            Self::StatefulSet { .. } => replicas,
+        }
+    }
+
+    /// The most replicas whose [`Self::most_pods`] are within `pods`, or else 0.
+    pub fn most_replicas_within(self, pods: Replicas) -> Replicas {
+        let mut within = Replicas::ZERO;
+        let mut beyond = pods + Replicas::ONE;
+        while beyond - within > Replicas::ONE {
+            let middle = Replicas(within.0.midpoint(beyond.0));
+            if self.most_pods(middle) <= pods {
+                within = middle;
+            } else {
+                beyond = middle;
+            }
+        }
+        within
+    }
+
     /// Whether it starts and stops its pods one at a time.
     pub fn is_ordered(self) -> bool {
         self == Self::StatefulSet { is_ordered: true }

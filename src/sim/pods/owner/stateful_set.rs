@@ -52,11 +52,7 @@ impl StatefulSet {
         } else {
             Replicas::ZERO
         };
-        if count <= Replicas::ZERO {
-            return false;
-        }
-        scheduler.create(newest, count);
-        true
+        scheduler.create(newest, count)
     }
 
     fn delete(&self, surplus: Replicas, scheduler: &mut Scheduler<'_>) -> bool {

@@ -87,7 +87,8 @@ impl Outcome {
     /// What the median sample's pods cost, if the scenario gives prices.
     pub(crate) fn median_cost(&self, service: &Service) -> Option<f64> {
         service.scenario.settings().prices.as_ref()?;
-        Some(self.spread(Score::PodHours)?.p50 * service.scenario.pod_hour_price()?)
+        let rate = service.scenario.rate()?;
+        Some(self.spread(rate.hours)?.p50 * rate.price)
     }
 }
 
