@@ -42,10 +42,15 @@ impl Helm {
 }
 
 /// Adds the chart's values to the report, if there is a recommendation.
-pub fn add_chart(report: &mut Report<'_>, tuning: &Tuning, chart: &Chart) -> Result<()> {
+pub fn add_chart(
+    report: &mut Report<'_>,
+    tuning: &Tuning,
+    chart: &Chart,
+    folder: &Path,
+) -> Result<()> {
     if let Some(recommended) = &tuning.manifest {
         let written = chart.write(&tuning.before.scenario, recommended)?;
-        add_values(report, tuning, &chart.values, &written);
+        add_values(report, tuning, &chart.values, &written, folder);
     }
     Ok(())
 }

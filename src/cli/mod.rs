@@ -28,6 +28,7 @@ const AFTER_HELP: &str = "Start with:  hpasim run -f k8s/ --trace week.csv\n\
 /// Replays real load through the Kubernetes Horizontal Pod Autoscaler, decision for decision
 #[derive(Debug, Parser)]
 #[command(name = "hpasim", version, after_help = AFTER_HELP, max_term_width = 110)]
+#[command(arg = output::verbose_flag())]
 enum Command {
     /// What would this autoscaler have done with this load?
     Run(simulate::OneOrAll),
@@ -46,7 +47,7 @@ enum Command {
     Plan(plan::Args),
     /// How do these manifests rank, and how far from ideal are they?
     Bench(bench::Args),
-    /// Is this manifest valid, and does it hold a known trap?
+    /// Is this manifest valid, and does it make a known mistake?
     Lint(lint::Args),
     /// Look into an export, convert it, or fetch one from Prometheus
     #[command(subcommand)]

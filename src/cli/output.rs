@@ -9,10 +9,20 @@ use super::folder::{Folder, file_name};
 use crate::base::error::{Error, Result, error};
 use crate::base::words::quoted;
 use crate::report::Report;
-use crate::report::render::terminal::Terminal;
-use crate::report::render::{self, markdown, printable, pull_request};
+use crate::report::render::terminal::{Terminal, Written};
+use crate::report::render::{self, markdown, pull_request};
 use crate::scenario::Scenario;
 use crate::study::Progress;
+
+/// `--verbose`, which may stand before the command or after it.
+pub fn verbose_flag() -> clap::Arg {
+    clap::Arg::new("verbose")
+        .long("verbose")
+        .global(true)
+        .action(clap::ArgAction::SetTrue)
+        .help("Print the full report, with every table and assumption")
+        .help_heading("Output")
+}
 
 #[derive(Debug, Clone, Copy, clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -23,6 +33,8 @@ pub struct Style {
     /// Print the summary as Markdown, for a pull request; tune also writes pull-request.md
     #[arg(long, conflicts_with = "json")]
     markdown: bool,
+    #[arg(from_global)]
+    verbose: bool,
 }
 
 #[derive(Debug, Clone, clap::Args)]
@@ -73,12 +85,18 @@ impl Style {
         for warning in &report.notes.warnings {
             warn(&warning.to_string());
         }
+        let written = written.map(|(folder, names)| Written {
+            folder: &folder.path,
+            names,
+        });
         let text = if self.json {
             render::json(report)
         } else if self.markdown {
             description(report).unwrap_or_else(|| markdown::report(report))
+        } else if self.verbose || report.is_always_full {
+            terminal(&io::stdout()).full_report(report, written)
         } else {
-            for_a_person(report, written)
+            terminal(&io::stdout()).short_answer(report, written)
         };
         print(text.as_bytes())
     }
@@ -96,15 +114,6 @@ fn description(report: &Report<'_>) -> Option<String> {
         request,
         &command.join(" "),
     ))
-}
-
-fn for_a_person(report: &Report<'_>, written: Option<(&Folder, &[String])>) -> String {
-    let mut text = terminal(&io::stdout()).report(report);
-    if let Some((folder, names)) = written {
-        let path = printable(&folder.path.to_string_lossy());
-        text += &format!("\nWrote to {path}: {}\n", names.join(", "));
-    }
-    text
 }
 
 fn terminal(stream: &impl IsTerminal) -> Terminal {

@@ -136,7 +136,7 @@ impl Tune {
             let backtest = study::backtest::agreement(scenario)?;
             let mut report = report::tune::report(&tuning, backtest, folder)?;
             if let Some(chart) = &chart {
-                add_chart(&mut report, &tuning, chart)?;
+                add_chart(&mut report, &tuning, chart, folder)?;
             }
             deliver(report)?;
             Ok(Member::of_tuning(&tuning))

@@ -5,21 +5,22 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::backtest::history;
-use super::cause::remedy;
+use super::cause;
 use super::decision::{self, StageLine};
 use super::run::about;
-use super::scores::when;
-use super::{Cell, Report, Table, Tone};
+use super::scores::{capitalised, rough_percent, when};
+use super::{Block, Cell, Report, Table, Tone};
 use crate::autoscaler::Cause;
 use crate::base::units::{Replicas, Seconds};
-use crate::base::words::{count, duration, number, percent};
+use crate::base::words::{count, duration, number};
 use crate::scenario::Scenario;
 use crate::study::backtest::Agreement;
 use crate::study::backtest::history::{Comparison, RecordedMoment, RecordedOverload};
 use crate::study::explain::Explanation;
 use crate::study::explain::episodes::{Causes, Episode, main_cause};
 
-/// Of each kind of episode, in the tables and in the summary.
+/// Of each kind of episode: in the short answer, in the full report and in the summary.
+const SHOWN_BRIEFLY: usize = 3;
 const SHOWN: usize = 5;
 const SUMMARISED: usize = 100;
 
@@ -76,7 +77,7 @@ pub fn decision<'a>(scenario: &Scenario, explanation: &Explanation) -> Report<'a
         Some(recorded) => {
             let mut report = about_recorded_moment(scenario, recorded);
             let title = format!("In the simulation, at {time} {outcome}");
-            report.table(stage_table(&title, &chain));
+            report.essential(stage_table(&title, &chain));
             report
         }
         None => {
@@ -86,7 +87,7 @@ pub fn decision<'a>(scenario: &Scenario, explanation: &Explanation) -> Report<'a
                 Tone::Plain,
                 format!("At {time} {outcome}."),
             );
-            report.table(stage_table("", &chain));
+            report.essential(stage_table("", &chain));
             report
         }
     };
@@ -113,12 +114,12 @@ fn about_recorded_moment<'a>(scenario: &Scenario, recorded: &RecordedMoment) -> 
         tone(recorded.differs()),
         decision::recorded::headline(recorded),
     );
-    report.table(stage_table(
+    report.essential(stage_table(
         "In the cluster",
         &decision::recorded::facts(recorded),
     ));
     if let Some(advice) = decision::recorded::advice(recorded) {
-        report.text(advice);
+        report.essential(advice);
     }
     report.summarise(RecordingSummary {
         differs_from_recording: recorded.differs(),
@@ -134,7 +135,9 @@ fn about_recording<'a>(scenario: &Scenario, comparison: &Comparison) -> Report<'
         tone(comparison.differs),
         history::verdict(comparison),
     );
-    report.table(history::overload_table(scenario, comparison, SHOWN));
+    let worst = history::overload_table(scenario, comparison, SHOWN);
+    report.brief(worst.head(SHOWN_BRIEFLY));
+    report.detail(worst);
     let overloads = comparison.overloads.as_deref();
     report.summarise(RecordingSummary {
         differs_from_recording: comparison.differs,
@@ -169,14 +172,44 @@ pub fn causes<'a>(scenario: &Scenario, causes: &Causes) -> Report<'a> {
     let mut report = match recorded {
         Some(comparison) => {
             let mut report = about_recording(scenario, comparison);
-            report.text(format!("The rest is simulated. {verdict}"));
+            report.essential(format!("The rest is simulated. {verdict}"));
             report
         }
         None => about(scenario, "explain", Tone::Plain, verdict),
     };
     let simulated = if recorded.is_some() { "simulated " } else { "" };
-    let worst_overloads = &overloads[..overloads.len().min(SHOWN)];
-    let longest_waste = &waste[..waste.len().min(SHOWN)];
+    let blocks = |overload_rows: usize, waste_rows: usize| {
+        let overloads = &overloads[..overloads.len().min(overload_rows)];
+        let waste = &waste[..waste.len().min(waste_rows)];
+        episode_blocks(scenario, overloads, waste, simulated)
+    };
+    // The recording's own table takes the room of the simulated waste.
+    let brief_waste_rows = if recorded.is_some() { 0 } else { SHOWN_BRIEFLY };
+    for block in blocks(SHOWN_BRIEFLY, brief_waste_rows) {
+        report.brief(block);
+    }
+    for block in blocks(SHOWN, SHOWN) {
+        report.detail(block);
+    }
+    if let Some(time) = moment_to_see(causes) {
+        report.next_step("To see one decision, add", vec![format!("--at {time}")]);
+        report.detail(format!("To see one decision, add --at {time}"));
+    }
+    report.summarise(CausesSummary {
+        waste_pod_hours: hours(total(waste)),
+        overloads: summaries(overloads),
+        waste: summaries(waste),
+    });
+    report
+}
+
+/// A table of each kind of episode, and the settings behind their causes.
+fn episode_blocks(
+    scenario: &Scenario,
+    overloads: &[Episode],
+    waste: &[Episode],
+    simulated: &str,
+) -> [Block; 3] {
     let row = |episode: &Episode, size: f64| {
         let cause = episode.cause().map(|cause| cause.to_string());
         vec![
@@ -186,33 +219,25 @@ pub fn causes<'a>(scenario: &Scenario, causes: &Causes) -> Report<'a> {
             cause.unwrap_or_default().into(),
         ]
     };
-    report.table(Table::new(
+    let worst_overloads = Table::new(
         &format!("Worst {simulated}overloads"),
         ["from", "for", "pods short", "cause"],
-        worst_overloads
+        overloads
             .iter()
             .map(|episode| row(episode, episode.most_pods as f64)),
-    ));
-    report.table(Table::new(
+    );
+    let longest_waste = Table::new(
         &format!("Longest stretches of {simulated}waste"),
         ["from", "for", "pod-hours", "cause"],
-        longest_waste
+        waste
             .iter()
             .map(|episode| row(episode, hours(episode.total()))),
-    ));
-    let shown = worst_overloads.iter().chain(longest_waste);
-    let named: BTreeSet<Cause> = shown.filter_map(Episode::cause).collect();
-    let with_remedy = |cause| format!("{cause}: {}.", remedy(cause, scenario));
-    report.list("What bears on them", named.into_iter().map(with_remedy));
-    if let Some(time) = moment_to_see(causes) {
-        report.text(format!("To see one decision, add --at {time}"));
-    }
-    report.summarise(CausesSummary {
-        waste_pod_hours: hours(total(waste)),
-        overloads: summaries(overloads),
-        waste: summaries(waste),
-    });
-    report
+    );
+    let episodes = overloads.iter().chain(waste);
+    let causes: BTreeSet<Cause> = episodes.filter_map(Episode::cause).collect();
+    let sentence = |cause| capitalised(&cause::describe(cause, scenario)) + ".";
+    let settings = Block::list("The settings behind them", causes.into_iter().map(sentence));
+    [worst_overloads.into(), longest_waste.into(), settings]
 }
 
 /// The start of the worst episode. One that really happened comes first.
@@ -233,17 +258,17 @@ fn verdict(scenario: &Scenario, causes: &Causes) -> String {
     let of_overload = if !scenario.model.workload.scores_overload() {
         "Overload is not scored".into()
     } else if overloads.is_empty() {
-        "There is no overload".into()
+        "It is never overloaded".into()
     } else {
         format!(
-            "Overload lasts {} in {}{}",
+            "It is overloaded for {} in {}{}",
             duration(total(overloads)),
             count(overloads.len(), "episode"),
             mostly_from(overloads)
         )
     };
     format!(
-        "{of_overload}. {} pod-hours are beyond what the targets ask for{}.",
+        "{of_overload}. It wastes {} pod-hours on more pods than the targets need{}.",
         number(hours(total(waste))),
         mostly_from(waste)
     )
@@ -251,7 +276,7 @@ fn verdict(scenario: &Scenario, causes: &Causes) -> String {
 
 fn mostly_from(episodes: &[Episode]) -> String {
     match main_cause(episodes) {
-        Some((cause, share)) => format!(", {} of it from {cause}", percent(share)),
+        Some((cause, share)) => format!(", {} of it because of {cause}", rough_percent(share)),
         None => String::new(),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::trace::{show, write_csv};
+use super::trace::{overview, write_csv};
 use super::{Block, Report};
 use crate::base::file_names::{SCENARIO_FILE, TRACE_FILE};
 use crate::base::words;
@@ -14,13 +14,13 @@ const COMMENT_WIDTH: usize = 120;
 /// What was fetched, with the files for `folder`: the trace, and a scenario if there is one.
 pub fn fetched<'a>(mut trace: Trace, scenario: Option<String>, folder: &Path) -> Report<'a> {
     trace.file = folder.join(TRACE_FILE).display().to_string();
-    let mut report = show(&trace);
+    let mut report = overview(&trace);
     if let Some(yaml) = scenario {
         report.text_file(SCENARIO_FILE, comments(&trace.notes) + &yaml);
         let path = words::quoted(&folder.join(SCENARIO_FILE).to_string_lossy());
-        report
-            .blocks
-            .push(Block::Code(format!("hpasim run {path}")));
+        let command = format!("hpasim run {path}");
+        report.next_step("To replay it", vec![command.clone()]);
+        report.detail(Block::Code(command));
     }
     report.file(TRACE_FILE, move |out| {
         let series: Vec<&Series> = trace.series.iter().collect();

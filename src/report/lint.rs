@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Report, Tone};
+use super::{Block, Report, Tone};
 use crate::base::error::Place;
 use crate::base::words::count;
 use crate::note::Notes;
@@ -39,7 +39,7 @@ pub fn report<'a>(lint: &Lint) -> Report<'a> {
     } else if !warnings.is_empty() {
         (Tone::Doubtful, format!("valid, with {warning_count}"))
     } else {
-        (Tone::Good, "valid, with no known trap".into())
+        (Tone::Good, "valid, with no known mistake".into())
     };
     let verdict = format!(
         "Checked {}: {found}.",
@@ -57,7 +57,7 @@ pub fn report<'a>(lint: &Lint) -> Report<'a> {
         if let Some(fix) = &finding.fix {
             lines.push(format!("fix: {fix}"));
         }
-        report.list(finding.heading(), lines);
+        report.essential(Block::list(finding.heading(), lines));
     }
     report.summarise(Summary {
         findings: &findings,

@@ -37,5 +37,5 @@ pub mod tune;
 
 #[cfg(feature = "cli")]
 pub use render::structure::{
-    Block, Cell, Contents, Explained, PullRequest, Report, Table, Tone, Topic,
+    Block, Cell, Contents, Explained, NextStep, PullRequest, Report, Table, Tone, Topic,
 };

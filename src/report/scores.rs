@@ -5,9 +5,10 @@ use serde_json::Value;
 use super::Cell;
 use crate::base::path::{KeyPath, Segment};
 use crate::base::units::Seconds;
-use crate::base::words::{self, duration, number, percent};
+use crate::base::words::{self, count, duration, number, percent};
 use crate::scenario::Scenario;
 use crate::sim::{Score, ScoreUnit, Scores};
+use crate::study::month::per_month;
 use crate::study::objectives::{Check, Objective, Objectives};
 use crate::trace::time;
 
@@ -49,25 +50,42 @@ pub fn cell(score: Score, scores: &Scores) -> Cell {
     }
 }
 
-/// Each objective that is missed, and by how much.
+/// A clause for each objective that is missed, such as `it is overloaded 2% of the time, and the limit is 1%`.
 pub fn misses(checks: impl IntoIterator<Item = Check>) -> String {
-    let mut missed = Vec::new();
-    for check in checks.into_iter().filter(|check| !check.is_met()) {
-        let Check {
-            score,
-            bound,
-            value,
-            ..
-        } = check;
-        missed.push(format!(
-            "{} is {}, over its bound of {} by {}",
-            score.name(),
-            show(score, value),
-            show(score, bound),
-            show(score, value - bound)
-        ));
+    let missed = checks.into_iter().filter(|check| !check.is_met());
+    let clauses: Vec<String> = missed.map(|check| miss(check, "the limit")).collect();
+    clauses.join("; ")
+}
+
+/// `limit` is what to call the bound.
+pub fn miss(check: Check, limit: &str) -> String {
+    let statement = state(check.score, check.value);
+    let bound = show(check.score, check.bound);
+    if bound == show(check.score, check.value) {
+        format!("{statement}, which is just over {limit}")
+    } else {
+        format!("{statement}, and {limit} is {bound}")
     }
-    missed.join("; ")
+}
+
+/// A score as a clause about the workload.
+pub fn state(score: Score, value: f64) -> String {
+    let shown = show(score, value);
+    match score {
+        Score::OverloadShare if value == 0.0 => "it is never overloaded".into(),
+        Score::OverloadShare => format!("it is overloaded {shown} of the time"),
+        Score::OverloadSeconds => format!("it is overloaded for {shown}"),
+        Score::LongestOverloadSeconds => format!("its longest overload lasts {shown}"),
+        Score::ThrottledSeconds => format!("it is throttled for {shown}"),
+        Score::UnservedShare => format!("{shown} of its demand goes unserved"),
+        Score::PodHours => format!("it uses {shown} pod-hours"),
+        Score::NodeHours => format!("it uses {shown} node-hours"),
+        Score::ScaleEvents => format!("it scales {}", count(value as i64, "time")),
+        Score::PeakReplicas => format!("it peaks at {}", count(value as i64, "replica")),
+        Score::LongestWaitSeconds => format!("its longest wait is {shown}"),
+        Score::P95WaitSeconds => format!("95% of its messages wait up to {shown}"),
+        _ => format!("its {} is {shown}", score.name()),
+    }
 }
 
 pub fn objectives(objectives: &Objectives) -> String {
@@ -79,6 +97,56 @@ pub fn objectives(objectives: &Objectives) -> String {
 /// The moment that is `elapsed` seconds into the run.
 pub fn when(scenario: &Scenario, elapsed: f64) -> String {
     time::describe(Seconds(elapsed as i64), scenario.demand().epoch)
+}
+
+/// What is spent in a month, if `cost` is spent over the scenario's trace.
+pub fn monthly(scenario: &Scenario, cost: f64) -> f64 {
+    per_month(cost, scenario.demand().end())
+}
+
+/// For a headline, where decimals would be noise: `21%`, `5.5%`, `0.3%`.
+pub fn rough_percent(share: f64) -> String {
+    let steps = match share.abs() {
+        0.1.. => 100.0,
+        0.001.. => 1000.0,
+        _ => return percent(share),
+    };
+    percent((share * steps).round() / steps)
+}
+
+/// Small counts are spelt out, as in a sentence: `one setting`, `two settings`, `12 settings`.
+pub fn spelt_count(how_many: usize, noun: &str) -> String {
+    let plural = if how_many == 1 { "" } else { "s" };
+    format!("{} {noun}{plural}", spelt(how_many))
+}
+
+pub fn spelt(how_many: usize) -> String {
+    const WORDS: [&str; 9] = [
+        "one", "two", "three", "four", "five", "six", "seven", "eight", "nine",
+    ];
+    match how_many {
+        1..=9 => WORDS[how_many - 1].into(),
+        _ => number(how_many as f64),
+    }
+}
+
+pub fn capitalised(text: &str) -> String {
+    let mut characters = text.chars();
+    let first = characters.next().into_iter().flat_map(char::to_uppercase);
+    first.chain(characters).collect()
+}
+
+/// The reasons for low confidence, as one sentence. It is empty if there are none.
+pub fn low_confidence(doubts: &[impl ToString]) -> String {
+    const NAMED: usize = 3;
+    if doubts.is_empty() {
+        return String::new();
+    }
+    let mut reasons: Vec<String> = doubts.iter().take(NAMED).map(ToString::to_string).collect();
+    if doubts.len() > NAMED {
+        reasons.push(format!("and {} more", doubts.len() - NAMED));
+    }
+    format!("Confidence is low, because {}.", reasons.join("; "))
 }
 
 pub fn money(amount: f64) -> String {

@@ -8,8 +8,16 @@ use crate::base::words::{duration, number};
 use crate::trace::summary::{SeriesSummary, Timestamp, TraceSummary};
 use crate::trace::{Measure, Series, Trace};
 
-/// A table with a row for each series.
+/// How an export was read is what this command is asked, so it always lists its assumptions.
 pub fn show<'a>(trace: &Trace) -> Report<'a> {
+    Report {
+        is_always_full: true,
+        ..overview(trace)
+    }
+}
+
+/// A table with a row for each series.
+pub fn overview<'a>(trace: &Trace) -> Report<'a> {
     let summary = TraceSummary::of(trace);
     let verdict = format!(
         "{} has {} series, from {} to {} ({}).",
@@ -22,7 +30,7 @@ pub fn show<'a>(trace: &Trace) -> Report<'a> {
     let title = "hpasim trace show".into();
     let mut report = Report::new(title, Tone::Plain, verdict, summary.notes.clone());
     let header = ["series", "samples", "step", "min", "max", ""];
-    report.table(Table::new("", header, summary.series.iter().map(row)));
+    report.essential(Table::new("", header, summary.series.iter().map(row)));
     report.summarise(&summary);
     report
 }

@@ -49,7 +49,13 @@ fn a_fit_reproduces_recorded_cases() {
         assert_eq!(again["within_one_share"], 1, "{name}");
         assert_eq!(again["pod_hours_ratio"], 1, "{name}");
     }
-    let unfitted = blinded(repo("tests/data/recorded/1.34/stale-metrics")).json("backtest s.yaml");
+    let fixture = blinded(repo("tests/data/recorded/1.34/stale-metrics"));
+    fixture.run("backtest s.yaml").is_short();
+    fixture
+        .run("backtest s.yaml --fit --out o")
+        .is_short()
+        .says(0, &["hpasim tune o/fitted.yaml"]);
+    let unfitted = fixture.json("backtest s.yaml");
     assert!(number(&unfitted["mean_absolute_error"]) > 0.0);
 }
 

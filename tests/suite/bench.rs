@@ -38,12 +38,12 @@ fn the_references_on_a_case_worked_by_hand() {
 fn a_baseline_gates_a_change_on_the_same_load() {
     let fixture = Fixture::with_hpa(json!({}), "", json!({}));
     fixture
-        .run("bench m.yaml --out saved")
+        .run("bench m.yaml --out saved --verbose")
         .says(0, &["15 workloads", "peaks at 50 full pods"]);
     let gate = |spec| {
         fixture
             .write("m.yaml", documents(&[hpa(spec), deployment()]))
-            .run("bench m.yaml --baseline saved/summary.json")
+            .run("bench m.yaml --baseline saved/summary.json --verbose")
     };
     gate(json!({})).says(0, &["No regression"]);
     gate(json!({"metrics": [cpu_metric(90)]})).says(1, &["overload_seconds"]);
@@ -89,7 +89,7 @@ fn the_suite_feeds_other_metrics_and_scaled_objects() {
     );
     fixture
         .run("bench @scenarios/kafka/manifest.yaml")
-        .says(0, &["ranks first"]);
+        .says(0, &["times the optimum"]);
 }
 
 fn manifests(max_replicas: u32, cpu: &str, memory: &str) -> [Value; 2] {
@@ -107,19 +107,19 @@ fn harm_fails_the_gate_and_labels_pass_it() {
     let fixture = Fixture::with(&manifests(40, "1", "1Gi"), &load, json!({}));
     let mut labelled = manifests(40, "1", "1Gi");
     labelled[0]["metadata"]["labels"] = json!({"team": "shop"});
-    for (load, cut_maximum) in [
-        ("", "overload_seconds"),
-        ("--scenario s.yaml", "maximum changed"),
+    for (load, larger_pods, cut_maximum) in [
+        ("", "  cost  ", "overload_seconds"),
+        ("--scenario s.yaml", "memory request", "maximum changed"),
     ] {
         fixture
             .run(&format!("bench m.yaml --out saved {load}"))
-            .says(0, &["ranks first"]);
+            .says(0, &["times the optimum"]);
         let gate = |objects: &[Value]| {
             let line = format!("bench new.yaml --baseline saved/summary.json {load}");
             fixture.write("new.yaml", documents(objects)).run(&line)
         };
         gate(&manifests(40, "100m", "1Gi")).says(1, &["overload_seconds"]);
-        gate(&manifests(40, "8", "8Gi")).says(1, &[" regression", "  cost  "]);
+        gate(&manifests(40, "8", "8Gi")).says(1, &[larger_pods]);
         gate(&manifests(32, "1", "1Gi")).says(1, &[cut_maximum]);
         if load.is_empty() {
             gate(&manifests(22, "1", "1Gi")).says(1, &["whole-range", "overload_seconds"]);
@@ -185,7 +185,7 @@ fn every_kind_of_autoscaler_passes_against_its_own_baseline() {
             format!("bench @scenarios/{example}/{manifest}.yaml --scenario @scenarios/{example}");
         fixture
             .run(&format!("{command} --out saved"))
-            .says(0, &["ranks first"]);
+            .says(0, &["times the optimum"]);
         let gate = fixture.run(&format!("{command} --baseline saved/summary.json"));
         gate.says(0, &["No regression against the baseline."]);
     }

@@ -57,7 +57,11 @@ fn the_knee_survives_outliers_blanks_and_idle_moments() {
     let summary = fixture.json(&format!("{RUN} --out out"));
     assert_capacity(&summary, "cpu", 0.68, false);
     assert_eq!(summary["duration_seconds"], 599 * 60);
-    assert!(fixture.read("out/report.html").contains("on held-out time"));
+    assert!(
+        fixture
+            .read("out/report.html")
+            .contains("that the fit did not see")
+    );
     assert!(fixture.path("out/latency-curve.png").exists());
 
     let summary = fixture.json("run s.yaml --out out");

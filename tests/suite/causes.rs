@@ -30,9 +30,9 @@ fn a_request_far_below_the_usage_is_the_cause_and_the_named_one_cures_it() {
     fixture.run(&format!("explain {TINY_REQUEST}")).says(
         0,
         &[
-            "from a CPU request far below the usage",
+            "because of a CPU request far below the usage",
             "requests 100m and uses about 230m",
-            "a request of 500m ends the overload",
+            "A request of 500m ends the overload",
         ],
     );
     let cured = fixture.json(&format!(

@@ -18,7 +18,7 @@ fn fixture(hours: i64, cpu: impl Fn(f64) -> f64, exclude: Value) -> Fixture {
 
 /// The replayed demand at each of these hours.
 fn demand(fixture: &Fixture, flags: &str, hours: &[f64]) -> Vec<f64> {
-    let outcome = fixture.run(&format!("run s.yaml --out out {flags}"));
+    let outcome = fixture.run(&format!("run s.yaml --out out {flags} --verbose"));
     outcome.says(0, &["is replaced by"]);
     let rows = fixture.rows("out/timeline.csv");
     let at = |hour: &f64| rows[(hour * 12.0).round() as usize]["demand_cpu"].parse();

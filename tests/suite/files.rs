@@ -45,7 +45,7 @@ fn old_pictures_and_abandoned_drafts_leave_no_trace() {
     let fixture = steady();
     fixture.run("run s.yaml --out fresh").says(0, &[]);
     fixture
-        .run("run s.yaml --out o --svg --set hpa.minReplicas=9")
+        .run("run s.yaml --out o --svg --set hpa.minReplicas=9 --verbose")
         .says(0, &["replicas.svg"]);
     fixture.write("o/.sweep.csv.hpasim-draft", "half");
     fixture.run("run s.yaml --out o").says(0, &[]);

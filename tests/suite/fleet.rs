@@ -31,7 +31,7 @@ fn goes_on_past_a_failure_and_ranks_by_risk() {
     let fixture = three_autoscalers();
     fixture
         .run("run --all -f m.yaml --trace {namespace}-{name}.csv --out o")
-        .says(2, &["Took 3 autoscalers, 1 failed", "shop-lost.csv"]);
+        .says(2, &["2 of 3 autoscalers; one failed", "shop-lost.csv"]);
     assert_eq!(
         column(&fixture.rows("o/fleet.csv"), "name"),
         ["shop-tight", "shop-calm", "shop-lost"]
@@ -86,7 +86,9 @@ fn a_scenario_may_mention_an_api_version() {
         format!("{SCENARIO}description: 'apiVersion: v2'"),
     );
     fixture.write("f/copy.yaml", fixture.read("m.yaml"));
-    fixture.run("run --all f").says(0, &["Took 2 autoscalers."]);
+    fixture
+        .run("run --all f")
+        .says(0, &["Simulated 2 autoscalers."]);
     fixture.run("plan f --no-noise --quota cpu=8").says(1, &[]);
 }
 
@@ -102,7 +104,9 @@ fn a_broken_scenario_is_an_error() {
     ] {
         let fixture = folder_of_scenarios();
         fixture.write("f/c.yaml", text);
-        fixture.run("run --all f").says(2, &["c.yaml", "1 failed"]);
+        fixture
+            .run("run --all f")
+            .says(2, &["c.yaml", "one failed"]);
         fixture.run("plan f --quota cpu=100").says(2, &["c.yaml"]);
     }
 }
@@ -115,7 +119,7 @@ fn whatever_else_is_left_out_is_named() {
         .write("f/fitted.yaml", SCENARIO);
     fixture.write("f/scenario.yaml", SCENARIO);
     let phrases = [
-        "Took 2",
+        "Simulated 2",
         "empty.yaml is left out",
         "fitted.yaml is left out",
     ];
@@ -135,7 +139,7 @@ fn a_member_that_fails_keeps_no_old_advice() {
     fixture.run("tune --all f --out o").says(0, &[]);
     assert!(fixture.path("o/a/recommended.yaml").exists());
     fixture.write("o/a/patch.yaml", "mine").write("t.csv", "");
-    fixture.run("tune --all f --out o").says(2, &["1 failed"]);
+    fixture.run("tune --all f --out o").says(2, &["one failed"]);
     let left: Vec<_> = fixture.files("o/a").into_keys().collect();
     assert_eq!(left, [".hpasim-written", "patch.yaml"]);
 }
@@ -177,7 +181,10 @@ fn backtest_ranks_the_worst_agreement_first() {
         .write("shop-calm.csv", recorded)
         .write("shop-tight.csv", recorded)
         .run("backtest --all -f m.yaml --trace {namespace}-{name}.csv --out o")
-        .says(2, &["Took 3 autoscalers, 1 failed", "time within one pod"]);
+        .says(
+            2,
+            &["2 of 3 autoscalers; one failed", "time within one pod"],
+        );
     let rows = fixture.rows("o/fleet.csv");
     assert_eq!(
         column(&rows, "name"),

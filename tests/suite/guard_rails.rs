@@ -87,7 +87,9 @@ fn a_minimum_that_blocks_drains_today_is_raised_and_the_rail_is_priced() {
         "guardRails.disruptionBudget",
         "Lifting it",
     ];
-    fixture.run("tune s.yaml --out o").says(0, &phrases);
+    fixture
+        .run("tune s.yaml --out o --verbose")
+        .says(0, &phrases);
 }
 
 #[test]

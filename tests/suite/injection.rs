@@ -125,6 +125,6 @@ fn the_app_starts_after_each_native_sidecars_startup_probe() {
         json!({}),
         json!({"initContainers": sidecars}),
     )
-    .run("run s.yaml --set pods.bootSeconds=5")
+    .run("run s.yaml --set pods.bootSeconds=5 --verbose")
     .says(0, &["Ready 45s after"]);
 }

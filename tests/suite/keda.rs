@@ -155,7 +155,7 @@ fn a_rate_trigger_reads_the_arrivals_and_not_the_backlog() {
     let fixture = with_scaled_object(spec, &load, settings);
     assert_eq!(counts(&fixture), [(0, 1), (0, 4), (15, 5)]);
     fixture
-        .run("run s.yaml")
+        .run("run s.yaml --verbose")
         .says(0, &["arrival rate feeds `rabbitmq`"]);
 }
 

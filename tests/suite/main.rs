@@ -47,6 +47,7 @@ mod rivals;
 mod run;
 mod scenarios;
 mod schedule;
+mod short_answers;
 mod stand_ins;
 mod support;
 mod sweep;

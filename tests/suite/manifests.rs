@@ -79,7 +79,7 @@ fn probes_and_the_boot_time_give_the_time_to_ready() {
         LOAD,
         json!({"pods": {"bootSeconds": 41}}),
     )
-    .run("run s.yaml")
+    .run("run s.yaml --verbose")
     .says(0, &["Ready 1m after it starts, going by its probes"]);
 }
 
@@ -176,7 +176,7 @@ fn a_broken_link_matters_only_if_it_is_named_like_a_manifest() {
     link("gone", "k/result");
     link("gone", "k/.#all.yaml");
     link(".", "k/loop");
-    fixture.run("lint k").says(0, &["no known trap"]);
+    fixture.run("lint k").says(0, &["no known mistake"]);
     link("gone", "k/more.yaml");
     fixture.run("lint k").says(2, &["more.yaml"]);
 }

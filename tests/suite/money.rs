@@ -23,7 +23,7 @@ fn each_row_of_a_sweep_is_priced_at_its_own_requests_and_prices() {
         "sweep s.yaml --out o --vary pods.requests.cpu=1,4 --vary hpa.minReplicas=1,9,200 \
          --vary prices.coreHour=1,3",
     );
-    outcome.says(0, &["Simulated 8"]);
+    outcome.says(0, &["Of 8 configurations"]);
     let csv = fixture.read("o/sweep.csv");
     assert!(csv.lines().next().unwrap().ends_with(",pareto,cost"));
     for row in fixture.rows("o/sweep.csv") {
@@ -85,8 +85,8 @@ fn a_fleet_is_ranked_and_added_up_over_equal_periods() {
     let total = summary["total"]["cost_per_30_days"].as_f64().unwrap();
     assert_near(total, 4.0 * 720.0 * (0.1 + 0.045));
     fixture
-        .run("run --all f --out o")
-        .says(0, &["30 days cost 418", "0.005, by default", "as stated"]);
+        .run("run --all f --out o --verbose")
+        .says(0, &["cost 418 a month", "0.005, by default", "as stated"]);
 }
 
 #[test]

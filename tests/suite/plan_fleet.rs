@@ -76,7 +76,7 @@ fn a_fleet_is_aligned_by_the_clock() {
     assert_eq!(cores["sum_of_peaks_p95"], 40.0);
     assert_eq!(cores["sum_at_max_replicas"], 200.0);
     fixture
-        .run("plan a.yaml b.yaml --no-noise --quota cpu=22,memory=22Gi")
+        .run("plan a.yaml b.yaml --no-noise --quota cpu=22,memory=22Gi --verbose")
         .says(0, &["the 7h that all the traces share"]);
     fixture
         .run("plan a.yaml b.yaml --no-noise --quota cpu=21")

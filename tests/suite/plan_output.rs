@@ -188,7 +188,10 @@ fn where_no_trigger_can_be_written_it_says_why() {
     );
     undated
         .run("plan s.yaml --no-noise --event at=1h,size=4,length=10m --out o")
-        .says(1, &["There is no cron trigger: the trace has no dates"]);
+        .says(
+            1,
+            &["A cron trigger cannot do this, because the trace has no dates"],
+        );
     assert!(!undated.path("o/event-scaledobject.yaml").exists());
     assert!(
         undated
@@ -215,13 +218,9 @@ fn a_strong_trend_is_pointed_out_without_a_date() {
 fn eight_futures_fit_on_a_screen() {
     let command = "plan @scenarios/peak-event --from 3d --to 5d --samples 20";
     let outcome = Fixture::new().run(command);
-    outcome.says(1, &["3x + on-sale", "margin"]);
-    let lines: usize = outcome
-        .stdout
-        .lines()
-        .map(|line| line.len().div_ceil(110).max(1))
-        .sum();
-    assert!(lines <= 44, "{lines} lines:\n{}", outcome.stdout);
+    outcome
+        .is_short()
+        .says(1, &["3x + on-sale", "Floor: the lowest maximum"]);
     let mut rows = outcome
         .stdout
         .lines()

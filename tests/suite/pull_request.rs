@@ -81,7 +81,7 @@ fn the_workload_is_edited_in_the_autoscalers_file_or_in_its_own() {
         .replace("25%", "0");
     for manifests in [&[together.as_str()][..], &[HPA, DEPLOYMENT]] {
         let fixture = service(manifests);
-        fixture.run(TUNE).says(
+        fixture.run(&format!("{TUNE} --verbose")).says(
             0,
             &[
                 "+      maxUnavailable: 0  # the default",
@@ -115,7 +115,9 @@ fn without_a_workload_the_report_says_what_to_set() {
 #[test]
 fn the_overlay_names_its_objects_and_holds_lists_whole() {
     let fixture = service(&[HPA, DEPLOYMENT]);
-    fixture.run(TUNE).says(0, &["- path: kustomize-patch.yaml"]);
+    fixture
+        .run(&format!("{TUNE} --verbose"))
+        .says(0, &["- path: kustomize-patch.yaml"]);
     let metadata = json!({"name": "web", "namespace": "shop"});
     let expected = [
         json!({
@@ -141,7 +143,7 @@ fn values_keep_their_layout_and_what_they_cannot_hold_is_named() {
     fixture.run(&command).says(
         0,
         &[
-            "do not hold for helm-values.yaml alone",
+            "helm-values.yaml alone does not give these figures",
             "pods.rollingUpdate.maxUnavailable: 0",
             &format!("{WINDOW}: 60"),
             "values alone",

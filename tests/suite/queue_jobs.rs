@@ -61,7 +61,7 @@ fn a_scaler_that_cannot_see_jobs_in_progress_cuts_them_off() {
         "{summary}"
     );
     fixture
-        .run("run s.yaml")
+        .run("run s.yaml --verbose")
         .says(0, &["Interrupted", "Jobs in progress do not count"]);
 
     let counted = fixture.json("run s.yaml --set queue.countInProgress=true");

@@ -23,7 +23,7 @@ fn the_consumer_with_two_partitions_falls_behind() {
     assert_eq!(summary["p95_wait_seconds"], 80);
     assert_eq!(summary["main_cause"], "uneven_partitions");
     fixture
-        .run("run s.yaml")
+        .run("run s.yaml --verbose")
         .says(0, &["uneven partitions", "rebalance is free"]);
 }
 

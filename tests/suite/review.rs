@@ -18,13 +18,13 @@ fn the_description_answers_a_reviewers_questions_in_order() {
     let mut rest = printed.as_str();
     for phrase in [
         "# Tune the autoscaling of web",
-        "less cost",
+        "a month, by changing",
         "## The change",
         "```diff\n--- ",
         "## The saving",
-        "| cost |",
+        "| cost a month |",
         "## The risks",
-        "a sudden step",
+        "a sudden rise",
         "Guard rails",
         "Confidence is low",
         "## The evidence",
@@ -62,7 +62,13 @@ fn recorded_replicas_are_evidence() {
     fixture
         .write("t.csv", trace)
         .run("tune s.yaml --markdown")
-        .says(0, &["A backtest of today's settings", "is 0, of 20"]);
+        .says(
+            0,
+            &[
+                "A backtest of today's settings",
+                "off by 0 pods on average, where the cluster had 20",
+            ],
+        );
 }
 
 #[test]

@@ -61,12 +61,11 @@ fn scores_a_step_worked_by_hand() {
 }
 
 #[test]
-fn a_missed_objective_exits_1_and_says_by_how_much() {
+fn a_missed_objective_exits_1_and_gives_the_score_and_its_limit() {
     let fixture = step(json!({}), json!({"objectives": {"overload_seconds": 30}}));
-    fixture.run("run s.yaml").says(
-        1,
-        &["overload_seconds is 45s, over its bound of 30s by 15s"],
-    );
+    fixture
+        .run("run s.yaml")
+        .says(1, &["it is overloaded for 45s, and the limit is 30s"]);
     fixture
         .run("run s.yaml --set objectives.overload_seconds=45 --markdown")
         .says(0, &["### hpasim run: web", "It meets its objectives"]);

@@ -16,7 +16,9 @@ fn score(name: &str, changes: &[(&str, &str)], score: Score) -> f64 {
 fn every_scenario_runs_without_a_warning() {
     let outcome = Fixture::new().run("run --all @scenarios");
     // The sweep's own settings miss its objective, which is why it sweeps.
-    outcome.says(1, &["Took 18 autoscalers, 1 missed"]);
+    outcome
+        .is_short()
+        .says(1, &["Simulated 18 autoscalers; one missed its objectives."]);
     assert_eq!(outcome.stderr, "");
 }
 
@@ -103,6 +105,7 @@ fn the_recipes_are_ranked() {
     let fixture = Fixture::new();
     fixture
         .run(&format!("bench {}", recipes.join(" ")))
-        .says(0, &["eager ranks first"]);
+        .is_short()
+        .says(0, &["eager has the best mean over 15 workloads, and wins"]);
     assert_eq!(fixture.rows("results/bench/bench.csv").len(), (5 + 3) * 15);
 }

@@ -64,7 +64,10 @@ fn office_hours_get_a_window_on_weekdays_that_saves_30_percent() {
     assert_eq!(plain["schedule"]["finding"], "would_pay");
 
     let outcome = fixture.run("tune s.yaml --schedule=europe/berlin --out o");
-    outcome.says(0, &["kubectl apply -f o/patch.yaml"]);
+    outcome.is_short().says(
+        0,
+        &["none → 1 cron trigger", "kubectl apply -f o/patch.yaml"],
+    );
     let tuning = fixture.read_json("o/summary.json");
     let pod_hours = |tuning: &Value| number(&tuning["after"]["pod_hours"]);
     assert!(pod_hours(&tuning) <= 0.7 * pod_hours(&plain));

@@ -19,13 +19,10 @@ fn step() -> Fixture {
 fn writes_a_row_for_each_valid_combination_with_the_last_key_fastest() {
     let fixture = step();
     let outcome = fixture.run(
-        "sweep s.yaml --vary hpa.minReplicas=2,3,9 \
+        "sweep s.yaml --verbose --vary hpa.minReplicas=2,3,9 \
          --vary hpa.behavior.scaleUp.stabilizationWindowSeconds=0,60",
     );
-    outcome.says(
-        0,
-        &["Simulated 4 configurations, and skipped 2", "create one"],
-    );
+    outcome.says(0, &["of 4 configurations", "Skipped 2", "create one"]);
     let columns = [
         "hpa.minReplicas",
         "hpa.behavior.scaleUp.stabilizationWindowSeconds",

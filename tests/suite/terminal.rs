@@ -61,6 +61,11 @@ fn tune() {
 }
 
 #[test]
+fn tune_in_full() {
+    assert_snapshot!(transcript(&shop(), "tune s.yaml --verbose"));
+}
+
+#[test]
 fn plan() {
     assert_snapshot!(transcript(&shop(), "plan s.yaml --no-noise --growth 1,2"));
 }

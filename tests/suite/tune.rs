@@ -108,7 +108,7 @@ fn keeps_what_cannot_be_bettered_and_still_writes_the_manifest() {
     );
     fixture
         .run("tune s.yaml --out o")
-        .says(0, &["Keep what you have"]);
+        .says(0, &["keep today's settings"]);
     assert_eq!(fixture.read("o/recommended.yaml"), fixture.read("m.yaml"));
 }
 
@@ -123,8 +123,8 @@ fn raises_the_maximum_only_when_that_is_what_misses() {
         .says(
             1,
             &[
-                "Nothing meets the objectives",
-                "What stands in the way is maxReplicas",
+                "no settings meet the objectives",
+                "is the limit of 5 replicas (maxReplicas).",
             ],
         );
 }
@@ -134,9 +134,10 @@ fn falls_back_when_the_held_out_stretch_misses() {
     let load = trace("cpu", &[(0, 8.0), (9000, 9.9), (10_000, 9.9)]);
     let settings = json!({"guardRails": {"maxUtilization": 90}});
     let fixture = Fixture::with_hpa(json!({}), &load, settings);
-    fixture
-        .run("tune s.yaml --out o")
-        .says(0, &["which missed there", "no longer an independent test"]);
+    fixture.run("tune s.yaml --out o").says(
+        0,
+        &["The first choice failed its test", "no independent test"],
+    );
     assert_eq!(
         fixture.json("run s.yaml -f o/recommended.yaml")["overload_seconds"],
         0

@@ -32,9 +32,8 @@ def server(prometheus):
 def fetch(hpasim, server, tmp_path):
     def run(namespace, *flags):
         span = ["--from", iso(START + FROM), "--to", iso(START + Service.END - 120)]
-        done = hpasim(
-            "trace", "fetch", "--prometheus", server, *span, "-f", manifest(tmp_path, namespace), "-o", "o", *flags
-        )
+        file = manifest(tmp_path, namespace)
+        done = hpasim("trace", "fetch", "--prometheus", server, *span, "-f", file, "-o", "o", "--verbose", *flags)
         scenario = yaml.safe_load((tmp_path / "o/scenario.yaml").read_text())
         return scenario, rows(tmp_path / "o/trace.csv"), " ".join(done.stdout.split())
 

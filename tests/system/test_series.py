@@ -88,7 +88,8 @@ def fetch(hpasim, server, tmp_path):
     def run(namespace, *flags, code=0, begin=300, **workload):
         span = ["--from", iso(START + begin), "--to", iso(START + 5880)]
         file = manifest(tmp_path, namespace, **workload)
-        done = hpasim("trace", "fetch", "--prometheus", server, *span, "-f", file, "-o", "o", *flags, code=code)
+        files = ["-f", file, "-o", "o"]
+        done = hpasim("trace", "fetch", "--prometheus", server, *span, *files, "--verbose", *flags, code=code)
         return " ".join((done.stdout + done.stderr).split())
 
     return run

@@ -11,12 +11,12 @@ use super::render::figure::{Colour, Figure};
 use super::run::about;
 use super::run::{panels, timeline};
 use super::scores::when;
-use super::{Cell, Report, Table, Tone};
+use super::{Block, Cell, Report, Table, Tone};
 use crate::base::document::to_yaml;
 use crate::base::error::Result;
 use crate::base::file_names::FITTED_FILE;
 use crate::base::units::Seconds;
-use crate::base::words::{count, duration, list, number, percent};
+use crate::base::words::{count, duration, list, number, percent, quoted};
 use crate::scenario::Scenario;
 use crate::sim::Scores;
 use crate::study::backtest::fit::{Fit, Parameter};
@@ -62,15 +62,25 @@ pub fn report<'a>(backtest: &'a Backtest, folder: &Path) -> Result<Report<'a>> {
         ..about(scenario, "backtest", tone, format!("{advice} {agreement}"))
     };
     if let Some(fit) = &backtest.fit {
-        report.table(fit_table(fit, &backtest.agreement));
+        report.essential(fit_table(fit, &backtest.agreement));
         if let Some(text) = describe_kept(fit) {
-            report.text(text);
+            report.detail(text);
         }
+        let fitted = quoted(&folder.join(FITTED_FILE).to_string_lossy());
+        report.next_step(
+            "To use these timings",
+            vec![format!("hpasim tune {fitted}")],
+        );
         report.text_file(FITTED_FILE, to_yaml(&scenario.draft.relocated(folder))?);
     }
-    report.table(disagreement_table(scenario, &backtest.disagreements));
+    let disagreements = disagreement_table(scenario, &backtest.disagreements);
+    if backtest.fit.is_some() {
+        report.detail(disagreements);
+    } else {
+        report.essential(disagreements);
+    }
     if let Some(text) = describe_time_at_limit(scenario, &backtest.at_limit) {
-        report.text(text);
+        report.essential(text);
     }
     list_foreign_changes(&mut report, scenario, &backtest.foreign_changes);
     report.summarise(Summary::of(backtest));
@@ -148,7 +158,7 @@ fn advice(backtest: &Backtest) -> (Tone, String) {
         Trust::TooQuiet => (
             Tone::Doubtful,
             "The recording does not scale both up and down, \
-             so it cannot show whether to trust `tune`: take a busier stretch."
+             so it cannot show whether to trust `tune`: record a busier time."
                 .into(),
         ),
     }
@@ -156,7 +166,7 @@ fn advice(backtest: &Backtest) -> (Tone, String) {
 
 fn describe_agreement(agreement: &Agreement) -> String {
     format!(
-        "It is off by {} replicas on average, is within one {} of the time, \
+        "It is off by {} replicas on average, is within one replica {} of the time, \
          and uses {:.3} times the recorded pod-hours.",
         number(agreement.mean_absolute_error),
         percent(agreement.within_one_share),
@@ -184,7 +194,7 @@ fn fit_table(fit: &Fit, agreement: &Agreement) -> Table {
         agreement.mean_absolute_error,
     ));
     let title = format!(
-        "The best of {}, saved in fitted.yaml",
+        "The best of the {} that were tried, saved in fitted.yaml",
         count(fit.tried, "timing")
     );
     Table::new(&title, ["", "given", "fitted"], rows)
@@ -207,7 +217,7 @@ fn describe_kept(fit: &Fit) -> Option<String> {
         "No other values that were tried lower the error".into()
     };
     Some(format!(
-        "Kept as stated: {}. {reason}.",
+        "The fit left these as they were: {}. {reason}.",
         list(kept_keys(fit))
     ))
 }
@@ -231,8 +241,8 @@ fn disagreement_table(scenario: &Scenario, disagreements: &[Disagreement]) -> Ta
 fn describe_time_at_limit(scenario: &Scenario, at_limit: &[Interval]) -> Option<String> {
     let longest = at_limit.iter().max_by_key(|interval| interval.length())?;
     Some(format!(
-        "The recorded pods were at their CPU limit for {} in all, at longest for {} from {}. \
-         Usage there understates demand.",
+        "The recorded pods were at their CPU limit for {} in all. The longest time was {}, from {}. \
+         At those times the real demand was higher than the trace shows.",
         duration(total_length(at_limit).as_f64()),
         duration(longest.length().as_f64()),
         when(scenario, longest.from.as_f64()),
@@ -252,7 +262,7 @@ fn list_foreign_changes(report: &mut Report<'_>, scenario: &Scenario, changes: &
             describe_reason(foreign.reason)
         )
     });
-    report.list(heading, items);
+    report.essential(Block::list(heading, items));
 }
 
 fn describe_reason(reason: Reason) -> String {

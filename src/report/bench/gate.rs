@@ -44,6 +44,8 @@ fn reason(change: &Change) -> String {
         Change::UnreachedMaximum { max_replicas } => {
             format!("The maximum changed to {max_replicas}, which no workload reaches.")
         }
-        Change::SpecWithoutEffect => "The spec changed in a way that no workload exercises.".into(),
+        Change::SpecWithoutEffect => {
+            "The spec changed, and no workload shows what that does.".into()
+        }
     }
 }

@@ -14,11 +14,16 @@ use super::scores::show;
 use super::{Cell, Report, Table, Tone};
 use crate::base::words::{change, count, number, percent};
 use crate::study::bench::{
-    Bench, FORMAT_VERSION, Measurement, Record, Regression, Scale, Unjudged, mean,
+    Bench, FORMAT_VERSION, Measurement, Record, Regression, Scale, Standing, Unjudged, mean,
 };
 
 /// The verdict against a baseline, for a pull request.
 const COMMENT_FILE: &str = "comment.md";
+
+/// How many rows of a table the short answer has.
+const SHOWN_BRIEFLY: usize = 10;
+/// The short answer has this many of the figures, and leaves out SPEC's.
+const MAIN_FIGURES: usize = 3;
 
 /// The headings of [`figures`].
 const FIGURE_HEADINGS: [&str; 8] = [
@@ -73,20 +78,17 @@ pub fn report<'a>(bench: &Bench) -> Report<'a> {
         Some((tone, verdict)) => (tone, format!("{verdict}. {answer}")),
     };
     let mut report = Report::new("hpasim bench".into(), tone, verdict, bench.notes.clone());
-    report.table(regressions_table(regressions.unwrap_or_default()));
-    report.table(gate::unjudged_table(bench));
+    report.abridged(
+        regressions_table(regressions.unwrap_or_default()),
+        SHOWN_BRIEFLY,
+    );
+    report.abridged(gate::unjudged_table(bench), SHOWN_BRIEFLY / 2);
     if !bench.fronts.is_empty() {
-        report.text(format!("At today's targets, {}", winner(bench)));
+        report.essential(format!("At today's targets, {}", winner(bench)));
     }
-    report.table(standings_table(bench));
-    report.text(format!(
-        "Figures are means over the workloads. Cost is a multiple of the optimum's, \
-         and the score is cost plus {} times the overload share (--overload-weight). \
-         The last five are SPEC's provisioning accuracies, timeshares and jitter.",
-        number(bench.overload_weight)
-    ));
+    add_standings(&mut report, bench);
     let results = result_rows(bench);
-    report.table(results_table(&results).for_page_only());
+    report.appendix(results_table(&results));
 
     let ranking = bench.ranking().map(|standing| Rank {
         candidate: &standing.name,
@@ -119,13 +121,54 @@ pub fn report<'a>(bench: &Bench) -> Report<'a> {
 
 fn winner(bench: &Bench) -> String {
     let best = &bench.standings[0];
-    format!(
-        "{} ranks first on {}, at {:.2} times the optimum's cost with {} overload.",
-        best.name,
-        count(bench.workloads.len(), "workload"),
+    let figures = format!(
+        "costs {:.2} times the optimum, and is overloaded {} of the time",
         mean(&best.results, |result| result.cost_multiple),
         percent(mean(&best.results, Measurement::overload_share)),
-    )
+    );
+    let name = &best.name;
+    let workloads = count(bench.workloads.len(), "workload");
+    if bench.ranking().count() == 1 {
+        format!("{name} {figures}, over {workloads}.")
+    } else if bench.workloads.len() == 1 {
+        format!("{name} has the best score. It {figures}.")
+    } else {
+        let wins = wins(bench, best);
+        format!("{name} has the best mean over {workloads}, and wins {wins} of them. It {figures}.")
+    }
+}
+
+/// On how many workloads it beats every other candidate. A tie is no win.
+fn wins(bench: &Bench, candidate: &Standing) -> usize {
+    let is_win = |&workload: &usize| {
+        let score = |standing: &Standing| standing.results[workload].score(bench.overload_weight);
+        let mut others = bench.ranking().filter(|other| other.name != candidate.name);
+        others.all(|other| score(candidate) < score(other))
+    };
+    (0..bench.workloads.len()).filter(is_win).count()
+}
+
+fn add_standings(report: &mut Report<'_>, bench: &Bench) {
+    let legend = format!(
+        "Figures are means over the workloads. Cost is a multiple of the optimum's. \
+         The score is the cost plus {} times the overload share (--overload-weight), \
+         and less is better.",
+        number(bench.overload_weight)
+    );
+    // When the gate fails, its reasons are the answer.
+    if !bench.fails_gate() {
+        let table = standings_table(bench, MAIN_FIGURES);
+        report.brief(table.head(SHOWN_BRIEFLY));
+        if table.rows.len() > SHOWN_BRIEFLY {
+            report.brief("--verbose lists the rest.");
+        }
+        report.brief(legend.as_str());
+    }
+    report.detail(standings_table(bench, FIGURE_HEADINGS.len()));
+    report.detail(format!(
+        "{legend} The last five columns are SPEC's measures of elasticity: how far and how long \
+         the pods were under and over the demand, and the extra scale events in an hour."
+    ));
 }
 
 fn result_rows(bench: &Bench) -> Vec<ResultRow> {
@@ -164,7 +207,7 @@ fn regressions_table(regressions: &[Regression]) -> Table {
     Table::new("Regressions", headings, regressions.iter().map(row))
 }
 
-fn standings_table(bench: &Bench) -> Table {
+fn standings_table(bench: &Bench, figure_count: usize) -> Table {
     let mut rows = Vec::new();
     for (index, standing) in bench.standings.iter().enumerate() {
         let rank = if standing.is_reference {
@@ -177,12 +220,15 @@ fn standings_table(bench: &Bench) -> Table {
             standing.name.as_str().into(),
             two_decimals(standing.score),
         ];
-        row.extend(figures(&standing.results));
+        row.extend(figures(&standing.results).into_iter().take(figure_count));
         rows.push(row);
     }
     Table::new(
         "",
-        ["", "", "score"].into_iter().chain(FIGURE_HEADINGS),
+        ["", "", "score"]
+            .iter()
+            .chain(&FIGURE_HEADINGS[..figure_count])
+            .copied(),
         rows,
     )
 }

@@ -94,7 +94,8 @@ fn table(bench: &Bench) -> Panel {
             points,
         ));
     }
-    let title = "Score on each workload. Less is better, and the colour deepens with the distance from the best";
+    let title = "Score on each workload. Less is better, \
+                 and the colour deepens with the distance from the best";
     let x = XAxis::Categories(bench.workloads.clone());
     Panel::new(title, x, YAxis::Number, rows)
 }

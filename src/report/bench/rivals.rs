@@ -27,9 +27,9 @@ pub fn savings(fronts: &[Front]) -> Option<String> {
     let today = hpa.today();
     let clauses: Vec<String> = rivals.iter().map(|rival| clause(rival, today)).collect();
     Some(format!(
-        "At the {} overload that {} has today, {}.",
-        percent(today.overload_share),
+        "{} is overloaded {} of the time. With the same overload, {}.",
         hpa.candidate,
+        percent(today.overload_share),
         clauses.join("; ")
     ))
 }
@@ -54,7 +54,7 @@ fn clause(rival: &Front, today: FrontPoint) -> String {
     let Some(cost) = rival.cost_multiple_at_todays_overload else {
         let shares = rival.points.iter().map(|point| point.overload_share);
         let least = percent(shares.fold(1.0, f64::min));
-        return format!("{name} cannot match it (its least at any target tried is {least})");
+        return format!("{name} cannot match it (its lowest overload is {least})");
     };
     let change = cost / today.cost_multiple - 1.0;
     if change.abs() < 0.001 || !change.is_finite() {

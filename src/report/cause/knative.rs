@@ -5,6 +5,17 @@ use crate::autoscaler::Cause;
 use crate::kube::knative::KnativeSpec;
 use crate::scenario::Scenario;
 
+/// None unless the cause is one annotation.
+pub fn as_setting(cause: Cause, spec: &KnativeSpec) -> Option<String> {
+    let (value, key) = match cause {
+        Cause::ScaleDownDelay => (spec.scale_down_delay().to_string(), "scale-down-delay"),
+        Cause::ActivationScale => (spec.activation_scale?.to_string(), "activation-scale"),
+        Cause::InitialScale => (spec.initial_scale().to_string(), "initial-scale"),
+        _ => return None,
+    };
+    Some(format!("{cause} of {value} ({key})"))
+}
+
 /// None for a cause that has the same remedy under any autoscaler.
 pub fn remedy(cause: Cause, spec: &KnativeSpec, scenario: &Scenario) -> Option<String> {
     let config = &spec.config;
@@ -21,9 +32,6 @@ pub fn remedy(cause: Cause, spec: &KnativeSpec, scenario: &Scenario) -> Option<S
             spec.window(),
             spec.panic_threshold_percentage()
         ),
-        Cause::ScaleDownDelay => format!("scale-down-delay is {}", spec.scale_down_delay()),
-        Cause::ActivationScale => format!("activation-scale is {}", spec.activation_scale?),
-        Cause::InitialScale => format!("initial-scale is {}", spec.initial_scale()),
         Cause::ScaleToZero if !config.enable_scale_to_zero => {
             "config-autoscaler has enable-scale-to-zero: false".into()
         }
@@ -45,7 +53,7 @@ pub fn remedy(cause: Cause, spec: &KnativeSpec, scenario: &Scenario) -> Option<S
             time_to_serve(scenario)
         ),
         Cause::LostPods => format!(
-            "they still count as replicas until they are evicted; keep the room with a lower \
+            "they still count as replicas until they are evicted; leave room with a lower \
              target or a higher min-scale, which is {}",
             spec.min_scale()
         ),

@@ -6,7 +6,7 @@ use std::fmt;
 
 use crate::autoscaler::{Cause, Setting};
 use crate::base::units::Seconds;
-use crate::base::words::{amount, duration, percent};
+use crate::base::words::{amount, count, duration, percent};
 use crate::kube::autoscaler::Spec;
 use crate::kube::workload::pod::Resource;
 use crate::scenario::Scenario;
@@ -56,8 +56,50 @@ impl fmt::Display for Cause {
     }
 }
 
-/// The setting that bears on a cause, with its value in this scenario.
-pub fn remedy(cause: Cause, scenario: &Scenario) -> String {
+/// A cause with the setting behind it, such as `the limit of 60 replicas (maxReplicas)`.
+pub fn describe(cause: Cause, scenario: &Scenario) -> String {
+    as_setting(cause, scenario).unwrap_or_else(|| format!("{cause}: {}", remedy(cause, scenario)))
+}
+
+/// None unless the cause is one setting, so that its value and its key say everything.
+fn as_setting(cause: Cause, scenario: &Scenario) -> Option<String> {
+    if let Spec::Knative(spec) = &scenario.spec
+        && let Some(setting) = knative::as_setting(cause, spec)
+    {
+        return Some(setting);
+    }
+    let keys = scenario.spec.keys();
+    let bounds = scenario.model.bounds();
+    let window = |direction: &str| match scenario.model.autoscaler.setting_behind(cause)? {
+        Setting::Duration(window) => Some(format!(
+            "{cause} of {} (behavior.{direction}.stabilizationWindowSeconds)",
+            time(window)
+        )),
+        _ => None,
+    };
+    Some(match cause {
+        Cause::MaxReplicas => format!(
+            "the limit of {} ({})",
+            count(bounds.max.0, "replica"),
+            keys.max
+        ),
+        Cause::MinReplicas => format!(
+            "the minimum of {} ({})",
+            count(bounds.min.0, "replica"),
+            keys.min
+        ),
+        Cause::Nodes => {
+            let nodes = count(scenario.model.workload.nodes?.max_nodes, "node");
+            format!("the pool's limit of {nodes} (nodes.maxNodes)")
+        }
+        Cause::ScaleUpWindow => window("scaleUp")?,
+        Cause::ScaleDownWindow => window("scaleDown")?,
+        _ => return None,
+    })
+}
+
+/// How a cause comes about in this scenario, and what to change.
+fn remedy(cause: Cause, scenario: &Scenario) -> String {
     if let Spec::Knative(spec) = &scenario.spec
         && let Some(remedy) = knative::remedy(cause, spec, scenario)
     {
@@ -72,19 +114,13 @@ pub fn remedy(cause: Cause, scenario: &Scenario) -> String {
 fn of_autoscaler(cause: Cause, setting: Setting, scenario: &Scenario) -> Option<String> {
     Some(match (cause, setting) {
         (_, Setting::Tolerance(tolerance)) => format!(
-            "the HPA holds from {} under to {} over its target (tolerance)",
+            "the HPA does nothing while the metric is between {} under its target and {} over it",
             percent(tolerance.down),
             percent(tolerance.up)
         ),
         (_, Setting::DoublingLimit) => "without `behavior` a step at most doubles the count; \
              behavior.scaleUp.policies can allow more"
             .into(),
-        (Cause::ScaleUpWindow, Setting::Duration(window)) => {
-            format!("behavior.scaleUp.stabilizationWindowSeconds is {window}")
-        }
-        (Cause::ScaleDownWindow, Setting::Duration(window)) => {
-            format!("behavior.scaleDown.stabilizationWindowSeconds is {window}")
-        }
         (Cause::Activation, Setting::Duration(interval)) => format!(
             "KEDA polls every {} (pollingInterval) for a value over the activation threshold; \
              or keep {}: 1",
@@ -108,7 +144,6 @@ fn of_autoscaler(cause: Cause, setting: Setting, scenario: &Scenario) -> Option<
 fn in_general(cause: Cause, scenario: &Scenario) -> String {
     let workload = &scenario.model.workload;
     let keys = scenario.spec.keys();
-    let bounds = scenario.model.bounds();
     match cause {
         Cause::Startup => slow_start(scenario),
         Cause::SmallRequest => small_request(scenario),
@@ -117,7 +152,7 @@ fn in_general(cause: Cause, scenario: &Scenario) -> String {
             let lag = time(timing.reading_interval + timing.reading_delay + timing.sync_period);
             format!(
                 "load shows up to {lag} late (metrics.intervalSeconds, metrics.delaySeconds and \
-                 the sync period); a lower target covers that"
+                 the sync period); a lower target leaves room for that"
             )
         }
         Cause::LimitHidesLoad => {
@@ -128,18 +163,20 @@ fn in_general(cause: Cause, scenario: &Scenario) -> String {
                 Resource::Cpu.show(limit)
             )
         }
-        Cause::Target => {
-            "the metrics asked for no more pods; lower the target, or scale on what runs out".into()
-        }
+        Cause::Target => "the metrics asked for no more pods; lower the target, \
+             or scale on the resource that runs out"
+            .into(),
         Cause::Sidecar => format!(
             "its request counts too; use a ContainerResource metric with `container: {}`",
             scenario.pod.main.name
         ),
-        Cause::ScaleUpPolicy => "behavior.scaleUp.policies hold each step back".into(),
-        Cause::ScaleDownPolicy => "behavior.scaleDown.policies hold each step back".into(),
-        Cause::MaxReplicas => format!("{} is {}", keys.max, bounds.max),
+        Cause::ScaleUpPolicy => {
+            "it limits the size of each step (behavior.scaleUp.policies)".into()
+        }
+        Cause::ScaleDownPolicy => {
+            "it limits the size of each step (behavior.scaleDown.policies)".into()
+        }
         Cause::Forecast => "earlier days needed these pods at this time (forecast.days)".into(),
-        Cause::MinReplicas => format!("{} is {}", keys.min, bounds.min),
         Cause::FailedMetric => {
             "the count holds while a metric cannot be read (metrics.outages, or a missing request)"
                 .into()
@@ -151,27 +188,45 @@ fn in_general(cause: Cause, scenario: &Scenario) -> String {
         Cause::WarmUp => "the HPA counts CPU that is burnt after Ready; delay readiness, or set \
              behavior.scaleUp.stabilizationWindowSeconds"
             .into(),
-        Cause::Nodes => {
-            let max_nodes = workload.nodes.map_or(0, |pool| pool.max_nodes);
-            format!("nodes.maxNodes is {max_nodes}")
-        }
-        Cause::Partitions => format!("only {} pods can drain the queue (queue.partitions)", partitions(scenario)),
+        Cause::Partitions => format!(
+            "only {} pods can drain the queue (queue.partitions)",
+            partitions(scenario)
+        ),
         Cause::UnevenPartitions => uneven_partitions(scenario),
         Cause::Rebalances => rebalances(scenario),
-        Cause::SurgePods => "a rollout runs extra pods, and a target on an Object or External metric \
-             counts them; lower the Deployment's maxSurge".into(),
-Cause::WarmUpAfterDeploy => format!("the HPA takes the CPU that a release's new pods burn for load; set \
-             behavior.scaleUp.stabilizationWindowSeconds to outlast the rollout and its warm-up of {}, \
-             or delay readiness", time(workload.warmup())),
-Cause::Rollout => "old pods go before new ones are Ready; roll with maxUnavailable: 0, or keep room with a \
-             lower target".into(),
-Cause::LostPods => format!("they still count as replicas until they are evicted, so the HPA adds few or none; \
-             keep the room with a lower target or a higher {}", keys.min),
-Cause::ManualScale => "the count was set from outside; leave `replicas` out of the manifest that is applied".into(),
-Cause::OrderedStart => format!("each waits {} for the one before; set the StatefulSet's podManagementPolicy: Parallel", time(workload.lead_time() + workload.lifecycle.min_ready)),
-Cause::UnevenLoad => "old pods keep their connections while new ones fill slowly (pods.loadHalfLifeSeconds); \
-             limit the age of a connection, or lower the target".into(),
-Cause::Tolerance | Cause::ScaleUpWindow
+        Cause::SurgePods => "a rollout runs extra pods, and a target on an Object or External \
+             metric counts them; lower the Deployment's maxSurge"
+            .into(),
+        Cause::WarmUpAfterDeploy => format!(
+            "the HPA mistakes the CPU of warming pods for load; delay readiness, or set \
+             behavior.scaleUp.stabilizationWindowSeconds to outlast the rollout and \
+             its warm-up of {}",
+            time(workload.warmup())
+        ),
+        Cause::Rollout => "old pods go before new ones are Ready; set maxUnavailable: 0, \
+             or leave room with a lower target"
+            .into(),
+        Cause::LostPods => format!(
+            "they still count as replicas until they are evicted, so the HPA adds few or none; \
+             leave room with a lower target or a higher {}",
+            keys.min
+        ),
+        Cause::ManualScale => "the count was set from outside; \
+             leave `replicas` out of the manifest that is applied"
+            .into(),
+        Cause::OrderedStart => format!(
+            "each waits {} for the one before; \
+             set the StatefulSet's podManagementPolicy: Parallel",
+            time(workload.lead_time() + workload.lifecycle.min_ready)
+        ),
+        Cause::UnevenLoad => "old pods keep their connections while new ones fill slowly \
+             (pods.loadHalfLifeSeconds); limit the age of a connection, or lower the target"
+            .into(),
+        Cause::Tolerance
+        | Cause::MaxReplicas
+        | Cause::MinReplicas
+        | Cause::Nodes
+        | Cause::ScaleUpWindow
         | Cause::ScaleDownWindow
         | Cause::Activation
         | Cause::ShortCooldown
@@ -229,9 +284,10 @@ fn small_request(scenario: &Scenario) -> String {
         )
     };
     format!(
-        "a pod requests {} and uses about {} in these episodes, which works only while its node has CPU to \
-         spare; a request of {} {effect} (resources.requests.cpu; `hpasim tune --resize` searches it), \
-         or state what a pod can serve (pods.capacity)",
+        "a pod requests {} and uses about {} in these episodes, which works only while its \
+         node has CPU to spare. A request of {} {effect} (resources.requests.cpu), \
+         and `hpasim tune --resize` searches for the best one. \
+         If a pod can serve more than its request, state that (pods.capacity)",
         cpu(small.request),
         cpu(small.usage),
         cpu(small.enough)
@@ -240,7 +296,7 @@ fn small_request(scenario: &Scenario) -> String {
 
 fn slow_start(scenario: &Scenario) -> String {
     format!(
-        "new pods serve after {}; cut that (pods.startupSeconds), or cover it with a \
+        "new pods serve after {}; shorten that (pods.startupSeconds), or leave room with a \
          lower target or a higher {}",
         time_to_serve(scenario),
         scenario.spec.keys().min,

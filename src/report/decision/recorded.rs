@@ -64,7 +64,8 @@ pub fn facts(moment: &RecordedMoment) -> Vec<StageLine> {
     }
     for outage in &moment.outages {
         let text = format!(
-            "{} could not be read for {} from {} (metrics.outages); an HPA does not scale on a metric that it cannot read",
+            "{} could not be read for {} from {} (metrics.outages); \
+             an HPA does not scale on a metric that it cannot read",
             outage.metric,
             duration(outage.interval.length().as_f64()),
             date(outage.interval.from)
@@ -96,12 +97,14 @@ pub fn advice(moment: &RecordedMoment) -> Option<&'static str> {
     }
     if moment.is_held_unexplained {
         return Some(
-            "Nothing in the scenario explains why the real count was held so low. The HPA may have been unable \
-             to read its metrics (metrics.outages), or had other settings then: look at its events and conditions.",
+            "Nothing in the scenario explains why the real count was held so low. \
+             The HPA may have been unable to read its metrics (metrics.outages), \
+             or had other settings then: look at its events and conditions.",
         );
     }
     Some(
-        "`hpasim backtest` shows where else the two differ, and --fit looks for timings that bring them closer.",
+        "`hpasim backtest` shows where else the two differ, \
+         and --fit looks for timings that bring them closer.",
     )
 }
 

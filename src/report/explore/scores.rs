@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::base::words;
-use crate::report::scores::{money, show};
+use crate::report::scores::{capitalised, money, monthly, show};
 use crate::sim::Score;
 use crate::study::explore::Comparison;
 
@@ -37,7 +37,11 @@ pub fn rows(Comparison { today, changed }: &Comparison) -> Vec<Row> {
     if let Some(before) = today.scenario.cost(today.scores())
         && let Some(after) = changed.run().cost()
     {
-        rows.push(Row::new("cost", before, after, money));
+        let show = |cost| money(monthly(&today.scenario, cost));
+        rows.push(Row {
+            label: "Cost a month".into(),
+            ..Row::new("cost", before, after, show)
+        });
     }
     let objectives = &today.scenario.settings().objectives;
     for &score in Score::ALL {
@@ -83,6 +87,5 @@ fn label(name: &str) -> String {
         .replace("seconds_", "time_")
         .replace("_hours", "-hours")
         .replace('_', " ");
-    let (first, rest) = words.split_at(1);
-    first.to_uppercase() + rest
+    capitalised(&words)
 }

@@ -9,8 +9,8 @@ use serde::Serialize;
 
 use super::render::csv::write_objects;
 use super::render::pull_request;
-use super::scores;
-use super::{Cell, Report, Table, Tone};
+use super::scores::{self, spelt};
+use super::{Block, Cell, Report, Table, Tone};
 use crate::base::error::Error;
 use crate::base::file_names::{PAGE_FILE, SUMMARY_FILE};
 use crate::base::words::{count, duration, number, percent};
@@ -19,6 +19,9 @@ use crate::note::Notes;
 use crate::study::backtest::Agreement;
 use crate::study::fleet::costs::{Costs, Total};
 use crate::study::fleet::{self, Member};
+
+/// How many autoscalers the short answer lists.
+const SHOWN_BRIEFLY: usize = 12;
 
 /// The command that was run for each autoscaler.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -66,16 +69,17 @@ impl fmt::Display for LeftOut<'_> {
             ),
             Self::Fitted(file) => (
                 file,
-                "it is a backtest's copy of a scenario. Rename it to take it",
+                "it is a backtest's copy of a scenario. Rename it to include it",
             ),
             Self::BesideScenario(file) => (
                 file,
-                "the folder stands for its scenario.yaml. Name both to take both",
+                "only a folder's scenario.yaml is read. Name this file too to include it",
             ),
             Self::KnativeService(name) => {
                 return write!(
                     f,
-                    "`{name}` is left out: beside other autoscalers, a Knative Service is taken only by --hpa."
+                    "`{name}` is left out: there are other autoscalers here, \
+                     so a Knative Service is simulated only if --hpa names it."
                 );
             }
             Self::ScaledJob(name) => {
@@ -158,15 +162,19 @@ pub fn report<'a>(command: Command, mut members: Vec<Member>, csv_name: &str) ->
     } else {
         Tone::Good
     };
-    let mut report = Report::new(title.into(), tone, verdict(&summary), Notes::default());
-    report.table(table(command, &summary.autoscalers));
-    if let Some(total) = money::describe(summary.total, command == Command::Tune) {
-        report.text(total);
-    }
-    report.list("Money", money::basis(&all_costs));
+    let mut report = Report::new(
+        title.into(),
+        tone,
+        verdict(command, &summary),
+        Notes::default(),
+    );
+    report.abridged(table(command, &summary.autoscalers), SHOWN_BRIEFLY);
+    report.essential(money::left_out(&all_costs).unwrap_or_default());
+    report.detail(Block::list("Prices", money::basis(&all_costs)));
     if command == Command::Tune {
-        report.text(
-            "Each recommended.yaml changes only its own autoscaler. Where several share a file, use their patches.",
+        report.essential(
+            "The advice for each autoscaler is in its own folder. Where several share a file, \
+             apply their patches, since each recommended.yaml changes only one.",
         );
     }
     report.summarise(&summary);
@@ -176,15 +184,34 @@ pub fn report<'a>(command: Command, mut members: Vec<Member>, csv_name: &str) ->
     report
 }
 
-fn verdict(summary: &Summary) -> String {
-    let mut verdict = format!("Took {}", count(summary.autoscalers.len(), "autoscaler"));
-    if summary.failed > 0 {
-        verdict += &format!(", {} failed", summary.failed);
-    }
+fn verdict(command: Command, summary: &Summary) -> String {
+    let verb = match command {
+        Command::Run => "Simulated",
+        Command::Tune => "Tuned",
+        Command::Backtest => "Backtested",
+        Command::Fetch => "Fetched the load of",
+    };
+    let all = count(summary.autoscalers.len(), "autoscaler");
+    let mut verdict = match summary.failed {
+        0 => format!("{verb} {all}"),
+        failed => format!("{verb} {} of {all}", summary.autoscalers.len() - failed),
+    };
     if summary.missed > 0 {
-        verdict += &format!(", {} missed the objectives", summary.missed);
+        let whose = if summary.missed == 1 { "its" } else { "their" };
+        let outcome = match command {
+            Command::Tune => "cannot meet",
+            _ => "missed",
+        };
+        verdict += &format!("; {} {outcome} {whose} objectives", spelt(summary.missed));
     }
-    verdict + "."
+    if summary.failed > 0 {
+        verdict += &format!("; {} failed with an error", spelt(summary.failed));
+    }
+    verdict.push('.');
+    if let Some(total) = money::describe(summary.total, command == Command::Tune) {
+        verdict += &format!(" {total}");
+    }
+    verdict
 }
 
 /// A column of figures in the table.
@@ -197,8 +224,8 @@ struct Column {
 fn columns(command: Command) -> Vec<Column> {
     let (saved_hours_heading, saving_heading) = match command {
         Command::Backtest => return agreement_columns(),
-        Command::Tune => ("saved", "saving in 30 days"),
-        Command::Run | Command::Fetch => ("above the optimum", "in money"),
+        Command::Tune => ("pod-hours saved", "saving a month"),
+        Command::Run | Command::Fetch => ("above the optimum", "excess a month"),
     };
     vec![
         Column {
@@ -222,7 +249,7 @@ fn columns(command: Command) -> Vec<Column> {
             format: number,
         },
         Column {
-            heading: "cost in 30 days",
+            heading: "cost a month",
             value: |row| row.costs.cost_per_30_days,
             format: scores::money,
         },
@@ -247,7 +274,7 @@ fn agreement_columns() -> Vec<Column> {
             format: percent,
         },
         Column {
-            heading: "pod-hours, of the recorded",
+            heading: "share of recorded pod-hours",
             value: |row| Some(row.agreement?.pod_hours_ratio),
             format: percent,
         },

@@ -1,18 +1,22 @@
 //! A fleet's money in words.
 
-use crate::base::words::{count, percent};
-use crate::report::scores::money;
+use crate::base::words::count;
+use crate::report::scores::{money, rough_percent};
 use crate::scenario::PriceList;
 use crate::study::fleet::costs::{Costs, Total};
 
 /// The sums in a sentence. Without `is_advice`, the saving is the cost above the optimum.
 pub fn describe(sums: Total, is_advice: bool) -> Option<String> {
     let cost = sums.cost_per_30_days?;
-    let total = format!("In all, 30 days cost {}", money(cost));
+    let total = format!("In all they cost {} a month", money(cost));
     let Some(saving) = sums.saving_per_30_days.filter(|_| cost > 0.0) else {
         return Some(total + ".");
     };
-    let amount = format!("{} ({})", money(saving.abs()), percent(saving.abs() / cost));
+    let amount = format!(
+        "{} ({})",
+        money(saving.abs()),
+        rough_percent(saving.abs() / cost)
+    );
     Some(if !is_advice {
         format!("{total}, of which {amount} is above the optimum.")
     } else if saving < 0.0 {
@@ -22,7 +26,7 @@ pub fn describe(sums: Total, is_advice: bool) -> Option<String> {
     })
 }
 
-/// What the sums rest on, and what they leave out.
+/// What the sums rest on.
 pub fn basis(all_costs: &[Costs]) -> Vec<String> {
     let mut lists: Vec<((PriceList, bool), usize)> = Vec::new();
     let list_of = |costs: &Costs| Some((costs.prices?, costs.has_stated_prices));
@@ -35,7 +39,7 @@ pub fn basis(all_costs: &[Costs]) -> Vec<String> {
     if lists.is_empty() {
         return Vec::new();
     }
-    let mut lines = vec!["Each trace is scaled to 30 days, so that the members compare.".into()];
+    let mut lines = vec!["Each trace is scaled to a month of 30 days.".into()];
     for &((prices, is_stated), members) in &lists {
         let origin = if is_stated { "as stated" } else { "by default" };
         lines.push(format!(
@@ -44,17 +48,21 @@ pub fn basis(all_costs: &[Costs]) -> Vec<String> {
         ));
     }
     if lists.len() > 1 {
-        lines.push("The sums take all these prices to be in one currency.".into());
+        lines.push("The sums assume that all these prices are in one currency.".into());
     }
+    lines
+}
+
+/// None if there are no sums, or they are complete.
+pub fn left_out(all_costs: &[Costs]) -> Option<String> {
     let unpriced = all_costs
         .iter()
         .filter(|costs| costs.cost.is_none())
         .count();
-    if unpriced > 0 {
-        lines.push(format!(
+    (0 < unpriced && unpriced < all_costs.len()).then(|| {
+        format!(
             "The sums leave out {} that failed, or whose pods request nothing with a price.",
             count(unpriced, "autoscaler")
-        ));
-    }
-    lines
+        )
+    })
 }

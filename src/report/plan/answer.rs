@@ -96,7 +96,8 @@ fn beyond_any_bounds(plan: &ServicePlan) -> Option<String> {
         .iter()
         .filter(|outlook| outlook.bounds.is_none());
     let futures = words::list(hopeless.map(|outlook| &outlook.future));
-    (!futures.is_empty()).then(|| format!("No bounds meet the objectives in {futures}."))
+    (!futures.is_empty())
+        .then(|| format!("No minimum and maximum meet the objectives in {futures}."))
 }
 
 /// Names the future, if there are several.
@@ -139,7 +140,7 @@ fn todays_settings(plan: &Plan, advises_change: bool) -> String {
         );
     }
     let ending = if advises_change {
-        ", but with too little reserve".into()
+        ", but with too little spare capacity".into()
     } else {
         named(plan.futures.iter().collect())
     };

@@ -2,24 +2,26 @@
 
 use super::calendar::Calendar;
 use crate::base::words::{count, percent};
+use crate::report::Report;
 use crate::study::plan::{Calibration, Plan, Service, ServicePlan, Trend, TrendBasis};
 
-/// A paragraph, which is empty if there is nothing to say.
-pub fn describe(plan: &Plan) -> String {
+/// The trend moves the answer, so the short answer has it. The method's record is a detail.
+pub fn add(report: &mut Report<'_>, plan: &Plan) {
     let first = &plan.services[0];
-    let mut sentences = Vec::new();
+    let mut outlook = Vec::new();
     if first.input.is_dated() {
-        let calendar = Calendar::of(&first.input);
-        let end = calendar.minute(first.input.duration().0);
-        sentences.push(format!("The plan runs from the history's end to {end}."));
+        let end = Calendar::of(&first.input).minute(first.input.duration().0);
+        outlook.push(format!("The plan runs until {end}."));
     }
-    if plan.is_fleet() {
-        sentences.extend(describe_fleet(plan));
+    let record = if plan.is_fleet() {
+        outlook.extend(describe_steepest_trend(plan));
+        describe_calibrations(plan)
     } else {
-        sentences.extend(describe_trend(&first.input, &first.trend));
-        sentences.extend(first.calibration.as_ref().map(describe_calibration));
-    }
-    sentences.join(" ")
+        outlook.extend(describe_trend(&first.input, &first.trend));
+        Vec::from_iter(first.calibration.as_ref().map(describe_calibration))
+    };
+    report.essential(outlook.join(" "));
+    report.detail(record.join(" "));
 }
 
 /// `+7% a week`
@@ -41,7 +43,10 @@ fn describe_trend(service: &Service, trend: &Trend) -> Option<String> {
     let found = weekly(trend.found_per_week.unwrap_or(trend.per_week));
     if !service.is_dated() {
         return trend.is_strong().then(|| {
-            format!("The load's trend is {found}, which this plan leaves out: give --until DATE to follow it.")
+            format!(
+                "The load's trend is {found}, which this plan leaves out: \
+                 give --until DATE to follow it."
+            )
         });
     }
     let used = weekly(trend.per_week);
@@ -52,7 +57,8 @@ fn describe_trend(service: &Service, trend: &Trend) -> Option<String> {
         }
         TrendBasis::Falling => {
             format!(
-                "The history's trend is {found}, and a fall is not counted on (--trend overrides that)."
+                "The history's trend is {found}, but the plan does not count on a fall \
+                 (--trend overrides that)."
             )
         }
         TrendBasis::Stated if trend.found_per_week.is_some() => {
@@ -71,37 +77,42 @@ fn describe_calibration(calibration: &Calibration) -> String {
     let mut sentences = Vec::new();
     if calibration.trials > 0 {
         sentences.push(format!(
-            "Planned from {} and checked {} ahead, this method held {}.",
+            "As a test, the same plan was made on {} and checked {} later. It held {}.",
             count(calibration.trials, "earlier date"),
             count(calibration.days_ahead, "day"),
             count(calibration.held, "time"),
         ));
     }
     sentences.push(if calibration.is_default {
-        format!("The history is too short to measure a margin, so one sample in 20 has the default of {margin} more load.")
+        format!(
+            "The history is too short to measure a margin, \
+             so one sample in 20 has the default of {margin} more load."
+        )
     } else {
-        format!("By the measured margin, one sample in 20 has {margin} more load.")
+        format!("To cover the errors of those plans, one sample in 20 has {margin} more load.")
     });
     sentences.join(" ")
 }
 
-fn describe_fleet(plan: &Plan) -> Vec<String> {
-    let mut sentences = Vec::new();
+fn describe_steepest_trend(plan: &Plan) -> Option<String> {
     let growth = |service: &ServicePlan| service.trend.per_week;
     let services = plan.services.iter();
     let strong = services.filter(|service| service.trend.is_strong());
-    if let Some(steepest) = strong.max_by(|a, b| growth(a).total_cmp(&growth(b))) {
-        let advice = if steepest.input.is_dated() {
-            ""
-        } else {
-            ", which this plan leaves out: give --until DATE to follow it"
-        };
-        let trend = weekly(growth(steepest));
-        sentences.push(format!(
-            "The steepest trend is that of {}, {trend}{advice}.",
-            steepest.name
-        ));
-    }
+    let steepest = strong.max_by(|a, b| growth(a).total_cmp(&growth(b)))?;
+    let advice = if steepest.input.is_dated() {
+        ""
+    } else {
+        ", which this plan leaves out: give --until DATE to follow it"
+    };
+    let trend = weekly(growth(steepest));
+    Some(format!(
+        "The steepest trend is that of {}, {trend}{advice}.",
+        steepest.name
+    ))
+}
+
+fn describe_calibrations(plan: &Plan) -> Vec<String> {
+    let mut sentences = Vec::new();
     let calibrations = || {
         plan.services
             .iter()
@@ -111,9 +122,7 @@ fn describe_fleet(plan: &Plan) -> Vec<String> {
     let held: usize = calibrations().map(|calibration| calibration.held).sum();
     if trials > 0 {
         sentences.push(format!(
-            "In {} from the services' earlier dates, this method held {}.",
-            count(trials, "plan"),
-            count(held, "time")
+            "As a test, plans were also made on earlier dates of the history. {held} of {trials} held."
         ));
     }
     let defaults: Vec<_> = calibrations()
@@ -121,7 +130,8 @@ fn describe_fleet(plan: &Plan) -> Vec<String> {
         .collect();
     if let Some(first) = defaults.first() {
         sentences.push(format!(
-            "For {}, the history is too short to measure a margin, so the default of {} more load is used.",
+            "For {}, the history is too short to measure a margin, \
+             so the default of {} more load is used.",
             count(defaults.len(), "service"),
             margin(first)
         ));

@@ -14,12 +14,15 @@ mod timeline;
 use self::tables::Row;
 use super::render::csv::write_objects;
 use super::render::figure::Figure;
-use super::{Report, Tone, scores};
+use super::{Block, Report, Table, Tone, scores};
 use crate::base::words::{count, duration, percent};
 use crate::study::plan::{Headroom, Plan, PlanDoubt, TRIAL_LENGTH};
 
-/// The terminal lists at most this many rows, and as many doubts.
+/// The full report lists at most this many rows, and as many doubts.
 const SHOWN: usize = 12;
+/// The short answer has this many rows for one service, and this many beside a fleet's totals.
+const SHOWN_BRIEFLY: usize = 8;
+const SHOWN_BESIDE_TOTALS: usize = 5;
 
 pub fn report<'a>(plan: &Plan) -> Report<'a> {
     let first = &plan.services[0];
@@ -40,15 +43,13 @@ pub fn report<'a>(plan: &Plan) -> Report<'a> {
     events::add(&mut report, plan);
     fleet::add_totals(&mut report, plan);
     add_overview(&mut report, plan, &rows);
-    let forecast = forecast::describe(plan);
-    if !forecast.is_empty() {
-        report.text(forecast);
-    }
+    forecast::add(&mut report, plan);
     add_page_tables(&mut report, plan, &rows);
-    report.list(
+    report.brief(scores::low_confidence(&plan.doubts));
+    report.detail(Block::list(
         "Confidence is low",
         plan.doubts.iter().take(SHOWN).map(PlanDoubt::to_string),
-    );
+    ));
 
     let summary = data::Summary::new(plan, &rows);
     report.summarise(&summary);
@@ -72,7 +73,7 @@ fn tone(plan: &Plan) -> Tone {
     }
 }
 
-/// The terminal's one table. A fleet's has only the services that need a change.
+/// A fleet's table has only the services that need a change.
 fn add_overview(report: &mut Report<'_>, plan: &Plan, rows: &[Row<'_>]) {
     let mut shown = rows.to_vec();
     if plan.is_fleet() {
@@ -81,28 +82,38 @@ fn add_overview(report: &mut Report<'_>, plan: &Plan, rows: &[Row<'_>]) {
     if shown.is_empty() {
         return;
     }
-    let mut title = "Today's settings, and the bounds to ship".to_owned();
-    if shown.len() > SHOWN {
-        shown.sort_by(|a, b| b.shortfall().total_cmp(&a.shortfall()));
-        shown.truncate(SHOWN);
-    }
-    if shown.len() < rows.len() {
-        title += &format!(
-            " (the {} of {} that need most; all are in plan.csv)",
-            shown.len(),
-            rows.len()
-        );
-    }
-    report.table(tables::overview(&title, &shown));
-    let mut legend = legend(plan);
+    let brief_rows = if plan.fleet.is_empty() {
+        SHOWN_BRIEFLY
+    } else {
+        SHOWN_BESIDE_TOTALS
+    };
+    report.brief(overview(&shown, brief_rows, rows.len()));
+    report.detail(overview(&shown, SHOWN, rows.len()));
+    report.essential(describe_chance(plan));
+    let mut floor = "Floor: the lowest maximum that passes, with no spare capacity.".to_owned();
     if shown.iter().any(|row| row.shortfall() < 1.0) {
-        legend += " Where today's maximum is higher, keep it.";
+        floor += " Where today's maximum is above the one to ship, keep it.";
     }
-    report.text(legend);
+    report.essential(floor);
+}
+
+/// The rows that need the largest rise, of the plan's `total`.
+fn overview(rows: &[Row<'_>], most_rows: usize, total: usize) -> Table {
+    let mut shown = rows.to_vec();
+    if shown.len() > most_rows {
+        shown.sort_by(|a, b| b.shortfall().total_cmp(&a.shortfall()));
+        shown.truncate(most_rows);
+    }
+    let mut title = "Today's settings, and the bounds to ship".to_owned();
+    if shown.len() < total {
+        title += &format!(" ({} of {total} rows; all are in plan.csv)", shown.len());
+    }
+    tables::overview(&title, &shown)
 }
 
 fn add_page_tables(report: &mut Report<'_>, plan: &Plan, rows: &[Row<'_>]) {
-    let title = "With today's settings (chance with its 95% interval; median/95th/99th percentile of the peaks)";
+    let title = "With today's settings (each chance has its 95% interval, \
+                 and each peak its median, 95th and 99th percentile)";
     let mut long = vec![
         tables::today(title, rows),
         tables::planned("With the bounds to ship, on fresh samples", rows),
@@ -114,27 +125,25 @@ fn add_page_tables(report: &mut Report<'_>, plan: &Plan, rows: &[Row<'_>]) {
         long.push(tables::headroom(&title, &first.headroom));
     }
     for table in long {
-        report.table(table.for_page_only());
+        report.appendix(table);
     }
 }
 
-/// How to read the terminal's table.
-fn legend(plan: &Plan) -> String {
+fn describe_chance(plan: &Plan) -> String {
     let first = &plan.services[0].input;
     let objectives = if plan.is_fleet() {
-        "the objectives".into()
+        String::new()
     } else {
-        scores::objectives(&first.objectives)
+        format!(" ({})", scores::objectives(&first.objectives))
     };
     let mut futures = plan.futures.iter();
-    let stretch = if futures.any(|future| future.event.is_some()) {
-        ", also within an event"
+    let during_events = if futures.any(|future| future.event.is_some()) {
+        ", overall and during the event"
     } else {
         ""
     };
     format!(
-        "Chance is that of meeting {objectives}{stretch}, in {}. \
-         The floor is the least maximum, at which pods run full.",
+        "Chance: how often the objectives{objectives} are met in {}{during_events}.",
         count(first.samples(), "sample")
     )
 }

@@ -6,6 +6,7 @@ use crate::base::words::{count, duration, number, percent};
 use crate::report::scores::money;
 use crate::report::{Cell, Table};
 use crate::sim::Score;
+use crate::study::month::per_month;
 use crate::study::plan::changes::is_raise;
 use crate::study::plan::{
     Bounds, Chance, Headroom, Outcome, Outlook, Plan, Service, ServicePlan, Spread,
@@ -52,6 +53,11 @@ impl<'a> Row<'a> {
         }
     }
 
+    fn monthly_cost(&self, outcome: &Outcome) -> Option<f64> {
+        let cost = outcome.median_cost(self.service)?;
+        Some(per_month(cost, self.service.duration()))
+    }
+
     fn name_cells(&self) -> Cells {
         vec![
             (
@@ -68,7 +74,7 @@ impl<'a> Row<'a> {
             let replicas = spread(Score::PeakReplicas)?;
             (per_pod > 0.0).then(|| spread_cell(replicas.times(per_pod)))
         };
-        let cost = outcome.and_then(|outcome| outcome.median_cost(self.service));
+        let cost = outcome.and_then(|outcome| self.monthly_cost(outcome));
         // The cost says the same as the pod-hours, in more useful units.
         let pod_hours = if cost.is_some() {
             None
@@ -86,7 +92,7 @@ impl<'a> Row<'a> {
                 "pod-hours",
                 pod_hours.map(|hours| Cell::number(hours.p50, number)),
             ),
-            ("cost", cost.map(|cost| Cell::number(cost, money))),
+            ("cost a month", cost.map(|cost| Cell::number(cost, money))),
         ]
     }
 }
@@ -102,7 +108,7 @@ pub fn overview(title: &str, rows: &[Row<'_>]) -> Table {
             .max_runs_out_seconds
             .filter(|_| row.service.is_dated());
         let runs_out = runs_out.map(|time| Calendar::of(row.service).short_day(time));
-        let cost = bounds.and_then(|bounds| bounds.outcome.median_cost(row.service));
+        let cost = bounds.and_then(|bounds| row.monthly_cost(&bounds.outcome));
         let mut cells = row.name_cells();
         cells.extend([
             ("chance", Some(share_cell(today.chance))),
@@ -118,7 +124,7 @@ pub fn overview(title: &str, rows: &[Row<'_>]) -> Table {
                 bounds.map(|bounds| whole(bounds.least_max_replicas)),
             ),
             ("nodes", bounds.and_then(|bounds| bounds.nodes).map(whole)),
-            ("cost", cost.map(|cost| Cell::number(cost, money))),
+            ("cost a month", cost.map(|cost| Cell::number(cost, money))),
         ]);
         cells
     };
@@ -128,7 +134,7 @@ pub fn overview(title: &str, rows: &[Row<'_>]) -> Table {
 fn range_to_ship(bounds: Option<&Bounds>) -> String {
     match bounds {
         Some(bounds) => format!("{} to {}", bounds.min_replicas, bounds.max_replicas),
-        None => "none do".into(),
+        None => "none pass".into(),
     }
 }
 
@@ -152,7 +158,7 @@ pub fn forecasts(plan: &Plan) -> Table {
                 Some(Cell::number(service.trend.per_week, forecast::weekly)),
             ),
             ("margin", calibration.map(forecast::margin).map(Cell::from)),
-            ("held from earlier dates", held.map(Cell::from)),
+            ("earlier plans that held", held.map(Cell::from)),
         ]
     };
     without_empty_columns(

@@ -9,11 +9,7 @@ pub fn report(report: &Report<'_>) -> String {
         format!("### {}", escaped(&report.title)),
         format!("**{}**", escaped(&report.verdict)),
     ];
-    for block in &report.blocks {
-        if !block.is_for_page_only() {
-            paragraphs.push(paragraph(block));
-        }
-    }
+    paragraphs.extend(report.full_report().map(paragraph));
     let notes = &report.notes;
     if !notes.warnings.is_empty() {
         paragraphs.push(headed("Warnings", list(&sentences(&notes.warnings))));

@@ -41,9 +41,7 @@ pub fn description(report: &Report<'_>, request: &PullRequest, command: &str) ->
 }
 
 fn about(report: &Report<'_>, topic: Topic) -> Vec<String> {
-    let blocks = report.blocks_about(topic);
-    let shown = blocks.filter(|block| !block.is_for_page_only());
-    shown.map(paragraph).collect()
+    report.blocks_about(topic).map(paragraph).collect()
 }
 
 fn risks(report: &Report<'_>) -> Vec<String> {

@@ -21,8 +21,12 @@ pub struct Report<'a> {
     pub tone: Tone,
     /// The answer, in a sentence or two.
     pub verdict: String,
-    pub blocks: Vec<Block>,
+    pub parts: Vec<Part>,
+    /// What the short answer in a terminal ends with.
+    pub next_steps: Vec<NextStep>,
     pub notes: Notes,
+    /// Whether a terminal shows the full report even without `--verbose`.
+    pub is_always_full: bool,
     /// For programs: `summary.json`, and what `--json` prints.
     pub summary: Map<String, Value>,
     /// Each with its file's name, less the extension.
@@ -36,8 +40,34 @@ pub struct Report<'a> {
     pub scatter: Option<Scatter>,
     /// For a report that can be the description of a pull request.
     pub pull_request: Option<PullRequest>,
-    /// The index of each block at which the topic changes, and the new topic.
-    pub topics: Vec<(usize, Topic)>,
+    /// That of the blocks that are added from now on.
+    pub topic: Topic,
+}
+
+/// A block, and where it appears.
+pub struct Part {
+    block: Block,
+    level: Level,
+    topic: Topic,
+}
+
+/// A terminal shows the short answer. `--verbose`, Markdown and the page show the full report.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Level {
+    /// It could change the reader's decision, so it is in both.
+    Essential,
+    /// Only in the short answer, where it stands for some details.
+    Brief,
+    /// Only in the full report.
+    Detail,
+    /// Too long for anything but the page.
+    Appendix,
+}
+
+/// Commands to run in this order, or a file to open.
+pub struct NextStep {
+    pub purpose: String,
+    pub lines: Vec<String>,
 }
 
 /// A run whose decisions can be read on the page.
@@ -70,9 +100,10 @@ pub struct PullRequest {
 }
 
 /// The section of a pull request that a block belongs in. A report begins with its figures.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Topic {
     Change,
+    #[default]
     Figures,
     Risks,
     Evidence,
@@ -101,7 +132,7 @@ pub enum Block {
         printed: String,
         on_page: String,
     },
-    /// The name and the text of one of the report's files. Only the page has room for it.
+    /// The name and the text of one of the report's files.
     Listing(&'static str, String),
 }
 
@@ -111,8 +142,6 @@ pub struct Table {
     /// None for a table of names and values.
     pub header: Option<Vec<String>>,
     pub rows: Vec<Vec<Cell>>,
-    /// Too long for a terminal or a comment.
-    pub is_for_page_only: bool,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -140,13 +169,42 @@ impl Cell {
     }
 }
 
+impl Part {
+    fn is_in_full_report(&self) -> bool {
+        matches!(self.level, Level::Essential | Level::Detail)
+    }
+}
+
 impl Block {
-    pub fn is_for_page_only(&self) -> bool {
+    pub fn list(heading: impl Into<String>, items: impl IntoIterator<Item = String>) -> Self {
+        Self::List(heading.into(), items.into_iter().collect())
+    }
+
+    fn is_empty(&self) -> bool {
         match self {
-            Block::Table(table) => table.is_for_page_only,
-            Block::Listing(..) => true,
-            _ => false,
+            Self::Text(text) => text.is_empty(),
+            Self::Table(table) => table.rows.is_empty(),
+            Self::List(_, items) => items.is_empty(),
+            Self::Code(_) | Self::CodeWithPaths { .. } | Self::Listing(..) => false,
         }
+    }
+}
+
+impl From<String> for Block {
+    fn from(text: String) -> Self {
+        Self::Text(text)
+    }
+}
+
+impl From<&str> for Block {
+    fn from(text: &str) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl From<Table> for Block {
+    fn from(table: Table) -> Self {
+        Self::Table(table)
     }
 }
 
@@ -161,7 +219,6 @@ impl Table {
             title: title.into(),
             header: (!header.is_empty()).then_some(header),
             rows: rows.into_iter().collect(),
-            is_for_page_only: false,
         }
     }
 
@@ -174,11 +231,11 @@ impl Table {
         }
     }
 
-    pub fn for_page_only(self) -> Self {
-        Self {
-            is_for_page_only: true,
-            ..self
-        }
+    /// A copy with at most this many rows.
+    pub fn head(&self, rows: usize) -> Self {
+        let mut head = self.clone();
+        head.rows.truncate(rows);
+        head
     }
 
     pub fn is_numeric(&self, column: usize) -> bool {
@@ -201,35 +258,83 @@ impl<'a> Report<'a> {
 
     /// Sets the topic of the blocks that follow.
     pub fn set_topic(&mut self, topic: Topic) {
-        self.topics.push((self.blocks.len(), topic));
+        self.topic = topic;
     }
 
+    /// Adds a block to the short answer and to the full report. An empty block is never added.
+    pub fn essential(&mut self, block: impl Into<Block>) {
+        self.add(Level::Essential, block.into());
+    }
+
+    /// Adds a block to the short answer alone. The full report must say the same in its details.
+    pub fn brief(&mut self, block: impl Into<Block>) {
+        self.add(Level::Brief, block.into());
+    }
+
+    /// Adds a block to the full report alone.
+    pub fn detail(&mut self, block: impl Into<Block>) {
+        self.add(Level::Detail, block.into());
+    }
+
+    /// Adds a block to the page alone.
+    pub fn appendix(&mut self, block: impl Into<Block>) {
+        self.add(Level::Appendix, block.into());
+    }
+
+    /// Adds a table, of which the short answer has only the first rows and a count of the rest.
+    pub fn abridged(&mut self, table: Table, most_rows: usize) {
+        if table.rows.len() <= most_rows {
+            return self.essential(table);
+        }
+        let rest = table.rows.len() - most_rows;
+        self.brief(table.head(most_rows));
+        self.brief(format!("And {rest} more, which --verbose lists."));
+        self.detail(table);
+    }
+
+    pub fn next_step(&mut self, purpose: &str, lines: Vec<String>) {
+        if !lines.is_empty() {
+            let purpose = purpose.into();
+            self.next_steps.push(NextStep { purpose, lines });
+        }
+    }
+
+    fn add(&mut self, level: Level, block: Block) {
+        if !block.is_empty() {
+            let topic = self.topic;
+            self.parts.push(Part {
+                block,
+                level,
+                topic,
+            });
+        }
+    }
+
+    pub fn short_answer(&self) -> impl Iterator<Item = &Block> {
+        self.blocks(|part| matches!(part.level, Level::Essential | Level::Brief))
+    }
+
+    pub fn full_report(&self) -> impl Iterator<Item = &Block> {
+        self.blocks(Part::is_in_full_report)
+    }
+
+    /// The full report's blocks on one topic.
     pub fn blocks_about(&self, topic: Topic) -> impl Iterator<Item = &Block> {
-        let topic_at = |index: usize| {
-            let latest = self.topics.iter().rfind(|(start, _)| *start <= index);
-            latest.map_or(Topic::Figures, |&(_, topic)| topic)
-        };
-        let indices = (0..self.blocks.len()).filter(move |&index| topic_at(index) == topic);
-        indices.map(|index| &self.blocks[index])
+        self.blocks(move |part| part.is_in_full_report() && part.topic == topic)
     }
 
-    pub fn text(&mut self, text: impl Into<String>) {
-        self.blocks.push(Block::Text(text.into()));
+    pub fn appendices(&self) -> impl Iterator<Item = &Block> {
+        self.blocks(|part| part.level == Level::Appendix)
     }
 
-    /// An empty table is left out.
-    pub fn table(&mut self, table: Table) {
-        if !table.rows.is_empty() {
-            self.blocks.push(Block::Table(table));
-        }
+    /// Whether the full report has something that the short answer lacks.
+    pub fn has_details(&self) -> bool {
+        self.parts.iter().any(|part| part.level == Level::Detail)
     }
 
-    /// An empty list is left out.
-    pub fn list(&mut self, heading: impl Into<String>, items: impl IntoIterator<Item = String>) {
-        let items: Vec<String> = items.into_iter().collect();
-        if !items.is_empty() {
-            self.blocks.push(Block::List(heading.into(), items));
-        }
+    fn blocks(&self, is_wanted: impl Fn(&Part) -> bool) -> impl Iterator<Item = &Block> {
+        let parts = self.parts.iter().filter(move |part| is_wanted(part));
+        parts.map(|part| &part.block)
     }
 
     /// Adds the fields of a struct, or the keys of a map, to the summary.

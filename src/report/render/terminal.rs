@@ -1,11 +1,15 @@
 //! A report for a terminal or a pipe.
 
+use std::path::Path;
+
 use clap::builder::styling::{AnsiColor, Style};
 use comfy_table::{CellAlignment, ContentArrangement, presets};
 
 use super::{printable, printable_lines};
+use crate::base::file_names::PAGE_FILE;
+use crate::base::words::count;
 use crate::note::sentences;
-use crate::report::{Block, Report, Table, Tone};
+use crate::report::{Block, NextStep, Report, Table, Tone};
 
 const WIDTH: usize = 110;
 const BOLD: Style = Style::new().bold();
@@ -17,18 +21,46 @@ pub struct Terminal {
     pub has_colour: bool,
 }
 
+/// The files that a command wrote.
+#[derive(Debug, Clone, Copy)]
+pub struct Written<'a> {
+    pub folder: &'a Path,
+    pub names: &'a [String],
+}
+
 impl Terminal {
-    pub fn report(self, report: &Report<'_>) -> String {
-        let mut paragraphs = vec![self.verdict(report)];
-        for block in &report.blocks {
-            if !block.is_for_page_only() {
-                paragraphs.push(self.paragraph(block));
-            }
+    /// The verdict, what could change the reader's decision, and what to do next.
+    pub fn short_answer(self, report: &Report<'_>, written: Option<Written<'_>>) -> String {
+        let mut text = self.verdict(report);
+        let mut follows_sentence = false;
+        for block in report.short_answer() {
+            let is_sentence = matches!(block, Block::Text(_));
+            text += if follows_sentence && is_sentence {
+                "\n"
+            } else {
+                "\n\n"
+            };
+            text += &self.paragraph(block);
+            follows_sentence = is_sentence;
         }
+        let steps = report.next_steps.iter();
+        let mut ending: Vec<String> = steps.map(next_step).collect();
+        ending.extend(where_the_rest_is(report, written));
+        if !ending.is_empty() {
+            text += &format!("\n\n{}", ending.join("\n"));
+        }
+        text + "\n"
+    }
+
+    /// What `--verbose` prints.
+    pub fn full_report(self, report: &Report<'_>, written: Option<Written<'_>>) -> String {
+        let mut paragraphs = vec![self.verdict(report)];
+        paragraphs.extend(report.full_report().map(|block| self.paragraph(block)));
         if !report.notes.assumptions.is_empty() {
             let assumptions = self.list(&sentences(&report.notes.assumptions));
             paragraphs.push(self.headed("Assumed", assumptions));
         }
+        paragraphs.extend(written.map(Written::describe));
         paragraphs.join("\n\n") + "\n"
     }
 
@@ -141,4 +173,42 @@ impl Terminal {
             text.to_owned()
         }
     }
+}
+
+impl Written<'_> {
+    fn describe(self) -> String {
+        let folder = printable(&self.folder.to_string_lossy());
+        format!("Wrote to {folder}: {}", self.names.join(", "))
+    }
+
+    fn page(self) -> Option<String> {
+        let has_page = self.names.iter().any(|name| name == PAGE_FILE);
+        has_page.then(|| printable(&self.folder.join(PAGE_FILE).to_string_lossy()))
+    }
+}
+
+/// Commands are never wrapped, so that they can be copied. Several stand under their purpose.
+fn next_step(NextStep { purpose, lines }: &NextStep) -> String {
+    let separator = if lines.len() == 1 { "  " } else { "\n  " };
+    let lines: Vec<String> = lines.iter().map(|line| printable(line)).collect();
+    format!("{purpose}:{separator}{}", lines.join(separator))
+}
+
+/// The last lines of a short answer. They name the page or, without one, the files and `--verbose`.
+fn where_the_rest_is(report: &Report<'_>, written: Option<Written<'_>>) -> Vec<String> {
+    let assumed = report.notes.assumptions.len();
+    let assumptions = (assumed > 0).then(|| count(assumed, "assumption"));
+    if let Some(page) = written.and_then(Written::page) {
+        return vec![match assumptions {
+            Some(assumptions) => format!("The evidence, and {assumptions}:  {page}"),
+            None => format!("The evidence:  {page}"),
+        }];
+    }
+    let mut lines = Vec::from_iter(written.map(Written::describe));
+    let mut rest = Vec::from_iter(report.has_details().then(|| "the details".to_owned()));
+    rest.extend(assumptions);
+    if !rest.is_empty() {
+        lines.push(format!("Add --verbose to see {}.", rest.join(" and ")));
+    }
+    lines
 }

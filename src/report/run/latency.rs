@@ -61,7 +61,7 @@ fn capacity(fit: &LatencyFit) -> String {
 
 fn held_out_error(fit: &LatencyFit) -> String {
     let error = percent(fit.held_out_error);
-    format!("median error {error} on held-out time")
+    format!("median error {error} on samples that the fit did not see")
 }
 
 fn panel(fit: &LatencyFit) -> Panel {
@@ -93,7 +93,10 @@ fn panel(fit: &LatencyFit) -> Panel {
         upright,
     ));
 
-    let title = format!("Latency (seconds): {}", held_out_error(fit));
+    let title = format!(
+        "Latency (seconds): median error {}",
+        percent(fit.held_out_error)
+    );
     let axis = format!(
         "{} for each Ready pod{}",
         fit.signal,

@@ -8,9 +8,9 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::cause::remedy;
+use super::cause;
 use super::render::figure::Figure;
-use super::scores::{self, money, show, when};
+use super::scores::{self, money, monthly, show, when};
 use super::{Explained, Report, Table, Tone};
 use crate::autoscaler::Cause;
 use crate::base::units::Seconds;
@@ -44,9 +44,9 @@ pub fn report(run: &Run) -> Report<'_> {
     let (tone, verdict) = verdict(run);
     let mut report = about(&run.scenario, "run", tone, verdict);
     report.explained = vec![Explained::new(run, "today's settings")];
-    report.table(facts(run));
+    report.essential(facts(run));
     if let Some(text) = cause_of_overload(run) {
-        report.text(text);
+        report.essential(text);
     }
     suggest_resize(&mut report, run);
     report.summarise(Summary::of(run));
@@ -119,7 +119,10 @@ fn verdict(run: &Run) -> (Tone, String) {
         (Tone::Good, format!("{headline} It meets its objectives."))
     } else {
         let misses = scores::misses(run.checks.iter().copied());
-        (Tone::Bad, format!("{headline} Objective missed: {misses}."))
+        (
+            Tone::Bad,
+            format!("{headline} It misses its objectives: {misses}."),
+        )
     }
 }
 
@@ -144,9 +147,9 @@ fn headline(run: &Run) -> String {
 pub fn cause_of_overload(run: &Run) -> Option<String> {
     let (cause, share) = main_cause(&run.overloads)?;
     Some(format!(
-        "The main cause of overload ({} of it) is {cause}: {}.",
-        percent(share),
-        remedy(cause, &run.scenario)
+        "The main cause of overload ({} of it) is {}.",
+        scores::rough_percent(share),
+        cause::describe(cause, &run.scenario)
     ))
 }
 
@@ -154,9 +157,9 @@ pub fn cause_of_overload(run: &Run) -> Option<String> {
 pub fn suggest_resize(report: &mut Report<'_>, run: &Run) {
     let cpu = |millicores| amount(millicores, Resource::Cpu.unit());
     if let Some(large) = LargeRequest::in_run(&run.scenario, &run.timeline) {
-        report.text(format!(
-            "The CPU request is what costs: the pods sit at their minimum, and each requests {} and \
-             seldom uses more than {}. `hpasim tune --resize` searches the request too.",
+        report.essential(format!(
+            "The CPU request is too large: each pod requests {} and seldom uses more than {}. \
+             `hpasim tune --resize` searches for a better one.",
             cpu(large.request),
             cpu(large.usage)
         ));
@@ -224,7 +227,10 @@ fn describe_cost(run: &Run) -> String {
         text += &format!(", {multiple:.2} times the optimum");
     }
     if let Some(cost) = cost(run) {
-        text += &format!(", {} at your prices", money(cost));
+        text += &format!(
+            ", {} a month at your prices",
+            money(monthly(&run.scenario, cost))
+        );
     }
     text
 }

@@ -13,8 +13,9 @@ use serde_json::{Map, Value};
 use self::point::{Dot, Point, cost_and_risk, describe_settings, scores_of, set_flag, values_of};
 use super::render::figure::Figure;
 use super::run::about;
+use super::scores::rough_percent;
 use super::{Explained, Report, Tone};
-use crate::base::words::{change, count, number};
+use crate::base::words::{count, number};
 use crate::sim::Scores;
 use crate::study::sweep::Sweep;
 
@@ -49,11 +50,12 @@ pub fn report<'a>(sweep: &'a Sweep, input: &str) -> Report<'a> {
             verdict(sweep),
         )
     };
+    add_sentences(&mut report, sweep);
     let dots = Dot::all(sweep);
     let front_rows = table::front_rows(sweep);
-    report.table(table::from_front(sweep, &front_rows));
+    report.essential(table::from_front(sweep, &front_rows));
     let page_rows = table::page_rows(sweep, &dots);
-    report.table(table::for_page(sweep, &page_rows));
+    report.appendix(table::for_page(sweep, &page_rows));
     let rows = [front_rows, page_rows].concat();
     report.scatter = Some(scatter::of(sweep, &dots, &rows, input));
     report.summarise(Summary::of(sweep));
@@ -121,56 +123,58 @@ impl<'a> Summary<'a> {
 }
 
 fn verdict(sweep: &Sweep) -> String {
-    let mut simulated = count(sweep.simulated, "configuration");
+    let all = count(sweep.simulated, "configuration");
+    let best = best(sweep).map(|best| compared_with_today(sweep, Point::of(sweep, best)));
+    match (best, sweep.objectives.is_empty()) {
+        (Some(best), true) => {
+            format!("Of {all}, the cheapest that is no riskier than today costs {best}.")
+        }
+        (None, true) => format!("Of {all}, none is cheaper than today without being riskier."),
+        (Some(best), false) => {
+            let verb = if sweep.passing == 1 { "meets" } else { "meet" };
+            let passing = number(sweep.passing as f64);
+            format!("{passing} of {all} {verb} the objectives. The cheapest costs {best}.")
+        }
+        (None, false) => format!("Of {all}, none meets the objectives."),
+    }
+}
+
+fn add_sentences(report: &mut Report<'_>, sweep: &Sweep) {
+    if let Some(best) = best(sweep) {
+        report.essential(format!("It has {}.", describe_settings(sweep, best)));
+    }
+    let today = cost_and_risk(sweep, Point::today(sweep));
+    report.essential(format!("Today's settings cost {today}."));
     if skipped(sweep) > 0 {
-        let skipped = number(skipped(sweep) as f64);
-        simulated += &format!(", and skipped {skipped} that the API server would refuse");
-    }
-    format!(
-        "Simulated {simulated}. Today's settings take {}. {}",
-        cost_and_risk(sweep, Point::today(sweep)),
-        describe_best(sweep)
-    )
-}
-
-fn describe_best(sweep: &Sweep) -> String {
-    if sweep.objectives.is_empty() {
-        return match cheaper_and_no_riskier(sweep) {
-            Some(point) => format!(
-                "The cheapest that is no riskier takes {}.",
-                compared_with_today(sweep, point)
-            ),
-            None => "None is cheaper without being riskier.".into(),
-        };
-    }
-    match sweep.cheapest_passing {
-        Some(cheapest) => format!(
-            "{} meet the objectives; the cheapest takes {}.",
-            number(sweep.passing as f64),
-            compared_with_today(sweep, Point::of(sweep, cheapest))
-        ),
-        None => "None meets the objectives.".into(),
+        let skipped = count(skipped(sweep), "configuration");
+        report.essential(format!(
+            "Skipped {skipped} that the API server would refuse."
+        ));
     }
 }
 
-fn cheaper_and_no_riskier(sweep: &Sweep) -> Option<Point<'_>> {
+/// The cheapest that meets the objectives or, without any, that is cheaper than today and no riskier.
+fn best(sweep: &Sweep) -> Option<usize> {
+    if !sweep.objectives.is_empty() {
+        return sweep.cheapest_passing;
+    }
     let today = Point::today(sweep);
-    sweep
-        .front
-        .iter()
-        .map(|&configuration| Point::of(sweep, configuration))
-        .find(|point| point.scores.of(sweep.risk) <= today.scores.of(sweep.risk))
-        .filter(|point| point.cost < today.cost)
+    let risk = |configuration| scores_of(sweep, configuration).of(sweep.risk);
+    let mut front = sweep.front.iter().copied();
+    let cheapest =
+        front.find(|&configuration| risk(configuration) <= today.scores.of(sweep.risk))?;
+    (Point::of(sweep, cheapest).cost < today.cost).then_some(cheapest)
 }
 
 fn compared_with_today(sweep: &Sweep, point: Point<'_>) -> String {
     let text = cost_and_risk(sweep, point);
-    let change = change(Point::today(sweep).cost, point.cost);
-    if change.is_empty() {
-        text
-    } else {
-        format!("{text}, a change in cost of {change}")
+    let today = Point::today(sweep).cost;
+    if today == 0.0 || point.cost == today {
+        return text;
     }
+    let share = rough_percent((point.cost / today - 1.0).abs());
+    let direction = if point.cost > today { "more" } else { "less" };
+    format!("{text}. That is {share} {direction} than today")
 }
 
 /// How many configurations the API server would refuse.

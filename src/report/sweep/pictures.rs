@@ -1,6 +1,6 @@
 //! The pictures of `sweep`: cost against risk, and a few replica curves.
 
-use super::point::{Dot, Point, cost_and_risk, describe_settings};
+use super::point::{CostUnit, Dot, Point, cost_and_risk, describe_settings};
 use crate::report::render::figure::{Colour, Mark, Panel, Shape, XAxis, YAxis, points_of};
 use crate::report::run::panels;
 use crate::sim::Score;
@@ -30,12 +30,7 @@ pub fn pareto_panel(sweep: &Sweep, all: &[Dot]) -> Panel {
         Mark::new("today", Colour::RED, dots(8), today),
     ];
     marks.retain(|mark| !mark.points.is_empty());
-    let unit = if sweep.costs.is_in_money {
-        "cost"
-    } else {
-        "pod-hours"
-    };
-    let cost_axis = XAxis::Number(unit.into());
+    let cost_axis = XAxis::Number(CostUnit::of(sweep).name().into());
     if sweep.risk == Score::OverloadSeconds {
         Panel::new("Overload (log scale)", cost_axis, YAxis::Duration, marks)
     } else {

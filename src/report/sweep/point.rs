@@ -2,17 +2,69 @@
 
 use serde_json::Value;
 
+use crate::base::units::Seconds;
 use crate::base::words::{list, number, quoted};
 use crate::report::scores::{money, setting, short_name, show};
 use crate::scenario::override_text;
 use crate::sim::{Score, Scores};
+use crate::study::month::per_month;
 use crate::study::sweep::Sweep;
 use crate::study::sweep::grid::Axis;
+
+/// What a sweep's costs are shown in.
+#[derive(Clone, Copy)]
+pub enum CostUnit {
+    /// Money for a month, from runs of this length.
+    Month(Seconds),
+    /// Money for each whole run, since the sweep may vary their length.
+    Run,
+    /// The pods have no price.
+    PodHours,
+}
+
+impl CostUnit {
+    pub fn of(sweep: &Sweep) -> Self {
+        let sets_length = |axis: &Axis| {
+            let within_trace = axis.path.after(&["trace"]);
+            within_trace.is_some_and(|rest| !rest.has_key("signals") && !rest.has_key("exclude"))
+        };
+        if !sweep.costs.is_in_money {
+            Self::PodHours
+        } else if sweep.results.grid.axes.iter().any(sets_length) {
+            Self::Run
+        } else {
+            Self::Month(sweep.current.scenario.demand().end())
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Month(_) => "cost a month",
+            Self::Run => "cost of the run",
+            Self::PodHours => "pod-hours",
+        }
+    }
+
+    fn convert(self, cost_of_run: f64) -> f64 {
+        match self {
+            Self::Month(length) => per_month(cost_of_run, length),
+            Self::Run | Self::PodHours => cost_of_run,
+        }
+    }
+
+    fn show(self, cost: f64) -> String {
+        match self {
+            Self::Month(_) => format!("{} a month", money(cost)),
+            Self::Run => format!("{} for the run", money(cost)),
+            Self::PodHours => format!("{} pod-hours", number(cost)),
+        }
+    }
+}
 
 /// Today's settings, or one configuration.
 #[derive(Clone, Copy)]
 pub struct Point<'a> {
-    /// In money, or in pod-hours if the pods have no price.
+    /// In the sweep's [`CostUnit`].
     pub cost: f64,
     pub scores: &'a Scores,
 }
@@ -21,13 +73,19 @@ impl<'a> Point<'a> {
     pub fn today(sweep: &'a Sweep) -> Self {
         let scores = &sweep.current.scores;
         let cost = sweep.costs.money_or_pod_hours(sweep.current.cost(), scores);
-        Self { cost, scores }
+        Self {
+            cost: CostUnit::of(sweep).convert(cost),
+            scores,
+        }
     }
 
     pub fn of(sweep: &'a Sweep, configuration: usize) -> Self {
         let scores = scores_of(sweep, configuration);
         let cost = sweep.costs.ranked(configuration, scores);
-        Self { cost, scores }
+        Self {
+            cost: CostUnit::of(sweep).convert(cost),
+            scores,
+        }
     }
 }
 
@@ -42,9 +100,10 @@ pub struct Dot {
 
 impl Dot {
     pub fn all(sweep: &Sweep) -> Vec<Self> {
+        let unit = CostUnit::of(sweep);
         let dot = |(configuration, scores)| Self {
             configuration,
-            cost: sweep.costs.ranked(configuration, scores),
+            cost: unit.convert(sweep.costs.ranked(configuration, scores)),
             risk: scores.of(sweep.risk),
             meets_objectives: meets_objectives(sweep, scores) == Some(true),
         };
@@ -52,18 +111,15 @@ impl Dot {
     }
 }
 
-/// Such as `120 pod-hours (cost 5.40) with 3m of overload`.
+/// Such as `365 a month, with 3m of overload`.
 pub fn cost_and_risk(sweep: &Sweep, point: Point<'_>) -> String {
     let scores = point.scores;
-    let mut cost = format!("{} pod-hours", number(scores.of(Score::PodHours)));
-    if sweep.costs.is_in_money {
-        cost += &format!(" (cost {})", money(point.cost));
-    }
+    let cost = CostUnit::of(sweep).show(point.cost);
     let risk = show(sweep.risk, scores.of(sweep.risk));
     if sweep.risk == Score::OverloadSeconds {
-        format!("{cost} with {risk} of overload")
+        format!("{cost}, with {risk} of overload")
     } else {
-        format!("{cost} with {risk} scale events")
+        format!("{cost}, with {risk} scale events")
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::point::{Dot, Point, axis_names, meets_objectives, scores_of, set_flag};
+use super::point::{CostUnit, Dot, Point, axis_names, meets_objectives, scores_of, set_flag};
 use super::thinning::{self, RiskScale};
 use crate::base::path::KeyPath;
 use crate::base::words::{count, list, number, percent};
@@ -36,7 +36,7 @@ pub fn of(sweep: &Sweep, dots: &[Dot], rows: &[usize], input: &str) -> Scatter {
     let columns = columns(sweep);
     let mut score_names: Vec<_> = columns.iter().map(|&(_, name)| name).collect();
     if sweep.costs.is_in_money {
-        score_names.insert(0, "cost");
+        score_names.insert(0, CostUnit::of(sweep).name());
     }
     let mut points = Vec::new();
     for &configuration in &drawn {
@@ -167,10 +167,10 @@ fn introduction(sweep: &Sweep) -> Vec<String> {
         return vec!["The scenario states no objectives.".into(), about_today];
     }
     if sweep.objectives.are_met(&today.scores) {
-        about_today += " Today meets the objectives.";
+        about_today += " That meets the objectives.";
     } else {
         let misses = scores::misses(sweep.objectives.checks(&today.scores));
-        about_today += &format!(" Today misses the objectives: {misses}.");
+        about_today += &format!(" That misses the objectives: {misses}.");
     }
     let objectives = scores::objectives(&sweep.objectives);
     vec![format!("Objectives: {objectives}."), about_today]

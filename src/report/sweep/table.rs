@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::point::{Dot, Point, axis_names, meets_objectives, scores_of, values_of};
+use super::point::{CostUnit, Dot, Point, axis_names, meets_objectives, scores_of, values_of};
 use crate::report::scores::{cell, money, setting};
 use crate::report::{Cell, Table};
 use crate::sim::Score;
@@ -34,7 +34,12 @@ pub fn front_rows(sweep: &Sweep) -> Vec<usize> {
 }
 
 pub fn from_front(sweep: &Sweep, rows: &[usize]) -> Table {
-    table(sweep, "From the Pareto front", &COLUMNS, rows)
+    table(
+        sweep,
+        "From the Pareto front, where nothing else is both cheaper and safer",
+        &COLUMNS,
+        rows,
+    )
 }
 
 /// The configurations that the page lists, in the order of its rows.
@@ -52,7 +57,7 @@ pub fn for_page(sweep: &Sweep, rows: &[usize]) -> Table {
     } else {
         "Every configuration"
     };
-    table(sweep, title, &PAGE_COLUMNS, rows).for_page_only()
+    table(sweep, title, &PAGE_COLUMNS, rows)
 }
 
 pub fn cheapest_first(sweep: &Sweep, configurations: BTreeSet<usize>) -> Vec<usize> {
@@ -73,7 +78,7 @@ fn table(sweep: &Sweep, title: &str, columns: &[Column], configurations: &[usize
     columns.retain(|&(score, _)| sweep.current.scores.get(score).is_some());
     let mut header: Vec<String> = columns.iter().map(|&(_, name)| name.into()).collect();
     if sweep.costs.is_in_money {
-        header.insert(0, "cost".into());
+        header.insert(0, CostUnit::of(sweep).name().into());
     }
     if !sweep.objectives.is_empty() {
         header.push("meets".into());

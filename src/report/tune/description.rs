@@ -1,11 +1,11 @@
 //! What a pull request says beyond the report of `tune`: its title, and more of the evidence.
 
+use super::headline::CostEffect;
 use crate::base::words::{count, duration, number, percent};
 use crate::report::PullRequest;
 use crate::report::scores::{self, when};
 use crate::scenario::Scenario;
 use crate::study::backtest::{Agreement, Trust};
-use crate::study::run::Run;
 use crate::study::tune::{HeldOut, Tuning, Verdict};
 
 pub fn pull_request(tuning: &Tuning, backtest: Option<(Agreement, Trust)>) -> PullRequest {
@@ -16,12 +16,11 @@ pub fn pull_request(tuning: &Tuning, backtest: Option<(Agreement, Trust)>) -> Pu
         Verdict::Keep => format!("Keep the autoscaling of {name} as it is"),
         Verdict::Unreachable => format!("No settings were found for {name}"),
     };
-    let cost = |run: &Run| run.scenario.ranked_cost(&run.scores);
     let proposes_change = tuning.verdict == Verdict::Change;
     PullRequest {
         title,
         proposes_change,
-        saves: proposes_change && cost(&tuning.after) < cost(&tuning.before),
+        saves: proposes_change && CostEffect::of(tuning).is_saving(),
         evidence: vec![
             describe_trace(today),
             describe_held_out(&tuning.held_out, tuning.verdict),
@@ -72,8 +71,8 @@ fn describe_backtest(backtest: Option<(Agreement, Trust)>) -> String {
         Trust::Poor => "does not agree with the cluster",
     };
     format!(
-        "A backtest of today's settings {judgement}. Its mean error in pods is {}, of {} \
-         recorded, and it is within one pod {} of the time.",
+        "A backtest of today's settings {judgement}. It is off by {} pods on average, \
+         where the cluster had {}, and it is within one pod {} of the time.",
         number(agreement.mean_absolute_error),
         number(agreement.mean_recorded),
         percent(agreement.within_one_share)

@@ -11,6 +11,7 @@ use crate::kube::autoscaler::Spec;
 use crate::kube::edit::file_names::{
     KUSTOMIZE_PATCH_FILE, KUSTOMIZE_RESOURCE_FILE, MANIFEST_FILE, PATCH_FILE, WORKLOAD_PATCH_FILE,
 };
+use crate::kube::edit::handover;
 use crate::kube::edit::kustomize::Overlay;
 use crate::kube::edit::workload::{EditedWorkload, leaves};
 use crate::report::scores::setting;
@@ -33,36 +34,31 @@ pub fn add_manifest(
     report.text_file(MANIFEST_FILE, recommended.text.clone());
     for file in &recommended.changed_files {
         let block = diff_block(&file.source, MANIFEST_FILE, &file.text);
-        report.blocks.push(block);
+        report.detail(block);
     }
     let patch = to_yaml(&recommended.patch)?;
     if recommended.spec != today.autoscaler.spec {
-        report
-            .blocks
-            .push(Block::Listing(PATCH_FILE, patch.clone()));
+        report.appendix(Block::Listing(PATCH_FILE, patch.clone()));
     }
     report.text_file(PATCH_FILE, patch);
     if let Some(workload) = &recommended.workload {
         let patch = to_yaml(&workload.patch)?;
         report.text_file(WORKLOAD_PATCH_FILE, patch.clone());
-        report
-            .blocks
-            .push(Block::Listing(WORKLOAD_PATCH_FILE, patch));
+        report.appendix(Block::Listing(WORKLOAD_PATCH_FILE, patch));
     }
     let commands = |folder: &Path| patch_commands(today, recommended, folder);
-    if !commands(folder).is_empty() {
-        report.blocks.push(commands_block(folder, commands));
-    }
+    add_commands(report, folder, commands);
     add_overlay_files(report, &recommended.overlay)?;
     if !recommended.changed_files.is_empty() {
-        report.text(
-            "With Kustomize, add this to your overlay's kustomization.yaml, and copy what it names there:",
+        report.detail(
+            "With Kustomize, add this to your overlay's kustomization.yaml, \
+             and copy the files that it names into the overlay:",
         );
         let lines = kustomization_lines(&recommended.overlay);
-        report.blocks.push(Block::Code(lines));
+        report.detail(Block::Code(lines));
     }
     if recommended.workload.is_none() && !recommended.workload_change.is_empty() {
-        report.text(describe_unwritten(today, recommended));
+        report.essential(describe_unwritten(today, recommended));
     }
     Ok(())
 }
@@ -91,24 +87,41 @@ pub(super) fn diff_block(source: &Source, new_name: &str, new_text: &str) -> Blo
 }
 
 /// `commands` is given the way to the results' folder: from here for printing, and from the page for the page.
-pub(super) fn commands_block(folder: &Path, commands: impl Fn(&Path) -> String) -> Block {
-    Block::CodeWithPaths {
-        printed: commands(folder),
-        on_page: format!("# In the folder of this page:\n{}", commands(Path::new(""))),
+fn add_commands(report: &mut Report<'_>, folder: &Path, commands: impl Fn(&Path) -> Vec<String>) {
+    let printed = commands(folder);
+    if printed.is_empty() {
+        return;
     }
+    let on_page = commands(Path::new("")).join("\n");
+    report.detail(Block::CodeWithPaths {
+        printed: printed.join("\n"),
+        on_page: format!("# In the folder of this page:\n{on_page}"),
+    });
+    report.next_step("To apply it", printed);
 }
 
-fn patch_commands(today: &Scenario, recommended: &Recommended, folder: &Path) -> String {
+/// The workload's comes first, so that its rollouts are safe before the autoscaler leaves less room.
+fn patch_commands(today: &Scenario, recommended: &Recommended, folder: &Path) -> Vec<String> {
     let mut commands = Vec::new();
-    // No patch turns an HPA into a ScaledObject.
-    let is_same_kind = recommended.spec.keys().prefix == today.spec.keys().prefix;
-    if is_same_kind && recommended.spec != today.autoscaler.spec {
-        commands.push(autoscaler_command(today, folder));
-    }
     if let Some(workload) = &recommended.workload {
         commands.push(workload_command(today, workload, folder));
     }
-    commands.join("\n")
+    if handover::is_needed(&today.spec, &recommended.spec) {
+        commands.push(apply_command(today, folder));
+    } else if recommended.spec != today.autoscaler.spec {
+        commands.push(autoscaler_command(today, folder));
+    }
+    commands
+}
+
+/// No patch turns an HPA into a ScaledObject, so the file holds the whole object.
+fn apply_command(today: &Scenario, folder: &Path) -> String {
+    let file = quoted(&folder.join(PATCH_FILE).to_string_lossy());
+    let mut command = format!("kubectl apply -f {file}");
+    if let Some(namespace) = today.namespace() {
+        command += &format!(" -n {}", quoted(namespace));
+    }
+    command
 }
 
 fn add_overlay_files(report: &mut Report<'_>, overlay: &Overlay) -> Result<()> {
@@ -194,8 +207,8 @@ fn describe_unwritten(today: &Scenario, recommended: &Recommended) -> String {
     }
     let (kind, name) = today.spec.target();
     format!(
-        "The figures also need a change that is in none of these files, because the manifests lack \
-         its place: in {kind} {name}, set {}.",
+        "Make one change by hand, since your manifests have no place for it: \
+         in {kind} {name}, set {}. The figures depend on it.",
         list(settings)
     )
 }

@@ -1,5 +1,7 @@
 //! What `tune` wrote into a chart's values, and what it could not.
 
+use std::path::Path;
+
 use serde_json::Value;
 
 use super::files::diff_block;
@@ -7,12 +9,18 @@ use crate::base::words::count;
 use crate::kube::edit::file_names::HELM_VALUES_FILE;
 use crate::kube::edit::helm::Values;
 use crate::report::scores::{self, cell};
-use crate::report::{Report, Table, Tone, Topic};
+use crate::report::{Block, Report, Table, Tone, Topic};
 use crate::sim::{Score, Scores};
 use crate::study::tune::{HelmSetting, HelmValues, Tuning};
 
-/// `given` is the user's file, and `written` the copy.
-pub fn add_values(report: &mut Report<'_>, tuning: &Tuning, given: &Values, written: &HelmValues) {
+/// `given` is the user's file, and `written` the copy, which will be in `folder`.
+pub fn add_values(
+    report: &mut Report<'_>,
+    tuning: &Tuning,
+    given: &Values,
+    written: &HelmValues,
+    folder: &Path,
+) {
     report.text_file(HELM_VALUES_FILE, written.text.clone());
     report.notes.extend(&written.notes);
     let summary = serde_json::to_value(written).unwrap_or_default();
@@ -20,10 +28,12 @@ pub fn add_values(report: &mut Report<'_>, tuning: &Tuning, given: &Values, writ
     let source = &given.document.source;
     report.set_topic(Topic::Change);
     if written.text != source.text {
-        report.text("With Helm, change your values:");
-        report
-            .blocks
-            .push(diff_block(source, HELM_VALUES_FILE, &written.text));
+        // Helm would undo a patch, so the values take the place of the commands.
+        report.next_steps.clear();
+        let copy = folder.join(HELM_VALUES_FILE).to_string_lossy().into_owned();
+        report.next_step("To apply it, use these values", vec![copy]);
+        report.detail("With Helm, change your values:");
+        report.detail(diff_block(source, HELM_VALUES_FILE, &written.text));
     }
     report.set_topic(Topic::Risks);
     let mut doubts = Vec::new();
@@ -40,7 +50,7 @@ pub fn add_values(report: &mut Report<'_>, tuning: &Tuning, given: &Values, writ
             doubts.push(doubt);
         }
     }
-    report.list(format!("Check {}", source.name), doubts);
+    report.essential(Block::list(format!("Check {}", source.name), doubts));
     add_settings_without_key(report, tuning, written);
 }
 
@@ -67,25 +77,25 @@ fn add_settings_without_key(report: &mut Report<'_>, tuning: &Tuning, written: &
     }
     report.tone = Tone::Doubtful;
     report.verdict += &format!(
-        " The chart's values cannot hold {}, so these figures do not hold for {HELM_VALUES_FILE} alone.",
+        " The chart's values cannot hold {}, \
+         so {HELM_VALUES_FILE} alone does not give these figures.",
         count(missing.len(), "setting")
     );
-    report.list("The chart's values cannot hold", missing);
-    report.text(
+    report.essential(Block::list("The chart's values cannot hold", missing));
+    report.essential(
         "Add them to the chart's templates or, if it has keys for them, \
          name those with --helm-key SETTING=KEY.",
     );
     let is_strategy = |setting: &HelmSetting| setting.setting.has_key("rollingUpdate");
     if written.without_key().any(is_strategy) {
-        report.text(
+        report.essential(
             "The rolling update is what keeps a deploy at the peak from overloading the pods.",
         );
     }
     match &written.values_alone {
         Some(alone) => add_values_alone(report, tuning, alone),
-        None => {
-            report.text("Without them, the other values are not valid: do not ship those alone.")
-        }
+        None => report
+            .essential("Without them, the other values are not valid: do not ship those alone."),
     }
 }
 
@@ -102,7 +112,7 @@ fn describe_setting(setting: &HelmSetting) -> String {
 
 fn add_values_alone(report: &mut Report<'_>, tuning: &Tuning, alone: &Scores) {
     let mut rows = Vec::new();
-    for (score, name) in super::ROWS {
+    for (score, name) in super::figures::ROWS {
         let has_objective = tuning.objectives.iter().any(|limit| limit.score == score);
         let is_shown = has_objective || matches!(score, Score::PodHours | Score::ScaleEvents);
         if is_shown && alone.get(score).is_some() {
@@ -114,15 +124,15 @@ fn add_values_alone(report: &mut Report<'_>, tuning: &Tuning, alone: &Scores) {
             ]);
         }
     }
-    let header = ["", "before", "promised", "values alone"];
-    report.table(Table::new("", header, rows));
+    let header = ["", "today", "after", "values alone"];
+    report.detail(Table::new("", header, rows));
     let result = if tuning.objectives.are_met(alone) {
         "meet the objectives".to_owned()
     } else {
         let misses = scores::misses(tuning.objectives.checks(alone));
         format!("miss the objectives: {misses}")
     };
-    report.text(format!(
+    report.essential(format!(
         "The values alone {result}. They were not tested against the guard rails."
     ));
 }

@@ -1,19 +1,49 @@
 //! The guard rails in words: what each keeps, where it came from, and what it costs.
 
+use super::headline::CostEffect;
 use crate::base::words::{count, number, percent};
-use crate::report::scores::money;
+use crate::report::scores::{money, monthly, rough_percent};
 use crate::scenario::Scenario;
-use crate::study::tune::{BoundOrigin, PricedRail, Rail, SMALL_SAVING};
+use crate::study::tune::{BoundOrigin, PricedRail, Rail, SMALL_SAVING, Tuning};
 
-/// `cost` is that of the recommendation.
-pub fn describe(priced: &PricedRail, scenario: &Scenario, cost: Option<f64>) -> String {
-    let mut text = format!("{} ({}).", rule(&priced.rail, scenario), key(&priced.rail));
+pub fn describe(priced: &PricedRail, tuning: &Tuning) -> String {
+    let rule = rule(&priced.rail, &tuning.before.scenario);
+    let mut text = format!("{rule} ({}).", key(&priced.rail));
     if let Some(share) = priced.share_of_cost {
-        let amount = cost.map(|cost| format!(", or {}", money(cost * share)));
-        let amount = amount.unwrap_or_default();
-        text += &format!(" Lifting it would save {}{amount}.", percent(share));
+        text += &format!(" Lifting it would save {}", percent(share));
+        if let Some(cost) = tuning.after.cost() {
+            let amount = monthly(&tuning.after.scenario, cost * share);
+            text += &format!(", or {} a month", money(amount));
+        }
+        text.push('.');
     }
     text
+}
+
+/// The rail that costs most. None if lifting any one of them would save next to nothing.
+pub fn describe_binding(tuning: &Tuning) -> Option<String> {
+    let rails = tuning.rails.iter();
+    let priced = rails.filter_map(|priced| Some((&priced.rail, priced.share_of_cost?)));
+    let (rail, share) = priced.max_by(|(_, first), (_, second)| first.total_cmp(second))?;
+    let effect = if CostEffect::of(tuning).is_saving() {
+        "is what limits the saving".into()
+    } else {
+        format!("accounts for {} of the cost", rough_percent(share))
+    };
+    Some(format!("{} {effect} ({}).", purpose(rail), key(rail)))
+}
+
+/// What a rail keeps, as the subject of a sentence.
+fn purpose(rail: &Rail) -> String {
+    match rail {
+        Rail::DisruptionBudget { .. } => "Room to drain a node".into(),
+        Rail::PodPerZone { .. } => "Keeping a pod in each zone".into(),
+        Rail::ZoneLoss { .. } => "Room to lose a zone".into(),
+        Rail::Deploy { .. } => "Keeping a deploy from running away".into(),
+        Rail::MaxUtilization { percent, .. } => format!("The cap of {percent}% on targets"),
+        Rail::Sidecars { .. } => "Keeping sidecars within their requests".into(),
+        Rail::ScaleEvents { .. } => "The cap on scale events".into(),
+    }
 }
 
 fn rule(rail: &Rail, scenario: &Scenario) -> String {
@@ -24,7 +54,7 @@ fn rule(rail: &Rail, scenario: &Scenario) -> String {
             budget.rule, budget.place
         ),
         Rail::PodPerZone { zones, spread } => {
-            let asked = spread.as_ref().map(|place| format!(", spread at {place}"));
+            let asked = spread.as_ref().map(|place| format!(", as {place} asks"));
             let asked = asked.unwrap_or_default();
             format!(
                 "There is a pod for each of {}{asked}",
@@ -42,8 +72,8 @@ fn rule(rail: &Rail, scenario: &Scenario) -> String {
         Rail::Deploy {
             tolerated_peak: Some(peak),
         } => format!(
-            "Nothing that was tried stops a deploy from running away, so it only goes no higher \
-             than today's {peak} replicas"
+            "Nothing that was tried stops a deploy from running away, so it may reach, but not \
+             exceed, today's {peak} replicas"
         ),
         Rail::MaxUtilization { percent, origin } => {
             let why = match origin {
@@ -67,9 +97,9 @@ fn rule(rail: &Rail, scenario: &Scenario) -> String {
 
 fn describe_origin(origin: BoundOrigin) -> &'static str {
     match origin {
-        BoundOrigin::Default => "by default",
-        BoundOrigin::Stated => "as stated",
-        BoundOrigin::Today => "as it is today",
+        BoundOrigin::Default => "which is the default limit",
+        BoundOrigin::Stated => "which is your limit",
+        BoundOrigin::Today => "which is no worse than today",
     }
 }
 
@@ -92,11 +122,13 @@ pub fn breach(rail: &Rail) -> String {
         Rail::DisruptionBudget { budget, .. } => {
             format!("at its minimum it blocks node drains ({})", budget.rule)
         }
-        Rail::PodPerZone { zones, .. } => format!("its minimum is under its {zones} zones"),
+        Rail::PodPerZone { zones, .. } => {
+            format!("its minimum is too low for a pod in each of its {zones} zones")
+        }
         Rail::ZoneLoss { .. } => "it lacks the room to lose a zone".into(),
         Rail::Deploy { .. } => "a deploy makes it run away".into(),
         Rail::MaxUtilization { .. } | Rail::Sidecars { .. } | Rail::ScaleEvents { .. } => {
-            format!("it is beyond {}", key(rail))
+            format!("it breaks the guard rail {}", key(rail))
         }
     }
 }

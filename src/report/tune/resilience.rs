@@ -1,50 +1,39 @@
 //! What a saving gives up: the sudden step, the lost zone and the deploy, before and after.
 
-use crate::base::words::{duration, percent};
+use super::figures::{after_heading, describe_deploy, is_unchanged};
+use crate::base::words::percent;
 use crate::report::scores::when;
 use crate::report::{Cell, Table};
-use crate::study::tune::{Deploy, Resilience, Tuning};
+use crate::study::tune::{Resilience, Tuning};
 
-pub fn table(tuning: &Tuning, after_heading: &str) -> Table {
+pub fn table(tuning: &Tuning) -> Table {
+    let columns = if is_unchanged(tuning) { 2 } else { 3 };
     let row = |name: &str, cell: &dyn Fn(&Resilience) -> Option<String>| {
         let before = cell(&tuning.resilience_before)?;
         let after = cell(&tuning.resilience_after)?;
-        Some(vec![Cell::from(name), before.into(), after.into()])
+        let cells = [Cell::from(name), before.into(), after.into()];
+        Some(cells[..columns].to_vec())
     };
-    let sudden_step = |side: &Resilience| Some(format!("+{}", percent(side.sudden_step?)));
+    let sudden_step = |side: &Resilience| side.sudden_step.map(percent);
     let zone_loss = |side: &Resilience| {
         let share = side.zone_loss_overload_share?;
         Some(format!("{} of the time", percent(share)))
     };
     let rows = [
-        row("a sudden step that it absorbs", &sudden_step),
-        row("a lost zone overloads it", &zone_loss),
-        row("a deploy", &|side| Some(describe_deploy(&side.deploy))),
+        row("absorbs a sudden rise of", &sudden_step),
+        row("overloaded without a zone", &zone_loss),
+        row("a deploy at the peak", &|side| {
+            Some(describe_deploy(&side.deploy))
+        }),
     ];
     let peak = when(&tuning.before.scenario, tuning.typical_peak.as_f64());
-    let title = format!("What it can take (the step and the deploy at a typical peak, {peak})");
+    let title =
+        format!("What it can take (the rise and the deploy are tried at a typical peak, {peak})");
     Table::new(
         &title,
-        ["", "before", after_heading],
+        ["", "today", after_heading(tuning)]
+            .into_iter()
+            .take(columns),
         rows.into_iter().flatten(),
     )
-}
-
-fn describe_deploy(deploy: &Deploy) -> String {
-    let Deploy {
-        peak_replicas: with,
-        peak_replicas_without: without,
-        ..
-    } = deploy;
-    let count = if deploy.runs_away {
-        format!("runs away, {without} to {with} replicas")
-    } else if with > without {
-        format!("{without} to {with} replicas")
-    } else {
-        format!("holds at {with} replicas")
-    };
-    if deploy.overload_seconds > 0.0 {
-        return format!("{count}, {} of overload", duration(deploy.overload_seconds));
-    }
-    count
 }

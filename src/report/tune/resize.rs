@@ -4,8 +4,8 @@ use crate::base::units::{Amount, Replicas};
 use crate::base::words::{amount, list, percent};
 use crate::kube::workload::pod::Resource;
 use crate::report::run::suggest_resize;
-use crate::report::scores::money;
-use crate::report::{Cell, Report, Table};
+use crate::report::scores::{money, monthly};
+use crate::report::{Block, Cell, Report, Table};
 use crate::scenario::Scenario;
 use crate::study::tune::resize::{
     Cpu, FixedCpu, Floor, LEAST_SAVING, MEMORY_MARGIN, Memory, Range, Refusal, Resizing, Trial,
@@ -28,21 +28,54 @@ pub fn add(report: &mut Report<'_>, tuning: &Tuning) {
     };
     let mut lines = Vec::new();
     match &resizing.cpu {
-        Cpu::Fixed(reason) => lines.push(format!("The CPU request stays: {}.", why(*reason))),
+        Cpu::Fixed(reason) => lines.push(describe_fixed(*reason)),
         Cpu::Searched {
             millicores: range,
             most_pods,
             trials,
         } => {
-            report.table(table(tuning, range, trials));
+            report.detail(table(tuning, range, trials));
             lines.push(ceiling(range));
             lines.push(floor(range, *most_pods, trials));
             lines.extend(limit(tuning));
+            lines.extend(lower_limit_risk(tuning));
         }
     }
     lines.push(memory(resizing.memory, tuning));
     lines.extend(scenario_changes(resizing, tuning.verdict));
-    report.list("Requests", lines);
+    report.detail(Block::list("Requests", lines));
+    for sentence in summary(resizing, tuning) {
+        report.brief(sentence);
+    }
+}
+
+/// What the short answer must say beside the list of changes.
+fn summary(resizing: &Resizing, tuning: &Tuning) -> Vec<String> {
+    let mut sentences = Vec::new();
+    let chosen = request(&tuning.after.scenario, Resource::Cpu);
+    match &resizing.cpu {
+        Cpu::Fixed(reason) => sentences.push(describe_fixed(*reason)),
+        Cpu::Searched { millicores, .. } if millicores.today == chosen => sentences.push(format!(
+            "The CPU request stays at {}: no other that was tried passes and saves {} or more.",
+            cpu(chosen),
+            percent(LEAST_SAVING)
+        )),
+        Cpu::Searched { .. } => sentences.extend(lower_limit_risk(tuning)),
+    }
+    if is_memory_tight(resizing.memory, tuning) {
+        sentences.push(memory(resizing.memory, tuning));
+    }
+    sentences.extend(scenario_changes(resizing, tuning.verdict));
+    sentences
+}
+
+fn describe_fixed(reason: FixedCpu) -> String {
+    format!("The CPU request stays: {}.", why(reason))
+}
+
+fn is_memory_tight(memory: Memory, tuning: &Tuning) -> bool {
+    let request = request(&tuning.after.scenario, Resource::Memory);
+    matches!(memory, Memory::Peak { bytes } if bytes.scaled(1.0 + MEMORY_MARGIN) > request)
 }
 
 fn why(reason: FixedCpu) -> &'static str {
@@ -55,25 +88,30 @@ fn why(reason: FixedCpu) -> &'static str {
 
 fn table(tuning: &Tuning, range: &Range, trials: &[Trial]) -> Table {
     let chosen = request(&tuning.after.scenario, Resource::Cpu);
+    let today = &tuning.before.scenario;
+    let (cost_heading, scale) = match tuning.before.cost() {
+        Some(_) => ("lowest cost a month", monthly(today, 1.0)),
+        None => ("fewest pod-hours", 1.0),
+    };
     let row = |trial: &Trial| -> Vec<Cell> {
         let mut remarks = Vec::new();
         if trial.request == range.today {
             remarks.push("today's");
         }
         match trial.refusal {
-            Some(Refusal::Infeasible) => remarks.push("misses an objective or a rail"),
+            Some(Refusal::Infeasible) => remarks.push("misses an objective or a guard rail"),
             Some(Refusal::TooManyPods) => remarks.push("too many pods"),
             None if trial.request == chosen => remarks.push("chosen"),
             None => {}
         }
         vec![
             cpu(trial.request).into(),
-            Cell::number(trial.cost, money),
+            Cell::number(trial.cost * scale, money),
             Cell::number(trial.peak_replicas.as_f64(), |pods| pods.to_string()),
             remarks.join(", ").into(),
         ]
     };
-    let headings = ["CPU request", "least cost found", "peak replicas", ""];
+    let headings = ["CPU request", cost_heading, "peak replicas", ""];
     Table::new("", headings, trials.iter().map(row).collect::<Vec<_>>())
 }
 
@@ -81,7 +119,8 @@ fn ceiling(range: &Range) -> String {
     let most = cpu(range.most());
     if range.most() == range.today {
         return format!(
-            "No request above today's {most} was tried, since nothing shows that a pod can use much more."
+            "No request above today's {most} was tried, \
+             since nothing shows that a pod can use much more."
         );
     }
     let seen = cpu(range.seen);
@@ -90,7 +129,7 @@ fn ceiling(range: &Range) -> String {
     } else {
         format!(
             "No request above {most} was tried, since today's simulated pods sustain {seen} each. \
-             Record the replicas to show that real pods do."
+             Add the recorded replicas to the trace, to check that real pods do too."
         )
     }
 }
@@ -118,24 +157,34 @@ fn floor(range: &Range, most_pods: Replicas, trials: &[Trial]) -> String {
 }
 
 fn limit(tuning: &Tuning) -> Option<String> {
+    let old = tuning.before.scenario.pod.main.limit(Resource::Cpu)?;
+    let new = tuning.after.scenario.pod.main.limit(Resource::Cpu)?;
+    (new != old).then(|| {
+        format!(
+            "The CPU limit keeps its ratio to the request, and goes from {} to {}.",
+            Resource::Cpu.show(old),
+            Resource::Cpu.show(new)
+        )
+    })
+}
+
+/// None unless the CPU limit falls.
+fn lower_limit_risk(tuning: &Tuning) -> Option<String> {
     let pod = &tuning.after.scenario.pod;
     let old = tuning.before.scenario.pod.main.limit(Resource::Cpu)?;
-    let new = pod.main.limit(Resource::Cpu).filter(|&new| new != old)?;
-    let mut text = format!(
-        "The CPU limit keeps its ratio to the request, and goes from {} to {}.",
-        Resource::Cpu.show(old),
-        Resource::Cpu.show(new)
-    );
-    if new < old {
-        text += " Bursts shorter than the trace's step may be throttled unseen.";
-        let profile = pod.profile(&pod.main);
-        if profile.is_none_or(|profile| profile.startup_cpu.is_none()) {
-            text += &format!(
-                " Start-up is assumed to be as fast under it: state what it burns \
-                 (pods.containers.{}.startupCpu).",
-                pod.main.name
-            );
-        }
+    if pod.main.limit(Resource::Cpu)? >= old {
+        return None;
+    }
+    let mut text =
+        "The lower CPU limit may throttle bursts that are too short for the trace to show."
+            .to_owned();
+    let profile = pod.profile(&pod.main);
+    if profile.is_none_or(|profile| profile.startup_cpu.is_none()) {
+        text += &format!(
+            " It may also slow start-up: to test that, state the CPU that a start uses \
+             (pods.containers.{}.startupCpu).",
+            pod.main.name
+        );
     }
     Some(text)
 }
@@ -149,12 +198,11 @@ fn memory(memory: Memory, tuning: &Tuning) -> String {
         Memory::Peak { bytes: peak } => {
             let old = request(&tuning.before.scenario, Resource::Memory);
             let new = request(&tuning.after.scenario, Resource::Memory);
-            let is_tight = peak.scaled(1.0 + MEMORY_MARGIN) > new;
             let peak = bytes(peak);
-            if is_tight {
+            if is_memory_tight(memory, tuning) {
                 return format!(
                     "A pod's memory peaks at {peak}, which leaves less than {} of room in its request \
-                     of {}: raise that.",
+                     of {}. Raise the request.",
                     percent(MEMORY_MARGIN),
                     bytes(new)
                 );
@@ -166,7 +214,7 @@ fn memory(memory: Memory, tuning: &Tuning) -> String {
                 );
             }
             return format!(
-                "The memory request goes from {} to {}: a pod's peak of {peak}, and {} more.",
+                "The memory request goes from {} to {}: that is a pod's peak of {peak}, plus {}.",
                 bytes(old),
                 bytes(new),
                 percent(MEMORY_MARGIN)

@@ -1,10 +1,6 @@
 //! What `tune` says about a schedule, and how a ScaledObject takes over from an HPA.
 
-use std::path::Path;
-
-use super::files::commands_block;
-use crate::base::words::{percent, quoted};
-use crate::kube::edit::file_names::PATCH_FILE;
+use crate::base::words::percent;
 use crate::kube::edit::handover::{self, TRANSFER_ANNOTATION};
 use crate::report::{Cell, Report, Table};
 use crate::study::tune::Tuning;
@@ -15,9 +11,15 @@ pub fn add_finding(report: &mut Report<'_>, tuning: &Tuning) {
         return;
     };
     if let ScheduleFinding::Recommended { triggers, .. } = finding {
-        report.table(table(triggers));
+        report.detail(table(triggers));
     }
-    report.text(describe(finding));
+    report.essential(describe(finding));
+    if let ScheduleFinding::Recommended { .. } = finding {
+        report.detail(
+            "A rise at any other time is left to the autoscaler, \
+             so tune again when the load's timetable changes.",
+        );
+    }
 }
 
 fn table(triggers: &[CronTrigger]) -> Table {
@@ -38,7 +40,7 @@ fn table(triggers: &[CronTrigger]) -> Table {
 }
 
 fn describe(finding: &ScheduleFinding) -> String {
-    let in_zone = |zone: &str| format!("in {zone} (--schedule=ZONE names another time zone)");
+    let in_zone = |zone: &str| format!("in {zone} (--schedule=ZONE changes that)");
     match finding {
         ScheduleFinding::Recommended {
             timezone,
@@ -54,11 +56,7 @@ fn describe(finding: &ScheduleFinding) -> String {
                 ),
                 None => "meets objectives that no settings meet without it".into(),
             };
-            format!(
-                "This schedule {gain}. It was learnt {}. A rise at any other time finds only the \
-                 autoscaler, so tune again when the load's timetable changes.",
-                in_zone(timezone)
-            )
+            format!("The schedule {gain}. Its times are {}.", in_zone(timezone))
         }
         ScheduleFinding::DoesNotPay { timezone } => format!(
             "A new schedule does not pay: none that was tried {} saves enough and also holds on \
@@ -66,12 +64,15 @@ fn describe(finding: &ScheduleFinding) -> String {
             in_zone(timezone)
         ),
         ScheduleFinding::NoPattern { timezone } => format!(
-            "A schedule does not pay: the load has no sudden rise worth covering that comes at the \
-             same time on several days, {}.",
+            "A schedule does not pay: no large, sudden rise comes at the same time \
+             on several days, {}.",
             in_zone(timezone)
         ),
         ScheduleFinding::Impossible(obstacle) => {
-            format!("No schedule was sought: {}.", describe_obstacle(obstacle))
+            format!(
+                "A schedule was not tried, because {}.",
+                describe_obstacle(obstacle)
+            )
         }
         ScheduleFinding::WouldPay { saving } => {
             let gain = match saving {
@@ -102,8 +103,8 @@ fn describe_obstacle(obstacle: &Obstacle) -> String {
              with a trigger for it, and tune that"
         ),
         Obstacle::OverriddenMetrics => {
-            "an override adds or removes a metric, so the triggers that \
-             are replayed are not the manifest's. Make that change in the manifest"
+            "an override adds or removes a metric, so the replay does not use \
+             the manifest's triggers. Make that change in the manifest"
                 .into()
         }
         Obstacle::Knative => "a Knative Service has no cron trigger".into(),
@@ -119,24 +120,17 @@ fn describe_obstacle(obstacle: &Obstacle) -> String {
     }
 }
 
-/// Adds the step that hands the HPA over, if a ScaledObject replaces it.
-pub fn add_handover(report: &mut Report<'_>, tuning: &Tuning, folder: &Path) {
-    let today = &tuning.before.scenario;
-    if !handover::is_needed(&today.spec, &tuning.after.scenario.spec) {
+/// Says how the HPA is handed over, if a ScaledObject replaces it.
+pub fn add_handover(report: &mut Report<'_>, tuning: &Tuning) {
+    if !handover::is_needed(&tuning.before.scenario.spec, &tuning.after.scenario.spec) {
         return;
     }
-    report.text(format!(
+    report.essential(
         "An HPA has no schedule, so this is a ScaledObject, which needs KEDA 2.11 or later. \
-         By {TRANSFER_ANNOTATION} and the HPA's name under `advanced`, it takes over the running \
-         HPA. Apply it, and then stop deploying the HPA's own manifest, which would undo KEDA's \
-         changes."
+         Once it is applied, stop deploying the HPA's own manifest, which would undo KEDA's changes.",
+    );
+    report.detail(format!(
+        "It takes over the running HPA, because it has the annotation {TRANSFER_ANNOTATION} \
+         and names the HPA under `advanced`."
     ));
-    report.blocks.push(commands_block(folder, |folder| {
-        let file = quoted(&folder.join(PATCH_FILE).to_string_lossy());
-        let mut command = format!("kubectl apply -f {file}");
-        if let Some(namespace) = today.namespace() {
-            command += &format!(" -n {}", quoted(namespace));
-        }
-        command
-    }));
 }

@@ -5,6 +5,7 @@
 //! given margin within the guard rails, and `selection` tests that choice on the part of the trace that
 //! `validation` holds out. `manifest` writes the result into the user's file.
 
+pub mod changes;
 mod dilution;
 mod fixed_pods;
 mod helm;

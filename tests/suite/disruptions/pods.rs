@@ -154,7 +154,9 @@ fn a_stateful_set_rolls_one_pod_at_a_time() {
     let mut template = deployment()["spec"].take();
     template["template"]["spec"]["terminationGracePeriodSeconds"] = json!(15);
     let ordered = four_pods("StatefulSet", template, rollout_at_60());
-    ordered.run("run s.yaml").says(0, &["grace period of 15s"]);
+    ordered
+        .run("run s.yaml --verbose")
+        .says(0, &["grace period of 15s"]);
     let run = Run::of(&ordered, "");
     assert_eq!(
         run.steps("updated"),
@@ -192,7 +194,9 @@ fn thirty_more_ordered_pods_take_thirty_start_ups() {
 fn with_long_connections_the_old_pod_stays_overloaded() {
     let bounds = json!({"minReplicas": 2, "maxReplicas": 2});
     let fixture = Fixture::with_hpa(bounds, &steady(1.5, 900), json!({"initialReplicas": 1}));
-    fixture.run("run s.yaml").says(0, &["Load spreads at once"]);
+    fixture
+        .run("run s.yaml --verbose")
+        .says(0, &["Load spreads at once"]);
     assert_eq!(fixture.json("run s.yaml")["overload_seconds"], 45);
 
     // The old pod's share is (1 + 2^(-t / 100)) / 2, which falls to 2/3 at t = 100 log2(3).

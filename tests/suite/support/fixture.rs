@@ -123,6 +123,17 @@ impl Outcome {
         }
     }
 
+    /// Asserts that the command did not fail, and that its two streams together fit on a screen.
+    #[track_caller]
+    pub fn is_short(&self) -> &Self {
+        const MOST_LINES: usize = 25;
+        let all = format!("{}{}", self.stderr, self.stdout);
+        assert!(self.code < 2, "{all}");
+        let lines = all.lines().count();
+        assert!(lines <= MOST_LINES, "{lines} lines:\n{all}");
+        self
+    }
+
     /// Asserts that the command did not fail, though it may have missed an objective.
     #[track_caller]
     pub fn json(&self) -> Value {

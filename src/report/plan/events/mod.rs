@@ -6,8 +6,8 @@ mod scaled_object;
 use super::answer::{for_future, over_pool};
 use super::calendar::Calendar;
 use crate::base::words::{count, list};
-use crate::report::Report;
 use crate::report::render::printable;
+use crate::report::{Block, Report};
 use crate::study::plan::Plan;
 use crate::study::plan::changes::PlannedEvent;
 
@@ -58,9 +58,12 @@ pub fn add(report: &mut Report<'_>, plan: &Plan) {
         report.text_file(SCALED_OBJECT_FILE, objects.join("---\n"));
     }
     if !obstacles.is_empty() {
-        advice.push(format!("There is no cron trigger: {}.", list(obstacles)));
+        advice.push(format!(
+            "A cron trigger cannot do this, because {}.",
+            list(obstacles)
+        ));
     }
-    report.list(heading + ")", advice);
+    report.essential(Block::list(heading + ")", advice));
 }
 
 impl PlannedEvent<'_> {

@@ -17,7 +17,7 @@ use crate::study::plan::{Account, Future, Plan, Resource, ResourceTotal};
 
 /// One account in one future.
 #[derive(Clone, Copy)]
-struct QuotaCase<'a> {
+pub struct QuotaCase<'a> {
     future: &'a Future,
     total: &'a ResourceTotal,
 }
@@ -25,10 +25,22 @@ struct QuotaCase<'a> {
 /// Adds nothing for one service without a quota.
 pub fn add_totals(report: &mut Report<'_>, plan: &Plan) {
     for sentence in sentences::all(plan) {
-        report.text(sentence);
+        report.essential(sentence);
     }
-    report.table(table::totals(plan));
-    report.table(table::comparison(plan).for_page_only());
+    report.brief(table::totals(plan, &deciding_cases(plan)));
+    report.detail(table::totals(plan, &all_cases(plan)));
+    report.appendix(table::comparison(plan));
+}
+
+fn all_cases(plan: &Plan) -> Vec<QuotaCase<'_>> {
+    let mut cases = Vec::new();
+    for fleet in &plan.fleet {
+        for total in &fleet.resources {
+            let future = &fleet.future;
+            cases.push(QuotaCase { future, total });
+        }
+    }
+    cases
 }
 
 /// For each account, its case in the first future where it runs out, or else in the one that needs most.

@@ -59,7 +59,8 @@ pub fn all(plan: &Plan) -> Vec<String> {
         .count();
     if without_bounds > 0 && !plan.fleet.is_empty() {
         sentences.push(format!(
-            "In some futures no bounds meet the objectives of {}. The totals then count today's bounds, and may be too low.",
+            "In some futures no bounds meet the objectives of {}. \
+             The totals then count today's bounds, and may be too low.",
             count(without_bounds, "service")
         ));
     }

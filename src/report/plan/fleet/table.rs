@@ -1,16 +1,16 @@
 //! The tables of a fleet's totals.
 
-use super::account_name;
 use super::sentences::short_moment;
+use super::{QuotaCase, account_name, all_cases};
 use crate::base::words::{self, number};
 use crate::report::{Cell, Table};
 use crate::study::plan::{Need, Plan, ResourceTotal};
 
 /// The totals that a quota must cover.
-pub fn totals(plan: &Plan) -> Table {
+pub fn totals(plan: &Plan, cases: &[QuotaCase<'_>]) -> Table {
     let mut headings = vec!["future", "", "today", "to ship", "limit", "runs out"];
     if plan.is_fleet() {
-        headings.push("most of it");
+        headings.push("largest users");
     }
     let cells = |total: &ResourceTotal| {
         let quota = total.account.quota.map(|quota| Cell::number(quota, number));
@@ -26,8 +26,9 @@ pub fn totals(plan: &Plan) -> Table {
         }
         cells
     };
-    let title = "At the same moment (95th percentile), with today's bounds and with those to ship";
-    Table::new(title, headings, rows(plan, cells))
+    let title =
+        "The most in use at once (95th percentile), with today's bounds and with those to ship";
+    Table::new(title, headings, rows(cases, cells))
 }
 
 /// The coincident peak beside the simpler ways to add up.
@@ -60,26 +61,23 @@ pub fn comparison(plan: &Plan) -> Table {
         values.map(|value| Cell::number(value, shown)).to_vec()
     };
     Table::new(
-        "Ways to add up, with today's bounds",
+        "Other ways to add up the peaks, with today's bounds",
         headings,
-        rows(plan, cells),
+        rows(&all_cases(plan), cells),
     )
 }
 
-/// A row for each account in each future, which begins with the names of both.
-fn rows(plan: &Plan, cells: impl Fn(&ResourceTotal) -> Vec<Cell>) -> Vec<Vec<Cell>> {
-    let mut rows = Vec::new();
-    for fleet in &plan.fleet {
-        for total in &fleet.resources {
-            let mut row = vec![
-                fleet.future.to_string().into(),
-                account_name(&total.account).into(),
-            ];
-            row.extend(cells(total));
-            rows.push(row);
-        }
-    }
-    rows
+/// Each row begins with the names of its future and its account.
+fn rows(cases: &[QuotaCase<'_>], cells: impl Fn(&ResourceTotal) -> Vec<Cell>) -> Vec<Vec<Cell>> {
+    let row = |case: &QuotaCase<'_>| {
+        let mut row = vec![
+            case.future.to_string().into(),
+            account_name(&case.total.account).into(),
+        ];
+        row.extend(cells(case.total));
+        row
+    };
+    cases.iter().map(row).collect()
 }
 
 fn largest_contributors(plan: &Plan, need: &Need) -> String {

@@ -120,16 +120,4 @@ impl Page<'_> {
             Tone::Bad => "bad",
         }
     }
-
-    /// What comes before the drawings: the same blocks as in a terminal.
-    fn opening_blocks(&self) -> impl Iterator<Item = &Block> {
-        let blocks = self.report.blocks.iter();
-        blocks.filter(|block| !block.is_for_page_only())
-    }
-
-    /// What stands beside the drawings.
-    fn long_tables(&self) -> impl Iterator<Item = &Block> {
-        let blocks = self.report.blocks.iter();
-        blocks.filter(|block| block.is_for_page_only())
-    }
 }
