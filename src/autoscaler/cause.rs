@@ -82,6 +82,8 @@ pub enum Cause {
     InitialScale,
     /// Knative's last pod was waiting to be removed.
     ScaleToZero,
+    /// A ResourceQuota admitted no more pods.
+    Quota,
 }
 
 /// The value of the autoscaler's setting that bears on a cause.

@@ -83,6 +83,7 @@ pub fn state(score: Score, value: f64) -> String {
         Score::ScaleEvents => format!("it scales {}", count(value as i64, "time")),
         Score::PeakReplicas => format!("it peaks at {}", count(value as i64, "replica")),
         Score::LongestWaitSeconds => format!("its longest wait is {shown}"),
+        Score::LateShare => format!("{shown} of its messages wait too long"),
         Score::P95WaitSeconds => format!("95% of its messages wait up to {shown}"),
         _ => format!("its {} is {shown}", score.name()),
     }

@@ -40,6 +40,7 @@ pub use workload::capacity::CapacityOrigin;
 pub use workload::ceiling::Ceiling;
 pub use workload::cluster::Cluster;
 pub use workload::disruptions::{DISRUPTION_OUTSIDE_RUN, parse_disruption};
+pub use workload::lifecycle::owner_of;
 pub use workload::pod::Pod;
 pub use workload::prices::{PriceList, Rate};
 
@@ -47,6 +48,7 @@ use crate::autoscaler::Model;
 use crate::base::decode::Fault;
 use crate::base::error::{Result, error};
 use crate::base::path::KeyPath;
+use crate::base::units::Unit;
 use crate::kube::autoscaler::{AutoscalerManifest, Spec};
 use crate::kube::hpa::HpaSpec;
 use crate::kube::keda::scaled_object::Pauses;
@@ -164,6 +166,7 @@ impl Scenario {
         match self.latency_fit().filter(|fit| fit.signal == *signal) {
             Some(fit) if fit.has_knee => CapacityOrigin::Knee,
             Some(_) => CapacityOrigin::AtLeast,
+            None if unit_of(signal) == Unit::Bytes => CapacityOrigin::MemoryLimit,
             None => CapacityOrigin::Request,
         }
     }
@@ -186,6 +189,7 @@ impl Scenario {
             }
             Score::ZoneLossOverloadShare => "it needs a capacity, and no queue",
             Score::SidecarOverloadShare => "give a sidecar a CPU request and the signal cpu:NAME",
+            Score::LateShare => "describe the `queue`, with its maxWaitSeconds",
             _ if score.is_opt_in() => "describe the `queue`",
             _ => &self.how_to_score(),
         };

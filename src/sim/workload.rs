@@ -101,6 +101,7 @@ impl Workload {
             Needs::Sidecars => !self.sidecars.is_empty(),
             Needs::Nodes => self.nodes.is_some(),
             Needs::Queue => self.queue.is_some(),
+            Needs::WaitBound => self.queue.is_some_and(|queue| queue.max_wait.is_some()),
             Needs::Jobs => self.queue.is_some_and(|queue| queue.jobs.is_some()),
         }
     }

@@ -24,6 +24,7 @@ mod injection;
 mod keda;
 mod keda_recorded;
 mod knative;
+mod limits;
 mod lint;
 mod manifests;
 mod money;

@@ -107,3 +107,84 @@ fn a_fleet_names_a_scaled_job_once() {
     let outcome = fixture.run("run --all s.yaml");
     assert_eq!(outcome.stderr.matches("ScaledJob").count(), 1);
 }
+
+/// Four pods with a core, a GiB and these devices, for half an hour.
+fn with_devices(mut limits: Value, settings: Value) -> Fixture {
+    limits["cpu"] = json!(1);
+    limits["memory"] = json!("1Gi");
+    let workload = deployment_of(json!([{"name": "app", "resources": {"limits": limits}}]));
+    Fixture::with(&[fixed_at(4), workload], HOUR, settings)
+}
+
+fn cost(fixture: &Fixture) -> f64 {
+    fixture.json("run s.yaml --out o")["cost"].as_f64().unwrap()
+}
+
+#[test]
+fn gpus_of_any_vendor_cost_their_hours_times_their_price() {
+    for (device, gpus) in [
+        ("nvidia.com/gpu", 2.0),
+        ("nvidia.com/gpu.shared", 2.0),
+        ("nvidia.com/mig-3g.20gb", 6.0 / 7.0),
+        ("amd.com/gpu", 2.0),
+        ("gpu.intel.com/i915", 2.0),
+    ] {
+        let devices = json!({device: 2, "gpu.intel.com/millicores": 500, "example.com/nic": 1});
+        let fixture = with_devices(devices, json!({"prices": {"gpuHour": 5}}));
+        assert_near(cost(&fixture), 2.0 * gpus * 5.0);
+    }
+}
+
+#[test]
+fn a_price_that_is_left_out_does_not_make_a_pod_free() {
+    let of_cores = json!({"prices": {"coreHour": 0.5}});
+    let fixture = with_devices(json!({"nvidia.com/gpu": 1}), of_cores);
+    assert_near(cost(&fixture), 2.0 * (3.0 + 0.5));
+    let of_gpus = json!({"prices": {"gpuHour": 5}});
+    assert_near(cost(&with_devices(json!({}), of_gpus)), 2.0 * 0.045);
+}
+
+#[test]
+fn a_node_holds_no_more_pods_than_it_has_gpus_for() {
+    let nodes = |allocatable| {
+        let settings = json!({"nodes": {"allocatable": allocatable}});
+        with_devices(json!({"amd.com/gpu": 1}), settings).json("run s.yaml --out o")
+    };
+    assert_eq!(nodes(json!({"cpu": 8, "gpu": 2}))["peak_nodes"], 2);
+    let unstated = nodes(json!({"cpu": 8}));
+    assert_eq!(unstated["peak_nodes"], 1);
+    assert!(unstated.to_string().contains("nodes.allocatable.gpu"));
+}
+
+#[test]
+fn with_a_nodes_price_the_cost_is_that_of_the_nodes() {
+    let settings = json!({
+        "nodes": {"allocatable": {"cpu": 3}},
+        "prices": {"nodeHour": 10, "coreHour": 1},
+        "sweep": {"nodes.allocatable.cpu": [1, 3, 4]},
+    });
+    let fixture = with_devices(json!({}), settings);
+    assert_near(cost(&fixture), 10.0);
+    fixture.json("sweep s.yaml --out w");
+    assert_eq!(
+        column(&fixture.rows("w/sweep.csv"), "cost"),
+        ["20", "10", "5"]
+    );
+    let outcome = fixture.run("run s.yaml --out o --set nodes=null");
+    outcome.says(2, &["prices.nodeHour", "nodes.allocatable"]);
+}
+
+#[test]
+fn a_fleet_gives_its_shared_pools_node_hours_before_and_after() {
+    let days = "time,cpu\n0,0.5\n86400,0.5\n172800,0.5\n";
+    let fixture = Fixture::with_hpa(json!({"minReplicas": 6}), days, json!({}));
+    let member = "manifests: ../m.yaml\ntrace: ../t.csv\nsweep: {hpa.minReplicas: [2, 6]}\n\
+        nodes: {pool: main, allocatable: {cpu: 4}}\nprices: {nodeHour: 2}";
+    fixture.write("f/a.yaml", member).write("f/b.yaml", member);
+    let pool = &fixture.json("tune --all f --out o")["pools"][0];
+    // Twelve pods fill three nodes, where each service alone would take two.
+    assert_eq!(pool["node_hours_per_30_days_before"], 3 * 720);
+    assert_eq!(pool["node_hours_per_30_days_after"], 720);
+    let outcome = fixture.run("tune --all f --out o");
+    outcome.says(0, &["the pool `main` takes 2,160 node-hours"]);
+}

@@ -4,7 +4,9 @@ use hpasim::Score;
 use hpasim::tune::Options;
 use serde_json::{Value, json};
 
-use crate::support::{Fixture, cpu_metric, deployment_of, hpa, merged, number, trace};
+use crate::support::{
+    Fixture, cpu_metric, deployment_of, hpa, limit_range, merged, number, quota, trace,
+};
 
 /// Four to six pods with these resources. Few settings are searched, to keep the tests quick.
 fn service(resources: Value, trace: &str, settings: Value) -> Fixture {
@@ -95,10 +97,11 @@ fn memory_is_the_peak_of_a_pod_with_a_margin() {
         "time,cpu,memory\n0,1,{gibibyte}\n3000,1,{}\n3060,1,{gibibyte}\n6000,1,{gibibyte}\n",
         4 * gibibyte
     );
-    let summary = resized(&service(oversized(), &samples, json!({})));
+    let total = json!({"pods": {"containers": {"app": {"idleMemory": 0}}}});
+    let summary = resized(&service(oversized(), &samples, total));
     // 1024Mi and a fifth, rounded up to a multiple of 32Mi.
     assert_eq!(summary["changes"]["pods.requests.memory"], "1248Mi");
-    assert_eq!(summary["changes"]["pods.limits.memory"], "2496Mi");
+    assert!(summary["changes"]["pods.limits.memory"].is_null());
 }
 
 #[test]
@@ -145,4 +148,53 @@ fn the_librarys_changes_give_the_promised_scores() {
     );
     assert_eq!(scenario.scores(), tuning.after);
     assert_eq!(tuning.after.get(Score::OverloadSeconds), Some(0.0));
+}
+
+#[test]
+fn memory_is_not_cut_on_a_signal_that_may_be_misread() {
+    let resources = json!({"requests": {"cpu": "1", "memory": "512Mi"}});
+    // The first is in MiB, and the second is one pod's use.
+    for (memory, basis) in [(3000, "implausible"), (400 << 20, "may_be_one_pod")] {
+        let samples = format!("time,cpu,memory\n0,3,{memory}\n86400,3,{memory}\n");
+        let summary = resized(&service(resources.clone(), &samples, json!({})));
+        assert_eq!(summary["resizing"]["memory"]["basis"], basis);
+        assert!(summary["changes"]["pods.requests.memory"].is_null());
+    }
+}
+
+/// The CPU requests that are tried for four to six pods of this workload, the largest first.
+fn tried(workload: Value, others: &[Value], cores: f64, settings: Value) -> Vec<i64> {
+    let autoscaler = hpa(json!({"minReplicas": 4, "maxReplicas": 6, "metrics": [cpu_metric(70)]}));
+    let objects = [&[autoscaler, workload], others].concat();
+    let settings = merged(json!({"sweep": {"hpa.maxReplicas": [4, 6]}}), settings);
+    let fixture = Fixture::with(&objects, &steady(cores), settings);
+    fixture.run("tune s.yaml --resize --out o");
+    let summary = fixture.read_json("o/summary.json");
+    let trials = summary["resizing"]["cpu"]["searched"]["trials"].as_array();
+    let requests = trials.unwrap().iter().map(|trial| &trial["millicores"]);
+    requests.map(|request| request.as_i64().unwrap()).collect()
+}
+
+#[test]
+fn only_requests_that_the_cluster_accepts_are_tried() {
+    let requesting =
+        |cpu| deployment_of(json!([{"name": "app", "resources": {"requests": {"cpu": cpu}}}]));
+    let floor = limit_range(json!({"min": {"cpu": 2}}));
+    assert_eq!(
+        tried(requesting(4), &[floor], 1.0, json!({})),
+        [4000, 3000, 2000]
+    );
+
+    // Each of the six pods is seen to use four cores.
+    let largest = |workload, others: &[Value], settings| tried(workload, others, 24.0, settings)[0];
+    assert_eq!(largest(requesting(1), &[], json!({})), 4000);
+    let nodes = json!({"nodes": {"allocatable": {"cpu": 2}}});
+    assert_eq!(largest(requesting(1), &[], nodes), 2000);
+    assert_eq!(
+        largest(requesting(1), &[quota(json!({"cpu": 10}))], json!({})),
+        2500
+    );
+    let mut pod_level = requesting(1);
+    pod_level["spec"]["template"]["spec"]["resources"] = json!({"requests": {"cpu": 1}});
+    assert_eq!(largest(pod_level, &[], json!({})), 1000);
 }

@@ -15,6 +15,9 @@ pub trait AutoscalerSpec {
     /// As the manifest has it. A ScaledObject may idle below that.
     fn minimum(&self) -> i32;
 
+    /// None if it has none.
+    fn maximum(&self) -> Option<i32>;
+
     fn can_scale_to_zero(&self) -> bool {
         self.minimum() == 0
     }
@@ -84,6 +87,10 @@ impl AutoscalerSpec for HpaSpec {
         self.min_replicas.unwrap_or(1)
     }
 
+    fn maximum(&self) -> Option<i32> {
+        Some(self.max_replicas)
+    }
+
     fn allows_zero_minimum(&self) -> bool {
         false
     }
@@ -129,6 +136,10 @@ impl AutoscalerSpec for ScaledObjectSpec {
 
     fn minimum(&self) -> i32 {
         self.min_replica_count.unwrap_or(0)
+    }
+
+    fn maximum(&self) -> Option<i32> {
+        self.max_replica_count
     }
 
     fn can_scale_to_zero(&self) -> bool {
@@ -197,6 +208,10 @@ impl AutoscalerSpec for KnativeSpec {
 
     fn minimum(&self) -> i32 {
         self.min_scale()
+    }
+
+    fn maximum(&self) -> Option<i32> {
+        self.max_scale()
     }
 
     fn metric_count(&self) -> usize {

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::pod::{PodSpec, Resource, Resources};
+use super::pod::{Container, PodSpec, Resource, Resources};
 use super::read_at;
 use crate::base::error::Result;
 use crate::base::path::KeyPath;
@@ -55,6 +55,15 @@ impl LimitRange {
                 resources.limits = resources.limits.or(limits);
             }
         }
+    }
+
+    pub fn has_defaults_for(&self, pod: &PodSpec) -> bool {
+        let mut defaulted = pod.clone();
+        self.apply_defaults(&mut defaulted);
+        let sizes = |container: &Container| {
+            Resource::BOTH.map(|resource| (container.request(resource), container.limit(resource)))
+        };
+        pod.all().map(sizes).ne(defaulted.all().map(sizes))
     }
 
     /// Why it refuses a pod that has its defaults, if it does.

@@ -32,6 +32,7 @@ impl fmt::Display for Cause {
             Cause::NotScaling => "scaling being off",
             Cause::WarmUp => "warm-up CPU",
             Cause::Nodes => "the node pool's maximum",
+            Cause::Quota => "the quota",
             Cause::Partitions => "the partition count",
             Cause::UnevenPartitions => "uneven partitions",
             Cause::Rebalances => "rebalances",
@@ -88,6 +89,7 @@ fn as_setting(cause: Cause, scenario: &Scenario) -> Option<String> {
             count(bounds.min.0, "replica"),
             keys.min
         ),
+        Cause::Quota => scenario.pod.allowance.as_ref()?.quota.to_string(),
         Cause::Nodes => {
             let nodes = count(scenario.model.workload.nodes?.max_nodes, "node");
             format!("the pool's limit of {nodes} (nodes.maxNodes)")
@@ -226,6 +228,7 @@ fn in_general(cause: Cause, scenario: &Scenario) -> String {
         | Cause::MaxReplicas
         | Cause::MinReplicas
         | Cause::Nodes
+        | Cause::Quota
         | Cause::ScaleUpWindow
         | Cause::ScaleDownWindow
         | Cause::Activation

@@ -18,6 +18,7 @@ use crate::kube::edit::file_names::ADVICE_FILES;
 use crate::note::Notes;
 use crate::study::backtest::Agreement;
 use crate::study::fleet::costs::{Costs, Total};
+use crate::study::fleet::pools::PoolUse;
 use crate::study::fleet::{self, Member};
 
 /// How many autoscalers the short answer lists.
@@ -96,6 +97,8 @@ struct Summary {
     failed: usize,
     missed: usize,
     total: Total,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pools: Vec<PoolUse>,
 }
 
 /// One autoscaler in the JSON and the CSV.
@@ -136,7 +139,9 @@ impl Row {
 pub fn report<'a>(command: Command, mut members: Vec<Member>, csv_name: &str) -> Report<'a> {
     fleet::sort(&mut members, command == Command::Tune);
     let all_costs: Vec<Costs> = members.iter().map(|member| member.costs).collect();
+    let pools = PoolUse::all(&members);
     let summary = Summary {
+        pools: pools.clone().unwrap_or_default(),
         total: Total::of(&all_costs),
         autoscalers: members.iter().map(Row::of).collect(),
         failed: members
@@ -169,6 +174,15 @@ pub fn report<'a>(command: Command, mut members: Vec<Member>, csv_name: &str) ->
         Notes::default(),
     );
     report.abridged(table(command, &summary.autoscalers), SHOWN_BRIEFLY);
+    for pool in &summary.pools {
+        report.essential(money::describe_pool(pool));
+    }
+    if let Err(error) = pools {
+        report.essential(format!(
+            "The shared pools are not counted: {}.",
+            error.message()
+        ));
+    }
     report.essential(money::left_out(&all_costs).unwrap_or_default());
     report.detail(Block::list("Prices", money::basis(&all_costs)));
     if command == Command::Tune {

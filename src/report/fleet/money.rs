@@ -1,9 +1,11 @@
 //! A fleet's money in words.
 
 use crate::base::words::count;
+use crate::base::words::number;
 use crate::report::scores::{money, rough_percent};
 use crate::scenario::PriceList;
 use crate::study::fleet::costs::{Costs, Total};
+use crate::study::fleet::pools::PoolUse;
 
 /// The sums in a sentence. Without `is_advice`, the saving is the cost above the optimum.
 pub fn describe(sums: Total, is_advice: bool) -> Option<String> {
@@ -24,6 +26,22 @@ pub fn describe(sums: Total, is_advice: bool) -> Option<String> {
     } else {
         format!("{total}, and the advice saves {amount}.")
     })
+}
+
+pub fn describe_pool(pool: &PoolUse) -> String {
+    let before = pool.node_hours_per_30_days_before;
+    let after = pool.node_hours_per_30_days_after;
+    let mut sentence = format!(
+        "Packed together, the pool `{}` takes {} node-hours a month today and {} with the advice",
+        pool.name,
+        number(before),
+        number(after)
+    );
+    if let Some(price) = pool.node_hour_price {
+        let [before, after] = [before, after].map(|hours| money(hours * price));
+        sentence += &format!(", which cost {before} and {after}");
+    }
+    sentence + "."
 }
 
 /// What the sums rest on.

@@ -117,6 +117,12 @@ fn table(tuning: &Tuning, range: &Range, trials: &[Trial]) -> Table {
 
 fn ceiling(range: &Range) -> String {
     let most = cpu(range.most());
+    if range.accepted.is_some() {
+        return format!(
+            "No request above {most} was tried, since a LimitRange, the pod's own resources, \
+             the nodes or the quota would not take it."
+        );
+    }
     if range.most() == range.today {
         return format!(
             "No request above today's {most} was tried, \
@@ -145,6 +151,7 @@ fn floor(range: &Range, most_pods: Replicas, trials: &[Trial]) -> String {
     } else {
         let reason = match range.floor {
             Floor::Default => "it would save next to nothing",
+            Floor::Refused => "the cluster would refuse such a pod",
             Floor::Idle => "idle use would take over half of it",
             Floor::StartupBurn => "its limit would slow a pod's start-up or warm-up",
         };
@@ -195,6 +202,17 @@ fn memory(memory: Memory, tuning: &Tuning) -> String {
         Memory::NoSignal => "the trace has no usable signal `memory`",
         Memory::NoRequest => "the main container has none to start from (pods.requests.memory)",
         Memory::Scaled => "the autoscaler scales on memory",
+        Memory::Implausible { bytes: peak } => &format!(
+            "no pod runs on {}, so check the unit of the signal `memory`",
+            bytes(peak)
+        ),
+        Memory::MayBeOnePod { bytes: peak } => {
+            return format!(
+                "The signal `memory` peaks at {}, which may be one pod's use, so the request is \
+                 not cut below that. If it is the total, set trace.signals.memory.sum.",
+                bytes(peak)
+            );
+        }
         Memory::Peak { bytes: peak } => {
             let old = request(&tuning.before.scenario, Resource::Memory);
             let new = request(&tuning.after.scenario, Resource::Memory);

@@ -6,6 +6,7 @@ mod gauges;
 mod hpa;
 mod keda;
 mod knative;
+mod memory;
 pub mod metrics;
 mod rival;
 pub mod stand_in;
@@ -100,6 +101,10 @@ impl Builder<'_> {
         gauges: Gauges,
         queue: Option<Queue>,
     ) -> Result<Model, Fault> {
+        let capacities = match queue {
+            Some(_) => Vec::new(),
+            None => self.capacities(&gauges)?,
+        };
         let workload = Workload {
             gauges: gauges.gauges,
             inputs: gauges.inputs,
@@ -107,10 +112,7 @@ impl Builder<'_> {
             pending: self.cluster.pending,
             startup: self.cluster.startup,
             lifecycle: self.lifecycle.clone(),
-            capacities: match queue {
-                Some(_) => Vec::new(),
-                None => self.capacities()?,
-            },
+            capacities,
             throttle: self.throttle(),
             sidecars: self.sidecars(),
             zones: self.cluster.zones,
@@ -145,8 +147,9 @@ impl Builder<'_> {
         .map(Some)
     }
 
-    /// What latency gives or else CPU's default, unless it is stated, and then those that are stated.
-    fn capacities(&self) -> Result<Vec<Capacity>, Fault> {
+    /// What latency gives or else CPU's default, unless it is stated, then those that are stated, and
+    /// last the memory limits.
+    fn capacities(&self, gauges: &Gauges) -> Result<Vec<Capacity>, Fault> {
         let stated = &self.settings.pods.capacity;
         let cpu = Resource::Cpu.name();
         let mut capacities = Vec::new();
@@ -171,6 +174,16 @@ impl Builder<'_> {
                 return Err(Fault::fatal(path, error!("must be more than 0")));
             }
             capacities.push(Capacity { signal, per_pod });
+        }
+        let mut limits = memory::capacities(self.pod, self.demand());
+        limits.retain(|limit| !stated.contains_key(&self.demand().signals[limit.signal].name));
+        // By itself, a limit on memory says nothing of how much of any other load a pod can serve.
+        let is_read = |limit: &Capacity| {
+            let mut inputs = gauges.inputs.iter();
+            inputs.any(|input| input.signal == Some(limit.signal))
+        };
+        if !capacities.is_empty() || limits.iter().any(is_read) {
+            capacities.extend(limits);
         }
         Ok(capacities)
     }

@@ -1,6 +1,7 @@
 //! The signals that a model can use, which are known before the trace is read.
 
 use super::keda::COMPOSITE;
+use super::memory::limited_signals;
 use crate::kube::autoscaler::Spec;
 use crate::kube::keda::scaled_object::ScaledObjectSpec;
 use crate::kube::workload::pod::Resource;
@@ -25,8 +26,9 @@ pub fn wanted_signals(spec: &Spec, settings: &Settings, pod: &Pod) -> Vec<String
         Spec::ScaledObject(object) => wanted.extend(of_triggers(object, settings, pod)),
     }
     wanted.extend(settings.pods.capacity.keys().cloned());
-    if let Some(queue) = &settings.queue {
-        wanted.push(queue.arrivals().to_owned());
+    match &settings.queue {
+        Some(queue) => wanted.push(queue.arrivals().to_owned()),
+        None => wanted.extend(limited_signals(pod)),
     }
     wanted.sort();
     wanted.dedup();

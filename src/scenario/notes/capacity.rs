@@ -49,6 +49,13 @@ impl Scenario {
                      (pods.capacity)."
                 ),
             ),
+            CapacityOrigin::MemoryLimit => Note::new(
+                "memory-limit-capacity",
+                format!(
+                    "A Ready pod holds {amount}: its memory limit less its idle use. Time over \
+                     that is overload (pods.containers.NAME.idleMemory, pods.capacity)."
+                ),
+            ),
             CapacityOrigin::Knee => Note::new(
                 "fitted-capacity",
                 format!(

@@ -8,6 +8,7 @@ mod hpa;
 mod keda;
 mod knative;
 mod lifecycle;
+mod limits;
 mod queue;
 mod unit;
 
@@ -41,6 +42,7 @@ impl Scenario {
         self.note_huge_peaks(&mut notes);
         self.note_pods(&mut notes);
         self.note_lifecycle(&mut notes);
+        self.note_limits(&mut notes);
         match &self.spec {
             Spec::Knative(spec) => self.note_knative(spec, &mut notes),
             _ => self.note_controller(&mut notes),

@@ -21,6 +21,8 @@ pub enum CapacityOrigin {
     Knee,
     /// The highest load that was seen to be healthy. Nothing is known of higher ones.
     AtLeast,
+    /// The memory limit less the idle use.
+    MemoryLimit,
 }
 
 /// The fit for one load and one SLO. A failure is kept too, so that a sweep does not try again.

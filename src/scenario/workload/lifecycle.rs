@@ -43,7 +43,7 @@ impl LifecycleSources<'_> {
                 notes.warn(rollout_not_modelled(feature));
             }
         }
-        let owner = owner(management.strategy);
+        let owner = owner_of(management.strategy);
         let flags = &self.cluster.flags;
         Ok(Lifecycle {
             owner,
@@ -62,7 +62,7 @@ impl LifecycleSources<'_> {
         let (kind, _) = self.spec.target();
         let Some(workload) = self.workload else {
             let management = Management::default_of(kind);
-            if owner(management.strategy).is_ordered() {
+            if owner_of(management.strategy).is_ordered() {
                 notes.assume(Note::new(
                     "default-pod-management",
                     "The manifests do not hold the StatefulSet, so it starts, stops and replaces \
@@ -144,7 +144,7 @@ fn change_rolling_update(settings: &Settings, management: &mut Management) -> Re
     management.change_rolling_update(&changes).map_err(refuse)
 }
 
-fn owner(strategy: strategy::Strategy) -> Owner {
+pub fn owner_of(strategy: strategy::Strategy) -> Owner {
     let portion = |stated| match stated {
         IntOrPercent::Int(pods) => Portion::Pods(Replicas(pods.into())),
         IntOrPercent::Percent(percent) => Portion::Percent(percent),

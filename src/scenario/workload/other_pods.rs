@@ -81,7 +81,7 @@ impl Scenario {
         let mut overrides = Vec::new();
         for &capacity in &self.model.workload.capacities {
             let signal = &self.demand().signals[capacity.signal];
-            let is_memory = signal.name == Resource::Memory.name();
+            let is_memory = signal.unit == Resource::Memory.unit();
             if is_memory || self.capacity_origin(capacity) == CapacityOrigin::Request {
                 continue;
             }

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
+use crate::base::units::Replicas;
 use crate::scenario::Scenario;
-use crate::sim::{Score, Scores};
+use crate::sim::{Curve, Score, Scores};
 
 /// Round figures near the large clouds' list prices in US dollars.
 const CORE_HOUR: f64 = 0.04;
@@ -104,6 +105,17 @@ impl Scenario {
             .nodes
             .filter(|_| rate.hours == Score::NodeHours);
         Some(rate.price / pool.map_or(1.0, |pool| pool.pods_per_node.as_f64()))
+    }
+
+    /// What the fewest nodes for these pods cost, if nodes are paid for and there is any.
+    pub(crate) fn node_cost(&self, pods: &Curve) -> Option<f64> {
+        let rate = self.rate().filter(|rate| rate.hours == Score::NodeHours)?;
+        let pool = self.cluster.nodes?;
+        let points = pods.0.iter();
+        let nodes: Curve = points
+            .map(|&(time, pods)| (time, pool.nodes_for(Replicas(pods))))
+            .collect();
+        Some(rate.price * nodes.hours(self.demand().end())).filter(|&cost| cost > 0.0)
     }
 
     /// What a run of this scenario with these scores costs.

@@ -134,6 +134,9 @@ fn score_queue(summary: &Summary, scores: &mut Scores) {
     ] {
         scores.set(score, to_millisecond(seconds));
     }
+    if let Some(share) = summary.waits.late_share {
+        scores.set(Score::LateShare, share);
+    }
     if let Some(count) = summary.interrupted_jobs {
         scores.set(Score::InterruptedJobs, count as f64);
     }

@@ -29,6 +29,8 @@ pub enum Needs {
     Capacity,
     Nodes,
     Queue,
+    /// A queue with a longest acceptable wait.
+    WaitBound,
     /// A queue whose messages take so long that each is followed by itself.
     Jobs,
     /// A capacity, and pods that are spread over zones.
@@ -145,6 +147,8 @@ scores! {
     ZoneLossOverloadShare = ("zone_loss_overload_share", Share, Level, Shortage, Zones),
     /// The share of the time in which a sidecar wants more CPU than its own request.
     SidecarOverloadShare = ("sidecar_overload_share", Share, Level, Shortage, Sidecars),
+    /// With `queue.maxWaitSeconds`: the share of the messages that waited longer than that.
+    LateShare = ("late_share", Share, OfDemand, Shortage, WaitBound),
 }
 
 impl Score {

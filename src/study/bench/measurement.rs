@@ -105,6 +105,7 @@ pub(super) fn measure(
     let optimum_pod_hours = optimum
         .hours(demand.end())
         .max(1.0 / Seconds::HOUR.as_f64());
+    let optimum_node_cost = workload.node_cost(&optimum);
     let is_in_money = runs
         .iter()
         .all(|(scenario, _)| scenario.pod_hour_price().is_some());
@@ -115,9 +116,14 @@ pub(super) fn measure(
             _ => 1.0,
         };
         let needed = sim::pods_needed(&scenario.model.workload, scenario.demand());
+        let cost = scenario.cost(&scores);
+        let cost_multiple = match cost.zip(optimum_node_cost) {
+            Some((cost, least)) => cost / least,
+            None => relative_price * scores.of(Score::PodHours) / optimum_pod_hours,
+        };
         measurements.push(Measurement {
-            cost_multiple: relative_price * scores.of(Score::PodHours) / optimum_pod_hours,
-            cost: scenario.cost(&scores),
+            cost_multiple,
+            cost,
             scores,
             elasticity: Elasticity::of(&needed, &timeline.ready, demand.end()),
         });

@@ -216,7 +216,10 @@ impl<'a> OverloadFinder<'a> {
     /// that it takes to bring them back.
     fn in_light_of_disruptions(&self, cause: Cause, step: &Step<'_>) -> Cause {
         let world = step.world;
-        if matches!(cause, Cause::MaxReplicas | Cause::Nodes | Cause::Partitions) {
+        if matches!(
+            cause,
+            Cause::MaxReplicas | Cause::Nodes | Cause::Quota | Cause::Partitions
+        ) {
             return cause;
         }
         if !world.pods().lost().is_empty() {
@@ -271,6 +274,14 @@ impl<'a> OverloadFinder<'a> {
         }
         if workload.nodes.is_some_and(|pool| ready >= pool.most_pods()) {
             return Cause::Nodes;
+        }
+        let pods = step.world.pods();
+        let is_refused = workload.quota.is_some_and(|quota| pods.existing() >= quota);
+        if is_refused
+            && pods.total() < step.desired
+            && pods.total() < needed.max(ready + Replicas::ONE)
+        {
+            return Cause::Quota;
         }
         // A queue can be behind with enough pods for its arrivals, so there only pods that are on
         // their way count as enough.

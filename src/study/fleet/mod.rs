@@ -1,10 +1,12 @@
 //! Many autoscalers side by side: what is kept of each, and which to look at first.
 
 pub mod costs;
+pub mod pools;
 
 use std::cmp::Ordering;
 
 use self::costs::Costs;
+use self::pools::PooledPods;
 use super::backtest::{Agreement, Backtest, Trust};
 use super::run::Run;
 use super::tune::{Tuning, Verdict};
@@ -27,6 +29,8 @@ pub struct Member {
     /// What `tune` saves. For `run` it is the most that any settings could save: the pod-hours above the optimum.
     pub saved_pod_hours: Option<f64>,
     pub costs: Costs,
+    /// For `tune` on a named pool: the pods today, and with the advice.
+    pooled: Option<[PooledPods; 2]>,
     /// Today's settings miss their objectives or, without any, are often overloaded.
     is_at_risk: bool,
     pub agreement: Option<Agreement>,
@@ -87,8 +91,14 @@ impl Member {
             (Some(old), Some(new)) if tuning.verdict != Verdict::Unreachable => Some(old - new),
             _ => None,
         };
+        let advised = match tuning.verdict {
+            Verdict::Unreachable => &tuning.before,
+            _ => &tuning.after,
+        };
+        let pooled = PooledPods::of(&tuning.before).zip(PooledPods::of(advised));
         Self {
             status,
+            pooled: pooled.map(Into::into),
             costs: Costs::new(&tuning.before, saving),
             is_at_risk: !tuning.objectives.are_met(&tuning.before.scores),
             misses_objectives: tuning.verdict == Verdict::Unreachable,

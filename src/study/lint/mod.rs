@@ -5,6 +5,7 @@ mod keda;
 mod manifest;
 mod metrics;
 mod neighbours;
+mod quotas;
 mod subject;
 mod trap;
 
@@ -219,6 +220,7 @@ impl Lint {
             for found in traps_in(&subject)
                 .into_iter()
                 .chain(budgets::traps(&subject))
+                .chain(quotas::traps(&subject))
                 .chain(neighbours.traps(&subject))
                 .chain(targets.claim(&subject))
             {

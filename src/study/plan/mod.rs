@@ -23,6 +23,7 @@ mod today;
 pub use advice::bounds::Bounds;
 pub use calibration::Calibration;
 pub use doubt::PlanDoubt;
+pub(crate) use fleet::SharedPool;
 pub use fleet::{Account, FleetTotal, Need, Quota, Resource, ResourceTotal};
 pub use forecast::days::DayKind;
 pub use forecast::trend::{Trend, TrendBasis};

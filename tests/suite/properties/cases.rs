@@ -13,7 +13,7 @@ use super::load::{Sample, samples};
 use crate::support::{
     Fixture, average_value, container_cpu_metric, cpu_metric, cron_trigger, deployment_of,
     external_metric, hpa, kafka_trigger, memory_metric, merged, object_metric, outage, pods_metric,
-    policy, prometheus_trigger, scaled_object, total_value,
+    policy, prometheus_trigger, quota, scaled_object, total_value,
 };
 
 #[derive(Debug, Clone)]
@@ -21,6 +21,8 @@ pub struct Case {
     /// An HPA or a ScaledObject.
     pub autoscaler: Value,
     pub deployment: Value,
+    /// The pods that a ResourceQuota admits.
+    pub quota: Option<i64>,
     /// The keys of the scenario file.
     pub settings: Value,
     pub samples: Vec<Sample>,
@@ -35,7 +37,8 @@ impl Case {
                 sample.time, sample.cpu, sample.memory, sample.rps, sample.arrivals
             );
         }
-        let objects = [self.autoscaler.clone(), self.deployment.clone()];
+        let mut objects = vec![self.autoscaler.clone(), self.deployment.clone()];
+        objects.extend(self.quota.map(|pods| quota(json!({"pods": pods}))));
         Fixture::with(&objects, &trace, self.settings.clone())
     }
 
@@ -258,8 +261,10 @@ prop_compose! {
 }
 
 fn case_of(autoscaler: impl Strategy<Value = Value>) -> impl Strategy<Value = Case> {
-    (autoscaler, any_deployment(), settings(), samples()).prop_map(
-        |(autoscaler, deployment, settings, samples)| Case {
+    let quota = option::weighted(0.2, 1..30_i64);
+    (autoscaler, any_deployment(), settings(), samples(), quota).prop_map(
+        |(autoscaler, deployment, settings, samples, quota)| Case {
+            quota,
             autoscaler,
             deployment,
             settings,

@@ -79,6 +79,24 @@ proptest! {
     }
 
     #[test]
+    fn no_pod_is_created_beyond_the_quota(mut case in disrupted_case(), quota in 1..12_i64) {
+        case.quota = Some(quota);
+        let scenario = case.fixture().scenario();
+        let hours = case.samples[case.samples.len() - 1].time as f64 / 3600.0;
+        let pod_hours = scenario.scores().get(Score::PodHours).unwrap();
+        prop_assert!(pod_hours <= quota as f64 * hours + 1e-9);
+        prop_assert!(reconciles(&scenario).iter().all(|reconcile| reconcile.ready <= quota));
+    }
+
+    #[test]
+    fn the_engines_agree_on_memory_limits(mut case in hpa_case()) {
+        let pod = &mut case.deployment["spec"]["template"]["spec"];
+        pod["containers"][0]["resources"]["limits"]["memory"] = json!("1Gi");
+        let scenario = case.fixture().scenario();
+        prop_assert_eq!(scenario.scores(), scenario.replay(|_| {}));
+    }
+
+    #[test]
     fn scores_equal_a_count_by_the_second(mut case in prop_oneof![hpa_case(), keda_case()]) {
         let (scenario, seconds) = second_by_second(&mut case);
         let idle_cpu = number(&case.settings["pods"]["containers"]["app"]["idleCpu"]);
@@ -182,6 +200,7 @@ proptest! {
         case.autoscaler["spec"]["maxReplicas"] = json!(100);
         case.settings["initialReplicas"] = Value::Null;
         case.settings["nodes"] = Value::Null;
+        case.quota = None;
         let fixture = case.fixture();
         let scenario = fixture.scenario();
         let has_no_overload = |min: &i64| {
@@ -233,6 +252,7 @@ struct Second {
 /// so that its reconciles show everything that happens to its pods.
 fn second_by_second(case: &mut Case) -> (Scenario, Vec<Second>) {
     case.settings["nodes"] = Value::Null;
+    case.quota = None;
     if case.is_keda() {
         // Each poll then falls on a reconcile, and the count before the first poll is known.
         let sync_period = case.settings["controller"]["syncPeriodSeconds"].as_i64();

@@ -136,6 +136,26 @@ pub fn deployment_of(containers: Value) -> Value {
 }
 
 /// A YAML file with a document for each object.
+/// The ResourceQuota `team`.
+pub fn quota(hard: Value) -> Value {
+    json!({
+        "apiVersion": "v1",
+        "kind": "ResourceQuota",
+        "metadata": {"name": "team"},
+        "spec": {"hard": hard},
+    })
+}
+
+/// The LimitRange `sizes`, with one item. That is for containers, unless it has a `type`.
+pub fn limit_range(item: Value) -> Value {
+    json!({
+        "apiVersion": "v1",
+        "kind": "LimitRange",
+        "metadata": {"name": "sizes"},
+        "spec": {"limits": [merged(json!({"type": "Container"}), item)]},
+    })
+}
+
 pub fn documents(objects: &[Value]) -> String {
     objects
         .iter()

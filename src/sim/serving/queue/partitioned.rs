@@ -342,7 +342,7 @@ impl Backlog for Partitioned {
         }
         Summary {
             peak: self.peak,
-            waits: self.waits.finish(self.arrived),
+            waits: self.waits.finish(self.arrived, self.queue.max_wait),
             time_to_drain: self.backlogged.longest,
             interrupted_jobs: None,
         }

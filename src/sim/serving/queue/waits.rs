@@ -43,6 +43,8 @@ pub struct OldestAge {
 pub struct WaitSummary {
     pub longest: f64,
     pub p95: f64,
+    /// The share of the messages that waited longer than the bound, if there is one.
+    pub late_share: Option<f64>,
 }
 
 impl Waits {
@@ -61,13 +63,27 @@ impl Waits {
     }
 
     /// Sums up the waits of `total` messages. Those that were never recorded did not wait.
-    pub fn finish(mut self, total: f64) -> WaitSummary {
+    pub fn finish(mut self, total: f64, max_wait: Option<Seconds>) -> WaitSummary {
+        let late_share = max_wait.map(|bound| self.share_above(bound.as_f64(), total));
         let allowed = 0.05 * total;
         self.drop_short_waits(allowed);
         WaitSummary {
             longest: self.longest,
+            late_share,
             p95: self.wait_exceeded_by(allowed),
         }
+    }
+
+    fn share_above(&self, wait: f64, total: f64) -> f64 {
+        let ranges = self.recorded.iter();
+        let late: f64 = ranges
+            .map(|range| range.amount_above(wait + WAIT_TOLERANCE))
+            .sum();
+        if late <= 0.0 {
+            return 0.0;
+        }
+        // Finer digits are rounding error.
+        ((late / total).min(1.0) * 1e8).round() / 1e8
     }
 
     /// Drops the ranges below a wait that more than `allowed` messages are sure to have reached.

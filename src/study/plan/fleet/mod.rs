@@ -14,7 +14,7 @@ pub use total::{Account, FleetTotal, Need, ResourceTotal};
 use rayon::prelude::*;
 
 use self::peak::Usage;
-use self::pool::SharedPool;
+pub use self::pool::SharedPool;
 use super::sampling::sample_run::SampleRun;
 use super::{Fan, Future, Outlook, Service};
 use crate::autoscaler::Simulator;
@@ -52,7 +52,10 @@ impl<'a> Fleet<'a> {
                 "Some services have no `nodes`, and are left out of the node counts.",
             ));
         }
-        let pools = SharedPool::all(services)?;
+        let named = services
+            .iter()
+            .map(|service| (&*service.name, &service.scenario));
+        let pools = SharedPool::all(named)?;
         let mut shares_nodes = vec![false; services.len()];
         for pool in &pools {
             let sentence = format!(

@@ -7,9 +7,9 @@ use super::packing::{Packing, Room};
 use crate::base::error::{Result, error};
 use crate::base::units::{Replicas, Seconds};
 use crate::kube::workload::pod::Resource;
+use crate::scenario::Scenario;
 use crate::scenario::input::settings::NodeSettings;
 use crate::sim::{Curve, NodePool, Nodes, Timeline};
-use crate::study::plan::Service;
 
 pub struct SharedPool {
     pub name: String,
@@ -29,23 +29,25 @@ struct Member {
 /// One service's description of its pool.
 struct Description<'a> {
     index: usize,
-    service: &'a Service,
+    name: &'a str,
+    scenario: &'a Scenario,
     written: &'a NodeSettings,
     settings: NodePool,
 }
 
 impl SharedPool {
-    /// The pools that more than one service names.
-    pub fn all(services: &[Service]) -> Result<Vec<Self>> {
+    /// The pools that more than one service names. Each service is a name and a scenario.
+    pub fn all<'a>(services: impl Iterator<Item = (&'a str, &'a Scenario)>) -> Result<Vec<Self>> {
         let mut by_name: BTreeMap<&str, Vec<Description<'_>>> = BTreeMap::new();
-        for (index, service) in services.iter().enumerate() {
-            if let Some(written) = &service.scenario.settings().nodes
+        for (index, (service, scenario)) in services.enumerate() {
+            if let Some(written) = &scenario.settings().nodes
                 && let Some(name) = &written.pool
-                && let Some(settings) = service.model.workload.nodes
+                && let Some(settings) = scenario.model.workload.nodes
             {
                 let description = Description {
                     index,
-                    service,
+                    name: service,
+                    scenario,
                     written,
                     settings,
                 };
@@ -158,7 +160,7 @@ impl Description<'_> {
 
     fn member(&self) -> Member {
         let allocatable = self.written.allocatable.resources();
-        let spec = &self.service.scenario.pod.spec;
+        let spec = &self.scenario.pod.spec;
         let taken = |resource| {
             allocatable
                 .get(resource)
@@ -206,9 +208,9 @@ impl Description<'_> {
                 let error = error!(
                     "nodes.{key} of the pool `{pool}` is {} in {}, but {} in {}",
                     self.show(key, value),
-                    self.service.name,
+                    self.name,
                     other.show(key, other_value),
-                    other.service.name,
+                    other.name,
                 );
                 return Err(error.help(
                     "describe a shared pool alike in every scenario, or give different pools \

@@ -164,6 +164,7 @@ impl Resizer<'_> {
 
     /// From the largest request down, and the most pods that are allowed.
     fn rough_trials(&self, range: Range) -> Result<(Vec<Trial>, Replicas)> {
+        let today = self.problem.today.scenario;
         let todays_peak = self.problem.today.scores.of(Score::PeakReplicas) as i64;
         let mut most_pods = Replicas(MOST_PODS_FACTOR * todays_peak).max(FEW_PODS);
         let mut trials: Vec<Trial> = Vec::new();
@@ -171,7 +172,8 @@ impl Resizer<'_> {
         let mut no_better = 0;
         for request in range.requests() {
             let is_todays = request == range.today;
-            if no_better >= PATIENCE && !is_todays {
+            let is_accepted = || sizes::is_accepted(today, Resource::Cpu, request);
+            if !is_todays && (no_better >= PATIENCE || !is_accepted()) {
                 continue;
             }
             let candidate = self.solve((!is_todays).then_some(request), Effort::Rough)?;
@@ -229,7 +231,7 @@ impl Resizer<'_> {
 impl Candidate {
     fn size_memory(&mut self, problem: &Problem<'_>) -> Result<()> {
         let today = problem.today.scenario;
-        let Some(request) = self.memory.request(today) else {
+        let Some(request) = self.memory.request(&self.solution.scenario) else {
             return Ok(());
         };
         let changes = sizes::changes(today, Resource::Memory, request);
@@ -243,6 +245,14 @@ impl Candidate {
         let rails = problem.rails(&resized);
         let holds = problem.objectives.are_met(&scores)
             && rails.are_kept(&resized.model, resized.demand(), &scores);
+        let is_over_ceiling = |scenario: &Scenario| {
+            let highest = scenario.ceiling().map(|ceiling| ceiling.highest_maximum);
+            highest.is_some_and(|highest| scenario.model.bounds().max > highest)
+        };
+        if is_over_ceiling(&resized) && !is_over_ceiling(&solution.scenario) {
+            // The quota has no room for that many of the larger pods.
+            return Ok(());
+        }
         if scores != solution.scores && !holds {
             solution.outcome = super::selection::Outcome::NearestMiss;
         }

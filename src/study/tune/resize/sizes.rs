@@ -27,6 +27,8 @@ pub struct Range {
     pub is_recorded: bool,
     pub least: Amount,
     pub floor: Floor,
+    /// The largest request that the cluster accepts, if it refuses some that `seen` allows.
+    pub accepted: Option<Amount>,
 }
 
 /// What sets the least request.
@@ -38,6 +40,8 @@ pub enum Floor {
     Idle,
     /// The limit would fall below what a pod burns while it starts or warms up.
     StartupBurn,
+    /// The cluster would refuse the pod.
+    Refused,
 }
 
 /// Why the CPU request is left alone.
@@ -70,17 +74,29 @@ impl Range {
         }
         let highest = floors.into_iter().rev().max_by_key(|&(least, _)| least);
         let (least, floor) = highest.unwrap_or((LEAST_REQUEST, Floor::Default));
-        Ok(Self {
+        let least = least.min(request);
+        let least_accepted = nearest_accepted(today, CPU, least, Amount(1)).unwrap_or(request);
+        let mut range = Self {
             today: request,
             seen: usage.sustained().min(part.limit),
             is_recorded: today.load.recorded.is_some(),
-            least: least.min(request),
-            floor,
-        })
+            least: least_accepted,
+            floor: if least_accepted > least {
+                Floor::Refused
+            } else {
+                floor
+            },
+            accepted: None,
+        };
+        let most = range.most();
+        let most_accepted = nearest_accepted(today, CPU, most, Amount(ROUND)).unwrap_or(request);
+        range.accepted = (most_accepted < most).then_some(most_accepted);
+        Ok(range)
     }
 
     pub fn most(&self) -> Amount {
-        self.today.max(Amount(self.seen.0 / ROUND * ROUND))
+        let shown = self.today.max(Amount(self.seen.0 / ROUND * ROUND));
+        self.accepted.unwrap_or(shown)
     }
 
     /// Round requests and today's, the largest first.
@@ -100,7 +116,49 @@ pub fn request_of(scenario: &Scenario, resource: Resource) -> Option<Amount> {
     (request > Amount::ZERO).then_some(request)
 }
 
-/// A new request, and the limit in today's ratio to it.
+/// Whether the cluster runs pods with this request: the LimitRanges, the pod's own resources and the
+/// nodes take such a pod, and the quota has room for the autoscaler's minimum of them.
+pub fn is_accepted(today: &Scenario, resource: Resource, request: Amount) -> bool {
+    let minimum = today.model.bounds().min;
+    let admitted = |scenario: &Scenario| scenario.model.workload.admitted(minimum);
+    let resized = today.with(&changes(today, resource, request));
+    resized.is_ok_and(|resized| admitted(&resized) >= admitted(today))
+}
+
+/// `wanted` if the cluster accepts it, and else the nearest multiple of `step` on the way to
+/// today's request. None if it accepts none of those.
+pub fn nearest_accepted(
+    today: &Scenario,
+    resource: Resource,
+    wanted: Amount,
+    step: Amount,
+) -> Option<Amount> {
+    let old = request_of(today, resource)?;
+    if wanted == old || is_accepted(today, resource, wanted) {
+        return Some(wanted);
+    }
+    let mut refused = wanted.0 / step.0;
+    let mut bound = if wanted < old {
+        (old.0 + step.0 - 1) / step.0
+    } else {
+        old.0 / step.0
+    };
+    let mut nearest = None;
+    while refused.abs_diff(bound) > 1 {
+        let middle = refused.midpoint(bound);
+        let request = Amount(middle * step.0);
+        if is_accepted(today, resource, request) {
+            bound = middle;
+            nearest = Some(request);
+        } else {
+            refused = middle;
+        }
+    }
+    nearest
+}
+
+/// A new request, and the limit in today's ratio to it. A memory limit is never lowered: a trace
+/// holds totals, and the pod that is killed is the one far above the average.
 pub fn changes(today: &Scenario, resource: Resource, request: Amount) -> Vec<Override> {
     let change = |section: &str, amount: Amount| {
         let quantity = match resource {
@@ -112,6 +170,7 @@ pub fn changes(today: &Scenario, resource: Resource, request: Amount) -> Vec<Ove
     let mut changes = vec![change("pods.requests", request)];
     if let Some(limit) = today.pod.main.limit(resource)
         && let Some(old) = request_of(today, resource)
+        && (resource == CPU || request > old)
     {
         let ratio = resource.unit().amount(limit).as_f64() / old.as_f64();
         changes.push(change("pods.limits", request.scaled(ratio)));

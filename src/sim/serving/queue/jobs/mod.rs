@@ -240,11 +240,16 @@ impl Backlog for Jobs {
             let wait = self.waits.iter().nth_back(jobs);
             to_seconds(wait.copied().unwrap_or(0))
         };
+        let late_share = self.queue.max_wait.map(|bound| {
+            let in_time = self.waits.partition_point(|&wait| wait <= bound.0 * SECOND);
+            (self.waits.len() - in_time) as f64 / self.waits.len().max(1) as f64
+        });
         Summary {
             peak: self.peak,
             waits: WaitSummary {
                 longest: exceeded_by(0),
                 p95: exceeded_by(self.waits.len() / 20),
+                late_share,
             },
             time_to_drain: self.unfinished.longest,
             interrupted_jobs: Some(self.interrupted),
