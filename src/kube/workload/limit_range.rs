@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::pod::{Container, PodSpec, Resource, Resources};
-use super::read_at;
+use super::read::read_at;
 use crate::base::error::Result;
 use crate::base::path::KeyPath;
 use crate::base::units::Milli;

@@ -139,7 +139,7 @@ impl Row {
 pub fn report<'a>(command: Command, mut members: Vec<Member>, csv_name: &str) -> Report<'a> {
     fleet::sort(&mut members, command == Command::Tune);
     let all_costs: Vec<Costs> = members.iter().map(|member| member.costs).collect();
-    let pools = PoolUse::all(&members);
+    let pools = fleet::shared_pools(&members);
     let summary = Summary {
         pools: pools.clone().unwrap_or_default(),
         total: Total::of(&all_costs),

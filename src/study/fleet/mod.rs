@@ -6,11 +6,11 @@ pub mod pools;
 use std::cmp::Ordering;
 
 use self::costs::Costs;
-use self::pools::PooledPods;
+use self::pools::{PoolUse, PooledPods};
 use super::backtest::{Agreement, Backtest, Trust};
 use super::run::Run;
 use super::tune::{Tuning, Verdict};
-use crate::base::error::Error;
+use crate::base::error::{Error, Result};
 use crate::sim::Score;
 
 /// A run without objectives is at risk if it is overloaded for more than this share of the time.
@@ -166,4 +166,13 @@ pub fn sort(members: &mut [Member], is_advice: bool) {
             .partial_cmp(&first.priority(is_advice));
         order.unwrap_or(Ordering::Equal)
     });
+}
+
+/// The pools that more than one tuned member names.
+pub fn shared_pools(members: &[Member]) -> Result<Vec<PoolUse>> {
+    let pooled: Vec<_> = members
+        .iter()
+        .filter_map(|member| Some((&*member.name, member.pooled.as_ref()?)))
+        .collect();
+    PoolUse::all(&pooled)
 }

@@ -2,7 +2,6 @@
 
 use serde::Serialize;
 
-use super::Member;
 use crate::base::error::Result;
 use crate::base::units::Seconds;
 use crate::scenario::{PriceList, Scenario};
@@ -51,10 +50,10 @@ impl PooledPods {
 }
 
 impl PoolUse {
-    /// Fails if the members of a pool describe it differently.
-    pub fn all(members: &[Member]) -> Result<Vec<Self>> {
-        let pooled = members.iter();
-        let pooled = pooled.filter_map(|member| Some((&*member.name, member.pooled.as_ref()?)));
+    /// Each member is a name, and its pods today and with the advice. Fails if the members
+    /// of a pool describe it differently.
+    pub fn all(members: &[(&str, &[PooledPods; 2])]) -> Result<Vec<Self>> {
+        let pooled = members.iter().copied();
         let before: Vec<_> = pooled
             .clone()
             .map(|(name, [before, _])| (name, before))

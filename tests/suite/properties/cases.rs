@@ -260,17 +260,18 @@ prop_compose! {
     }
 }
 
-fn case_of(autoscaler: impl Strategy<Value = Value>) -> impl Strategy<Value = Case> {
+fn case_of(autoscaler: impl Strategy<Value = Value> + 'static) -> impl Strategy<Value = Case> {
     let quota = option::weighted(0.2, 1..30_i64);
-    (autoscaler, any_deployment(), settings(), samples(), quota).prop_map(
-        |(autoscaler, deployment, settings, samples, quota)| Case {
+    (autoscaler, any_deployment(), settings(), samples(), quota)
+        .prop_map(|(autoscaler, deployment, settings, samples, quota)| Case {
             quota,
             autoscaler,
             deployment,
             settings,
             samples,
-        },
-    )
+        })
+        // Unboxed, the nested generators overflow a test thread's stack.
+        .boxed()
 }
 
 /// With a queue, a metric or a trigger that is named after the arrivals reads the backlog.

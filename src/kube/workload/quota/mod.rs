@@ -5,14 +5,16 @@ mod tenants;
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 
 use self::tenants::Tenant;
+use super::limit_range::LimitRange;
 use super::pod::{Container, PodSpec, Resource};
-use super::{Workload, read_at};
+use super::read::read_at;
 use crate::base::error::{Place, Result};
 use crate::base::path::KeyPath;
 use crate::base::units::{Milli, Replicas};
-use crate::kube::bundle::Bundle;
+use crate::kube::bundle::{Bundle, Object};
 use crate::kube::quantity::Quantity;
 
 /// One entry under `hard` in a quota that tracks the workload's pods.
@@ -46,12 +48,15 @@ pub struct Allowance {
 }
 
 impl Quota {
+    /// `own` is the workload, and then the object that holds its `pod`.
     pub fn all_of(
         bundle: &Bundle,
-        workload: &Workload,
         namespace: Option<&str>,
+        own: [&Arc<Object>; 2],
+        pod: &PodSpec,
+        ranges: &[LimitRange],
     ) -> Result<Vec<Self>> {
-        let ranges = &workload.limit_ranges;
+        let [_, template_owner] = own;
         let mut found = Vec::new();
         for object in bundle.objects() {
             if object.kind != "ResourceQuota" || !object.is_in(namespace) {
@@ -60,17 +65,11 @@ impl Quota {
             let spec = &object.document.value["spec"];
             let tracks =
                 |tenant: &Tenant<'_>| scopes::tracks(spec, tenant.written_pod(), &tenant.pod);
-            let pod = workload.pod.clone();
-            if !tracks(&Tenant::new(
-                &workload.template_owner,
-                pod,
-                ranges,
-                Replicas::ONE,
-            )) {
+            let tenant = Tenant::new(template_owner, pod.clone(), ranges, Replicas::ONE);
+            if !tracks(&tenant) {
                 continue;
             }
             let namespace = namespace.or(object.namespace.as_deref());
-            let own = [&workload.object, &workload.template_owner];
             let mut others = Tenant::others(bundle, namespace, own, ranges);
             others.retain(|other| other.replicas > Replicas::ZERO && tracks(other));
             let path = KeyPath::of("spec.hard");

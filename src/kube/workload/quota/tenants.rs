@@ -10,7 +10,7 @@ use crate::kube::autoscaler::AutoscalerManifest;
 use crate::kube::bundle::{Bundle, Object};
 use crate::kube::workload::limit_range::LimitRange;
 use crate::kube::workload::pod::PodSpec;
-use crate::kube::workload::{inject_proxy, read_pod};
+use crate::kube::workload::read::{inject_proxy, read_pod};
 
 /// Those that keep a number of pods running. A DaemonSet's number depends on the nodes.
 const KINDS: [&str; 5] = [
