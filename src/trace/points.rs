@@ -176,6 +176,31 @@ impl Points {
     }
 }
 
+/// Whether the series often has several values at one time, as a table does that has a row for
+/// each pod and no label. Samples that merely come faster than one a second do not count.
+pub fn is_stacked(series: &Series) -> bool {
+    let samples = series.finite();
+    let seconds = samples.chunk_by(|a, b| a.0.whole_seconds() == b.0.whole_seconds());
+    let differ = |rows: &&[(Millis, f64)]| rows.iter().any(|row| row.1 != rows[0].1);
+    if 10 * seconds.clone().filter(differ).count() <= seconds.clone().count() {
+        return false;
+    }
+    let step = median_step(seconds.map(|rows| rows[0].0.whole_seconds().0));
+    let shares_instants = samples.array_windows().any(|[a, b]| a.0 == b.0);
+    shares_instants || step.is_some_and(|step| step > 1)
+}
+
+/// The series with the values of each second added up.
+pub fn unstacked(series: &Series) -> Series {
+    let samples = series.finite();
+    let seconds = samples.chunk_by(|a, b| a.0.whole_seconds() == b.0.whole_seconds());
+    let sums = seconds.map(|rows| (rows[0].0, rows.iter().map(|row| row.1).sum()));
+    Series {
+        measure: series.measure,
+        ..Series::new(&series.name, sums)
+    }
+}
+
 /// The rate from each sample of a counter to the next.
 fn counter_rates(samples: &[(Millis, f64)]) -> Vec<(Millis, f64)> {
     let mut rates = Vec::with_capacity(samples.len());

@@ -15,7 +15,7 @@ use crate::kube::workload::pod::Resource;
 use crate::note::{Note, Notes};
 use crate::scenario::input::settings::{SignalSettings, TraceSettings};
 use crate::scenario::workload::pod::Pod;
-use crate::trace::points::Points;
+use crate::trace::points::{Points, is_stacked, unstacked};
 use crate::trace::{Measure, Series, Trace};
 
 /// The signal with the messages that arrive each second.
@@ -251,7 +251,13 @@ impl Binding<'_> {
         let mut parts = Vec::new();
         for series in selected {
             check_readable(series)?;
-            let series = self.in_own_unit(series, notes);
+            let mut series = self.in_own_unit(series, notes);
+            if is_stacked(&series) {
+                if !self.settings.sum {
+                    return Err(self.has_stacked_rows(&series));
+                }
+                series = Cow::Owned(unstacked(&series));
+            }
             self.check_is_demand(&series)
                 .map_err(|error| self.trace.error(error))?;
             parts.push(points_of(&series));
@@ -366,6 +372,18 @@ impl Binding<'_> {
             )));
         }
         Ok(())
+    }
+
+    fn has_stacked_rows(&self, series: &Series) -> Error {
+        let error = error!(
+            "`{}` has several rows with other values at one time",
+            series.name
+        );
+        self.trace.error(error.help(format!(
+            "if each is one pod's, add them up with --set {}.sum=true; if each is a request, pass \
+             --rows requests; or else keep one row for each time",
+            self.key()
+        )))
     }
 
     fn lacks_replicas(&self) -> Error {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::{entries, opening, sum_by_second};
-use crate::base::error::Result;
+use crate::base::error::{Place, Result, error};
 use crate::base::source::Source;
 use crate::base::words::count;
 use crate::note::{Note, Notes};
@@ -33,6 +33,16 @@ pub fn read(source: &Source) -> Result<Trace> {
     }
     let mut notes = Notes::default();
     if let Some(first_line) = first_other_line {
+        if other_lines > times.len() {
+            let error = error!(
+                "{} of the log's {} lines hold no request that can be read; this is the first",
+                other_lines,
+                other_lines + times.len()
+            );
+            let help = "a request is a line in the common, the combined or Envoy's format. Write \
+                the others in that form or, if they are no requests, remove them";
+            return Err(error.help(help).at(Place::line(&source.name, first_line)));
+        }
         let sentence = format!(
             "There is no request in {} of {}; the first is line {first_line}.",
             count(other_lines, "line"),

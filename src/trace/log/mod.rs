@@ -1,6 +1,7 @@
 //! Logs, which have an entry for each request, as series with a value for each second.
 
 pub mod access;
+mod holes;
 pub mod k6;
 
 use std::sync::Arc;
@@ -27,7 +28,7 @@ pub fn entries(times: Arc<Vec<Millis>>) -> Series {
 }
 
 /// Sums each column by the second, from the first entry to the last. A second without an entry is
-/// zero. The columns all have the same times.
+/// zero, unless that part of the log is missing. The columns all have the same times.
 pub fn sum_by_second(mut columns: Vec<Series>) -> Result<Vec<Series>> {
     let times = columns.first().map(|column| Arc::clone(&column.times));
     let times = times.unwrap_or_default();
@@ -45,6 +46,11 @@ pub fn sum_by_second(mut columns: Vec<Series>) -> Result<Vec<Series>> {
     }
     let seconds = (first.0..=last.0).map(|second| Millis::from(Seconds(second)));
     let seconds = Arc::new(seconds.collect::<Vec<_>>());
+    let mut is_busy = vec![false; seconds.len()];
+    for time in times.iter() {
+        is_busy[(time.whole_seconds() - first).0 as usize] = true;
+    }
+    let holes = holes::holes(&is_busy);
     for column in &mut columns {
         let mut sums = vec![0.0; seconds.len()];
         for (time, value) in times.iter().zip(&column.values) {
@@ -52,6 +58,7 @@ pub fn sum_by_second(mut columns: Vec<Series>) -> Result<Vec<Series>> {
                 sums[(time.whole_seconds() - first).0 as usize] += value;
             }
         }
+        holes::leave_out(&holes, &mut sums);
         column.times = Arc::clone(&seconds);
         column.values = sums;
         if column.measure == Measure::Plain {
