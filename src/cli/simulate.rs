@@ -63,7 +63,7 @@ impl OneOrAll {
             self.output.deliver(&report, &folder)
         };
         let member = job(&scenario, &folder.path, &deliver)?;
-        Ok(Status::of(!member.misses_objectives))
+        Ok(Status::of(member.passes()))
     }
 
     fn for_all(&self, command: Command, job: Job<'_>) -> Result<Status> {

@@ -12,7 +12,10 @@ use crate::base::error::{Error, Result, error};
 use crate::base::words;
 use crate::kube::workload::pod::Resource;
 use crate::note::{Note, Notes};
-use crate::scenario::{LATENCY, RECORDED_READY, RECORDED_REPLICAS, RECORDS};
+use crate::scenario::{
+    LATENCY, RECORDED_OOM_KILLS, RECORDED_READY, RECORDED_REPLICAS, RECORDED_RESTARTS, RECORDS,
+    recorded_effect,
+};
 use crate::trace::points::Points;
 use crate::trace::time::describe_date;
 use crate::trace::{Series, Trace};
@@ -84,14 +87,14 @@ impl<'a> Fetcher<'a> {
         for metric in &metrics {
             self.fetch_custom_metric(metric, target)?;
         }
-        let not_load = RECORDS;
         if self
             .series
             .iter()
-            .all(|series| not_load.contains(&&*series.name))
+            .all(|series| RECORDS.contains(&&*series.name))
         {
             return Err(no_samples(&queries, &metrics));
         }
+        self.fetch_restarts(&queries)?;
         self.fetch_outages(&queries)?;
         if !self.findings.rollouts.is_empty() {
             let rollouts = &self.findings.rollouts;
@@ -198,6 +201,12 @@ impl<'a> Fetcher<'a> {
                 self.server.notes.warn(trigger_not_matched(&signal, label));
             }
         }
+        if let Some(effect) = metric.effect
+            && self.has(&signal)
+            && target.queue_arrivals().is_none()
+        {
+            self.server.notes.warn(recorded_effect(&signal, effect));
+        }
         // A replica count shows that Prometheus was recording.
         let is_zero = self.replicas_are(|count| count == 0.0 || metric.is_zero_when_empty);
         if let Some(series) = self.series.iter_mut().find(|series| series.name == signal) {
@@ -213,6 +222,49 @@ impl<'a> Fetcher<'a> {
             None => self.server.notes.warn(metric_not_fetched(&signal)),
         }
         Ok(())
+    }
+
+    fn fetch_restarts(&mut self, queries: &Queries<'_>) -> Result<()> {
+        let step = self.request.range.step;
+        let restarts = self.fetch_running_total(RECORDED_RESTARTS, &queries.restarts(step))?;
+        if restarts == 0 {
+            return Ok(());
+        }
+        let kills = self.fetch_running_total(RECORDED_OOM_KILLS, &queries.oom_kills(step))?;
+        let sentence = format!(
+            "The recording shows {}, with {}. Pods that fail use less than was asked of them.",
+            words::count(restarts, "restart"),
+            words::count(kills, "OOM kill")
+        );
+        let fix = "Leave an outage out with --exclude.";
+        let note = Note::new("restarts-found", sentence).with_fix(fix);
+        self.server.notes.warn(note);
+        Ok(())
+    }
+
+    /// Adds up a query that counts the events of each step, and returns the total. Without any
+    /// event, or if the user's query gave the signal, it adds no series.
+    fn fetch_running_total(&mut self, signal: &str, query: &str) -> Result<i64> {
+        if self.has(signal) {
+            return Ok(0);
+        }
+        let range = self.request.range;
+        let found = self.server.query(query, range)?;
+        let Some(events) = found.values().next() else {
+            return Ok(0);
+        };
+        let mut totals = range.values(events);
+        // The first step's events came before the range.
+        totals[0] = 0.0;
+        let mut total = 0.0;
+        for value in &mut totals {
+            total += value.max(0.0);
+            *value = total;
+        }
+        if total > 0.0 {
+            self.series.push(range.series(signal, &totals));
+        }
+        Ok(total as i64)
     }
 
     fn fetch_outages(&mut self, queries: &Queries<'_>) -> Result<()> {

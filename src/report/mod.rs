@@ -11,6 +11,7 @@ mod decision;
 mod diff;
 mod disruption;
 #[cfg(feature = "cli")]
+mod evidence;
 pub mod explain;
 #[cfg(feature = "pictures")]
 pub mod explore;

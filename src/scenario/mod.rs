@@ -22,15 +22,17 @@ pub use input::draft::{Draft, name_of, scenario_in};
 pub use input::open::{read_autoscaler, read_bundle};
 #[cfg(feature = "cli")]
 pub use input::recognise::{FileKind, is_scenario_file};
-pub use load::effect::Effect;
+pub use load::effect::{Effect, is_queue_scaler};
 pub use load::exclude::parse_exclusion;
 pub use load::latency::LatencyFit;
 pub use load::signal::Files;
 pub use load::{
-    LATENCY, Load, RECORDED_READY, RECORDED_REPLICAS, RECORDS, UNREAD_SIGNAL, amount_in_words,
-    unit_of,
+    LATENCY, Load, RECORDED_OOM_KILLS, RECORDED_READY, RECORDED_REPLICAS, RECORDED_RESTARTS,
+    RECORDS, UNREAD_SIGNAL, amount_in_words, unit_of,
 };
-pub use notes::{COARSEST_STEP, CREATES_BEHAVIOR, INITIAL_REPLICAS, creates_behavior};
+pub use notes::{
+    COARSEST_STEP, CREATES_BEHAVIOR, INITIAL_REPLICAS, creates_behavior, recorded_effect,
+};
 pub use overrides::field::Stage;
 pub use overrides::variants::{SpecCursor, SpecVariants};
 pub use overrides::{

@@ -9,6 +9,7 @@ mod causes;
 mod connection;
 mod disruptions;
 mod edits;
+mod evidence;
 mod exclude;
 mod explore;
 mod export_logs;

@@ -60,7 +60,7 @@ impl Selection {
                 if let Err(error) = remove_old_report(command, &path, &inputs) {
                     output::print_error(&error.about(&source.name));
                 }
-            } else if member.misses_objectives {
+            } else if !member.passes() {
                 status = status.max(Status::Missed);
             }
             members.push(member);

@@ -1,6 +1,6 @@
 //! The first minutes of each container: when it started, when its pod became Ready, what it used.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::base::error::Result;
 use crate::base::units::Seconds;
@@ -8,6 +8,7 @@ use crate::prometheus::Range;
 use crate::prometheus::client::server::{Found, Server, label};
 use crate::prometheus::discover::sampling::Sampling;
 use crate::prometheus::query::promql::{Queries, YOUTH};
+use crate::trace::Series;
 use crate::trace::json::prometheus::Labels;
 use crate::trace::points::Points;
 
@@ -86,7 +87,7 @@ pub fn fetch(
         return Ok(lives);
     }
     let rates = server.query(&queries.young_rates(sampling.freshness()), sampling.grid)?;
-    let events = Events::fetch(server, queries, sampling.grid)?;
+    let events = Events::fetch(server, queries, sampling.grid, has_restarts(&counters))?;
     for (labels, counter) in &counters {
         let rates = rates.get(labels).map(Points::of).unwrap_or_default();
         let counter = Points::of(counter);
@@ -107,6 +108,15 @@ pub fn fetch(
         of_container.sort_by_key(|life| life.start);
     }
     Ok(lives)
+}
+
+/// A restarted container has a second series, or a counter that falls.
+fn has_restarts(counters: &Found) -> bool {
+    let mut seen = BTreeSet::new();
+    counters.iter().any(|(labels, counter)| {
+        let is_repeated = !seen.insert((label(labels, "pod"), label(labels, "container")));
+        is_repeated || counter.values.array_windows().any(|[a, b]| b < a)
+    })
 }
 
 /// A counter's value changes when a new sample has come, so the changes date the samples.
@@ -145,12 +155,24 @@ fn sampled_life(
 }
 
 impl Events {
-    fn fetch(server: &mut Server<'_>, queries: &Queries<'_>, grid: Range) -> Result<Self> {
+    fn fetch(
+        server: &mut Server<'_>,
+        queries: &Queries<'_>,
+        grid: Range,
+        has_restarts: bool,
+    ) -> Result<Self> {
         let windows = grid.windows();
         let mut starts = Found::new();
-        for query in queries.start_times(windows.step) {
-            if starts.is_empty() {
-                starts = server.query(&query, windows)?;
+        // A window shows only its last start, so a restart would pass for the pod's first start.
+        let mut hidden_starts = Found::new();
+        let exact_queries = queries.new_start_times(grid.step);
+        for (query, exact) in queries.start_times(windows.step).iter().zip(exact_queries) {
+            starts = server.query(query, windows)?;
+            if !starts.is_empty() {
+                if has_restarts {
+                    hidden_starts = server.query(&exact, grid)?;
+                }
+                break;
             }
         }
         let creations = server.query(&queries.creation_times(windows.step), windows)?;
@@ -163,7 +185,7 @@ impl Events {
             samples.sort_by_key(|&(time, _)| time);
         }
         Ok(Self {
-            starts: unix_times(&starts, |labels| {
+            starts: unix_times(starts.iter().chain(&hidden_starts), |labels| {
                 (pod(labels), label(labels, "container").to_owned())
             }),
             creations: unix_times(&creations, pod),
@@ -250,7 +272,10 @@ fn estimated_start(life: &Life, used: f64, sampling: Sampling) -> Option<Seconds
 }
 
 /// The distinct values of series whose values are Unix times, in order.
-fn unix_times<K: Ord>(found: &Found, key: impl Fn(&Labels) -> K) -> BTreeMap<K, Vec<Seconds>> {
+fn unix_times<'a, K: Ord>(
+    found: impl IntoIterator<Item = (&'a Labels, &'a Series)>,
+    key: impl Fn(&Labels) -> K,
+) -> BTreeMap<K, Vec<Seconds>> {
     let mut all = BTreeMap::<K, Vec<Seconds>>::new();
     for (labels, series) in found {
         let times = all.entry(key(labels)).or_default();

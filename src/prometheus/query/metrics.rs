@@ -7,24 +7,7 @@ use super::promql::Queries;
 use crate::base::words::quoted;
 use crate::kube::autoscaler::Spec;
 use crate::kube::keda::scaled_object::TriggerSpec;
-
-/// The scalers that read a queue, whose length depends on the replicas that happened to run.
-const QUEUE_SCALERS: [&str; 14] = [
-    "activemq",
-    "apache-kafka",
-    "artemis-queue",
-    "aws-sqs-queue",
-    "azure-eventhub",
-    "azure-queue",
-    "azure-servicebus",
-    "beanstalkd",
-    "gcp-pubsub",
-    "kafka",
-    "nats-jetstream",
-    "pulsar",
-    "rabbitmq",
-    "redis",
-];
+use crate::scenario::{Effect, is_queue_scaler};
 
 /// A metric of the autoscaler other than CPU and memory.
 pub struct CustomMetric {
@@ -37,6 +20,8 @@ pub struct CustomMetric {
     /// KEDA reads an empty result as 0.
     pub is_zero_when_empty: bool,
     pub queue: Option<QueueQueries>,
+    /// What it measures, if that is not demand.
+    pub effect: Option<Effect>,
 }
 
 /// PromQL for a queue, in messages a second.
@@ -65,13 +50,17 @@ pub fn custom_metrics(queries: &Queries<'_>, spec: &Spec) -> Vec<CustomMetric> {
     match spec {
         Spec::Knative(_) => {}
         Spec::Hpa(hpa) => {
-            for source in hpa.sources().filter(|source| !source.kind.is_resource()) {
+            for (metric, source) in hpa.metrics.iter().zip(hpa.sources()) {
+                if source.kind.is_resource() {
+                    continue;
+                }
                 metrics.push(CustomMetric {
                     names: vec![source.name.to_owned()],
                     query: queries.custom(source),
                     is_verbatim: false,
                     is_zero_when_empty: false,
                     queue: None,
+                    effect: Effect::of_metric(metric, source.name),
                 });
             }
         }
@@ -93,6 +82,7 @@ pub fn custom_metrics(queries: &Queries<'_>, spec: &Spec) -> Vec<CustomMetric> {
                     is_zero_when_empty: is_prometheus
                         && ignores_null.is_none_or(|value| !value.eq_ignore_ascii_case("false")),
                     queue: queue_queries(trigger),
+                    effect: Effect::of_trigger(trigger, ""),
                 });
             }
         }
@@ -103,7 +93,7 @@ pub fn custom_metrics(queries: &Queries<'_>, spec: &Spec) -> Vec<CustomMetric> {
 /// Queries over the metrics of each broker's usual exporter, and placeholders for the others.
 fn queue_queries(trigger: &TriggerSpec) -> Option<QueueQueries> {
     let scaler = trigger.r#type.as_str();
-    if !QUEUE_SCALERS.contains(&scaler) && !scaler.starts_with("redis-") {
+    if !is_queue_scaler(scaler) {
         return None;
     }
     let stated = |key: &str| trigger.metadata.get(key).map_or("NAME", String::as_str);

@@ -155,11 +155,46 @@ impl<'a> Queries<'a> {
 
     /// Queries for the Unix time at which each container started, the best first.
     pub fn start_times(&self, window: Seconds) -> [String; 2] {
+        self.start_gauges()
+            .map(|selectors| format!("max by ({STATE_LABELS}) ({})", highest(&selectors, window)))
+    }
+
+    /// The same times, each at the `step` at which it is new. These tell apart the starts within
+    /// one window.
+    pub fn new_start_times(&self, step: Seconds) -> [String; 2] {
+        self.start_gauges().map(|selectors| {
+            let now = of_each_container(&selectors, Seconds::ZERO);
+            let before = of_each_container(&selectors, step);
+            format!("{now} unless {now} == {before}")
+        })
+    }
+
+    fn start_gauges(&self) -> [Vec<String>; 2] {
         [
             vec![self.of_containers("container_start_time_seconds")],
             self.of_pods("kube_pod_container_state_started", ""),
         ]
-        .map(|selectors| format!("max by ({STATE_LABELS}) ({})", highest(&selectors, window)))
+    }
+
+    /// How many restarts there were in the last `step`, where there were any.
+    pub fn restarts(&self, step: Seconds) -> String {
+        format!("sum({})", self.restarts_of_each(step))
+    }
+
+    /// How many of those followed a kill for want of memory.
+    pub fn oom_kills(&self, step: Seconds) -> String {
+        let reasons = self.of_pods(
+            "kube_pod_container_status_last_terminated_reason",
+            r#",reason="OOMKilled""#,
+        );
+        let killed = of_each_container(&reasons, Seconds::ZERO);
+        format!("sum({} and {killed} == 1)", self.restarts_of_each(step))
+    }
+
+    fn restarts_of_each(&self, step: Seconds) -> String {
+        let counters = self.of_pods("kube_pod_container_status_restarts_total", "");
+        let now = of_each_container(&counters, Seconds::ZERO);
+        format!("({now} - {} > 0)", of_each_container(&counters, step))
     }
 
     pub fn creation_times(&self, window: Seconds) -> String {
@@ -284,6 +319,15 @@ fn highest(selectors: &[String], window: Seconds) -> String {
     any_of(selectors, |selector| {
         format!("max_over_time({selector}[{window}s])")
     })
+}
+
+/// Each container's value some time `ago`. It counts once, even where two jobs scrape it.
+fn of_each_container(selectors: &[String], ago: Seconds) -> String {
+    let values = any_of(selectors, |selector| match ago {
+        Seconds::ZERO => selector.clone(),
+        _ => format!("{selector} offset {ago}s"),
+    });
+    format!("max by ({STATE_LABELS}) ({values})")
 }
 
 fn maximum(selectors: &[String]) -> String {

@@ -23,6 +23,7 @@ use crate::study::backtest::fit::{Fit, Parameter};
 use crate::study::backtest::foreign_changes::{Change, ForeignChange, Reason};
 use crate::study::backtest::{Agreement, Backtest, Disagreement, Trust};
 use crate::study::confidence::Interval;
+use crate::study::evidence::Evidence;
 
 /// How many items of each list are shown, and how many are in the summary.
 const SHOWN: usize = 3;
@@ -32,6 +33,7 @@ const IN_SUMMARY: usize = 100;
 struct Summary<'a> {
     #[serde(flatten)]
     agreement: Agreement,
+    ready: Option<Agreement>,
     verdict: Trust,
     fitted: Option<Map<String, Value>>,
     kept: Option<Vec<&'static str>>,
@@ -61,6 +63,13 @@ pub fn report<'a>(backtest: &'a Backtest, folder: &Path) -> Result<Report<'a>> {
         explained: vec![super::Explained::new(run, "today's settings")],
         ..about(scenario, "backtest", tone, format!("{advice} {agreement}"))
     };
+    if let Some(ready) = &backtest.ready_agreement {
+        report.essential(format!(
+            "The Ready pods are off by {} on average, and are within one {} of the time.",
+            number(ready.mean_absolute_error),
+            percent(ready.within_one_share)
+        ));
+    }
     if let Some(fit) = &backtest.fit {
         report.essential(fit_table(fit, &backtest.agreement));
         if let Some(text) = describe_kept(fit) {
@@ -115,6 +124,7 @@ impl<'a> Summary<'a> {
         };
         Self {
             agreement: backtest.agreement,
+            ready: backtest.ready_agreement,
             verdict: backtest.trust,
             fitted,
             kept: backtest.fit.as_ref().map(kept_keys),
@@ -131,6 +141,11 @@ impl<'a> Summary<'a> {
 }
 
 fn advice(backtest: &Backtest) -> (Tone, String) {
+    let evidence = Evidence::of(&backtest.run.scenario);
+    if evidence.refusal.is_some() || evidence.outage.is_some() {
+        let advice = "Do not trust `tune` here, however well the simulation follows the replicas.";
+        return (Tone::Bad, advice.into());
+    }
     let next_step = if backtest.fit.is_some() {
         "check the manifests, the controller's flags and the signals"
     } else {

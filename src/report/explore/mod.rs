@@ -12,11 +12,12 @@ pub use self::command::{Invocation, assignment};
 use super::render::html::{Charts, Window};
 use super::run::panels;
 use super::scores::{misses, objectives, when};
-use super::{decision, diff};
+use super::{decision, diff, evidence};
 use crate::base::document::to_yaml;
 use crate::base::error::Result;
 use crate::note::{Notes, sentences};
 use crate::scenario::{CREATES_BEHAVIOR, Scenario};
+use crate::study::evidence::Evidence;
 use crate::study::explain::Explanation;
 use crate::study::explore::{Comparison, Control, Explorer, LOAD_CONTROL, Refusal, Trial};
 use crate::study::objectives::Objectives;
@@ -86,18 +87,25 @@ pub fn replay(
     });
 
     let stated = Objectives::stated(&changed.scenario);
-    let meets_objectives = stated.are_met(&run.scores);
-    let verdict = if meets_objectives {
+    // A slider at its end must not put the trace's unit in doubt, so today's settings are asked.
+    let evidence = Evidence::of(&comparison.today.scenario);
+    let meets_objectives = evidence.can_judge() && stated.are_met(&run.scores);
+    let verdict = if stated.is_empty() {
+        String::new()
+    } else if meets_objectives {
         format!("Meets the objectives: {}.", objectives(&stated))
+    } else if stated.are_met(&run.scores) {
+        "The objectives are not judged.".into()
     } else {
         let missed = misses(stated.checks(&run.scores));
         format!("Misses the objectives: {missed}.")
     };
+    let verdict = evidence::qualified(&evidence, &verdict);
     json!({
         "refusal": null,
         "values": values,
         "scores": scores::rows(comparison),
-        "verdict": (!stated.is_empty()).then_some(verdict),
+        "verdict": (!verdict.is_empty()).then_some(verdict.trim_end()),
         "meetsObjectives": meets_objectives,
         "warnings": warnings,
         "charts": Charts::of_window(&panels::of_run(run), run, window),

@@ -13,7 +13,7 @@ use super::scores::{self, spelt};
 use super::{Block, Cell, Report, Table, Tone};
 use crate::base::error::Error;
 use crate::base::file_names::{PAGE_FILE, SUMMARY_FILE};
-use crate::base::words::{count, duration, number, percent};
+use crate::base::words::{count, duration, list, number, percent};
 use crate::kube::edit::file_names::ADVICE_FILES;
 use crate::note::Notes;
 use crate::study::backtest::Agreement;
@@ -96,6 +96,7 @@ struct Summary {
     autoscalers: Vec<Row>,
     failed: usize,
     missed: usize,
+    not_judged: usize,
     total: Total,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pools: Vec<PoolUse>,
@@ -148,6 +149,7 @@ pub fn report<'a>(command: Command, mut members: Vec<Member>, csv_name: &str) ->
             .iter()
             .filter(|member| member.error.is_some())
             .count(),
+        not_judged: members.iter().filter(|member| member.is_unjudged).count(),
         missed: members
             .iter()
             .filter(|member| member.misses_objectives)
@@ -162,7 +164,11 @@ pub fn report<'a>(command: Command, mut members: Vec<Member>, csv_name: &str) ->
     let is_all_well = summary.failed == 0 && summary.missed == 0;
     let tone = if !is_all_well {
         Tone::Bad
-    } else if members.iter().any(|member| member.distrust > 0) {
+    } else if summary.not_judged > 0
+        || members
+            .iter()
+            .any(|member| member.distrust > 0 || member.outage.is_some())
+    {
         Tone::Doubtful
     } else {
         Tone::Good
@@ -170,7 +176,7 @@ pub fn report<'a>(command: Command, mut members: Vec<Member>, csv_name: &str) ->
     let mut report = Report::new(
         title.into(),
         tone,
-        verdict(command, &summary),
+        describe_outages(&members) + &verdict(command, &summary),
         Notes::default(),
     );
     report.abridged(table(command, &summary.autoscalers), SHOWN_BRIEFLY);
@@ -198,6 +204,17 @@ pub fn report<'a>(command: Command, mut members: Vec<Member>, csv_name: &str) ->
     report
 }
 
+/// Empty, or a sentence and a space.
+fn describe_outages(members: &[Member]) -> String {
+    let failing = members.iter().filter(|member| member.outage.is_some());
+    let names: Vec<&String> = failing.map(|member| &member.name).collect();
+    match names[..] {
+        [] => String::new(),
+        [name] => format!("The recording of {name} shows an outage. "),
+        _ => format!("The recordings of {} show outages. ", list(names)),
+    }
+}
+
 fn verdict(command: Command, summary: &Summary) -> String {
     let verb = match command {
         Command::Run => "Simulated",
@@ -217,6 +234,9 @@ fn verdict(command: Command, summary: &Summary) -> String {
             _ => "missed",
         };
         verdict += &format!("; {} {outcome} {whose} objectives", spelt(summary.missed));
+    }
+    if summary.not_judged > 0 {
+        verdict += &format!("; {} could not be judged", spelt(summary.not_judged));
     }
     if summary.failed > 0 {
         verdict += &format!("; {} failed with an error", spelt(summary.failed));

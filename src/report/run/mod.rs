@@ -8,20 +8,21 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::cause;
 use super::render::figure::Figure;
 use super::scores::{self, money, monthly, show, when};
 use super::{Explained, Report, Table, Tone};
+use super::{cause, evidence};
 use crate::autoscaler::Cause;
 use crate::base::units::Seconds;
 use crate::base::words::{amount, count, duration, number, percent};
 use crate::kube::workload::pod::Resource;
 use crate::scenario::Scenario;
 use crate::sim::{Score, Scores};
+use crate::study::evidence::Evidence;
 use crate::study::explain::episodes::main_cause;
 use crate::study::objectives::Check;
-use crate::study::run::Run;
 use crate::study::run::usage::LargeRequest;
+use crate::study::run::{Judgement, Run};
 
 #[derive(Serialize)]
 struct Summary<'a> {
@@ -45,6 +46,9 @@ pub fn report(run: &Run) -> Report<'_> {
     let mut report = about(&run.scenario, "run", tone, verdict);
     report.explained = vec![Explained::new(run, "today's settings")];
     report.essential(facts(run));
+    if Evidence::of(&run.scenario).outage.is_some() {
+        report.essential("To replay ordinary load in place of the outage, add --exclude FROM..TO.");
+    }
     if let Some(text) = cause_of_overload(run) {
         report.essential(text);
     }
@@ -61,16 +65,22 @@ pub fn report(run: &Run) -> Report<'_> {
     report
 }
 
-/// The start of any report on one scenario.
+/// The start of any report on one scenario. It leads with what the evidence does not support.
 pub fn about<'a>(scenario: &Scenario, command: &str, tone: Tone, verdict: String) -> Report<'a> {
     let title = format!(
         "hpasim {command}: {}",
         scenario.autoscaler.object.full_name()
     );
-    Report {
-        description: scenario.settings().description.clone(),
-        ..Report::new(title, tone, verdict, scenario.notes())
-    }
+    let evidence = Evidence::of(scenario);
+    let tone = match tone {
+        Tone::Plain | Tone::Good if !evidence.can_judge() => Tone::Doubtful,
+        tone => tone,
+    };
+    let verdict = evidence::qualified(&evidence, &verdict);
+    let mut report = Report::new(title, tone, verdict, scenario.notes());
+    report.description = scenario.settings().description.clone();
+    report.summarise(evidence::Summary::of(&evidence));
+    report
 }
 
 impl<'a> Summary<'a> {
@@ -87,7 +97,7 @@ impl<'a> Summary<'a> {
             optimum_pod_hours: run.optimum_pod_hours,
             cost_multiple: run.cost_multiple(),
             main_cause: main_cause(&run.overloads).map(|(cause, _)| cause),
-            meets_objectives: run.meets_objectives(),
+            meets_objectives: run.judgement() == Judgement::Met,
             objectives: &run.checks,
         }
     }
@@ -114,21 +124,28 @@ pub fn cost(run: &Run) -> Option<f64> {
 fn verdict(run: &Run) -> (Tone, String) {
     let headline = headline(run);
     if run.checks.is_empty() {
-        (Tone::Plain, headline)
-    } else if run.meets_objectives() {
-        (Tone::Good, format!("{headline} It meets its objectives."))
-    } else {
-        let misses = scores::misses(run.checks.iter().copied());
-        (
-            Tone::Bad,
-            format!("{headline} It misses its objectives: {misses}."),
-        )
+        return (Tone::Plain, headline);
+    }
+    match run.judgement() {
+        Judgement::Met => (Tone::Good, format!("{headline} It meets its objectives.")),
+        Judgement::NotJudged => (
+            Tone::Doubtful,
+            format!("{headline} Its objectives are not judged."),
+        ),
+        Judgement::Missed => {
+            let misses = scores::misses(run.checks.iter().copied());
+            (
+                Tone::Bad,
+                format!("{headline} It misses its objectives: {misses}."),
+            )
+        }
     }
 }
 
 fn headline(run: &Run) -> String {
     let overload = match run.scores.get(Score::OverloadSeconds) {
         None => String::new(),
+        Some(0.0) if !Evidence::of(&run.scenario).can_judge() => String::new(),
         Some(0.0) => " and is never overloaded".into(),
         Some(seconds) => format!(
             " and is overloaded for {} ({})",

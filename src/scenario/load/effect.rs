@@ -42,8 +42,7 @@ enum Clue {
 impl Effect {
     /// `series` names the recording. What the trigger asks for counts before any name.
     pub fn of_trigger(trigger: &TriggerSpec, series: &str) -> Option<Self> {
-        let mut scalers = QUEUE_SCALERS.split_whitespace();
-        if scalers.any(|scaler| trigger.r#type.contains(scaler)) {
+        if is_queue_scaler(&trigger.r#type) {
             return match Mode::of(trigger) {
                 Mode::Backlog => Some(Self::QueueLength),
                 Mode::ArrivalRate => None,
@@ -99,6 +98,12 @@ impl Effect {
             Self::Utilization => "a utilization, or an average over the pods",
         }
     }
+}
+
+/// Whether triggers of this type watch a queue.
+pub fn is_queue_scaler(scaler: &str) -> bool {
+    let mut parts = QUEUE_SCALERS.split_whitespace();
+    parts.any(|part| scaler.contains(part))
 }
 
 impl Clue {

@@ -289,7 +289,7 @@ fn note_irregular_samples(signal: &BoundSignal<'_>, gaps: Gaps, extent: Extent, 
 }
 
 fn note_unread_signals(binder: &Binder<'_>, wanted: &[String], notes: &mut Notes) {
-    for name in binder.settings.signals.keys() {
+    for (name, settings) in &binder.settings.signals {
         let is_wanted = wanted
             .iter()
             .any(|signal| binder.aliases(signal).contains(name));
@@ -301,6 +301,16 @@ fn note_unread_signals(binder: &Binder<'_>, wanted: &[String], notes: &mut Notes
                 list(wanted)
             );
             notes.warn(Note::new(UNREAD_SIGNAL, sentence));
+            let names_series = settings.column.is_some() || settings.file.is_some();
+            if !names_series
+                && binder
+                    .main
+                    .is_some_and(|trace| trace.named(name).is_empty())
+            {
+                let sentence = format!("No series is called `{name}`, so its settings do nothing.");
+                let fix = "Check the name's spelling.";
+                notes.warn(Note::new("absent-signal", sentence).with_fix(fix));
+            }
         }
     }
 }

@@ -19,6 +19,7 @@ impl Scenario {
             let amount = format!("{per_pod} of {}", served.name);
             notes.assume(self.capacity_note(self.capacity_origin(capacity), &amount));
         }
+        self.note_gpu_without_capacity(notes);
         if let Some(fit) = self.latency_fit() {
             note_doubts(fit, notes);
         } else if let Some(error) = self.latency.failure() {
@@ -32,6 +33,28 @@ impl Scenario {
             let fix = "To take a pod's capacity from it, give its bound with --set \
                 slo.latencySeconds=N.";
             notes.assume(Note::new("latency-without-slo", sentence).with_fix(fix));
+        }
+    }
+
+    fn note_gpu_without_capacity(&self, notes: &mut Notes) {
+        let workload = &self.model.workload;
+        let is_from_manifest = |&capacity| {
+            let origin = self.capacity_origin(capacity);
+            matches!(
+                origin,
+                CapacityOrigin::Request | CapacityOrigin::MemoryLimit
+            )
+        };
+        let is_guessed = workload.queue.is_none()
+            && !workload.capacities.is_empty()
+            && workload.capacities.iter().all(is_from_manifest);
+        if self.pod.spec.gpus() > 0.0 && is_guessed {
+            let sentence = "A pod with a GPU is not full at its CPU request, and nothing else \
+                says what one can serve.";
+            let fix = "Give the requests a second and what one pod serves: --signal \
+                arrivals=SERIES --set queue.ratePerPod=N. Or state a signal's capacity with --set \
+                pods.capacity.SIGNAL=N, where the signal is `cpu` if the CPU does fill first.";
+            notes.warn(Note::new("gpu-without-capacity", sentence).with_fix(fix));
         }
     }
 

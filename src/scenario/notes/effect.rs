@@ -82,22 +82,22 @@ pub fn recorded_effect(signal: &str, effect: Effect) -> Note {
          are added, nor rise when they are taken away.",
         effect.in_words()
     );
-    let (code, supply) = match effect {
+    let (note, supply) = match effect {
         Effect::QueueLength => (
-            "recorded-queue-length",
+            Note::new("recorded-queue-length", sentence),
             format!(
                 "Give the arrivals a second and what one pod serves: --signal arrivals=SERIES \
                  --set queue.ratePerPod=N --set 'queue.metric={signal}'."
             ),
         ),
         Effect::Latency => (
-            "recorded-latency",
+            Note::new("recorded-latency", sentence),
             "Scale on the requests a second, or on CPU, and give the latency's bound as \
              slo.latencySeconds."
                 .to_owned(),
         ),
         Effect::Utilization => (
-            "recorded-utilization",
+            Note::new("recorded-utilization", sentence),
             format!(
                 "Scale on the sum over all pods, since a target of type AverageValue divides by \
                  the pods again. To replay that sum, give --set '{key}.replicas=SERIES'."
@@ -105,5 +105,5 @@ pub fn recorded_effect(signal: &str, effect: Effect) -> Note {
         ),
     };
     let fix = format!("{supply} If it is total demand, say so with --set '{key}.rate=false'.");
-    Note::new(code, sentence).with_fix(fix)
+    note.with_fix(fix)
 }

@@ -12,6 +12,8 @@ mod limits;
 mod queue;
 mod unit;
 
+pub use effect::recorded_effect;
+
 use super::Scenario;
 use crate::base::error::Place;
 use crate::base::path::KeyPath;

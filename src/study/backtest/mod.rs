@@ -10,6 +10,7 @@ pub use super::recording::{foreign_changes, history};
 use super::Progress;
 use super::confidence::segments::{Segment, is_comparable, segments_beside};
 use super::confidence::{Doubt, at_cpu_limit};
+use super::evidence::Evidence;
 use super::recording::agreement::is_excluded;
 use super::recording::foreign_changes::{ForeignChange, RecordedHpa};
 use super::run::{Detail, Run, serialize_scores};
@@ -21,7 +22,7 @@ use crate::base::units::Seconds;
 use crate::base::words::count;
 use crate::note::{Note, Notes};
 use crate::scenario::{RECORDED_REPLICAS, Scenario};
-use crate::sim::Curve;
+use crate::sim::{Curve, Timeline};
 use fit::Fit;
 
 #[derive(Debug, Serialize)]
@@ -32,6 +33,8 @@ pub struct Backtest {
     #[serde(skip)]
     pub recorded: Curve,
     pub agreement: Agreement,
+    /// That of the Ready pods, if they were recorded.
+    pub ready_agreement: Option<Agreement>,
     pub trust: Trust,
     pub fit: Option<Fit>,
     /// The greatest first.
@@ -89,7 +92,8 @@ impl Backtest {
         }
 
         Ok(Self {
-            trust: agreement.trust(&recorded, &scenario.load),
+            trust: trust(&scenario, &run.timeline, &recorded),
+            ready_agreement: ready_agreement(&scenario, &run.timeline),
             disagreements: disagreements(&segments),
             at_limit: at_cpu_limit(&scenario),
             foreign_changes: foreign_changes(&scenario, &recorded),
@@ -102,8 +106,11 @@ impl Backtest {
     }
 }
 
-/// A doubt, if the trace has recorded replicas and a backtest would be poor.
+/// A doubt, if the recording shows an outage, or if it has replicas and a backtest would be poor.
 pub fn doubt(scenario: &Scenario) -> Result<Option<Doubt>> {
+    if Evidence::of(scenario).outage.is_some() {
+        return Ok(Some(Doubt::RecordedOutage));
+    }
     let Some((agreement, Trust::Poor)) = agreement(scenario)? else {
         return Ok(None);
     };
@@ -124,8 +131,30 @@ pub fn agreement(scenario: &Scenario) -> Result<Option<(Agreement, Trust)>> {
     let scenario = starting_as_recorded(scenario, recorded, &mut Notes::default())?;
     let outcome = Simulator::default().outcome(&scenario.model, scenario.demand());
     let agreement = Agreement::of(&outcome.timeline.replicas, recorded, &scenario.load);
-    let trust = agreement.trust(recorded, &scenario.load);
+    let trust = trust(&scenario, &outcome.timeline, recorded);
     Ok(Some((agreement, trust)))
+}
+
+/// Replica counts can agree where the replay says nothing of the service, as when an autoscaler is
+/// fed its own recorded metric, or when the real pods were failing.
+fn trust(scenario: &Scenario, simulated: &Timeline, recorded: &Curve) -> Trust {
+    let evidence = Evidence::of(scenario);
+    if evidence.refusal.is_some() || evidence.outage.is_some() {
+        return Trust::Poor;
+    }
+    let load = &scenario.load;
+    let of_replicas = Agreement::of(&simulated.replicas, recorded, load).trust(recorded, load);
+    let of_ready = ready_agreement(scenario, simulated).map(|ready| ready.trust(recorded, load));
+    match (of_replicas, of_ready) {
+        (_, Some(Trust::Poor)) => Trust::Poor,
+        (Trust::Close, Some(Trust::Rough)) => Trust::Rough,
+        _ => of_replicas,
+    }
+}
+
+fn ready_agreement(scenario: &Scenario, simulated: &Timeline) -> Option<Agreement> {
+    let recorded = scenario.load.recorded_ready.as_ref()?;
+    Some(Agreement::of(&simulated.ready, recorded, &scenario.load))
 }
 
 fn recorded_replicas(scenario: &Scenario) -> Result<Curve> {

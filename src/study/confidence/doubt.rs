@@ -45,6 +45,8 @@ pub enum Doubt {
     NothingHeldOut,
     /// Today's settings meet the objectives on the whole trace, but not on its last fifth alone.
     MissesWhenHeldOut,
+    /// The recording shows the service failing, so its load may understate the demand.
+    RecordedOutage,
     /// With today's settings, the simulation does not match the replicas that the cluster recorded.
     #[non_exhaustive]
     PoorBacktest {
@@ -98,6 +100,7 @@ impl fmt::Display for Doubt {
                 number(mean_absolute_error),
                 number(mean_recorded)
             ),
+            Self::RecordedOutage => f.write_str("the recording shows an outage"),
             Self::ThinMargin => {
                 f.write_str("no setting meets the objectives with the usual margin")
             }

@@ -8,7 +8,7 @@ pub use thin::Thin;
 
 use crate::base::error::{Error, ErrorKind, Result, error};
 use crate::note::Note;
-use crate::scenario::Scenario;
+use crate::scenario::{DISRUPTION_OUTSIDE_RUN, Scenario};
 
 /// The warnings under which a replay is not that of the user's service, the most basic first.
 const REFUSALS: [(&str, ErrorKind); 12] = [
@@ -19,12 +19,15 @@ const REFUSALS: [(&str, ErrorKind); 12] = [
     ("recorded-latency", ErrorKind::Trace),
     ("recorded-utilization", ErrorKind::Trace),
     ("gpu-without-capacity", ErrorKind::Setting),
-    ("rows-may-be-requests", ErrorKind::Trace),
+    ("absent-signal", ErrorKind::Setting),
     ("percent-may-be-fraction", ErrorKind::Trace),
     ("peak-far-above-maximum", ErrorKind::Trace),
     ("tiny-peak", ErrorKind::Trace),
     ("unusable-formula-result", ErrorKind::Manifest),
 ];
+
+/// The warnings that a run leaves out an event which the scenario asks for.
+const OMISSIONS: [&str; 2] = [DISRUPTION_OUTSIDE_RUN, "unread-outage"];
 
 /// What a scenario's input supports.
 #[derive(Debug, Clone, Default)]
@@ -35,6 +38,8 @@ pub struct Evidence {
     pub thin: Option<Thin>,
     /// The recording shows the service failing, which a report says first.
     pub outage: Option<Outage>,
+    /// What the scenario asks for, and a run of it leaves out.
+    pub omission: Option<Note>,
 }
 
 impl Evidence {
@@ -48,7 +53,15 @@ impl Evidence {
             refusal,
             thin: Thin::of(&scenario.load),
             outage: Outage::of(scenario),
+            omission: warnings
+                .into_iter()
+                .find(|note| OMISSIONS.contains(&note.code())),
         }
+    }
+
+    /// Whether a run's scores can show that the service meets an objective.
+    pub fn can_judge(&self) -> bool {
+        self.refusal.is_none() && self.outage.is_none() && self.omission.is_none()
     }
 
     /// Fails with the refusal, if there is one.

@@ -12,7 +12,7 @@ use crate::study::confidence::segments::segments_beside;
 use crate::study::time_range::TimeRange;
 use crate::trace::time::describe;
 
-/// Fewer restarts than this are the ordinary life of a cluster.
+/// Fewer restarts than this within an hour are the ordinary life of a cluster.
 const FEWEST_RESTARTS: i64 = 3;
 /// Ready pods that are lacking for less than this in all may be one late scrape.
 const SHORTEST_SHORTAGE: Seconds = Seconds(120);
@@ -48,7 +48,7 @@ impl Outage {
         if unready < SHORTEST_SHORTAGE {
             shortages.clear();
         }
-        if shortages.is_empty() && oom_kills == 0 && restarts < FEWEST_RESTARTS {
+        if shortages.is_empty() && oom_kills == 0 && !restarts_often(load) {
             return None;
         }
         let time_with_at_most = |most: i64| {
@@ -73,6 +73,14 @@ impl Outage {
 fn total(events: &[(Seconds, i64)], load: &Load) -> i64 {
     let counted = events.iter().filter(|&&(time, _)| !load.is_excluded(time));
     counted.map(|&(_, how_many)| how_many).sum()
+}
+
+fn restarts_often(load: &Load) -> bool {
+    let restarts = &load.restarts;
+    restarts.iter().enumerate().any(|(first, &(from, _))| {
+        let end = restarts.partition_point(|&(time, _)| time < from + Seconds::HOUR);
+        total(&restarts[first..end], load) >= FEWEST_RESTARTS
+    })
 }
 
 /// When under half of the replicas that have had time to start were Ready, and how many were.

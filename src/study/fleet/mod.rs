@@ -8,7 +8,8 @@ use std::cmp::Ordering;
 use self::costs::Costs;
 use self::pools::{PoolUse, PooledPods};
 use super::backtest::{Agreement, Backtest, Trust};
-use super::run::Run;
+use super::evidence::{Evidence, Outage};
+use super::run::{Judgement, Run};
 use super::tune::{Tuning, Verdict};
 use crate::base::error::{Error, Result};
 use crate::sim::Score;
@@ -22,6 +23,9 @@ pub struct Member {
     pub name: String,
     pub status: &'static str,
     pub misses_objectives: bool,
+    /// It has objectives, and its run cannot show that they are met.
+    pub is_unjudged: bool,
+    pub outage: Option<Outage>,
     pub error: Option<Error>,
     pub overload_share: Option<f64>,
     pub longest_overload_seconds: Option<f64>,
@@ -54,21 +58,26 @@ impl Member {
     }
 
     pub fn of_run(run: &Run) -> Self {
-        let status = if run.checks.is_empty() {
-            "no objectives"
-        } else if run.meets_objectives() {
-            "met"
-        } else {
-            "missed"
+        let judgement = run.judgement();
+        let status = match judgement {
+            Judgement::NotJudged => "not judged",
+            _ if run.checks.is_empty() => "no objectives",
+            Judgement::Met => "met",
+            Judgement::Missed => "missed",
         };
+        let evidence = Evidence::of(&run.scenario);
         let above = |optimum: f64| (run.scores.of(Score::PodHours) - optimum).max(0.0);
-        let saved_pod_hours = run.optimum_pod_hours.map(above);
+        let optimum = run.optimum_pod_hours.filter(|_| evidence.refusal.is_none());
+        let saved_pod_hours = optimum.map(above);
         let priced = saved_pod_hours.zip(run.scenario.pod_hour_price());
         let overload_share = run.scores.get(Score::OverloadShare);
         let is_often_overloaded = overload_share.is_some_and(|share| share > RISKY_OVERLOAD_SHARE);
         Self {
-            is_at_risk: !run.meets_objectives() || (run.checks.is_empty() && is_often_overloaded),
-            misses_objectives: !run.meets_objectives(),
+            is_at_risk: judgement != Judgement::Met
+                || (run.checks.is_empty() && is_often_overloaded),
+            misses_objectives: judgement == Judgement::Missed,
+            is_unjudged: judgement == Judgement::NotJudged && !run.checks.is_empty(),
+            outage: evidence.outage,
             overload_share,
             longest_overload_seconds: run.scores.get(Score::LongestOverloadSeconds),
             pod_hours: run.scores.get(Score::PodHours),
@@ -102,6 +111,7 @@ impl Member {
             costs: Costs::new(&tuning.before, saving),
             is_at_risk: !tuning.objectives.are_met(&tuning.before.scores),
             misses_objectives: tuning.verdict == Verdict::Unreachable,
+            is_unjudged: false,
             saved_pod_hours,
             ..Self::of_run(&tuning.before)
         }
@@ -119,10 +129,16 @@ impl Member {
             distrust,
             agreement: Some(backtest.agreement),
             misses_objectives: false,
+            is_unjudged: false,
             saved_pod_hours: None,
             costs: Costs::default(),
             ..Self::of_run(&backtest.run)
         }
+    }
+
+    /// Whether the command may exit with success, as far as its objectives go.
+    pub fn passes(&self) -> bool {
+        !self.misses_objectives && !self.is_unjudged
     }
 
     fn priority(&self, is_advice: bool) -> Priority {

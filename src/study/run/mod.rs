@@ -6,6 +6,7 @@ pub mod usage;
 
 use std::ops::Range;
 
+use super::evidence::Evidence;
 use super::explain::Explanation;
 use super::explain::episodes::{Episode, OverloadFinder};
 use super::objectives::{Check, Objectives};
@@ -31,6 +32,15 @@ pub enum Detail {
     Coarse,
     /// Every point of every curve, and no decision: for a caller that can replay to explain one.
     Unthinned,
+}
+
+/// How a run stands to its objectives, of which there may be none.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Judgement {
+    Met,
+    Missed,
+    /// Its scores are within the bounds, but are no evidence about the service.
+    NotJudged,
 }
 
 #[derive(Debug, serde::Serialize)]
@@ -112,8 +122,14 @@ impl Run {
         }
     }
 
-    pub fn meets_objectives(&self) -> bool {
-        self.checks.iter().all(Check::is_met)
+    pub fn judgement(&self) -> Judgement {
+        if !self.checks.iter().all(Check::is_met) {
+            Judgement::Missed
+        } else if !Evidence::of(&self.scenario).can_judge() {
+            Judgement::NotJudged
+        } else {
+            Judgement::Met
+        }
     }
 
     /// Its pod-hours divided by the optimum's.

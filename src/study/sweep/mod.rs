@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Progress;
+use super::evidence::Evidence;
 use super::objectives::Objectives;
 use super::run::{Detail, Run, serialize_scores};
 use crate::autoscaler::Simulator;
@@ -80,7 +81,11 @@ impl Sweep {
             || Run::new(scenario, Detail::Coarse),
         );
         let results = results?;
-        let objectives = Objectives::stated(scenario);
+        let objectives = if Evidence::of(scenario).can_judge() {
+            Objectives::stated(scenario)
+        } else {
+            Objectives::default()
+        };
         let risk = if scenario.model.workload.scores_overload() {
             Score::OverloadSeconds
         } else {
