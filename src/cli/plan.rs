@@ -8,12 +8,16 @@ use super::input::{Flags, pair, set, share};
 use super::output::{Bar, Output, folder_for};
 use super::{Status, fleet};
 use crate::base::error::{Result, error};
+use crate::base::path::KeyPath;
 use crate::base::words::GIB;
 use crate::kube::quantity::Quantity;
 use crate::report;
 use crate::scenario::{Draft, Override, Scenario};
 use crate::study::plan::{Plan, Quota, Resource};
 use crate::trace::time;
+
+/// In bytes. No pod runs in less, so a smaller quota has lost its unit.
+const LEAST_MEMORY_QUOTA: f64 = 1024.0 * 1024.0;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -23,12 +27,12 @@ pub struct Args {
     #[arg(long, value_name = "DATE")]
     until: Option<String>,
     /// The growth in a week: 0.07 or 7% [default: the trace's own trend]
-    #[arg(long, value_name = "SHARE", value_parser = share, allow_hyphen_values = true)]
+    #[arg(long, value_name = "SHARE", value_parser = trend, allow_hyphen_values = true)]
     trend: Option<f64>,
     /// Factors on the load, such as 1,1.5,2 [default: 1]
     #[arg(long, value_name = "FACTORS", value_delimiter = ',')]
     growth: Vec<f64>,
-    /// A peak, such as name=sale,at=2026-11-27T09:00Z,size=3,ramp=5m,length=1h; like=TIME repeats a past one; repeatable
+    /// A peak, such as name=sale,at=2026-11-27T09:00Z,size=3,ramp=5m,length=1h; like=TIME repeats a past one. It is added to the scenario's, or replaces the one of its name; repeatable
     #[arg(long, value_name = "KEY=VALUE,...", value_parser = event)]
     event: Vec<Value>,
     /// Also try each future with this at its peak
@@ -78,6 +82,18 @@ fn event(text: &str) -> Result<Value> {
     Ok(event)
 }
 
+/// A bare 1 would double the load every week, and is more likely meant as percent.
+fn trend(text: &str) -> Result<f64> {
+    match text.trim().parse::<f64>() {
+        Ok(bare) if bare.abs() == 1.0 => Err(error!(
+            "that could be either; write {bare}% or {} for one percent a week, or {}%",
+            bare / 100.0,
+            bare * 100.0
+        )),
+        _ => share(text),
+    }
+}
+
 fn quota(text: &str) -> Result<Quota> {
     let (name, quantity) = pair(text)?;
     let amount = quantity.parse::<Quantity>()?.approximate();
@@ -85,6 +101,20 @@ fn quota(text: &str) -> Result<Quota> {
         return Err(error!("a quota is not negative"));
     }
     let (resource, amount) = match name.as_str() {
+        "memory" if amount > 0.0 && amount < LEAST_MEMORY_QUOTA => {
+            let number = quantity.trim_end_matches(char::is_alphabetic);
+            return Err(error!(
+                "that is {amount} bytes; write a unit, such as memory={number}Gi or memory={number}Mi"
+            ));
+        }
+        "cpu" | "cores" if quantity.ends_with(['i', 'M', 'G', 'T']) => {
+            return Err(error!(
+                "write cores, such as cpu=200, or millicores, such as cpu=500m"
+            ));
+        }
+        "nodes" if quantity.parse::<u32>().is_err() => {
+            return Err(error!("write a whole number of nodes, such as nodes=40"));
+        }
         "cpu" | "cores" => (Resource::Cores, amount),
         "memory" => (Resource::Memory, amount / GIB),
         "nodes" => (Resource::Nodes, amount),
@@ -125,7 +155,31 @@ impl Args {
             let scenario = Scenario::from_draft(Draft::read(None, &overrides)?)?;
             scenarios.push((scenario.name(), scenario));
         }
-        Ok(scenarios)
+        let with_events = |(name, scenario)| Ok((name, self.with_events(scenario)?));
+        scenarios.into_iter().map(with_events).collect()
+    }
+
+    /// An event of the flags replaces the scenario's of the same name, and is otherwise added.
+    fn with_events(&self, scenario: Scenario) -> Result<Scenario> {
+        if self.event.is_empty() {
+            return Ok(scenario);
+        }
+        let own = &scenario.settings().plan.events;
+        let mut replaced = Vec::new();
+        let mut added = 0;
+        let mut overrides = Vec::new();
+        for event in &self.event {
+            let namesake = own.iter().position(|other| event["name"] == other.name);
+            // A name that two flags give is added, to be refused like any that stands twice.
+            let index = namesake.filter(|index| !replaced.contains(index));
+            replaced.extend(index);
+            let index = index.unwrap_or_else(|| {
+                added += 1;
+                own.len() + added - 1
+            });
+            overrides.push((KeyPath::of("plan.events").index(index), event.clone()));
+        }
+        scenario.with(&overrides)
     }
 
     fn overrides(&self) -> Vec<Override> {
@@ -141,9 +195,6 @@ impl Args {
         }
         if !self.growth.is_empty() {
             overrides.push(set("plan.growth", self.growth.clone()));
-        }
-        if !self.event.is_empty() {
-            overrides.push(set("plan.events", self.event.clone()));
         }
         if let Some(samples) = self.samples {
             overrides.push(set("plan.samples", samples));

@@ -1,8 +1,8 @@
 //! What must be provisioned for growth and for events: the answer of [`Scenario::plan`].
 
 pub use crate::study::plan::{
-    AtPeak, Bounds, Calibration, Chance, DayKind, Future, Headroom, Outcome, Outlook, Plan,
-    PlanDoubt, ServicePlan, Spread, Trend, TrendBasis, WarmStart,
+    AtPeak, Bounds, Calibration, Chance, DayKind, Future, Headroom, Obstacle, Outcome, Outlook,
+    Plan, PlanDoubt, ServicePlan, Shipment, Spread, Trend, TrendBasis, WarmStart,
 };
 
 use crate::base::error::Result;
@@ -26,8 +26,8 @@ impl Scenario {
     ///
     /// # Errors
     ///
-    /// Fails if the `plan` block is out of range, or if the scenario has no objective on a shortage and cannot
-    /// measure overload.
+    /// Fails if the `plan` block is out of range, if the input cannot bear advice, or if the scenario has no objective
+    /// on a shortage and cannot measure overload.
     pub fn plan(&self) -> Result<Plan> {
         Plan::new(vec![(self.name(), self.clone())], &[], &())
     }

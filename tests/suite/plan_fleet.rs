@@ -118,6 +118,15 @@ fn a_pool_that_holds_each_service_but_not_both_is_too_small() {
     fixture
         .run(&command)
         .says(1, &["too small", "maxNodes allows 2 nodes", "need 3 nodes"]);
+    let stdout = fixture.run(&command).stdout;
+    assert!(
+        stdout.starts_with("Today's settings miss the objectives"),
+        "{stdout}"
+    );
+    assert_eq!(
+        fixture.json(&command)["futures"][0]["meets_objectives"],
+        false
+    );
     let pool = &fixture.json(&command)["fleet"][0]["pools"]["main"];
     assert_eq!(pool["fits"], false);
     assert_eq!(pool["runs_out_seconds"], 0);
@@ -219,4 +228,24 @@ fn one_service_runs_out_of_its_quota_on_a_date() {
     );
     let within = fixture.run(&format!("{command} --quota cpu=40"));
     assert!(within.stdout.contains("The quota of 40 cores holds until"));
+}
+
+#[test]
+fn gpus_fill_a_shared_pool() {
+    let fixture = Fixture::new();
+    let mut settings = on_pool("main");
+    settings["nodes"]["allocatable"]["gpu"] = json!(2);
+    settings["pods"] = json!({"capacity": {"cpu": 1}});
+    for name in ["a", "b"] {
+        add_service(&fixture, name, 1, &steady(1.5), settings.clone());
+        let resources = json!({"requests": {"cpu": "1"}, "limits": {"nvidia.com/gpu": 1}});
+        let pods = deployment_of(json!([{"name": "app", "resources": resources}]));
+        fixture.write(
+            &format!("{name}-k8s.yaml"),
+            documents(&[hpa(json!({})), pods]),
+        );
+    }
+    // By their CPU, the six pods would fit on one node.
+    let nodes = &fixture.json("plan a.yaml b.yaml --no-noise")["fleet"][0]["nodes"];
+    assert_eq!(nodes["coincident_peak_p95"], 3.0);
 }

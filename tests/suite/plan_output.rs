@@ -119,7 +119,11 @@ fn the_cron_trigger_has_the_pods_ready_in_time_even_under_a_slow_policy() {
                 .rfind(|row| seconds(row) <= (48.0 + hour) * 3600.0);
             row.unwrap()["ready"].parse::<f64>().unwrap()
         };
-        assert_eq!([17.0, 18.0, 19.0].map(ready_at), [10.0, pods, pods]);
+        assert_eq!(ready_at(17.0), 10.0);
+        // The trigger asks for up to a tenth more, to get past the autoscaler's tolerance.
+        for hour in [18.0, 19.0] {
+            assert!((pods..=1.1 * pods).contains(&ready_at(hour)));
+        }
         assert!(ready_at(20.0) <= 11.0);
         assert!(
             fixture
@@ -141,7 +145,7 @@ fn the_end_of_one_event_does_not_lower_the_minimum_of_another() {
     };
     let futures = &summary["futures"];
     let expected = [
-        patch("maxReplicas", &futures[1]["max_replicas"]),
+        patch("maxReplicas", &summary["to_ship"][0]["max_replicas"]),
         patch("minReplicas", &futures[1]["event_ready_pods"]),
         patch("minReplicas", &futures[2]["event_ready_pods"]),
         patch("minReplicas", &json!(3)),

@@ -27,25 +27,26 @@ impl Calendar {
         Timestamp::from_second(self.epoch? + time).ok()
     }
 
-    /// `27 November`
+    /// `27 November`, with the year if it is not that in which the plan begins.
     pub fn day(self, time: i64) -> String {
-        self.format(time, "%-d %B")
+        self.format(time, &format!("%-d %B{}", self.year(time)))
     }
 
     /// `27 Nov`
     pub fn short_day(self, time: i64) -> String {
-        self.format(time, "%-d %b")
+        self.format(time, &format!("%-d %b{}", self.year(time)))
     }
 
     /// `27 November 17:55 to 19:20 UTC`
     pub fn window(self, from: i64, to: i64) -> String {
+        let with_day = |time| self.format(time, &format!("%-d %B{} %H:%M", self.year(time)));
         let end = if self.day(from) == self.day(to) {
-            "%H:%M UTC"
+            self.format(to, "%H:%M")
         } else {
-            "%-d %B %H:%M UTC"
+            with_day(to)
         };
-        let start = self.format(from, "%-d %B %H:%M");
-        format!("{start} to {}", self.format(to, end))
+        let zone = if self.epoch.is_some() { " UTC" } else { "" };
+        format!("{} to {end}{zone}", with_day(from))
     }
 
     /// `2026-11-27 17:55 UTC`
@@ -59,6 +60,12 @@ impl Calendar {
             Some(timestamp) => timestamp.to_string().into(),
             None => (self.offset + time).into(),
         }
+    }
+
+    /// The part of a pattern that says the year, if a reader would otherwise take the wrong one.
+    pub fn year(self, time: i64) -> &'static str {
+        let year = |time| Some(self.timestamp(time)?.strftime("%Y").to_string());
+        if year(time) == year(0) { "" } else { " %Y" }
     }
 
     fn format(self, time: i64, pattern: &str) -> String {

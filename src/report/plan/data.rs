@@ -8,13 +8,16 @@ use super::columns::Columns;
 use super::fleet::FleetRow;
 use super::tables::Row;
 use crate::sim::Score;
-use crate::study::plan::{AtPeak, Calibration, Headroom, Outcome, Plan, PlanDoubt, Service, Trend};
+use crate::study::plan::{
+    AtPeak, Calibration, Headroom, Outcome, Plan, PlanDoubt, Service, Shipment, Trend,
+};
 
 #[derive(Serialize)]
 pub struct Summary {
     meets_objectives: bool,
     confidence: &'static str,
     doubts: Vec<String>,
+    to_ship: Vec<ShipmentRow>,
     pub futures: Vec<FutureRow>,
     fleet: Vec<FleetRow>,
     headroom: Vec<HeadroomRow>,
@@ -57,6 +60,17 @@ pub struct FutureRow {
     calibration_margin: Option<f64>,
     calibration_trials: Option<usize>,
     calibration_held: Option<usize>,
+    ship_min_replicas: Option<i64>,
+    ship_max_replicas: Option<i64>,
+    limit: Option<String>,
+    limit_needed: Option<String>,
+}
+
+#[derive(Serialize)]
+struct ShipmentRow {
+    service: String,
+    #[serde(flatten)]
+    shipment: Shipment,
 }
 
 #[derive(Serialize)]
@@ -89,6 +103,12 @@ impl Summary {
             trend: service.trend,
             calibration: service.calibration,
         });
+        let to_ship = plan.services.iter().filter_map(|service| {
+            Some(ShipmentRow {
+                service: service.name.clone(),
+                shipment: service.to_ship.clone()?,
+            })
+        });
         Self {
             meets_objectives: plan.is_met(),
             confidence: if plan.doubts.is_empty() {
@@ -97,7 +117,8 @@ impl Summary {
                 "low"
             },
             doubts: plan.doubts.iter().map(PlanDoubt::to_string).collect(),
-            futures: rows.iter().map(FutureRow::new).collect(),
+            to_ship: to_ship.collect(),
+            futures: rows.iter().map(|row| FutureRow::new(plan, row)).collect(),
             fleet: FleetRow::all(plan),
             headroom,
             until: until(&plan.services[0].input),
@@ -113,7 +134,7 @@ fn until(service: &Service) -> Option<Value> {
 }
 
 impl FutureRow {
-    fn new(row: &Row<'_>) -> Self {
+    fn new(plan: &Plan, row: &Row<'_>) -> Self {
         let Row {
             service, outlook, ..
         } = *row;
@@ -122,6 +143,8 @@ impl FutureRow {
         let planned = bounds.map(|bounds| &bounds.outcome);
         let warm_start = outlook.warm_start.as_ref();
         let calibration = row.plan.calibration.as_ref();
+        let to_ship = row.plan.to_ship.as_ref();
+        let obstacle = outlook.obstacles.first();
         let calendar = Calendar::of(service);
         let longest_overload = today.spread(Score::LongestOverloadSeconds);
         Self {
@@ -129,7 +152,7 @@ impl FutureRow {
             growth: outlook.future.growth,
             event: outlook.future.event.clone(),
             samples: service.samples(),
-            meets_objectives: outlook.is_met(),
+            meets_objectives: outlook.is_met() && plan.fits(&outlook.future),
             chance: today.chance.share,
             chance_low: today.chance.low,
             chance_high: today.chance.high,
@@ -146,7 +169,7 @@ impl FutureRow {
             event_nodes: warm_start.and_then(|start| start.nodes),
             at_peak: outlook.future.at_peak,
             least_min_replicas: bounds.map(|bounds| bounds.least_min_replicas),
-            least_max_replicas: bounds.map(|bounds| bounds.least_max_replicas),
+            least_max_replicas: row.floor(),
             planned_nodes: bounds.and_then(|bounds| bounds.nodes),
             longest_overload_seconds_p95: longest_overload.map(|longest| longest.p95),
             max_runs_out: outlook
@@ -157,6 +180,10 @@ impl FutureRow {
             calibration_margin: calibration.map(|calibration| calibration.margin),
             calibration_trials: calibration.map(|calibration| calibration.trials),
             calibration_held: calibration.map(|calibration| calibration.held),
+            ship_min_replicas: to_ship.map(|to_ship| to_ship.min_replicas),
+            ship_max_replicas: to_ship.and_then(|to_ship| to_ship.max_replicas),
+            limit: obstacle.map(|obstacle| obstacle.limit.clone()),
+            limit_needed: obstacle.map(|obstacle| obstacle.needed.clone()),
         }
     }
 }

@@ -90,11 +90,10 @@ fn add_overview(report: &mut Report<'_>, plan: &Plan, rows: &[Row<'_>]) {
     report.brief(overview(&shown, brief_rows, rows.len()));
     report.detail(overview(&shown, SHOWN, rows.len()));
     report.essential(describe_chance(plan));
-    let mut floor = "Floor: the lowest maximum that passes, with no spare capacity.".to_owned();
-    if shown.iter().any(|row| row.shortfall() < 1.0) {
-        floor += " Where today's maximum is above the one to ship, keep it.";
-    }
-    report.essential(floor);
+    report.essential(
+        "Needs: the maximum that keeps the target. \
+         Floor: the lowest maximum that passes, with no spare capacity.",
+    );
 }
 
 /// The rows that need the largest rise, of the plan's `total`.

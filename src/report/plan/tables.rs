@@ -8,9 +8,7 @@ use crate::report::{Cell, Table};
 use crate::sim::Score;
 use crate::study::month::per_month;
 use crate::study::plan::changes::is_raise;
-use crate::study::plan::{
-    Bounds, Chance, Headroom, Outcome, Outlook, Plan, Service, ServicePlan, Spread,
-};
+use crate::study::plan::{Chance, Headroom, Outcome, Outlook, Plan, Service, ServicePlan, Spread};
 
 /// One service in one future.
 #[derive(Clone, Copy)]
@@ -42,10 +40,15 @@ impl<'a> Row<'a> {
 
     pub fn needs_change(&self) -> bool {
         let bounds = self.outlook.bounds.as_ref();
-        !self.outlook.is_met() || bounds.is_none_or(|bounds| is_raise(self.service, bounds))
+        let today = self.service.max_replicas().0;
+        let to_ship = self.plan.to_ship.as_ref();
+        let is_lowered = to_ship.is_some_and(|to_ship| to_ship.bounds.max.0 < today);
+        is_lowered
+            || !self.outlook.is_met()
+            || bounds.is_none_or(|bounds| is_raise(self.service, bounds))
     }
 
-    /// The maximum to ship as a multiple of today's.
+    /// The maximum that it needs, as a multiple of today's.
     pub fn shortfall(&self) -> f64 {
         match &self.outlook.bounds {
             Some(bounds) => bounds.max_replicas as f64 / self.service.max_replicas().as_f64(),
@@ -56,6 +59,24 @@ impl<'a> Row<'a> {
     fn monthly_cost(&self, outcome: &Outcome) -> Option<f64> {
         let cost = outcome.median_cost(self.service)?;
         Some(per_month(cost, self.service.duration()))
+    }
+
+    fn range_to_ship(&self) -> String {
+        match (&self.plan.to_ship, &self.outlook.bounds) {
+            (Some(to_ship), Some(_)) => match to_ship.max_replicas {
+                Some(max) => format!("{} to {max}", to_ship.min_replicas),
+                None => format!("{} or more", to_ship.min_replicas),
+            },
+            _ => "none pass".into(),
+        }
+    }
+
+    /// The lowest maximum that passes, even if a limit rules it out.
+    pub fn floor(&self) -> Option<i64> {
+        match &self.outlook.bounds {
+            Some(bounds) => Some(bounds.least_max_replicas),
+            None => Some(self.outlook.obstacles.first()?.least_max_replicas),
+        }
     }
 
     fn name_cells(&self) -> Cells {
@@ -114,28 +135,19 @@ pub fn overview(title: &str, rows: &[Row<'_>]) -> Table {
             ("chance", Some(share_cell(today.chance))),
             ("longest overload", longest_overload_cell(today)),
             ("max runs out", runs_out.map(Cell::from)),
-            ("to ship", Some(range_to_ship(bounds).into())),
+            ("to ship", Some(row.range_to_ship().into())),
             (
                 "chance",
                 bounds.map(|bounds| share_cell(bounds.outcome.chance)),
             ),
-            (
-                "floor",
-                bounds.map(|bounds| whole(bounds.least_max_replicas)),
-            ),
+            ("needs", bounds.map(|bounds| whole(bounds.max_replicas))),
+            ("floor", row.floor().map(whole)),
             ("nodes", bounds.and_then(|bounds| bounds.nodes).map(whole)),
             ("cost a month", cost.map(|cost| Cell::number(cost, money))),
         ]);
         cells
     };
     without_empty_columns(title, rows.iter().map(cells).collect())
-}
-
-fn range_to_ship(bounds: Option<&Bounds>) -> String {
-    match bounds {
-        Some(bounds) => format!("{} to {}", bounds.min_replicas, bounds.max_replicas),
-        None => "none pass".into(),
-    }
 }
 
 /// The 95th percentile, like the confidence that a plan asks for.
@@ -194,7 +206,10 @@ pub fn planned(title: &str, rows: &[Row<'_>]) -> Table {
             format!("{}, {lead} ahead", count(start.pods, "pod"))
         });
         let mut cells = row.name_cells();
-        cells.push(("to ship", Some(range_to_ship(bounds).into())));
+        let needs =
+            bounds.map(|bounds| format!("{} to {}", bounds.min_replicas, bounds.max_replicas));
+        cells.push(("to ship", Some(row.range_to_ship().into())));
+        cells.push(("needs", needs.map(Cell::from)));
         cells.push(("floor", floor.map(Cell::from)));
         cells.extend(row.outcome_cells(bounds.map(|bounds| &bounds.outcome)));
         cells.push(("warm up", warm_up.map(Cell::from)));

@@ -3,9 +3,11 @@
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::changes::{PlannedEvent, everyday_bounds};
+use super::changes::PlannedEvent;
 use crate::base::error::{Result, error};
-use crate::base::units::Replicas;
+use crate::base::path::KeyPath;
+use crate::base::statistics::least_passing;
+use crate::base::units::{Replicas, Seconds};
 use crate::kube::autoscaler::Spec;
 use crate::kube::edit;
 use crate::kube::edit::handover;
@@ -13,17 +15,26 @@ use crate::scenario::Scenario;
 
 /// The rest of an object's metadata is the cluster's, and would be stale when the file is applied.
 const KEPT_METADATA: [&str; 3] = ["name", "labels", "annotations"];
+const YEAR: Seconds = Seconds(365 * Seconds::DAY.0);
 
 /// There is at least one event, and all are of one service. The error says why no trigger can do the job.
 pub fn scaled_object(events: &[PlannedEvent<'_>]) -> Result<Value> {
     let plan = events[0].plan;
-    let (min, max) = everyday_bounds(plan);
+    let min = events[0].to_ship.min_replicas;
+    let keys = plan.input.scenario.spec.keys();
+    if plan
+        .input
+        .scenario
+        .keeps(&KeyPath::of(keys.prefix).key(keys.metrics))
+    {
+        return Err(error!("guardRails.keep holds the {}", keys.metrics));
+    }
     let mut object = todays_object(&plan.input.scenario)?;
     let spec = &mut object["spec"];
     if min > 0 {
         spec["minReplicaCount"] = min.into();
     }
-    spec["maxReplicaCount"] = max.into();
+    spec["maxReplicaCount"] = events[0].to_ship.bounds.max.0.into();
     for event in events {
         let trigger = trigger(event, min)?;
         if let Some(triggers) = spec["triggers"].as_array_mut() {
@@ -81,6 +92,12 @@ fn trigger(event: &PlannedEvent<'_>, everyday_min: i64) -> Result<Value> {
         }
     };
     let start = event.warm_start;
+    if start.to_seconds > YEAR.0 {
+        return Err(error!(
+            "a cron has no year, and would also fire a year before `{}`",
+            event.name
+        ));
+    }
     let latest = event.at.0 - start.lead_seconds - extra_lead(event, everyday_min)?;
     let opens = start.from_seconds.min(latest);
     Ok(json!({
@@ -89,9 +106,20 @@ fn trigger(event: &PlannedEvent<'_>, everyday_min: i64) -> Result<Value> {
             "timezone": "UTC",
             "start": expression(opens)?,
             "end": expression(start.to_seconds)?,
-            "desiredReplicas": start.pods.to_string(),
+            "desiredReplicas": desired_replicas(event).to_string(),
         },
     }))
+}
+
+/// What a trigger must ask for to bring at least the event's pods. It is a metric, so the autoscaler leaves a count
+/// alone that is within its tolerance of it: asked for 52, it would stay at 48.
+pub fn desired_replicas(event: &PlannedEvent<'_>) -> i64 {
+    let pods = event.warm_start.pods;
+    let Some(hpa) = event.plan.input.model.autoscaler.hpa() else {
+        return pods;
+    };
+    let moves_from_one_less = |desired| !hpa.within_tolerance(desired as f64 / (pods - 1) as f64);
+    least_passing(pods, i32::MAX.into(), moves_from_one_less).unwrap_or(pods)
 }
 
 /// A raised minimum takes effect at once, but a trigger is a metric, which the scale-up rules hold back.

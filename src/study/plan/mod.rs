@@ -3,8 +3,8 @@
 //! A *future* is a growth factor, with or without an event and trouble at the peak. A *sample* is one way in which a
 //! future could go: days drawn from the history and carried along its trend (`forecast`), with that growth, that event
 //! and some noise (`sampling`), of which `calibration` measures the widest part. Each future is simulated on many
-//! samples: first with `today`'s settings, then in a search for the least bounds, and last with the `advice` that
-//! follows from those.
+//! samples: first with `today`'s settings, then in a search for the least bounds, and last with the one answer
+//! that covers the `advice` for all futures.
 
 mod advice;
 mod calibration;
@@ -21,6 +21,7 @@ mod service;
 mod today;
 
 pub use advice::bounds::Bounds;
+pub use advice::shipment::Shipment;
 pub use calibration::Calibration;
 pub use doubt::PlanDoubt;
 pub(crate) use fleet::SharedPool;
@@ -29,6 +30,7 @@ pub use forecast::days::DayKind;
 pub use forecast::trend::{Trend, TrendBasis};
 pub use headroom::{Headroom, TRIAL_LENGTH};
 pub use input::future::{AtPeak, Future};
+pub use input::limits::Obstacle;
 pub use outlook::{Outlook, WarmStart};
 pub use sampling::fan::Fan;
 pub use sampling::outcome::{Chance, Outcome, Spread};
@@ -37,6 +39,7 @@ pub use service::Service;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use self::advice::need::FutureNeed;
 use self::doubt::find_doubts;
 use self::fleet::Fleet;
 use super::Progress;
@@ -70,6 +73,8 @@ pub struct Plan {
 pub struct ServicePlan {
     /// The scenario's name.
     pub name: String,
+    /// The one set of bounds for all the futures. None if the objectives can be met in none.
+    pub to_ship: Option<Shipment>,
     /// One for each of the plan's futures, in the same order.
     pub outlooks: Vec<Outlook>,
     /// For each hour of the day that has load. Empty if overload cannot be measured.
@@ -102,28 +107,40 @@ impl Plan {
         let passes = if fleet.has_totals() { 4 } else { 3 };
         progress.begin("samples", passes * count_runs(&services, &futures)?);
 
-        let mut outlooks: Vec<Vec<Outlook>> = services.iter().map(|_| Vec::new()).collect();
-        let mut totals = Vec::new();
+        let mut needs: Vec<Vec<FutureNeed<'_>>> = services.iter().map(|_| Vec::new()).collect();
+        let mut todays_samples = Vec::new();
         for future in &futures {
             let samples = today::simulate(&services, future, &fleet, progress);
-            outlooks
-                .par_iter_mut()
-                .enumerate()
-                .for_each(|(index, outlooks)| {
-                    let runs = samples.iter().map(|sample| &sample.runs[index]);
-                    let service = &services[index];
-                    outlooks.push(Outlook::new(service, future, runs, outlooks, progress));
-                });
+            needs.par_iter_mut().enumerate().for_each(|(index, needs)| {
+                let runs = samples.iter().map(|sample| &sample.runs[index]);
+                needs.push(FutureNeed::new(
+                    &services[index],
+                    future,
+                    runs,
+                    needs,
+                    progress,
+                ));
+            });
             if fleet.has_totals() {
-                let latest: Vec<&Outlook> = outlooks.iter().filter_map(|all| all.last()).collect();
-                totals.push(fleet.total(future, &samples, &latest, progress));
+                todays_samples.push((future, samples));
             }
         }
+        let (shipments, outlooks): (Vec<_>, Vec<_>) = services
+            .par_iter()
+            .zip(needs)
+            .map(|(service, needs)| Outlook::all(service, needs, progress))
+            .unzip();
+        let totals = todays_samples
+            .into_iter()
+            .map(|(future, samples)| fleet.total(future, &samples, &shipments, progress))
+            .collect();
 
         let doubts = find_doubts(&services, &calibrations);
-        let services = services.into_iter().zip(outlooks).zip(calibrations).map(
-            |((service, outlooks), calibration)| ServicePlan {
+        let answers = shipments.into_iter().zip(outlooks).zip(calibrations);
+        let services = services.into_iter().zip(answers).map(
+            |(service, ((to_ship, outlooks), calibration))| ServicePlan {
                 name: service.name.clone(),
+                to_ship,
                 outlooks,
                 headroom: headroom::by_hour(&service),
                 trend: service.forecast.trend,
@@ -144,6 +161,12 @@ impl Plan {
     pub fn is_met(&self) -> bool {
         let mut outlooks = self.services.iter().flat_map(|service| &service.outlooks);
         outlooks.all(Outlook::is_met) && self.fleet.iter().all(FleetTotal::fits)
+    }
+
+    /// Whether the services together stay within their quotas and shared pools in that future.
+    pub(crate) fn fits(&self, future: &Future) -> bool {
+        let mut totals = self.fleet.iter();
+        totals.all(|total| total.future != *future || total.fits())
     }
 
     pub(crate) fn is_fleet(&self) -> bool {

@@ -3,18 +3,16 @@
 use serde::Serialize;
 
 use super::advice::bounds::Bounds;
-use super::advice::{Advice, covering};
+use super::advice::need::FutureNeed;
+use super::advice::shipment::Shipment;
 use super::input::future::Future;
-use super::input::settings::CONFIDENCE;
+use super::input::limits::Obstacle;
 use super::sampling::fan::Fan;
-use super::sampling::outcome::{Judged, Outcome};
-use super::sampling::sample::Sample;
-use super::sampling::sample_run::SampleRun;
+use super::sampling::outcome::Outcome;
 use super::sampling::sampler::Sampler;
 use super::service::Service;
-use crate::autoscaler::Simulator;
 use crate::base::units::{Replicas, Seconds};
-use crate::sim;
+use crate::sim::Score;
 use crate::study::Progress;
 
 /// A raised minimum begins this much earlier than it must.
@@ -28,8 +26,12 @@ pub struct Outlook {
     pub future: Future,
     /// How today's settings fare.
     pub today: Outcome,
-    /// The minReplicas and maxReplicas that it needs. None if no bounds meet the objectives.
+    /// The minReplicas and maxReplicas that it needs. None if no bounds within the limits meet the objectives.
     pub bounds: Option<Bounds>,
+    /// The user's limits that keep the objectives from being met.
+    pub obstacles: Vec<Obstacle>,
+    /// Whether the bounds to ship take more nodes than the pool's maxNodes, in more than one sample in 20.
+    pub outgrows_pool: bool,
     /// How to prepare for the future's event, if it has one.
     pub warm_start: Option<WarmStart>,
     /// When today's maximum is too low with a chance of 5%, since the start of the future.
@@ -54,72 +56,90 @@ pub struct WarmStart {
     pub from_seconds: i64,
     /// When to lower it again.
     pub to_seconds: i64,
-    /// The nodes to have ready, which are those for the planned maximum.
+    /// The nodes to have ready, which are those for the event's own peak.
     pub nodes: Option<i64>,
 }
 
 impl Outlook {
-    /// `runs` has the service's run of each sample, with today's settings. `earlier` has the
-    /// service's outlooks so far, among which growth alone comes before any event.
-    pub(super) fn new<'a>(
+    /// Joins a service's needs in one answer, and tries that in each future.
+    pub(super) fn all(
         service: &Service,
-        future: &Future,
-        runs: impl Iterator<Item = &'a SampleRun>,
-        earlier: &[Self],
+        mut needs: Vec<FutureNeed<'_>>,
         progress: &dyn Progress,
-    ) -> Self {
-        // In a fleet, a service without noise is run as often as the others, with the same result each time.
-        let runs: Vec<&SampleRun> = runs.take(service.samples()).collect();
-        let judged: Vec<Judged> = runs.iter().map(|run| run.judged).collect();
-        let sampler = Sampler::new(service, future);
-        let mut earlier = earlier.iter();
-        let mut advice = match earlier.find(|other| other.future.growth == future.growth) {
-            Some(growth_alone) => growth_alone.bounds.as_ref().map(|bounds| bounds.advice),
-            None => Advice::for_every_day(sampler, &runs),
-        };
-        if sampler.has_stretch() {
-            advice = advice.and_then(|advice| advice.with_stretch(sampler, &runs));
+    ) -> (Option<Shipment>, Vec<Self>) {
+        loop {
+            let shipment = Shipment::covering(service, &needs);
+            let try_in = |need: &FutureNeed<'_>| {
+                let sampler = Sampler::new(service, need.future);
+                Some(Bounds::new(
+                    need.advice?,
+                    shipment.as_ref()?,
+                    sampler,
+                    progress,
+                ))
+            };
+            let bounds: Vec<Option<Bounds>> = needs.iter().map(try_in).collect();
+            if !withdraw_one(service, &mut needs, &bounds) {
+                let outlooks = needs.into_iter().zip(bounds);
+                let outlooks = outlooks.map(|(need, bounds)| Self::new(service, need, bounds));
+                return (shipment, outlooks.collect());
+            }
         }
-        progress.advance(runs.len());
-        let bounds = advice.map(|advice| Bounds::new(advice, sampler, progress));
-        let runs_out = bounds
-            .as_ref()
-            .and_then(|bounds| bounds.passes_todays_maximum);
+    }
+
+    fn new(service: &Service, need: FutureNeed<'_>, bounds: Option<Bounds>) -> Self {
+        let planned = bounds.as_ref();
+        let runs_out = planned.and_then(|bounds| bounds.passes_todays_maximum);
+        let nodes = planned.and_then(|bounds| bounds.outcome.spread(Score::PeakNodes));
+        let pool = service.model.workload.nodes.zip(nodes);
         Self {
-            future: future.clone(),
-            today: Outcome::new(service, &judged),
-            warm_start: WarmStart::new(sampler, &runs, advice),
+            future: need.future.clone(),
+            warm_start: WarmStart::new(service, &need),
             max_runs_out_seconds: runs_out.map(|time| time.0),
+            outgrows_pool: pool.is_some_and(|(pool, nodes)| nodes.p95 > pool.max_nodes as f64),
             bounds,
-            fan: Fan::new(runs.iter().map(|run| &run.replicas), service.duration()),
-            load: Fan::new(runs.iter().map(|run| &run.load), service.duration()),
+            today: need.today,
+            obstacles: need.obstacles,
+            fan: need.replicas,
+            load: need.load,
         }
     }
 
-    /// Whether today's settings meet the objectives in at least 95% of the samples.
+    /// Whether today's settings meet the objectives in at least 95% of the samples, within the user's limits and the
+    /// node pool.
     pub fn is_met(&self) -> bool {
-        self.today.chance.share >= CONFIDENCE
-    }
-
-    /// A sample's run with the bounds to ship, and with the event's raised minimum.
-    pub(super) fn planned_run(
-        &self,
-        simulator: &mut Simulator,
-        sample: &Sample,
-    ) -> Option<sim::Outcome> {
-        let advice = self.bounds.as_ref()?.advice;
-        Some(sample.run_with_raised_minimum(simulator, advice.to_ship, advice.raised_minimum))
+        self.today.is_met() && self.obstacles.is_empty() && !self.outgrows_pool
     }
 }
 
+/// Of the futures in which the bounds to ship miss an objective on cost or churn, withdraws the advice of the most
+/// demanding. The others may pass without what it added. Returns whether there was one.
+fn withdraw_one(
+    service: &Service,
+    needs: &mut [FutureNeed<'_>],
+    bounds: &[Option<Bounds>],
+) -> bool {
+    let tried = needs.iter_mut().zip(bounds);
+    let mut tried: Vec<_> = tried
+        .filter_map(|(need, bounds)| Some((need, bounds.as_ref()?)))
+        .collect();
+    tried.sort_by_key(|(_, bounds)| (bounds.min_replicas, bounds.max_replicas));
+    tried.into_iter().rev().any(|(need, bounds)| {
+        let obstacles = bounds.obstacles(service);
+        !obstacles.is_empty() && need.give_way(obstacles, service)
+    })
+}
+
 impl WarmStart {
-    fn new(sampler: Sampler<'_>, runs: &[&SampleRun], advice: Option<Advice>) -> Option<Self> {
-        let event = sampler.event?;
-        let service = sampler.service;
-        let pods = advice
-            .and_then(|advice| advice.raised_minimum)
-            .unwrap_or_else(|| covering(runs, |run| run.event_pods));
-        let lead = time_to_start(service, pods, covering(runs, |run| run.lead_time));
+    fn new(service: &Service, need: &FutureNeed<'_>) -> Option<Self> {
+        let event = service.event(need.future)?;
+        let advice = need.advice;
+        let pods = match advice {
+            Some(advice) => advice.raised_minimum?,
+            None if need.obstacles.is_empty() => need.event_pods,
+            None => return None,
+        };
+        let lead = time_to_start(service, pods, need.lead_time);
         // A schedule has whole minutes.
         let second_of = |time: Seconds| (service.epoch().unwrap_or(0) + time.0).rem_euclid(60);
         let from = event.at - lead - TIME_TO_SPARE;
@@ -128,7 +148,7 @@ impl WarmStart {
             lead_seconds: lead.0,
             from_seconds: from.0 - second_of(from),
             to_seconds: event.end().0 + (60 - second_of(event.end())) % 60,
-            nodes: service.nodes_for(advice.map_or(pods, |advice| advice.to_ship.max)),
+            nodes: service.nodes_for(advice.map_or(pods, |advice| advice.event_peak)),
         })
     }
 }

@@ -9,6 +9,7 @@ use super::forecast::trend::Trend;
 use super::input::event::Event;
 use super::input::future::Future;
 use super::input::horizon;
+use super::input::limits::{Limits, Obstacle};
 use super::input::settings::Settings;
 use crate::autoscaler::Model;
 use crate::base::error::{ErrorKind, Result, error};
@@ -17,6 +18,7 @@ use crate::base::words::{duration, percent};
 use crate::note::{Note, Notes};
 use crate::scenario::{INITIAL_REPLICAS, Scenario};
 use crate::sim::{Capacity, Demand};
+use crate::study::evidence::Evidence;
 use crate::study::objectives::Objectives;
 use crate::study::trace_part::TracePart;
 use crate::study::tune::BoundRails;
@@ -30,11 +32,13 @@ pub struct Service {
     /// The scenario's model, for that stretch.
     pub model: Model,
     pub objectives: Objectives,
+    pub evidence: Evidence,
     /// The signal that needs the most pods. It is 0 if there are no signals.
     pub signal: usize,
     /// Its events count from the start of the horizon.
     pub(super) settings: Settings,
     pub(super) rails: BoundRails,
+    pub(super) limits: Limits,
     pub(super) forecast: Forecast,
     calendar: Arc<Calendar>,
 }
@@ -73,23 +77,34 @@ impl Calendar {
 
 impl Service {
     pub(super) fn all(scenarios: Vec<(String, Scenario)>, notes: &mut Notes) -> Result<Vec<Self>> {
+        let is_fleet = scenarios.len() > 1;
+        let evidence_of = |(name, scenario): &(String, Scenario)| {
+            Evidence::for_advice(scenario)
+                .map_err(|error| if is_fleet { error.about(name) } else { error })
+        };
+        let all_evidence = scenarios
+            .iter()
+            .map(evidence_of)
+            .collect::<Result<Vec<_>>>()?;
         let stretches = shared_stretches(&scenarios, notes)?;
         let mut all_settings = Vec::new();
         for ((_, scenario), stretch) in scenarios.iter().zip(&stretches) {
             all_settings.push(Settings::new(scenario, stretch)?);
         }
         let calendar = Arc::new(Calendar::new(&stretches, &all_settings));
-        let is_fleet = scenarios.len() > 1;
         let mut services: Vec<Self> = Vec::new();
-        for ((named, stretch), mut settings) in
-            scenarios.into_iter().zip(stretches).zip(all_settings)
+        for (((named, evidence), stretch), mut settings) in scenarios
+            .into_iter()
+            .zip(all_evidence)
+            .zip(stretches)
+            .zip(all_settings)
         {
             // Totals add up the services sample by sample, so all must draw the same samples.
             if let Some(first) = services.first() {
                 settings.samples = first.settings.samples;
                 settings.seed = first.settings.seed;
             }
-            let service = Self::new(named, stretch, settings, &calendar, notes)?;
+            let service = Self::new(named, evidence, stretch, settings, &calendar, notes)?;
             service.add_notes(is_fleet, notes);
             services.push(service);
         }
@@ -98,6 +113,7 @@ impl Service {
 
     fn new(
         (name, scenario): (String, Scenario),
+        evidence: Evidence,
         stretch: TracePart,
         mut settings: Settings,
         calendar: &Arc<Calendar>,
@@ -128,11 +144,13 @@ impl Service {
         };
         Ok(Self {
             rails: BoundRails::new(&scenario, &objectives),
+            limits: Limits::new(&scenario, &objectives),
             name,
             scenario,
             stretch,
             model,
             objectives,
+            evidence,
             signal,
             settings,
             forecast,
@@ -229,15 +247,40 @@ impl Service {
         Some(self.stretch.demand.epoch? + self.forecast.horizon.start.0)
     }
 
-    /// The future's event, if this service names it.
-    pub fn event(&self, future: &Future) -> Option<&Event> {
-        let mut events = self.settings.events.iter();
-        events.find(|event| Some(&event.name) == future.event.as_ref())
+    /// Those of the future's events that this service names, with the future's own first.
+    pub(super) fn events<'a>(&'a self, future: &'a Future) -> impl Iterator<Item = &'a Event> {
+        let names = future.event.iter().chain(&future.during);
+        names.filter_map(|name| {
+            self.settings
+                .events
+                .iter()
+                .find(|event| &event.name == name)
+        })
+    }
+
+    /// The event by which this service is judged in that future.
+    pub fn event<'a>(&'a self, future: &'a Future) -> Option<&'a Event> {
+        self.events(future).next()
     }
 
     /// However many the pool allows. None if the scenario describes no nodes.
     pub(super) fn nodes_for(&self, pods: Replicas) -> Option<i64> {
         Some(self.model.workload.nodes?.without_limit().nodes_for(pods))
+    }
+
+    /// Today's minimum, as the manifest has it. A ScaledObject may idle below that.
+    pub fn min_replicas(&self) -> i64 {
+        self.scenario.spec.minimum().into()
+    }
+
+    /// Whether a maximum that breaks a limit may be brought down to it.
+    pub(super) fn may_lower_maximum(&self) -> bool {
+        !self.limits.keeps_maximum && self.evidence.thin.is_none()
+    }
+
+    /// The limits that today's maximum breaks.
+    pub fn broken_limits(&self) -> Vec<Obstacle> {
+        self.limits.broken_by(self.max_replicas(), &self.scenario)
     }
 
     /// Today's maximum.

@@ -8,7 +8,7 @@ use super::comment;
 use crate::base::words::quoted;
 use crate::kube::knative::service::patch_of_count;
 use crate::report::tune::files::autoscaler_arguments;
-use crate::study::plan::changes::{PlannedEvent, everyday_bounds};
+use crate::study::plan::changes::PlannedEvent;
 
 /// There is at least one event, and all are of one service.
 pub fn text(events: &[PlannedEvent<'_>]) -> String {
@@ -28,7 +28,8 @@ pub fn text(events: &[PlannedEvent<'_>]) -> String {
     };
     let window =
         |event: &PlannedEvent<'_>| event.warm_start.from_seconds..event.warm_start.to_seconds;
-    let (everyday_min, max) = everyday_bounds(events[0].plan);
+    let everyday_min = events[0].to_ship.min_replicas;
+    let max = events[0].to_ship.bounds.max.0;
 
     let name = service.scenario.autoscaler.object.full_name();
     let mut text = comment(&format!(
@@ -41,10 +42,17 @@ pub fn text(events: &[PlannedEvent<'_>]) -> String {
     for event in events {
         text += &event.heading();
     }
-    if max > service.max_replicas().0 {
+    let mut beforehand = String::new();
+    if max != service.max_replicas().0 {
+        beforehand += &patch(keys.max, max);
+    }
+    if everyday_min != service.min_replicas() {
+        beforehand += &patch(keys.min, everyday_min);
+    }
+    if !beforehand.is_empty() {
         text += "\n";
-        text += &comment("Beforehand, raise the maximum.");
-        text += &patch(keys.max, max);
+        text += &comment("Beforehand, set the bounds to ship, and put them in the manifest too.");
+        text += &beforehand;
     }
     // Events may overlap, so the end of one must not lower the minimum of another.
     let windows = events.iter().map(window);
@@ -55,9 +63,7 @@ pub fn text(events: &[PlannedEvent<'_>]) -> String {
     for time in times {
         let open = events.iter().filter(|event| window(event).contains(&time));
         let deciding = open.max_by_key(|event| event.warm_start.pods);
-        let min = deciding.map_or(everyday_min, |event| {
-            event.warm_start.pods.max(everyday_min)
-        });
+        let min = deciding.map_or(everyday_min, |event| event.warm_start.pods);
         if current.replace(min) == Some(min) {
             continue;
         }
@@ -70,7 +76,7 @@ pub fn text(events: &[PlannedEvent<'_>]) -> String {
                     nodes.unwrap_or_default()
                 )
             }
-            None => "return to the everyday minimum".into(),
+            None => "restore the minimum".into(),
         };
         text += "\n";
         text += &comment(&format!("At {}, {step}.", calendar.minute(time)));

@@ -76,10 +76,11 @@ impl PlannedEvent<'_> {
         let key = self.plan.input.scenario.spec.keys().min;
         let window = self.calendar().window(start.from_seconds, start.to_seconds);
         let future = for_future(self.plan, self.outlook);
-        let nodes = self.nodes().map(|nodes| format!(", with {nodes}"));
+        let nodes = self.nodes().map(|nodes| format!(" Have {nodes}."));
         format!(
-            "Raise {key} to {} from {window}{future}{}.",
+            "Raise {key} to {} from {window}{future}, and then restore it to {}.{}",
             start.pods,
+            self.to_ship.min_replicas,
             nodes.unwrap_or_default()
         )
     }

@@ -14,6 +14,12 @@ pub fn text(events: &[PlannedEvent<'_>]) -> Result<String> {
     for event in events {
         header += &event.heading();
         let start = event.calendar().minute(event.warm_start.from_seconds);
+        let (pods, desired) = (event.warm_start.pods, cron::desired_replicas(event));
+        if desired > pods {
+            header += &comment(&format!(
+                "Its trigger asks for {desired}, so that the autoscaler's tolerance cannot hold it under {pods}."
+            ));
+        }
         if let Some(nodes) = event.nodes() {
             header += &comment(&format!("By {start}, have {nodes}."));
         }

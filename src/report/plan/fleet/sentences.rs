@@ -3,6 +3,7 @@
 use super::{QuotaCase, date_of, deciding_cases, unit_name};
 use crate::base::units::Seconds;
 use crate::base::words::{self, count, duration, number};
+use crate::report::plan::calendar::Calendar;
 use crate::study::plan::{Account, Future, Plan, Resource};
 
 /// What the plan's verdict must say if the totals do not fit.
@@ -60,7 +61,7 @@ pub fn all(plan: &Plan) -> Vec<String> {
     if without_bounds > 0 && !plan.fleet.is_empty() {
         sentences.push(format!(
             "In some futures no bounds meet the objectives of {}. \
-             The totals then count today's bounds, and may be too low.",
+             The totals for those futures may be too low.",
             count(without_bounds, "service")
         ));
     }
@@ -126,7 +127,10 @@ fn moment(plan: &Plan, time: Seconds) -> String {
 /// The same moment, for a table or a picture.
 pub fn short_moment(plan: &Plan, time: Seconds) -> String {
     match date_of(plan, time) {
-        Some(date) => date.strftime("%-d %b %H:%M").to_string(),
+        Some(date) => {
+            let year = Calendar::of(&plan.services[0].input).year(time.0);
+            date.strftime(&format!("%-d %b{year} %H:%M")).to_string()
+        }
         None => elapsed(time),
     }
 }

@@ -1,7 +1,9 @@
 //! From the least bounds that meet the objectives to those that should go in the manifest.
 
 pub mod bounds;
+pub mod need;
 pub mod search;
+pub mod shipment;
 
 use super::input::settings::CONFIDENCE;
 use super::sampling::sample_run::SampleRun;
@@ -19,6 +21,8 @@ pub struct Advice {
     pub to_ship: Bounds,
     /// The minimum during the future's event.
     pub raised_minimum: Option<Replicas>,
+    /// The most pods that the event itself takes. The plan's highest load may lie elsewhere.
+    pub event_peak: Replicas,
 }
 
 impl Advice {
@@ -26,10 +30,10 @@ impl Advice {
     pub fn for_every_day(sampler: Sampler<'_>, runs: &[&SampleRun]) -> Option<Self> {
         let least = Search::new(sampler, runs).least_bounds()?;
         // The autoscaler can go beyond its target's count, as while new pods warm up.
-        let reached = covering(runs, |run| {
+        let reached = for_usual_peak(sampler, runs, |run| {
             Replicas(run.judged.scores.of(Score::PeakReplicas) as i64)
         });
-        let at_target = covering(runs, |run| run.peak_pods.at_target);
+        let at_target = for_usual_peak(sampler, runs, |run| run.peak_pods.at_target);
         let to_ship = Bounds {
             min: least.min,
             max: least.max.max(at_target).max(reached),
@@ -38,6 +42,7 @@ impl Advice {
             least,
             to_ship: within_rails(sampler, to_ship),
             raised_minimum: None,
+            event_peak: Replicas::ZERO,
         })
     }
 
@@ -54,10 +59,10 @@ impl Advice {
         } else {
             to_ship.min = highest_minimum;
         }
-        let at_target = covering(runs, |run| run.peak_pods.at_target);
-        for count in [needed.max, at_target, highest_minimum] {
-            to_ship.max = to_ship.max.max(count);
-        }
+        let in_stretch = for_usual_peak(sampler, runs, |run| run.stretch_pods_at_target);
+        let event_peak = needed.max.max(in_stretch).max(highest_minimum);
+        let at_target = for_usual_peak(sampler, runs, |run| run.peak_pods.at_target);
+        to_ship.max = to_ship.max.max(event_peak).max(at_target);
         let least = Bounds {
             min: self.least.min.max(needed.min),
             max: self.least.max.max(needed.max),
@@ -66,6 +71,7 @@ impl Advice {
             least,
             to_ship,
             raised_minimum,
+            event_peak,
         })
     }
 }
@@ -77,6 +83,20 @@ pub fn covering<T: Copy + PartialOrd + Default>(
 ) -> T {
     let mut values: Vec<T> = runs.iter().map(|run| value(run)).collect();
     percentile(&mut values, CONFIDENCE).unwrap_or_default()
+}
+
+/// The pods for the median sample's peak with the margin on top, or for 95% of the samples if that is less.
+///
+/// A rarer peak, such as a one-off in the history that comes again, is what a target's spare capacity is for. The floor
+/// sees to it that the objectives hold then, and to keep the target there too would count the reserve twice.
+fn for_usual_peak(
+    sampler: Sampler<'_>,
+    runs: &[&SampleRun],
+    pods: impl Fn(&SampleRun) -> Replicas,
+) -> Replicas {
+    let mut counts: Vec<Replicas> = runs.iter().map(|run| pods(run)).collect();
+    let median = percentile(&mut counts, 0.5).unwrap_or_default();
+    Replicas::ceil(median.as_f64() * sampler.margin()).min(covering(runs, pods))
 }
 
 /// Raises the minimum until the future, as it is expected, keeps the guard rails of `tune`.
@@ -93,7 +113,7 @@ fn within_rails(sampler: Sampler<'_>, bounds: Bounds) -> Bounds {
     let sample = sampler.expected();
     let mut simulator = Simulator::default();
     let keeps_rails = |min: i64| {
-        let model = sample.with_bounds(with_minimum(Replicas(min)));
+        let model = sample.without_ceiling(with_minimum(Replicas(min)));
         let scores = sample.scores(&mut simulator, &model);
         let mut bounded = rails.bounded_scores.iter();
         bounded.all(|&(score, bound)| scores.of(score) <= bound)

@@ -83,7 +83,7 @@ impl<'a> Search<'a> {
     }
 
     fn passes(&self, simulator: &mut Simulator, sample: &Sample, min: i64, max: i64) -> bool {
-        let model = sample.with_bounds(Bounds {
+        let model = sample.without_ceiling(Bounds {
             min: Replicas(min),
             max: Replicas(max),
         });

@@ -16,7 +16,7 @@ use rayon::prelude::*;
 use self::peak::Usage;
 pub use self::pool::SharedPool;
 use super::sampling::sample_run::SampleRun;
-use super::{Fan, Future, Outlook, Service};
+use super::{Fan, Future, Service, Shipment};
 use crate::autoscaler::Simulator;
 use crate::base::error::Result;
 use crate::base::units::Seconds;
@@ -218,15 +218,15 @@ impl<'a> Fleet<'a> {
         peak
     }
 
-    /// `today` has the samples' runs with today's settings, and `outlooks` one for each service.
+    /// `today` has the samples' runs with today's settings, and `shipments` one for each service.
     pub fn total(
         &self,
         future: &Future,
         today: &[FleetSample],
-        outlooks: &[&Outlook],
+        shipments: &[Option<Shipment>],
         progress: &dyn Progress,
     ) -> FleetTotal {
-        let planned = planned::peaks(self, future, today, outlooks, progress);
+        let planned = planned::peaks(self, future, today, shipments, progress);
         let end = self.services[0].duration();
         let total = |(index, account): (usize, &Account)| {
             let today: Vec<&Peak> = today.iter().map(|sample| &sample.peaks[index]).collect();

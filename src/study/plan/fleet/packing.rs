@@ -5,10 +5,12 @@
 //! depends on the number of sizes, and not on the number of pods.
 
 /// Room on a node, or what one pod takes of it. CPU and memory are in thousandths of a core and of a byte.
+/// GPUs are in the parts of [`Room::gpu_parts`].
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Room {
     pub cpu: i64,
     pub memory: i64,
+    pub gpu: i64,
     pub pods: i64,
 }
 
@@ -20,18 +22,27 @@ pub struct Packing {
     pub nodes: i64,
 }
 
+/// Both a MIG slice, which is a seventh of a GPU, and a thousandth are a whole number of these.
+const PARTS_OF_A_GPU: f64 = 7000.0;
+
 impl Room {
+    pub fn gpu_parts(gpus: f64) -> i64 {
+        (gpus * PARTS_OF_A_GPU).round() as i64
+    }
+
     /// How many such pods fit.
     pub fn holds(self, pod: Room) -> i64 {
         let by_cpu = self.cpu.checked_div(pod.cpu).unwrap_or(i64::MAX);
         let by_memory = self.memory.checked_div(pod.memory).unwrap_or(i64::MAX);
-        self.pods.min(by_cpu).min(by_memory)
+        let by_gpu = self.gpu.checked_div(pod.gpu).unwrap_or(i64::MAX);
+        self.pods.min(by_cpu).min(by_memory).min(by_gpu)
     }
 
     fn less(self, pod: Room, count: i64) -> Self {
         Self {
             cpu: self.cpu - count * pod.cpu,
             memory: self.memory - count * pod.memory,
+            gpu: self.gpu - count * pod.gpu,
             pods: self.pods - count,
         }
     }
@@ -69,6 +80,7 @@ mod tests {
         let mut packing = Packing::new(Room {
             cpu: 8,
             memory: 16,
+            gpu: 0,
             pods: 5,
         });
         for &(count, cpu, memory) in pods {
@@ -76,6 +88,7 @@ mod tests {
                 Room {
                     cpu,
                     memory,
+                    gpu: 0,
                     pods: 1,
                 },
                 count,

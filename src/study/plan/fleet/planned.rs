@@ -10,14 +10,14 @@ use crate::autoscaler::Simulator;
 use crate::sim::{Score, Scores};
 use crate::study::Progress;
 use crate::study::plan::sampling::sampler::Sampler;
-use crate::study::plan::{Future, Outlook};
+use crate::study::plan::{Future, Shipment};
 
 /// For each of `today`'s samples, a peak for each account. A sample is run again only if new bounds could change it.
 pub fn peaks<'a>(
     fleet: &Fleet<'_>,
     future: &Future,
     today: &'a [FleetSample],
-    outlooks: &[&Outlook],
+    shipments: &[Option<Shipment>],
     progress: &dyn Progress,
 ) -> Vec<Cow<'a, [Peak]>> {
     let services = fleet.services;
@@ -27,11 +27,14 @@ pub fn peaks<'a>(
         .collect();
     let run_again = |simulator: &mut Simulator, number: usize| {
         let mut timelines = Vec::new();
-        for (sampler, outlook) in samplers.iter().zip(outlooks) {
+        for (sampler, shipment) in samplers.iter().zip(shipments) {
             let sample = sampler.sample(number);
-            let outcome = outlook
-                .planned_run(simulator, &sample)
-                .unwrap_or_else(|| simulator.outcome(&sample.model, &sample.demand));
+            let outcome = match shipment {
+                Some(shipment) => {
+                    sample.run_with_raises(simulator, shipment.bounds, &shipment.raises(*sampler))
+                }
+                None => simulator.outcome(&sample.model, &sample.demand),
+            };
             simulator.forget_demand();
             timelines.push(outcome.timeline);
         }
@@ -41,7 +44,7 @@ pub fn peaks<'a>(
         let is_unchanged = (0..services.len()).all(|index| {
             runs_as_today(
                 samplers[index],
-                outlooks[index],
+                shipments[index].as_ref(),
                 &sample.runs[index].judged.scores,
             )
         });
@@ -61,14 +64,14 @@ pub fn peaks<'a>(
 }
 
 /// Whether the bounds to ship give the same run as today's did.
-fn runs_as_today(sampler: Sampler<'_>, outlook: &Outlook, today: &Scores) -> bool {
-    let Some(planned) = &outlook.bounds else {
+fn runs_as_today(sampler: Sampler<'_>, shipment: Option<&Shipment>, today: &Scores) -> bool {
+    let Some(planned) = shipment else {
         return true;
     };
     let model = &sampler.service.model;
     let current = model.bounds();
     // A run that stays under a maximum is the same run without it.
-    let lower_max = planned.max_replicas.min(current.max.0);
+    let lower_max = planned.bounds.max.0.min(current.max.0);
     let is_max_idle = today.of(Score::PeakReplicas) < lower_max as f64;
     // The bounds to ship are run on a pool that may grow beyond maxNodes.
     let pool = model.workload.nodes;
@@ -77,6 +80,6 @@ fn runs_as_today(sampler: Sampler<'_>, outlook: &Outlook, today: &Scores) -> boo
     let may_raise_minimum = sampler.has_stretch();
     has_enough_nodes
         && !may_raise_minimum
-        && planned.min_replicas == current.min.0
-        && (planned.max_replicas == current.max.0 || is_max_idle)
+        && planned.bounds.min == current.min
+        && (planned.bounds.max.0 == current.max.0 || is_max_idle)
 }

@@ -154,6 +154,11 @@ impl Description<'_> {
         Room {
             cpu: offered(Resource::Cpu),
             memory: offered(Resource::Memory),
+            gpu: self
+                .written
+                .allocatable
+                .gpus()
+                .map_or(i64::MAX, Room::gpu_parts),
             pods: self.written.max_pods().into(),
         }
     }
@@ -169,6 +174,11 @@ impl Description<'_> {
         let pod = Room {
             cpu: taken(Resource::Cpu),
             memory: taken(Resource::Memory),
+            gpu: self
+                .written
+                .allocatable
+                .gpus()
+                .map_or(0, |_| Room::gpu_parts(spec.gpus())),
             pods: 1,
         };
         Member {
@@ -178,11 +188,12 @@ impl Description<'_> {
     }
 
     /// Each key under `nodes`, with its value or its default.
-    fn values(&self) -> [(&'static str, i64); 8] {
+    fn values(&self) -> [(&'static str, i64); 9] {
         let node = self.node();
         [
             ("allocatable.cpu", node.cpu),
             ("allocatable.memory", node.memory),
+            ("allocatable.gpu", node.gpu),
             ("maxPods", node.pods),
             ("sparePods", self.settings.spare_pods.0),
             ("startupSeconds", self.settings.startup.0),
@@ -193,6 +204,10 @@ impl Description<'_> {
     }
 
     fn show(&self, key: &str, value: i64) -> String {
+        if key == "allocatable.gpu" {
+            let gpus = self.written.allocatable.gpus();
+            return gpus.map_or("not given".into(), |gpus| gpus.to_string());
+        }
         let Some(resource) = key.strip_prefix("allocatable.").and_then(Resource::named) else {
             return value.to_string();
         };

@@ -66,6 +66,10 @@ impl FleetTotal {
     pub fn fits(&self) -> bool {
         self.resources.iter().all(ResourceTotal::fits)
     }
+
+    pub fn fits_today(&self) -> bool {
+        self.resources.iter().all(|total| total.today.fits())
+    }
 }
 
 impl ResourceTotal {

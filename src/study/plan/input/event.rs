@@ -48,6 +48,13 @@ impl Event {
         self.ramp_down_start() + self.ramp
     }
 
+    /// Whether it overlaps `other`, and lasts at least as long. Their overlap is then planned in the future of `other`,
+    /// so that a long event does not hold the minimum of a short one throughout.
+    pub fn is_background_of(&self, other: &Self) -> bool {
+        let overlaps = self.at < other.end() && other.at < self.end();
+        overlaps && self.name != other.name && self.end() - self.at >= other.end() - other.at
+    }
+
     /// The factor on the load at that time.
     pub fn factor(&self, time: Seconds) -> f64 {
         let risen = |from: Seconds| rise(time.as_f64(), from.as_f64(), self.ramp.as_f64());

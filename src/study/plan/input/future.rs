@@ -1,9 +1,11 @@
 //! What is planned for: growth factors, events, and trouble at the peak.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::Serialize;
 
+use super::event::Event;
 use super::settings::Settings;
 use crate::base::units::Seconds;
 pub use crate::scenario::input::settings::AtPeak;
@@ -22,6 +24,9 @@ pub struct Future {
     pub growth: f64,
     /// The name of the event that is laid over it.
     pub event: Option<String>,
+    /// The names of other events that overlap that one and last at least as long. They are laid over it too.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub during: Vec<String>,
     /// What else happens at the moment of its highest load.
     pub at_peak: Option<AtPeak>,
 }
@@ -31,6 +36,9 @@ impl fmt::Display for Future {
         write!(f, "{}x", self.growth)?;
         if let Some(event) = &self.event {
             write!(f, " + {event}")?;
+        }
+        if !self.during.is_empty() {
+            write!(f, " during {}", self.during.join(" and "))?;
         }
         match self.at_peak {
             Some(AtPeak::ZoneLoss) => f.write_str(" + zone loss"),
@@ -47,6 +55,7 @@ impl Future {
         let mut growths: Vec<f64> = Vec::new();
         let mut events = vec![None];
         let mut troubles = vec![None];
+        let mut all_events = Vec::new();
         for settings in services {
             for &at_peak in &settings.at_peak {
                 if !troubles.contains(&Some(at_peak)) {
@@ -54,6 +63,7 @@ impl Future {
                 }
             }
             growths.extend(&settings.growth);
+            all_events.extend(&settings.events);
             for event in &settings.events {
                 let name = Some(event.name.clone());
                 if !events.contains(&name) {
@@ -67,10 +77,12 @@ impl Future {
         let mut futures = Vec::new();
         for at_peak in troubles {
             for event in &events {
+                let during = background_of(event.as_deref(), &all_events);
                 for &growth in &growths {
                     futures.push(Self {
                         growth,
                         event: event.clone(),
+                        during: during.clone(),
                         at_peak,
                     });
                 }
@@ -78,6 +90,15 @@ impl Future {
         }
         futures
     }
+}
+
+fn background_of(name: Option<&str>, events: &[&Event]) -> Vec<String> {
+    let mut names = BTreeSet::new();
+    for event in events.iter().filter(|event| Some(&*event.name) == name) {
+        let others = events.iter().filter(|other| other.is_background_of(event));
+        names.extend(others.map(|other| other.name.clone()));
+    }
+    names.into_iter().collect()
 }
 
 impl AtPeak {

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::base::statistics::{percentile, wilson_interval};
 use crate::sim::{Score, Scores};
+use crate::study::plan::input::settings::CONFIDENCE;
 use crate::study::plan::service::Service;
 
 /// How some settings fare over all the samples of a future.
@@ -77,6 +78,10 @@ impl Outcome {
             chance: Chance { share, low, high },
             scores,
         }
+    }
+
+    pub(crate) fn is_met(&self) -> bool {
+        self.chance.share >= CONFIDENCE
     }
 
     /// How a score varies over the samples. None if the scenario cannot measure it.

@@ -24,6 +24,12 @@ pub struct Sample {
     concentration: f64,
 }
 
+/// A higher minimum for an event.
+pub struct Raise {
+    pub span: Range<Seconds>,
+    pub min: Replicas,
+}
+
 /// The pods for a sample's highest load.
 #[derive(Debug, Clone, Copy)]
 pub struct PeakPods {
@@ -65,6 +71,13 @@ impl Sample {
         model
     }
 
+    /// Likewise, and with no quota on its pods. What they need then shows how far a limit would have to move.
+    pub fn without_ceiling(&self, bounds: Bounds) -> Model {
+        let mut model = self.with_bounds(bounds);
+        model.workload.quota = None;
+        model
+    }
+
     /// The stretch that is judged by itself, with its lead-in. A shortage in either counts in full
     /// against the stretch.
     pub fn judged_part(&self) -> Option<Self> {
@@ -95,30 +108,38 @@ impl Sample {
         scores
     }
 
-    /// A run whose minimum is `raised` during the judged part. It is made of up to three runs, each
-    /// of which starts with the pods that suit its first load.
-    pub fn run_with_raised_minimum(
+    /// A run whose minimum is raised at times. It is made of a run for each minimum, which starts with the pods that
+    /// suit its first load.
+    pub fn run_with_raises(
         &self,
         simulator: &mut Simulator,
         bounds: Bounds,
-        raised: Option<Replicas>,
+        raises: &[Raise],
     ) -> Outcome {
-        let (Some(stretch), Some(raised)) = (&self.stretch, raised) else {
+        if raises.is_empty() {
             return simulator.outcome(&self.with_bounds(bounds), &self.demand);
-        };
-        let raised_at = (stretch.start - LEAD_IN).max(Seconds::ZERO);
+        }
+        let window =
+            |raise: &Raise| (raise.span.start - LEAD_IN).max(Seconds::ZERO)..raise.span.end;
+        let mut times = vec![Seconds::ZERO, self.demand.end()];
+        times.extend(
+            raises
+                .iter()
+                .map(window)
+                .flat_map(|span| [span.start, span.end]),
+        );
+        times.sort_unstable();
+        times.dedup();
         let mut whole = Outcome {
             scores: Scores::EMPTY,
             timeline: Timeline::default(),
         };
-        for (span, min) in [
-            (Seconds::ZERO..raised_at, bounds.min),
-            (raised_at..stretch.end, raised),
-            (stretch.end..self.demand.end(), bounds.min),
-        ] {
-            if span.is_empty() {
-                continue;
-            }
+        for pair in times.windows(2) {
+            let span = pair[0]..pair[1];
+            let open = raises
+                .iter()
+                .filter(|raise| window(raise).contains(&span.start));
+            let min = open.map(|raise| raise.min).fold(bounds.min, Replicas::max);
             let part = self.part(span.clone());
             let model = part.with_bounds(Bounds { min, ..bounds });
             let outcome = simulator.outcome(&model, &part.demand);

@@ -14,6 +14,8 @@ pub struct SampleRun {
     pub peak_pods: PeakPods,
     /// The pods that the height of the future's event needs.
     pub event_pods: Replicas,
+    /// The pods that keep the autoscaler's targets at the height of the stretch that is judged by itself.
+    pub stretch_pods_at_target: Replicas,
     /// From a scale-up to its pods serving.
     pub lead_time: Seconds,
     /// Empty in a fleet, whose pictures show only totals.
@@ -32,7 +34,9 @@ impl SampleRun {
     ) -> Self {
         let workload = &sample.model.workload;
         let part = sample.judged_part();
+        let part = part.as_ref();
         let of_stretch = part.map(|part| part.scores(simulator, &part.model));
+        let stretch_pods_at_target = part.map(|part| part.peak_pods().at_target);
         let event_pods = sampler.event.map_or(0, |event| {
             let span = event.span(sample.demand.end());
             sim::most_pods_needed(workload, &sample.demand.cut(span.start, span.end))
@@ -41,6 +45,7 @@ impl SampleRun {
             judged: Judged { scores, of_stretch },
             peak_pods: sample.peak_pods(),
             event_pods: Replicas(event_pods),
+            stretch_pods_at_target: stretch_pods_at_target.unwrap_or_default(),
             lead_time: workload.lead_time(),
             replicas: BucketPeaks::default(),
             load: BucketPeaks::default(),

@@ -34,14 +34,16 @@ pub struct Sampler<'a> {
     growth: f64,
     /// None if the future has no event, or one that this service does not name.
     pub event: Option<&'a Event>,
+    future: Option<&'a Future>,
     at_peak: Option<AtPeak>,
 }
 
 impl<'a> Sampler<'a> {
-    pub fn new(service: &'a Service, future: &Future) -> Self {
+    pub fn new(service: &'a Service, future: &'a Future) -> Self {
         Self {
             growth: future.growth,
             event: service.event(future),
+            future: Some(future),
             at_peak: future.at_peak,
             ..Self::of_forecast(service, &service.forecast)
         }
@@ -55,8 +57,20 @@ impl<'a> Sampler<'a> {
             noise: service.settings.noise,
             growth: 1.0,
             event: None,
+            future: None,
             at_peak: None,
         }
+    }
+
+    /// The event, and then those that overlap it.
+    pub fn events(&self) -> Vec<&'a Event> {
+        let events = self.future.map(|future| self.service.events(future));
+        events.into_iter().flatten().collect()
+    }
+
+    /// One sample in 20 has this factor on all its load, or a higher one.
+    pub fn margin(&self) -> f64 {
+        self.forecast.margin
     }
 
     /// Whether its samples have a stretch that is judged by itself.
@@ -97,7 +111,7 @@ impl<'a> Sampler<'a> {
     fn demand(&self, number: usize) -> Demand {
         let history = &self.service.stretch.demand;
         let mut layout = self.layout(number);
-        for time in self.event.map(Event::ramp_times).unwrap_or_default() {
+        for time in self.events().into_iter().flat_map(Event::ramp_times) {
             layout.split_at(time);
         }
         let mut growth = self.growth;
@@ -106,7 +120,7 @@ impl<'a> Sampler<'a> {
         }
         let random = self.stream(number, "demand");
         let mut factors = noisy_factors(&layout.times, self.noise, growth, random);
-        if let Some(event) = self.event {
+        for event in self.events() {
             for index in layout.indices(event.at, event.end()) {
                 factors[index] *= event.factor(layout.times[index]);
             }
@@ -139,9 +153,12 @@ impl<'a> Sampler<'a> {
                 shift: Seconds::ZERO,
             }]
         };
-        let past_event = self.event.and_then(|event| event.past_piece(horizon));
-        if let Some(piece) = &past_event {
-            pieces = overlay(&pieces, piece);
+        let mut kept = None;
+        for event in self.events().into_iter().rev() {
+            if let Some(piece) = event.past_piece(horizon) {
+                pieces = overlay(&pieces, &piece);
+                kept = Some(piece.target);
+            }
         }
         let normal = if self.noise.is_none() {
             0.0
@@ -159,7 +176,6 @@ impl<'a> Sampler<'a> {
             };
             trend.factor(age, normal).min(MAX_TREND_FACTOR)
         };
-        let kept = past_event.as_ref().map(|piece| piece.target.clone());
         Layout::new(&self.service.stretch.demand, &pieces, kept, level)
     }
 
