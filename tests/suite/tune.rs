@@ -248,7 +248,7 @@ fn says_what_is_doubtful_about_its_answer_and_withdraws_an_old_one() {
         .says(0, &["lint will warn of slow-target"]);
     fixture
         .run("tune s.yaml --out o --scale cpu=1000")
-        .says(0, &["not percent or millicores"]);
+        .says(0, &["the unit of `cpu` is in doubt"]);
     let answers = ["o/recommended.yaml", "o/patch.yaml"].map(|name| fixture.path(name));
     assert!(answers.iter().all(|path| path.exists()));
     fixture

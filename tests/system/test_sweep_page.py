@@ -69,7 +69,7 @@ def test_it_states_the_objectives_and_today(browser, sweep):
     text = browser.find_element(By.ID, "sweep").text
     assert "Objectives: overload_share at most 2%." in text
     assert "Today's settings are minReplicas 4, target 70." in text
-    assert "% of the time. Today misses the objectives" in text
+    assert "% of the time. That misses the objectives" in text
 
 
 @pytest.mark.parametrize("table", ["body > .table", "#beside"])
