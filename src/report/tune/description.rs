@@ -1,6 +1,6 @@
 //! What a pull request says beyond the report of `tune`: its title, and more of the evidence.
 
-use super::headline::CostEffect;
+use super::cost::CostEffect;
 use crate::base::words::{count, duration, number, percent};
 use crate::report::PullRequest;
 use crate::report::scores::{self, when};

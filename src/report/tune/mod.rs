@@ -1,6 +1,7 @@
 //! The report of `tune`: which settings to ship.
 
 mod changes;
+mod cost;
 mod description;
 mod figures;
 pub mod files;

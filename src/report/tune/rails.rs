@@ -1,6 +1,6 @@
 //! The guard rails in words: what each keeps, where it came from, and what it costs.
 
-use super::headline::CostEffect;
+use super::cost::CostEffect;
 use crate::base::words::{count, number, percent};
 use crate::report::scores::{money, monthly, rough_percent};
 use crate::scenario::Scenario;
