@@ -62,7 +62,7 @@ pub trait Autoscaler: Debug + Send + Sync + RefUnwindSafe {
     }
 
     /// The settings that `tune` may change, those that matter most first.
-    fn tunables(&self, _context: &mut TuningContext<'_>) -> Vec<Tunable> {
+    fn tunables(&self, _context: &TuningContext<'_>) -> Vec<Tunable> {
         Vec::new()
     }
 

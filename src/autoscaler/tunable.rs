@@ -5,7 +5,6 @@ use serde_json::Value;
 use super::Bounds;
 use crate::base::units::{Milli, Replicas, Seconds};
 use crate::kube::autoscaler::Spec;
-use crate::kube::hpa::MetricSource;
 
 /// Unasked, `tune` goes below neither, unless the manifest is there already.
 const LEAST_MIN_REPLICAS: i64 = 2;
@@ -31,8 +30,6 @@ pub struct TuningContext<'a> {
     pub enough: Replicas,
     /// How long after Ready a new pod still burns CPU that is not load.
     pub warmup: Seconds,
-    /// Whether the scores would show it if this metric's target were too high.
-    pub is_scored: &'a mut dyn FnMut(MetricSource<'_>) -> bool,
 }
 
 impl Tunable {

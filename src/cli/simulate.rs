@@ -132,7 +132,7 @@ impl Tune {
         };
         let job = |scenario: &Scenario, folder: &Path, deliver: Deliver<'_>| {
             let chart = self.helm.read(folder)?;
-            let tuning = Tuning::with_options(scenario, &options, &Bar::new())?;
+            let tuning = Tuning::with_options(scenario, &options, chart.as_ref(), &Bar::new())?;
             let backtest = study::backtest::agreement(scenario)?;
             let mut report = report::tune::report(&tuning, backtest, folder)?;
             if let Some(chart) = &chart {

@@ -108,7 +108,7 @@ impl Scenario {
     ///
     /// Fails where [`Scenario::tune`] does.
     pub fn tune_with(&self, options: &Options) -> Result<Tuning> {
-        let mut tuning = study::tune::Tuning::with_options(self, &options.0, &())?;
+        let mut tuning = study::tune::Tuning::with_options(self, &options.0, None, &())?;
         if let Some(resizing) = tuning.resizing
             && tuning.verdict != Verdict::Keep
         {

@@ -66,11 +66,10 @@ impl Scenario {
             let mut settings = POD_SETTINGS.iter().map(|setting| KeyPath::of(setting));
             return settings.any(|setting| setting.0.starts_with(&path.0));
         };
-        let tunables = self.model.autoscaler.tunables(&mut TuningContext {
+        let tunables = self.model.autoscaler.tunables(&TuningContext {
             spec: &self.spec,
             enough: self.model.bounds().min,
             warmup: Seconds::ZERO,
-            is_scored: &mut |_| true,
         });
         let tunable_paths = tunables.iter().map(|tunable| tunable.path.as_str());
         let mut addable = tunable_paths.chain([keys.max]).map(KeyPath::of);

@@ -184,6 +184,22 @@ impl Demand {
         part
     }
 
+    /// The same demand, with every value `factor` times as high.
+    pub fn scaled(&self, factor: f64) -> Demand {
+        let mut scaled = self.derive(self.times.clone(), self.epoch, |signal| {
+            let values = signal.values.iter();
+            values
+                .map(|value| value.scaled(factor).min(Amount::MAX))
+                .collect()
+        });
+        for (signal, original) in scaled.signals.iter_mut().zip(&self.signals) {
+            if let Some(unrounded) = &original.unrounded {
+                signal.unrounded = Some(unrounded.iter().map(|value| value * factor).collect());
+            }
+        }
+        scaled
+    }
+
     /// A demand with the same signal names and units, and the samples that `values` gives for each signal.
     pub fn derive(
         &self,

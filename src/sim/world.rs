@@ -315,6 +315,7 @@ impl<'a> World<'a> {
                 || !self.owner.is_at_rest(self.replicas, self.revision))
     }
 
+    #[inline(always)]
     fn read_queue(&mut self) {
         if let Some(queue) = self.serving.queue_at(self.now) {
             self.queue_at_reading = queue.reading(self.reading_time);
@@ -360,7 +361,8 @@ impl<'a> World<'a> {
         let turnover = self.pods.take_turnover();
         if turnover != Turnover::default() {
             self.scoreboard.note_change(self.now, &self.pods);
-            self.serving.note_change(self.now, &self.pods, turnover);
+            self.serving
+                .note_change(self.now, &self.pods, turnover, self.revision);
         }
         self.next_change = self.find_next_change();
         self.record();

@@ -8,7 +8,7 @@ pub mod explain;
 #[cfg(feature = "pictures")]
 pub mod explore;
 pub mod fleet;
-mod guard_rails;
+pub mod guard_rails;
 pub mod lint;
 pub mod month;
 pub mod objectives;

@@ -108,7 +108,7 @@ impl Autoscaler for Hpa {
         }
     }
 
-    fn tunables(&self, context: &mut TuningContext<'_>) -> Vec<Tunable> {
+    fn tunables(&self, context: &TuningContext<'_>) -> Vec<Tunable> {
         let mut all = tunables::targets(self, context);
         all.push(Tunable::minimum(self.bounds(), context));
         all.extend(tunables::behavior(self, context));

@@ -27,7 +27,7 @@ const SCALE_DOWN_WINDOWS: [i64; 9] = [
 ];
 
 /// The target of each metric that can be read.
-pub fn targets(hpa: &Hpa, context: &mut TuningContext<'_>) -> Vec<Tunable> {
+pub fn targets(hpa: &Hpa, context: &TuningContext<'_>) -> Vec<Tunable> {
     let Spec::Hpa(spec) = context.spec else {
         return Vec::new();
     };
@@ -36,7 +36,7 @@ pub fn targets(hpa: &Hpa, context: &mut TuningContext<'_>) -> Vec<Tunable> {
         if matches!(metric.target, Target::Unusable(_)) {
             continue;
         }
-        if let Some(mut tunable) = target(source, context) {
+        if let Some(mut tunable) = target(source) {
             let block = source.kind.block_key();
             tunable.path = format!("metrics[{index}].{block}.target.{}", tunable.path);
             tunables.push(tunable);
@@ -46,10 +46,7 @@ pub fn targets(hpa: &Hpa, context: &mut TuningContext<'_>) -> Vec<Tunable> {
 }
 
 /// One metric's target, with a path that starts within `target`.
-pub fn target(source: MetricSource<'_>, context: &mut TuningContext<'_>) -> Option<Tunable> {
-    if !(context.is_scored)(source) {
-        return None;
-    }
+pub fn target(source: MetricSource<'_>) -> Option<Tunable> {
     let target = source.target;
     let (key, today) = match (target.average_value, target.average_utilization) {
         (Some(today), _) => ("averageValue", today),

@@ -130,7 +130,7 @@ impl Autoscaler for Keda {
         }
     }
 
-    fn tunables(&self, context: &mut TuningContext<'_>) -> Vec<Tunable> {
+    fn tunables(&self, context: &TuningContext<'_>) -> Vec<Tunable> {
         tunables::all(self, context)
     }
 

@@ -13,7 +13,7 @@ use crate::kube::keda::scalers::Scaler;
 const POLLING_INTERVALS: [i64; 2] = [10, 15];
 const COOLDOWNS: [i64; 4] = [LEAST_SCALE_DOWN_DELAY_SECONDS, 300, 900, 1800];
 
-pub fn all(keda: &Keda, context: &mut TuningContext<'_>) -> Vec<Tunable> {
+pub fn all(keda: &Keda, context: &TuningContext<'_>) -> Vec<Tunable> {
     let mut tunables = targets(context);
     tunables.push(Tunable::minimum(keda.bounds(), context));
     tunables.extend(hpa::tunables::behavior(&keda.hpa, context));
@@ -30,7 +30,7 @@ pub fn all(keda: &Keda, context: &mut TuningContext<'_>) -> Vec<Tunable> {
     tunables
 }
 
-fn targets(context: &mut TuningContext<'_>) -> Vec<Tunable> {
+fn targets(context: &TuningContext<'_>) -> Vec<Tunable> {
     let Spec::ScaledObject(object) = context.spec else {
         return Vec::new();
     };
@@ -40,7 +40,7 @@ fn targets(context: &mut TuningContext<'_>) -> Vec<Tunable> {
         if object.scaling_modifiers().is_some() && !trigger.is_resource() {
             continue;
         }
-        if let Some(mut tunable) = target(trigger, context) {
+        if let Some(mut tunable) = target(trigger) {
             tunable.path = format!("triggers[{index}].metadata.{}", tunable.path);
             tunables.push(tunable);
         }
@@ -49,10 +49,10 @@ fn targets(context: &mut TuningContext<'_>) -> Vec<Tunable> {
 }
 
 /// One trigger's target, with a path that starts within its metadata, where every value is text.
-fn target(trigger: &TriggerSpec, context: &mut TuningContext<'_>) -> Option<Tunable> {
+fn target(trigger: &TriggerSpec) -> Option<Tunable> {
     match Scaler::read(trigger).ok()? {
         Scaler::Resource(metric) => {
-            let of_hpa = hpa::tunables::target(metric.source()?, context)?;
+            let of_hpa = hpa::tunables::target(metric.source()?)?;
             let values = of_hpa.values.into_iter().map(as_text);
             Some(Tunable::new("value", as_text(of_hpa.current), values))
         }

@@ -57,7 +57,7 @@ impl Autoscaler for Knative {
         job.run(&mut KnativeController::new(self, job, None))
     }
 
-    fn tunables(&self, context: &mut TuningContext<'_>) -> Vec<Tunable> {
+    fn tunables(&self, context: &TuningContext<'_>) -> Vec<Tunable> {
         tunables::all(self, context)
     }
 }

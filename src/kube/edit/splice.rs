@@ -50,27 +50,6 @@ pub fn replace(
     Ok(edited)
 }
 
-/// The texts of several files, as one stream of YAML documents.
-pub fn concatenate(texts: &[&str]) -> Result<String> {
-    let mut stream = String::new();
-    for text in texts {
-        if is_json(text) {
-            for document in parse_values(&Arc::new(Source::new("", *text)))? {
-                stream += &format!("---\n{document:#}\n");
-            }
-            continue;
-        }
-        if !stream.is_empty() && !text.starts_with("---") {
-            stream += "---\n";
-        }
-        stream += text;
-        if !stream.ends_with('\n') {
-            stream.push('\n');
-        }
-    }
-    Ok(stream)
-}
-
 fn is_json(text: &str) -> bool {
     let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
     values.all(|value| value.is_ok())

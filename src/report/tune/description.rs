@@ -55,7 +55,7 @@ fn describe_held_out(held_out: &HeldOut, verdict: Verdict) -> String {
         format!("miss the objectives: {misses}")
     };
     let length = duration(held_out.interval.length().as_f64());
-    format!("On the last {length} alone (\"held out\" in the table), {settings} {result}.")
+    format!("On the last {length} (\"held out\" in the table), {settings} {result}.")
 }
 
 fn describe_backtest(backtest: Option<(Agreement, Trust)>) -> String {

@@ -4,6 +4,7 @@ use crate::base::words::{change, duration, percent};
 use crate::report::scores::{self, cell, money, monthly, rough_percent};
 use crate::report::{Cell, Table};
 use crate::sim::{Score, Scores};
+use crate::study::guard_rails::recovery::{PATIENCE, Recovery};
 use crate::study::month::per_month;
 use crate::study::run::Run;
 use crate::study::tune::{Deploy, Resilience, Tuning, Verdict};
@@ -81,6 +82,9 @@ pub fn short_table(tuning: &Tuning) -> Table {
     add("absorbs a sudden rise of", &|side| {
         Some(Cell::number(side.resilience.sudden_step?, rough_percent))
     });
+    add("recovers from a doubling", &|side| {
+        Some(describe_recovery(side.resilience.recovery).into())
+    });
     add("overloaded without a zone", &|side| {
         side.resilience.zone_loss_overload_share.map(share_of_time)
     });
@@ -128,6 +132,14 @@ pub fn describe_deploy(deploy: &Deploy) -> String {
         return format!("{count}, {} of overload", duration(deploy.overload_seconds));
     }
     count
+}
+
+pub fn describe_recovery(recovery: Recovery) -> String {
+    match recovery {
+        Recovery::After(0.0) => "at once".into(),
+        Recovery::After(seconds) => format!("in {}", duration(seconds)),
+        Recovery::Never => format!("not in {}", duration(PATIENCE.as_f64())),
+    }
 }
 
 fn is_troubled(deploy: &Deploy) -> bool {

@@ -9,7 +9,8 @@ use crate::base::source::Source;
 use crate::base::words::{list, quoted};
 use crate::kube::autoscaler::Spec;
 use crate::kube::edit::file_names::{
-    KUSTOMIZE_PATCH_FILE, KUSTOMIZE_RESOURCE_FILE, MANIFEST_FILE, PATCH_FILE, WORKLOAD_PATCH_FILE,
+    KUSTOMIZE_PATCH_FILE, KUSTOMIZE_RESOURCE_FILE, MANIFEST_FILE, PATCH_FILE, WORKLOAD_FILE,
+    WORKLOAD_PATCH_FILE,
 };
 use crate::kube::edit::handover;
 use crate::kube::edit::kustomize::Overlay;
@@ -32,9 +33,17 @@ pub fn add_manifest(
     folder: &Path,
 ) -> Result<()> {
     report.text_file(MANIFEST_FILE, recommended.text.clone());
+    if let Some(text) = &recommended.workload_text {
+        report.text_file(WORKLOAD_FILE, text.clone());
+    }
     for file in &recommended.changed_files {
-        let block = diff_block(&file.source, MANIFEST_FILE, &file.text);
-        report.detail(block);
+        let is_workloads = recommended.workload_text.as_ref() == Some(&file.text);
+        let name = if is_workloads {
+            WORKLOAD_FILE
+        } else {
+            MANIFEST_FILE
+        };
+        report.detail(diff_block(&file.source, name, &file.text));
     }
     let patch = to_yaml(&recommended.patch)?;
     if recommended.spec != today.autoscaler.spec {

@@ -3,9 +3,9 @@
 use super::cost::CostEffect;
 use super::rails;
 use crate::report::Tone;
-use crate::report::scores::{self, capitalised, spelt_count};
+use crate::report::scores::{self, capitalised, rough_percent, spelt_count};
 use crate::sim::Scores;
-use crate::study::tune::{Tuning, Verdict};
+use crate::study::tune::{Lock, Obstruction, Tuning, Verdict};
 
 /// `changes` is the number of settings that change.
 pub fn headline(tuning: &Tuning, changes: usize) -> (Tone, String) {
@@ -14,16 +14,30 @@ pub fn headline(tuning: &Tuning, changes: usize) -> (Tone, String) {
         Verdict::Keep => keep(tuning),
         Verdict::Unreachable => unreachable(tuning),
     };
-    let tone = if tuning.verdict == Verdict::Unreachable {
-        Tone::Bad
-    } else if tuning.doubts.is_empty() {
-        Tone::Good
-    } else {
-        sentences.push("Low confidence.".into());
-        Tone::Doubtful
+    if let Some(rise) = rise_of_maximum(tuning) {
+        sentences[0] = format!("{rise}. {}", capitalised(&sentences[0]));
+    }
+    let weaknesses = rails::weaknesses(tuning);
+    let is_sound = tuning.doubts.is_empty() && weaknesses.is_empty();
+    let tone = match tuning.verdict {
+        Verdict::Unreachable => Tone::Bad,
+        _ if is_sound => Tone::Good,
+        _ => Tone::Doubtful,
     };
+    sentences.extend(weaknesses);
+    if tuning.verdict != Verdict::Unreachable && !tuning.doubts.is_empty() {
+        sentences.push("Low confidence.".into());
+    }
     let name = tuning.before.scenario.autoscaler.object.full_name();
     (tone, format!("{name}: {}", sentences.join(" ")))
+}
+
+/// A maximum often stands for a limit that no manifest states, so a reviewer must see its rise first.
+fn rise_of_maximum(tuning: &Tuning) -> Option<String> {
+    let [old, new] = [&tuning.before, &tuning.after].map(|run| run.scenario.model.bounds().max);
+    let key = tuning.before.scenario.spec.keys().max;
+    (tuning.verdict == Verdict::Change && new > old)
+        .then(|| format!("raise {key} from {old} to {new}"))
 }
 
 fn change(tuning: &Tuning, changes: usize) -> Vec<String> {
@@ -50,12 +64,31 @@ fn keep(tuning: &Tuning) -> Vec<String> {
             "They meet the objectives, but {problem}, \
              and nothing that was tried fixes that safely."
         ),
-        None => "They meet the objectives, and no safe change saves enough to be worth it.".into(),
+        None => match (tuning.evidence.thin, tuning.small_saving) {
+            (Some(thin), _) => {
+                format!("They meet the objectives, and no saving is advised, since {thin}.")
+            }
+            (None, Some(saving)) => format!(
+                "They meet the objectives, and a saving of {} is not worth a change \
+                 (guardRails.minSaving).",
+                rough_percent(saving)
+            ),
+            (None, None) => {
+                "They meet the objectives, and no safe change saves enough to be worth it.".into()
+            }
+        },
     };
     vec!["keep today's settings.".into(), reason]
 }
 
 fn unreachable(tuning: &Tuning) -> Vec<String> {
+    if let Some(first) = tuning.obstructions.first() {
+        let (limit, _) = describe_obstruction(first, tuning);
+        let at_best =
+            misses(tuning, &tuning.after.scores).map(|misses| format!("At best {misses}."));
+        let opening = format!("no settings meet the objectives within {limit}.");
+        return [opening].into_iter().chain(at_best).collect();
+    }
     match misses(tuning, &tuning.after.scores) {
         Some(misses) if tuning.needs_larger_request => vec![
             "raise the CPU request before you tune the autoscaler.".into(),
@@ -69,12 +102,57 @@ fn unreachable(tuning: &Tuning) -> Vec<String> {
     }
 }
 
+/// The limit, and what the objectives take of it.
+pub fn describe_obstruction(obstruction: &Obstruction, tuning: &Tuning) -> (String, String) {
+    match obstruction {
+        Obstruction::Ceiling {
+            ceiling,
+            needed_maximum,
+        } => {
+            let key = tuning.before.scenario.spec.keys().max;
+            let needed = ceiling.needed_for(*needed_maximum);
+            (
+                ceiling.to_string(),
+                format!(
+                    "It takes a {key} of {needed_maximum}, so {ceiling} would have to be {needed}."
+                ),
+            )
+        }
+        Obstruction::Setting {
+            lock,
+            setting,
+            value,
+        } => {
+            let (limit, why) = match lock {
+                Lock::Kept => ("guardRails.keep", "guardRails.keep holds"),
+                Lock::NotInChart => (
+                    "what the chart's values can hold",
+                    "the chart's values have no key for (--helm-key)",
+                ),
+            };
+            let value = scores::setting(value);
+            (
+                limit.into(),
+                format!("It takes {setting}: {value}, which {why}."),
+            )
+        }
+    }
+}
+
 /// The objectives that today's settings miss or, failing that, the guard rails that they break.
 fn todays_problem(tuning: &Tuning) -> Option<String> {
-    misses(tuning, &tuning.before.scores).or_else(|| {
-        let breaches: Vec<String> = tuning.breaches.iter().map(rails::breach).collect();
-        (!breaches.is_empty()).then(|| breaches.join(", and "))
-    })
+    let at_other_phase = || {
+        let misses = misses(tuning, tuning.miss_at_other_phase.as_ref()?)?;
+        Some(format!(
+            "if the controller ticks at other seconds, {misses}"
+        ))
+    };
+    misses(tuning, &tuning.before.scores)
+        .or_else(at_other_phase)
+        .or_else(|| {
+            let breaches: Vec<String> = tuning.breaches.iter().map(rails::breach).collect();
+            (!breaches.is_empty()).then(|| breaches.join(", and "))
+        })
 }
 
 fn misses(tuning: &Tuning, scores: &Scores) -> Option<String> {

@@ -13,7 +13,7 @@ pub fn summary(tuning: &Tuning) -> Option<String> {
     let length = duration(held_out.interval.length().as_f64());
     Some(match held_out.role {
         _ if tuning.verdict == Verdict::Keep => {
-            format!("It also meets the objectives on the last {length} alone.")
+            format!("It also meets the objectives on the last {length}.")
         }
         HeldOutRole::Independent => {
             format!("It also held on the last {length}, which the search did not see.")

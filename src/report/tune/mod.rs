@@ -33,6 +33,7 @@ use crate::study::confidence::Doubt;
 use crate::study::explain::episodes::main_cause;
 use crate::study::objectives::Check;
 use crate::study::run::Run;
+use crate::study::tune::Obstruction;
 use crate::study::tune::changes::changed_settings;
 use crate::study::tune::resize::Resizing;
 use crate::study::tune::schedule::ScheduleFinding;
@@ -54,6 +55,7 @@ struct Summary<'a> {
     configurations: usize,
     guard_rails: &'a [PricedRail],
     rails_broken_today: &'a [Rail],
+    obstructions: &'a [Obstruction],
     typical_peak_seconds: Seconds,
     schedule: Option<&'a ScheduleFinding>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -124,7 +126,11 @@ fn add_figures(report: &mut Report<'_>, tuning: &Tuning) {
         report.brief(figures::short_table(tuning));
     }
     report.detail(figures::full_table(tuning));
-    if tuning.verdict == Verdict::Unreachable {
+    for obstruction in &tuning.obstructions {
+        let (_, what_it_takes) = headline::describe_obstruction(obstruction, tuning);
+        report.essential(what_it_takes);
+    }
+    if tuning.verdict == Verdict::Unreachable && tuning.obstructions.is_empty() {
         let conflict = || "The objectives rule each other out: loosen one.".into();
         report.essential(cause_of_overload(&tuning.after).unwrap_or_else(conflict));
     }
@@ -155,9 +161,7 @@ fn add_risks(report: &mut Report<'_>, tuning: &Tuning) {
         ));
     }
     resize::add(report, tuning);
-    if tuning.raises_max {
-        report.essential(describe_raised_max(tuning));
-    }
+    report.essential(describe_raised_max(tuning).unwrap_or_default());
     report.brief(low_confidence(&tuning.doubts));
     let doubts = tuning.doubts.iter().map(Doubt::to_string);
     report.detail(Block::list("Confidence is low", doubts));
@@ -169,14 +173,15 @@ fn add_risks(report: &mut Report<'_>, tuning: &Tuning) {
     }
 }
 
-fn describe_raised_max(tuning: &Tuning) -> String {
-    let key = tuning.before.scenario.spec.keys().max;
-    let old = tuning.before.scenario.model.bounds().max;
-    let new = tuning.after.scenario.model.bounds().max;
-    format!(
-        "{key} is raised from {old} to {new}, \
-         because even {old} pods all the time would miss an objective or a guard rail."
-    )
+fn describe_raised_max(tuning: &Tuning) -> Option<String> {
+    let [old, new] = [&tuning.before, &tuning.after].map(|run| run.scenario.model.bounds().max);
+    let is_unbounded = tuning.before.scenario.ceiling().is_none();
+    (tuning.verdict == Verdict::Change && new > old && is_unbounded).then(|| {
+        format!(
+            "If a database or a licence limits the pods, state that in guardRails.maxPods: \
+             {old} are too few here."
+        )
+    })
 }
 
 impl<'a> Summary<'a> {
@@ -216,6 +221,7 @@ impl<'a> Summary<'a> {
             configurations: tuning.configurations,
             guard_rails: &tuning.rails,
             rails_broken_today: &tuning.breaches,
+            obstructions: &tuning.obstructions,
             typical_peak_seconds: tuning.typical_peak,
             schedule: tuning.schedule.as_ref(),
             resizing: tuning.resizing.as_ref(),

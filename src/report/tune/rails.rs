@@ -1,9 +1,12 @@
 //! The guard rails in words: what each keeps, where it came from, and what it costs.
 
 use super::cost::CostEffect;
-use crate::base::words::{count, number, percent};
+use crate::base::words::{count, duration, number, percent};
+use crate::report::scores::capitalised;
 use crate::report::scores::{money, monthly, rough_percent};
 use crate::scenario::Scenario;
+use crate::sim::Score;
+use crate::study::guard_rails::rails::stays_badly_broken;
 use crate::study::tune::{BoundOrigin, PricedRail, Rail, SMALL_SAVING, Tuning};
 
 pub fn describe(priced: &PricedRail, tuning: &Tuning) -> String {
@@ -42,6 +45,13 @@ fn purpose(rail: &Rail) -> String {
         Rail::Deploy { .. } => "Keeping a deploy from running away".into(),
         Rail::MaxUtilization { percent, .. } => format!("The cap of {percent}% on targets"),
         Rail::Sidecars { .. } => "Keeping sidecars within their requests".into(),
+        Rail::TargetWithinCapacity { .. } => "Keeping the target within what a pod serves".into(),
+        Rail::SuddenRise { share, .. } => {
+            format!("Room for a sudden rise of {}", rough_percent(*share))
+        }
+        Rail::DeployOverload { .. } => "Room for a deploy under today's strategy".into(),
+        Rail::Ceiling { ceiling, .. } => format!("Staying within {ceiling}"),
+        Rail::ThinEvidence => "Giving up no safety on so thin a trace".into(),
         Rail::ScaleEvents { .. } => "The cap on scale events".into(),
     }
 }
@@ -87,6 +97,38 @@ fn rule(rail: &Rail, scenario: &Scenario) -> String {
             percent(*bound),
             describe_origin(*origin)
         ),
+        Rail::TargetWithinCapacity {
+            tolerates_today: false,
+        } => "No target lets a pod be overloaded before the autoscaler acts".into(),
+        Rail::TargetWithinCapacity {
+            tolerates_today: true,
+        } => "A target is above what a pod serves and could not be lowered, so it is not raised"
+            .into(),
+        Rail::SuddenRise { share, origin } => {
+            let why = match origin {
+                BoundOrigin::Default => "which the trace shows can happen",
+                _ => describe_origin(*origin),
+            };
+            format!(
+                "A target that is raised leaves room for a sudden rise of {}, {why}",
+                rough_percent(*share)
+            )
+        }
+        Rail::DeployOverload { most_seconds } => format!(
+            "The rollout strategy stays, so a deploy at the peak may add no more \
+             overload than today's {}",
+            duration(*most_seconds)
+        ),
+        Rail::Ceiling {
+            ceiling,
+            highest_maximum,
+        } => format!(
+            "{} is at most {highest_maximum}, because of {ceiling}",
+            scenario.spec.keys().max
+        ),
+        Rail::ThinEvidence => {
+            "The trace is thin, so no setting leaves less to spare than today's".into()
+        }
         Rail::ScaleEvents { most } => format!(
             "Scale events stay within {}, unless the saving is {} or more",
             number(*most),
@@ -109,7 +151,11 @@ fn key(rail: &Rail) -> &'static str {
         Rail::DisruptionBudget { .. } => "guardRails.disruptionBudget",
         Rail::PodPerZone { .. } => "zones",
         Rail::ZoneLoss { .. } => "guardRails.zoneLossOverloadShare",
-        Rail::Deploy { .. } => "guardRails.deploy",
+        Rail::Deploy { .. } | Rail::DeployOverload { .. } => "guardRails.deploy",
+        Rail::TargetWithinCapacity { .. } => "pods.capacity",
+        Rail::Ceiling { .. } => "guardRails.maxPods, or the quota",
+        Rail::SuddenRise { .. } => "guardRails.suddenRise",
+        Rail::ThinEvidence => "trace",
         Rail::MaxUtilization { .. } => "guardRails.maxUtilization",
         Rail::Sidecars { .. } => "guardRails.sidecars",
         Rail::ScaleEvents { .. } => "guardRails.scaleEventsRise",
@@ -127,8 +173,46 @@ pub fn breach(rail: &Rail) -> String {
         }
         Rail::ZoneLoss { .. } => "it lacks the room to lose a zone".into(),
         Rail::Deploy { .. } => "a deploy makes it run away".into(),
-        Rail::MaxUtilization { .. } | Rail::Sidecars { .. } | Rail::ScaleEvents { .. } => {
+        Rail::TargetWithinCapacity { .. } => "its target is above what a pod serves".into(),
+        Rail::Ceiling { ceiling, .. } => {
+            format!("its maximum, with a rollout's surge, is beyond {ceiling}")
+        }
+        Rail::MaxUtilization { .. }
+        | Rail::Sidecars { .. }
+        | Rail::ScaleEvents { .. }
+        | Rail::DeployOverload { .. }
+        | Rail::SuddenRise { .. }
+        | Rail::ThinEvidence => {
             format!("it breaks the guard rail {}", key(rail))
         }
     }
+}
+
+/// A sentence for each rail that today's settings break badly, and that the advice does not mend.
+pub fn weaknesses(tuning: &Tuning) -> Vec<String> {
+    let describe = |rail: &Rail| match rail {
+        Rail::ZoneLoss { .. } => {
+            let share = tuning.after.scores.of(Score::ZoneLossOverloadShare);
+            format!(
+                "Losing a zone would overload it {} of the time.",
+                rough_percent(share)
+            )
+        }
+        Rail::Sidecars { .. } => {
+            let share = tuning.after.scores.of(Score::SidecarOverloadShare);
+            format!(
+                "A sidecar wants more than its request {} of the time.",
+                percent(share)
+            )
+        }
+        _ => format!(
+            "{}, and nothing that was tried cures that.",
+            capitalised(&breach(rail))
+        ),
+    };
+    let rails = tuning.rails.iter().map(|priced| &priced.rail);
+    rails
+        .filter(|rail| stays_badly_broken(rail, &tuning.after.scores))
+        .map(describe)
+        .collect()
 }

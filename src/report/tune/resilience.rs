@@ -1,6 +1,6 @@
 //! What a saving gives up: the sudden step, the lost zone and the deploy, before and after.
 
-use super::figures::{after_heading, describe_deploy, is_unchanged};
+use super::figures::{after_heading, describe_deploy, describe_recovery, is_unchanged};
 use crate::base::words::percent;
 use crate::report::scores::when;
 use crate::report::{Cell, Table};
@@ -21,6 +21,9 @@ pub fn table(tuning: &Tuning) -> Table {
     };
     let rows = [
         row("absorbs a sudden rise of", &sudden_step),
+        row("recovers from a doubling", &|side| {
+            Some(describe_recovery(side.recovery))
+        }),
         row("overloaded without a zone", &zone_loss),
         row("a deploy at the peak", &|side| {
             Some(describe_deploy(&side.deploy))
@@ -28,7 +31,7 @@ pub fn table(tuning: &Tuning) -> Table {
     ];
     let peak = when(&tuning.before.scenario, tuning.typical_peak.as_f64());
     let title =
-        format!("What it can take (the rise and the deploy are tried at a typical peak, {peak})");
+        format!("What it can take (the rises and the deploy are tried at a typical peak, {peak})");
     Table::new(
         &title,
         ["", "today", after_heading(tuning)]

@@ -107,6 +107,10 @@ fn describe_obstacle(obstacle: &Obstacle) -> String {
              the manifest's triggers. Make that change in the manifest"
                 .into()
         }
+        Obstacle::Locked => {
+            "it changes the triggers, which guardRails.keep holds or the chart has no key for"
+                .into()
+        }
         Obstacle::Knative => "a Knative Service has no cron trigger".into(),
         Obstacle::SweepOfHpa => "it replaces the HPA with a ScaledObject, to which the `sweep` \
              block does not apply. Remove that block"

@@ -24,6 +24,9 @@ pub struct GuardRailSettings {
     pub sidecars: bool,
     /// By how much the scale events may rise for a small saving, as a share of today's; default 0.25.
     pub scale_events_rise: f64,
+    /// A target is raised only as far as leaves room for this sudden rise of the load, as a share of it;
+    /// 0 lifts it. Default: the sharpest rise in the trace, up to 1.
+    pub sudden_rise: Option<f64>,
     /// The most pods that may exist, surge included, as for a database's connections or a licence.
     pub max_pods: Option<u32>,
     /// The settings that must not change, by their paths, such as `hpa.maxReplicas` or `hpa.behavior`.
@@ -42,6 +45,7 @@ impl Default for GuardRailSettings {
             max_utilization: None,
             sidecars: true,
             scale_events_rise: 0.25,
+            sudden_rise: None,
             max_pods: None,
             keep: Vec::new(),
             min_saving: 0.05,
@@ -58,6 +62,9 @@ impl GuardRailSettings {
             within("guardRails.maxUtilization", percent, 1..=10_000)?;
         }
         within("guardRails.minSaving", self.min_saving, 0.0..=0.99)?;
+        if let Some(share) = self.sudden_rise {
+            within("guardRails.suddenRise", share, 0.0..=100.0)?;
+        }
         if let Some(pods) = self.max_pods {
             within("guardRails.maxPods", pods, 1..=1_000_000_000)?;
         }

@@ -18,6 +18,8 @@ pub struct Scoreboard<'a> {
     pub tally: Tally,
     scorer: Scorer<'a>,
     reserves: Vec<ReserveScorer<'a>>,
+    /// False where no signal has a capacity or a limit, as for most queues.
+    scores_load: bool,
     scored_until: Seconds,
     /// The Ready pods since their last change, and how unevenly they share the load.
     ready: Replicas,
@@ -41,6 +43,9 @@ impl<'a> Scoreboard<'a> {
             tally,
             scorer: Scorer::new(&workload.capacities, workload.throttle, demand),
             reserves: ReserveScorer::all(workload, demand),
+            scores_load: !workload.capacities.is_empty()
+                || workload.throttle.is_some()
+                || !workload.sidecars.is_empty(),
             scored_until: Seconds::ZERO,
             ready,
             imbalance: None,
@@ -55,6 +60,9 @@ impl<'a> Scoreboard<'a> {
     /// The Ready pods have changed at `now`.
     #[inline]
     pub fn note_change(&mut self, now: Seconds, pods: &Pods) {
+        if !self.scores_load {
+            return;
+        }
         self.score_until(now);
         self.ready = pods.ready();
         if let Some(half_life) = self.workload.lifecycle.load_half_life {

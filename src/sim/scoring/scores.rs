@@ -251,6 +251,28 @@ impl Scores {
         }
     }
 
+    /// The scores of the rest of this run, after a first `share` that scored `first`. A peak or a
+    /// percentile that the rest did not raise cannot be told from those, and is taken from `alone`, the
+    /// rest run by itself.
+    pub(crate) fn of_rest(&self, first: &Self, share: f64, alone: &Self) -> Self {
+        let mut rest = Self::EMPTY;
+        for (score, whole) in self.iter() {
+            let before = first.of(score);
+            let value = match score.definition().aggregate {
+                Aggregate::Total => whole - before,
+                Aggregate::Level if score.unit() == ScoreUnit::Share => {
+                    (whole - share * before) / (1.0 - share)
+                }
+                Aggregate::Level if whole > before => whole,
+                Aggregate::Level => alone.of(score).min(whole),
+                Aggregate::OfDemand => alone.of(score),
+            };
+            // What is left of two equal sums is rounding error.
+            rest.set(score, if value < 1e-9 { 0.0 } else { value });
+        }
+        rest
+    }
+
     /// The least that a run can score if its first `share` scored this. Absent where that says nothing.
     pub(crate) fn least_of_whole(&self, share: f64) -> Self {
         let mut least = Self::EMPTY;

@@ -9,7 +9,7 @@ pub use pushback::{Pushback, PushbackModel};
 use self::queue::{PodChange, QueueState};
 use super::demand::Demand;
 use super::pods::event::Event;
-use super::pods::{Pods, Turnover};
+use super::pods::{Pods, Revision, Turnover};
 use super::workload::Workload;
 use crate::base::units::{Replicas, Seconds};
 
@@ -31,12 +31,12 @@ impl<'a> Serving<'a> {
 
     /// The Ready pods have changed at `now`.
     #[inline]
-    pub fn note_change(&mut self, now: Seconds, pods: &Pods, turnover: Turnover) {
+    pub fn note_change(&mut self, now: Seconds, pods: &Pods, turnover: Turnover, newest: Revision) {
         if let Some(queue) = self.queue_at(now) {
             let change = PodChange {
                 ready: pods.ready(),
                 turnover,
-                is_rollout: queue.note_revisions(pods),
+                is_rollout: newest != Revision::FIRST && queue.note_revisions(pods),
             };
             queue.note_change(change);
         }

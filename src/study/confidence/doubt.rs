@@ -47,6 +47,11 @@ pub enum Doubt {
     MissesWhenHeldOut,
     /// The recording shows the service failing, so its load may understate the demand.
     RecordedOutage,
+    /// The first choice failed its test, so the recommended settings have had no independent one.
+    FailedHoldOut,
+    /// Today's settings meet the objectives, but not on a somewhat busier week or at every phase of the
+    /// controller's tick.
+    LittleRoom,
     /// With today's settings, the simulation does not match the replicas that the cluster recorded.
     #[non_exhaustive]
     PoorBacktest {
@@ -108,9 +113,15 @@ impl fmt::Display for Doubt {
                 "the last fifth of the trace is unlike the rest, so it had to take part in the \
                  choice",
             ),
-            Self::MissesWhenHeldOut => {
-                f.write_str("today's settings miss on the held-out stretch taken alone")
-            }
+            Self::FailedHoldOut => f.write_str(
+                "the first choice failed its test on the end of the trace, so the \
+                 load varies more than the search saw",
+            ),
+            Self::LittleRoom => f.write_str(
+                "today's settings have little room to spare, and could \
+                 miss on a slightly busier week",
+            ),
+            Self::MissesWhenHeldOut => f.write_str("today's settings miss on the end of the trace"),
         }
     }
 }

@@ -72,6 +72,16 @@ impl Evidence {
             None => Ok(evidence),
         }
     }
+
+    /// The same for advice on the trace as it is, which also fails if a run leaves out something that
+    /// was asked for.
+    pub fn for_tuning(scenario: &Scenario) -> Result<Self> {
+        let evidence = Self::for_advice(scenario)?;
+        match &evidence.omission {
+            Some(omission) => Err(as_error(omission).about("no advice")),
+            None => Ok(evidence),
+        }
+    }
 }
 
 fn as_error(note: &Note) -> Error {

@@ -140,11 +140,10 @@ impl Control {
 
 /// Those of the metrics or triggers, which `tune` knows how to find.
 fn targets(scenario: &Scenario) -> Vec<Control> {
-    let tunables = scenario.model.autoscaler.tunables(&mut TuningContext {
+    let tunables = scenario.model.autoscaler.tunables(&TuningContext {
         spec: &scenario.spec,
         enough: scenario.model.bounds().min,
         warmup: Seconds::ZERO,
-        is_scored: &mut |_| true,
     });
     let control = |tunable: Tunable| target(scenario, tunable);
     tunables.into_iter().filter_map(control).collect()

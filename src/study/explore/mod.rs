@@ -80,6 +80,7 @@ impl Explorer {
     /// Fails if the `given` changes cannot be made.
     pub fn new(today: Scenario, given: Vec<Override>) -> Result<Self> {
         today.with(&given)?;
+        today.check_kept_paths()?;
         Ok(Self {
             controls: Control::all(&today),
             today,
@@ -107,6 +108,7 @@ impl Explorer {
             control: culprit(&today.scenario, &trial.changes).map(KeyPath::to_string),
             error,
         })?;
+        check_limits(&today.scenario, &changed.scenario, &trial.changes)?;
         Ok(Comparison { today, changed })
     }
 
@@ -114,7 +116,7 @@ impl Explorer {
     pub fn tune(&self, conditions: &Conditions) -> Result<Tuning, Refusal> {
         let today = self.today_under(conditions)?;
         let _turn = lock(&self.search);
-        let tuning = Tuning::with_options(&today.scenario, &Options::default(), &())?;
+        let tuning = Tuning::with_options(&today.scenario, &Options::default(), None, &())?;
         lock(&self.trusted).extend_from_slice(&tuning.changes);
         Ok(tuning)
     }
@@ -188,6 +190,34 @@ impl Simulated {
         let moment = moment.max(first).min(self.scenario.demand().end());
         explain::at(&self.scenario, &format!("{moment}s"))
     }
+}
+
+/// The page's diff is made to be shipped, so it keeps to the limits that `tune` keeps to.
+fn check_limits(today: &Scenario, changed: &Scenario, changes: &[Override]) -> Result<(), Refusal> {
+    if let Some((path, _)) = changes.iter().find(|(path, _)| today.keeps(path)) {
+        return Err(Refusal {
+            control: Some(path.to_string()),
+            error: error!("guardRails.keep holds {path}")
+                .help("take it out of that list to try other values"),
+        });
+    }
+    let maximum = changed.model.bounds().max;
+    if let Some(ceiling) = changed.ceiling()
+        && maximum > ceiling.highest_maximum.max(today.model.bounds().max)
+    {
+        let keys = changed.spec.keys();
+        let error = error!("{maximum} pods and a rollout's surge are beyond {ceiling}");
+        let help = format!(
+            "stay within {}, or raise that limit to {}",
+            ceiling.highest_maximum,
+            ceiling.needed_for(maximum)
+        );
+        return Err(Refusal {
+            control: Some(format!("{}.{}", keys.prefix, keys.max)),
+            error: error.help(help),
+        });
+    }
+    Ok(())
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

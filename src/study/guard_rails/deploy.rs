@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::recovery::Recovery;
 use crate::autoscaler::{Model, Simulator};
 use crate::base::statistics::percentile;
 use crate::base::units::{Replicas, Seconds};
@@ -44,6 +45,9 @@ pub struct Resilience {
     pub sudden_step: Option<f64>,
     pub zone_loss_overload_share: Option<f64>,
     pub deploy: Deploy,
+    /// From a doubling of the load at a typical peak.
+    #[serde(rename = "doubling_recovery_seconds")]
+    pub recovery: Recovery,
 }
 
 impl TypicalPeak {
@@ -121,7 +125,14 @@ impl TypicalPeak {
             sudden_step: self.sudden_step(scenario, ready),
             zone_loss_overload_share: scores.get(Score::ZoneLossOverloadShare),
             deploy: self.deploy(&scenario.model, scenario.demand()),
+            recovery: self.recovery(&scenario.model, scenario.demand()),
         }
+    }
+
+    fn recovery(&self, model: &Model, demand: &Arc<Demand>) -> Recovery {
+        let (mut model, demand) = self.stretch.prepare(model.clone(), demand);
+        model.workload = model.workload.without_disruptions();
+        Recovery::from_doubling(&model, &demand, self.time - self.stretch.from)
     }
 
     /// The median over the samples around the peak. None without a capacity, or without load.

@@ -1,80 +1,21 @@
-//! Which rails a scenario has, and whether some settings keep them.
+//! Whether some settings keep the rails.
 
 use std::sync::Arc;
 
-use serde::Serialize;
+pub use super::defaults::{MAX_UTILIZATION, stays_badly_broken};
+pub use super::rail::{BoundOrigin, Rail};
+pub use super::today::TodaysSettings;
 
-use super::deploy::{Deploy, TypicalPeak};
-use crate::autoscaler::{Model, Target};
-use crate::base::error::Place;
+use super::defaults;
+use super::targets::{fullness, is_raised, utilization_percents};
+use crate::autoscaler::Model;
 use crate::base::units::Replicas;
-use crate::kube::workload::availability::Budget;
-use crate::kube::workload::pod::Resource;
-use crate::scenario::{CapacityOrigin, Scenario};
+use crate::scenario::Scenario;
 use crate::sim::{Demand, Score, Scores};
 use crate::study::objectives::Objectives;
 
-const ZONE_LOSS_OVERLOAD_SHARE: f64 = 0.01;
-/// The highest utilization target that is advised without a stated or measured capacity.
-pub const MAX_UTILIZATION: u32 = 80;
-/// For sidecars, where no objective bounds the share of overload.
-const SIDECAR_OVERLOAD_SHARE: f64 = 0.001;
 /// A saving of less than this share is not worth much more churn.
 pub const SMALL_SAVING: f64 = 0.15;
-
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[serde(tag = "rail", rename_all = "snake_case")]
-pub enum Rail {
-    /// The minimum leaves this budget room for one eviction.
-    DisruptionBudget {
-        budget: Budget,
-        least: Replicas,
-    },
-    PodPerZone {
-        zones: u32,
-        /// Where the manifest asks for the spread. None if only the key `zones` does.
-        spread: Option<Place>,
-    },
-    ZoneLoss {
-        bound: f64,
-        origin: BoundOrigin,
-    },
-    /// A rollout at a typical peak does not run away or, where nothing cures today's runaway, goes
-    /// no higher than that.
-    Deploy {
-        tolerated_peak: Option<Replicas>,
-    },
-    /// No utilization target is raised above this.
-    MaxUtilization {
-        percent: u32,
-        origin: BoundOrigin,
-    },
-    Sidecars {
-        bound: f64,
-        origin: BoundOrigin,
-    },
-    /// Unless the saving is large.
-    ScaleEvents {
-        most: f64,
-    },
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum BoundOrigin {
-    Default,
-    Stated,
-    /// Today's settings are beyond the default already.
-    Today,
-}
-
-/// Today's settings, which several rails are measured from.
-pub struct TodaysSettings<'a> {
-    pub scenario: &'a Scenario,
-    pub scores: Scores,
-    pub peak: TypicalPeak,
-    pub deploy: Deploy,
-}
 
 /// The rails for configurations that have the pods of one scenario.
 #[derive(Clone)]
@@ -103,53 +44,13 @@ impl BoundRails {
     }
 }
 
-impl<'a> TodaysSettings<'a> {
-    pub fn new(scenario: &'a Scenario) -> Self {
-        let peak = TypicalPeak::of(scenario);
-        Self {
-            scenario,
-            scores: scenario.scores(),
-            deploy: peak.deploy(&scenario.model, scenario.demand()),
-            peak,
-        }
-    }
-
-    pub fn cost(&self) -> f64 {
-        self.scenario.ranked_cost(&self.scores)
-    }
-
-    /// `default`, or today's score if that is higher.
-    fn bound(&self, score: Score, default: f64) -> (f64, BoundOrigin) {
-        match self.scores.get(score) {
-            Some(today) if today > default => (today, BoundOrigin::Today),
-            _ => (default, BoundOrigin::Default),
-        }
-    }
-}
-
 impl<'a> Rails<'a> {
     pub fn new(
         today: &'a TodaysSettings<'a>,
         pods_of: &'a Scenario,
         objectives: &Objectives,
     ) -> Self {
-        let mut list = minimum_rails(pods_of);
-        list.extend(zone_loss_rail(today, pods_of));
-        list.extend(utilization_rail(pods_of));
-        list.extend(sidecar_rail(today, pods_of, objectives));
-        let settings = &pods_of.settings().guard_rails;
-        if settings.deploy {
-            list.push(Rail::Deploy {
-                tolerated_peak: None,
-            });
-        }
-        // Churn is limited only where the change is for a saving, and not to meet the objectives.
-        if objectives.are_met(&today.scores) {
-            // Moving to the new settings takes one event, even where today has none.
-            let events = today.scores.of(Score::ScaleEvents).max(1.0);
-            let most = (events * (1.0 + settings.scale_events_rise)).floor();
-            list.push(Rail::ScaleEvents { most });
-        }
+        let list = defaults::rails(today, pods_of, objectives);
         Self {
             today,
             pods_of,
@@ -163,32 +64,57 @@ impl<'a> Rails<'a> {
         rails
     }
 
-    /// The same rails, but a deploy may be as bad as today's. None if that changes nothing.
-    pub fn tolerating_todays_runaway(&self) -> Option<Self> {
-        let strict = Rail::Deploy {
-            tolerated_peak: None,
+    /// The same rails, but a deploy and a target may be as bad as today's. None if that changes nothing.
+    pub fn tolerating_today(&self) -> Option<Self> {
+        let today = self.today;
+        let is_broken = |rail: &Rail| {
+            !self.is_kept(
+                rail,
+                &today.scenario.model,
+                today.scenario.demand(),
+                &today.scores,
+            )
         };
-        let index = self.list.iter().position(|rail| *rail == strict)?;
-        if !self.today.deploy.runs_away {
-            return None;
-        }
         let mut rails = self.clone();
-        rails.list[index] = Rail::Deploy {
-            tolerated_peak: Some(self.today.deploy.peak_replicas),
+        for rail in &mut rails.list {
+            if !is_broken(rail) {
+                continue;
+            }
+            match rail {
+                Rail::Deploy { tolerated_peak } => {
+                    *tolerated_peak = Some(today.deploy.peak_replicas)
+                }
+                Rail::TargetWithinCapacity { tolerates_today } => *tolerates_today = true,
+                _ => {}
+            }
+        }
+        (rails.list != self.list).then_some(rails)
+    }
+
+    /// Whether the settings keep the rails that need no run.
+    pub fn allow_settings(&self, model: &Model, demand: &Demand) -> bool {
+        self.list
+            .iter()
+            .all(|rail| self.allows_settings(rail, model, demand))
+    }
+
+    pub fn highest_maximum(&self) -> Replicas {
+        let of_ceiling = |rail: &Rail| match rail {
+            Rail::Ceiling {
+                highest_maximum, ..
+            } => Some(*highest_maximum),
+            _ => None,
         };
-        Some(rails)
+        self.list
+            .iter()
+            .find_map(of_ceiling)
+            .unwrap_or(Replicas::MAX)
     }
 
     /// The lowest minimum that they allow.
     pub fn least_minimum(&self) -> Replicas {
         let leasts = self.list.iter().map(Rail::least_minimum);
         leasts.max().unwrap_or_default()
-    }
-
-    /// Whether no utilization target is raised too far. It needs no run.
-    pub fn allow_targets(&self, model: &Model) -> bool {
-        let is_allowed = |rail: &Rail| self.allows_target(rail, model);
-        self.list.iter().all(is_allowed)
     }
 
     /// Whether a run could keep the rails, given its scores over this leading share of the trace.
@@ -224,7 +150,16 @@ impl<'a> Rails<'a> {
                 let bounded = rail.bounded_score();
                 bounded.is_none_or(|(score, bound)| scores.of(score) <= bound)
             }
-            Rail::MaxUtilization { .. } => self.allows_target(rail, model),
+            Rail::MaxUtilization { .. }
+            | Rail::TargetWithinCapacity { .. }
+            | Rail::SuddenRise { .. }
+            | Rail::ThinEvidence => self.allows_settings(rail, model, demand),
+            Rail::Ceiling {
+                highest_maximum, ..
+            } => model.bounds().max <= highest_maximum,
+            Rail::DeployOverload { most_seconds } => {
+                self.today.peak.deploy(model, demand).overload_seconds <= most_seconds
+            }
             Rail::ScaleEvents { most } => {
                 let cost = self.pods_of.ranked_cost(scores);
                 let saves_much = cost <= (1.0 - SMALL_SAVING) * self.today.cost();
@@ -237,109 +172,45 @@ impl<'a> Rails<'a> {
         }
     }
 
-    fn allows_target(&self, rail: &Rail, model: &Model) -> bool {
-        let &Rail::MaxUtilization { percent: most, .. } = rail else {
-            return true;
-        };
-        let today = utilization_targets(&self.today.scenario.model);
-        let mut targets = utilization_targets(model).into_iter().enumerate();
-        targets.all(|(index, percent)| {
-            percent <= most.into() || today.get(index).is_some_and(|&today| percent <= today)
-        })
-    }
-}
-
-impl Rail {
-    fn least_minimum(&self) -> Replicas {
-        match *self {
-            Self::DisruptionBudget { least, .. } => least,
-            Self::PodPerZone { zones, .. } => Replicas(zones.into()),
-            _ => Replicas::ZERO,
-        }
-    }
-
-    fn bounded_score(&self) -> Option<(Score, f64)> {
-        match *self {
-            Self::ZoneLoss { bound, .. } => Some((Score::ZoneLossOverloadShare, bound)),
-            Self::Sidecars { bound, .. } => Some((Score::SidecarOverloadShare, bound)),
-            _ => None,
-        }
-    }
-}
-
-fn utilization_targets(model: &Model) -> Vec<i64> {
-    let goals = model.autoscaler.goals().into_iter();
-    let percents = goals.filter_map(|goal| match goal.target {
-        Target::Utilization { percent, .. } => Some(percent),
-        _ => None,
-    });
-    percents.collect()
-}
-
-fn minimum_rails(scenario: &Scenario) -> Vec<Rail> {
-    let availability = scenario.workload.as_ref().map(|found| &found.availability);
-    let mut rails = Vec::new();
-    if let Some(availability) = availability
-        && scenario.settings().guard_rails.disruption_budget
-    {
-        for budget in &availability.budgets {
-            if let Some(least) = budget.least_replicas {
-                let budget = budget.clone();
-                rails.push(Rail::DisruptionBudget { budget, least });
+    fn allows_settings(&self, rail: &Rail, model: &Model, demand: &Demand) -> bool {
+        let today = &self.today.scenario.model;
+        let mut metrics = 0..model.workload.gauges.len();
+        match *rail {
+            Rail::MaxUtilization { percent: most, .. } => {
+                let todays = utilization_percents(today);
+                let mut percents = utilization_percents(model).into_iter().enumerate();
+                percents.all(|(index, percent)| {
+                    percent <= most.into()
+                        || todays.get(index).is_some_and(|&today| percent <= today)
+                })
             }
+            Rail::TargetWithinCapacity { tolerates_today } => metrics.all(|metric| {
+                let is_within = |factor| {
+                    fullness(model, demand, metric, factor).is_none_or(|share| share <= 1.0)
+                };
+                // The autoscaler lets the load pass its target by the tolerance, so a new target leaves room for that.
+                let tolerance = model.autoscaler.goals()[metric].tolerance.up;
+                if is_raised(model, today, metric) {
+                    is_within(1.0 + tolerance)
+                } else {
+                    tolerates_today || is_within(1.0)
+                }
+            }),
+            Rail::SuddenRise { share, .. } => metrics.all(|metric| {
+                let fullness = fullness(model, demand, metric, 1.0).unwrap_or_default();
+                !is_raised(model, today, metric) || fullness * (1.0 + share) <= 1.0
+            }),
+            Rail::ThinEvidence => {
+                let (cores, memory) = self.pods_of.pod.size();
+                let (todays_cores, todays_memory) = self.today.scenario.pod.size();
+                let delay = |model: &Model| model.autoscaler.hpa().map(|hpa| hpa.windows().down);
+                cores >= todays_cores
+                    && memory >= todays_memory
+                    && model.bounds().min >= today.bounds().min
+                    && delay(model) >= delay(today)
+                    && !metrics.any(|metric| is_raised(model, today, metric))
+            }
+            _ => true,
         }
     }
-    if let Some(zones) = scenario.model.workload.zones {
-        let spread = availability.and_then(|availability| availability.zone_spread.clone());
-        rails.push(Rail::PodPerZone { zones, spread });
-    }
-    rails
-}
-
-fn zone_loss_rail(today: &TodaysSettings<'_>, scenario: &Scenario) -> Option<Rail> {
-    let score = Score::ZoneLossOverloadShare;
-    if !scenario.model.workload.has(score) {
-        return None;
-    }
-    let request = |scenario: &Scenario| scenario.pod.main.request(Resource::Cpu);
-    let (bound, origin) = match scenario.settings().guard_rails.zone_loss_overload_share {
-        Some(stated) => (stated, BoundOrigin::Stated),
-        None if request(scenario) == request(today.scenario) => {
-            today.bound(score, ZONE_LOSS_OVERLOAD_SHARE)
-        }
-        // Today's figure may only reflect a request that is too small.
-        None => (ZONE_LOSS_OVERLOAD_SHARE, BoundOrigin::Default),
-    };
-    (bound < 1.0).then_some(Rail::ZoneLoss { bound, origin })
-}
-
-fn utilization_rail(scenario: &Scenario) -> Option<Rail> {
-    if utilization_targets(&scenario.model).is_empty() {
-        return None;
-    }
-    let capacities = &scenario.model.workload.capacities;
-    let is_guess = |&capacity| scenario.capacity_origin(capacity) == CapacityOrigin::Request;
-    let has_evidence = !capacities.is_empty() && !capacities.iter().any(is_guess);
-    let (percent, origin) = match scenario.settings().guard_rails.max_utilization {
-        Some(stated) => (stated, BoundOrigin::Stated),
-        None if has_evidence => return None,
-        None => (MAX_UTILIZATION, BoundOrigin::Default),
-    };
-    Some(Rail::MaxUtilization { percent, origin })
-}
-
-fn sidecar_rail(
-    today: &TodaysSettings<'_>,
-    scenario: &Scenario,
-    objectives: &Objectives,
-) -> Option<Rail> {
-    let score = Score::SidecarOverloadShare;
-    if !scenario.settings().guard_rails.sidecars || !scenario.model.workload.has(score) {
-        return None;
-    }
-    let mut objectives = objectives.iter();
-    let of_overload = objectives.find(|objective| objective.score == Score::OverloadShare);
-    let allowed = of_overload.map_or(SIDECAR_OVERLOAD_SHARE, |objective| objective.bound);
-    let (bound, origin) = today.bound(score, allowed);
-    Some(Rail::Sidecars { bound, origin })
 }

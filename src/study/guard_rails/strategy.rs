@@ -25,6 +25,10 @@ pub fn safer(scenario: &Scenario) -> Option<Override> {
     let mut rolling_update = json!({"maxUnavailable": 0});
     // The API server does not let both be 0.
     if is_zero(max_surge) {
+        // Under a ceiling, a surge would take pods from the maximum.
+        if scenario.ceiling().is_some() {
+            return None;
+        }
         rolling_update["maxSurge"] = json!("25%");
     }
     Some((KeyPath::of("pods.rollingUpdate"), rolling_update))

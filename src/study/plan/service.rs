@@ -79,7 +79,9 @@ impl Service {
     pub(super) fn all(scenarios: Vec<(String, Scenario)>, notes: &mut Notes) -> Result<Vec<Self>> {
         let is_fleet = scenarios.len() > 1;
         let evidence_of = |(name, scenario): &(String, Scenario)| {
-            Evidence::for_advice(scenario)
+            scenario
+                .check_kept_paths()
+                .and_then(|()| Evidence::for_advice(scenario))
                 .map_err(|error| if is_fleet { error.about(name) } else { error })
         };
         let all_evidence = scenarios

@@ -34,6 +34,12 @@ const USUAL_KEYS: [(&str, &str); 4] = [
     ("pods.limits", "resources.limits"),
 ];
 
+/// Many charts have these too. They count only where the values file has the key.
+const COMMON_KEYS: [(&str, &str); 2] = [
+    ("hpa.behavior", "autoscaling.behavior"),
+    ("pods.rollingUpdate", "strategy.rollingUpdate"),
+];
+
 /// Where a chart's values keep a setting, or a group of settings such as `hpa.behavior`.
 #[derive(Debug, Clone)]
 pub struct HelmKey {
@@ -42,6 +48,13 @@ pub struct HelmKey {
 }
 
 impl HelmKey {
+    fn of(setting: &str, key: &str) -> Self {
+        Self {
+            setting: KeyPath::of(setting),
+            key: KeyPath::of(key),
+        }
+    }
+
     pub fn new(setting: &str, key: &str) -> Result<Self> {
         let path: KeyPath = setting.parse()?;
         let is_known = |known: &&str| path.0.starts_with(&KeyPath::of(known).0);
@@ -126,6 +139,13 @@ impl Chart {
         Ok(Self { values, keys })
     }
 
+    /// Whether the values have a key for this setting, or for a group around it.
+    pub fn can_hold(&self, spec: &Spec, setting: &KeyPath) -> bool {
+        let keys = self.keys_for(spec);
+        keys.iter()
+            .any(|known| setting.0.starts_with(&known.setting.0))
+    }
+
     pub fn write(&self, today: &Scenario, recommended: &Recommended) -> Result<HelmValues> {
         let settings = self.settings(&today.autoscaler.spec, recommended);
         let mut changes = Vec::new();
@@ -174,7 +194,11 @@ impl Chart {
     /// another kind of chart, which would ignore them.
     fn keys_for(&self, spec: &Spec) -> Vec<HelmKey> {
         let mut keys = self.keys.clone();
-        for usual in usual_keys(spec) {
+        let stated = COMMON_KEYS.map(|(setting, key)| HelmKey::of(setting, key));
+        let stated = stated
+            .into_iter()
+            .filter(|common| self.values.get(&common.key).is_some());
+        for usual in usual_keys(spec).into_iter().chain(stated) {
             let section = KeyPath(usual.key.0[..1].to_vec());
             let is_mapped = |given: &HelmKey| {
                 usual.setting.0.starts_with(&given.setting.0) || usual.key == given.key
@@ -188,11 +212,7 @@ impl Chart {
 }
 
 fn usual_keys(spec: &Spec) -> Vec<HelmKey> {
-    let helm_key = |setting: &str, key| HelmKey {
-        setting: KeyPath::of(setting),
-        key: KeyPath::of(key),
-    };
-    let mut keys = Vec::from(USUAL_KEYS.map(|(setting, key)| helm_key(setting, key)));
+    let mut keys = Vec::from(USUAL_KEYS.map(|(setting, key)| HelmKey::of(setting, key)));
     let spec = spec.to_value();
     for (index, metric) in spec["metrics"].as_array().into_iter().flatten().enumerate() {
         let key = match metric["resource"]["name"].as_str() {
@@ -201,7 +221,7 @@ fn usual_keys(spec: &Spec) -> Vec<HelmKey> {
             _ => continue,
         };
         let setting = format!("hpa.metrics[{index}].resource.target.averageUtilization");
-        keys.push(helm_key(&setting, key));
+        keys.push(HelmKey::of(&setting, key));
     }
     keys
 }

@@ -22,8 +22,10 @@ use crate::study::lint;
 /// The recommendation, in each form in which it can be applied.
 #[derive(Debug)]
 pub struct Recommended {
-    /// The autoscaler's whole file and, if the workload changes and is in another file, that one too.
+    /// The autoscaler's whole file.
     pub text: String,
+    /// The workload's whole file, if the workload changes and is in another.
+    pub workload_text: Option<String>,
     /// A JSON merge patch of the autoscaler.
     pub patch: Value,
     /// The autoscaler's, with the metrics that could not be simulated.
@@ -115,14 +117,12 @@ impl Recommended {
             write_workload(&mut files, workload, notes)?;
             overlay.patch(&workload.object, &workload.patch);
         }
-        let texts: Vec<&str> = files.iter().map(|file| file.text.as_str()).collect();
-        let text = match texts[..] {
-            [only] => only.to_owned(),
-            _ => splice::concatenate(&texts)?,
-        };
+        let text = files[0].text.clone();
+        let workload_text = files.get(1).map(|file| file.text.clone());
         files.retain(|file| file.text != file.source.text);
         Ok(Self {
             text,
+            workload_text,
             patch: edited.patch,
             spec,
             changed_files: files,
@@ -230,7 +230,7 @@ fn warn_of_new_traps(today: &Scenario, spec: &Spec, destination: Destination, no
 
 fn new_lint_warning(key: &str, trap: &lint::Trap, destination: Destination) -> Note {
     let opening = match destination {
-        Destination::File => "The trace bears these settings out, but lint",
+        Destination::File => "These settings pass on your trace, but lint",
         Destination::Diff => "Lint",
     };
     let sentence = format!("{opening} will warn of {}: {key}: {trap}.", trap.rule());

@@ -6,13 +6,16 @@
 //! `validation` holds out. `manifest` writes the result into the user's file.
 
 pub mod changes;
-mod dilution;
 mod fixed_pods;
 mod helm;
 mod manifest;
+mod obstruction;
+mod phases;
 mod problem;
+mod remedies;
 pub mod resize;
 pub mod schedule;
+mod scope;
 mod search;
 mod selection;
 mod space;
@@ -23,23 +26,30 @@ use serde::Serialize;
 
 pub use self::helm::{Chart, HelmKey, HelmSetting, HelmValues};
 pub use self::manifest::{Destination, Recommended, recommended};
+pub use self::obstruction::Obstruction;
 pub use self::problem::PricedRail;
+pub use self::scope::Lock;
 pub use self::verdict::Verdict;
 pub use super::guard_rails::deploy::{Deploy, Resilience};
 pub use super::guard_rails::rails::{BoundOrigin, BoundRails, Rail, SMALL_SAVING};
 
 use self::problem::{Effort, Problem, Solution};
 use self::schedule::{ScheduleFinding, ScheduleZone};
+use self::scope::Scope;
+use self::search::COST_TOLERANCE;
 use self::selection::Outcome;
 use self::validation::Validation;
 use self::verdict::{breaches, verdict};
 use super::Progress;
 use super::confidence::{self, Doubt};
+use super::evidence::Evidence;
 use super::explain::small_request::SmallRequest;
 use super::objectives::Objectives;
 use super::run::{Detail, Run, serialize_scores};
 use super::time_range::TimeRange;
 use crate::base::error::Result;
+use crate::base::error::error;
+use crate::base::path::KeyPath;
 use crate::base::units::Seconds;
 use crate::note::Notes;
 use crate::scenario::{Override, Scenario};
@@ -56,8 +66,14 @@ pub struct Tuning {
     pub after: Run,
     #[serde(serialize_with = "super::serialize_overrides")]
     pub changes: Vec<Override>,
-    /// Whether maxReplicas was raised, because it alone made the objectives unreachable.
-    pub raises_max: bool,
+    /// Today's scores at another phase of the controller's tick, if they miss the objectives only there.
+    pub miss_at_other_phase: Option<Scores>,
+    /// The user's limits that make the objectives unreachable.
+    pub obstructions: Vec<Obstruction>,
+    /// The share of the cost that other settings would save, where that is too little to advise them.
+    pub small_saving: Option<f64>,
+    #[serde(skip)]
+    pub evidence: Evidence,
     /// The request is far below the usage, so no setting of the autoscaler was tried.
     pub needs_larger_request: bool,
     /// None unless the requests were searched too.
@@ -91,7 +107,7 @@ pub struct Options {
     pub schedule: Option<ScheduleZone>,
 }
 
-/// The last fifth of the trace, run by itself.
+/// The last fifth of the trace, as a part of the whole run.
 #[derive(Debug, Serialize)]
 pub struct HeldOut {
     #[serde(flatten)]
@@ -158,16 +174,28 @@ impl Tuning {
     pub fn with_options(
         scenario: &Scenario,
         options: &Options,
+        chart: Option<&Chart>,
         progress: &dyn Progress,
     ) -> Result<Self> {
         scenario.refuse_stand_in("tune")?;
+        let evidence = Evidence::for_tuning(scenario)?;
+        scenario.check_kept_paths()?;
+        let scope = Scope { chart };
+        if options.resize {
+            check_resizable(scenario, scope)?;
+        }
         let mut notes = Notes::default();
-        let problem = Problem::new(scenario, progress, &mut notes)?;
+        let problem = Problem::new(scenario, scope, progress, &mut notes)?;
         let findings = Findings::search(&problem, options)?;
-        Self::of_findings(&problem, findings, notes)
+        Self::of_findings(&problem, findings, evidence, notes)
     }
 
-    fn of_findings(problem: &Problem<'_>, findings: Findings, mut notes: Notes) -> Result<Self> {
+    fn of_findings(
+        problem: &Problem<'_>,
+        findings: Findings,
+        evidence: Evidence,
+        mut notes: Notes,
+    ) -> Result<Self> {
         let Findings {
             mut solution,
             needs_larger_request,
@@ -177,19 +205,35 @@ impl Tuning {
         let today = problem.today.scenario;
         let breaches = breaches(problem, &solution);
         let verdict = verdict(problem, &solution, &breaches);
+        let mut small_saving = None;
+        let mut obstructions = Vec::new();
+        if !solution.is_feasible() && !needs_larger_request {
+            obstructions = obstruction::find(problem)?;
+        }
         if verdict == Verdict::Keep {
+            let saving = 1.0 - solution.cost() / problem.today.cost();
+            let too_small = COST_TOLERANCE..today.settings().guard_rails.min_saving;
+            small_saving =
+                Some(saving).filter(|saving| solution.is_feasible() && too_small.contains(saving));
             solution.scenario = today.clone();
             solution.changes.clear();
-            solution.raises_max = false;
         }
         let tuned = &solution.scenario;
         let role = held_out_role(&solution, verdict);
         let held_out = HeldOut::new(&problem.validation(today), today, tuned, role);
         let mut doubts = confidence::doubts(today);
         doubts.extend(super::backtest::doubt(today)?);
-        doubts.extend(doubt_about_choice(verdict, solution.outcome, &held_out));
+        doubts.extend(doubt_about_choice(
+            problem,
+            verdict,
+            solution.outcome,
+            &held_out,
+        ));
         notes.extend(&solution.notes);
         add_notes(today, tuned, &mut notes);
+        for suggestion in remedies::suggestions(tuned, &problem.today.scores) {
+            notes.warn(suggestion);
+        }
         let manifest = match verdict {
             Verdict::Change | Verdict::Keep => Some(manifest::recommended(
                 today,
@@ -213,7 +257,12 @@ impl Tuning {
             before,
             after,
             changes: solution.changes,
-            raises_max: solution.raises_max,
+            miss_at_other_phase: problem
+                .todays_miss
+                .filter(|_| problem.objectives.are_met(&problem.today.scores)),
+            obstructions,
+            small_saving,
+            evidence,
             needs_larger_request,
             resizing,
             rails: solution.rails,
@@ -228,6 +277,18 @@ impl Tuning {
     }
 }
 
+fn check_resizable(scenario: &Scenario, scope: Scope<'_>) -> Result<()> {
+    for setting in ["pods.requests", "pods.limits"] {
+        let reason = match scope.lock(scenario, &KeyPath::of(setting)) {
+            Some(Lock::Kept) => "guardRails.keep holds it",
+            Some(Lock::NotInChart) => "the chart's values have no key for it (--helm-key)",
+            None => continue,
+        };
+        return Err(error!("--resize changes {setting}, and {reason}").help("leave out --resize"));
+    }
+    Ok(())
+}
+
 fn add_notes(today: &Scenario, tuned: &Scenario, notes: &mut Notes) {
     if today.pod_hour_price().is_some() {
         today.note_default_prices(notes);
@@ -235,9 +296,6 @@ fn add_notes(today: &Scenario, tuned: &Scenario, notes: &mut Notes) {
     notes.extend(&tuned.notes());
     for warning in today.notes().warnings {
         notes.warn(warning);
-    }
-    if let Some(suggestion) = dilution::suggestion(tuned) {
-        notes.warn(suggestion);
     }
 }
 
@@ -265,12 +323,28 @@ fn held_out_role(solution: &Solution, verdict: Verdict) -> HeldOutRole {
     }
 }
 
-fn doubt_about_choice(verdict: Verdict, outcome: Outcome, held_out: &HeldOut) -> Option<Doubt> {
+fn doubt_about_choice(
+    problem: &Problem<'_>,
+    verdict: Verdict,
+    outcome: Outcome,
+    held_out: &HeldOut,
+) -> Option<Doubt> {
     match (verdict, outcome) {
         (Verdict::Change, Outcome::ThinMargin) => Some(Doubt::ThinMargin),
         (Verdict::Change, Outcome::NothingHeldOut) => Some(Doubt::NothingHeldOut),
         (Verdict::Keep, _) if !held_out.objectives.are_met(&held_out.after) => {
             Some(Doubt::MissesWhenHeldOut)
+        }
+        (Verdict::Change, _) if held_out.role != HeldOutRole::Independent => {
+            Some(Doubt::FailedHoldOut)
+        }
+        (Verdict::Keep, _) => {
+            let today = problem.today.scenario;
+            let has_room = problem.todays_miss.is_none()
+                && problem
+                    .validation(today)
+                    .has_usual_margin(&today.model, today.demand());
+            (!has_room).then_some(Doubt::LittleRoom)
         }
         _ => None,
     }

@@ -4,6 +4,8 @@
 use serde::Serialize;
 
 use super::fixed_pods::fewest_fixed_pods;
+use super::phases;
+use super::scope::Scope;
 use super::search::COST_TOLERANCE;
 use super::selection::{Outcome, Selection, Selector};
 use super::space::Space;
@@ -13,7 +15,7 @@ use crate::base::path::KeyPath;
 use crate::base::units::Replicas;
 use crate::note::Notes;
 use crate::scenario::{Override, Scenario};
-use crate::sim::Scores;
+use crate::sim::{Score, Scores};
 use crate::study::Progress;
 use crate::study::guard_rails::rails::{Rail, Rails, TodaysSettings};
 use crate::study::guard_rails::strategy;
@@ -38,6 +40,9 @@ const MAX_REPLICAS_HEADROOM: f64 = 1.25;
 pub struct Problem<'a> {
     pub today: TodaysSettings<'a>,
     pub objectives: Objectives,
+    /// Today's scores at a phase of the controller's tick at which they miss the objectives, if any.
+    pub todays_miss: Option<Scores>,
+    pub scope: Scope<'a>,
     pub progress: &'a dyn Progress,
 }
 
@@ -62,8 +67,6 @@ pub struct Solution {
     /// The held-out scores of the first choice, if that had to be given up.
     pub first_miss: Option<Scores>,
     pub configurations: usize,
-    /// Whether the maximum was raised, because it alone made the objectives unreachable.
-    pub raises_max: bool,
     pub rails: Vec<PricedRail>,
     pub notes: Notes,
 }
@@ -88,22 +91,60 @@ impl Solution {
 }
 
 impl<'a> Problem<'a> {
-    pub fn new(today: &'a Scenario, progress: &'a dyn Progress, notes: &mut Notes) -> Result<Self> {
+    pub fn new(
+        today: &'a Scenario,
+        scope: Scope<'a>,
+        progress: &'a dyn Progress,
+        notes: &mut Notes,
+    ) -> Result<Self> {
         if reconciles(today) < MIN_RECONCILES {
             return Err(error!(
                 "the trace is too short to tune on: it has fewer than {MIN_RECONCILES} reconciles"
             ));
         }
+        let objectives = Objectives::or_default(today, notes)?;
+        let settings = TodaysSettings::new(today);
+        let todays_miss = if objectives.are_met(&settings.scores) {
+            phases::miss(&today.model, today.demand(), &objectives)
+        } else {
+            Some(settings.scores)
+        };
         Ok(Self {
-            objectives: Objectives::or_default(today, notes)?,
-            today: TodaysSettings::new(today),
+            today: settings,
+            objectives,
+            todays_miss,
+            scope,
             progress,
         })
     }
 
     /// The rails for configurations with the pods of `scenario`.
     pub fn rails<'s>(&'s self, scenario: &'s Scenario) -> Rails<'s> {
-        Rails::new(&self.today, scenario, &self.objectives)
+        let mut rails = Rails::new(&self.today, scenario, &self.objectives);
+        if strategy::safer(scenario).is_some() && self.safer_strategy(scenario).is_none() {
+            let most_seconds = self.today.deploy.overload_seconds;
+            rails.list.push(Rail::DeployOverload { most_seconds });
+        }
+        if self.todays_miss.is_some() {
+            // Churn is limited only where the change is for a saving.
+            rails
+                .list
+                .retain(|rail| !matches!(rail, Rail::ScaleEvents { .. }));
+        }
+        rails
+    }
+
+    /// The change to a safer rollout, if there is one and it may be made.
+    pub fn safer_strategy(&self, scenario: &Scenario) -> Option<Override> {
+        strategy::safer(scenario).filter(|(path, _)| self.scope.allows(scenario, path))
+    }
+
+    /// The fewest pods that meet the objectives and the rails with no scaling at all.
+    pub fn fewest_pods(&self, scenario: &Scenario) -> Replicas {
+        let fewest = fewest_fixed_pods(scenario, &self.objectives.shortages());
+        fewest
+            .unwrap_or_default()
+            .max(self.rails(scenario).least_minimum())
     }
 
     pub fn validation(&self, scenario: &Scenario) -> Validation {
@@ -116,10 +157,10 @@ impl<'a> Problem<'a> {
         let mut notes = Notes::default();
         let rails = self.rails(start);
         // Try maxUnavailable: 0, which costs nothing, before adding pods.
-        let safe_strategy = strategy::safer(start);
+        let safe_strategy = self.safer_strategy(start);
         let base = start.with(safe_strategy.as_slice())?;
-        let (raised_max, ample) = self.room_to_scale(&base, rails.least_minimum());
-        let base = base.with(raised_max.as_slice())?;
+        let (new_bounds, ample) = self.room_to_scale(&base, &rails);
+        let base = base.with(&new_bounds)?;
         let (mut space, grid_size) = if base.settings().sweep.is_empty() {
             let space = Space::automatic(&base, ample, &mut notes);
             (space, grid_size(&base, effort))
@@ -127,6 +168,7 @@ impl<'a> Problem<'a> {
             (Space::stated(&base, &mut notes)?, MAX_CONFIGURATIONS)
         };
         space.offer_minimum(&base, rails.least_minimum());
+        space.keep_within(self.scope, &base, &mut notes);
 
         let selector = Selector {
             scenario: &base,
@@ -136,8 +178,8 @@ impl<'a> Problem<'a> {
             progress: self.progress,
         };
         let selection = selector.select(&self.validation(start), rails)?;
-        let raises_max = raised_max.is_some();
-        let mut changes = Vec::from_iter(raised_max);
+        let mut changes = new_bounds;
+        changes.retain(|(path, _)| selection.changes.iter().all(|(later, _)| later != path));
         changes.extend_from_slice(&selection.changes);
         let mut scenario = start.with(&changes)?;
         if let Some(safe_strategy) = safe_strategy {
@@ -154,7 +196,6 @@ impl<'a> Problem<'a> {
             outcome: selection.outcome,
             first_miss: selection.first_miss,
             configurations: selection.configurations,
-            raises_max,
             rails: priced(&selection),
             notes,
         })
@@ -169,17 +210,17 @@ impl<'a> Problem<'a> {
             outcome: Outcome::NearestMiss,
             first_miss: None,
             configurations: 0,
-            raises_max: false,
             rails: Vec::new(),
             notes: Notes::default(),
         }
     }
 
-    /// A higher maximum, if today's rules the objectives or the rails out, and a count of pods that
+    /// Other bounds, if today's rule the objectives or the rails out, and a count of pods that
     /// would meet the objectives with no scaling at all.
-    fn room_to_scale(&self, scenario: &Scenario, least: Replicas) -> (Option<Override>, Replicas) {
+    fn room_to_scale(&self, scenario: &Scenario, rails: &Rails<'_>) -> (Vec<Override>, Replicas) {
         let max = scenario.model.bounds().max;
         let with_headroom = |pods: Replicas| Replicas::ceil(pods.as_f64() * MAX_REPLICAS_HEADROOM);
+        let least = rails.least_minimum();
         let mut needed = least;
         let mut ample = max;
         if scenario.settings().sweep.is_empty() {
@@ -193,11 +234,33 @@ impl<'a> Problem<'a> {
             // The pods that are left after a zone is lost must be enough too.
             ample = Replicas::ceil(ample.as_f64() * f64::from(zones) / f64::from(zones - 1));
         }
-        let ample = ample.max(least);
+        let highest = rails.highest_maximum().min(self.most_replicas());
+        let ample = ample.max(least).min(highest);
+        let wanted = if needed > max { ample.max(max) } else { max };
+        let wanted = wanted.min(rails.highest_maximum()).max(Replicas::ONE);
         let keys = scenario.spec.keys();
-        let raised =
-            (needed > max).then(|| (KeyPath::of(keys.prefix).key(keys.max), ample.0.into()));
-        (raised, ample)
+        let change = |key| (KeyPath::of(keys.prefix).key(key), wanted.0.into());
+        let mut changes: Vec<Override> = Vec::new();
+        if wanted < scenario.model.bounds().min {
+            changes.push(change(keys.min));
+        }
+        if wanted != max {
+            changes.push(change(keys.max));
+        }
+        if !changes
+            .iter()
+            .all(|(path, _)| self.scope.allows(scenario, path))
+        {
+            changes.clear();
+        }
+        (changes, ample)
+    }
+
+    /// What an objective on the peak allows.
+    fn most_replicas(&self) -> Replicas {
+        let mut objectives = self.objectives.iter();
+        let peak = objectives.find(|objective| objective.score == Score::PeakReplicas);
+        peak.map_or(Replicas::MAX, |peak| Replicas(peak.bound as i64))
     }
 
     /// Whether the tuned settings fare worse under today's strategy than under the `safe` one, in a
@@ -220,6 +283,7 @@ impl<'a> Problem<'a> {
         newly_overloads
             || misses_when_held_out
             || !self.objectives.are_met(&scores)
+            || phases::miss(&tuned.model, tuned.demand(), &self.objectives).is_some()
             || !selection
                 .rails
                 .are_kept(&tuned.model, tuned.demand(), &scores)

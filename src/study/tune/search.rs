@@ -1,4 +1,4 @@
-//! Finds the cheapest configuration with a given margin: the best of a grid, refined one setting at a time.
+//! Finds the configuration that best earns its changes with a given margin: the best of a grid, refined one setting at a time.
 
 use std::cmp::Ordering;
 
@@ -16,8 +16,10 @@ use crate::study::sweep::grid::Results;
 
 /// Costs within this share of each other count as equal.
 pub const COST_TOLERANCE: f64 = 0.01;
-/// To be worth changing, one more field must save this share of the scale events.
-const EVENTS_PER_CHANGED_FIELD: f64 = 0.15;
+/// Each setting that changes must save this share of `guardRails.minSaving`.
+const SHARE_OF_SAVING_PER_SETTING: f64 = 0.5;
+/// Every configuration of the grid that changes no more than this many is checked.
+const FEW_SETTINGS: usize = 2;
 /// Candidates are checked this many at a time, so that the result does not depend on the number of threads.
 const BATCH: usize = 32;
 /// No more than this many of the grid's configurations are checked on the folds.
@@ -40,11 +42,14 @@ pub struct Standard<'a> {
     pub rails: &'a Rails<'a>,
 }
 
-/// A configuration that meets the standard.
+#[derive(Clone)]
 struct Candidate {
     choice: Choice,
-    training_scores: Scores,
-    changed_fields: usize,
+    /// On the training stretch.
+    cost: f64,
+    /// That cost, raised for each setting that changes.
+    rank: f64,
+    scale_events: f64,
 }
 
 impl<'a> Search<'a> {
@@ -81,29 +86,29 @@ impl<'a> Search<'a> {
 
     /// None if no configuration that was checked meets the standard.
     pub fn cheapest(&self, standard: Standard<'_>) -> Option<Choice> {
-        let mut candidates = self.cheapest_in_grid(standard);
-        self.refine(&mut candidates, standard)
+        let candidates = self.best_in_grid(standard);
+        Some(self.refine(candidates, standard)?.choice)
     }
 
     /// The share of a choice's cost that can be saved from there under a looser standard.
     pub fn saving_from(&self, choice: &Choice, standard: Standard<'_>) -> f64 {
-        let mut candidates = self.check(vec![choice.clone()], standard, f64::INFINITY);
-        let Some(start) = lowest_cost(&candidates).filter(|&cost| cost > 0.0) else {
-            return 0.0;
-        };
-        self.refine(&mut candidates, standard);
-        preferred(&candidates).map_or(0.0, |best| 1.0 - best.cost() / start)
+        let candidates = self.check(vec![choice.clone()], standard, f64::INFINITY);
+        let start = candidates.first().map_or(0.0, |start| start.cost);
+        match self.refine(candidates, standard) {
+            Some(best) if start > 0.0 => 1.0 - best.cost / start,
+            _ => 0.0,
+        }
     }
 
     /// Moves from the best candidate to a better neighbour for as long as there is one.
-    fn refine(&self, candidates: &mut Vec<Candidate>, standard: Standard<'_>) -> Option<Choice> {
-        let mut best = preferred(candidates)?.choice.clone();
+    fn refine(&self, mut candidates: Vec<Candidate>, standard: Standard<'_>) -> Option<Candidate> {
+        let mut best = preferred(&candidates)?.clone();
         let max_rounds = 2 * self.space.knobs.len() + 2;
         for _ in 0..max_rounds {
-            let max_cost = with_tolerance(lowest_cost(candidates)?);
-            candidates.extend(self.check(self.neighbours(&best), standard, max_cost));
-            let next = &preferred(candidates)?.choice;
-            if *next == best {
+            let max_rank = near_best_rank(&candidates);
+            candidates.extend(self.check(self.neighbours(&best.choice), standard, max_rank));
+            let next = preferred(&candidates)?;
+            if next.choice == best.choice {
                 break;
             }
             best = next.clone();
@@ -111,12 +116,22 @@ impl<'a> Search<'a> {
         Some(best)
     }
 
+    /// A change of one more setting must save this much to be worth its review.
+    fn rank(&self, choice: &Choice, scores: &Scores) -> f64 {
+        let least_saving =
+            SHARE_OF_SAVING_PER_SETTING * self.scenario.settings().guard_rails.min_saving;
+        let settings = self.space.count_changes(choice) as i32;
+        // Among runs that cost nothing, too, the fewest changes win.
+        let cost = self.scenario.ranked_cost(scores).max(f64::MIN_POSITIVE);
+        cost / (1.0 - least_saving.max(COST_TOLERANCE)).powi(settings)
+    }
+
     /// The configuration that exceeds the objectives by the least, and among equals the cheapest.
     pub fn nearest_miss(&self) -> Option<Choice> {
         let rank = |scores: &Scores| {
             let checks = self.validation.objectives.checks(scores);
             let excess: f64 = checks.map(|check| check.relative_excess()).sum();
-            (excess, cost(scores))
+            (excess, self.scenario.ranked_cost(scores))
         };
         let (nearest, _) = self
             .results
@@ -125,37 +140,71 @@ impl<'a> Search<'a> {
         Some(self.choice(nearest))
     }
 
-    /// Checks the grid from its cheapest configuration up, until the rest cost clearly more than one that passed.
-    fn cheapest_in_grid(&self, standard: Standard<'_>) -> Vec<Candidate> {
+    /// Checks the grid from its best configuration down, until the rest are clearly worse than one that passed.
+    fn best_in_grid(&self, standard: Standard<'_>) -> Vec<Candidate> {
         let mut candidates: Vec<Candidate> = Vec::new();
         for batch in self.shortlist(standard).chunks(BATCH) {
-            let (_, cheapest_left) = batch[0];
-            if let Some(found) = candidates.first()
-                && cost(cheapest_left) > with_tolerance(found.cost())
-            {
+            let max_rank = near_best_rank(&candidates);
+            if batch[0].rank > max_rank {
                 break;
             }
-            let choices = batch
-                .iter()
-                .map(|&(configuration, _)| self.choice(configuration));
-            candidates.extend(self.check(choices.collect(), standard, f64::INFINITY));
+            let choices = batch.iter().map(|entry| entry.choice.clone());
+            candidates.extend(self.check(choices.collect(), standard, max_rank));
         }
         candidates
     }
 
-    /// An even sample of the grid's configurations that are within the allowance, the cheapest first.
-    fn shortlist(&self, standard: Standard<'_>) -> Vec<(usize, &Scores)> {
-        let mut allowed: Vec<_> = self
-            .results
-            .iter()
-            .filter(|(_, scores)| self.is_promising(scores, standard))
+    /// The grid's configurations that are within the allowance, the best first: all that change few
+    /// settings, and an even sample of the rest.
+    fn shortlist(&self, standard: Standard<'_>) -> Vec<Candidate> {
+        let results = self.results.iter();
+        let promising = results.filter(|(_, scores)| self.is_promising(scores, standard));
+        let mut allowed: Vec<Candidate> = promising
+            .map(|(configuration, scores)| self.candidate(self.choice(configuration), scores))
             .collect();
-        allowed.sort_by(|(_, a), (_, b)| cost(a).total_cmp(&cost(b)));
-        // Many configurations give the same run. Any of them will do, since refining undoes needless changes.
-        allowed.dedup_by(|(_, a), (_, b)| a == b);
+        // Many configurations give the same run, and the one with the fewest changes stands for them.
+        allowed.sort_by(|a, b| a.cost.total_cmp(&b.cost).then(a.rank.total_cmp(&b.rank)));
+        let is_simple = |entry: &Candidate| self.space.count_changes(&entry.choice) <= FEW_SETTINGS;
+        allowed
+            .dedup_by(|a, b| a.cost == b.cost && a.scale_events == b.scale_events && !is_simple(a));
+        allowed.sort_by(|a, b| a.rank.total_cmp(&b.rank));
         let wanted = (self.grid_size() / 6).clamp(BATCH, MAX_CHECKED);
         let stride = allowed.len().div_ceil(wanted).max(1);
-        allowed.into_iter().step_by(stride).collect()
+        let entries = allowed.into_iter().enumerate();
+        let sample = entries.filter(|(index, entry)| index % stride == 0 || is_simple(entry));
+        sample.map(|(_, entry)| entry).collect()
+    }
+
+    fn candidate(&self, choice: Choice, training_scores: &Scores) -> Candidate {
+        Candidate {
+            cost: self.scenario.ranked_cost(training_scores),
+            rank: self.rank(&choice, training_scores),
+            scale_events: training_scores.of(Score::ScaleEvents),
+            choice,
+        }
+    }
+
+    /// Those of `choices` that meet the standard and rank no worse than `max_rank`, in the same order.
+    fn check(&self, choices: Vec<Choice>, standard: Standard<'_>, max_rank: f64) -> Vec<Candidate> {
+        let validation = self.validation;
+        let Standard { margin, rails } = standard;
+        choices
+            .into_par_iter()
+            .map_init(Simulators::default, |simulators, choice| {
+                let (model, demand) = model_with(self.scenario, &self.space.changes(&choice))?;
+                let training_scores = validation.training_scores(simulators, &model, &demand);
+                let candidate = self.candidate(choice, &training_scores);
+                let passes = candidate.rank <= max_rank
+                    && self.is_promising(&training_scores, standard)
+                    && validation.passes_every_fold(simulators, &model, &demand, margin)
+                    && validation.passes_with_growth(simulators, &model, &demand, margin)
+                    && validation.passes_at_other_phases(simulators, &model, &demand)
+                    && rails.are_kept(&model, &demand, &simulators.whole.scores(&model, &demand))
+                    && validation.avoids_known_miss(&model, &demand, margin);
+                passes.then_some(candidate)
+            })
+            .flatten()
+            .collect()
     }
 
     /// The part of the test that needs only the scores on the training stretch.
@@ -191,69 +240,26 @@ impl<'a> Search<'a> {
         }
         neighbours
     }
-
-    /// Those of `choices` that meet the standard and cost at most `max_cost`, in the same order.
-    fn check(&self, choices: Vec<Choice>, standard: Standard<'_>, max_cost: f64) -> Vec<Candidate> {
-        let validation = self.validation;
-        choices
-            .into_par_iter()
-            .map_init(Simulators::default, |simulators, choice| {
-                let changes = self.space.changes(&choice);
-                let (model, demand) = model_with(self.scenario, &changes)?;
-                let training_scores = validation.training_scores(simulators, &model, &demand);
-                let passes = cost(&training_scores) <= max_cost
-                    && self.is_promising(&training_scores, standard)
-                    && standard.rails.are_kept(
-                        &model,
-                        &demand,
-                        &simulators.whole.scores(&model, &demand),
-                    )
-                    && validation.passes_every_fold(simulators, &model, &demand, standard.margin)
-                    && validation.avoids_known_miss(&model, &demand, standard.margin);
-                passes.then_some(Candidate {
-                    choice,
-                    training_scores,
-                    changed_fields: changes.len(),
-                })
-            })
-            .flatten()
-            .collect()
-    }
 }
 
-impl Candidate {
-    fn cost(&self) -> f64 {
-        cost(&self.training_scores)
-    }
-
-    /// Scale events, with a penalty for each changed field. One is added so that the penalty also counts at zero.
-    fn penalized_churn(&self) -> f64 {
-        let events = self.training_scores.of(Score::ScaleEvents) + 1.0;
-        events * (1.0 + EVENTS_PER_CHANGED_FIELD).powi(self.changed_fields as i32)
-    }
-}
-
-/// Among the candidates that count as cheapest, the one with the least churn and the fewest changed fields.
+/// Among the candidates that count as best, the one with the fewest scale events.
 fn preferred(candidates: &[Candidate]) -> Option<&Candidate> {
-    let max_cost = with_tolerance(lowest_cost(candidates)?);
-    candidates
+    let max_rank = near_best_rank(candidates);
+    let best = candidates
         .iter()
-        .filter(|candidate| candidate.cost() <= max_cost)
-        .min_by(|a, b| {
-            let by_churn = a.penalized_churn().total_cmp(&b.penalized_churn());
-            by_churn.then(a.cost().total_cmp(&b.cost()))
-        })
+        .filter(|candidate| candidate.rank <= max_rank);
+    best.min_by(|a, b| {
+        a.scale_events
+            .total_cmp(&b.scale_events)
+            .then(a.rank.total_cmp(&b.rank))
+    })
 }
 
-fn lowest_cost(candidates: &[Candidate]) -> Option<f64> {
-    candidates.iter().map(Candidate::cost).reduce(f64::min)
-}
-
-/// The highest cost that counts as equal to `cost`.
-fn with_tolerance(cost: f64) -> f64 {
-    cost * (1.0 + COST_TOLERANCE)
-}
-
-pub fn cost(scores: &Scores) -> f64 {
-    scores.of(Score::PodHours)
+/// The worst rank that counts as equal to the best. It is less than one more setting adds.
+fn near_best_rank(candidates: &[Candidate]) -> f64 {
+    let best = candidates
+        .iter()
+        .map(|candidate| candidate.rank)
+        .fold(f64::INFINITY, f64::min);
+    best * (1.0 + COST_TOLERANCE)
 }

@@ -60,7 +60,7 @@ impl Selector<'_> {
         let usual_then_thinner = [&[Margin::USUAL], &Margin::THINNER[..]].concat();
         let mut next = first_found(&search, &usual_then_thinner, &rails);
         if next.is_none()
-            && let Some(tolerant) = rails.tolerating_todays_runaway()
+            && let Some(tolerant) = rails.tolerating_today()
         {
             rails = tolerant;
             next = first_found(&search, &usual_then_thinner, &rails);
@@ -76,7 +76,7 @@ impl Selector<'_> {
             let tuned = self.scenario.with(&self.space.changes(&found.choice))?;
             let held_out = validation.held_out_scores(&tuned.model, tuned.demand());
             if validation.passes_held_out(&held_out)
-                && validation.objectives.are_met(&tuned.scores())
+                && validation.passes_whole(&tuned.model, tuned.demand())
             {
                 return Ok(self.selection(&search, Some(found), outcome, first_miss, rails));
             }

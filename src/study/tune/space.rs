@@ -4,18 +4,19 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::scope::{Lock, Scope};
 use crate::autoscaler::{Model, Tunable, TuningContext};
 use crate::base::error::Result;
 use crate::base::path::KeyPath;
 use crate::base::units::{Replicas, Seconds};
+use crate::base::words::list;
 use crate::kube::autoscaler::Spec;
-use crate::kube::hpa::MetricSource;
 use crate::kube::hpa::gates::gated_fields;
-use crate::kube::workload::pod::Resource;
 use crate::note::{Note, Notes};
 use crate::scenario::{Override, Scenario, SpecEditor, is_spec_path};
 use crate::sim::{Demand, Workload};
 use crate::study::guard_rails::rails::Rails;
+use crate::study::guard_rails::targets;
 use crate::study::sweep::grid::{Axis, Grid};
 
 /// A setting that the search may change.
@@ -63,27 +64,46 @@ impl Space {
 
     /// What the autoscaler offers. `enough` pods would meet the objectives with no scaling at all.
     pub fn automatic(scenario: &Scenario, enough: Replicas, notes: &mut Notes) -> Self {
-        let mut is_scored = |source: MetricSource<'_>| {
-            let is_scored = is_scored(scenario, source);
-            if !is_scored {
-                let resource = source.name;
+        let tunables = scenario.model.autoscaler.tunables(&TuningContext {
+            spec: &scenario.spec,
+            enough,
+            warmup: warmup(&scenario.model.workload),
+        });
+        let knob = |tunable| Knob::of_tunable(&scenario.spec, tunable);
+        let mut knobs: Vec<Knob> = tunables.into_iter().map(knob).collect();
+        knobs.retain(|knob| {
+            let metric = knob.metric(scenario);
+            let unscored = metric.filter(|&metric| !targets::is_scored(&scenario.model, metric));
+            if let Some(metric) = unscored {
+                let name = &scenario.metric_names()[metric];
                 let sentence = format!(
-                    "The {resource} target stays, since no capacity says how much {resource} is \
+                    "The {name} target stays, since no capacity says how much {name} is \
                      too much (pods.capacity)."
                 );
                 notes.assume(Note::new("target-without-capacity", sentence));
             }
-            is_scored
-        };
-        let tunables = scenario.model.autoscaler.tunables(&mut TuningContext {
-            spec: &scenario.spec,
-            enough,
-            warmup: warmup(&scenario.model.workload),
-            is_scored: &mut is_scored,
+            unscored.is_none()
         });
-        let knob = |tunable| Knob::of_tunable(&scenario.spec, tunable);
-        Self {
-            knobs: tunables.into_iter().map(knob).collect(),
+        Self { knobs }
+    }
+
+    /// Leaves out the settings that may not change.
+    pub fn keep_within(&mut self, scope: Scope<'_>, scenario: &Scenario, notes: &mut Notes) {
+        let mut not_in_chart = Vec::new();
+        self.knobs.retain(|knob| {
+            let lock = scope.lock(scenario, &knob.axis.path);
+            if lock == Some(Lock::NotInChart) {
+                not_in_chart.push(knob.axis.key.clone());
+            }
+            lock.is_none()
+        });
+        if !not_in_chart.is_empty() {
+            let sentence = format!(
+                "The chart's values have no key for {}, so those were not searched.",
+                list(not_in_chart)
+            );
+            let fix = "If the chart reads them, name their keys with --helm-key SETTING=KEY.";
+            notes.assume(Note::new("not-in-chart", sentence).with_fix(fix));
         }
     }
 
@@ -131,6 +151,14 @@ impl Space {
             grid: Grid::new(axes),
             positions: kept,
         }
+    }
+
+    /// How many settings differ from today's.
+    pub fn count_changes(&self, choice: &Choice) -> usize {
+        let chosen = self.knobs.iter().zip(choice);
+        chosen
+            .filter(|&(knob, &position)| knob.axis.values[position] != knob.current)
+            .count()
     }
 
     /// The values that differ from today's.
@@ -228,6 +256,19 @@ impl Knob {
         })
     }
 
+    /// The metric whose target this is, if it is one.
+    fn metric(&self, scenario: &Scenario) -> Option<usize> {
+        let other = self
+            .axis
+            .values
+            .iter()
+            .find(|&value| *value != self.current)?;
+        let (changed, _) = model_with(scenario, &[(self.axis.path.clone(), other.clone())])?;
+        let todays = scenario.model.autoscaler.goals();
+        let mut goals = changed.autoscaler.goals().into_iter().zip(todays);
+        goals.position(|(new, old)| new.target != old.target)
+    }
+
     fn is_minimum(&self) -> bool {
         let path = &self.axis.path;
         let keys = ["minReplicas", "minReplicaCount", "min-scale"];
@@ -244,7 +285,7 @@ impl Knob {
                     .is_none_or(|count| count >= rails.least_minimum().0);
             }
             let built = model_with(scenario, &[(self.axis.path.clone(), value.clone())]);
-            built.is_none_or(|(model, _)| rails.allow_targets(&model))
+            built.is_none_or(|(model, demand)| rails.allow_settings(&model, &demand))
         };
         let all = 0..self.axis.values.len();
         let allowed: Vec<usize> = all.clone().filter(is_allowed).collect();
@@ -270,24 +311,4 @@ impl Knob {
             .min_by_key(gap_left_by)
             .unwrap_or(0)
     }
-}
-
-/// Whether the scores would show it if this metric's target were too high. Only a resource can run
-/// out unseen.
-fn is_scored(scenario: &Scenario, source: MetricSource<'_>) -> bool {
-    let resource = match Resource::named(source.name) {
-        Some(resource) if source.kind.is_resource() => resource,
-        _ => return true,
-    };
-    let workload = &scenario.model.workload;
-    if workload.queue.is_some() && resource == Resource::Cpu {
-        return true;
-    }
-    let pod = &scenario.pod;
-    let mut containers = pod.spec.running();
-    let named = containers.find(|container| Some(container.name.as_str()) == source.container);
-    let name = pod.signal(named.unwrap_or(&pod.main), resource);
-    let signal = scenario.demand().position(&name);
-    let mut capacities = workload.capacities.iter();
-    capacities.any(|capacity| Some(capacity.signal) == signal)
 }

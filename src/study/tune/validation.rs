@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use super::phases;
 use crate::autoscaler::{Model, Simulator};
 use crate::base::units::{Amount, Seconds};
 use crate::sim::{Demand, Scores};
@@ -14,6 +15,8 @@ use crate::study::trace_part::TracePart;
 /// One part in this many of the trace is held out.
 const HELD_OUT_ONE_IN: i64 = 5;
 const FOLDS: i64 = 4;
+/// The usual margin includes a load that is this many times the trace's.
+const GROWTH: f64 = 1.1;
 /// Slow runs are first tried on one part in this many of the training stretch.
 const OPENING_ONE_IN: i64 = 16;
 
@@ -54,6 +57,8 @@ pub struct Validation {
     /// The first part of that. None if every configuration's scores are needed.
     opening: Option<TracePart>,
     folds: Vec<TracePart>,
+    /// The demand of the training stretch, after some growth.
+    grown: Arc<Demand>,
     pub held_out: TracePart,
 }
 
@@ -64,6 +69,8 @@ pub struct Simulators {
     training: Simulator,
     opening: Simulator,
     folds: [Simulator; FOLDS as usize],
+    phases: [Simulator; phases::SOME],
+    grown: Simulator,
 }
 
 impl Validation {
@@ -72,9 +79,11 @@ impl Validation {
         let split = end - Seconds(end.0 / HELD_OUT_ONE_IN);
         let fold_start = |fold: i64| Seconds(split.0 * fold / FOLDS);
         let opening_end = Seconds(split.0 / OPENING_ONE_IN);
+        let training = TracePart::new(demand, Seconds::ZERO, split);
         Self {
             objectives,
-            training: TracePart::new(demand, Seconds::ZERO, split),
+            grown: Arc::new(training.demand.scaled(GROWTH)),
+            training,
             opening: (opening_end > Seconds::ZERO)
                 .then(|| TracePart::new(demand, Seconds::ZERO, opening_end)),
             folds: (0..FOLDS)
@@ -127,13 +136,74 @@ impl Validation {
     /// A wider margin is only tried after a miss on the held-out stretch. That is then no independent
     /// test, so a candidate has to pass it.
     pub fn avoids_known_miss(&self, model: &Model, demand: &Arc<Demand>, margin: Margin) -> bool {
-        !Margin::WIDER.contains(&margin)
-            || self.passes_held_out(&self.held_out_scores(model, demand))
+        if Margin::WIDER.contains(&margin) {
+            return self.passes_held_out(&self.held_out_scores(model, demand))
+                && self.passes_whole(model, demand);
+        }
+        !self.folds.is_empty() || self.passes_whole(model, demand)
     }
 
+    /// Whether the whole trace meets the objectives, at every phase of the controller's tick.
+    pub fn passes_whole(&self, model: &Model, demand: &Arc<Demand>) -> bool {
+        self.objectives
+            .are_met(&Simulator::default().scores(model, demand))
+            && phases::miss(model, demand, &self.objectives).is_none()
+    }
+
+    pub fn passes_at_other_phases(
+        &self,
+        simulators: &mut Simulators,
+        model: &Model,
+        demand: &Arc<Demand>,
+    ) -> bool {
+        let others = phases::at_other_phases(model, phases::SOME).into_iter();
+        others
+            .zip(&mut simulators.phases)
+            .all(|(shifted, simulator)| {
+                let scores = self.training.scores(simulator, shifted, demand);
+                self.is_within_allowance(&scores, Margin::NONE)
+            })
+    }
+
+    /// Whether the shortages stay within their limits on a somewhat busier week.
+    pub fn passes_with_growth(
+        &self,
+        simulators: &mut Simulators,
+        model: &Model,
+        demand: &Arc<Demand>,
+        margin: Margin,
+    ) -> bool {
+        if margin.capacity_margin.is_none() || self.folds.is_empty() {
+            return true;
+        }
+        let (mut model, training) = self.training.prepare(model.clone(), demand);
+        let grown = if Arc::ptr_eq(&training, &self.training.demand) {
+            Arc::clone(&self.grown)
+        } else {
+            Arc::new(training.scaled(GROWTH))
+        };
+        model.reset_initial_replicas(&grown);
+        let scores = simulators.grown.scores(&model, &grown);
+        self.objectives
+            .for_part(self.training.share())
+            .are_met(&scores)
+    }
+
+    /// Whether these settings have the margin that advice is chosen with.
+    pub fn has_usual_margin(&self, model: &Model, demand: &Arc<Demand>) -> bool {
+        let simulators = &mut Simulators::default();
+        self.passes_with_growth(simulators, model, demand, Margin::USUAL)
+    }
+
+    /// What the held-out stretch adds to a run of the whole trace. Run alone, it would start afresh, and
+    /// could escape a state that the days before lead to.
     pub fn held_out_scores(&self, model: &Model, demand: &Arc<Demand>) -> Scores {
-        self.held_out
-            .scores(&mut Simulator::default(), model.clone(), demand)
+        let simulator = &mut Simulator::default();
+        let before = TracePart::new(demand, Seconds::ZERO, self.held_out.from);
+        let whole = simulator.scores(model, demand);
+        let first = before.scores(simulator, model.clone(), demand);
+        let alone = self.held_out.scores(simulator, model.clone(), demand);
+        whole.of_rest(&first, before.share(), &alone)
     }
 
     /// The first half of a margin's test, which needs no further run.
@@ -162,6 +232,15 @@ impl Validation {
             }
         }
         true
+    }
+
+    /// Whether the held-out stretch uses no more of its limits than the training stretch may.
+    pub fn has_margin_when_held_out(&self, model: &Model, demand: &Arc<Demand>) -> bool {
+        let objectives = self
+            .objectives
+            .shortages()
+            .scaled(self.held_out.share(), Margin::USUAL.allowance);
+        objectives.are_met(&self.held_out_scores(model, demand))
     }
 
     pub fn passes_held_out(&self, held_out_scores: &Scores) -> bool {

@@ -1,8 +1,12 @@
 //! Whether a solution is reason enough to change today's settings.
 
+use std::mem::discriminant;
+
 use serde::Serialize;
 
-use super::problem::{PricedRail, Problem, Solution};
+use super::selection::Outcome;
+
+use super::problem::{Problem, Solution};
 use super::search::COST_TOLERANCE;
 use crate::study::guard_rails::rails::Rail;
 
@@ -13,46 +17,54 @@ use crate::study::guard_rails::rails::Rail;
 pub enum Verdict {
     /// Other settings are cheaper, or meet objectives or guard rails that today's settings miss.
     Change,
-    /// Today's settings meet the objectives, and nothing that does so with a margin saves 1%.
+    /// Today's settings meet the objectives, and nothing that does so with a margin saves enough.
     Keep,
     /// No settings that were tried meet the objectives.
     Unreachable,
 }
 
-/// The rails that today's settings break. A runaway deploy only counts if the solution cures it.
+/// The rails that today's settings break. One that the solution has to tolerate does not count.
 pub fn breaches(problem: &Problem<'_>, solution: &Solution) -> Vec<Rail> {
     let today = problem.today.scenario;
     let rails = problem.rails(today);
-    let is_tolerant = |priced: &PricedRail| {
-        matches!(
-            priced.rail,
-            Rail::Deploy {
-                tolerated_peak: Some(_)
-            }
-        )
+    let is_tolerated = |broken: &Rail| {
+        let mut kept = solution.rails.iter().map(|priced| &priced.rail);
+        kept.any(|rail| rail.tolerates_today() && discriminant(rail) == discriminant(broken))
     };
-    let is_uncured = solution.rails.iter().any(is_tolerant);
-    rails
-        .broken(&today.model, today.demand(), &problem.today.scores)
-        .filter(|rail| !(is_uncured && matches!(rail, Rail::Deploy { .. })))
-        .cloned()
-        .collect()
+    let broken = rails.broken(&today.model, today.demand(), &problem.today.scores);
+    broken.filter(|rail| !is_tolerated(rail)).cloned().collect()
 }
 
 pub fn verdict(problem: &Problem<'_>, solution: &Solution, breaches: &[Rail]) -> Verdict {
-    let today_meets = problem.objectives.are_met(&problem.today.scores);
+    let today = &problem.today;
     if !solution.is_feasible() {
-        return if today_meets {
+        let passes_ceiling = breaches
+            .iter()
+            .any(|rail| matches!(rail, Rail::Ceiling { .. }));
+        return if problem.objectives.are_met(&today.scores) && !passes_ceiling {
             Verdict::Keep
         } else {
             Verdict::Unreachable
         };
     }
-    let saves = solution.cost() < problem.today.cost() * (1.0 - COST_TOLERANCE);
-    let is_good_today = today_meets && breaches.is_empty();
-    if solution.changes.is_empty() || (is_good_today && !saves) {
-        Verdict::Keep
-    } else {
+    let needs_cure = problem.todays_miss.is_some() || !breaches.is_empty();
+    if !solution.changes.is_empty() && (needs_cure || is_saving_earned(problem, solution)) {
         Verdict::Change
+    } else {
+        Verdict::Keep
     }
+}
+
+/// A saving must be large enough, and rest on enough evidence and the usual margin.
+fn is_saving_earned(problem: &Problem<'_>, solution: &Solution) -> bool {
+    let today = &problem.today;
+    let least = today
+        .scenario
+        .settings()
+        .guard_rails
+        .min_saving
+        .max(COST_TOLERANCE);
+    solution.cost() < today.cost() * (1.0 - least)
+        && !today.is_evidence_thin
+        && solution.outcome == Outcome::Validated
 }

@@ -90,7 +90,12 @@ pub fn solve(problem: &Problem<'_>) -> Result<(Solution, Resizing)> {
     let bounded = with_bound_on_throttling(problem)?;
     let resizer = Resizer {
         problem,
-        unthrottled: &Problem::new(&bounded, problem.progress, &mut Notes::default())?,
+        unthrottled: &Problem::new(
+            &bounded,
+            problem.scope,
+            problem.progress,
+            &mut Notes::default(),
+        )?,
         memory: Memory::today(today),
     };
     let (best, cpu) = match Range::of(today) {

@@ -106,7 +106,7 @@ pub(super) fn consider(
     zone: Option<&ScheduleZone>,
 ) -> Result<Option<ScheduleFinding>> {
     let today = problem.today.scenario;
-    match (zone, Obstacle::find(today)) {
+    match (zone, Obstacle::find(today, problem.scope)) {
         (Some(_), Some(obstacle)) => Ok(Some(ScheduleFinding::Impossible(obstacle))),
         (Some(zone), None) => seek(problem, solution, zone.name(today)).map(Some),
         (None, Some(_)) => Ok(None),
@@ -134,7 +134,12 @@ fn seek(problem: &Problem<'_>, plain: &mut Solution, timezone: String) -> Result
     };
     let held_out_saving =
         rival.map(|rival| share_saved(held_out_cost(rival), held_out_cost(&scheduled.scenario)));
-    let is_proven = matches!(scheduled.outcome, Outcome::Validated | Outcome::ThinMargin);
+    // The windows were fitted to the training stretch, so only the held-out one can show their margin.
+    let validation = problem.validation(&scheduled.scenario);
+    let is_proven = scheduled.outcome == Outcome::Validated
+        && scheduled.first_miss.is_none()
+        && validation
+            .has_margin_when_held_out(&scheduled.scenario.model, scheduled.scenario.demand());
     let verdict = verdict(problem, &scheduled, &breaches(problem, &scheduled));
     let pays = verdict == Verdict::Change
         && saving.is_none_or(|saving| saving >= least_saving(problem.today.scenario))
@@ -145,7 +150,6 @@ fn seek(problem: &Problem<'_>, plain: &mut Solution, timezone: String) -> Result
     changes.retain(|(path, _)| scheduled.changes.iter().all(|(later, _)| later != path));
     changes.append(&mut scheduled.changes);
     scheduled.changes = changes;
-    scheduled.raises_max |= plain.raises_max;
     scheduled.notes.extend(&plain.notes);
     *plain = scheduled;
     Ok(ScheduleFinding::Recommended {

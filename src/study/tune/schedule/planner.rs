@@ -9,7 +9,6 @@ use crate::kube::keda::cron::parse_zone;
 use crate::note::Notes;
 use crate::scenario::Scenario;
 use crate::sim::{self, round_up};
-use crate::study::guard_rails::strategy;
 use crate::study::tune::problem::{Problem, Solution};
 use crate::study::tune::search::{COST_TOLERANCE, Search, Standard};
 use crate::study::tune::space::Space;
@@ -144,7 +143,7 @@ impl<'a> Planner<'a> {
     fn rank(&self, schedule: Vec<CronTrigger>) -> Option<Ranked> {
         let (scheduled, _) = self.start.with_schedule(&schedule).ok()?;
         let rails = self.problem.rails(&scheduled);
-        let safe_strategy = strategy::safer(&scheduled);
+        let safe_strategy = self.problem.safer_strategy(&scheduled);
         let base = scheduled.with(safe_strategy.as_slice()).ok()?;
         let mut space = Space::automatic(&base, self.plain_minimum, &mut Notes::default());
         space.knobs.retain(|knob| {
@@ -152,6 +151,7 @@ impl<'a> Planner<'a> {
             path.has_key("triggers") || path.has_key(base.spec.keys().min)
         });
         space.offer_minimum(&base, rails.least_minimum());
+        space.keep_within(self.problem.scope, &base, &mut Notes::default());
         let grid = space.grid(&base, &rails, GRID_SIZE);
         let search = Search::new(&base, &space, &self.validation, grid, &()).ok()?;
         let choice = search.cheapest(Standard {

@@ -13,6 +13,7 @@ use crate::kube::edit::handover;
 use crate::kube::keda::scaled_object::TriggerSpec;
 use crate::scenario::{Override, Scenario, is_spec_path};
 use crate::study::tune::problem::Solution;
+use crate::study::tune::scope::Scope;
 
 /// Fewer leave no whole days to learn on beside one to test on.
 pub const MIN_DAYS: i64 = 4;
@@ -41,6 +42,8 @@ pub enum Obstacle {
     Formula,
     /// The scenario does not say how many pods a load needs.
     NoCapacity,
+    /// The triggers may not change: `guardRails.keep` holds the metrics, or a chart has no key for them.
+    Locked,
 }
 
 pub struct Start {
@@ -54,7 +57,7 @@ pub struct Start {
 }
 
 impl Obstacle {
-    pub(super) fn find(today: &Scenario) -> Option<Self> {
+    pub(super) fn find(today: &Scenario, scope: Scope<'_>) -> Option<Self> {
         let demand = today.demand();
         if demand.epoch.is_none() {
             return Some(Self::UndatedTrace);
@@ -66,6 +69,10 @@ impl Obstacle {
         let workload = &today.model.workload;
         if workload.capacities.is_empty() && workload.queue.is_none() {
             return Some(Self::NoCapacity);
+        }
+        let keys = today.spec.keys();
+        if !scope.allows(today, &KeyPath::of(keys.prefix).key(keys.metrics)) {
+            return Some(Self::Locked);
         }
         if today.spec.metric_count() != today.autoscaler.spec.metric_count() {
             return Some(Self::OverriddenMetrics);
