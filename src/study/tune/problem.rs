@@ -125,12 +125,6 @@ impl<'a> Problem<'a> {
             let most_seconds = self.today.deploy.overload_seconds;
             rails.list.push(Rail::DeployOverload { most_seconds });
         }
-        if self.todays_miss.is_some() {
-            // Churn is limited only where the change is for a saving.
-            rails
-                .list
-                .retain(|rail| !matches!(rail, Rail::ScaleEvents { .. }));
-        }
         rails
     }
 
@@ -174,6 +168,7 @@ impl<'a> Problem<'a> {
             scenario: &base,
             space: &space,
             grid_size,
+            cost_to_cure: self.todays_miss.map(|_| self.today.cost()),
             prices_rails: effort == Effort::Full,
             progress: self.progress,
         };

@@ -40,6 +40,8 @@ pub struct Search<'a> {
 pub struct Standard<'a> {
     pub margin: Margin,
     pub rails: &'a Rails<'a>,
+    /// On the whole trace. Whatever costs less ranks as if it cost this, so that fewer changes win.
+    pub cost_floor: f64,
 }
 
 #[derive(Clone)]
@@ -80,6 +82,12 @@ impl<'a> Search<'a> {
         })
     }
 
+    /// A cure gets no credit for a saving that has no independent test with the usual margin.
+    pub fn cost_floor(&self, margin: Margin, cost_to_cure: Option<f64>) -> f64 {
+        let is_tested = margin == Margin::USUAL && self.validation.training.share() < 1.0;
+        cost_to_cure.filter(|_| !is_tested).unwrap_or_default()
+    }
+
     pub fn grid_size(&self) -> usize {
         self.results.grid.size()
     }
@@ -117,12 +125,13 @@ impl<'a> Search<'a> {
     }
 
     /// A change of one more setting must save this much to be worth its review.
-    fn rank(&self, choice: &Choice, scores: &Scores) -> f64 {
+    fn rank(&self, choice: &Choice, scores: &Scores, standard: Standard<'_>) -> f64 {
         let least_saving =
             SHARE_OF_SAVING_PER_SETTING * self.scenario.settings().guard_rails.min_saving;
         let settings = self.space.count_changes(choice) as i32;
         // Among runs that cost nothing, too, the fewest changes win.
-        let cost = self.scenario.ranked_cost(scores).max(f64::MIN_POSITIVE);
+        let floor = (standard.cost_floor * self.validation.training.share()).max(f64::MIN_POSITIVE);
+        let cost = self.scenario.ranked_cost(scores).max(floor);
         cost / (1.0 - least_saving.max(COST_TOLERANCE)).powi(settings)
     }
 
@@ -160,7 +169,9 @@ impl<'a> Search<'a> {
         let results = self.results.iter();
         let promising = results.filter(|(_, scores)| self.is_promising(scores, standard));
         let mut allowed: Vec<Candidate> = promising
-            .map(|(configuration, scores)| self.candidate(self.choice(configuration), scores))
+            .map(|(configuration, scores)| {
+                self.candidate(self.choice(configuration), scores, standard)
+            })
             .collect();
         // Many configurations give the same run, and the one with the fewest changes stands for them.
         allowed.sort_by(|a, b| a.cost.total_cmp(&b.cost).then(a.rank.total_cmp(&b.rank)));
@@ -175,10 +186,15 @@ impl<'a> Search<'a> {
         sample.map(|(_, entry)| entry).collect()
     }
 
-    fn candidate(&self, choice: Choice, training_scores: &Scores) -> Candidate {
+    fn candidate(
+        &self,
+        choice: Choice,
+        training_scores: &Scores,
+        standard: Standard<'_>,
+    ) -> Candidate {
         Candidate {
             cost: self.scenario.ranked_cost(training_scores),
-            rank: self.rank(&choice, training_scores),
+            rank: self.rank(&choice, training_scores, standard),
             scale_events: training_scores.of(Score::ScaleEvents),
             choice,
         }
@@ -187,13 +203,13 @@ impl<'a> Search<'a> {
     /// Those of `choices` that meet the standard and rank no worse than `max_rank`, in the same order.
     fn check(&self, choices: Vec<Choice>, standard: Standard<'_>, max_rank: f64) -> Vec<Candidate> {
         let validation = self.validation;
-        let Standard { margin, rails } = standard;
+        let Standard { margin, rails, .. } = standard;
         choices
             .into_par_iter()
             .map_init(Simulators::default, |simulators, choice| {
                 let (model, demand) = model_with(self.scenario, &self.space.changes(&choice))?;
                 let training_scores = validation.training_scores(simulators, &model, &demand);
-                let candidate = self.candidate(choice, &training_scores);
+                let candidate = self.candidate(choice, &training_scores, standard);
                 let passes = candidate.rank <= max_rank
                     && self.is_promising(&training_scores, standard)
                     && validation.passes_every_fold(simulators, &model, &demand, margin)

@@ -15,6 +15,8 @@ pub struct Selector<'a> {
     pub space: &'a Space,
     /// The most configurations in the grid.
     pub grid_size: usize,
+    /// Today's cost, if today's settings miss the objectives.
+    pub cost_to_cure: Option<f64>,
     pub prices_rails: bool,
     pub progress: &'a dyn Progress,
 }
@@ -58,12 +60,12 @@ impl Selector<'_> {
     ) -> Result<Selection<'r>> {
         let search = self.search(validation, &rails)?;
         let usual_then_thinner = [&[Margin::USUAL], &Margin::THINNER[..]].concat();
-        let mut next = first_found(&search, &usual_then_thinner, &rails);
+        let mut next = self.first_found(&search, &usual_then_thinner, &rails);
         if next.is_none()
             && let Some(tolerant) = rails.tolerating_today()
         {
             rails = tolerant;
-            next = first_found(&search, &usual_then_thinner, &rails);
+            next = self.first_found(&search, &usual_then_thinner, &rails);
         }
         let (outcome, mut wider) = match &next {
             Some(found) if found.margin == Margin::USUAL => {
@@ -82,17 +84,35 @@ impl Selector<'_> {
             }
             first_miss.get_or_insert(held_out);
             let margin = wider.split_off(..1).unwrap_or_default();
-            next = first_found(&search, margin, &rails);
+            next = self.first_found(&search, margin, &rails);
         }
 
         let validation = validation.training_on_all(self.scenario.demand());
         let search = self.search(&validation, &rails)?;
-        let found = first_found(&search, &[Margin::USUAL, Margin::NONE], &rails);
+        let found = self.first_found(&search, &[Margin::USUAL, Margin::NONE], &rails);
         let outcome = match found {
             Some(_) => Outcome::NothingHeldOut,
             None => Outcome::NearestMiss,
         };
         Ok(self.selection(&search, found, outcome, first_miss, rails))
+    }
+
+    /// The best choice with the first of these margins that any has.
+    fn first_found(
+        &self,
+        search: &Search<'_>,
+        margins: &[Margin],
+        rails: &Rails<'_>,
+    ) -> Option<Found> {
+        margins.iter().find_map(|&margin| {
+            let cost_floor = search.cost_floor(margin, self.cost_to_cure);
+            let choice = search.cheapest(Standard {
+                margin,
+                rails,
+                cost_floor,
+            })?;
+            Some(Found { choice, margin })
+        })
     }
 
     fn search<'s>(&'s self, validation: &'s Validation, rails: &Rails<'_>) -> Result<Search<'s>> {
@@ -117,6 +137,7 @@ impl Selector<'_> {
                 let standard = Standard {
                     margin: *margin,
                     rails: &rails.without(index),
+                    cost_floor: search.cost_floor(*margin, self.cost_to_cure),
                 };
                 savings_without_rail.push(search.saving_from(choice, standard));
             }
@@ -133,12 +154,4 @@ impl Selector<'_> {
             savings_without_rail,
         }
     }
-}
-
-/// The cheapest choice with the first of `margins` that any configuration has.
-fn first_found(search: &Search<'_>, margins: &[Margin], rails: &Rails<'_>) -> Option<Found> {
-    margins.iter().find_map(|&margin| {
-        let choice = search.cheapest(Standard { margin, rails })?;
-        Some(Found { choice, margin })
-    })
 }

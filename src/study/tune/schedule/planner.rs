@@ -157,6 +157,7 @@ impl<'a> Planner<'a> {
         let choice = search.cheapest(Standard {
             margin: Margin::USUAL,
             rails: &rails,
+            cost_floor: 0.0,
         })?;
         let tuned = base.with(&space.changes(&choice)).ok()?;
         Some(Ranked {
