@@ -66,7 +66,7 @@ impl Permits {
             nodes,
             quota,
             queue,
-            pushback,
+            requests,
         } = workload;
         let Lifecycle {
             owner,
@@ -76,6 +76,7 @@ impl Permits {
             load_half_life,
             age_memory: _,
         } = lifecycle;
+        // Requests name their next event, at which every skip stops. They remember what went before.
         let has_queue = queue.is_some();
         let has_outages = gauges.iter().any(can_fail);
         let sets_count = |kind| match kind {
@@ -86,12 +87,12 @@ impl Permits {
             skip_quiet: !has_queue && inputs.iter().all(reads_only_trace),
             skip_empty_queue: has_queue && !has_outages && inputs.iter().all(reads_only_backlog),
             has_one_writer: !disruptions.iter().any(|event| sets_count(event.kind)),
-            follow_runs: !has_queue && nodes.is_none() && pushback.is_none(),
+            follow_runs: !has_queue && nodes.is_none() && requests.is_none(),
             has_simple_pods: matches!(owner, Owner::Deployment(_))
                 && disruptions.is_empty()
                 && load_half_life.is_none()
                 && nodes.is_none()
-                && pushback.is_none(),
+                && requests.is_none(),
             admitted: match quota {
                 None => Replicas::MAX,
                 // Terminating pods use the quota too, and the count does not bound them.
@@ -145,7 +146,10 @@ impl Permits {
             sleeps_despite_errors: _,
         } = poller;
         let never_fails = triggers.iter().all(|trigger| trigger.outages.is_empty());
-        if !self.has_one_writer || !never_fails || *pauses != Pauses::default() {
+        let reads_pods = triggers
+            .iter()
+            .any(|trigger| matches!(trigger.source, TriggerSource::Requests(_)));
+        if !self.has_one_writer || !never_fails || reads_pods || *pauses != Pauses::default() {
             return None;
         }
         if !self.has_queue {
@@ -185,7 +189,7 @@ fn reads_only_trace(input: &Input) -> bool {
 fn reads_only_backlog(input: &Input) -> bool {
     let is_backlog = match input.live {
         None | Some(Live::Backlog | Live::Supplied(_)) => true,
-        Some(Live::Work) => false,
+        Some(Live::Work | Live::Requests(_)) => false,
     };
     input.signal.is_none() && is_backlog
 }

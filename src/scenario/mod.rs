@@ -56,6 +56,7 @@ use crate::kube::hpa::HpaSpec;
 use crate::kube::keda::scaled_object::Pauses;
 use crate::kube::workload::Workload;
 use crate::note::Notes;
+use crate::sim::Needs;
 use crate::sim::{Capacity, Demand, Score};
 use input::settings::Settings;
 use load::traces::Traces;
@@ -192,6 +193,10 @@ impl Scenario {
             Score::ZoneLossOverloadShare => "it needs a capacity, and no queue",
             Score::SidecarOverloadShare => "give a sidecar a CPU request and the signal cpu:NAME",
             Score::LateShare => "describe the `queue`, with its maxWaitSeconds",
+            Score::SlowShare => {
+                "describe `serving`, and state slo.latencySeconds or slo.waitSeconds"
+            }
+            _ if score.needs() == Needs::Serving => "describe `serving`",
             _ if score.is_opt_in() => "describe the `queue`",
             _ => &self.how_to_score(),
         };

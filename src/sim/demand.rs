@@ -1,5 +1,6 @@
 //! Total demand over time, in whole units. A sample holds until the next one.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use crate::base::statistics::median_step;
@@ -37,6 +38,12 @@ pub struct Signal {
 impl Signal {
     /// How many samples each of the [`Self::peaks`] covers.
     pub const BLOCK: usize = 16;
+
+    /// The first of these samples that is more than `most`.
+    #[inline(always)]
+    pub fn first_above(&self, samples: Range<usize>, most: Amount) -> Option<usize> {
+        first_above(&self.values, self.peaks(), samples, most)
+    }
 
     pub fn new(name: &str, unit: Unit, values: Vec<Amount>) -> Self {
         Self {
@@ -214,6 +221,29 @@ impl Demand {
             .collect();
         Demand::new(times, signals, epoch)
     }
+}
+
+/// The first of these samples whose value is more than `most`. `peaks` are those of the values' blocks.
+#[inline(always)]
+pub fn first_above(
+    values: &[Amount],
+    peaks: &[Amount],
+    samples: Range<usize>,
+    most: Amount,
+) -> Option<usize> {
+    let mut start = samples.start;
+    while start < samples.end {
+        let block = start / Signal::BLOCK;
+        let end = samples.end.min((block + 1) * Signal::BLOCK);
+        // Nearly all of a run is under every threshold, which the blocks' peaks mostly show.
+        if peaks[block] > most
+            && let Some(offset) = values[start..end].iter().position(|&value| value > most)
+        {
+            return Some(start + offset);
+        }
+        start = end;
+    }
+    None
 }
 
 /// The time from each sample to the next.

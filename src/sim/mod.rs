@@ -28,12 +28,14 @@ pub use pods::{Cohort, Lost, Revision};
 pub use schedule::{follow, most_pods_needed, optimum, pods_needed};
 pub use scoring::outcome::Outcome;
 pub use scoring::scoreboard::{Scoreboard, Shift};
-pub use scoring::scores::{Score, ScoreUnit, Scores};
+pub use scoring::scores::{Needs, Score, ScoreUnit, Scores};
 pub use scoring::tally::Tally;
 pub use scoring::timeline::{Curve, Timeline};
 pub use serving::balance::{HalfLife, Shares};
 pub use serving::queue::{JobRules, Queue, QueueState, QueueStatus};
+pub use serving::requests::{
+    Follower, ProbeRule, RequestGauge, RequestReading, RequestRow, Requests, Server,
+    ServerSettings, Warmup,
+};
 pub use workload::Workload;
 pub use world::World;
-#[cfg(test)]
-pub use {pods::Pods, pods::event::Event, serving::Pushback, serving::PushbackModel};

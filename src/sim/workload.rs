@@ -1,7 +1,5 @@
 //! What an autoscaler scales and measures, checked and in numbers.
 
-use std::sync::Arc;
-
 use super::capacity::Capacity;
 use super::demand::Demand;
 use super::metrics::gauge::{Gauge, Input, Live, Part, shift_earlier};
@@ -9,9 +7,9 @@ use super::metrics::timing::Timing;
 use super::pods::lifecycle::Lifecycle;
 use super::pods::nodes::NodePool;
 use super::scoring::scores::{Needs, Score};
-use super::serving::PushbackModel;
 use super::serving::balance::HalfLife;
 use super::serving::queue::Queue;
+use super::serving::requests::{RequestReading, Requests};
 use crate::base::units::{Amount, Replicas, Seconds};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -38,8 +36,8 @@ pub struct Workload {
     /// The most pods that may exist, terminating ones included. Pods beyond it are not created.
     pub quota: Option<Replicas>,
     pub queue: Option<Queue>,
-    /// None if pods stay Ready whatever their load.
-    pub pushback: Option<Arc<dyn PushbackModel>>,
+    /// None if requests are not simulated, and pods stay Ready whatever their load.
+    pub requests: Option<Requests>,
 }
 
 impl Workload {
@@ -66,7 +64,8 @@ impl Workload {
     /// How long after Ready some container still warms up.
     pub fn warmup(&self) -> Seconds {
         let warmups = self.parts().map(|part| part.warmup);
-        warmups.max().unwrap_or_default()
+        let of_requests = self.requests.as_ref().map(Requests::warmup_length);
+        warmups.chain(of_requests).max().unwrap_or_default()
     }
 
     pub fn without_disruptions(&self) -> Self {
@@ -99,6 +98,11 @@ impl Workload {
             Needs::Capacity => !self.capacities.is_empty(),
             Needs::Zones => self.zones.is_some() && !self.capacities.is_empty(),
             Needs::Sidecars => !self.sidecars.is_empty(),
+            Needs::Serving => self.requests.is_some(),
+            Needs::Slo => self
+                .requests
+                .as_ref()
+                .is_some_and(|requests| requests.server.settings.has_slo()),
             Needs::Nodes => self.nodes.is_some(),
             Needs::Queue => self.queue.is_some(),
             Needs::WaitBound => self.queue.is_some_and(|queue| queue.max_wait.is_some()),
@@ -119,6 +123,21 @@ impl Workload {
         self.queue.is_some() || self.inputs.iter().any(|input| input.live.is_some())
     }
 
+    /// Whether a metric reads what the pods report of their requests.
+    pub fn reads_request_gauges(&self) -> bool {
+        self.requests
+            .as_ref()
+            .is_some_and(|requests| requests.has_gauge_readers)
+    }
+
+    /// What the pods would report at the first sample, if they keep up.
+    pub fn first_request_reading(&self, demand: &Demand) -> RequestReading {
+        let of = |requests: &Requests| {
+            RequestReading::without_waiting(&requests.server, requests.busy_pods(demand, 0))
+        };
+        self.requests.as_ref().map(of).unwrap_or_default()
+    }
+
     /// Prepares it for the stretch of its demand that begins at `from`, with an empty queue.
     pub fn start_at(&mut self, from: Seconds) {
         self.lifecycle.start_at(from);
@@ -135,8 +154,13 @@ impl Workload {
             .map_or(Amount::ZERO, |queue| queue.initial_backlog)
     }
 
-    /// The fewest pods that keep up with a queue's first arrivals.
+    /// The fewest pods that keep up with the first arrivals, where a metric shows only what they leave waiting.
     pub fn pods_to_keep_up(&self, demand: &Demand) -> Replicas {
+        if let Some(requests) = &self.requests
+            && requests.has_gauge_readers
+        {
+            return Replicas::ceil(requests.busy_pods(demand, 0));
+        }
         let Some(queue) = self.queue else {
             return Replicas::ZERO;
         };
@@ -151,6 +175,7 @@ impl Workload {
         let value = |input: &Input| {
             let live = match (input.live, self.queue) {
                 (Some(Live::Supplied(index)), _) => supplied(index),
+                (Some(Live::Requests(gauge)), _) => self.first_request_reading(demand).value(gauge),
                 (Some(Live::Backlog), Some(queue)) => queue.initial_backlog,
                 (Some(Live::Work), Some(queue)) => queue.work(queue.arrival_rate(demand, 0)),
                 _ => Amount::ZERO,

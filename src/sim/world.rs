@@ -9,13 +9,14 @@ use super::pods::owner::OwnerState;
 use super::pods::scheduler::Scheduler;
 use super::pods::{Pods, Revision, Turnover};
 use super::scoring::outcome::Outcome;
-use super::scoring::scoreboard::Scoreboard;
+use super::scoring::scoreboard::{Scoreboard, score_requests};
 use super::scoring::scores::Score;
 use super::scoring::tally::Tally;
 use super::scoring::timeline::Timeline;
 use super::serving::Serving;
 use super::serving::balance::Shares;
 use super::serving::queue::{QueueState, Snapshot};
+use super::serving::requests::{RequestReading, RequestState, Requests};
 use super::workload::Workload;
 use crate::base::units::{Amount, Replicas, Seconds};
 
@@ -42,6 +43,7 @@ pub struct World<'a> {
     disruptions: &'a [Disruption],
     serving: Serving<'a>,
     queue_at_reading: Option<Snapshot>,
+    requests_at_reading: Option<RequestReading>,
     scoreboard: Scoreboard<'a>,
     timeline: Option<Timeline>,
 }
@@ -115,7 +117,7 @@ impl<'a> World<'a> {
     /// until it changes or a disruption comes.
     #[inline]
     pub fn is_settled(&self) -> bool {
-        self.pods.are_settled() && self.is_at_rest()
+        self.pods.are_settled() && self.is_at_rest() && !self.serving.is_strained()
     }
 
     /// Whether the owner has no work left, and lacks no pod that a quota refused.
@@ -150,6 +152,17 @@ impl<'a> World<'a> {
     pub fn queue_at_reading(&self) -> Option<Snapshot> {
         self.queue_at_reading
     }
+
+    /// The requests now, if they are simulated.
+    pub fn requests(&self) -> Option<&RequestState<'a>> {
+        self.serving.requests.as_deref()
+    }
+
+    /// None if the trace alone gives all that is read.
+    #[inline(always)]
+    pub fn requests_at_reading(&self) -> Option<&RequestReading> {
+        self.requests_at_reading.as_ref()
+    }
 }
 
 /// How a run goes.
@@ -166,6 +179,7 @@ impl<'a> World<'a> {
             Some(pool) => admitted.min(pool.most_pods()),
             None => admitted,
         };
+        let pods = Pods::new(placed);
         let mut world = Self {
             workload,
             end: demand.end(),
@@ -178,11 +192,12 @@ impl<'a> World<'a> {
             revision: Revision::FIRST,
             last_rolling: Seconds::LONG_AGO,
             owner: OwnerState::new(workload.lifecycle.owner, initial),
-            pods: Pods::new(placed),
             nodes: workload.nodes.map(|pool| Nodes::new(pool, admitted)),
             disruptions: &workload.lifecycle.disruptions,
-            serving: Serving::new(workload, demand, placed),
+            serving: Serving::new(workload, demand, &pods),
+            pods,
             queue_at_reading: None,
+            requests_at_reading: None,
             scoreboard: Scoreboard::new(
                 workload,
                 demand,
@@ -200,6 +215,9 @@ impl<'a> World<'a> {
         self.scoreboard.keep_overloads();
         if let Some(queue) = &mut self.serving.queue {
             queue.keep_overdue_periods();
+        }
+        if let Some(requests) = &mut self.serving.requests {
+            requests.keep_rows();
         }
         self.timeline = Some(Timeline::default());
         self.record();
@@ -225,6 +243,9 @@ impl<'a> World<'a> {
             self.apply(event);
             self.settle();
         }
+        if self.serving.requests.is_some() {
+            self.next_change = self.find_next_change();
+        }
     }
 
     /// The script's events come before those of the load.
@@ -236,7 +257,7 @@ impl<'a> World<'a> {
             self.disruptions = later;
             return Some(Event::Disruption(disruption.kind));
         }
-        self.serving.take_event_due(self.now)
+        self.serving.take_event_due(self.now, &self.pods)
     }
 
     #[cold]
@@ -285,6 +306,8 @@ impl<'a> World<'a> {
         }
         if self.serving.queue.is_some() {
             self.read_queue();
+        } else if let Some(requests) = &self.serving.requests {
+            self.requests_at_reading = requests.reading(self.reading_time, &self.pods);
         }
     }
 
@@ -296,7 +319,12 @@ impl<'a> World<'a> {
         if let Some(next) = self.disruptions.first() {
             ready_by = ready_by.min(next.time - lifecycle.min_ready.max(lifecycle.age_memory));
         }
-        if self.workload.pushback.is_some() {
+        if self
+            .workload
+            .requests
+            .as_ref()
+            .is_some_and(Requests::can_fail_pods)
+        {
             // Any pod can turn unready at short notice.
             ready_by = ready_by.min(self.now - lifecycle.min_ready.max(lifecycle.age_memory));
         }
@@ -359,7 +387,8 @@ impl<'a> World<'a> {
     #[inline(always)]
     fn note_changes(&mut self) {
         let turnover = self.pods.take_turnover();
-        if turnover != Turnover::default() {
+        // Deleting an unready pod is no turnover, and a strain has to know of it.
+        if turnover != Turnover::default() || self.serving.is_strained() {
             self.scoreboard.note_change(self.now, &self.pods);
             self.serving
                 .note_change(self.now, &self.pods, turnover, self.revision);
@@ -399,6 +428,9 @@ impl<'a> World<'a> {
             timeline.replicas.set(self.now, self.replicas.0);
             timeline.pods.set(self.now, self.pods.existing().0);
             timeline.ready.set(self.now, self.pods.ready().0);
+            if let Some(requests) = &self.serving.requests {
+                timeline.restarts.set(self.now, requests.restarts().0);
+            }
         }
     }
 
@@ -410,6 +442,11 @@ impl<'a> World<'a> {
         self.serving.queue_at(self.end);
         let (mut scores, overloads) = self.scoreboard.finish(self.serving.queue);
         timeline.overloads = overloads;
+        if let Some(requests) = self.serving.requests {
+            let summary = requests.finish();
+            score_requests(&summary, self.workload, &mut scores);
+            timeline.requests = summary.rows;
+        }
         if let Some(mut nodes) = self.nodes {
             nodes.advance(self.end);
             scores.set(Score::PeakNodes, nodes.curve.peak() as f64);

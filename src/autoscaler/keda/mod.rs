@@ -63,6 +63,7 @@ impl Autoscaler for Keda {
                 backlog: workload.initial_backlog(),
                 ..QueueStatus::default()
             },
+            requests: workload.first_request_reading(demand),
             replicas: Replicas::ZERO,
             ready: Replicas::ZERO,
         };
@@ -118,6 +119,7 @@ impl Autoscaler for Keda {
                 live: None,
             }),
             TriggerSource::Backlog | TriggerSource::OldestAge => Some(Input::live(Live::Backlog)),
+            TriggerSource::Requests(gauge) => Some(Input::live(Live::Requests(gauge))),
             TriggerSource::Cron { .. } | TriggerSource::Unread => None,
         }
     }

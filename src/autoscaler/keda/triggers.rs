@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use super::poll::PartitionCap;
 use crate::base::units::{Amount, Replicas, Seconds, Unit};
-use crate::sim::{Demand, Outage, QueueState, QueueStatus, World, shift_earlier};
+use crate::sim::{
+    Demand, Outage, QueueState, QueueStatus, RequestGauge, RequestReading, World, shift_earlier,
+};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Trigger {
@@ -27,6 +29,8 @@ pub enum TriggerSource {
     ArrivalRate(usize),
     /// How long the queue's oldest message has waited.
     OldestAge,
+    /// What the pods report of their requests, at the last reading.
+    Requests(RequestGauge),
     /// `value` within the windows, which are in order, and 0 outside them.
     Cron {
         value: Amount,
@@ -42,6 +46,7 @@ pub struct Situation<'a> {
     pub demand: &'a Demand,
     pub now: Seconds,
     pub queue: QueueStatus,
+    pub requests: RequestReading,
     pub replicas: Replicas,
     pub ready: Replicas,
 }
@@ -53,6 +58,7 @@ impl<'a> Situation<'a> {
             demand,
             now: world.now(),
             queue: world.queue().map(QueueState::status).unwrap_or_default(),
+            requests: world.requests_at_reading().copied().unwrap_or_default(),
             replicas: world.replicas(),
             ready: world.pods().with_ready_condition(),
         }
@@ -106,6 +112,7 @@ impl TriggerSource {
             Self::Signal(signal) | Self::ArrivalRate(signal) => {
                 situation.demand.value_at(*signal, now)
             }
+            Self::Requests(gauge) => situation.requests.value(*gauge),
             Self::Backlog => situation.queue.backlog,
             Self::OldestAge => situation.queue.oldest_age,
             Self::Cron { value, windows } => {

@@ -22,6 +22,10 @@ pub struct Collector<'a> {
     demand: &'a Demand,
     signal: usize,
     next_sample: usize,
+    /// What the trace has now.
+    traced: f64,
+    /// Whether the newest bucket has more than that.
+    holds_requests: bool,
     /// The newest bucket's value.
     current: u64,
     /// How many seconds have been recorded, and for how many of the last the load was `current`.
@@ -76,6 +80,8 @@ impl<'a> Collector<'a> {
             demand,
             signal: knative.signal,
             next_sample: 0,
+            traced: 0.0,
+            holds_requests: false,
             current: 0,
             recorded: 0,
             unchanged: 0,
@@ -91,15 +97,19 @@ impl<'a> Collector<'a> {
         self.current as f64 / PER_ONE
     }
 
-    /// Records every second up to and including `now`.
+    /// Records every second up to and including `now`, with `held` more than the trace has.
     #[inline]
-    pub fn record_until(&mut self, now: Seconds) {
+    pub fn record_until(&mut self, now: Seconds, held: f64) {
         let mask = self.buckets.len() - 1;
         while self.recorded <= now.0 as usize {
             let second = Seconds(self.recorded as i64);
             if self.demand.times.get(self.next_sample) == Some(&second) {
                 self.take_sample();
+                self.set_load(self.traced + held);
+            } else if held > 0.0 || self.holds_requests {
+                self.set_load(self.traced + held);
             }
+            self.holds_requests = held > 0.0;
             self.buckets[self.recorded & mask] = self.current;
             for window in [&mut self.stable, &mut self.panic] {
                 let expired = self.buckets[self.recorded.wrapping_sub(window.length) & mask];
@@ -113,8 +123,11 @@ impl<'a> Collector<'a> {
 
     fn take_sample(&mut self) {
         let signal = &self.demand.signals[self.signal];
-        let load = signal.fine_value(self.next_sample) / signal.unit.per_one() as f64;
+        self.traced = signal.fine_value(self.next_sample) / signal.unit.per_one() as f64;
         self.next_sample += 1;
+    }
+
+    fn set_load(&mut self, load: f64) {
         let value = (load * PER_ONE).round() as u64;
         if value != self.current {
             self.current = value;

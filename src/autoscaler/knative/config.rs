@@ -18,6 +18,8 @@ pub const TIMING: Timing = Timing {
 pub struct Knative {
     /// The metric's index among the demand's signals.
     pub signal: usize,
+    /// The other metric is requests a second.
+    pub counts_concurrency: bool,
     /// What one pod is meant to take at most.
     pub target: f64,
     /// The load that is wanted on each pod: the target times the utilization.

@@ -76,7 +76,10 @@ impl Controller for KnativeController<'_, '_> {
     #[inline]
     fn tick(&mut self, world: &World<'_>) -> Replicas {
         let now = world.now();
-        self.collector.record_until(now);
+        // The activator reports the requests that it holds as concurrency.
+        let requests = world.requests().filter(|_| self.knative.counts_concurrency);
+        self.collector
+            .record_until(now, requests.map_or(0.0, |requests| requests.held()));
         let is_regular = now.0 % TICK.0 == 0;
         let desired = if is_regular || self.collector.load() > 0.0 {
             self.decide(world, is_regular)

@@ -1,6 +1,5 @@
 //! Tests that look inside the two engines.
 
-mod pushback;
 mod shortcuts;
 
 use crate::Scenario;

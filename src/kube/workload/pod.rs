@@ -105,6 +105,8 @@ pub struct Container {
     pub startup_probe: Option<Probe>,
     pub readiness_probe: Option<Probe>,
     pub liveness_probe: Option<Probe>,
+    /// As written. They seldom matter, so a placeholder there is no reason to refuse the pod.
+    pub ports: serde_json::Value,
     /// What it asks for of resources such as `nvidia.com/gpu`.
     #[serde(skip)]
     pub extended: BTreeMap<String, Milli>,
@@ -121,6 +123,14 @@ impl Container {
 
     pub fn limit(&self, resource: Resource) -> Option<Milli> {
         self.resources.limits.get(resource)
+    }
+
+    /// Whether a probe is an HTTP request to the port that is served, which is taken to be the first.
+    pub fn is_behind_requests(&self, probe: &Probe) -> bool {
+        let served = &self.ports[0];
+        probe.http_get.as_ref().is_some_and(|get| {
+            served.is_null() || get.port == served["containerPort"] || get.port == served["name"]
+        })
     }
 
     pub fn is_sidecar(&self) -> bool {

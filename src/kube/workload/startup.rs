@@ -6,7 +6,7 @@ use crate::base::units::Seconds;
 /// Until the kubelet counts the container as started, and goes on to the next after a native
 /// sidecar. Without a startup probe it does not wait.
 pub fn time_to_started(container: &Container, boot: Seconds) -> Seconds {
-    let probe = container.startup_probe;
+    let probe = container.startup_probe.as_ref();
     probe.map_or(Seconds::ZERO, |probe| probe.first_tick_from(boot))
 }
 
@@ -14,8 +14,9 @@ pub fn time_to_started(container: &Container, boot: Seconds) -> Seconds {
 pub fn time_to_ready(container: &Container, boot: Seconds) -> Seconds {
     let started = container
         .startup_probe
+        .as_ref()
         .map(|probe| probe.first_tick_from(boot));
-    let Some(readiness) = container.readiness_probe else {
+    let Some(readiness) = container.readiness_probe.as_ref() else {
         return started.unwrap_or(boot);
     };
     // Passing the startup probe fires a readiness probe at once, if the readiness delay is over.

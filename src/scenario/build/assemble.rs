@@ -27,7 +27,7 @@ use crate::scenario::workload::capacity::Fitted;
 use crate::scenario::workload::cluster::{Cluster, period};
 use crate::scenario::workload::lifecycle::LifecycleSources;
 use crate::scenario::workload::pod::Pod;
-use crate::sim::{Demand, Lifecycle};
+use crate::sim::{Demand, Lifecycle, Server};
 
 /// What a scenario is made from, once everything is read.
 pub struct Inputs {
@@ -142,6 +142,7 @@ impl Scenario {
             load: &load,
             latency: latency.fit(),
             lifecycle: &lifecycle,
+            server: earlier.and_then(Scenario::server),
         };
         let (model, generated) = builder
             .build(&spec, pauses)
@@ -167,6 +168,11 @@ impl Scenario {
             scenario.require(score)?;
         }
         Ok(scenario)
+    }
+
+    fn server(&self) -> Option<&Arc<Server>> {
+        let requests = self.model.workload.requests.as_ref()?;
+        Some(&requests.server)
     }
 
     fn has_fit_for(&self, load: &Arc<Load>, draft: &Draft) -> bool {
@@ -212,6 +218,7 @@ impl Scenario {
             load,
             latency: self.latency.fit(),
             lifecycle,
+            server: self.server(),
         };
         let (model, _) = builder
             .build(spec, self.pauses)

@@ -1,6 +1,7 @@
 //! What a model is built from, and where a metric finds its values.
 
 use std::fmt::Display;
+use std::sync::Arc;
 
 use crate::base::decode::Fault;
 use crate::base::error::{ErrorKind, error};
@@ -12,7 +13,7 @@ use crate::scenario::load::Load;
 use crate::scenario::load::latency::LatencyFit;
 use crate::scenario::workload::cluster::Cluster;
 use crate::scenario::workload::pod::Pod;
-use crate::sim::{Demand, Lifecycle, Outage};
+use crate::sim::{Demand, Lifecycle, Outage, RequestGauge, Server};
 
 pub struct Builder<'a> {
     pub settings: &'a Settings,
@@ -21,6 +22,8 @@ pub struct Builder<'a> {
     pub load: &'a Load,
     pub latency: Option<&'a LatencyFit>,
     pub lifecycle: &'a Lifecycle,
+    /// That of an earlier model, whose tables may serve again.
+    pub server: Option<&'a Arc<Server>>,
 }
 
 impl Builder<'_> {
@@ -42,6 +45,11 @@ impl Builder<'_> {
         };
         let lacks_signal = queue.arrivals() == metric || self.demand().position(metric).is_none();
         queue.metric.is_none() && lacks_signal
+    }
+
+    /// What the pods report under this name, if `serving.metrics` has it.
+    pub(super) fn request_gauge(&self, metric: &str) -> Option<RequestGauge> {
+        self.settings.serving.as_ref()?.metrics.get(metric).copied()
     }
 
     pub(super) fn outages(&self, metric: &str) -> Vec<Outage> {

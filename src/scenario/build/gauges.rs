@@ -12,6 +12,8 @@ use crate::sim::{Demand, Gauge, Input, Live, Part};
 pub struct Gauges {
     pub gauges: Vec<Gauge>,
     pub inputs: Vec<Input>,
+    /// The indices of the inputs that Pods metrics read.
+    pub per_pod_inputs: Vec<usize>,
 }
 
 impl Gauges {
@@ -44,6 +46,7 @@ impl Gauges {
                 is_averaged: false,
                 live: None,
             }],
+            per_pod_inputs: Vec::new(),
         }
     }
 
@@ -128,7 +131,9 @@ impl Gauges {
         let is_per_pod = source.kind == MetricType::Pods;
         let reads_backlog = builder.names_backlog(source.name)
             || (!is_per_pod && builder.defaults_to_backlog(source.name));
-        let (input, unit) = if reads_backlog {
+        let (input, unit) = if let Some(gauge) = builder.request_gauge(source.name) {
+            (Input::live(Live::Requests(gauge)), Unit::MilliUnits)
+        } else if reads_backlog {
             (Input::live(Live::Backlog), Unit::MilliUnits)
         } else {
             let signal = builder.signal(source.name)?;
@@ -140,6 +145,9 @@ impl Gauges {
             (input, builder.demand().signals[signal].unit)
         };
         let input = self.index_of(input);
+        if is_per_pod {
+            self.per_pod_inputs.push(input);
+        }
         self.gauges.push(Gauge {
             unit,
             parts: vec![Part::reading(Some(input))],

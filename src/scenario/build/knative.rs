@@ -17,6 +17,7 @@ pub fn compile(spec: &KnativeSpec, signal: usize) -> Knative {
     let max = spec.max_scale().map_or(Replicas::MAX, count);
     Knative {
         signal,
+        counts_concurrency: spec.metric() == "concurrency",
         target: spec.target(),
         goal: spec.goal(),
         stable_window,

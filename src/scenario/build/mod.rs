@@ -8,6 +8,7 @@ mod keda;
 mod knative;
 mod memory;
 pub mod metrics;
+mod requests;
 mod rival;
 pub mod stand_in;
 mod triggers;
@@ -20,7 +21,9 @@ pub use keda::COMPOSITE;
 pub use wanted::wanted_signals;
 
 use self::gauges::Gauges;
+use self::requests::Front;
 use super::workload::cluster::check_length;
+use crate::autoscaler::keda::TriggerSource;
 use crate::autoscaler::knative::TIMING;
 use crate::autoscaler::{Autoscaler, Model};
 use crate::base::decode::Fault;
@@ -33,7 +36,7 @@ use crate::kube::keda::scaled_object::{Pauses, ScaledObjectSpec, TriggerSpec};
 use crate::kube::knative::KnativeSpec;
 use crate::kube::workload::pod::Resource;
 use crate::scenario::input::range::within;
-use crate::sim::{Capacity, Queue, Workload};
+use crate::sim::{Capacity, Queue, Requests, Workload};
 
 impl Builder<'_> {
     /// The spec is valid. Unless it is an HPA's, also gives the HPA that measures the same.
@@ -56,7 +59,7 @@ impl Builder<'_> {
         self.check_size(spec, None)?;
         let gauges = Gauges::of_hpa(self, spec)?;
         let hpa = hpa::compile(self, spec, &gauges.gauges)?;
-        self.model(Arc::new(hpa), gauges, queue)
+        self.model(Arc::new(hpa), gauges, queue, Front::default())
     }
 
     fn keda_model(
@@ -70,7 +73,12 @@ impl Builder<'_> {
         let gauges = Gauges::of_keda(self, &spec)?;
         let hpa = hpa::compile(self, &spec, &gauges.gauges)?;
         let keda = keda::compile(object, pauses, hpa, sources)?;
-        Ok((self.model(Arc::new(keda), gauges, queue)?, spec))
+        let mut sources = keda.triggers.iter().map(|trigger| &trigger.source);
+        let front = Front {
+            reads_gauges: sources.any(|source| matches!(source, TriggerSource::Requests(_))),
+            ..Front::default()
+        };
+        Ok((self.model(Arc::new(keda), gauges, queue, front)?, spec))
     }
 
     fn knative_model(&self, spec: &KnativeSpec) -> Result<(Model, HpaSpec), Fault> {
@@ -81,7 +89,16 @@ impl Builder<'_> {
         check_length(TIMING, self.demand().end(), None)?;
         let signal = self.signal(spec.metric())?;
         let gauges = Gauges::of_signal(self.demand(), signal);
-        let mut model = self.model(Arc::new(knative::compile(spec, signal)), gauges, None)?;
+        let front = Front {
+            is_buffered: true,
+            ..Front::default()
+        };
+        let mut model = self.model(
+            Arc::new(knative::compile(spec, signal)),
+            gauges,
+            None,
+            front,
+        )?;
         model.workload.timing = TIMING;
         Ok((model, knative::placeholder_hpa_spec(spec)?))
     }
@@ -100,10 +117,12 @@ impl Builder<'_> {
         autoscaler: Arc<dyn Autoscaler>,
         gauges: Gauges,
         queue: Option<Queue>,
+        front: Front,
     ) -> Result<Model, Fault> {
+        let requests = self.requests(&gauges, front)?;
         let capacities = match queue {
             Some(_) => Vec::new(),
-            None => self.capacities(&gauges)?,
+            None => self.capacities(&gauges, requests.as_ref())?,
         };
         let workload = Workload {
             gauges: gauges.gauges,
@@ -119,7 +138,7 @@ impl Builder<'_> {
             nodes: self.cluster.nodes,
             quota: self.pod.allowance.as_ref().map(|allowance| allowance.pods),
             queue,
-            pushback: None,
+            requests,
         };
         let initial_replicas = match self.settings.initial_replicas {
             Some(stated) => Replicas(stated.into()),
@@ -149,7 +168,11 @@ impl Builder<'_> {
 
     /// What latency gives or else CPU's default, unless it is stated, then those that are stated, and
     /// last the memory limits.
-    fn capacities(&self, gauges: &Gauges) -> Result<Vec<Capacity>, Fault> {
+    fn capacities(
+        &self,
+        gauges: &Gauges,
+        requests: Option<&Requests>,
+    ) -> Result<Vec<Capacity>, Fault> {
         let stated = &self.settings.pods.capacity;
         let cpu = Resource::Cpu.name();
         let mut capacities = Vec::new();
@@ -174,6 +197,11 @@ impl Builder<'_> {
                 return Err(Fault::fatal(path, error!("must be more than 0")));
             }
             capacities.push(Capacity { signal, per_pod });
+        }
+        if let Some(Requests { full, .. }) = requests
+            && capacities.iter().all(|known| known.signal != full.signal)
+        {
+            capacities.push(*full);
         }
         let mut limits = memory::capacities(self.pod, self.demand());
         limits.retain(|limit| !stated.contains_key(&self.demand().signals[limit.signal].name));

@@ -23,9 +23,14 @@ impl Scenario {
         let model = &mut scenario.model;
         model.autoscaler = Arc::new(knative);
         model.workload.timing = TIMING;
-        let Gauges { gauges, inputs } = Gauges::of_signal(self.demand(), signal);
+        let Gauges { gauges, inputs, .. } = Gauges::of_signal(self.demand(), signal);
         model.workload.gauges = gauges;
         model.workload.inputs = inputs;
+        if let Some(requests) = &mut model.workload.requests {
+            requests.is_buffered = true;
+            requests.followers.clear();
+            requests.has_gauge_readers = false;
+        }
         scenario
     }
 }

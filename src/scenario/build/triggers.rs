@@ -105,6 +105,13 @@ impl<'a> ExternalTrigger<'a> {
         if let Some(schedule) = &self.schedule {
             return Ok(self.cron_source(schedule));
         }
+        if let Some(gauge) = self
+            .names
+            .iter()
+            .find_map(|name| builder.request_gauge(name))
+        {
+            return Ok(TriggerSource::Requests(gauge));
+        }
         let is_named_by_queue = self.names.iter().any(|name| builder.names_backlog(name));
         let reads_queue = is_named_by_queue || builder.defaults_to_backlog(self.name());
         let Some(queue) = builder.settings.queue.as_ref().filter(|_| reads_queue) else {

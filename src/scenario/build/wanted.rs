@@ -2,6 +2,7 @@
 
 use super::keda::COMPOSITE;
 use super::memory::limited_signals;
+use super::requests::REQUEST_SIGNALS;
 use crate::kube::autoscaler::Spec;
 use crate::kube::keda::scaled_object::ScaledObjectSpec;
 use crate::kube::workload::pod::Resource;
@@ -29,6 +30,9 @@ pub fn wanted_signals(spec: &Spec, settings: &Settings, pod: &Pod) -> Vec<String
     match &settings.queue {
         Some(queue) => wanted.push(queue.arrivals().to_owned()),
         None => wanted.extend(limited_signals(pod)),
+    }
+    if settings.serving.is_some() {
+        wanted.extend(REQUEST_SIGNALS.map(str::to_owned));
     }
     wanted.sort();
     wanted.dedup();

@@ -7,5 +7,6 @@ pub mod rail_settings;
 pub mod range;
 #[cfg(feature = "cli")]
 pub mod recognise;
+pub mod serving_settings;
 pub mod settings;
 pub mod text_or;

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use super::serving_settings::{ProbeSettings, ServingSettings};
 use super::text_or::TextOr;
 use crate::kube::workload::pod::{Resources, Size};
 use crate::scenario::workload::disruptions::DisruptionSettings;
@@ -58,6 +59,7 @@ sections! {
         guard_rails: super::rail_settings::GuardRailSettings,
         nodes: Option<NodeSettings>,
         queue: Option<QueueSettings>,
+        serving: Option<ServingSettings>,
         /// What a ScaledObject does not say about its triggers, by signal name.
         triggers: BTreeMap<String, TriggerSettings>,
         plan: PlanSettings,
@@ -128,6 +130,8 @@ sections! {
         requests: Sizes,
         /// The main container's limits, in place of the manifest's.
         limits: Sizes,
+        readiness_probe: Option<ProbeSettings>,
+        liveness_probe: Option<ProbeSettings>,
         /// By name. One that the manifest lacks is added, if it has requests or limits.
         containers: BTreeMap<String, ContainerSettings>,
         /// How much of a signal one Ready pod can serve. Default: from `slo`, or for `cpu` the main request less its idle amount.
@@ -166,6 +170,8 @@ sections! {
     SloSettings {
         /// The bound on the signal `latency`. A pod's capacity is then the load at which latency passes it.
         latency_seconds: Option<f64>,
+        /// With `serving`: a request that waits longer before it starts is slow.
+        wait_seconds: Option<f64>,
     }
     /// The metrics pipeline.
     MetricSettings {

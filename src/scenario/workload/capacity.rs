@@ -55,7 +55,10 @@ impl Fitted {
             .iter()
             .any(|signal| settings.pods.capacity.contains_key(&signal.name));
         match self.failure() {
-            Some(error) if !is_stated => Err(blame_slo(draft, error.clone())),
+            // With `serving`, the SLO says which requests are slow, and needs no recorded latency.
+            Some(error) if !is_stated && settings.serving.is_none() => {
+                Err(blame_slo(draft, error.clone()))
+            }
             _ => Ok(()),
         }
     }

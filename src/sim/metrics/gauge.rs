@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::base::units::{Amount, Milli, Replicas, Seconds, Unit};
 use crate::sim::pods::Cohort;
+use crate::sim::serving::requests::RequestGauge;
 
 /// A total that a reading samples: a signal of the trace, something that the run itself makes, or
 /// their sum.
@@ -22,6 +23,8 @@ pub enum Live {
     Backlog,
     /// The CPU that serving the queue takes.
     Work,
+    /// What the pods report of their requests.
+    Requests(RequestGauge),
     /// A value that the autoscaler works out itself, by its own numbering.
     Supplied(usize),
 }
@@ -119,10 +122,8 @@ impl Gauge {
         let serves = cohort.serves_at(taken);
         let mut usage = Amount::ZERO;
         for part in &self.parts {
-            let wanted = if !serves && taken <= cohort.container.ready {
+            let wanted = if !serves {
                 part.starting
-            } else if !serves {
-                part.idle
             } else if taken < cohort.container.ready + part.warmup {
                 part.warming + part.share(inputs, split)
             } else {

@@ -23,7 +23,8 @@ pub struct Readings {
 pub struct ReadingCursor<'a> {
     pub readings: &'a Readings,
     pub segment: usize,
-    /// The inputs, if some depend on the run itself.
+    has_live_inputs: bool,
+    /// The inputs, if the run itself shows in this reading.
     live_inputs: Option<Vec<Amount>>,
 }
 
@@ -190,7 +191,8 @@ impl<'a> ReadingCursor<'a> {
         Self {
             readings,
             segment: 0,
-            live_inputs: workload.has_live_inputs().then(Vec::new),
+            has_live_inputs: workload.has_live_inputs(),
+            live_inputs: None,
         }
     }
 
@@ -201,8 +203,10 @@ impl<'a> ReadingCursor<'a> {
     #[inline(always)]
     pub fn read(&mut self, world: &World<'_>, supplied: impl Fn(usize) -> Amount) {
         self.segment += usize::from(self.readings.segment_ends[self.segment] < world.now());
-        if self.live_inputs.is_some() {
+        if self.has_live_inputs || world.requests_at_reading().is_some() {
             self.read_live_inputs(world, supplied);
+        } else if self.live_inputs.is_some() {
+            self.live_inputs = None;
         }
     }
 
@@ -222,19 +226,26 @@ impl<'a> ReadingCursor<'a> {
     }
 
     fn read_live_inputs(&mut self, world: &World<'_>, supplied: impl Fn(usize) -> Amount) {
-        let Some(values) = &mut self.live_inputs else {
-            return;
-        };
+        let values = self.live_inputs.get_or_insert_default();
+        let requests = world.requests_at_reading().copied().unwrap_or_default();
         values.clear();
         let traced = self.readings.segment(self.segment);
         for (input, &traced) in world.workload().inputs.iter().zip(traced) {
             let live = match (input.live, world.queue_at_reading()) {
                 (Some(Live::Supplied(index)), _) => supplied(index),
+                (Some(Live::Requests(gauge)), _) => requests.value(gauge),
                 (Some(Live::Backlog), Some(queue)) => queue.backlog,
                 (Some(Live::Work), Some(queue)) => queue.work,
                 _ => Amount::ZERO,
             };
             values.push((traced + live).min(Amount::MAX));
+        }
+        if let Some(busy_pods) = requests.busy_pods
+            && let Some(settings) = &world.workload().requests
+        {
+            for follower in &settings.followers {
+                values[follower.input] = follower.per_busy_pod.scaled(busy_pods).min(Amount::MAX);
+            }
         }
     }
 }

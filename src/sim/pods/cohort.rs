@@ -115,10 +115,11 @@ impl Cohort {
         self.ready == Seconds::NEVER && self.container.ready <= now
     }
 
-    /// A reading precedes the action of a reconcile at the same instant.
+    /// A pod that fails its readiness probe still works off its requests. A reading precedes the action
+    /// of a reconcile at the same instant.
     #[inline]
     pub fn serves_at(&self, taken: Seconds) -> bool {
-        self.created < taken && self.ready <= taken
+        self.created < taken && self.container.ready <= taken
     }
 
     /// Takes up to `most` pods out, as a cohort of their own.

@@ -130,7 +130,8 @@ impl Pods {
 
     /// Loses the oldest Ready pods, of which there must be this many.
     pub fn lose(&mut self, count: Replicas, now: Seconds, evicted: Seconds) {
-        for cohort in self.take_out_of_service(count, now) {
+        for cohort in self.take_out_of_service(count) {
+            self.note_departure(cohort, now);
             self.lost.push(Lost {
                 cohort,
                 since: now,
@@ -140,19 +141,22 @@ impl Pods {
         self.evict(now);
     }
 
+    /// These pods' containers have stopped at `now`, before its reading.
+    pub(super) fn note_departure(&mut self, cohort: Cohort, now: Seconds) {
+        let last_reading = now - Seconds(1);
+        self.departed.push(Departed {
+            cohort,
+            last_reading,
+        });
+    }
+
     /// Takes out the oldest Ready pods, of which there must be this many. They stop serving without warning.
-    pub(super) fn take_out_of_service(&mut self, count: Replicas, now: Seconds) -> Vec<Cohort> {
+    pub(super) fn take_out_of_service(&mut self, count: Replicas) -> Vec<Cohort> {
         let settled = self.settled().split_off(count);
         self.settled -= settled.count;
         let mut taken = self.take_young(count - settled.count, |cohort| cohort.is_ready);
         if settled.count > Replicas::ZERO {
             taken.insert(0, settled);
-        }
-        for &cohort in &taken {
-            self.departed.push(Departed {
-                cohort,
-                last_reading: now - Seconds(1),
-            });
         }
         self.ready -= count;
         self.turnover.lost += count;

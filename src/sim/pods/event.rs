@@ -10,7 +10,7 @@ pub enum Event {
     Unready(Replicas),
     /// This many of those pass it again, the first to fail first.
     Ready(Replicas),
-    /// The containers of this many pods are killed, unready pods first, and run again after `back_off`.
+    /// The containers of this many of those are killed, and run again after `back_off`.
     Restart {
         pods: Replicas,
         back_off: Seconds,

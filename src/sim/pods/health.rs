@@ -6,9 +6,30 @@ use super::cohort::{Cohort, Container};
 use crate::base::units::{Replicas, Seconds};
 
 impl Pods {
-    pub fn turn_unready(&mut self, most: Replicas, now: Seconds) {
+    /// The pods that run and fail their readiness probe.
+    pub fn failing_probes(&self, now: Seconds) -> Replicas {
+        let failing = self.young.iter().filter(|cohort| cohort.fails_probe(now));
+        failing.map(|cohort| cohort.count).sum()
+    }
+
+    /// The pods whose container has been killed, and is not Ready again.
+    pub fn restarting(&self) -> Replicas {
+        let is_restarting = |cohort: &&Cohort| {
+            !cohort.is_ready
+                && cohort.container.start > cohort.start
+                && cohort.ready < Seconds::NEVER
+        };
+        self.young
+            .iter()
+            .filter(is_restarting)
+            .map(|cohort| cohort.count)
+            .sum()
+    }
+
+    /// There must be this many Ready pods.
+    pub fn turn_unready(&mut self, count: Replicas, now: Seconds) {
         self.has_failed_probes = true;
-        for cohort in self.take_out_of_service(most.min(self.ready), now) {
+        for cohort in self.take_out_of_service(count) {
             self.young.push(Cohort {
                 is_ready: false,
                 unready_since: now,
@@ -18,30 +39,27 @@ impl Pods {
         }
     }
 
-    /// They are Ready from the next call of [`Self::advance`].
     pub fn turn_ready(&mut self, most: Replicas, now: Seconds) {
-        for cohort in self.take_failing_probes(most, now) {
+        for cohort in self.take_young(most, |cohort| cohort.fails_probe(now)) {
+            self.ready += cohort.count;
+            self.turnover.joined += cohort.count;
             self.young.push(Cohort {
                 ready: now,
+                is_ready: true,
                 ..cohort
             });
         }
     }
 
+    /// Only pods that are unready already are restarted.
     pub fn restart(&mut self, most: Replicas, now: Seconds, container: Container) {
-        let failing = self.young.iter().filter(|cohort| cohort.fails_probe(now));
-        let failing: Replicas = failing.map(|cohort| cohort.count).sum();
-        self.turn_unready((most - failing).max(Replicas::ZERO), now);
-        for cohort in self.take_failing_probes(most, now) {
+        for cohort in self.take_young(most, |cohort| cohort.fails_probe(now)) {
+            self.note_departure(cohort, now);
             self.young.push(Cohort {
                 container,
                 ready: container.ready,
                 ..cohort
             });
         }
-    }
-
-    fn take_failing_probes(&mut self, most: Replicas, now: Seconds) -> Vec<Cohort> {
-        self.take_young(most, |cohort| cohort.fails_probe(now))
     }
 }

@@ -10,6 +10,7 @@ use crate::base::units::{Replicas, Seconds};
 use crate::sim::demand::Demand;
 use crate::sim::pods::Pods;
 use crate::sim::serving::queue::{QueueState, Summary, to_millisecond};
+use crate::sim::serving::requests::RequestSummary;
 use crate::sim::workload::Workload;
 
 pub struct Scoreboard<'a> {
@@ -148,4 +149,20 @@ fn score_queue(summary: &Summary, scores: &mut Scores) {
     if let Some(count) = summary.interrupted_jobs {
         scores.set(Score::InterruptedJobs, count as f64);
     }
+}
+
+pub fn score_requests(summary: &RequestSummary, workload: &Workload, scores: &mut Scores) {
+    scores.set(Score::FailedShare, summary.total.failed_share());
+    if workload.has(Score::SlowShare) {
+        scores.set(Score::SlowShare, summary.total.slow_share());
+    }
+    let latencies = [
+        Score::P50LatencySeconds,
+        Score::P95LatencySeconds,
+        Score::P99LatencySeconds,
+    ];
+    for (score, seconds) in latencies.into_iter().zip(summary.percentiles) {
+        scores.set(score, seconds);
+    }
+    scores.set(Score::Restarts, summary.restarts as f64);
 }

@@ -7,7 +7,7 @@ use super::periods::Periods;
 use super::scores::{Score, Scores};
 use crate::base::units::{Amount, Replicas, Seconds};
 use crate::sim::capacity::Capacity;
-use crate::sim::demand::{Demand, Signal};
+use crate::sim::demand::{Demand, Signal, first_above};
 use crate::sim::serving::queue::to_millisecond;
 
 pub struct Scorer<'a> {
@@ -33,22 +33,7 @@ impl Threshold<'_> {
     /// The first of these samples that is more than `ready` pods take.
     #[inline(always)]
     fn first_above(&self, samples: Range<usize>, ready: Replicas) -> Option<usize> {
-        let total = self.per_pod.times(ready);
-        let mut start = samples.start;
-        while start < samples.end {
-            let block = start / Signal::BLOCK;
-            let end = samples.end.min((block + 1) * Signal::BLOCK);
-            // Nearly all of a run is under every threshold, which the blocks' peaks mostly show.
-            if self.peaks[block] > total
-                && let Some(offset) = self.values[start..end]
-                    .iter()
-                    .position(|&value| value > total)
-            {
-                return Some(start + offset);
-            }
-            start = end;
-        }
-        None
+        first_above(self.values, self.peaks, samples, self.per_pod.times(ready))
     }
 }
 

@@ -37,6 +37,10 @@ pub enum Needs {
     Zones,
     /// A sidecar with a load and a request of its own.
     Sidecars,
+    /// How the pods serve their requests.
+    Serving,
+    /// That, and when a request is slow.
+    Slo,
 }
 
 /// How a score depends on the length of the run.
@@ -149,6 +153,18 @@ scores! {
     SidecarOverloadShare = ("sidecar_overload_share", Share, Level, Shortage, Sidecars),
     /// With `queue.maxWaitSeconds`: the share of the messages that waited longer than that.
     LateShare = ("late_share", Share, OfDemand, Shortage, WaitBound),
+    /// With `serving`: the requests that have no answer after all their attempts, over all requests.
+    FailedShare = ("failed_share", Share, OfDemand, Shortage, Serving),
+    /// With `serving` and `slo`: the requests that failed or missed the SLO, over all requests.
+    SlowShare = ("slow_share", Share, OfDemand, Shortage, Slo),
+    /// With `serving`: the latency that half of the answered requests stay within, from their first attempt.
+    P50LatencySeconds = ("p50_latency_seconds", Seconds, OfDemand, Shortage, Serving),
+    /// The same for 95% of them.
+    P95LatencySeconds = ("p95_latency_seconds", Seconds, OfDemand, Shortage, Serving),
+    /// The same for 99% of them.
+    P99LatencySeconds = ("p99_latency_seconds", Seconds, OfDemand, Shortage, Serving),
+    /// With `serving`: the containers that were killed, by a liveness probe or for their memory.
+    Restarts = ("restarts", Count, Total, Shortage, Serving),
 }
 
 impl Score {

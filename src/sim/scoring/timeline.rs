@@ -1,6 +1,7 @@
 //! The counts of pods and nodes during a run, and its overloads, in continuous time.
 
 use crate::base::units::Seconds;
+use crate::sim::serving::requests::RequestRow;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Timeline {
@@ -11,6 +12,10 @@ pub struct Timeline {
     pub nodes: Curve,
     /// The start and end of each unbroken overload, in elapsed seconds.
     pub overloads: Vec<(f64, f64)>,
+    /// With `serving`: the containers killed so far.
+    pub restarts: Curve,
+    /// With `serving`: for each reconcile, the requests that were sent before the next.
+    pub requests: Vec<RequestRow>,
 }
 
 impl Timeline {
@@ -26,6 +31,11 @@ impl Timeline {
                 curve.set(from + time, value);
             }
         }
+        let restarts_before = self.restarts.peak();
+        for &(time, count) in &later.restarts.0 {
+            self.restarts.set(from + time, restarts_before + count);
+        }
+        self.requests.extend(&later.requests);
         for (start, end) in &later.overloads {
             self.overloads
                 .push((from.as_f64() + start, from.as_f64() + end));

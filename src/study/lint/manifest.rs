@@ -129,9 +129,9 @@ fn probe_budget(subject: &Subject<'_>) -> Option<FoundTrap> {
     let workload = subject.workload?;
     let main = &subject.pod.main;
     // The liveness probe does not run until a startup probe has passed.
-    let (probe_key, probe) = match main.startup_probe {
+    let (probe_key, probe) = match &main.startup_probe {
         Some(probe) => ("startupProbe", probe),
-        None => ("livenessProbe", main.liveness_probe?),
+        None => ("livenessProbe", main.liveness_probe.as_ref()?),
     };
     let pods = &subject.settings.pods;
     let stated_boot = pods.boot_seconds.or(pods.startup_seconds);

@@ -7,7 +7,7 @@ use std::io;
 use crate::autoscaler::{Goal, Step, Target};
 use crate::base::units::{Milli, Seconds};
 use crate::scenario::Scenario;
-use crate::sim::Timeline;
+use crate::sim::{Score, Timeline};
 use crate::trace::time::Millis;
 
 const COLUMNS: [&str; 9] = [
@@ -23,6 +23,13 @@ const COLUMNS: [&str; 9] = [
 ];
 
 const POD_COLUMNS: [&str; 3] = ["pods", "updated", "terminating"];
+
+const REQUEST_COLUMNS: [&str; 4] = [
+    "failed_share",
+    "slow_share",
+    "mean_latency_seconds",
+    "restarts",
+];
 
 /// Takes a row, one cell at a time.
 pub trait RowWriter {
@@ -72,6 +79,9 @@ pub fn header(scenario: &Scenario) -> Vec<String> {
     }
     if has_pod_columns(scenario) {
         header.extend(POD_COLUMNS.map(String::from));
+    }
+    if workload.requests.is_some() {
+        header.extend(REQUEST_COLUMNS.map(String::from));
     }
     header
 }
@@ -132,6 +142,16 @@ fn write_row(
         out.value(step.world.pods().total())?;
         out.value(step.world.updated())?;
         out.value(step.world.pods().terminating())?;
+    }
+    if workload.requests.is_some() {
+        let row = timeline.requests[workload.timing.reconciles(now) as usize - 1];
+        out.value(row.failed_share())?;
+        out.optional(workload.has(Score::SlowShare).then(|| row.slow_share()))?;
+        out.optional(
+            row.mean_latency()
+                .map(|seconds| (seconds * 1e4).round() / 1e4),
+        )?;
+        out.value(timeline.restarts.at(now))?;
     }
     out.end_row()
 }

@@ -22,6 +22,7 @@ use super::{Keda, Poller, TriggerSource};
 use crate::autoscaler::hpa::{HpaShortcuts, SecondWriter, WriterId};
 use crate::autoscaler::{Job, Shortcuts};
 use crate::base::units::{Replicas, Seconds};
+use crate::sim::RequestReading;
 use crate::sim::{Demand, Outcome, QueueStatus, Readings, Workload};
 
 /// How many settings of the poll are told apart before the cached runs are dropped.
@@ -74,6 +75,7 @@ impl<'a> Situation<'a> {
             demand,
             now,
             queue: QueueStatus::default(),
+            requests: RequestReading::default(),
             replicas: Replicas::ZERO,
             ready: Replicas::ZERO,
         }
@@ -96,7 +98,7 @@ impl TriggerSource {
                     None => None,
                 }
             }
-            Self::Backlog | Self::OldestAge | Self::Unread => None,
+            Self::Backlog | Self::OldestAge | Self::Requests(_) | Self::Unread => None,
         };
         next.unwrap_or(Seconds::NEVER)
     }
