@@ -10,6 +10,7 @@ mod keep;
 mod load;
 mod notes;
 mod overrides;
+mod trial;
 mod workload;
 
 use std::path::PathBuf;

@@ -130,7 +130,7 @@ impl Pods {
 
     /// Loses the oldest Ready pods, of which there must be this many.
     pub fn lose(&mut self, count: Replicas, now: Seconds, evicted: Seconds) {
-        for cohort in self.take_out_of_service(count) {
+        for cohort in self.take_out_of_service(count, |_| true) {
             self.note_departure(cohort, now);
             self.lost.push(Lost {
                 cohort,
@@ -150,33 +150,39 @@ impl Pods {
         });
     }
 
-    /// Takes out the oldest Ready pods, of which there must be this many. They stop serving without warning.
-    pub(super) fn take_out_of_service(&mut self, count: Replicas) -> Vec<Cohort> {
-        let settled = self.settled().split_off(count);
-        self.settled -= settled.count;
-        let mut taken = self.take_young(count - settled.count, |cohort| cohort.is_ready);
-        if settled.count > Replicas::ZERO {
-            taken.insert(0, settled);
-        }
+    /// Takes out Ready pods, of which there must be this many. They stop serving without warning.
+    pub(super) fn take_out_of_service(
+        &mut self,
+        count: Replicas,
+        is_preferred: impl Fn(&Cohort) -> bool,
+    ) -> Vec<Cohort> {
         self.ready -= count;
         self.turnover.lost += count;
-        taken
+        self.take(count, |cohort| cohort.is_ready, is_preferred)
     }
 
-    /// Takes out up to `most` of the young pods, the oldest first.
-    pub(super) fn take_young(
+    /// Takes out up to `most` of the candidates: the preferred ones and then any, the oldest first.
+    pub(super) fn take(
         &mut self,
         mut most: Replicas,
         is_candidate: impl Fn(&Cohort) -> bool,
+        is_preferred: impl Fn(&Cohort) -> bool,
     ) -> Vec<Cohort> {
+        let mut settled = self.settled();
         let mut taken = Vec::new();
-        for cohort in &mut self.young {
-            if most > Replicas::ZERO && is_candidate(cohort) {
-                let part = cohort.split_off(most);
-                most -= part.count;
-                taken.push(part);
+        for takes_any in [false, true] {
+            for cohort in std::iter::once(&mut settled).chain(&mut self.young) {
+                if most.min(cohort.count) > Replicas::ZERO
+                    && is_candidate(cohort)
+                    && (takes_any || is_preferred(cohort))
+                {
+                    let part = cohort.split_off(most);
+                    most -= part.count;
+                    taken.push(part);
+                }
             }
         }
+        self.settled = settled.count;
         self.young.retain(|cohort| cohort.count > Replicas::ZERO);
         taken
     }

@@ -3,6 +3,7 @@
 
 use super::Pods;
 use super::cohort::{Cohort, Container};
+use super::event::SomePods;
 use crate::base::units::{Replicas, Seconds};
 
 impl Pods {
@@ -27,9 +28,9 @@ impl Pods {
     }
 
     /// There must be this many Ready pods.
-    pub fn turn_unready(&mut self, count: Replicas, now: Seconds) {
+    pub fn turn_unready(&mut self, pods: SomePods, now: Seconds) {
         self.has_failed_probes = true;
-        for cohort in self.take_out_of_service(count) {
+        for cohort in self.take_out_of_service(pods.count, |cohort| pods.may_be_of(cohort)) {
             self.young.push(Cohort {
                 is_ready: false,
                 unready_since: now,
@@ -39,8 +40,8 @@ impl Pods {
         }
     }
 
-    pub fn turn_ready(&mut self, most: Replicas, now: Seconds) {
-        for cohort in self.take_young(most, |cohort| cohort.fails_probe(now)) {
+    pub fn turn_ready(&mut self, pods: SomePods, now: Seconds) {
+        for cohort in self.take_failing(pods, now) {
             self.ready += cohort.count;
             self.turnover.joined += cohort.count;
             self.young.push(Cohort {
@@ -51,9 +52,17 @@ impl Pods {
         }
     }
 
+    fn take_failing(&mut self, pods: SomePods, now: Seconds) -> Vec<Cohort> {
+        self.take(
+            pods.count,
+            |cohort| cohort.fails_probe(now),
+            |cohort| pods.may_be_of(cohort),
+        )
+    }
+
     /// Only pods that are unready already are restarted.
-    pub fn restart(&mut self, most: Replicas, now: Seconds, container: Container) {
-        for cohort in self.take_young(most, |cohort| cohort.fails_probe(now)) {
+    pub fn restart(&mut self, pods: SomePods, now: Seconds, container: Container) {
+        for cohort in self.take_failing(pods, now) {
             self.note_departure(cohort, now);
             self.young.push(Cohort {
                 container,

@@ -10,7 +10,8 @@ use super::server::{Server, Wait};
 use super::settings::{ProbeRule, Requests};
 use super::waiting::{Parcel, Retries};
 use crate::base::units::{Replicas, Seconds};
-use crate::sim::pods::event::Event;
+use crate::sim::pods::event::{Event, SomePods};
+use crate::sim::workload::Workload;
 
 /// The kubelet's back-off: doBackOff in `pkg/kubelet/kuberuntime`.
 const FIRST_BACK_OFF: Seconds = Seconds(10);
@@ -32,6 +33,8 @@ pub struct PodGroup {
     pub health: Health,
     /// Where in their periods its probes come, from 0 to 1.
     phase: f64,
+    /// When its pods started.
+    start: Seconds,
     /// When its container was Ready, or will be.
     pub container_ready: Seconds,
     /// The requests that wait in each pod.
@@ -59,11 +62,12 @@ pub struct Step<'s, 'a> {
 }
 
 impl PodGroup {
-    pub fn new(count: Replicas, phase: f64, container_ready: Seconds) -> Self {
+    pub fn new(count: Replicas, phase: f64, start: Seconds, container_ready: Seconds) -> Self {
         Self {
             count,
             health: Health::Ready,
             phase,
+            start,
             container_ready,
             backlog: 0.0,
             work: 0.0,
@@ -226,23 +230,39 @@ impl PodGroup {
         &mut self,
         requests: &Requests,
         now: Seconds,
-        startup: Seconds,
+        workload: &Workload,
     ) -> Option<Event> {
         let is_failing =
             self.is_to_be_killed || has_failed(requests.readiness, self.readiness_failures);
+        let pods = self.pods(now - workload.lifecycle.age_memory);
         let (health, event) = match self.health {
-            Health::Ready if is_failing => (Health::Unready, Event::Unready(self.count)),
-            Health::Unready if self.is_to_be_killed => {
-                (Health::Restarting, self.restart(now, startup))
-            }
-            Health::Unready if !is_failing => (Health::Ready, Event::Ready(self.count)),
+            Health::Ready if is_failing => (Health::Unready, Event::Unready(pods)),
+            Health::Unready if self.is_to_be_killed => (Health::Restarting, {
+                let back_off = self.restart(now, workload.startup);
+                Event::Restart { pods, back_off }
+            }),
+            Health::Unready if !is_failing => (Health::Ready, Event::Ready(pods)),
             _ => return None,
         };
         self.health = health;
         Some(event)
     }
 
-    fn restart(&mut self, now: Seconds, startup: Seconds) -> Event {
+    /// Pods that started by `old` are all alike.
+    fn pods(&self, old: Seconds) -> SomePods {
+        let started = if self.start <= old {
+            (Seconds::LONG_AGO, old)
+        } else {
+            (self.start, self.start)
+        };
+        SomePods {
+            count: self.count,
+            started,
+        }
+    }
+
+    /// Returns the back-off.
+    fn restart(&mut self, now: Seconds, startup: Seconds) -> Seconds {
         let remembered = self.back_off.filter(|_| now < self.forgiven_at);
         let back_off = remembered.unwrap_or_default();
         let next = remembered.map_or(FIRST_BACK_OFF, |last| (last + last).min(LONGEST_BACK_OFF));
@@ -250,12 +270,9 @@ impl PodGroup {
             pending: std::mem::take(&mut self.pending),
             back_off: Some(next),
             forgiven_at: now + back_off + FORGIVEN_AFTER,
-            ..Self::new(self.count, self.phase, now + back_off + startup)
+            ..Self::new(self.count, self.phase, self.start, now + back_off + startup)
         };
-        Event::Restart {
-            pods: self.count,
-            back_off,
-        }
+        back_off
     }
 
     /// Takes up to `most` pods out, as a group of their own.

@@ -99,7 +99,7 @@ impl<'a> RequestState<'a> {
         if let Some(strain) = &mut self.strain {
             let event = strain.take_event(now, &mut self.ledger);
             if let Some(Event::Restart { pods, .. }) = event {
-                self.restarts += pods;
+                self.restarts += pods.count;
             }
             if event.is_some() || !strain.has_passed(now) {
                 return event;

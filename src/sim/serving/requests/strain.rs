@@ -10,7 +10,7 @@ use super::waiting::{Buffer, Parcel, Retries};
 use crate::base::units::{Replicas, Seconds};
 use crate::sim::demand::Demand;
 use crate::sim::pods::event::Event;
-use crate::sim::pods::{Pods, Turnover};
+use crate::sim::pods::{Cohort, Pods, Turnover};
 use crate::sim::workload::Workload;
 
 /// Pods that join together are split into at most this many groups, so that they fail one after another.
@@ -60,13 +60,20 @@ impl<'a> Strain<'a> {
             last_backlog: Seconds::LONG_AGO,
             readings: VecDeque::new(),
         };
-        // Only a warm-up tells old pods apart, however many cohorts the run still has for them.
-        let is_warm = |ready: Seconds| ready + requests.warmup_length() <= now;
+        // The old pods are all alike, however many cohorts the run still has for them.
+        let memory = if requests.can_fail_pods() {
+            workload.lifecycle.age_memory
+        } else {
+            Seconds::ZERO
+        };
+        let is_old = |cohort: &Cohort| {
+            cohort.start + memory <= now && cohort.container.ready + requests.warmup_length() <= now
+        };
         let ready = || pods.cohorts().filter(|cohort| cohort.is_ready);
-        let warm = ready().filter(|cohort| is_warm(cohort.container.ready));
-        strain.add_pods(warm.map(|cohort| cohort.count).sum(), Seconds::LONG_AGO);
-        for cohort in ready().filter(|cohort| !is_warm(cohort.container.ready)) {
-            strain.add_pods(cohort.count, cohort.container.ready);
+        let old = ready().filter(is_old).map(|cohort| cohort.count).sum();
+        strain.add_pods(old, Seconds::LONG_AGO, Seconds::LONG_AGO);
+        for cohort in ready().filter(|cohort| !is_old(cohort)) {
+            strain.add_pods(cohort.count, cohort.start, cohort.container.ready);
         }
         let last_reading = now - Seconds(now.0 % workload.timing.reading_interval.0);
         let offered = |(sample, from, to): (usize, Seconds, Seconds)| {
@@ -84,7 +91,7 @@ impl<'a> Strain<'a> {
         self.requests.busy_pods(self.demand, sample) * self.requests.server.settings.capacity()
     }
 
-    fn add_pods(&mut self, mut count: Replicas, container_ready: Seconds) {
+    fn add_pods(&mut self, mut count: Replicas, start: Seconds, container_ready: Seconds) {
         let mut parts = if self.groups.len() < MANY_GROUPS {
             PHASES
         } else {
@@ -95,7 +102,7 @@ impl<'a> Strain<'a> {
             let part = Replicas(count.0 / parts);
             let phase = (f64::from(self.groups_made) * GOLDEN_RATIO).fract();
             self.groups
-                .push(PodGroup::new(part, phase, container_ready));
+                .push(PodGroup::new(part, phase, start, container_ready));
             self.groups_made += 1;
             count -= part;
             parts -= 1;
@@ -126,7 +133,7 @@ impl<'a> Strain<'a> {
                 lacking -= group.count;
             }
         }
-        self.add_pods(lacking, now);
+        self.add_pods(lacking, now - self.workload.startup, now);
         let counts = [
             (Health::Restarting, pods.restarting()),
             (Health::Unready, pods.failing_probes(now)),
@@ -314,7 +321,7 @@ impl<'a> Strain<'a> {
     /// The next change of some pods' health that is due now.
     pub fn take_event(&mut self, now: Seconds, ledger: &mut Ledger<'_>) -> Option<Event> {
         self.groups.iter_mut().find_map(|group| {
-            let event = group.take_event(self.requests, now, self.workload.startup)?;
+            let event = group.take_event(self.requests, now, self.workload)?;
             if group.health == Health::Restarting {
                 group.lose_requests(&self.requests.server, ledger, &mut self.retries);
             }
