@@ -10,6 +10,7 @@ mod gauges;
 mod latency;
 mod ledger;
 mod pod_group;
+mod prober;
 mod server;
 mod settings;
 mod state;

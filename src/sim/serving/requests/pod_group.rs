@@ -6,8 +6,9 @@
 use std::collections::VecDeque;
 
 use super::ledger::{Attempts, Ledger};
+use super::prober::Prober;
 use super::server::{Server, Wait};
-use super::settings::{ProbeRule, Requests};
+use super::settings::Requests;
 use super::waiting::{Parcel, Retries};
 use crate::base::units::{Replicas, Seconds};
 use crate::sim::pods::event::{Event, SomePods};
@@ -45,8 +46,8 @@ pub struct PodGroup {
     pub load: f64,
     /// What each pod is going to answer, with the time at which it does.
     pending: VecDeque<(f64, Attempts)>,
-    readiness_failures: u32,
-    liveness_failures: u32,
+    readiness: Prober,
+    liveness: Prober,
     pub is_to_be_killed: bool,
     /// What the next restart waits. None before the first.
     back_off: Option<Seconds>,
@@ -73,8 +74,8 @@ impl PodGroup {
             work: 0.0,
             load: 0.0,
             pending: VecDeque::new(),
-            readiness_failures: 0,
-            liveness_failures: 0,
+            readiness: Prober::default(),
+            liveness: Prober::default(),
             is_to_be_killed: false,
             back_off: None,
             forgiven_at: Seconds::LONG_AGO,
@@ -98,7 +99,8 @@ impl PodGroup {
         self.health == Health::Ready
             && self.backlog == 0.0
             && self.pending.is_empty()
-            && self.readiness_failures + self.liveness_failures == 0
+            && self.readiness.is_at_rest()
+            && self.liveness.is_at_rest()
             && now >= self.forgiven_at
     }
 
@@ -209,20 +211,10 @@ impl PodGroup {
             return;
         }
         let wait = self.backlog / self.capacity(requests, now.as_f64());
-        let phase = self.phase;
-        let probe = |rule: Option<ProbeRule>, failures: &mut u32| {
-            let Some(rule) = rule else { return };
-            if now.0 % rule.period.0 == (phase * rule.period.as_f64()) as i64 {
-                *failures = if wait > rule.timeout.as_f64() {
-                    *failures + 1
-                } else {
-                    0
-                };
-            }
-        };
-        probe(requests.readiness, &mut self.readiness_failures);
-        probe(requests.liveness, &mut self.liveness_failures);
-        self.is_to_be_killed |= has_failed(requests.liveness, self.liveness_failures);
+        self.readiness
+            .tick(requests.readiness, now, self.phase, wait);
+        self.liveness.tick(requests.liveness, now, self.phase, wait);
+        self.is_to_be_killed |= self.liveness.has_failed(requests.liveness);
     }
 
     /// The next change of health that its probes call for, which it has then made.
@@ -232,8 +224,7 @@ impl PodGroup {
         now: Seconds,
         workload: &Workload,
     ) -> Option<Event> {
-        let is_failing =
-            self.is_to_be_killed || has_failed(requests.readiness, self.readiness_failures);
+        let is_failing = self.is_to_be_killed || self.readiness.has_failed(requests.readiness);
         let pods = self.pods(now - workload.lifecycle.age_memory);
         let (health, event) = match self.health {
             Health::Ready if is_failing => (Health::Unready, Event::Unready(pods)),
@@ -304,8 +295,4 @@ impl PodGroup {
             retries.lose(lost, each.attempt, each.first_sent, ledger);
         }
     }
-}
-
-fn has_failed(rule: Option<ProbeRule>, failures: u32) -> bool {
-    rule.is_some_and(|rule| failures >= rule.failure_threshold)
 }
