@@ -18,6 +18,8 @@ use crate::study::sweep::grid::Results;
 pub const COST_TOLERANCE: f64 = 0.01;
 /// Each setting that changes must save this share of `guardRails.minSaving`.
 const SHARE_OF_SAVING_PER_SETTING: f64 = 0.5;
+/// In a cure that has no independent test, each must save it this many times.
+const SAVINGS_PER_UNTESTED_SETTING: i32 = 2;
 /// Every configuration of the grid that changes no more than this many is checked.
 const FEW_SETTINGS: usize = 2;
 /// Candidates are checked this many at a time, so that the result does not depend on the number of threads.
@@ -42,6 +44,12 @@ pub struct Standard<'a> {
     pub rails: &'a Rails<'a>,
     /// On the whole trace. Whatever costs less ranks as if it cost this, so that fewer changes win.
     pub cost_floor: f64,
+}
+
+impl Standard<'_> {
+    fn is_untested_cure(&self) -> bool {
+        self.cost_floor > 0.0
+    }
 }
 
 #[derive(Clone)]
@@ -94,7 +102,12 @@ impl<'a> Search<'a> {
 
     /// None if no configuration that was checked meets the standard.
     pub fn cheapest(&self, standard: Standard<'_>) -> Option<Choice> {
-        let candidates = self.best_in_grid(standard);
+        let mut candidates = self.best_in_grid(standard);
+        if standard.is_untested_cure() {
+            // The smallest cure may take a value that the grid was thinned of.
+            let max_rank = near_best_rank(&candidates);
+            candidates.extend(self.check(self.space.single_changes(), standard, max_rank));
+        }
         Some(self.refine(candidates, standard)?.choice)
     }
 
@@ -126,8 +139,12 @@ impl<'a> Search<'a> {
 
     /// A change of one more setting must save this much to be worth its review.
     fn rank(&self, choice: &Choice, scores: &Scores, standard: Standard<'_>) -> f64 {
-        let least_saving =
-            SHARE_OF_SAVING_PER_SETTING * self.scenario.settings().guard_rails.min_saving;
+        let min_saving = self.scenario.settings().guard_rails.min_saving;
+        let least_saving = if standard.is_untested_cure() {
+            1.0 - (1.0 - min_saving).powi(SAVINGS_PER_UNTESTED_SETTING)
+        } else {
+            SHARE_OF_SAVING_PER_SETTING * min_saving
+        };
         let settings = self.space.count_changes(choice) as i32;
         // Among runs that cost nothing, too, the fewest changes win.
         let floor = (standard.cost_floor * self.validation.training.share()).max(f64::MIN_POSITIVE);

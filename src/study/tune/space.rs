@@ -153,6 +153,26 @@ impl Space {
         }
     }
 
+    /// Every choice that differs from today's settings in one of them.
+    pub fn single_changes(&self) -> Vec<Choice> {
+        let todays_position = |knob: &Knob| {
+            let mut values = knob.axis.values.iter();
+            values.position(|value| *value == knob.current)
+        };
+        // A knob that does not offer today's value changes in any case.
+        let positions = self.knobs.iter().map(todays_position);
+        let today: Choice = positions.map(Option::unwrap_or_default).collect();
+        let mut choices = Vec::new();
+        for (index, knob) in self.knobs.iter().enumerate() {
+            for position in (0..knob.axis.values.len()).filter(|&at| at != today[index]) {
+                let mut choice = today.clone();
+                choice[index] = position;
+                choices.push(choice);
+            }
+        }
+        choices
+    }
+
     /// How many settings differ from today's.
     pub fn count_changes(&self, choice: &Choice) -> usize {
         let chosen = self.knobs.iter().zip(choice);
