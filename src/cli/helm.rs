@@ -49,7 +49,7 @@ pub fn add_chart(
     folder: &Path,
 ) -> Result<()> {
     if let Some(recommended) = &tuning.manifest {
-        let written = chart.write(&tuning.before.scenario, recommended)?;
+        let written = chart.write(&tuning.before.scenario, recommended, &tuning.objectives)?;
         add_values(report, tuning, &chart.values, &written, folder);
     }
     Ok(())

@@ -4,14 +4,17 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::manifest::{Recommended, removed_metric};
-use crate::base::error::{Result, error};
+use super::phases;
+use crate::base::error::{Error, Result, error};
 use crate::base::path::KeyPath;
+use crate::base::words::list;
 use crate::kube::autoscaler::Spec;
 use crate::kube::edit::defaulted_like;
 use crate::kube::edit::helm::Values;
 use crate::note::Notes;
 use crate::scenario::{Override, Scenario};
 use crate::sim::Scores;
+use crate::study::objectives::Objectives;
 
 /// The parts that a setting can belong to. A ScaledObject's fields, and Knative's, are too many to list.
 const SETTINGS: [&str; 9] = [
@@ -84,8 +87,7 @@ pub struct HelmValues {
     pub settings: Vec<HelmSetting>,
     /// `autoscaling.enabled` is false, so these values render no HPA.
     pub is_autoscaling_disabled: bool,
-    /// The scores with only the settings that have a key. None if all have one, or if those that do
-    /// are not valid without the others.
+    /// The scores with only the settings that have a key. None if all have one.
     pub values_alone: Option<Scores>,
     #[serde(skip)]
     pub notes: Notes,
@@ -146,7 +148,13 @@ impl Chart {
             .any(|known| setting.0.starts_with(&known.setting.0))
     }
 
-    pub fn write(&self, today: &Scenario, recommended: &Recommended) -> Result<HelmValues> {
+    /// Fails if the values would miss the objectives, for want of a key for one of the user's overrides.
+    pub fn write(
+        &self,
+        today: &Scenario,
+        recommended: &Recommended,
+        objectives: &Objectives,
+    ) -> Result<HelmValues> {
         let settings = self.settings(&today.autoscaler.spec, recommended);
         let mut changes = Vec::new();
         let mut held = Vec::new();
@@ -159,7 +167,8 @@ impl Chart {
         let mut notes = Notes::default();
         let text = self.values.text_with(&changes, &mut notes)?;
         let values_alone = if held.len() < settings.len() {
-            with_only(today, held).ok().map(|partial| partial.scores())
+            let scores = scores_if_sound(today, held, objectives);
+            Some(scores.ok_or_else(|| missing_keys(&settings))?)
         } else {
             None
         };
@@ -305,6 +314,29 @@ impl Comparison {
             }),
         }
     }
+}
+
+/// The scores with only these changes, if they are valid and meet the objectives at every phase.
+fn scores_if_sound(
+    today: &Scenario,
+    changes: Vec<Override>,
+    objectives: &Objectives,
+) -> Option<Scores> {
+    let partial = with_only(today, changes).ok()?;
+    let scores = partial.scores();
+    let is_sound = objectives.are_met(&scores)
+        && phases::miss(&partial.model, partial.demand(), objectives).is_none();
+    is_sound.then_some(scores)
+}
+
+fn missing_keys(settings: &[HelmSetting]) -> Error {
+    let without_key = settings.iter().filter(|setting| setting.key.is_none());
+    let names: Vec<String> = without_key.map(|found| found.setting.to_string()).collect();
+    let error = error!(
+        "the chart's values have no key for {}, and the rest alone would miss the objectives",
+        list(names)
+    );
+    error.help("name the key with --helm-key SETTING=KEY, or tune without that override")
 }
 
 /// The autoscaler as its manifest has it, with only these changes. Metrics that the user has left
