@@ -93,7 +93,9 @@ fn zone_loss_rail(today: &TodaysSettings<'_>, scenario: &Scenario) -> Option<Rai
         // Today's figure may only reflect a request that is too small.
         None => (ZONE_LOSS_OVERLOAD_SHARE, BoundOrigin::Default),
     };
-    (bound < 1.0).then_some(Rail::ZoneLoss { bound, origin })
+    // A stated 1 lifts the rail. Today's 1 is the worst breach of it, which the answer must name.
+    let is_lifted = bound >= 1.0 && origin == BoundOrigin::Stated;
+    (!is_lifted).then_some(Rail::ZoneLoss { bound, origin })
 }
 
 fn utilization_rail(scenario: &Scenario) -> Option<Rail> {
