@@ -16,7 +16,7 @@ pub mod plan;
 mod recording;
 pub mod run;
 pub mod sweep;
-mod time_range;
+pub mod time_range;
 pub mod trace_part;
 pub mod tune;
 

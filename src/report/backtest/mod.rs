@@ -22,8 +22,8 @@ use crate::sim::Scores;
 use crate::study::backtest::fit::{Fit, Parameter};
 use crate::study::backtest::foreign_changes::{Change, ForeignChange, Reason};
 use crate::study::backtest::{Agreement, Backtest, Disagreement, Trust};
-use crate::study::confidence::Interval;
 use crate::study::evidence::Evidence;
+use crate::study::time_range::TimeRange;
 
 /// How many items of each list are shown, and how many are in the summary.
 const SHOWN: usize = 3;
@@ -38,7 +38,7 @@ struct Summary<'a> {
     fitted: Option<Map<String, Value>>,
     kept: Option<Vec<&'static str>>,
     seconds_at_limit: Seconds,
-    at_limit: &'a [Interval],
+    at_limit: &'a [TimeRange],
     disagreements: &'a [Disagreement],
     foreign_changes: Vec<ExplainedChange>,
     #[serde(flatten)]
@@ -253,7 +253,7 @@ fn disagreement_table(scenario: &Scenario, disagreements: &[Disagreement]) -> Ta
     )
 }
 
-fn describe_time_at_limit(scenario: &Scenario, at_limit: &[Interval]) -> Option<String> {
+fn describe_time_at_limit(scenario: &Scenario, at_limit: &[TimeRange]) -> Option<String> {
     let longest = at_limit.iter().max_by_key(|interval| interval.length())?;
     Some(format!(
         "The recorded pods were at their CPU limit for {} in all. The longest time was {}, from {}. \
@@ -292,8 +292,8 @@ fn describe_reason(reason: Reason) -> String {
     }
 }
 
-fn total_length(intervals: &[Interval]) -> Seconds {
-    intervals.iter().map(Interval::length).sum()
+fn total_length(intervals: &[TimeRange]) -> Seconds {
+    intervals.iter().map(TimeRange::length).sum()
 }
 
 fn first<T>(items: &[T], at_most: usize) -> &[T] {

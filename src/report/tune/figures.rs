@@ -4,10 +4,11 @@ use crate::base::words::{change, duration, percent};
 use crate::report::scores::{self, cell, money, monthly, rough_percent};
 use crate::report::{Cell, Table};
 use crate::sim::{Score, Scores};
+use crate::study::guard_rails::deploy::{Deploy, Resilience};
 use crate::study::guard_rails::recovery::{PATIENCE, Recovery};
 use crate::study::month::per_month;
 use crate::study::run::Run;
-use crate::study::tune::{Deploy, Resilience, Tuning, Verdict};
+use crate::study::tune::{Tuning, Verdict};
 
 /// The scores that are compared, where the run has them. Any other score that has an objective follows.
 pub const ROWS: [(Score, &str); 12] = [

@@ -31,13 +31,15 @@ use crate::sim::Scores;
 use crate::study::backtest::{Agreement, Trust};
 use crate::study::confidence::Doubt;
 use crate::study::explain::episodes::main_cause;
+use crate::study::guard_rails::deploy::Resilience;
+use crate::study::guard_rails::rail::Rail;
 use crate::study::objectives::Check;
 use crate::study::run::Run;
 use crate::study::tune::Obstruction;
 use crate::study::tune::changes::changed_settings;
 use crate::study::tune::resize::Resizing;
 use crate::study::tune::schedule::ScheduleFinding;
-use crate::study::tune::{HeldOutRole, PricedRail, Rail, Resilience, Tuning, Verdict};
+use crate::study::tune::{HeldOutRole, PricedRail, Tuning, Verdict};
 
 #[derive(Serialize)]
 struct Summary<'a> {

@@ -6,8 +6,10 @@ use crate::report::scores::capitalised;
 use crate::report::scores::{money, monthly, rough_percent};
 use crate::scenario::Scenario;
 use crate::sim::Score;
-use crate::study::guard_rails::rails::stays_badly_broken;
-use crate::study::tune::{BoundOrigin, PricedRail, Rail, SMALL_SAVING, Tuning};
+use crate::study::guard_rails::defaults::stays_badly_broken;
+use crate::study::guard_rails::rail::{BoundOrigin, Rail};
+use crate::study::guard_rails::rails::SMALL_SAVING;
+use crate::study::tune::{PricedRail, Tuning};
 
 pub fn describe(priced: &PricedRail, tuning: &Tuning) -> String {
     let rule = rule(&priced.rail, &tuning.before.scenario);

@@ -4,7 +4,8 @@ use super::figures::{after_heading, describe_deploy, describe_recovery, is_uncha
 use crate::base::words::percent;
 use crate::report::scores::when;
 use crate::report::{Cell, Table};
-use crate::study::tune::{Resilience, Tuning};
+use crate::study::guard_rails::deploy::Resilience;
+use crate::study::tune::Tuning;
 
 pub fn table(tuning: &Tuning) -> Table {
     let columns = if is_unchanged(tuning) { 2 } else { 3 };

@@ -4,7 +4,6 @@ mod doubt;
 pub mod segments;
 
 use super::time_range::TimeRange;
-pub use super::time_range::TimeRange as Interval;
 use crate::base::units::Seconds;
 use crate::scenario::{COARSEST_STEP, Scenario};
 pub use doubt::Doubt;

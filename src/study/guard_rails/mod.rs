@@ -1,11 +1,11 @@
 //! Guard rails: the limits on settings that hold whatever the objectives allow, and the trials that test them.
 
-mod defaults;
+pub mod defaults;
 pub mod deploy;
-mod rail;
+pub mod rail;
 pub mod rails;
 pub mod recovery;
 mod rise;
 pub mod strategy;
 pub mod targets;
-mod today;
+pub mod today;

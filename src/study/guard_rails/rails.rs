@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
-pub use super::defaults::{MAX_UTILIZATION, stays_badly_broken};
-pub use super::rail::{BoundOrigin, Rail};
-pub use super::today::TodaysSettings;
-
 use super::defaults;
+use super::rail::Rail;
 use super::targets::{fullness, is_raised, utilization_percents};
+use super::today::TodaysSettings;
 use crate::autoscaler::Model;
 use crate::base::units::Replicas;
 use crate::scenario::Scenario;

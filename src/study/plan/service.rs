@@ -19,9 +19,9 @@ use crate::note::{Note, Notes};
 use crate::scenario::{INITIAL_REPLICAS, Scenario};
 use crate::sim::{Capacity, Demand};
 use crate::study::evidence::Evidence;
+use crate::study::guard_rails::rails::BoundRails;
 use crate::study::objectives::Objectives;
 use crate::study::trace_part::TracePart;
-use crate::study::tune::BoundRails;
 
 #[derive(Debug)]
 pub struct Service {

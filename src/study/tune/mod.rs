@@ -30,8 +30,6 @@ pub use self::obstruction::Obstruction;
 pub use self::problem::PricedRail;
 pub use self::scope::Lock;
 pub use self::verdict::Verdict;
-pub use super::guard_rails::deploy::{Deploy, Resilience};
-pub use super::guard_rails::rails::{BoundOrigin, BoundRails, Rail, SMALL_SAVING};
 
 use self::problem::{Effort, Problem, Solution};
 use self::schedule::{ScheduleFinding, ScheduleZone};
@@ -44,6 +42,8 @@ use super::Progress;
 use super::confidence::{self, Doubt};
 use super::evidence::Evidence;
 use super::explain::small_request::SmallRequest;
+use super::guard_rails::deploy::Resilience;
+use super::guard_rails::rail::Rail;
 use super::objectives::Objectives;
 use super::run::{Detail, Run, serialize_scores};
 use super::time_range::TimeRange;

@@ -17,8 +17,10 @@ use crate::note::Notes;
 use crate::scenario::{Override, Scenario};
 use crate::sim::{Score, Scores};
 use crate::study::Progress;
-use crate::study::guard_rails::rails::{Rail, Rails, TodaysSettings};
+use crate::study::guard_rails::rail::Rail;
+use crate::study::guard_rails::rails::Rails;
 use crate::study::guard_rails::strategy;
+use crate::study::guard_rails::today::TodaysSettings;
 use crate::study::objectives::Objectives;
 use crate::study::sweep::grid::MAX_CONFIGURATIONS;
 
@@ -288,6 +290,8 @@ impl<'a> Problem<'a> {
 fn priced(selection: &Selection<'_>) -> Vec<PricedRail> {
     let price = |(index, rail): (usize, &Rail)| {
         let saving = selection.savings_without_rail.get(index).copied();
+        // That would be a saving which the trace cannot show.
+        let saving = saving.filter(|_| !matches!(rail, Rail::ThinEvidence));
         PricedRail {
             rail: rail.clone(),
             share_of_cost: saving.filter(|&saving| saving >= COST_TOLERANCE),

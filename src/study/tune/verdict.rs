@@ -8,7 +8,7 @@ use super::selection::Outcome;
 
 use super::problem::{Problem, Solution};
 use super::search::COST_TOLERANCE;
-use crate::study::guard_rails::rails::Rail;
+use crate::study::guard_rails::rail::Rail;
 
 /// What tuning concludes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]

@@ -17,7 +17,7 @@ use crate::kube::workload::pod::Resource;
 use crate::note::Notes;
 use crate::scenario::{Override, Scenario};
 use crate::sim::Score;
-use crate::study::guard_rails::rails::{BoundOrigin, Rail};
+use crate::study::guard_rails::rail::{BoundOrigin, Rail};
 
 /// A new request restarts every pod, so it must save this share over today's with the best settings.
 pub const LEAST_SAVING: f64 = 0.05;

@@ -8,7 +8,7 @@ use crate::kube::workload::pod::Resource;
 use crate::scenario::{CapacityOrigin, Override, Scenario};
 use crate::sim::Capacity;
 use crate::study::explain::small_request::USUAL_REQUESTS;
-use crate::study::guard_rails::rails::MAX_UTILIZATION;
+use crate::study::guard_rails::defaults::MAX_UTILIZATION;
 use crate::study::run::usage::Usage;
 
 const CPU: Resource = Resource::Cpu;
