@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Fixture, cpu_metric, deployment, hpa};
+use crate::support::{Fixture, cpu_metric, deployment, hpa, steady_day};
 
 const LIST: &str = include_str!("../data/manifests/list-with-anchor.yaml");
 
@@ -10,7 +10,7 @@ const LIST: &str = include_str!("../data/manifests/list-with-anchor.yaml");
 fn tuned(manifest: &str) -> Fixture {
     let sweep = json!({"hpa.metrics[0].resource.target.averageUtilization": [80]});
     let settings = json!({"autoscaler": "web", "sweep": sweep, "guardRails": {"deploy": false}});
-    let fixture = Fixture::with(&[], "time,cpu\n0,8\n3000,8\n6000,8\n", settings);
+    let fixture = Fixture::with(&[], &steady_day(8.0), settings);
     fixture.write("m.yaml", manifest);
     assert_eq!(fixture.json("tune s.yaml --out o")["verdict"], "change");
     fixture

@@ -222,6 +222,9 @@ fn a_recorded_outage_leads_every_report() {
             outcome.says(0, &[sign]);
         }
         assert_eq!(fixture.json("backtest s.yaml")["verdict"], "poor");
+        let tuning = fixture.run("tune s.yaml").stdout;
+        assert!(tuning.starts_with(opening), "{tuning}");
+        assert!(tuning.contains("Low confidence"), "{tuning}");
         let fleet = fixture.run("run s.yaml --all").stdout;
         assert!(fleet.starts_with("The recording of "), "{fleet}");
         assert_judged(&fixture, "--exclude 55m..85m");

@@ -250,6 +250,28 @@ fn a_refusal_names_the_control_and_the_reason() {
 }
 
 #[test]
+fn a_kept_setting_and_a_maximum_beyond_the_ceiling_are_refused() {
+    let limits = [
+        "--set",
+        "guardRails.keep=[hpa.minReplicas]",
+        "--set",
+        "guardRails.maxPods=100",
+    ];
+    let server = Server::start(FLASH_SALE, &limits);
+    for (path, value, reason) in [
+        ("hpa.minReplicas", 9, "guardRails.keep holds"),
+        ("hpa.maxReplicas", 81, "guardRails.maxPods"),
+    ] {
+        let refusal = &server.ask("replay", &set(&[&format!("{path}={value}")]))["refusal"];
+        assert_eq!(refusal["path"], path);
+        let said = refusal["reason"].as_str().unwrap();
+        assert!(said.contains(reason), "{refusal}");
+    }
+    // A quarter more pods surge in a rollout.
+    server.replay(&set(&["hpa.maxReplicas=80"]));
+}
+
+#[test]
 fn the_charts_cover_the_window_in_view() {
     let server = Server::start(FLASH_SALE, &[]);
     let whole = &server.replay("")["charts"];

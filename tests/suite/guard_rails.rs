@@ -2,14 +2,11 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Fixture, cpu_metric, deployment, deployment_of, hpa, merged, number, trace};
+use crate::support::{
+    Fixture, cpu_metric, deployment, deployment_of, hpa, merged, number, steady_day, trace,
+};
 
 const TARGET: &str = "hpa.metrics[0].resource.target.averageUtilization";
-
-/// Ten hours of the same load.
-fn steady(cores: f64) -> String {
-    trace("cpu", &[(0, cores), (18_000, cores), (36_000, cores)])
-}
 
 fn labelled_deployment() -> Value {
     let mut deployment = deployment();
@@ -50,7 +47,7 @@ fn the_minimum_leaves_a_disruption_budget_room_for_one_eviction() {
             labelled_deployment(),
             budget,
         ];
-        let (_, spec) = tuned(&Fixture::with(&objects, &steady(0.3), settings));
+        let (_, spec) = tuned(&Fixture::with(&objects, &steady_day(0.3), settings));
         spec["minReplicas"].clone()
     };
     let four = json!({"minAvailable": 4});
@@ -71,7 +68,7 @@ fn a_minimum_that_blocks_drains_today_is_raised_and_the_rail_is_priced() {
         labelled_deployment(),
         budget("web", json!({"minAvailable": 4})),
     ];
-    let fixture = Fixture::with(&objects, &steady(0.3), json!({}));
+    let fixture = Fixture::with(&objects, &steady_day(0.3), json!({}));
     let (summary, spec) = tuned(&fixture);
     assert_eq!(spec["minReplicas"], 5);
     assert_eq!(
@@ -116,7 +113,7 @@ fn pods_that_are_spread_over_zones_keep_the_room_to_lose_one() {
         json!([{"maxSkew": 1, "topologyKey": "topology.kubernetes.io/zone"}]);
     let objects = [hpa(json!({"metrics": [cpu_metric(30)]})), spread];
     let after = |settings: Value| {
-        let (mut summary, _) = tuned(&Fixture::with(&objects, &steady(19.5), settings));
+        let (mut summary, _) = tuned(&Fixture::with(&objects, &steady_day(19.5), settings));
         summary["after"].take()
     };
     let kept = after(json!({}));
@@ -127,14 +124,14 @@ fn pods_that_are_spread_over_zones_keep_the_room_to_lose_one() {
     assert_eq!(lifted["zone_loss_overload_share"], 1.0);
     assert!(number(&lifted["cost"]) < number(&kept["cost"]));
 
-    let (_, spec) = tuned(&Fixture::with(&objects, &steady(0.1), json!({})));
+    let (_, spec) = tuned(&Fixture::with(&objects, &steady_day(0.1), json!({})));
     assert_eq!(spec["minReplicas"], 3);
 }
 
 #[test]
 fn a_target_goes_above_80_percent_only_with_evidence_or_leave() {
     let tuned_target = |settings: Value| {
-        let (_, spec) = tuned(&Fixture::with_hpa(json!({}), &steady(50.0), settings));
+        let (_, spec) = tuned(&Fixture::with_hpa(json!({}), &steady_day(50.0), settings));
         target(&spec)
     };
     assert_eq!(tuned_target(json!({})), 80.0);
@@ -159,7 +156,7 @@ fn a_runaway_deploy_is_cured() {
 #[test]
 fn a_saving_that_would_overload_a_deploy_comes_with_a_safe_strategy() {
     let tuned_with = |settings: Value| {
-        let fixture = Fixture::with_hpa(json!({}), &steady(40.0), settings);
+        let fixture = Fixture::with_hpa(json!({}), &steady_day(40.0), settings);
         fixture.json("tune s.yaml --out o")
     };
     let overload =
@@ -182,7 +179,7 @@ fn with_proxy(proxy_request: &str, proxy_cores: f64, settings: Value) -> Fixture
         deployment_of(containers),
     ];
     let mut load = "time,cpu,cpu:proxy\n".to_owned();
-    for time in [0, 18_000, 36_000] {
+    for time in [0, 43_200, 86_400] {
         load += &format!("{time},10,{proxy_cores}\n");
     }
     Fixture::with(&objects, &load, settings)
@@ -211,7 +208,7 @@ fn a_sidecar_that_dilutes_the_target_is_named() {
 #[test]
 fn a_small_saving_does_not_buy_many_more_scale_events() {
     // A dip of ten minutes every hour, which today's long window sits out.
-    let samples: Vec<_> = (0..60)
+    let samples: Vec<_> = (0..144)
         .map(|step| (step * 600, if step % 6 == 3 { 6.0 } else { 10.0 }))
         .collect();
     let window = "hpa.behavior.scaleDown.stabilizationWindowSeconds";
@@ -229,7 +226,7 @@ fn a_small_saving_does_not_buy_many_more_scale_events() {
 fn a_request_that_is_far_too_small_is_not_hidden_with_more_pods() {
     let containers = json!([{"name": "app", "resources": {"requests": {"cpu": "100m"}}}]);
     let objects = [hpa(json!({"maxReplicas": 10})), deployment_of(containers)];
-    let fixture = Fixture::with(&objects, &steady(5.0), json!({}));
+    let fixture = Fixture::with(&objects, &steady_day(5.0), json!({}));
     fixture.run("tune s.yaml --out o").says(1, &["request"]);
     assert_eq!(fixture.read_json("o/summary.json")["changes"], json!({}));
 }
@@ -237,7 +234,7 @@ fn a_request_that_is_far_too_small_is_not_hidden_with_more_pods() {
 #[test]
 fn a_rail_out_of_range_is_refused() {
     let settings = json!({"guardRails": {"zoneLossOverloadShare": 5}});
-    let fixture = Fixture::with_hpa(json!({}), &steady(1.0), settings);
+    let fixture = Fixture::with_hpa(json!({}), &steady_day(1.0), settings);
     fixture
         .run("tune s.yaml")
         .says(2, &["guardRails.zoneLossOverloadShare"]);

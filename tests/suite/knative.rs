@@ -140,7 +140,10 @@ fn beside_an_hpa_it_is_taken_only_by_name() {
 
 #[test]
 fn tune_writes_annotations_as_text_in_the_spelling_that_it_found() {
-    let fixture = fixture(&[service(&[("minScale", "30")])], "time,rps\n0,5\n900,5\n");
+    let fixture = fixture(
+        &[service(&[("minScale", "30")])],
+        "time,rps\n0,5\n86400,5\n",
+    );
     fixture
         .run("tune s.yaml --out out")
         .says(0, &["kubectl patch ksvc hello"]);

@@ -58,3 +58,6 @@ mod sweep;
 mod terminal;
 mod timelines;
 mod tune;
+mod tune_evidence;
+mod tune_limits;
+mod tune_review;

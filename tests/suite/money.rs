@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Fixture, column, deployment, deployment_of, hpa};
+use crate::support::{Fixture, column, deployment, deployment_of, hpa, steady_day};
 
 const HOUR: &str = "time,cpu\n0,2\n1800,2\n";
 
@@ -91,7 +91,7 @@ fn a_fleet_is_ranked_and_added_up_over_equal_periods() {
 
 #[test]
 fn a_fleet_saves_what_its_members_save() {
-    let fixture = Fixture::with_hpa(json!({"minReplicas": 20}), HOUR, json!({}));
+    let fixture = Fixture::with_hpa(json!({"minReplicas": 20}), &steady_day(2.0), json!({}));
     let fleet = fixture.json("tune --all s.yaml --out o");
     let member = fixture.read_json("o/web/summary.json");
     let cost = |side: &str| member[side]["cost"].as_f64().unwrap();

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Fixture, documents, hpa, number, trace};
+use crate::support::{Fixture, documents, hpa, number, steady_day};
 
 const HPA: &str = "\
 apiVersion: autoscaling/v2
@@ -47,13 +47,17 @@ const WINDOW: &str = "hpa.behavior.scaleDown.stabilizationWindowSeconds";
 
 /// At the target of 80% that it is offered, a deploy that takes a quarter of the pods overloads.
 fn service(manifests: &[&str]) -> Fixture {
-    let load = trace("cpu", &[(0, 16.0), (3000, 16.0), (6000, 16.0)]);
-    let fixture = Fixture::with(&[], &load, json!({"sweep": {TARGET: [80]}}));
+    let fixture = Fixture::with(&[], &steady_day(16.0), json!({"sweep": {TARGET: [80]}}));
     fixture.write("values.yaml", VALUES);
     for (index, text) in manifests.iter().enumerate() {
         fixture.write(&format!("k8s/{index}.yaml"), text);
     }
     fixture
+}
+
+/// Its rollouts take no pod away, so a higher target needs no change to it.
+fn safe_deployment() -> String {
+    DEPLOYMENT.replace("25%", "0")
 }
 
 const TUNE: &str = "tune s.yaml -f k8s -o o";
@@ -64,21 +68,26 @@ fn read_documents(fixture: &Fixture, name: &str) -> Vec<Value> {
 
 fn assert_promise_is_kept(fixture: &Fixture) {
     let summary = fixture.read_json("o/summary.json");
-    let run = fixture.json("run s.yaml -f o/recommended.yaml");
+    let mut files = "-f o/recommended.yaml".to_owned();
+    if fixture.path("o/recommended-workload.yaml").exists() {
+        files += " -f o/recommended-workload.yaml";
+    }
+    let run = fixture.json(&format!("run s.yaml {files}"));
     assert_eq!(
         number(&run["pod_hours"]),
         number(&summary["after"]["pod_hours"])
     );
-    let deploy = fixture.json("run s.yaml -f o/recommended.yaml --disrupt rollout@3000");
+    let deploy = fixture.json(&format!("run s.yaml {files} --disrupt rollout@3000"));
     assert_eq!(number(&deploy["overload_seconds"]), 0.0);
 }
 
 #[test]
 fn the_workload_is_edited_in_the_autoscalers_file_or_in_its_own() {
     let together = format!("{HPA}---\n{DEPLOYMENT}");
-    let expected = together
-        .replace("averageUtilization: 40", "averageUtilization: 80")
-        .replace("25%", "0");
+    let edited = |text: &str| {
+        text.replace("averageUtilization: 40", "averageUtilization: 80")
+            .replace("25%", "0")
+    };
     for manifests in [&[together.as_str()][..], &[HPA, DEPLOYMENT]] {
         let fixture = service(manifests);
         fixture.run(&format!("{TUNE} --verbose")).says(
@@ -88,17 +97,24 @@ fn the_workload_is_edited_in_the_autoscalers_file_or_in_its_own() {
                 "kubectl patch deployment web -n shop --type strategic --patch-file o/workload-patch.yaml",
             ],
         );
-        assert_eq!(fixture.read("o/recommended.yaml"), expected);
+        let names = ["o/recommended.yaml", "o/recommended-workload.yaml"];
+        for (name, text) in names.iter().zip(manifests) {
+            assert_eq!(fixture.read(name), edited(text));
+        }
+        assert_eq!(fixture.path(names[1]).exists(), manifests.len() == 2);
         assert!(!fixture.read("o/patch.yaml").contains("strategy"));
         assert_promise_is_kept(&fixture);
     }
 }
 
 #[test]
-fn a_json_file_and_a_yaml_file_become_one_stream() {
+fn a_json_file_and_a_yaml_file_keep_their_formats() {
     let fixture = service(&[&hpa(json!({})).to_string(), DEPLOYMENT]);
     fixture.run(TUNE).says(0, &[]);
-    assert_eq!(read_documents(&fixture, "o/recommended.yaml").len(), 2);
+    let autoscaler = fixture.read_json("o/recommended.yaml");
+    assert_eq!(autoscaler["kind"], "HorizontalPodAutoscaler");
+    let workload = fixture.read("o/recommended-workload.yaml");
+    assert!(workload.starts_with("# The shop's front end."));
     assert_promise_is_kept(&fixture);
 }
 
@@ -138,13 +154,12 @@ fn the_overlay_names_its_objects_and_holds_lists_whole() {
 
 #[test]
 fn values_keep_their_layout_and_what_they_cannot_hold_is_named() {
-    let fixture = service(&[HPA, DEPLOYMENT]);
+    let fixture = service(&[HPA, &safe_deployment()]);
     let command = format!("{TUNE} --helm-values values.yaml --set {WINDOW}=60");
     fixture.run(&command).says(
         0,
         &[
             "helm-values.yaml alone does not give these figures",
-            "pods.rollingUpdate.maxUnavailable: 0",
             &format!("{WINDOW}: 60"),
             "values alone",
         ],
@@ -156,6 +171,7 @@ fn values_keep_their_layout_and_what_they_cannot_hold_is_named() {
     assert_eq!(fixture.read("values.yaml"), VALUES);
 
     let keys = "--helm-key hpa.behavior=autoscaling.behavior --helm-key pods.rollingUpdate=rolling";
+    fixture.write("k8s/1.yaml", DEPLOYMENT);
     let outcome = fixture.run(&format!("{command} {keys}"));
     outcome.says(0, &["rolling.maxUnavailable was not there"]);
     assert!(!outcome.stdout.contains("cannot hold"));
@@ -170,7 +186,7 @@ fn values_keep_their_layout_and_what_they_cannot_hold_is_named() {
 
 #[test]
 fn values_that_did_not_make_the_manifest_are_noticed() {
-    let fixture = service(&[HPA, DEPLOYMENT]);
+    let fixture = service(&[HPA, &safe_deployment()]);
     let command = format!("{TUNE} --helm-values values.yaml");
     fixture.write(
         "values.yaml",
@@ -183,13 +199,50 @@ fn values_that_did_not_make_the_manifest_are_noticed() {
     fixture.run(&command).says(0, &doubts);
 
     fixture.write("values.yaml", "hpa: {cpu: 40}\n");
-    fixture.run(&command).says(0, &[&format!("{TARGET}: 80")]);
+    let unsearched = format!("no key for {TARGET}");
+    fixture
+        .run(&format!("{command} --verbose"))
+        .says(0, &["keep today's settings", &unsearched]);
     assert_eq!(fixture.read("o/helm-values.yaml"), "hpa: {cpu: 40}\n");
 }
 
 #[test]
+fn only_what_the_values_hold_is_searched() {
+    let fixture = Fixture::with_hpa(json!({}), &steady_day(16.0), json!({}));
+    let free = fixture.json("tune s.yaml");
+    assert_eq!(free["changes"]["pods.rollingUpdate"]["maxUnavailable"], 0);
+
+    fixture.write("values.yaml", VALUES);
+    let held = fixture.json("tune s.yaml --helm-values values.yaml");
+    assert_eq!(held["changes"].as_object().unwrap().len(), 1);
+    assert!(number(&held["changes"][TARGET]) < number(&free["changes"][TARGET]));
+    assert_eq!(held["after"]["resilience"]["deploy"]["overload_seconds"], 0);
+}
+
+#[test]
+fn values_that_would_miss_the_objectives_are_never_written() {
+    let fixture = Fixture::with_hpa(json!({"maxReplicas": 5}), &steady_day(16.0), json!({}));
+    fixture.write("values.yaml", "hpa: {max: 5}\n");
+    let command = "tune s.yaml -o o --helm-values values.yaml";
+    fixture.run(command).says(
+        1,
+        &["within what the chart's values can hold", "hpa.maxReplicas"],
+    );
+    let overridden = format!("{command} --set hpa.maxReplicas=50");
+    fixture
+        .run(&overridden)
+        .says(2, &["no key for hpa.maxReplicas", "--helm-key"]);
+    assert!(!fixture.path("o/helm-values.yaml").exists());
+
+    fixture
+        .run(&format!("{overridden} --helm-key hpa.maxReplicas=hpa.max"))
+        .says(0, &[]);
+    assert_eq!(fixture.read("o/helm-values.yaml"), "hpa: {max: 50}\n");
+}
+
+#[test]
 fn bad_values_and_keys_are_refused() {
-    let fixture = service(&[HPA, DEPLOYMENT]);
+    let fixture = service(&[HPA, &safe_deployment()]);
     let command = format!("{TUNE} --helm-values values.yaml");
     for (text, message) in [
         ("# nothing\n", "holds no values"),

@@ -5,7 +5,7 @@ use hpasim::tune::Options;
 use serde_json::{Value, json};
 
 use crate::support::{
-    Fixture, cpu_metric, deployment_of, hpa, limit_range, merged, number, quota, trace,
+    Fixture, cpu_metric, deployment_of, hpa, limit_range, merged, number, quota, steady_day, trace,
 };
 
 /// Four to six pods with these resources. Few settings are searched, to keep the tests quick.
@@ -22,10 +22,6 @@ fn oversized() -> Value {
     json!({"requests": {"cpu": "4", "memory": "4Gi"}, "limits": {"cpu": "8", "memory": "8Gi"}})
 }
 
-fn steady(cores: f64) -> String {
-    trace("cpu", &[(0, cores), (3000, cores), (6000, cores)])
-}
-
 fn resized(fixture: &Fixture) -> Value {
     fixture.json("tune s.yaml --resize --out o")
 }
@@ -37,7 +33,7 @@ fn millicores(summary: &Value, key: &str) -> i64 {
 
 #[test]
 fn a_large_request_shrinks_and_its_limit_keeps_the_ratio() {
-    let summary = resized(&service(oversized(), &steady(1.0), json!({})));
+    let summary = resized(&service(oversized(), &steady_day(1.0), json!({})));
     // Four pods at 70% of 400m hold the one core. Smaller ones are more, and each pays for its memory.
     assert_eq!(millicores(&summary, "pods.requests.cpu"), 400);
     assert_eq!(millicores(&summary, "pods.limits.cpu"), 800);
@@ -48,7 +44,13 @@ fn a_large_request_shrinks_and_its_limit_keeps_the_ratio() {
 #[test]
 fn a_small_request_grows_no_further_than_pods_were_seen_to_use() {
     let resources = json!({"requests": {"cpu": "100m", "memory": "1Gi"}});
-    let samples = [(0, 3.0), (3000, 5.4), (3060, 3.0), (6000, 3.0)];
+    let samples = [
+        (0, 3.0),
+        (30_000, 5.4),
+        (30_060, 3.0),
+        (43_200, 3.0),
+        (86_400, 3.0),
+    ];
     let settings = json!({"objectives": {"overload_seconds": 120}});
     let fixture = service(resources, &trace("cpu", &samples), settings);
     // Six pods carry 500m each, and 900m for only a minute.
@@ -61,7 +63,7 @@ fn a_small_request_grows_no_further_than_pods_were_seen_to_use() {
 fn pods_are_not_multiplied_for_a_saving() {
     // With no memory to pay for, the smallest pods would follow the load most closely.
     let resources = json!({"requests": {"cpu": "4"}});
-    let summary = resized(&service(resources, &steady(3.0), json!({})));
+    let summary = resized(&service(resources, &steady_day(3.0), json!({})));
     assert!(number(&summary["after"]["peak_replicas"]) <= 10.0);
     let trials = summary["resizing"]["cpu"]["searched"]["trials"]
         .as_array()
@@ -72,20 +74,20 @@ fn pods_are_not_multiplied_for_a_saving() {
 #[test]
 fn the_limit_stays_above_what_a_start_burns() {
     let settings = json!({"pods": {"containers": {"app": {"startupCpu": "3"}}}});
-    let summary = resized(&service(oversized(), &steady(1.0), settings));
+    let summary = resized(&service(oversized(), &steady_day(1.0), settings));
     assert_eq!(millicores(&summary, "pods.limits.cpu"), 3000);
 }
 
 #[test]
 fn a_stated_capacity_shrinks_with_the_request_and_never_grows() {
     let settings = json!({"pods": {"capacity": {"cpu": "2"}}});
-    let summary = resized(&service(oversized(), &steady(1.0), settings));
+    let summary = resized(&service(oversized(), &steady_day(1.0), settings));
     let capacity = &summary["resizing"]["scenario_changes"]["pods.capacity.cpu"];
     assert_eq!(*capacity, summary["changes"]["pods.requests.cpu"]);
     assert_eq!(*capacity, "400m");
 
     let settings = json!({"pods": {"capacity": {"cpu": "300m"}}});
-    let summary = resized(&service(oversized(), &steady(1.0), settings));
+    let summary = resized(&service(oversized(), &steady_day(1.0), settings));
     assert_eq!(millicores(&summary, "pods.requests.cpu"), 400);
     assert_eq!(summary["resizing"]["scenario_changes"], json!({}));
 }
@@ -94,7 +96,7 @@ fn a_stated_capacity_shrinks_with_the_request_and_never_grows() {
 fn memory_is_the_peak_of_a_pod_with_a_margin() {
     let gibibyte = 1_i64 << 30;
     let samples = format!(
-        "time,cpu,memory\n0,1,{gibibyte}\n3000,1,{}\n3060,1,{gibibyte}\n6000,1,{gibibyte}\n",
+        "time,cpu,memory\n0,1,{gibibyte}\n43000,1,{}\n43060,1,{gibibyte}\n86400,1,{gibibyte}\n",
         4 * gibibyte
     );
     let total = json!({"pods": {"containers": {"app": {"idleMemory": 0}}}});
@@ -108,32 +110,31 @@ fn memory_is_the_peak_of_a_pod_with_a_margin() {
 fn a_load_recorded_in_percent_of_the_request_does_not_shrink_with_it() {
     let signals = json!({"cpu": {"percentOf": "request", "replicas": 4}});
     let settings = json!({"trace": {"file": "t.csv", "signals": signals}});
-    let fixture = service(oversized(), &steady(6.25), settings);
+    let fixture = service(oversized(), &steady_day(6.25), settings);
     assert_eq!(millicores(&resized(&fixture), "pods.requests.cpu"), 400);
 }
 
 #[test]
 fn a_request_that_fits_stays() {
     let resources = json!({"requests": {"cpu": "400m", "memory": "4Gi"}});
-    let summary = resized(&service(resources, &steady(1.0), json!({})));
+    let summary = resized(&service(resources, &steady_day(1.0), json!({})));
     assert_eq!(summary["verdict"], "keep");
 }
 
 #[test]
 fn run_and_tune_say_when_the_request_is_far_too_large() {
-    let day = |cores| trace("cpu", &[(0, cores), (43_200, cores), (86_400, cores)]);
-    let fixture = service(oversized(), &day(1.0), json!({}));
+    let fixture = service(oversized(), &steady_day(1.0), json!({}));
     for command in ["run s.yaml --out o", "tune s.yaml --out o"] {
         fixture.run(command).says(0, &["250m", "--resize"]);
     }
-    let busy = service(oversized(), &day(8.0), json!({}));
+    let busy = service(oversized(), &steady_day(8.0), json!({}));
     assert!(!busy.run("run s.yaml --out o").stdout.contains("--resize"));
 }
 
 #[test]
 fn the_librarys_changes_give_the_promised_scores() {
     let settings = json!({"pods": {"capacity": {"cpu": "2"}}});
-    let mut scenario = service(oversized(), &steady(1.0), settings).scenario();
+    let mut scenario = service(oversized(), &steady_day(1.0), settings).scenario();
     let tuning = scenario
         .tune_with(&Options::default().resize(true))
         .unwrap();
@@ -167,7 +168,7 @@ fn tried(workload: Value, others: &[Value], cores: f64, settings: Value) -> Vec<
     let autoscaler = hpa(json!({"minReplicas": 4, "maxReplicas": 6, "metrics": [cpu_metric(70)]}));
     let objects = [&[autoscaler, workload], others].concat();
     let settings = merged(json!({"sweep": {"hpa.maxReplicas": [4, 6]}}), settings);
-    let fixture = Fixture::with(&objects, &steady(cores), settings);
+    let fixture = Fixture::with(&objects, &steady_day(cores), settings);
     fixture.run("tune s.yaml --resize --out o");
     let summary = fixture.read_json("o/summary.json");
     let trials = summary["resizing"]["cpu"]["searched"]["trials"].as_array();

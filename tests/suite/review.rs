@@ -2,12 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::support::Fixture;
-
-const STEADY: &str = "time,cpu\n0,3\n1800,3\n3600,3\n";
+use crate::support::{Fixture, steady_day};
 
 fn wasteful(settings: Value) -> Fixture {
-    Fixture::with_hpa(json!({"minReplicas": 20}), STEADY, settings)
+    Fixture::with_hpa(json!({"minReplicas": 20}), &steady_day(3.0), settings)
 }
 
 #[test]

@@ -132,6 +132,22 @@ fn rises_at_a_new_time_each_day_keep_the_plain_answer() {
 }
 
 #[test]
+fn a_schedule_that_lacks_its_margin_on_the_held_out_days_is_not_advised() {
+    // On the last day, the rise comes two hours early.
+    let load = week(|day, hour| {
+        let opening = if day == 6 { 6 } else { 8 };
+        if (opening..16).contains(&hour) {
+            60
+        } else {
+            10
+        }
+    });
+    let tuning = service(web(), &load).json("tune s.yaml --schedule");
+    assert_eq!(tuning["schedule"]["finding"], "does_not_pay");
+    assert_eq!(tuning["held_out"]["after"]["overload_seconds"], 0.0);
+}
+
+#[test]
 fn what_rules_a_schedule_out_is_named() {
     let obstacle = |autoscaler: Value, trace: &str| {
         let fixture = service(autoscaler, trace);

@@ -3,7 +3,7 @@
 
 use serde_json::json;
 
-use crate::support::{Fixture, cpu_metric, number, repo};
+use crate::support::{Fixture, cpu_metric, number, repo, steady_day};
 
 /// The scenario file of each example.
 fn examples() -> Vec<String> {
@@ -63,7 +63,7 @@ fn the_other_questions_of_the_readme_have_short_answers() {
 
 #[test]
 fn what_leaves_the_terminal_is_on_the_page_and_under_verbose() {
-    let fixture = steady(10, 60);
+    let fixture = Fixture::with_hpa(json!({"minReplicas": 10}), &steady_day(1.0), json!({}));
     let short = fixture.run("tune s.yaml --out o").stdout;
     let page = fixture.read("o/report.html");
     let verbose = fixture.run("--verbose tune s.yaml --out o").stdout;
@@ -89,7 +89,8 @@ fn what_leaves_the_terminal_is_on_the_page_and_under_verbose() {
 
 #[test]
 fn the_workloads_patch_is_applied_before_the_autoscalers() {
-    let printed = Fixture::new().run("tune @scenarios/jvm").stdout;
+    let fixture = Fixture::with_hpa(json!({}), &steady_day(40.0), json!({}));
+    let printed = fixture.run("tune s.yaml").stdout;
     let position = |command| printed.find(command).unwrap();
     assert!(position("kubectl patch deployment") < position("kubectl patch hpa"));
 }

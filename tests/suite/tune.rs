@@ -3,18 +3,14 @@
 use serde_json::{Value, json};
 
 use crate::support::{
-    Fixture, cpu_metric, deployment, documents, external_metric, hpa, number, trace,
+    Fixture, cpu_metric, deployment, documents, external_metric, hpa, number, steady_day, trace,
 };
-
-fn steady() -> String {
-    trace("cpu", &[(0, 8.0), (3000, 8.0), (6000, 8.0)])
-}
 
 /// What `tune` makes of this manifest when it may only take these values.
 fn rewritten(manifest: &str, sweep: Value) -> Fixture {
     let fixture = Fixture::with(
         &[deployment()],
-        &steady(),
+        &steady_day(8.0),
         json!({
             "manifests": ["hpa.yaml", "m.yaml"],
             "sweep": sweep,
@@ -86,7 +82,7 @@ fn the_recommendation_is_cheaper_and_holds_on_days_it_has_not_seen() {
 fn unasked_it_keeps_two_replicas_and_two_minutes() {
     // Fewer replicas would serve the quiet stretches, and a shorter window would be cheaper.
     let cores = |minute| if minute % 40 < 20 { 0.1 } else { 8.0 };
-    let samples: Vec<_> = (0..400)
+    let samples: Vec<_> = (0..1440)
         .map(|minute| (60 * minute, cores(minute)))
         .collect();
     let spec = json!({"minReplicas": 6, "metrics": [cpu_metric(20)]});
@@ -114,10 +110,10 @@ fn keeps_what_cannot_be_bettered_and_still_writes_the_manifest() {
 
 #[test]
 fn raises_the_maximum_only_when_that_is_what_misses() {
-    let fixture = Fixture::with_hpa(json!({"maxReplicas": 5}), &steady(), json!({}));
+    let fixture = Fixture::with_hpa(json!({"maxReplicas": 5}), &steady_day(8.0), json!({}));
     fixture
         .run("tune s.yaml")
-        .says(0, &["maxReplicas is raised from 5 to 10"]);
+        .says(0, &["web: raise maxReplicas from 5 to 10."]);
     fixture
         .run(r"tune s.yaml --set sweep.hpa\.minReplicas=[2,5]")
         .says(
@@ -131,7 +127,10 @@ fn raises_the_maximum_only_when_that_is_what_misses() {
 
 #[test]
 fn falls_back_when_the_held_out_stretch_misses() {
-    let load = trace("cpu", &[(0, 8.0), (9000, 9.9), (10_000, 9.9)]);
+    let load = trace(
+        "cpu",
+        &[(0, 8.0), (40_000, 8.0), (80_000, 11.9), (90_000, 11.9)],
+    );
     let settings = json!({"guardRails": {"maxUtilization": 90}});
     let fixture = Fixture::with_hpa(json!({}), &load, settings);
     fixture.run("tune s.yaml --out o").says(
@@ -147,7 +146,7 @@ fn falls_back_when_the_held_out_stretch_misses() {
 #[test]
 fn never_recommends_a_field_that_the_release_drops() {
     let sweep = json!({TARGET: [80], "hpa.behavior.scaleDown.tolerance": ["10m"]});
-    let fixture = Fixture::with_hpa(json!({}), &steady(), json!({"sweep": sweep}));
+    let fixture = Fixture::with_hpa(json!({}), &steady_day(8.0), json!({"sweep": sweep}));
     assert_eq!(fixture.json("tune s.yaml")["changes"], json!({TARGET: 80}));
     let on_1_35 = fixture.json("tune s.yaml --set controller.version=1.35");
     assert_eq!(
@@ -211,7 +210,7 @@ fn a_metric_that_was_left_out_is_not_deleted() {
     let jobs = |name: &str| external_metric(name, json!({"type": "Value", "value": "1"}));
     let fixture = Fixture::with_hpa(
         json!({"metrics": [jobs("a"), jobs("b"), cpu_metric(50)]}),
-        &steady(),
+        &steady_day(8.0),
         json!({"sweep": {TARGET: [80]}}),
     );
     fixture
@@ -240,15 +239,12 @@ fn a_metric_that_was_left_out_is_not_deleted() {
 fn says_what_is_doubtful_about_its_answer_and_withdraws_an_old_one() {
     let fixture = Fixture::with_hpa(
         json!({}),
-        &steady(),
+        &steady_day(8.0),
         json!({"pods": {"limits": {"cpu": 1}}}),
     );
     fixture
         .run("tune s.yaml --out o")
         .says(0, &["lint will warn of slow-target"]);
-    fixture
-        .run("tune s.yaml --out o --scale cpu=1000")
-        .says(0, &["the unit of `cpu` is in doubt"]);
     let answers = ["o/recommended.yaml", "o/patch.yaml"].map(|name| fixture.path(name));
     assert!(answers.iter().all(|path| path.exists()));
     fixture
@@ -260,7 +256,7 @@ fn says_what_is_doubtful_about_its_answer_and_withdraws_an_old_one() {
 
 #[test]
 fn its_own_results_are_not_read_as_manifests() {
-    let fixture = Fixture::with_hpa(json!({}), &steady(), json!({}));
+    let fixture = Fixture::with_hpa(json!({}), &steady_day(8.0), json!({}));
     let first = fixture.json("tune -f . --trace t.csv");
     assert!(fixture.path("results/web/recommended.yaml").exists());
     assert_eq!(fixture.json("tune -f . --trace t.csv"), first);

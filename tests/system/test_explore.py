@@ -218,7 +218,7 @@ def test_the_diff_the_patch_and_the_command_are_copied(browser, explore):
 
 
 def test_tune_gives_a_starting_point(explore, assert_equals_run):
-    arguments = [ROOT / "scenarios/daily-cycle", "--set", "trace.generate.durationSeconds=14400"]
+    arguments = [ROOT / "scenarios/daily-cycle", "--set", "trace.generate.durationSeconds=86400"]
     page = explore(*arguments)
     page.click("#tune")
     page.wait_for("!document.querySelector('#tune').disabled")

@@ -69,8 +69,8 @@ def tool(tmp_path):
 
 
 def write_scenario(folder, sweep, cores=16, **settings):
-    """A load that swells and ebbs by a quarter every hour."""
-    rows = [f"{minute * 60},{cores * (1 - abs(minute % 60 - 30) / 120):.4f}" for minute in range(360)]
+    """A day of load that swells and ebbs by a quarter every hour."""
+    rows = [f"{minute * 60},{cores * (1 - abs(minute % 60 - 30) / 120):.4f}" for minute in range(1440)]
     (folder / "load.csv").write_text("\n".join(["time,cpu", *rows]))
     (folder / "scenario.yaml").write_text(yaml.safe_dump({"trace": "load.csv", "sweep": sweep} | settings))
 
@@ -100,6 +100,10 @@ def kustomize(tool, folder):
     return tool("kubectl", "kustomize", ".")
 
 
+def recommended(folder):
+    return (folder / "out/recommended.yaml").read_text()
+
+
 def by_kind(manifests):
     objects = list(yaml.safe_load_all(manifests))
     kinds = {item["kind"]: item for item in objects}
@@ -123,21 +127,20 @@ def test_an_overlay_gives_the_promised_figures(hpasim, tool, tmp_path, autoscale
     write_scenario(tmp_path, sweep)
     summary = tune(hpasim, "base.yaml", *flags)
     rendered = kustomize(tool, tmp_path)
-    assert by_kind(rendered) == by_kind((tmp_path / "out/recommended.yaml").read_text())
+    assert by_kind(rendered) == by_kind(recommended(tmp_path))
     assert by_kind(rendered)["Deployment"]["spec"]["strategy"]["rollingUpdate"]["maxUnavailable"] == 0
     assert replay(hpasim, tmp_path, rendered) == figures(summary["after"])
 
 
-def test_a_chart_gives_the_figures_of_the_values_alone(hpasim, tool, tmp_path):
+def test_a_chart_is_tuned_within_its_values(hpasim, tool, tmp_path):
     tool("helm", "create", "web")
     (tmp_path / "values.yaml").write_text(VALUES)
     (tmp_path / "today.yaml").write_text(tool("helm", "template", "web", "web", "-f", "values.yaml"))
-    write_scenario(tmp_path, {TARGET: [75], WINDOW: [60]})
+    write_scenario(tmp_path, {TARGET: [60], WINDOW: [60]})
     summary = tune(hpasim, "today.yaml", "--helm-values", "values.yaml")
-    alone = figures(summary["helm"]["values_alone"])
-    assert alone != figures(summary["after"])
+    assert summary["changes"] == {TARGET: 60}
     rendered = tool("helm", "template", "web", "web", "-f", "out/helm-values.yaml")
-    assert replay(hpasim, tmp_path, rendered) == alone
+    assert replay(hpasim, tmp_path, rendered) == figures(summary["after"])
 
 
 def test_a_chart_with_keys_for_everything_gives_the_promised_figures(hpasim, tool, tmp_path):
@@ -171,7 +174,7 @@ def test_an_overlay_resizes_the_main_container_alone(hpasim, tool, tmp_path):
     assert app["resources"]["requests"]["cpu"] == summary["changes"]["pods.requests.cpu"]
     assert app["resources"]["limits"]["cpu"] == summary["changes"]["pods.limits.cpu"]
     assert (app["image"], logs) == ("web:1", CONTAINERS[1])
-    assert by_kind(rendered) == by_kind((tmp_path / "out/recommended.yaml").read_text())
+    assert by_kind(rendered) == by_kind(recommended(tmp_path))
     assert replay(hpasim, tmp_path, rendered) == figures(summary["after"])
 
 
@@ -204,11 +207,12 @@ def test_a_schedule_replaces_the_hpa_in_an_overlay_but_not_in_a_chart(hpasim, to
     (tmp_path / "base.yaml").write_text(yaml.safe_dump_all([V2, DEPLOYMENT]))
     (tmp_path / "values.yaml").write_text(VALUES)
     write_office_hours(tmp_path)
-    summary = tune(hpasim, "base.yaml", "--schedule", "--helm-values", "values.yaml")
+    summary = tune(hpasim, "base.yaml", "--schedule")
     rendered = kustomize(tool, tmp_path)
     assert set(by_kind(rendered)) == {"Deployment", "ScaledObject"}
-    assert by_kind(rendered) == by_kind((tmp_path / "out/recommended.yaml").read_text())
+    assert by_kind(rendered) == by_kind(recommended(tmp_path))
     assert replay(hpasim, tmp_path, rendered) == figures(summary["after"])
-    keys = {setting["setting"]: setting["key"] for setting in summary["helm"]["settings"]}
-    assert keys["scaledObject"] is None
-    assert (tmp_path / "out/helm-values.yaml").read_text() == VALUES
+    chart = ["--helm-values", "values.yaml", "--helm-key", "pods.rollingUpdate=strategy.rollingUpdate"]
+    in_chart = tune(hpasim, "base.yaml", "--schedule", *chart)
+    assert in_chart["schedule"]["obstacle"] == "locked"
+    assert all(setting["key"] for setting in in_chart["helm"]["settings"])

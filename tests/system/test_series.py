@@ -152,7 +152,8 @@ def test_exported_labels_are_read(fetch, values):
 
 def test_the_namespace_reaches_the_patch(hpasim, fetch):
     fetch(None, "-n", "slow")
-    assert "kubectl patch hpa.v2.autoscaling web -n slow" in hpasim("tune", "o").stdout
+    # So short a trace gives no saving, but a pod for each zone takes a higher minimum.
+    assert "kubectl patch hpa.v2.autoscaling web -n slow" in hpasim("tune", "o", "--set", "zones=6").stdout
 
 
 def test_a_range_that_is_mostly_empty_is_warned_of(fetch):

@@ -135,7 +135,6 @@ pub fn deployment_of(containers: Value) -> Value {
     })
 }
 
-/// A YAML file with a document for each object.
 /// The ResourceQuota `team`.
 pub fn quota(hard: Value) -> Value {
     json!({
@@ -156,6 +155,7 @@ pub fn limit_range(item: Value) -> Value {
     })
 }
 
+/// A YAML file with a document for each object.
 pub fn documents(objects: &[Value]) -> String {
     objects
         .iter()
@@ -170,4 +170,9 @@ pub fn trace(column: &str, samples: &[(i64, f64)]) -> String {
         text += &format!("{time},{value}\n");
     }
     text
+}
+
+/// A day of the same CPU load, which is the least that `tune` advises a saving on.
+pub fn steady_day(cores: f64) -> String {
+    trace("cpu", &[(0, cores), (43_200, cores), (86_400, cores)])
 }
