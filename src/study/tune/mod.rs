@@ -122,6 +122,7 @@ pub struct HeldOut {
 /// What part the held-out stretch had in the choice.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[expect(clippy::large_enum_variant, reason = "a tuning has only one")]
 pub enum HeldOutRole {
     /// None, so it is an independent test.
     Independent,
