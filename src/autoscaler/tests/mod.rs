@@ -1,5 +1,6 @@
 //! Tests that look inside the two engines.
 
+mod serving;
 mod shortcuts;
 
 use crate::Scenario;

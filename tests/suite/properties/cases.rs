@@ -151,6 +151,45 @@ pub fn long_jobs_case() -> impl Strategy<Value = Case> {
     })
 }
 
+/// Pods that queue their requests and can fail their probes, on any day.
+pub fn serving_case() -> impl Strategy<Value = Case> {
+    let case = prop_oneof![2 => hpa_case(), 1 => foreseeable_case(), 2 => disrupted_case()];
+    (case, serving(), probe(), probe()).prop_map(|(mut case, serving, readiness, liveness)| {
+        if !case.has_queue() {
+            case.settings["serving"] = serving;
+            case.settings["slo"] = json!({"latencySeconds": 1});
+            case.settings["pods"]["loadHalfLifeSeconds"] = Value::Null;
+            case.settings["pods"]["readinessProbe"] = json!(readiness);
+            case.settings["pods"]["livenessProbe"] = json!(liveness);
+        }
+        case
+    })
+}
+
+prop_compose! {
+    fn serving()(
+        service_seconds in one_of(&[0.05, 0.5]),
+        max_waiting in option::of(one_of(&[0, 4, 100])),
+        timeout_seconds in one_of(&[3, 30]),
+        retries in one_of(&[0, 0, 2]),
+        cancels in any::<bool>(),
+    ) -> Value {
+        json!({
+            "serviceSeconds": service_seconds,
+            "maxWaiting": max_waiting,
+            "timeoutSeconds": timeout_seconds,
+            "retries": retries,
+            "cancels": cancels,
+        })
+    }
+}
+
+fn probe() -> impl Strategy<Value = Option<Value>> {
+    option::of((one_of(&[2, 10]), 1..4).prop_map(
+        |(period, failures)| json!({"periodSeconds": period, "failureThreshold": failures}),
+    ))
+}
+
 /// A ScaledObject with a fallback, a formula, or both.
 pub fn modified_case() -> impl Strategy<Value = Case> {
     let case = prop_oneof![3 => keda_case(), 1 => with_queue(keda_case())];

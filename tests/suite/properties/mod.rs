@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use self::cases::{
     Case, any_case, consumer_case, disrupted_case, foreseeable_case, hpa_case, keda_case,
-    long_jobs_case, modified_case, queue_case, simple_case,
+    long_jobs_case, modified_case, queue_case, serving_case, simple_case,
 };
 use self::load::Sample;
 use crate::support::{number, policy, reconciles, seeded};
@@ -57,6 +57,16 @@ proptest! {
 
     #[test]
     fn the_engines_agree_under_disruptions(case in disrupted_case()) {
+        let scenario = case.fixture().scenario();
+        prop_assert_eq!(scenario.scores(), scenario.replay(|_| {}));
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(500))]
+
+    #[test]
+    fn the_engines_agree_when_load_pushes_back(case in serving_case()) {
         let scenario = case.fixture().scenario();
         prop_assert_eq!(scenario.scores(), scenario.replay(|_| {}));
     }
@@ -139,6 +149,7 @@ proptest! {
             consumer_case(),
             long_jobs_case(),
             modified_case(),
+            serving_case(),
         ],
     ) {
         case.settings["sweep"] = json!({
