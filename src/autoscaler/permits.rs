@@ -217,6 +217,8 @@ fn reads_present_backlog(trigger: &Trigger) -> bool {
         is_cached,
         cap: _,
         outages: _,
+        pod_series,
     } = trigger;
-    matches!(source, TriggerSource::Backlog | TriggerSource::OldestAge) && !is_cached
+    let is_of_queue = matches!(source, TriggerSource::Backlog | TriggerSource::OldestAge);
+    is_of_queue && !is_cached && pod_series.is_none()
 }

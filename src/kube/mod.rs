@@ -7,6 +7,7 @@ pub mod edit;
 pub mod hpa;
 pub mod keda;
 pub mod knative;
+pub mod llm;
 mod names;
 pub mod quantity;
 pub mod release;

@@ -4,12 +4,16 @@ use super::client::server::Server;
 use super::containers::{Containers, Measured};
 use super::discover::survey::Survey;
 use super::estimate::{gaps, history};
-use super::findings::Findings;
+use super::findings::{ARRIVALS, Findings};
+use super::llm::Llm;
+use super::query::llm::LlmQueries;
 use super::query::metrics::{CustomMetric, QueueQueries, custom_metrics};
 use super::query::promql::Queries;
 use super::{Client, Fetched, Request, Target};
 use crate::base::error::{Error, Result, error};
+use crate::base::units::Seconds;
 use crate::base::words;
+use crate::kube::llm::LlmServer;
 use crate::kube::workload::pod::Resource;
 use crate::note::{Note, Notes};
 use crate::scenario::{
@@ -19,6 +23,9 @@ use crate::scenario::{
 use crate::trace::points::Points;
 use crate::trace::time::describe_date;
 use crate::trace::{Series, Trace};
+
+/// It holds two samples at any usual scrape interval.
+const LLM_WINDOW: Seconds = Seconds(120);
 
 pub struct Fetcher<'a> {
     server: Server<'a>,
@@ -84,7 +91,11 @@ impl<'a> Fetcher<'a> {
         let measured = containers.measure(&survey)?;
         self.add_measured(measured, target);
         let metrics = custom_metrics(&queries, &target.autoscaler.spec);
-        for metric in &metrics {
+        let is_served = self.fetch_llm_requests(&queries, target)?;
+        for metric in metrics
+            .iter()
+            .filter(|metric| !(is_served && metric.is_llm_gauge))
+        {
             self.fetch_custom_metric(metric, target)?;
         }
         if self
@@ -108,6 +119,42 @@ impl<'a> Fetcher<'a> {
                 .assume(Note::new("rollouts-found", sentence));
         }
         Ok(())
+    }
+
+    /// Whether the workload is an LLM server, and the scenario has its arrivals and its `serving`.
+    fn fetch_llm_requests(&mut self, queries: &Queries<'_>, target: &Target<'_>) -> Result<bool> {
+        let llm = LlmServer::of(&target.autoscaler.spec);
+        let Some(llm) = llm.filter(|_| target.queue_arrivals().is_none()) else {
+            return Ok(false);
+        };
+        let range = self.request.range;
+        let window = self
+            .request
+            .rate_window
+            .unwrap_or(range.step.max(LLM_WINDOW));
+        let Some(queries) = LlmQueries::new(llm, queries, window) else {
+            return Ok(false);
+        };
+        self.fetch_first(ARRIVALS, [queries.arrivals.clone()])?;
+        let is_at_zero = self.replicas_are(|count| count == 0.0);
+        let Some(arrivals) = self
+            .series
+            .iter_mut()
+            .find(|series| series.name == ARRIVALS)
+        else {
+            self.server
+                .notes
+                .warn(llm_not_fetched(llm, &queries.arrivals));
+            return Ok(false);
+        };
+        gaps::fill_with_zero(arrivals, &is_at_zero, range);
+        let measurement = Llm {
+            server: &mut self.server,
+            request: self.request,
+            queries: &queries,
+            slots: llm.slots(&target.pod.main),
+        };
+        Ok(measurement.measure(&mut self.findings)? || target.has_serving())
     }
 
     /// Takes the first query that has samples, unless the user's gave the signal.
@@ -205,7 +252,10 @@ impl<'a> Fetcher<'a> {
             && self.has(&signal)
             && target.queue_arrivals().is_none()
         {
-            self.server.notes.warn(recorded_effect(&signal, effect));
+            let llm = LlmServer::of(&target.autoscaler.spec);
+            self.server
+                .notes
+                .warn(recorded_effect(&signal, effect, llm));
         }
         // A replica count shows that Prometheus was recording.
         let is_zero = self.replicas_are(|count| count == 0.0 || metric.is_zero_when_empty);
@@ -346,6 +396,16 @@ fn trigger_not_matched(signal: &str, label: &str) -> Note {
 fn queue_not_fetched(signal: &str, queries: &QueueQueries) -> Note {
     let sentence = format!("The trigger `{signal}` reads a queue.");
     Note::new("queue-not-fetched", sentence).with_fix(format!("To replay it, {queries}."))
+}
+
+fn llm_not_fetched(server: LlmServer, query: &str) -> Note {
+    let sentence = format!(
+        "Prometheus has no requests of {} from these pods: {query}",
+        server.name()
+    );
+    let fix = "Give the requests a second with --query 'arrivals=PROMQL', and state \
+        serving.serviceSeconds and serving.workers.";
+    Note::new("llm-not-fetched", sentence).with_fix(fix)
 }
 
 fn metric_not_fetched(signal: &str) -> Note {

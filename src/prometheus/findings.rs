@@ -13,6 +13,8 @@ use crate::base::words::{count, list};
 use crate::note::{Note, Notes};
 use crate::trace::Trace;
 
+/// The signal with an LLM server's requests a second.
+pub const ARRIVALS: &str = "arrivals";
 /// With fewer pods than this, a measurement is called rough.
 const FEW_PODS: usize = 5;
 

@@ -6,6 +6,7 @@ mod discover;
 mod estimate;
 mod fetcher;
 mod findings;
+mod llm;
 mod query;
 mod request;
 

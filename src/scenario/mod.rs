@@ -42,6 +42,7 @@ pub use overrides::{
 pub use workload::capacity::CapacityOrigin;
 pub use workload::ceiling::Ceiling;
 pub use workload::cluster::Cluster;
+pub use workload::declared::Declared;
 pub use workload::disruptions::{DISRUPTION_OUTSIDE_RUN, parse_disruption};
 pub use workload::lifecycle::owner_of;
 pub use workload::pod::Pod;
@@ -62,6 +63,7 @@ use crate::sim::{Capacity, Demand, Score};
 use input::settings::Settings;
 use load::traces::Traces;
 use workload::capacity::Fitted;
+use workload::service::FittedService;
 
 /// An autoscaler, its workload and its load, checked and ready to simulate.
 ///
@@ -83,6 +85,7 @@ pub struct Scenario {
     traces: Traces,
     pub(crate) load: Arc<Load>,
     latency: Fitted,
+    service: FittedService,
     pub(crate) model: Model,
     /// What was assumed about how the pods come and go.
     lifecycle_notes: Notes,
@@ -170,6 +173,7 @@ impl Scenario {
         match self.latency_fit().filter(|fit| fit.signal == *signal) {
             Some(fit) if fit.has_knee => CapacityOrigin::Knee,
             Some(_) => CapacityOrigin::AtLeast,
+            None if self.is_full_by_serving(capacity) => CapacityOrigin::Serving,
             None if unit_of(signal) == Unit::Bytes => CapacityOrigin::MemoryLimit,
             None => CapacityOrigin::Request,
         }

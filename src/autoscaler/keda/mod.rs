@@ -21,7 +21,7 @@ pub use config::Keda;
 pub use fallback::Fallback;
 pub use poll::{PartitionCap, Poller, Reason};
 pub use stage::Stage;
-pub use triggers::{Trigger, TriggerSource};
+pub use triggers::{PodSeries, Trigger, TriggerSource};
 
 use self::controller::KedaController;
 use self::shortcuts::{ConsumerShortcuts, KedaShortcuts};

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::poll::PartitionCap;
 use crate::base::units::{Amount, Replicas, Seconds, Unit};
+use crate::kube::llm::Aggregation;
 use crate::sim::{
     Demand, Outage, QueueState, QueueStatus, RequestGauge, RequestReading, World, shift_earlier,
 };
@@ -18,6 +19,18 @@ pub struct Trigger {
     pub is_cached: bool,
     pub cap: Option<PartitionCap>,
     pub outages: Vec<Outage>,
+    /// Some if the pods themselves export what it reads.
+    pub pod_series: Option<PodSeries>,
+}
+
+/// A query over series that exist only while a pod does.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct PodSeries {
+    pub aggregation: Aggregation,
+    /// The most that one pod can show.
+    pub ceiling: Amount,
+    /// With no series the scaler fails, and does not read 0: `ignoreNullValues: false`.
+    pub fails_when_empty: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -78,12 +91,31 @@ impl Trigger {
     pub(super) fn fetch(&self, situation: &Situation<'_>) -> Option<Amount> {
         let mut outages = self.outages.iter();
         let is_out = outages.any(|outage| outage.contains(&situation.now));
-        (!is_out).then(|| self.metric(situation))
+        let needs_series = self
+            .pod_series
+            .is_some_and(|series| series.fails_when_empty);
+        let fails = is_out || needs_series && self.lacks_series(situation);
+        (!fails).then(|| self.metric(situation))
     }
 
     /// The scaler's metric, had it no outage.
     pub(super) fn metric(&self, situation: &Situation<'_>) -> Amount {
-        self.capped(self.source.value(situation))
+        self.capped(self.value(situation))
+    }
+
+    fn value(&self, situation: &Situation<'_>) -> Amount {
+        match self.pod_series {
+            Some(_) if self.lacks_series(situation) => Amount::ZERO,
+            Some(series) => series.aggregate(self.source.value(situation), situation.ready),
+            None => self.source.value(situation),
+        }
+    }
+
+    /// A pod that has turned unready still reports the requests that it holds.
+    fn lacks_series(&self, situation: &Situation<'_>) -> bool {
+        let is_held = matches!(self.source, TriggerSource::Requests(_))
+            && self.source.value(situation) > Amount::ZERO;
+        situation.ready == Replicas::ZERO && !is_held
     }
 
     #[inline]
@@ -99,9 +131,25 @@ impl Trigger {
             TriggerSource::ArrivalRate(signal) => {
                 unrounded(signal).max(Unit::MilliUnits.value(situation.queue.backlog))
             }
-            _ => Unit::MilliUnits.value(self.source.value(situation)),
+            _ => Unit::MilliUnits.value(self.value(situation)),
         };
         value > self.activation
+    }
+}
+
+impl PodSeries {
+    fn aggregate(self, total: Amount, ready: Replicas) -> Amount {
+        let pods = ready.as_f64().max(1.0);
+        let mean = Unit::MilliUnits.value(total) / pods;
+        match self.aggregation {
+            Aggregation::Sum => total,
+            Aggregation::Mean => total.scaled(1.0 / pods),
+            Aggregation::Max => {
+                // Requests go to pods at random, so this is about the highest of Poisson counts.
+                let fullest = mean + (2.0 * mean * pods.ln()).sqrt();
+                Amount(1000).scaled(fullest).min(total).min(self.ceiling)
+            }
+        }
     }
 }
 

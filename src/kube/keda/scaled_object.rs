@@ -139,6 +139,12 @@ impl TriggerSpec {
         (!text.is_empty()).then_some(text)
     }
 
+    /// Whether a query that finds no series is an error, and not a 0.
+    pub fn fails_when_empty(&self) -> bool {
+        let ignores = self.setting("ignoreNullValues");
+        ignores.is_some_and(|value| value.eq_ignore_ascii_case("false"))
+    }
+
     pub fn is_resource(&self) -> bool {
         self.r#type == "cpu" || self.r#type == "memory"
     }

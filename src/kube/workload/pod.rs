@@ -107,6 +107,8 @@ pub struct Container {
     pub liveness_probe: Option<Probe>,
     /// As written. They seldom matter, so a placeholder there is no reason to refuse the pod.
     pub ports: serde_json::Value,
+    pub command: serde_json::Value,
+    pub args: serde_json::Value,
     /// What it asks for of resources such as `nvidia.com/gpu`.
     #[serde(skip)]
     pub extended: BTreeMap<String, Milli>,

@@ -13,7 +13,7 @@ use crate::base::units::Seconds;
 use crate::kube::autoscaler::AutoscalerManifest;
 use crate::kube::bundle::{Bundle, Object};
 use crate::kube::workload::Workload;
-use crate::prometheus::Fetched;
+use crate::prometheus::findings::{ARRIVALS, Fetched};
 use crate::scenario::{Draft, Pod, read_autoscaler};
 use crate::trace::time::Millis;
 
@@ -63,6 +63,10 @@ impl<'a> Target<'a> {
     /// The signal with the arrivals, if the scenario has a queue.
     pub fn queue_arrivals(&self) -> Option<&str> {
         Some(self.draft.settings.queue.as_ref()?.arrivals())
+    }
+
+    pub fn has_serving(&self) -> bool {
+        self.draft.settings.serving.is_some()
     }
 
     /// The YAML of a scenario in `folder`, beside `trace_file`. It states the pods' own use that was
@@ -127,6 +131,7 @@ impl<'a> Target<'a> {
         for series in &fetched.trace.series {
             let name = series.name.as_str();
             let is_replayed = name == "cpu"
+                || name == ARRIVALS
                 || self.queue_arrivals() == Some(name)
                 || metrics.iter().any(|metric| metric == name);
             if is_replayed && let Some(&(first, _)) = series.finite().first() {

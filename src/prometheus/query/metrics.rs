@@ -7,6 +7,7 @@ use super::promql::Queries;
 use crate::base::words::quoted;
 use crate::kube::autoscaler::Spec;
 use crate::kube::keda::scaled_object::TriggerSpec;
+use crate::kube::llm::LlmMetric;
 use crate::scenario::{Effect, is_queue_scaler};
 
 /// A metric of the autoscaler other than CPU and memory.
@@ -22,6 +23,8 @@ pub struct CustomMetric {
     pub queue: Option<QueueQueries>,
     /// What it measures, if that is not demand.
     pub effect: Option<Effect>,
+    /// It is an LLM server's gauge, which `serving` simulates.
+    pub is_llm_gauge: bool,
 }
 
 /// PromQL for a queue, in messages a second.
@@ -61,6 +64,7 @@ pub fn custom_metrics(queries: &Queries<'_>, spec: &Spec) -> Vec<CustomMetric> {
                     is_zero_when_empty: false,
                     queue: None,
                     effect: Effect::of_metric(metric, source.name),
+                    is_llm_gauge: LlmMetric::named(source.name).is_some(),
                 });
             }
         }
@@ -70,7 +74,6 @@ pub fn custom_metrics(queries: &Queries<'_>, spec: &Spec) -> Vec<CustomMetric> {
                     continue;
                 }
                 let is_prometheus = trigger.r#type == "prometheus";
-                let ignores_null = trigger.metadata.get("ignoreNullValues");
                 metrics.push(CustomMetric {
                     names: trigger.signal_names(index),
                     query: trigger
@@ -79,10 +82,10 @@ pub fn custom_metrics(queries: &Queries<'_>, spec: &Spec) -> Vec<CustomMetric> {
                         .filter(|_| is_prometheus)
                         .cloned(),
                     is_verbatim: true,
-                    is_zero_when_empty: is_prometheus
-                        && ignores_null.is_none_or(|value| !value.eq_ignore_ascii_case("false")),
+                    is_zero_when_empty: is_prometheus && !trigger.fails_when_empty(),
                     queue: queue_queries(trigger),
                     effect: Effect::of_trigger(trigger, ""),
+                    is_llm_gauge: LlmMetric::of_trigger(trigger).is_some(),
                 });
             }
         }

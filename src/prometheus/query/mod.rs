@@ -1,5 +1,6 @@
 //! The PromQL that asks for a workload's history.
 
+pub mod llm;
 pub mod matcher;
 pub mod metrics;
 pub mod pod_names;

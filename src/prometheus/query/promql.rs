@@ -293,6 +293,16 @@ impl<'a> Queries<'a> {
         self.autoscaler.spec.hpa_name(&self.autoscaler.object.name)
     }
 
+    /// The workload's pods' own series whose names match a regular expression.
+    pub fn exported(&self, names: &str) -> String {
+        let matchers = format!(
+            "__name__=~{},{}",
+            promql_string(names),
+            self.pod_matchers("pod")
+        );
+        self.selector("", "namespace", &matchers)
+    }
+
     /// A Pods metric, if Prometheus has it under the same name.
     pub fn custom(&self, source: MetricSource<'_>) -> Option<String> {
         if source.kind != MetricType::Pods {

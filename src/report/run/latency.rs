@@ -45,8 +45,12 @@ pub fn describe(scenario: &Scenario) -> Option<String> {
 }
 
 fn finding(fit: &LatencyFit) -> String {
+    let while_cold = fit.while_cold.map_or(String::new(), |cold| {
+        let amount = words::amount(cold, unit_of(&fit.signal));
+        format!(" once all are warm, and {amount} while some warm up")
+    });
     format!(
-        "within {} s up to {} of {} for each pod",
+        "within {} s up to {} of {} for each pod{while_cold}",
         fit.slo_seconds,
         capacity(fit),
         fit.signal

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::metrics::name_the_same_signals;
+use super::wanted::check_served_metrics;
 use super::{Builder, wanted_signals};
 use crate::autoscaler::Model;
 use crate::autoscaler::custom::Rule;
@@ -25,8 +26,10 @@ use crate::scenario::load::traces::Traces;
 use crate::scenario::overrides::{Override, SpecEditor, is_spec_path, parse_value};
 use crate::scenario::workload::capacity::Fitted;
 use crate::scenario::workload::cluster::{Cluster, period};
+use crate::scenario::workload::declared::Declared;
 use crate::scenario::workload::lifecycle::LifecycleSources;
 use crate::scenario::workload::pod::Pod;
+use crate::scenario::workload::service::{FittedService, with_knative_metric};
 use crate::sim::{Demand, Lifecycle, Server};
 
 /// What a scenario is made from, once everything is read.
@@ -116,15 +119,33 @@ impl Scenario {
             traces.generate(&settings.trace).map_err(blame)?;
         }
         let wanted = wanted_signals(&spec, settings, &pod);
-        let load = match same_trace.and_then(|earlier| earlier.reusable_load(&pod, &wanted)) {
+        let has_same_serving = |earlier: &&Scenario| earlier.settings().serving == settings.serving;
+        // Another autoscaler, or a change to this one, may well read fewer of the metrics.
+        if earlier.filter(has_same_serving).is_none() {
+            check_served_metrics(&spec, settings, &pod).map_err(blame)?;
+        }
+        let reusable = same_trace
+            .filter(|earlier| !earlier.load.has_derived_signal || has_same_serving(earlier));
+        let load = match reusable.and_then(|earlier| earlier.reusable_load(&pod, &wanted)) {
             Some(load) => load,
             None => Arc::new(traces.bind(&settings.trace, &pod, wanted)?),
         };
-        let latency = match earlier.filter(|earlier| earlier.has_fit_for(&load, &draft)) {
+        let latency = match earlier.filter(|earlier| earlier.has_fit_for(&load, &draft, &pod)) {
             Some(earlier) => earlier.latency.clone(),
             None => Fitted::new(&draft, &traces.binder(&settings.trace, &pod), &load)?,
         };
         latency.check(&draft, &load)?;
+        let declared = Declared::new(&spec, &pod);
+        let same_load = earlier.filter(|earlier| Arc::ptr_eq(&earlier.load, &load));
+        let service = FittedService::new(
+            settings,
+            declared,
+            &traces.binder(&settings.trace, &pod),
+            &load,
+            same_load.map(|earlier| &earlier.service),
+        )
+        .map_err(blame)?;
+        let load = with_knative_metric(&load, &spec, settings, &service).map_or(load, Arc::new);
         let sources = LifecycleSources {
             draft: &draft,
             spec: &spec,
@@ -136,6 +157,8 @@ impl Scenario {
         let lifecycle = sources.build(&load, &mut lifecycle_notes)?;
 
         let builder = Builder {
+            declared,
+            service: service.outcome(),
             settings,
             cluster: &cluster,
             pod: &pod,
@@ -159,6 +182,7 @@ impl Scenario {
             traces,
             load,
             latency,
+            service,
             model,
             lifecycle_notes,
             manifest_files,
@@ -175,8 +199,10 @@ impl Scenario {
         Some(&requests.server)
     }
 
-    fn has_fit_for(&self, load: &Arc<Load>, draft: &Draft) -> bool {
-        Arc::ptr_eq(&self.load, load) && self.settings().slo == draft.settings.slo
+    fn has_fit_for(&self, load: &Arc<Load>, draft: &Draft, pod: &Pod) -> bool {
+        Arc::ptr_eq(&self.load, load)
+            && self.settings().slo == draft.settings.slo
+            && self.pod.warmup() == pod.warmup()
     }
 
     /// This scenario's load, if binding its trace for that pod and those signals would give the same.
@@ -212,6 +238,8 @@ impl Scenario {
 
     fn build_model(&self, spec: &Spec, load: &Load, lifecycle: &Lifecycle) -> Result<Model> {
         let builder = Builder {
+            declared: Declared::new(spec, &self.pod),
+            service: self.service.outcome(),
             settings: self.settings(),
             cluster: &self.cluster,
             pod: &self.pod,
@@ -235,15 +263,18 @@ impl Scenario {
         let settings = self.settings();
         let mut wanted = wanted_signals(spec, settings, &self.pod);
         // Every row is scored on the capacity that latency gave, whatever it scales on.
-        if let Some(fit) = self.latency.fit()
-            && let Err(place) = wanted.binary_search(&fit.signal)
-        {
-            wanted.insert(place, fit.signal.clone());
+        let of_capacity = self.latency.fit().map(|fit| &fit.signal);
+        let of_service = self.service.fit().map(|fit| &fit.signal);
+        for signal in of_capacity.into_iter().chain(of_service) {
+            if let Err(place) = wanted.binary_search(signal) {
+                wanted.insert(place, signal.clone());
+            }
         }
         if wanted.iter().all(|name| self.load.wanted.contains(name)) {
             return Ok(None);
         }
         let load = self.traces.bind(&settings.trace, &self.pod, wanted)?;
+        let load = with_knative_metric(&load, spec, settings, &self.service).unwrap_or(load);
         let lifecycle = self.lifecycle_over(spec, &load)?;
         Ok(Some((load, lifecycle)))
     }

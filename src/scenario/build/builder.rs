@@ -4,18 +4,24 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use crate::base::decode::Fault;
-use crate::base::error::{ErrorKind, error};
+use crate::base::error::{ErrorKind, Result, error};
 use crate::base::path::KeyPath;
 use crate::base::units::Seconds;
+use crate::kube::llm::{Counted, LlmMetric};
 use crate::kube::workload::pod::Resource;
 use crate::scenario::input::settings::Settings;
 use crate::scenario::load::Load;
-use crate::scenario::load::latency::LatencyFit;
+use crate::scenario::load::latency::{LatencyFit, ServiceFit};
 use crate::scenario::workload::cluster::Cluster;
+use crate::scenario::workload::declared::Declared;
 use crate::scenario::workload::pod::Pod;
 use crate::sim::{Demand, Lifecycle, Outage, RequestGauge, Server};
 
 pub struct Builder<'a> {
+    /// What the manifests say of how a pod serves.
+    pub declared: Declared,
+    /// The fit that fills in `serving`, if one was tried.
+    pub service: Option<&'a Result<ServiceFit>>,
     pub settings: &'a Settings,
     pub cluster: &'a Cluster,
     pub pod: &'a Pod,
@@ -52,6 +58,26 @@ impl Builder<'_> {
         self.settings.serving.as_ref()?.metrics.get(metric).copied()
     }
 
+    /// With `serving`, an LLM server's gauge is that of the simulated pods.
+    pub(super) fn llm_gauge(&self, metric: Option<LlmMetric>) -> Option<RequestGauge> {
+        self.settings.serving.as_ref()?;
+        Some(match metric?.counted {
+            Counted::Waiting => RequestGauge::Waiting,
+            Counted::Running => RequestGauge::Running,
+            Counted::Both => RequestGauge::InFlight,
+        })
+    }
+
+    pub(super) fn service_fit(&self) -> Option<&ServiceFit> {
+        self.service?.as_ref().ok()
+    }
+
+    /// As stated, as in the manifests, or as fitted.
+    pub(super) fn known_workers(&self) -> Option<u32> {
+        let fitted = self.service_fit().map(|fit| fit.workers);
+        self.declared.workers(self.settings).or(fitted)
+    }
+
     pub(super) fn outages(&self, metric: &str) -> Vec<Outage> {
         let all = self.settings.metrics.outages.iter();
         all.filter(|outage| outage.metric == metric)
@@ -78,6 +104,11 @@ impl Builder<'_> {
             help += &format!(
                 "; or state a constant use with --set pods.containers.{name}.{key}=QUANTITY"
             );
+        } else if self.settings.serving.is_some() {
+            help += "; or, if the pods report it of their requests, name it in serving.metrics";
+        } else if self.declared.llm.is_some() {
+            help += "; or, for an LLM server's requests, give --signal arrivals=SERIES \
+                     --set serving.serviceSeconds=N --set serving.workers=N";
         } else if self.settings.queue.is_none() {
             help += "; or, if it is a queue's length, give --signal arrivals=SERIES \
                      --set queue.ratePerPod=N";

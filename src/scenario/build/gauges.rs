@@ -2,8 +2,9 @@
 
 use super::builder::{Builder, or_leave_out};
 use crate::base::decode::Fault;
-use crate::base::units::Unit;
+use crate::base::units::{Amount, Unit};
 use crate::kube::hpa::{HpaSpec, MetricSource, MetricType};
+use crate::kube::llm::{Counted, LlmMetric};
 use crate::kube::workload::pod::Resource;
 use crate::sim::{Demand, Gauge, Input, Live, Part};
 
@@ -131,7 +132,9 @@ impl Gauges {
         let is_per_pod = source.kind == MetricType::Pods;
         let reads_backlog = builder.names_backlog(source.name)
             || (!is_per_pod && builder.defaults_to_backlog(source.name));
-        let (input, unit) = if let Some(gauge) = builder.request_gauge(source.name) {
+        let llm = LlmMetric::named(source.name);
+        let stated = builder.request_gauge(source.name);
+        let (input, unit) = if let Some(gauge) = stated.or_else(|| builder.llm_gauge(llm)) {
             (Input::live(Live::Requests(gauge)), Unit::MilliUnits)
         } else if reads_backlog {
             (Input::live(Live::Backlog), Unit::MilliUnits)
@@ -145,12 +148,19 @@ impl Gauges {
             (input, builder.demand().signals[signal].unit)
         };
         let input = self.index_of(input);
+        let mut part = Part::reading(Some(input));
         if is_per_pod {
             self.per_pod_inputs.push(input);
+            // However much is asked of it, a pod runs no more requests than it has slots.
+            if llm.is_some_and(|llm| llm.counted == Counted::Running)
+                && let Some(slots) = builder.declared.workers(builder.settings)
+            {
+                part.limit = Amount(1000 * i64::from(slots));
+            }
         }
         self.gauges.push(Gauge {
             unit,
-            parts: vec![Part::reading(Some(input))],
+            parts: vec![part],
             outages: builder.outages(source.name),
         });
         Ok(())

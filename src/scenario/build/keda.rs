@@ -161,7 +161,8 @@ fn add_composite_metric(
         activation: result.scaler.activation,
     };
     let mut triggers = Vec::new();
-    if builder.demand().position(COMPOSITE).is_some() || builder.names_backlog(COMPOSITE) {
+    let is_live = builder.names_backlog(COMPOSITE) || builder.request_gauge(COMPOSITE).is_some();
+    if builder.demand().position(COMPOSITE).is_some() || is_live {
         triggers.push(result.compile(result.source()?)?);
     } else {
         let formula = compile_formula(modifiers, externals)?;

@@ -38,6 +38,9 @@ use crate::kube::workload::pod::Resource;
 use crate::scenario::input::range::within;
 use crate::sim::{Capacity, Queue, Requests, Workload};
 
+/// The share of their capacity up to which pods are taken to keep up.
+const STARTING_LOAD: f64 = 0.9;
+
 impl Builder<'_> {
     /// The spec is valid. Unless it is an HPA's, also gives the HPA that measures the same.
     pub fn build(&self, spec: &Spec, pauses: Pauses) -> Result<(Model, Option<HpaSpec>), Fault> {
@@ -142,13 +145,27 @@ impl Builder<'_> {
         };
         let initial_replicas = match self.settings.initial_replicas {
             Some(stated) => Replicas(stated.into()),
-            None => autoscaler.initial_replicas(&workload, self.demand()),
+            None => {
+                let at_target = autoscaler.initial_replicas(&workload, self.demand());
+                let keeping_up = self.pods_that_keep_up(&workload);
+                at_target.max(keeping_up.min(autoscaler.bounds().max))
+            }
         };
         Ok(Model {
             workload,
             autoscaler,
             initial_replicas,
         })
+    }
+
+    /// Nothing waits at the start, so a gauge of requests says too little of the pods that are needed.
+    fn pods_that_keep_up(&self, workload: &Workload) -> Replicas {
+        match &workload.requests {
+            Some(requests) if requests.has_gauge_readers => {
+                Replicas((requests.busy_pods(self.demand(), 0) / STARTING_LOAD).ceil() as i64)
+            }
+            _ => Replicas::ZERO,
+        }
     }
 
     fn queue(&self, triggers: &[TriggerSpec]) -> Result<Option<Queue>, Fault> {
@@ -184,6 +201,8 @@ impl Builder<'_> {
                 });
             }
         } else if !stated.contains_key(cpu)
+            && (requests.is_none() || self.pod.spec.gpus() == 0.0)
+            && self.service_fit().is_none()
             && let Some(signal) = self.demand().position(cpu)
             && let Some(per_pod) = self.pod.default_capacity()
         {

@@ -13,12 +13,14 @@ use crate::kube::workload::pod::Resource;
 use crate::kube::workload::probe::Probe;
 use crate::scenario::input::range::within;
 use crate::scenario::input::serving_settings::{ProbeSettings, ServingSettings};
+use crate::scenario::workload::service::MAX_WORKERS;
 use crate::sim::{Capacity, Follower, Live, ProbeRule, Requests, Server, ServerSettings, Warmup};
 
-/// The signals that are first attempts a second.
-pub const REQUEST_SIGNALS: [&str; 2] = ["requests", "arrivals"];
+use crate::scenario::load::{CONCURRENCY, REQUEST_SIGNALS};
+
 const DEFAULT_TIMEOUT_SECONDS: f64 = 30.0;
-const MAX_WORKERS: u32 = 100_000;
+/// That of the OpenAI client, through which most callers reach an LLM server.
+const LLM_TIMEOUT_SECONDS: f64 = 600.0;
 const MAX_RETRIES: u32 = 20;
 /// However much CPU its warm-up takes, a pod serves this share of its capacity.
 const SLOWEST_WARMUP: f64 = 0.1;
@@ -60,11 +62,12 @@ impl Builder<'_> {
                 "sends each request to any pod, so it does not go with pods.loadHalfLifeSeconds";
             return Err(refusal("serving", message, "keep one of the two"));
         }
-        let Some(service_seconds) = serving.service_seconds else {
-            return Err(refusal(
-                "serving",
+        let fitted = self.service_fit().map(|fit| fit.service_seconds);
+        let Some(service_seconds) = serving.service_seconds.or(fitted) else {
+            return Err(self.unfitted(
                 "needs serviceSeconds",
-                "state how long a request takes when it does not wait",
+                "state how long a request takes when it does not wait, or supply the signal \
+                 `latency` to fit it from",
             ));
         };
         let service_seconds = within("serving.serviceSeconds", service_seconds, 1e-5..=3600.0)?;
@@ -114,7 +117,17 @@ impl Builder<'_> {
         let of_requests = REQUEST_SIGNALS
             .iter()
             .find_map(|name| demand.position(name));
-        if let (Some(signal), Some(workers)) = (of_requests, serving.workers) {
+        if let Some(fit) = self.service_fit() {
+            let signal = self.signal(&fit.signal)?;
+            let per_pod = fit.per_pod;
+            return Ok((Capacity { signal, per_pod }, fit.workers));
+        }
+        let stated = &self.settings.pods.capacity;
+        let is_stated = |signal: usize| stated.contains_key(&demand.signals[signal].name);
+        let workers = self.known_workers().map(|workers| workers.min(MAX_WORKERS));
+        if let (Some(signal), Some(workers)) = (of_requests, workers)
+            && (serving.workers.is_some() || !is_stated(signal))
+        {
             let per_pod = Amount(1000).scaled(f64::from(workers) / service_seconds);
             return Ok((
                 Capacity {
@@ -124,19 +137,21 @@ impl Builder<'_> {
                 workers,
             ));
         }
+        if let (Some(signal), Some(workers)) = (demand.position(CONCURRENCY), workers)
+            && !is_stated(signal)
+        {
+            let per_pod = Amount(1000 * i64::from(workers));
+            return Ok((Capacity { signal, per_pod }, workers));
+        }
         let Some(full) = self.stated_or_cpu_capacity(of_requests) else {
             let help =
                 "supply the signal `requests` and state serving.workers, or state a pods.capacity";
-            return Err(refusal(
-                "serving",
-                "has nothing that says when a pod is full",
-                help,
-            ));
+            return Err(self.unfitted("has nothing that says when a pod is full", help));
         };
         let signal = &demand.signals[full.signal];
         let amount = signal.unit.value(full.per_pod);
         // A core, or a unit of concurrency, is one worker. Any other signal is taken for a rate.
-        let is_at_once = signal.unit == Unit::Millicores || signal.name == "concurrency";
+        let is_at_once = signal.unit == Unit::Millicores || signal.name == CONCURRENCY;
         let implied = if is_at_once {
             amount
         } else {
@@ -144,6 +159,14 @@ impl Builder<'_> {
         };
         let implied = (implied.round() as u32).clamp(1, MAX_WORKERS);
         Ok((full, serving.workers.unwrap_or(implied)))
+    }
+
+    /// Why the fit from latency failed or, if none was tried, this message.
+    fn unfitted(&self, message: &str, help: &str) -> Fault {
+        match self.service {
+            Some(Err(error)) => Fault::fatal(KeyPath::of("serving"), error.clone()),
+            _ => refusal("serving", message, help),
+        }
     }
 
     /// A stated capacity, that of the requests first. Failing that, the CPU limit, or else the request.
@@ -175,9 +198,14 @@ impl Builder<'_> {
                 per_pod: self.pod.default_capacity()?,
             })
         };
+        // A GPU fills long before the CPU beside it.
+        let of_cpu = || {
+            self.throttle()
+                .or_else(of_request)
+                .filter(|_| self.pod.spec.gpus() == 0.0)
+        };
         first
-            .or_else(|| self.throttle())
-            .or_else(of_request)
+            .or_else(of_cpu)
             .filter(|capacity| capacity.per_pod > Amount::ZERO)
     }
 
@@ -187,7 +215,10 @@ impl Builder<'_> {
         service_seconds: f64,
         workers: u32,
     ) -> Result<ServerSettings, Fault> {
-        let timeout = serving.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT_SECONDS);
+        let timeout = serving.timeout_seconds.unwrap_or(match self.declared.llm {
+            Some(_) => LLM_TIMEOUT_SECONDS,
+            None => DEFAULT_TIMEOUT_SECONDS,
+        });
         let slo = &self.settings.slo;
         if let Some(seconds) = slo.wait_seconds {
             within("slo.waitSeconds", seconds, 0.0..=86_400.0)?;
@@ -216,6 +247,10 @@ impl Builder<'_> {
         written: Option<&Probe>,
         stated: Option<ProbeSettings>,
     ) -> Result<Option<ProbeRule>, Fault> {
+        // An LLM server answers its probes beside the batch, and not behind it.
+        if self.declared.llm.is_some() {
+            return Ok(None);
+        }
         let probe = match written {
             Some(probe) if self.pod.main.is_behind_requests(probe) => probe,
             None if stated.is_some() => &Probe::default(),

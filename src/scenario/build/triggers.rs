@@ -1,7 +1,7 @@
 //! Where each of a ScaledObject's triggers gets its value.
 
 use super::builder::Builder;
-use crate::autoscaler::keda::{PartitionCap, Trigger, TriggerSource};
+use crate::autoscaler::keda::{PartitionCap, PodSeries, Trigger, TriggerSource};
 use crate::base::decode::Fault;
 use crate::base::error::error;
 use crate::base::path::KeyPath;
@@ -10,6 +10,8 @@ use crate::base::words;
 use crate::kube::keda::scaled_object::TriggerSpec;
 use crate::kube::keda::scaler_mode::Mode;
 use crate::kube::keda::scalers::{External, Schedule};
+use crate::kube::llm::{Aggregation, LlmMetric};
+use crate::sim::RequestGauge;
 
 /// A trigger other than cpu and memory, with what the scenario states about it.
 pub struct ExternalTrigger<'a> {
@@ -21,6 +23,8 @@ pub struct ExternalTrigger<'a> {
     is_cached: bool,
     mode: Mode<'a>,
     schedule: Option<Box<Schedule>>,
+    llm: Option<LlmMetric>,
+    fails_when_empty: bool,
 }
 
 impl<'a> ExternalTrigger<'a> {
@@ -43,6 +47,8 @@ impl<'a> ExternalTrigger<'a> {
             is_cached: false,
             mode: Mode::Backlog,
             schedule: None,
+            llm: None,
+            fails_when_empty: false,
         }
     }
 
@@ -55,6 +61,8 @@ impl<'a> ExternalTrigger<'a> {
         Self {
             is_cached: spec.use_cached_metrics == Some(true),
             mode: Mode::of(spec),
+            llm: LlmMetric::of_trigger(spec),
+            fails_when_empty: spec.fails_when_empty(),
             ..Self::new(builder, names, scaler)
         }
     }
@@ -105,11 +113,9 @@ impl<'a> ExternalTrigger<'a> {
         if let Some(schedule) = &self.schedule {
             return Ok(self.cron_source(schedule));
         }
-        if let Some(gauge) = self
-            .names
-            .iter()
-            .find_map(|name| builder.request_gauge(name))
-        {
+        let mut names = self.names.iter();
+        let stated = names.find_map(|name| builder.request_gauge(name));
+        if let Some(gauge) = stated.or_else(|| builder.llm_gauge(self.llm)) {
             return Ok(TriggerSource::Requests(gauge));
         }
         let is_named_by_queue = self.names.iter().any(|name| builder.names_backlog(name));
@@ -142,11 +148,28 @@ impl<'a> ExternalTrigger<'a> {
             .flat_map(|name| self.builder.outages(name));
         Ok(Trigger {
             name: self.name().to_owned(),
+            pod_series: self.pod_series(&source),
             source,
             activation: self.scaler.activation,
             is_cached: self.is_cached,
             cap,
             outages: outages.collect(),
+        })
+    }
+
+    /// A recording already holds what the query gave.
+    fn pod_series(&self, source: &TriggerSource) -> Option<PodSeries> {
+        let aggregation = match (source, self.llm) {
+            (TriggerSource::Requests(_) | TriggerSource::Backlog, Some(llm)) => llm.aggregation,
+            (TriggerSource::Requests(_), None) => Aggregation::Sum,
+            _ => return None,
+        };
+        let is_running = *source == TriggerSource::Requests(RequestGauge::Running);
+        let workers = self.builder.known_workers().filter(|_| is_running);
+        Some(PodSeries {
+            aggregation,
+            ceiling: workers.map_or(Amount::MAX, |workers| Amount(1000 * i64::from(workers))),
+            fails_when_empty: self.fails_when_empty,
         })
     }
 

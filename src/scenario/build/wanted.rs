@@ -2,11 +2,15 @@
 
 use super::keda::COMPOSITE;
 use super::memory::limited_signals;
-use super::requests::REQUEST_SIGNALS;
+use crate::base::decode::Fault;
+use crate::base::error::error;
+use crate::base::path::KeyPath;
+use crate::base::words::list;
 use crate::kube::autoscaler::Spec;
 use crate::kube::keda::scaled_object::ScaledObjectSpec;
 use crate::kube::workload::pod::Resource;
 use crate::scenario::input::settings::Settings;
+use crate::scenario::load::REQUEST_SIGNALS;
 use crate::scenario::workload::pod::Pod;
 
 /// In name order. Those that the trace has are bound.
@@ -37,6 +41,31 @@ pub fn wanted_signals(spec: &Spec, settings: &Settings, pod: &Pod) -> Vec<String
     wanted.sort();
     wanted.dedup();
     wanted
+}
+
+/// Fails if `serving.metrics` has a name that the autoscaler does not read.
+pub fn check_served_metrics(spec: &Spec, settings: &Settings, pod: &Pod) -> Result<(), Fault> {
+    let Some(serving) = &settings.serving else {
+        return Ok(());
+    };
+    let mut read = match spec {
+        Spec::Knative(_) => Vec::new(),
+        _ => wanted_signals(spec, &Settings::default(), pod),
+    };
+    read.retain(|name| pod.subject_of(name).is_none());
+    let Some(name) = serving.metrics.keys().find(|name| !read.contains(name)) else {
+        return Ok(());
+    };
+    let help = if read.is_empty() {
+        "remove it".to_owned()
+    } else {
+        format!("remove it, or name one of: {}", list(&read))
+    };
+    let error = error!("no metric or trigger of the autoscaler has this name").help(help);
+    Err(Fault::fatal(
+        KeyPath::of("serving.metrics").key(name),
+        error,
+    ))
 }
 
 /// One for each container, if there is such a resource.

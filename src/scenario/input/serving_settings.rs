@@ -17,6 +17,8 @@ pub struct ServingSettings {
     pub workers: Option<u32>,
     /// The standard deviation of the service time over its mean; default 1.
     pub variation: Option<f64>,
+    /// The percentile that the signal `latency` records, for a fit of the keys above; default 95.
+    pub latency_percentile: Option<f64>,
     /// A pod rejects requests beyond this many waiting. Default: no limit.
     pub max_waiting: Option<u32>,
     /// The caller gives up on an attempt after this long; default 30.

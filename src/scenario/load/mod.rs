@@ -30,6 +30,11 @@ use signal::{Binder, BoundSignal};
 /// The code of the warning that `trace.signals` binds a signal that nothing reads.
 pub const UNREAD_SIGNAL: &str = "unread-signal";
 
+/// The signals that are first attempts a second.
+pub const REQUEST_SIGNALS: [&str; 3] = ["requests", "arrivals", "rps"];
+/// The signal with the requests that are served at once.
+pub const CONCURRENCY: &str = "concurrency";
+
 /// A series that goes higher is something other than a replica count.
 const MAX_RECORDED_REPLICAS: f64 = 1e6;
 /// Monday 2026-01-05 at 00:00 UTC.
@@ -60,6 +65,8 @@ pub struct Load {
     pub total_gaps: Seconds,
     /// The signals that were asked for, present or not.
     pub wanted: Vec<String>,
+    /// One signal is not the trace's, and follows from `serving`.
+    pub(super) has_derived_signal: bool,
     /// What the trace offers, for error messages.
     pub series_names: String,
     pub notes: Notes,
@@ -134,6 +141,7 @@ impl Load {
             longest_gap,
             total_gaps,
             wanted,
+            has_derived_signal: false,
             series_names: binder.main.map(Trace::names).unwrap_or_default(),
             notes,
         })
@@ -145,6 +153,29 @@ impl Load {
         let first_values = |signal: &Signal| vec![signal.values[0]; 2];
         Self {
             demand: Arc::new(self.demand.derive(times, self.demand.epoch, first_values)),
+            ..self.clone()
+        }
+    }
+
+    /// The first attempts a second, if the trace has them.
+    pub(super) fn requests(&self) -> Option<&Signal> {
+        let mut names = REQUEST_SIGNALS.iter();
+        Some(&self.demand.signals[names.find_map(|name| self.demand.position(name))?])
+    }
+
+    /// This load with one more signal, which is a multiple of another.
+    pub(super) fn with_multiple(&self, name: &str, of: &Signal, factor: f64) -> Self {
+        let scale = |value: &Amount| value.scaled(factor).clamp(Amount::ZERO, Amount::MAX);
+        let mut signals = self.demand.signals.clone();
+        signals.push(Signal::new(
+            name,
+            of.unit,
+            of.values.iter().map(scale).collect(),
+        ));
+        let demand = Demand::new(self.demand.times.clone(), signals, self.demand.epoch);
+        Self {
+            demand: Arc::new(demand),
+            has_derived_signal: true,
             ..self.clone()
         }
     }

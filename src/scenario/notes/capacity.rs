@@ -1,10 +1,10 @@
 //! Where each capacity came from, and what to doubt about a fit of latency.
 
-use crate::base::words::percent;
+use crate::base::words::{amount, percent};
 use crate::note::{Note, Notes};
 use crate::scenario::load::LATENCY;
 use crate::scenario::load::latency::LatencyFit;
-use crate::scenario::{CapacityOrigin, RECORDED_READY, Scenario, amount_in_words};
+use crate::scenario::{CapacityOrigin, RECORDED_READY, Scenario, amount_in_words, unit_of};
 
 /// An SLO of this many seconds or more was probably meant in milliseconds.
 const IMPLAUSIBLE_SLO: f64 = 50.0;
@@ -22,6 +22,9 @@ impl Scenario {
         self.note_gpu_without_capacity(notes);
         if let Some(fit) = self.latency_fit() {
             note_doubts(fit, notes);
+            self.note_cold_pods(fit, notes);
+        } else if self.settings().serving.is_some() {
+            // There the SLO says which requests are slow, and needs no recorded latency.
         } else if let Some(error) = self.latency.failure() {
             let sentence = format!(
                 "The stated capacity is not checked against slo.latencySeconds: {}.",
@@ -36,6 +39,21 @@ impl Scenario {
         }
     }
 
+    /// With `serving`, a warming pod does serve less.
+    fn note_cold_pods(&self, fit: &LatencyFit, notes: &mut Notes) {
+        if let (Some(cold), None) = (fit.while_cold, &self.model.workload.requests) {
+            let sentence = format!(
+                "While some pods warm up, latency passes {} s at about {} of {} for each pod. The \
+                 capacity is that of warm pods, so overload leaves those moments out.",
+                fit.slo_seconds,
+                amount(cold, unit_of(&fit.signal)),
+                fit.signal
+            );
+            let fix = "To count them, add --set 'serving={}' and bound slow_share.";
+            notes.warn(Note::new("slow-when-cold", sentence).with_fix(fix));
+        }
+    }
+
     fn note_gpu_without_capacity(&self, notes: &mut Notes) {
         let workload = &self.model.workload;
         let is_from_manifest = |&capacity| {
@@ -46,6 +64,7 @@ impl Scenario {
             )
         };
         let is_guessed = workload.queue.is_none()
+            && workload.requests.is_none()
             && !workload.capacities.is_empty()
             && workload.capacities.iter().all(is_from_manifest);
         if self.pod.spec.gpus() > 0.0 && is_guessed {
@@ -53,7 +72,8 @@ impl Scenario {
                 says what one can serve.";
             let fix = "Give the requests a second and what one pod serves: --signal \
                 arrivals=SERIES --set queue.ratePerPod=N. Or state a signal's capacity with --set \
-                pods.capacity.SIGNAL=N, where the signal is `cpu` if the CPU does fill first.";
+                pods.capacity.SIGNAL=N, where the signal is `cpu` if the CPU does fill first. \
+                For an LLM server, describe `serving`.";
             notes.warn(Note::new("gpu-without-capacity", sentence).with_fix(fix));
         }
     }
@@ -78,6 +98,10 @@ impl Scenario {
                     "A Ready pod holds {amount}: its memory limit less its idle use. Time over \
                      that is overload (pods.containers.NAME.idleMemory, pods.capacity)."
                 ),
+            ),
+            CapacityOrigin::Serving => Note::new(
+                "serving-capacity",
+                format!("A Ready pod serves {amount}: then all its workers are busy (serving)."),
             ),
             CapacityOrigin::Knee => Note::new(
                 "fitted-capacity",

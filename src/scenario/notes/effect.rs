@@ -5,6 +5,7 @@ use crate::base::path::KeyPath;
 use crate::kube::autoscaler::Spec;
 use crate::kube::hpa::HpaSpec;
 use crate::kube::keda::scaled_object::ScaledObjectSpec;
+use crate::kube::llm::LlmServer;
 use crate::note::{Note, Notes};
 use crate::scenario::{Effect, Scenario};
 use crate::sim::Live;
@@ -23,7 +24,7 @@ impl Scenario {
         }
         for (signal, effect) in effects {
             if !self.is_declared_demand(signal, effect) {
-                notes.warn(recorded_effect(signal, effect));
+                notes.warn(recorded_effect(signal, effect, LlmServer::of(&self.spec)));
             }
         }
     }
@@ -32,7 +33,7 @@ impl Scenario {
         let mut effects = Vec::new();
         for (index, (metric, source)) in hpa.metrics.iter().zip(hpa.sources()).enumerate() {
             let mut inputs = self.model.sources_of(index);
-            if !inputs.any(|input| input.live == Some(Live::Backlog)) {
+            if !inputs.any(|input| matches!(input.live, Some(Live::Backlog | Live::Requests(_)))) {
                 let effect = Effect::of_metric(metric, self.series_of(source.name));
                 effects.extend(effect.map(|effect| (source.name, effect)));
             }
@@ -75,7 +76,7 @@ impl Scenario {
 }
 
 /// The warning that `signal` is not demand, with what to supply in its place.
-pub fn recorded_effect(signal: &str, effect: Effect) -> Note {
+pub fn recorded_effect(signal: &str, effect: Effect, llm: Option<LlmServer>) -> Note {
     let key = KeyPath::of("trace.signals").key(signal);
     let sentence = format!(
         "`{signal}` looks like {}, which is not demand: its recording will not fall when pods \
@@ -85,10 +86,15 @@ pub fn recorded_effect(signal: &str, effect: Effect) -> Note {
     let (note, supply) = match effect {
         Effect::QueueLength => (
             Note::new("recorded-queue-length", sentence),
-            format!(
-                "Give the arrivals a second and what one pod serves: --signal arrivals=SERIES \
-                 --set queue.ratePerPod=N --set 'queue.metric={signal}'."
-            ),
+            match llm {
+                Some(_) => "Give the arrivals a second, and describe `serving`: --signal \
+                    arrivals=SERIES --set serving.serviceSeconds=N --set serving.workers=N."
+                    .to_owned(),
+                None => format!(
+                    "Give the arrivals a second and what one pod serves: --signal arrivals=SERIES \
+                     --set queue.ratePerPod=N --set 'queue.metric={signal}'."
+                ),
+            },
         ),
         Effect::Latency => (
             Note::new("recorded-latency", sentence),

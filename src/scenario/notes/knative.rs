@@ -3,7 +3,7 @@
 use crate::kube::knative::{Config, KnativeSpec};
 use crate::note::{Note, Notes};
 use crate::scenario::Scenario;
-use crate::sim::DisruptionKind;
+use crate::sim::{DisruptionKind, Score};
 
 impl Scenario {
     pub(super) fn note_knative(&self, spec: &KnativeSpec, notes: &mut Notes) {
@@ -12,17 +12,8 @@ impl Scenario {
             let fix = "If yours differ, add the ConfigMap config-autoscaler to the manifests.";
             notes.assume(Note::new("knative-default-config", sentence).with_fix(fix));
         }
-        notes.assume(Note::new(
-            "knative-no-activator-buffer",
-            "Knative's activator holds requests until a pod has room. That is not modelled: they \
-             count as overload, and are not served later.",
-        ));
-        if spec.metric() == "concurrency" {
-            notes.assume(Note::new(
-                "knative-no-latency-feedback",
-                "Concurrency is replayed as it was recorded. In a cluster it grows when pods are \
-                 short and requests slow down, so Knative would add more pods than it does here.",
-            ));
+        if self.model.workload.requests.is_none() {
+            self.note_absent_activator(spec, notes);
         }
         let mut disruptions = self.model.workload.lifecycle.disruptions.iter();
         if disruptions.any(|event| matches!(event.kind, DisruptionKind::Rollout { .. })) {
@@ -41,5 +32,30 @@ impl Scenario {
                  `controller`, metrics.intervalSeconds and metrics.delaySeconds have no effect.",
             ));
         }
+    }
+
+    fn note_absent_activator(&self, spec: &KnativeSpec, notes: &mut Notes) {
+        let sentence = "Knative's activator holds requests until a pod has room. That backlog is \
+            left out: they count as overload, are not served later, and ask for no more pods.";
+        let fix = "Add it with --set serving.serviceSeconds=N.";
+        let note = Note::new("knative-no-activator-buffer", sentence).with_fix(fix);
+        if self.has_requests_without_room() {
+            notes.warn(note);
+        } else {
+            notes.assume(note);
+        }
+        if spec.metric() == "concurrency" {
+            notes.assume(Note::new(
+                "knative-no-latency-feedback",
+                "Concurrency is replayed as it was recorded. In a cluster it grows when pods are \
+                 short and requests slow down, so Knative would add more pods than it does here.",
+            ));
+        }
+    }
+
+    fn has_requests_without_room(&self) -> bool {
+        let outcome = self.model.replay(self.demand(), |_| {});
+        let overload = outcome.scores.get(Score::OverloadSeconds);
+        overload.is_some_and(|seconds| seconds > 0.0)
     }
 }

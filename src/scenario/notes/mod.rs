@@ -10,6 +10,7 @@ mod knative;
 mod lifecycle;
 mod limits;
 mod queue;
+mod serving;
 mod unit;
 
 pub use effect::recorded_effect;
@@ -38,6 +39,7 @@ impl Scenario {
         let mut notes = Notes::default();
         self.note_stand_in(&mut notes);
         self.note_capacities(&mut notes);
+        self.note_serving(&mut notes);
         self.note_tiny_peaks(&mut notes);
         self.note_idle_memory(&mut notes);
         self.note_unscored_overload(&mut notes);

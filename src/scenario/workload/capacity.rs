@@ -23,6 +23,8 @@ pub enum CapacityOrigin {
     AtLeast,
     /// The memory limit less the idle use.
     MemoryLimit,
+    /// The workers and the service time of `serving`.
+    Serving,
 }
 
 /// The fit for one load and one SLO. A failure is kept too, so that a sweep does not try again.

@@ -137,6 +137,11 @@ impl Pod {
         part
     }
 
+    /// How long the main container warms up once it is Ready.
+    pub fn warmup(&self) -> Seconds {
+        self.part(&self.main, Resource::Cpu, None).warmup
+    }
+
     /// The main container's CPU request less its idle amount, if that leaves any.
     pub fn default_capacity(&self) -> Option<Amount> {
         let request = self.main.request(Resource::Cpu)?;

@@ -146,13 +146,7 @@ fn probe_budget(subject: &Subject<'_>) -> Option<FoundTrap> {
     if probe.budget() >= boot {
         return None;
     }
-    let containers = &subject.pod.spec.containers;
-    let index = containers
-        .iter()
-        .position(|container| container.name == main.name);
-    let key = KeyPath::of("spec.template.spec.containers")
-        .index(index.unwrap_or(0))
-        .key(probe_key);
+    let key = subject.main_container_path().key(probe_key);
     let basis = match stated_boot {
         Some(_) => "",
         None => ", going by its readinessProbe",

@@ -6,6 +6,7 @@ mod manifest;
 mod metrics;
 mod neighbours;
 mod quotas;
+mod serving;
 mod subject;
 mod trap;
 
@@ -110,6 +111,7 @@ fn traps_in(subject: &Subject<'_>) -> Vec<FoundTrap> {
         manifest::traps(subject),
         metrics::traps(subject),
         keda::traps(subject),
+        serving::traps(subject),
     ]
     .concat()
 }

@@ -78,6 +78,13 @@ impl<'a> Subject<'a> {
         self.in_spec(&format!("{list}[{index}]"), trap)
     }
 
+    /// The main container's path in the workload.
+    pub fn main_container_path(&self) -> KeyPath {
+        let mut containers = self.pod.spec.containers.iter();
+        let index = containers.position(|container| container.name == self.pod.main.name);
+        KeyPath::of("spec.template.spec.containers").index(index.unwrap_or(0))
+    }
+
     /// The kind and name of the workload that the autoscaler scales.
     pub fn target(&self) -> String {
         let (kind, name) = self.autoscaler.spec.target();

@@ -6,6 +6,8 @@ use crate::base::statistics::percentile;
 const FEWEST_IN_BAND: usize = 7;
 /// A band reaches at least from its highest load down to this share of it.
 const BAND_RATIO: f64 = 0.96;
+/// A curve that rises by a smaller factor is flat, and crosses an SLO near its level by chance.
+const LEAST_RISE: f64 = 1.25;
 /// For the held-out error, time is cut into this many parts.
 const PARTS: usize = 10;
 
@@ -63,6 +65,11 @@ impl LatencyCurve {
 
     pub fn highest(&self) -> Sample {
         self.points[self.points.len() - 1]
+    }
+
+    /// A flat curve shows nothing of where a pod is full.
+    pub fn rises(&self) -> bool {
+        self.highest().latency_seconds >= LEAST_RISE * self.lowest().latency_seconds
     }
 
     /// The curve is flat beyond its ends.
@@ -131,6 +138,14 @@ fn bands(mut sorted: &[Sample]) -> Vec<&[Sample]> {
 /// tested on the rest. Neighbouring samples are alike, so whole stretches of time are held out.
 /// `samples` are in order of time, and there are at least two.
 pub fn held_out_error(samples: &[Sample]) -> f64 {
+    held_out_error_of(samples, |curve| move |load| curve.latency_at(load))
+}
+
+/// The same for any prediction of latency that `fit` makes from such a curve.
+pub fn held_out_error_of<P: Fn(f64) -> f64>(
+    samples: &[Sample],
+    fit: impl Fn(LatencyCurve) -> P,
+) -> f64 {
     let mut halves = [Vec::new(), Vec::new()];
     for (index, part) in samples.chunks(samples.len().div_ceil(PARTS)).enumerate() {
         halves[index % 2].extend_from_slice(part);
@@ -138,9 +153,9 @@ pub fn held_out_error(samples: &[Sample]) -> f64 {
     let [even, odd] = &halves;
     let mut errors = Vec::with_capacity(samples.len());
     for (fitted, tested) in [(even, odd), (odd, even)] {
-        let curve = LatencyCurve::fit(fitted);
+        let predict = fit(LatencyCurve::fit(fitted));
         for sample in tested {
-            errors.push((curve.latency_at(sample.load) / sample.latency_seconds - 1.0).abs());
+            errors.push((predict(sample.load) / sample.latency_seconds - 1.0).abs());
         }
     }
     median(&mut errors)

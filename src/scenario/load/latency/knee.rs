@@ -1,15 +1,13 @@
 //! How much load the history shows that one pod can take within the SLO.
 
 use super::curve::{LatencyCurve, Sample};
-use crate::base::statistics::wilson_interval;
+use crate::base::statistics::{percentile, wilson_interval};
 use crate::base::units::Seconds;
 
 /// Fewer samples than this show nothing, whether they are slow or healthy.
 const FEWEST_AS_EVIDENCE: usize = 10;
 /// A pod must have been healthy at a load, or above it, for this long in all.
 const FAIR_TIME: Seconds = Seconds(900);
-/// A curve that rises by a smaller factor is flat, and crosses an SLO near its level by chance.
-const LEAST_RISE: f64 = 1.25;
 /// A crossing further than this factor above the nearest sample lies in loads that were never seen.
 const WIDEST_LEAP: f64 = 1.15;
 
@@ -23,12 +21,29 @@ pub fn knee(curve: &LatencyCurve, samples: &[Sample], slo_seconds: f64) -> Optio
         .count();
     let (least_slow_share, _) = wilson_interval(slow, beyond.count());
     let is_mostly_slow = slow >= FEWEST_AS_EVIDENCE && least_slow_share > 0.5;
-    let rises = curve.highest().latency_seconds >= LEAST_RISE * curve.lowest().latency_seconds;
     let just_below = crossing / WIDEST_LEAP..=crossing;
     let was_seen = samples
         .iter()
         .any(|sample| just_below.contains(&sample.load));
-    (is_mostly_slow && rises && was_seen).then_some(crossing)
+    (is_mostly_slow && curve.rises() && was_seen).then_some(crossing)
+}
+
+/// The load from which latency passes the SLO while some pods are cold, if that is under the `warm`
+/// capacity. Few of the pods may be cold, so without a knee it is the typical load of a slow moment.
+pub fn cold_limit(cold: &[Sample], slo_seconds: f64, warm: f64) -> Option<f64> {
+    let is_early_miss =
+        |sample: &&Sample| sample.latency_seconds > slo_seconds && sample.load < warm;
+    let mut loads: Vec<f64> = cold
+        .iter()
+        .filter(is_early_miss)
+        .map(|sample| sample.load)
+        .collect();
+    if loads.len() < FEWEST_AS_EVIDENCE {
+        return None;
+    }
+    let typical = percentile(&mut loads, 0.5)?;
+    let crossing = knee(&LatencyCurve::fit(cold), cold, slo_seconds);
+    Some(crossing.map_or(typical, |crossing| crossing.min(typical)))
 }
 
 /// The highest load at or above which latency was within the SLO for a fair time. It is never

@@ -2,8 +2,10 @@
 
 mod curve;
 mod knee;
+mod service;
 
 pub use self::curve::{LatencyCurve, Sample};
+pub use self::service::{Known, ServiceFit};
 use super::signal::{Binder, BoundSignal};
 use super::{LATENCY, Load, RECORDED_READY, RECORDED_REPLICAS};
 use crate::base::error::{Error, Result, error};
@@ -29,8 +31,10 @@ pub struct LatencyFit {
     pub per_pod: Amount,
     /// If not, `per_pod` is only the highest load that was seen to be healthy.
     pub has_knee: bool,
+    /// The lower load at which latency passes the SLO while some pods warm up, if there is one.
+    pub while_cold: Option<Amount>,
     pub curve: LatencyCurve,
-    /// In order of time.
+    /// In order of time. Those with cold pods are left out, if there are enough others.
     pub samples: Vec<Sample>,
     /// The median relative error on time that the curve was not fitted on.
     pub held_out_error: f64,
@@ -38,11 +42,21 @@ pub struct LatencyFit {
     pub counts_ready_pods: bool,
 }
 
+/// Samples in order of time, by whether some pod was still warming up.
+#[derive(Default)]
+struct Samples {
+    warm: Vec<Sample>,
+    cold: Vec<Sample>,
+}
+
 /// What was recorded beside the load.
 struct History<'a> {
     load: &'a Load,
     latency: BoundSignal<'a>,
     pods: BoundSignal<'a>,
+    warmup: Seconds,
+    /// In order, the times at which a pod became Ready, or was about to.
+    starts: Vec<Seconds>,
 }
 
 impl LatencyFit {
@@ -91,23 +105,38 @@ impl<'a> History<'a> {
             Some(ready) => Some(ready),
             None => binder.bind(RECORDED_REPLICAS)?,
         };
+        let pods = pods.ok_or_else(|| missing(RECORDED_REPLICAS))?;
         Ok(Self {
             load,
             latency,
-            pods: pods.ok_or_else(|| missing(RECORDED_REPLICAS))?,
+            warmup: binder.pod.warmup(),
+            starts: starts(&pods, binder.bind(RECORDED_REPLICAS)?.as_ref()),
+            pods,
         })
     }
 
-    fn fit(&self, demand: &BoundSignal<'_>, unit: Unit, slo_seconds: f64) -> Result<LatencyFit> {
-        let samples = without_idle_moments(self.samples(demand));
-        if samples.len() < FEWEST_SAMPLES {
+    /// With too few warm samples to fit, all count as warm.
+    fn enough_samples(&self, demand: &BoundSignal<'_>) -> Result<Samples> {
+        let mut samples = self.samples(demand, self.warmup);
+        if samples.warm.len() < FEWEST_SAMPLES {
+            samples = self.samples(demand, Seconds::ZERO);
+        }
+        if samples.warm.len() < FEWEST_SAMPLES {
             let error = error!(
                 "`{LATENCY}` has {} at moments of the run with load and pods, and a fit needs \
                  {FEWEST_SAMPLES}",
-                count(samples.len(), "sample")
+                count(samples.warm.len(), "sample")
             );
             return Err(error.help("give a longer history, or state pods.capacity"));
         }
+        Ok(samples)
+    }
+
+    fn fit(&self, demand: &BoundSignal<'_>, unit: Unit, slo_seconds: f64) -> Result<LatencyFit> {
+        let Samples {
+            warm: samples,
+            cold,
+        } = self.enough_samples(demand)?;
         let curve = LatencyCurve::fit(&samples);
         if curve.lowest().latency_seconds > slo_seconds {
             return Err(always_missed(&curve, slo_seconds));
@@ -120,11 +149,14 @@ impl<'a> History<'a> {
                 error!("latency was too seldom within {slo_seconds} s to show what a pod can serve")
                     .help("raise the SLO, give a longer history, or state pods.capacity")
             })?;
+        let amount = |load| Amount(unit.per_one()).scaled(load).max(Amount(1));
+        let cold_limit = knee::cold_limit(&cold, slo_seconds, capacity);
         Ok(LatencyFit {
             signal: demand.name.clone(),
             slo_seconds,
-            per_pod: Amount(unit.per_one()).scaled(capacity).max(Amount(1)),
+            per_pod: amount(capacity),
             has_knee: knee.is_some(),
+            while_cold: cold_limit.map(amount),
             held_out_error: curve::held_out_error(&samples),
             counts_ready_pods: self.pods.name == RECORDED_READY,
             curve,
@@ -133,10 +165,10 @@ impl<'a> History<'a> {
     }
 
     /// One for each latency that was measured within the run, while the load and the pods were known.
-    fn samples(&self, demand: &BoundSignal<'_>) -> Vec<Sample> {
+    fn samples(&self, demand: &BoundSignal<'_>, warmup: Seconds) -> Samples {
         let extent = self.load.extent;
         let oldest = Seconds(OLDEST_IN_STEPS * demand.points.step().unwrap_or_default().0);
-        let mut samples = Vec::new();
+        let mut samples = Samples::default();
         for &(time, latency) in &self.latency.points.samples {
             if time < extent.from || time > extent.to || self.load.is_excluded(time - extent.from) {
                 continue;
@@ -153,12 +185,34 @@ impl<'a> History<'a> {
             // Exporters write a latency of 0 or less when there was no request.
             let is_measured = sample.load.is_normal() && sample.latency_seconds.is_normal();
             let is_positive = sample.load > 0.0 && sample.latency_seconds > 0.0;
-            if is_measured && is_positive && time - sampled <= oldest {
-                samples.push(sample);
+            if !(is_measured && is_positive && time - sampled <= oldest) {
+                continue;
+            }
+            let started = self.starts.partition_point(|&start| start <= time);
+            match self.starts[..started].last() {
+                Some(&start) if warmup > Seconds::ZERO && time - start <= warmup => {
+                    samples.cold.push(sample);
+                }
+                _ => samples.warm.push(sample),
             }
         }
-        samples
+        Samples {
+            warm: without_idle_moments(samples.warm),
+            cold: without_idle_moments(samples.cold),
+        }
     }
+}
+
+/// A rollout can keep the Ready count level, and then shows only as replicas that are not Ready.
+fn starts(ready: &BoundSignal<'_>, replicas: Option<&BoundSignal<'_>>) -> Vec<Seconds> {
+    let mut starts = Vec::new();
+    for &[(earlier, before), (time, after)] in ready.points.samples.array_windows() {
+        let wanted = replicas.and_then(|replicas| latest(replicas, earlier));
+        if after > before || wanted.is_some_and(|(_, wanted)| wanted > before * ready.scale) {
+            starts.push(time);
+        }
+    }
+    starts
 }
 
 /// The time and the value of the last sample up to `time`.
