@@ -218,6 +218,11 @@ impl Scenario {
         if self.model.workload.queue.is_some() {
             return "say how long a wait is acceptable, with --set queue.maxWaitSeconds=N".into();
         }
+        if Declared::new(&self.spec, &self.pod).llm.is_some() {
+            return "give the arrivals a second, and describe `serving`: --signal arrivals=SERIES \
+                --set serving.serviceSeconds=N --set serving.workers=N"
+                .into();
+        }
         let first = self.demand().signals.first();
         let signal = first.map_or("SIGNAL", |signal| &signal.name);
         let key = KeyPath::of("pods.capacity").key(signal);

@@ -125,6 +125,9 @@ fn a_recorded_queue_of_an_llm_server_points_to_serving() {
     let load = trace("m", &[(0, 1.0), (60, 9.0), (120, 1.0), (900, 1.0)]);
     let fixture = on_triggers(json!([trigger(WAITING, 5)]), 1, &load, json!({}));
     fixture
+        .run("tune s.yaml --set pods.capacity.m=5")
+        .says(2, &["no advice", "serving.serviceSeconds"]);
+    fixture
         .run("tune s.yaml")
         .says(2, &["serving.serviceSeconds"]);
 }
