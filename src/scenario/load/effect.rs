@@ -19,7 +19,7 @@ const LATENCY_WORDS: &str = "latency latencies duration delay age ttft responset
 const UTILIZATION_WORDS: &str = "utilization utilisation util percent percentage perc pct ratio \
     saturation occupancy";
 const LENGTH_WORDS: &str = "lag backlog depth undelivered unacked unacknowledged waiting pending \
-    queued visible activemessages queuelength queuesize queuedepth consumerlag llen";
+    deferred queued visible activemessages queuelength queuesize queuedepth consumerlag llen";
 const QUEUE_WORDS: &str = "queue queues subscription consumergroup";
 const BROKER_WORDS: &str = "kafka rabbitmq pubsub servicebus redis sqs nats celery sidekiq";
 
@@ -221,6 +221,8 @@ fn split_off_labels(query: &str) -> (String, Vec<(&str, &str)>) {
     while let Some((before, after)) = rest.split_once('{') {
         let (inside, after) = after.split_once('}').unwrap_or((after, ""));
         expression += before;
+        // A label may hold a brace, and what follows it must not run on from the name.
+        expression.push(' ');
         let pairs = inside.split(',').filter_map(|pair| pair.split_once('='));
         let matched = pairs.filter(|(key, _)| !key.ends_with('!'));
         labels.extend(matched.map(|(key, value)| (key.trim(), value)));

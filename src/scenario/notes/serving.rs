@@ -2,11 +2,11 @@
 
 use crate::autoscaler::keda::TriggerSource;
 use crate::base::units::Unit;
-use crate::base::words::{count, duration, list, number, percent};
+use crate::base::words::{amount, count, duration, list, number, percent};
 use crate::kube::llm::{Aggregation, LlmServer};
 use crate::note::{Note, Notes};
 use crate::scenario::input::serving_settings::ServingSettings;
-use crate::scenario::{CapacityOrigin, Declared, Scenario, amount_in_words};
+use crate::scenario::{CapacityOrigin, Declared, Scenario, amount_in_words, unit_of};
 use crate::sim::{Live, RequestGauge, Requests};
 
 impl Scenario {
@@ -69,11 +69,14 @@ impl Scenario {
                 if declared.workers(self.settings()).is_none() {
                     fitted.push(count(fit.workers, "worker"));
                 }
+                let full = amount(fit.per_pod, unit_of(&fit.signal));
                 let sentence = format!(
                     "The recorded latency, taken as the p{} (serving.latencyPercentile), gives {}. \
+                     A pod is then full at {full} of {}. \
                      On held-out time the fit is typically off by {} ({}).",
                     fit.percentile,
                     fitted.join(" and "),
+                    fit.signal,
                     percent(fit.held_out_error),
                     count(fit.samples, "sample")
                 );
