@@ -179,6 +179,14 @@ impl Scenario {
         }
     }
 
+    /// Whether `serving` gives this capacity from more than the pod's CPU request or limit.
+    fn is_full_by_serving(&self, capacity: Capacity) -> bool {
+        let requests = self.model.workload.requests.as_ref();
+        let is_cpu = self.demand().signals[capacity.signal].unit == Unit::Millicores;
+        requests.is_some_and(|requests| requests.full == capacity)
+            && (!is_cpu || self.service.fit().is_some())
+    }
+
     /// Fails, asking for the key that is missing, if runs of this scenario lack that score.
     pub(crate) fn require(&self, score: Score) -> Result<()> {
         if self.model.workload.has(score) {

@@ -5,15 +5,12 @@ use std::sync::Arc;
 use super::declared::Declared;
 use crate::base::decode::Fault;
 use crate::base::error::Result;
-use crate::base::units::Unit;
 use crate::kube::autoscaler::Spec;
-use crate::scenario::Scenario;
 use crate::scenario::input::range::within;
 use crate::scenario::input::settings::Settings;
 use crate::scenario::load::latency::{self, Known, ServiceFit};
 use crate::scenario::load::signal::Binder;
 use crate::scenario::load::{CONCURRENCY, LATENCY, Load};
-use crate::sim::Capacity;
 
 pub const MAX_WORKERS: u32 = 100_000;
 const DEFAULT_PERCENTILE: f64 = 95.0;
@@ -78,16 +75,6 @@ impl FittedService {
 
     pub fn fit(&self) -> Option<&ServiceFit> {
         self.outcome()?.as_ref().ok()
-    }
-}
-
-impl Scenario {
-    /// Whether `serving` gives this capacity from more than the pod's CPU request or limit.
-    pub(in crate::scenario) fn is_full_by_serving(&self, capacity: Capacity) -> bool {
-        let requests = self.model.workload.requests.as_ref();
-        let is_cpu = self.demand().signals[capacity.signal].unit == Unit::Millicores;
-        requests.is_some_and(|requests| requests.full == capacity)
-            && (!is_cpu || self.service.fit().is_some())
     }
 }
 
