@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use criterion::{Criterion, SamplingMode, Throughput, criterion_main};
-use hpasim::Scenario;
+use hpasim::{Scenario, Score};
 
 const SHAPES: [&str; 4] = ["daily-deploy", "cpu-and-cron", "queue", "knative"];
 
@@ -30,6 +30,23 @@ fn sweep(criterion: &mut Criterion) {
     }
 }
 
+/// The same sweep of a week with a few overloads, with and without `serving`.
+fn serving(criterion: &mut Criterion) {
+    let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1);
+    let pool = one_thread.build().unwrap();
+    let without = open("week-of-spikes");
+    let settings = "{serviceSeconds: 0.1, timeoutSeconds: 5}";
+    let with = without.set("serving", settings).unwrap();
+    assert!(with.scores().get(Score::FailedShare) > Some(0.0));
+    let mut group = criterion.benchmark_group("serving");
+    group.sample_size(10).sampling_mode(SamplingMode::Flat);
+    for (name, scenario) in [("without", without), ("with", with)] {
+        group.bench_function(name, |bencher| {
+            bencher.iter(|| pool.install(|| scenario.sweep().unwrap().count()))
+        });
+    }
+}
+
 fn tune(criterion: &mut Criterion) {
     let scenario = open("queue");
     let options = hpasim::tune::Options::default();
@@ -40,5 +57,5 @@ fn tune(criterion: &mut Criterion) {
     });
 }
 
-criterion::criterion_group!(benches, sweep, tune);
+criterion::criterion_group!(benches, sweep, serving, tune);
 criterion_main!(benches);
