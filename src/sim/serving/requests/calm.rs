@@ -131,12 +131,20 @@ impl<'a> Calm<'a> {
         let values = &self.demand.signals[full.signal].values;
         let share = pods.as_f64() / self.ready.as_f64();
         let load_per_value = 1.0 / (full.per_pod.as_f64() * self.ready.as_f64() * speed);
-        let keeps_rows = ledger.keeps_rows();
-        for (sample, from, to) in self.demand.pieces(from, to) {
-            let value = values[sample].as_f64();
-            let level = Server::level_of(value * load_per_value);
-            self.offered[level] += share * value * (to - from).as_f64();
-            if keeps_rows {
+        let first = self.demand.index_at(from);
+        let mut start = from;
+        for (value, &next) in values[first..].iter().zip(&self.demand.times[first + 1..]) {
+            let level = Server::level_of(value.as_f64() * load_per_value);
+            self.offered[level] += share * value.as_f64() * (next.min(to) - start).as_f64();
+            if next >= to {
+                break;
+            }
+            start = next;
+        }
+        if ledger.keeps_rows() {
+            for (sample, from, to) in self.demand.pieces(from, to) {
+                let value = values[sample].as_f64();
+                let level = Server::level_of(value * load_per_value);
                 ledger.enter_calm_rows(level, share * value * self.requests_per_value(), from, to);
             }
         }

@@ -12,6 +12,8 @@ pub struct Distribution {
     shortest: f64,
     /// The share that is within each point of the grid.
     shares: Vec<f64>,
+    /// What is within any time beyond the grid.
+    whole: f64,
 }
 
 /// The logarithm of the ratio of two neighbouring points.
@@ -41,6 +43,7 @@ impl Distribution {
         Self {
             shortest: SHORTEST * mean,
             shares,
+            whole: 1.0,
         }
     }
 
@@ -62,6 +65,22 @@ impl Distribution {
         Self { shares, ..*self }
     }
 
+    /// The weighted sum of distributions on this one's grid.
+    pub fn sum_of<'a>(&self, parts: impl Iterator<Item = (f64, &'a Self)>) -> Self {
+        let mut sum = Self {
+            shares: vec![0.0; POINTS],
+            whole: 0.0,
+            ..*self
+        };
+        for (weight, part) in parts.filter(|&(weight, _)| weight > 0.0) {
+            for (total, share) in sum.shares.iter_mut().zip(&part.shares) {
+                *total += weight * share;
+            }
+            sum.whole += weight * part.whole;
+        }
+        sum
+    }
+
     #[inline]
     pub fn within(&self, seconds: f64) -> f64 {
         if seconds <= self.shortest {
@@ -71,7 +90,7 @@ impl Distribution {
         let point = position as usize;
         match self.shares.get(point..point + 2) {
             Some(&[low, high]) => low + (high - low) * (position - point as f64),
-            _ => 1.0,
+            _ => self.whole,
         }
     }
 }

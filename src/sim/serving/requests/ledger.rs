@@ -193,18 +193,24 @@ impl<'a> Ledger<'a> {
     }
 
     pub fn finish(self, restarts: i64) -> RequestSummary {
+        let mut steady = Vec::new();
         let mut classes = Vec::new();
         for (attempt, counts) in self.admitted.iter().enumerate() {
-            let used = counts.iter().enumerate().filter(|&(_, &count)| count > 0.0);
-            classes.extend(used.map(|(class, &count)| {
-                (self.server.delay_of(attempt), self.wait_of(class), count)
-            }));
+            let delay = self.server.delay_of(attempt);
+            let (at_levels, in_classes) = counts.split_at(LEVELS);
+            steady.push((delay, self.server.steady_latencies(at_levels)));
+            let used = (0..WAIT_CLASSES).filter(|&class| in_classes[class] > 0.0);
+            classes.extend(used.map(|class| (delay, self.wait_of(class), in_classes[class])));
         }
+        let timeout = self.server.settings.timeout_seconds;
         let answered_within = |seconds: f64| -> f64 {
             let within = |&(delay, wait, count): &(f64, Wait, f64)| {
                 count * self.server.answered_within(wait, seconds - delay)
             };
-            classes.iter().map(within).sum()
+            let steady = steady
+                .iter()
+                .map(|(delay, latencies)| latencies.within((seconds - delay).min(timeout)));
+            steady.chain(classes.iter().map(within)).sum()
         };
         let longest = self.server.delay_of(self.admitted.len());
         let answered = answered_within(longest);
@@ -231,10 +237,7 @@ impl<'a> Ledger<'a> {
     }
 
     fn wait_of(&self, class: usize) -> Wait {
-        let Some(of_waits) = class.checked_sub(LEVELS) else {
-            return Wait::Steady(class);
-        };
-        let position = (of_waits as f64 + 0.5) / WAIT_CLASSES as f64;
+        let position = (class as f64 + 0.5) / WAIT_CLASSES as f64;
         Wait::Fixed(position * position * self.server.settings.timeout_seconds)
     }
 }

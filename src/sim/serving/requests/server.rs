@@ -120,11 +120,17 @@ impl Server {
     /// `load` is a share of the capacity.
     #[inline(always)]
     pub(super) fn level_of(load: f64) -> usize {
-        ((load * LEVELS_PER_LOAD + 0.5) as usize).min(LEVELS - 1)
+        usize::from((load * LEVELS_PER_LOAD + 0.5) as u8).min(LEVELS - 1)
     }
 
     pub(super) fn steady(&self, level: usize) -> Steady {
         self.levels[level].steady
+    }
+
+    /// The latencies of these many attempts at each level, as counts in place of shares.
+    pub(super) fn steady_latencies(&self, counts: &[f64]) -> Distribution {
+        let latencies = self.levels.iter().map(|level| &level.latency);
+        self.service.sum_of(counts.iter().copied().zip(latencies))
     }
 
     /// The latency that this share of the requests stays within, at a steady load that is a share of the capacity.
