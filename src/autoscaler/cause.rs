@@ -84,6 +84,20 @@ pub enum Cause {
     ScaleToZero,
     /// A ResourceQuota admitted no more pods.
     Quota,
+    /// The liveness probe restarted pods that were only busy.
+    LivenessRestarts,
+    /// Pods were killed for passing their memory limit.
+    MemoryKills,
+    /// Busy pods failed their readiness probe, which left their load to the others.
+    ReadinessCascade,
+    /// There were enough pods for the first attempts, and retries kept them full.
+    RetryStorm,
+    /// The metric stopped at what a pod's workers can do, so it understated the load.
+    CappedMetric,
+    /// There were enough pods, and requests failed behind those that were still waiting.
+    RequestBacklog,
+    /// With no backlog, requests ran into the callers' timeout or the limit on waiting.
+    RequestLimits,
 }
 
 /// The value of the autoscaler's setting that bears on a cause.

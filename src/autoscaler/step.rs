@@ -4,6 +4,9 @@ use super::cause::{Cause, Shortage, Waste};
 use crate::base::units::{Amount, Replicas, Seconds};
 use crate::sim::{Disruption, World};
 
+/// Fewer retries than this are the tail of the service time, and explain nothing.
+const LEAST_RETRY_SHARE: f64 = 0.001;
+
 /// One row of the timeline.
 pub struct Step<'a> {
     /// Before the decision is acted on.
@@ -79,6 +82,19 @@ pub enum Stage {
     UnevenLoad(f64),
     /// In thousandths of a message.
     Backlog(Amount),
+    /// Pods that run, and fail their readiness probe.
+    Unready(Replicas),
+    /// Pods whose container was killed and is not Ready again, and all the kills of the run so far.
+    Restarting {
+        pods: Replicas,
+        restarts: Replicas,
+    },
+    /// The requests in the backlog of a running pod, on average.
+    WaitingPerPod(f64),
+    /// The requests that wait in front of the pods.
+    Held(f64),
+    /// The share of the attempts that are retries.
+    Retries(f64),
     Custom(super::custom::interface::Decision),
     Forecast(super::forecast::Prediction),
     Hpa(super::hpa::Stage),
@@ -97,8 +113,35 @@ impl Stage {
         if world.workload().queue.is_some() {
             stages.push(Stage::Backlog(world.backlog()));
         }
+        stages.extend(of_requests(world));
         stages
     }
+}
+
+/// What the load has done to the pods and to their requests.
+fn of_requests(world: &World<'_>) -> Vec<Stage> {
+    let mut stages = Vec::new();
+    let Some(requests) = world.requests() else {
+        return stages;
+    };
+    let unready = world.pods().failing_probes(world.now());
+    if unready > Replicas::ZERO {
+        stages.push(Stage::Unready(unready));
+    }
+    let pods = world.pods().restarting();
+    if pods > Replicas::ZERO {
+        let restarts = requests.restarts();
+        stages.push(Stage::Restarting { pods, restarts });
+    }
+    if requests.held() > 0.0 {
+        stages.push(Stage::Held(requests.held()));
+    } else if requests.waiting_per_pod() > 0.0 {
+        stages.push(Stage::WaitingPerPod(requests.waiting_per_pod()));
+    }
+    if requests.retry_share() >= LEAST_RETRY_SHARE {
+        stages.push(Stage::Retries(requests.retry_share()));
+    }
+    stages
 }
 
 /// What sets the pods apart from `spec.replicas` pods that are alike.

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::backtest::history;
 use super::cause;
 use super::decision::{self, StageLine};
-use super::run::about;
+use super::run::{about, and_failures};
 use super::scores::{capitalised, rough_percent, when};
 use super::{Block, Cell, Report, Table, Tone};
 use crate::autoscaler::Cause;
@@ -220,7 +220,7 @@ fn episode_blocks(
         ]
     };
     let worst_overloads = Table::new(
-        &format!("Worst {simulated}overloads"),
+        &format!("Worst {simulated}overloads{}", and_failures(scenario)),
         ["from", "for", "pods short", "cause"],
         overloads
             .iter()
@@ -255,7 +255,15 @@ fn verdict(scenario: &Scenario, causes: &Causes) -> String {
     let Causes {
         overloads, waste, ..
     } = causes;
-    let of_overload = if !scenario.model.workload.scores_overload() {
+    let workload = &scenario.model.workload;
+    let of_overload = if workload.requests.is_some() && !overloads.is_empty() {
+        format!(
+            "It is overloaded or failing requests for {} in {}{}",
+            duration(total(overloads)),
+            count(overloads.len(), "episode"),
+            mostly_from(overloads)
+        )
+    } else if !workload.scores_overload() {
         "Overload is not scored".into()
     } else if overloads.is_empty() {
         "It is never overloaded".into()

@@ -33,6 +33,14 @@ const GROUPING_KEYS: [&str; 17] = [
     "containers",
 ];
 
+/// What users feel, with a heading for each in a table. Only runs with `serving` have these.
+pub const REQUEST_COLUMNS: [(Score, &str); 4] = [
+    (Score::FailedShare, "failed"),
+    (Score::SlowShare, "slow"),
+    (Score::P99LatencySeconds, "p99 latency"),
+    (Score::Restarts, "restarts"),
+];
+
 /// A value of `score`, in its unit.
 pub fn show(score: Score, value: f64) -> String {
     match score.unit() {
@@ -85,6 +93,12 @@ pub fn state(score: Score, value: f64) -> String {
         Score::LongestWaitSeconds => format!("its longest wait is {shown}"),
         Score::LateShare => format!("{shown} of its messages wait too long"),
         Score::P95WaitSeconds => format!("95% of its messages wait up to {shown}"),
+        Score::FailedShare => format!("{shown} of its requests fail"),
+        Score::SlowShare => format!("{shown} of its requests fail or are slow"),
+        Score::P50LatencySeconds => format!("half of its answers take up to {shown}"),
+        Score::P95LatencySeconds => format!("95% of its answers take up to {shown}"),
+        Score::P99LatencySeconds => format!("99% of its answers take up to {shown}"),
+        Score::Restarts => format!("its pods restart {}", count(value as i64, "time")),
         _ => format!("its {} is {shown}", score.name()),
     }
 }

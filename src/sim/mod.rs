@@ -34,7 +34,8 @@ pub use scoring::timeline::{Curve, Timeline};
 pub use serving::balance::{HalfLife, Shares};
 pub use serving::queue::{JobRules, Queue, QueueState, QueueStatus};
 pub use serving::requests::{
-    Follower, ProbeRule, RequestGauge, RequestReading, Requests, Server, ServerSettings, Warmup,
+    Follower, ProbeRule, RequestGauge, RequestReading, RequestRow, Requests, Server,
+    ServerSettings, Warmup,
 };
 pub use workload::Workload;
 pub use world::World;

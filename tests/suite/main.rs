@@ -16,6 +16,7 @@ mod export_logs;
 mod export_times;
 mod export_units;
 mod exports;
+mod failures;
 mod fetch;
 mod files;
 mod fleet;

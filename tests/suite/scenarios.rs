@@ -18,7 +18,7 @@ fn every_scenario_runs_without_a_warning() {
     // The sweep's own settings miss its objective, which is why it sweeps.
     outcome
         .is_short()
-        .says(1, &["Simulated 19 autoscalers; one missed its objectives."]);
+        .says(1, &["Simulated 23 autoscalers; one missed its objectives."]);
     // Only the Knative example warns, since it has no `serving` for the activator's backlog.
     assert_eq!(
         outcome.stderr.matches("warning").count(),

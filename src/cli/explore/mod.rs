@@ -72,8 +72,18 @@ fn take_changes(set: &mut Vec<Override>) -> Vec<Override> {
         |(path, value): &Override| is_spec_path(path) && removed_item(path, value).is_some();
     let after_removals = set.iter().rposition(is_removal).map_or(0, |last| last + 1);
     let is_change = |(path, _): &mut Override| {
-        let of_pods = ["requests", "limits", "startupSeconds"];
+        let of_pods = [
+            "requests",
+            "limits",
+            "startupSeconds",
+            "readinessProbe",
+            "livenessProbe",
+        ];
+        let of_serving = ["timeoutSeconds", "retries", "maxWaiting"];
         is_spec_path(path)
+            || of_serving
+                .iter()
+                .any(|key| path.after(&["serving", key]).is_some())
             || of_pods
                 .iter()
                 .any(|key| path.after(&["pods", key]).is_some())

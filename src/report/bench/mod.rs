@@ -10,9 +10,10 @@ use serde::Serialize;
 
 use super::render::csv::write_objects;
 use super::render::markdown;
-use super::scores::show;
+use super::scores::{REQUEST_COLUMNS, show};
 use super::{Cell, Report, Table, Tone};
 use crate::base::words::{change, count, number, percent};
+use crate::sim::Score;
 use crate::study::bench::{
     Bench, FORMAT_VERSION, Measurement, Record, Regression, Scale, Standing, Unjudged, mean,
 };
@@ -88,7 +89,7 @@ pub fn report<'a>(bench: &Bench) -> Report<'a> {
     }
     add_standings(&mut report, bench);
     let results = result_rows(bench);
-    report.appendix(results_table(&results));
+    report.appendix(results_table(&results, &request_columns(bench)));
 
     let ranking = bench.ranking().map(|standing| Rank {
         candidate: &standing.name,
@@ -121,11 +122,14 @@ pub fn report<'a>(bench: &Bench) -> Report<'a> {
 
 fn winner(bench: &Bench) -> String {
     let best = &bench.standings[0];
-    let figures = format!(
+    let mut figures = format!(
         "costs {:.2} times the optimum, and is overloaded {} of the time",
         mean(&best.results, |result| result.cost_multiple),
         percent(mean(&best.results, Measurement::overload_share)),
     );
+    if let Some(failed) = mean_score(&best.results, Score::FailedShare) {
+        figures += &format!(", with {} of its requests failed", percent(failed));
+    }
     let name = &best.name;
     let workloads = count(bench.workloads.len(), "workload");
     if bench.ranking().count() == 1 {
@@ -149,9 +153,14 @@ fn wins(bench: &Bench, candidate: &Standing) -> usize {
 }
 
 fn add_standings(report: &mut Report<'_>, bench: &Bench) {
+    let or_failed = if request_columns(bench).is_empty() {
+        ""
+    } else {
+        " or, if it is higher, the failed share"
+    };
     let legend = format!(
         "Figures are means over the workloads. Cost is a multiple of the optimum's. \
-         The score is the cost plus {} times the overload share (--overload-weight), \
+         The score is the cost plus {} times the overload share{or_failed} (--overload-weight), \
          and less is better.",
         number(bench.overload_weight)
     );
@@ -208,6 +217,7 @@ fn regressions_table(regressions: &[Regression]) -> Table {
 }
 
 fn standings_table(bench: &Bench, figure_count: usize) -> Table {
+    let of_requests = request_columns(bench);
     let mut rows = Vec::new();
     for (index, standing) in bench.standings.iter().enumerate() {
         let rank = if standing.is_reference {
@@ -220,6 +230,7 @@ fn standings_table(bench: &Bench, figure_count: usize) -> Table {
             standing.name.as_str().into(),
             two_decimals(standing.score),
         ];
+        row.extend(request_cells(&standing.results, &of_requests));
         row.extend(figures(&standing.results).into_iter().take(figure_count));
         rows.push(row);
     }
@@ -227,23 +238,53 @@ fn standings_table(bench: &Bench, figure_count: usize) -> Table {
         "",
         ["", "", "score"]
             .iter()
+            .chain(of_requests.iter().map(|(_, heading)| heading))
             .chain(&FIGURE_HEADINGS[..figure_count])
             .copied(),
         rows,
     )
 }
 
-fn results_table(results: &[ResultRow]) -> Table {
+fn results_table(results: &[ResultRow], of_requests: &[(Score, &str)]) -> Table {
     let row = |result: &ResultRow| {
         let mut row = vec![
             result.candidate.as_str().into(),
             result.workload.as_str().into(),
         ];
+        row.extend(request_cells(&[result.measurement], of_requests));
         row.extend(figures(&[result.measurement]));
         row
     };
-    let headings = ["candidate", "workload"].into_iter().chain(FIGURE_HEADINGS);
+    let headings = ["candidate", "workload"]
+        .into_iter()
+        .chain(of_requests.iter().map(|&(_, heading)| heading))
+        .chain(FIGURE_HEADINGS);
     Table::new("Each workload", headings, results.iter().map(row))
+}
+
+/// The scores of the requests that some result has.
+fn request_columns(bench: &Bench) -> Vec<(Score, &'static str)> {
+    let mut columns = REQUEST_COLUMNS.to_vec();
+    columns.retain(|&(score, _)| {
+        let mut standings = bench.standings.iter();
+        standings.any(|standing| mean_score(&standing.results, score).is_some())
+    });
+    columns
+}
+
+fn request_cells(results: &[Measurement], columns: &[(Score, &str)]) -> Vec<Cell> {
+    let cell = |&(score, _): &(Score, &str)| match mean_score(results, score) {
+        Some(value) => Cell::number(value, |value| show(score, value)),
+        None => Cell::default(),
+    };
+    columns.iter().map(cell).collect()
+}
+
+/// Over the results that have this score.
+fn mean_score(results: &[Measurement], score: Score) -> Option<f64> {
+    let values = results.iter().filter_map(|result| result.scores.get(score));
+    let values: Vec<f64> = values.collect();
+    (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
 }
 
 /// Means over some results.

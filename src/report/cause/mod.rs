@@ -1,6 +1,7 @@
 //! The causes of overload and waste in words, each with the setting that bears on it.
 
 mod knative;
+mod requests;
 
 use std::fmt;
 
@@ -53,6 +54,13 @@ impl fmt::Display for Cause {
             Cause::ActivationScale => "the activation scale",
             Cause::InitialScale => "the initial scale",
             Cause::ScaleToZero => "the wait before scaling to zero",
+            Cause::LivenessRestarts => "a crash loop",
+            Cause::MemoryKills => "kills for memory",
+            Cause::ReadinessCascade => "a readiness cascade",
+            Cause::RetryStorm => "a retry storm",
+            Cause::CappedMetric => "a metric that stops at the pod's workers",
+            Cause::RequestBacklog => "a backlog in the pods",
+            Cause::RequestLimits => "tight limits on a request",
         })
     }
 }
@@ -105,6 +113,9 @@ fn remedy(cause: Cause, scenario: &Scenario) -> String {
     if let Spec::Knative(spec) = &scenario.spec
         && let Some(remedy) = knative::remedy(cause, spec, scenario)
     {
+        return remedy;
+    }
+    if let Some(remedy) = requests::remedy(cause, scenario) {
         return remedy;
     }
     let setting = scenario.model.autoscaler.setting_behind(cause);
@@ -224,6 +235,13 @@ fn in_general(cause: Cause, scenario: &Scenario) -> String {
         Cause::UnevenLoad => "old pods keep their connections while new ones fill slowly \
              (pods.loadHalfLifeSeconds); limit the age of a connection, or lower the target"
             .into(),
+        Cause::LivenessRestarts
+        | Cause::MemoryKills
+        | Cause::ReadinessCascade
+        | Cause::RetryStorm
+        | Cause::CappedMetric
+        | Cause::RequestBacklog
+        | Cause::RequestLimits => "that comes from how the pods serve requests (serving)".into(),
         Cause::Tolerance
         | Cause::MaxReplicas
         | Cause::MinReplicas

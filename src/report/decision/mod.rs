@@ -11,7 +11,7 @@ use std::fmt;
 use super::disruption;
 use crate::autoscaler::Stage;
 use crate::base::units::{Replicas, Seconds};
-use crate::base::words::{count, duration, number};
+use crate::base::words::{count, duration, number, percent};
 use crate::study::explain::Explanation;
 
 /// A stage's name, and what it did.
@@ -94,6 +94,30 @@ pub fn chain(explanation: &Explanation) -> Vec<StageLine> {
             let messages = number(backlog.as_f64() / 1000.0);
             StageLine::new("Backlog", format!("{messages} messages"))
         }
+        Stage::Unready(pods) => StageLine::new(
+            "Unready",
+            format!("{} failing the readiness probe", count(pods.0, "busy pod")),
+        ),
+        Stage::Restarting { pods, restarts } => StageLine::new(
+            "Restarting",
+            format!(
+                "{} killed and not Ready again; {} so far",
+                count(pods.0, "pod"),
+                count(restarts.0, "restart")
+            ),
+        ),
+        Stage::WaitingPerPod(requests) => StageLine::new(
+            "Backlog",
+            format!("{} requests wait in each running pod", number(*requests)),
+        ),
+        Stage::Held(requests) => StageLine::new(
+            "Backlog",
+            format!("{} requests wait in the activator", number(*requests)),
+        ),
+        Stage::Retries(share) => StageLine::new(
+            "Retries",
+            format!("{} of the attempts are retries", percent(*share)),
+        ),
         Stage::Custom(decision) => {
             let mut text = format!("asks for {}", decision.replicas);
             if let Some(reason) = &decision.reason {

@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::study::explore::{Control, Direction, Input, LOAD_CONTROL, Slider, Subject, Unit};
+use crate::study::explore::{
+    Control, Direction, Input, LOAD_CONTROL, Probe, Slider, Subject, Unit,
+};
 
 pub fn describe(control: &Control) -> Value {
     let (group, label) = name(&control.subject);
@@ -33,6 +35,7 @@ pub fn describe_load() -> Value {
     })
 }
 
+/// Null for a limit that is not set.
 pub fn value(control: &Control) -> Value {
     match &control.input {
         Input::Number(slider) => slider.value.into(),
@@ -67,6 +70,10 @@ fn name(subject: &Subject) -> (&'static str, String) {
         Direction::Up => "Scaling up",
         Direction::Down => "Scaling down",
     };
+    let probe = |probe: &Probe| match probe {
+        Probe::Readiness => "Readiness probe",
+        Probe::Liveness => "Liveness probe",
+    };
     match subject {
         Subject::Target(metric) => ("Targets", format!("Target for {metric}")),
         Subject::TargetUtilization => ("Targets", "Target utilization".into()),
@@ -85,5 +92,11 @@ fn name(subject: &Subject) -> (&'static str, String) {
         Subject::Request(resource) => ("Pods", format!("Request for {resource}")),
         Subject::Limit(resource) => ("Pods", format!("Limit on {resource}")),
         Subject::Startup => ("Pods", "Start-up time".into()),
+        Subject::Timeout => ("Requests", "Callers' timeout".into()),
+        Subject::Retries => ("Requests", "Retries".into()),
+        Subject::WaitingPlaces => ("Requests", "Waiting places in a pod".into()),
+        Subject::ProbePeriod(kind) => (probe(kind), "Period".into()),
+        Subject::ProbeTimeout(kind) => (probe(kind), "Timeout".into()),
+        Subject::FailureThreshold(kind) => (probe(kind), "Failure threshold".into()),
     }
 }

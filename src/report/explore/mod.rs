@@ -85,6 +85,7 @@ pub fn replay(
         warnings.push(format!("The manifest could not be edited: {error}"));
         Edits::default()
     });
+    warnings.extend(edits.left_out(&comparison.today.scenario, &changed.scenario));
 
     let stated = Objectives::stated(&changed.scenario);
     // A slider at its end must not put the trace's unit in doubt, so today's settings are asked.
@@ -159,5 +160,33 @@ impl Edits {
             edits.workload_patch = to_yaml(&workload.patch)?;
         }
         Ok(edits)
+    }
+
+    /// A sentence for each change that the scores count on, and that applying these edits would not make.
+    fn left_out(&self, today: &Scenario, changed: &Scenario) -> Vec<String> {
+        let mut sentences = Vec::new();
+        let [Some(before), Some(after)] =
+            [today, changed].map(|scenario| scenario.model.workload.requests.as_ref())
+        else {
+            return sentences;
+        };
+        if before.server.settings != after.server.settings {
+            sentences.push(
+                "The diff leaves out the timeout, the retries and the waiting places. \
+                 Set them in the callers and in the server."
+                    .into(),
+            );
+        }
+        for (key, is_changed) in [
+            ("readinessProbe", before.readiness != after.readiness),
+            ("livenessProbe", before.liveness != after.liveness),
+        ] {
+            if is_changed && !self.workload_patch.contains(key) {
+                sentences.push(format!(
+                    "The diff leaves out the changed {key}. Set it in the pod's template yourself."
+                ));
+            }
+        }
+        sentences
     }
 }

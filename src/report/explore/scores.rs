@@ -4,11 +4,15 @@ use serde::Serialize;
 
 use crate::base::words;
 use crate::report::scores::{capitalised, money, monthly, show};
-use crate::sim::Score;
+use crate::sim::{Needs, Score};
 use crate::study::explore::Comparison;
 
 /// These are shown at once, with the cost and any score that has an objective.
-const MAIN_SCORES: [Score; 7] = [
+const MAIN_SCORES: [Score; 11] = [
+    Score::FailedShare,
+    Score::SlowShare,
+    Score::P99LatencySeconds,
+    Score::Restarts,
     Score::PodHours,
     Score::OverloadSeconds,
     Score::OverloadShare,
@@ -44,7 +48,10 @@ pub fn rows(Comparison { today, changed }: &Comparison) -> Vec<Row> {
         });
     }
     let objectives = &today.scenario.settings().objectives;
-    for &score in Score::ALL {
+    let mut scores = Score::ALL.to_vec();
+    // What users feel comes first.
+    scores.sort_by_key(|score| !matches!(score.needs(), Needs::Serving | Needs::Slo));
+    for score in scores {
         if let Some(before) = today.scores().get(score)
             && let Some(after) = changed.run().scores.get(score)
         {
@@ -83,6 +90,8 @@ impl Row {
 /// `longest_wait_seconds` is `Longest wait`, since the value shows its own unit.
 fn label(name: &str) -> String {
     let words = name
+        .replace("failed_share", "failed_requests")
+        .replace("slow_share", "failed_or_slow")
         .trim_end_matches("_seconds")
         .replace("seconds_", "time_")
         .replace("_hours", "-hours")

@@ -19,7 +19,7 @@ use crate::note::Notes;
 use crate::study::backtest::Agreement;
 use crate::study::fleet::costs::{Costs, Total};
 use crate::study::fleet::pools::PoolUse;
-use crate::study::fleet::{self, Member};
+use crate::study::fleet::{self, Member, RequestScores};
 
 /// How many autoscalers the short answer lists.
 const SHOWN_BRIEFLY: usize = 12;
@@ -118,6 +118,8 @@ struct Row {
     agreement: Option<Agreement>,
     #[serde(flatten)]
     costs: Costs,
+    #[serde(flatten)]
+    requests: Option<RequestScores>,
 }
 
 impl Row {
@@ -133,6 +135,7 @@ impl Row {
             error: member.error.as_ref().map(Error::to_string),
             agreement: member.agreement,
             costs: member.costs,
+            requests: member.requests,
         }
     }
 }
@@ -167,7 +170,7 @@ pub fn report<'a>(command: Command, mut members: Vec<Member>, csv_name: &str) ->
     } else if summary.not_judged > 0
         || members
             .iter()
-            .any(|member| member.distrust > 0 || member.outage.is_some())
+            .any(|member| member.distrust > 0 || member.outage.is_some() || member.fails_probes)
     {
         Tone::Doubtful
     } else {
@@ -179,6 +182,7 @@ pub fn report<'a>(command: Command, mut members: Vec<Member>, csv_name: &str) ->
         describe_outages(&members) + &verdict(command, &summary),
         Notes::default(),
     );
+    report.essential(describe_failing_probes(&members).unwrap_or_default());
     report.abridged(table(command, &summary.autoscalers), SHOWN_BRIEFLY);
     for pool in &summary.pools {
         report.essential(money::describe_pool(pool));
@@ -213,6 +217,18 @@ fn describe_outages(members: &[Member]) -> String {
         [name] => format!("The recording of {name} shows an outage. "),
         _ => format!("The recordings of {} show outages. ", list(names)),
     }
+}
+
+fn describe_failing_probes(members: &[Member]) -> Option<String> {
+    let failing = members.iter().filter(|member| member.fails_probes);
+    let names: Vec<&String> = failing.map(|member| &member.name).collect();
+    (!names.is_empty()).then(|| {
+        format!(
+            "The pods of {} are full for longer than their probes tolerate. \
+             Their own reports say what would follow.",
+            list(names)
+        )
+    })
 }
 
 fn verdict(command: Command, summary: &Summary) -> String {
@@ -262,6 +278,16 @@ fn columns(command: Command) -> Vec<Column> {
         Command::Run | Command::Fetch => ("above the optimum", "excess a month"),
     };
     vec![
+        Column {
+            heading: "failed",
+            value: |row| Some(row.requests?.failed_share),
+            format: percent,
+        },
+        Column {
+            heading: "restarts",
+            value: |row| Some(row.requests?.restarts),
+            format: number,
+        },
         Column {
             heading: "overload today",
             value: |row| row.overload_share,

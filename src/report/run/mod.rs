@@ -2,7 +2,9 @@
 
 pub mod latency;
 pub mod panels;
+mod requests;
 pub mod timeline;
+mod unmodelled;
 
 use std::collections::BTreeMap;
 
@@ -21,6 +23,7 @@ use crate::sim::{Score, Scores};
 use crate::study::evidence::Evidence;
 use crate::study::explain::episodes::main_cause;
 use crate::study::objectives::Check;
+use crate::study::run::probe_trial::ProbeTrial;
 use crate::study::run::usage::LargeRequest;
 use crate::study::run::{Judgement, Run};
 
@@ -39,12 +42,15 @@ struct Summary<'a> {
     main_cause: Option<Cause>,
     meets_objectives: bool,
     objectives: &'a [Check],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    probe_trial: Option<&'a ProbeTrial>,
 }
 
 pub fn report(run: &Run) -> Report<'_> {
     let (tone, verdict) = verdict(run);
     let mut report = about(&run.scenario, "run", tone, verdict);
     report.explained = vec![Explained::new(run, "today's settings")];
+    unmodelled::add_probe_trial(&mut report, run);
     report.essential(facts(run));
     if Evidence::of(&run.scenario).outage.is_some() {
         report.essential("To replay ordinary load in place of the outage, add --exclude FROM..TO.");
@@ -52,6 +58,7 @@ pub fn report(run: &Run) -> Report<'_> {
     if let Some(text) = cause_of_overload(run) {
         report.essential(text);
     }
+    report.essential(unmodelled::retries(run).unwrap_or_default());
     suggest_resize(&mut report, run);
     report.summarise(Summary::of(run));
     let figure = Figure {
@@ -99,6 +106,7 @@ impl<'a> Summary<'a> {
             main_cause: main_cause(&run.overloads).map(|(cause, _)| cause),
             meets_objectives: run.judgement() == Judgement::Met,
             objectives: &run.checks,
+            probe_trial: run.probe_trial(),
         }
     }
 }
@@ -124,9 +132,20 @@ pub fn cost(run: &Run) -> Option<f64> {
 fn verdict(run: &Run) -> (Tone, String) {
     let headline = headline(run);
     if run.checks.is_empty() {
-        return (Tone::Plain, headline);
+        let tone = if run.has_failures() {
+            Tone::Doubtful
+        } else {
+            Tone::Plain
+        };
+        return (tone, headline);
     }
+    let bounds_failures =
+        |check: &Check| matches!(check.score, Score::FailedShare | Score::SlowShare);
     match run.judgement() {
+        Judgement::Met if run.has_failures() && !run.checks.iter().any(bounds_failures) => (
+            Tone::Doubtful,
+            format!("{headline} It meets its objectives, but none of them limits failed_share."),
+        ),
         Judgement::Met => (Tone::Good, format!("{headline} It meets its objectives.")),
         Judgement::NotJudged => (
             Tone::Doubtful,
@@ -143,6 +162,12 @@ fn verdict(run: &Run) -> (Tone, String) {
 }
 
 fn headline(run: &Run) -> String {
+    let length = duration(run.scenario.demand().end().as_f64());
+    let name = run.scenario.autoscaler.object.full_name();
+    let pod_hours = shown(run, Score::PodHours);
+    if let Some(outcome) = requests::outcome(run) {
+        return format!("Over {length}, {name} {outcome}. It uses {pod_hours} pod-hours.");
+    }
     let overload = match run.scores.get(Score::OverloadSeconds) {
         None => String::new(),
         Some(0.0) if !Evidence::of(&run.scenario).can_judge() => String::new(),
@@ -153,21 +178,25 @@ fn headline(run: &Run) -> String {
             shown(run, Score::OverloadShare)
         ),
     };
-    format!(
-        "Over {}, {} uses {} pod-hours{overload}.",
-        duration(run.scenario.demand().end().as_f64()),
-        run.scenario.autoscaler.object.full_name(),
-        shown(run, Score::PodHours)
-    )
+    format!("Over {length}, {name} uses {pod_hours} pod-hours{overload}.")
 }
 
 pub fn cause_of_overload(run: &Run) -> Option<String> {
     let (cause, share) = main_cause(&run.overloads)?;
     Some(format!(
-        "The main cause of overload ({} of it) is {}.",
+        "The main cause of overload{} ({} of it) is {}.",
+        and_failures(&run.scenario),
         scores::rough_percent(share),
         cause::describe(cause, &run.scenario)
     ))
+}
+
+/// What to add to "overload" where the episodes include the times in which requests fail.
+pub fn and_failures(scenario: &Scenario) -> &'static str {
+    match scenario.model.workload.requests {
+        Some(_) => " and failures",
+        None => "",
+    }
 }
 
 /// Says so if the run's CPU request is far too large.
@@ -186,13 +215,24 @@ pub fn suggest_resize(report: &mut Report<'_>, run: &Run) {
 fn facts(run: &Run) -> Table {
     let mut rows = Vec::new();
     let mut add = |name: &str, text: String| rows.push((name.to_owned(), text));
+    for (name, text) in requests::facts(run) {
+        add(name, text);
+    }
     add("Replicas", describe_replicas(run));
     add("Cost", describe_cost(run));
     if let Some(text) = describe_overload(run) {
         add("Overload", text);
     }
     if let Some(text) = latency::describe(&run.scenario) {
-        add("Latency", text);
+        let has_latency_row = run.scenario.model.workload.requests.is_some();
+        add(
+            if has_latency_row {
+                "Recorded"
+            } else {
+                "Latency"
+            },
+            text,
+        );
     }
     if run.scores.of(Score::ThrottledSeconds) >= 1.0 {
         let throttled = shown(run, Score::ThrottledSeconds);
@@ -253,16 +293,15 @@ fn describe_cost(run: &Run) -> String {
 }
 
 fn describe_overload(run: &Run) -> Option<String> {
+    let overloads = &run.timeline.overloads;
     // Of equally long episodes, the earliest.
-    let longest = run.overloads.iter().max_by(|a, b| {
-        let by_length = a.length().total_cmp(&b.length());
-        by_length.then(b.from.total_cmp(&a.from))
-    })?;
+    let lengths = overloads.iter().rev().map(|&(from, to)| (from, to - from));
+    let (from, length) = lengths.max_by(|(_, first), (_, second)| first.total_cmp(second))?;
     let mut text = format!(
         "{}, the longest {} from {}",
-        count(run.overloads.len(), "episode"),
-        duration(longest.length()),
-        when(&run.scenario, longest.from)
+        count(overloads.len(), "episode"),
+        duration(length),
+        when(&run.scenario, from)
     );
     if let Some(share) = run.scores.get(Score::UnservedShare) {
         text += &format!("; {} of demand unserved", percent(share));

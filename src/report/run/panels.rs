@@ -1,5 +1,6 @@
 //! The panels that show a run over time.
 
+use super::requests;
 use crate::autoscaler::{Goal, Target};
 use crate::base::units::{Amount, Milli, Replicas, Unit};
 use crate::base::words::{self, GIB};
@@ -48,7 +49,12 @@ pub fn time_axis(demand: &Demand) -> XAxis {
     }
 }
 
-fn over_time(run: &Run, title: impl Into<String>, axis: YAxis, marks: Vec<Mark>) -> Panel {
+pub(super) fn over_time(
+    run: &Run,
+    title: impl Into<String>,
+    axis: YAxis,
+    marks: Vec<Mark>,
+) -> Panel {
     let panel = Panel::new(title.into(), time_axis(run.scenario.demand()), axis, marks);
     with_disruptions(&run.scenario.model.workload, panel)
 }
@@ -70,7 +76,7 @@ fn with_overloads(run: &Run, panel: Panel) -> Panel {
     }
 }
 
-/// Demand, replicas, the metrics, and the backlog and nodes if there are any.
+/// Demand, replicas, the metrics, and the requests, backlog and nodes if there are any.
 pub fn of_run(run: &Run) -> Vec<Panel> {
     let mut panels = demand(run);
     let curves = [
@@ -91,6 +97,7 @@ pub fn of_run(run: &Run) -> Vec<Panel> {
         );
     }
     panels.push(counts);
+    panels.extend(requests::panels(run));
     panels.extend(metrics(run));
     panels.extend(backlog(run));
     if run.scenario.model.workload.nodes.is_some() {

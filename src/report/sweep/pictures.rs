@@ -7,14 +7,24 @@ use crate::sim::Score;
 use crate::study::sweep::Sweep;
 
 pub fn pareto_panel(sweep: &Sweep, all: &[Dot]) -> Panel {
-    let place = |point: Point<'_>| (point.cost, point.scores.of(sweep.risk));
+    let (title, axis, factor) = match sweep.risk {
+        Score::SlowShare => (
+            "Failed or slow requests (log scale)",
+            YAxis::LogPercent,
+            100.0,
+        ),
+        Score::FailedShare => ("Failed requests (log scale)", YAxis::LogPercent, 100.0),
+        Score::OverloadSeconds => ("Overload (log scale)", YAxis::Duration, 1.0),
+        _ => ("Scale events", YAxis::Number, 1.0),
+    };
+    let place = |point: Point<'_>| (point.cost, factor * point.scores.of(sweep.risk));
     let mut passing = Vec::new();
     let mut others = Vec::new();
     for dot in all {
         if dot.meets_objectives {
-            passing.push((dot.cost, dot.risk));
+            passing.push((dot.cost, factor * dot.risk));
         } else {
-            others.push((dot.cost, dot.risk));
+            others.push((dot.cost, factor * dot.risk));
         }
     }
     let front = sweep
@@ -31,11 +41,7 @@ pub fn pareto_panel(sweep: &Sweep, all: &[Dot]) -> Panel {
     ];
     marks.retain(|mark| !mark.points.is_empty());
     let cost_axis = XAxis::Number(CostUnit::of(sweep).name().into());
-    if sweep.risk == Score::OverloadSeconds {
-        Panel::new("Overload (log scale)", cost_axis, YAxis::Duration, marks)
-    } else {
-        Panel::new("Scale events", cost_axis, YAxis::Number, marks)
-    }
+    Panel::new(title, cost_axis, axis, marks)
 }
 
 pub fn curve_panels(sweep: &Sweep) -> Vec<Panel> {

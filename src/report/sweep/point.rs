@@ -116,10 +116,11 @@ pub fn cost_and_risk(sweep: &Sweep, point: Point<'_>) -> String {
     let scores = point.scores;
     let cost = CostUnit::of(sweep).show(point.cost);
     let risk = show(sweep.risk, scores.of(sweep.risk));
-    if sweep.risk == Score::OverloadSeconds {
-        format!("{cost}, with {risk} of overload")
-    } else {
-        format!("{cost}, with {risk} scale events")
+    match sweep.risk {
+        Score::SlowShare => format!("{cost}, with {risk} of requests failed or slow"),
+        Score::FailedShare => format!("{cost}, with {risk} of requests failed"),
+        Score::OverloadSeconds => format!("{cost}, with {risk} of overload"),
+        _ => format!("{cost}, with {risk} scale events"),
     }
 }
 

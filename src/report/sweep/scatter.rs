@@ -9,6 +9,7 @@ use super::thinning::{self, RiskScale};
 use crate::base::path::KeyPath;
 use crate::base::words::{count, list, number, percent};
 use crate::report::render::scatter::{Axis, Choice, Scatter, ScatterPoint};
+use crate::report::scores::REQUEST_COLUMNS;
 use crate::report::scores::{self, money, setting, show};
 use crate::scenario::Scenario;
 use crate::sim::Score;
@@ -57,9 +58,11 @@ pub fn of(sweep: &Sweep, dots: &[Dot], rows: &[usize], input: &str) -> Scatter {
         cost_name: score_names[0],
         risk_name: match risk {
             Score::OverloadShare => "overload share (log scale)",
+            Score::SlowShare => "failed or slow requests (log scale)",
+            Score::FailedShare => "failed requests (log scale)",
             _ => "scale events",
         },
-        knee: scale.knee.map(|seconds| knee_as_share(sweep, seconds)),
+        knee: scale.knee.map(|knee| knee_as_share(sweep, knee)),
         risk_bound: risk_objective.map(|objective| objective.bound),
         command: format!("hpasim explore {input}"),
         axes: axes(sweep, &points),
@@ -80,14 +83,17 @@ fn drawn_risk(sweep: &Sweep) -> Score {
     }
 }
 
-fn knee_as_share(sweep: &Sweep, seconds: f64) -> f64 {
-    seconds / sweep.current.scenario.demand().end().as_f64().max(1.0)
+fn knee_as_share(sweep: &Sweep, knee: f64) -> f64 {
+    match sweep.risk {
+        Score::OverloadSeconds => knee / sweep.current.scenario.demand().end().as_f64().max(1.0),
+        _ => knee,
+    }
 }
 
 fn columns(sweep: &Sweep) -> Vec<(Score, &'static str)> {
-    let mut columns = SCORES.to_vec();
+    let mut columns = [&SCORES[..], &REQUEST_COLUMNS].concat();
     for objective in sweep.objectives.iter() {
-        if SCORES.iter().all(|&(score, _)| score != objective.score) {
+        if columns.iter().all(|&(score, _)| score != objective.score) {
             columns.push((objective.score, objective.score.name()));
         }
     }

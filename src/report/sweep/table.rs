@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::point::{CostUnit, Dot, Point, axis_names, meets_objectives, scores_of, values_of};
-use crate::report::scores::{cell, money, setting};
+use crate::report::scores::{REQUEST_COLUMNS, cell, money, setting};
 use crate::report::{Cell, Table};
 use crate::sim::Score;
 use crate::study::sweep::{Sweep, evenly_spaced};
@@ -74,7 +74,8 @@ pub fn cheapest_first(sweep: &Sweep, configurations: BTreeSet<usize>) -> Vec<usi
 }
 
 fn table(sweep: &Sweep, title: &str, columns: &[Column], configurations: &[usize]) -> Table {
-    let mut columns = columns.to_vec();
+    // What users feel comes right after the pod-hours.
+    let mut columns = [&columns[..1], &REQUEST_COLUMNS, &columns[1..]].concat();
     columns.retain(|&(score, _)| sweep.current.scores.get(score).is_some());
     let mut header: Vec<String> = columns.iter().map(|&(_, name)| name.into()).collect();
     if sweep.costs.is_in_money {

@@ -11,6 +11,8 @@ const COLUMNS: usize = 80;
 const ROWS: usize = 40;
 /// A sweep of up to this many configurations is drawn whole.
 const DRAWN_WHOLE: usize = 2000;
+/// Smaller shares of the requests are not worth telling apart.
+const FINEST_SHARE: f64 = 1e-5;
 
 /// How high a risk is drawn.
 #[derive(Clone, Copy)]
@@ -21,13 +23,15 @@ pub struct RiskScale {
 
 impl RiskScale {
     pub fn of(sweep: &Sweep, dots: &[Dot]) -> Self {
-        if sweep.risk != Score::OverloadSeconds {
-            return Self { knee: None };
-        }
-        let overloads = dots.iter().map(|dot| dot.risk).filter(|&risk| risk > 0.0);
-        let shortest = overloads.reduce(f64::min).unwrap_or(1.0);
+        let finest = match sweep.risk {
+            Score::OverloadSeconds => 1.0,
+            Score::SlowShare | Score::FailedShare => FINEST_SHARE,
+            _ => return Self { knee: None },
+        };
+        let risks = dots.iter().map(|dot| dot.risk).filter(|&risk| risk > 0.0);
+        let least = risks.reduce(f64::min).unwrap_or(finest);
         Self {
-            knee: Some(shortest.max(1.0)),
+            knee: Some(least.max(finest)),
         }
     }
 

@@ -25,6 +25,13 @@ const COMPARED: [(Score, f64); 3] = [
     (Score::ScaleEvents, 4.0),
 ];
 
+/// The same for runs with `serving`. They are compared where the baseline has them too.
+const COMPARED_OF_REQUESTS: [(Score, f64); 3] = [
+    (Score::FailedShare, 1e-4),
+    (Score::SlowShare, 1e-4),
+    (Score::Restarts, 0.0),
+];
+
 /// The part of a benchmark's `summary.json` that a comparison needs.
 #[derive(Debug, Deserialize)]
 pub struct Baseline {
@@ -217,7 +224,10 @@ impl Saved {
         threshold: f64,
     ) -> Result<Vec<Regression>> {
         let mut found = Vec::new();
-        for (score, negligible_rise) in COMPARED {
+        let of_requests = COMPARED_OF_REQUESTS
+            .into_iter()
+            .filter(|(score, _)| self.number(score.name()).is_some());
+        for (score, negligible_rise) in COMPARED.into_iter().chain(of_requests) {
             let Some(baseline) = self.number(score.name()) else {
                 return Err(error!(
                     "the baseline has no {} for {} on {}",

@@ -38,7 +38,11 @@ pub struct Measurement {
 
 impl Measurement {
     pub(crate) fn score(&self, overload_weight: f64) -> f64 {
-        self.cost_multiple + overload_weight * self.overload_share()
+        // A retry storm fails requests with no overload.
+        let shortage = self
+            .overload_share()
+            .max(self.scores.of(Score::FailedShare));
+        self.cost_multiple + overload_weight * shortage
     }
 
     pub(crate) fn overload_share(&self) -> f64 {

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::failures;
 use super::small_request::SmallRequest;
 use super::wakings::FutileWakings;
 use crate::autoscaler::{Cause, Shortage, Simulator, Step, Waste};
@@ -14,7 +15,8 @@ use crate::study::recording::history::{Comparison, History};
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Causes {
-    /// When demand exceeded what the Ready pods could serve, the longest first.
+    /// When demand exceeded what the Ready pods could serve or, with `serving`, 5% or more of the requests
+    /// failed. The longest comes first.
     pub overloads: Vec<Episode>,
     /// When there were more pods than the targets ask for, the longest first.
     pub waste: Vec<Episode>,
@@ -128,6 +130,7 @@ fn span_of(step: &Step<'_>) -> (f64, f64) {
 
 /// Is shown the steps of a run whose timeline is already known.
 pub struct OverloadFinder<'a> {
+    scenario: &'a Scenario,
     demand: &'a Demand,
     timeline: &'a Timeline,
     needed: Curve,
@@ -141,16 +144,15 @@ pub struct OverloadFinder<'a> {
 impl<'a> OverloadFinder<'a> {
     pub fn new(scenario: &'a Scenario, timeline: &'a Timeline) -> Self {
         let demand = scenario.demand();
-        let overloads = timeline.overloads.iter();
+        let overloads = failures::troubled_stretches(scenario, timeline).into_iter();
         Self {
+            scenario,
             demand,
             timeline,
             needed: sim::pods_needed(&scenario.model.workload, demand),
             futile_wakings: FutileWakings::of(&scenario.model, timeline),
             has_small_request: SmallRequest::in_run(scenario, timeline).is_some(),
-            episodes: overloads
-                .map(|&(from, to)| Episode::new(from, to))
-                .collect(),
+            episodes: overloads.map(|(from, to)| Episode::new(from, to)).collect(),
             next: 0,
         }
     }
@@ -192,7 +194,21 @@ impl<'a> OverloadFinder<'a> {
             };
             self.in_light_of_request(self.in_light_of_disruptions(cause, step))
         };
+        let cause = if step.world.requests().is_some() {
+            let of_shortage = self.is_overloaded(from, to).then_some(cause);
+            let to = Seconds(to.ceil() as i64);
+            failures::cause(self.scenario, self.timeline, step, to, of_shortage)
+        } else {
+            cause
+        };
         self.episodes[self.next].blame(cause, to - from, lacking);
+    }
+
+    /// Whether the demand alone is too much at some time in `from..to`.
+    fn is_overloaded(&self, from: f64, to: f64) -> bool {
+        let overloads = &self.timeline.overloads;
+        let next = overloads.partition_point(|&(_, end)| end <= from);
+        overloads.get(next).is_some_and(|&(start, _)| start < to)
     }
 
     /// How soon and how far the autoscaler adds pods is beside the point, if a fitting request needs none of that.

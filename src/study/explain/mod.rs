@@ -1,6 +1,7 @@
 //! One decision, with the stages that led to it.
 
 pub mod episodes;
+pub mod failures;
 pub mod small_request;
 pub mod wakings;
 

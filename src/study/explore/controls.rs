@@ -12,6 +12,7 @@ use crate::kube::knative::KnativeSpec;
 use crate::kube::quantity::Quantity;
 use crate::kube::workload::pod::Resource;
 use crate::scenario::Scenario;
+use crate::sim::{ProbeRule, ServerSettings};
 
 const MEBIBYTE: f64 = (1 << 20) as f64;
 /// A slider for a size or a count reaches this many times today's value.
@@ -46,6 +47,18 @@ pub enum Subject {
     Request(&'static str),
     Limit(&'static str),
     Startup,
+    Timeout,
+    Retries,
+    WaitingPlaces,
+    ProbePeriod(Probe),
+    ProbeTimeout(Probe),
+    FailureThreshold(Probe),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub enum Probe {
+    Readiness,
+    Liveness,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -65,6 +78,7 @@ pub enum Input {
 /// A value, and the range that is worth offering. Values outside it may still be valid.
 #[derive(Debug, Clone, Copy, Serialize)]
 pub struct Slider {
+    /// Infinite for a limit that is not set.
     pub value: f64,
     pub min: f64,
     pub max: f64,
@@ -134,6 +148,15 @@ impl Control {
             control.path = format!("{prefix}.{}", control.path);
         }
         controls.extend(pods(scenario));
+        if let Some(requests) = &scenario.model.workload.requests {
+            controls.extend(serving(&requests.server.settings));
+            for (kind, rule) in [
+                (Probe::Readiness, requests.readiness),
+                (Probe::Liveness, requests.liveness),
+            ] {
+                controls.extend(rule.into_iter().flat_map(|rule| probe(kind, rule)));
+            }
+        }
         controls
     }
 }
@@ -313,4 +336,48 @@ fn pods(scenario: &Scenario) -> Vec<Control> {
         startup,
     ));
     controls
+}
+
+fn serving(server: &ServerSettings) -> [Control; 3] {
+    let timeout = Slider::around(server.timeout_seconds, 0.001, Unit::Seconds);
+    let retries = Slider::new(server.retries.into(), [0.0, 5.0, 1.0], Unit::Plain);
+    // A longer queue than a pod can serve within the timeout limits nothing.
+    let in_time = (server.capacity() * server.timeout_seconds).ceil();
+    let stated = server.max_waiting.map(f64::from);
+    let places = Slider {
+        value: stated.unwrap_or(f64::INFINITY),
+        ..Slider::new(stated.unwrap_or(0.0), [0.0, in_time, 1.0], Unit::Plain)
+    };
+    [
+        Control::number("serving.timeoutSeconds", Subject::Timeout, timeout),
+        Control::number("serving.retries", Subject::Retries, retries),
+        Control::number("serving.maxWaiting", Subject::WaitingPlaces, places),
+    ]
+}
+
+fn probe(kind: Probe, rule: ProbeRule) -> [Control; 3] {
+    let key = match kind {
+        Probe::Readiness => "pods.readinessProbe",
+        Probe::Liveness => "pods.livenessProbe",
+    };
+    let seconds = |value| Slider::seconds(value, [1.0, 60.0, 1.0]);
+    let failures = Slider::new(rule.failure_threshold.into(), [1.0, 60.0, 1.0], Unit::Plain);
+    [
+        (
+            "periodSeconds",
+            Subject::ProbePeriod(kind),
+            seconds(rule.period),
+        ),
+        (
+            "timeoutSeconds",
+            Subject::ProbeTimeout(kind),
+            seconds(rule.timeout),
+        ),
+        (
+            "failureThreshold",
+            Subject::FailureThreshold(kind),
+            failures,
+        ),
+    ]
+    .map(|(field, subject, slider)| Control::number(format!("{key}.{field}"), subject, slider))
 }

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 pub use self::conditions::Conditions;
-pub use self::controls::{Control, Direction, Input, Slider, Subject, Unit};
+pub use self::controls::{Control, Direction, Input, Probe, Slider, Subject, Unit};
 
 use super::explain::{self, Explanation};
 use super::run::{Detail, Run};

@@ -5,6 +5,8 @@ pub mod pools;
 
 use std::cmp::Ordering;
 
+use serde::Serialize;
+
 use self::costs::Costs;
 use self::pools::{PoolUse, PooledPods};
 use super::backtest::{Agreement, Backtest, Trust};
@@ -12,7 +14,7 @@ use super::evidence::{Evidence, Outage};
 use super::run::{Judgement, Run};
 use super::tune::{Tuning, Verdict};
 use crate::base::error::{Error, Result};
-use crate::sim::Score;
+use crate::sim::{Score, Scores};
 
 /// A run without objectives is at risk if it is overloaded for more than this share of the time.
 const RISKY_OVERLOAD_SHARE: f64 = 0.01;
@@ -30,16 +32,39 @@ pub struct Member {
     pub overload_share: Option<f64>,
     pub longest_overload_seconds: Option<f64>,
     pub pod_hours: Option<f64>,
+    pub requests: Option<RequestScores>,
+    /// For `run`: in a trial, its overload makes its probes fail.
+    pub fails_probes: bool,
     /// What `tune` saves. For `run` it is the most that any settings could save: the pod-hours above the optimum.
     pub saved_pod_hours: Option<f64>,
     pub costs: Costs,
     /// For `tune` on a named pool: the pods today, and with the advice.
     pooled: Option<[PooledPods; 2]>,
-    /// Today's settings miss their objectives or, without any, are often overloaded.
+    /// Today's settings miss their objectives or, without any, are often overloaded or fail requests.
     is_at_risk: bool,
     pub agreement: Option<Agreement>,
     /// For a backtest: 0 for close agreement, and more the less it can be trusted.
     pub distrust: u8,
+}
+
+/// What users feel of a member with `serving`.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct RequestScores {
+    pub failed_share: f64,
+    pub slow_share: Option<f64>,
+    pub p99_latency_seconds: f64,
+    pub restarts: f64,
+}
+
+impl RequestScores {
+    fn of(scores: &Scores) -> Option<Self> {
+        Some(Self {
+            failed_share: scores.get(Score::FailedShare)?,
+            slow_share: scores.get(Score::SlowShare),
+            p99_latency_seconds: scores.of(Score::P99LatencySeconds),
+            restarts: scores.of(Score::Restarts),
+        })
+    }
 }
 
 impl Member {
@@ -58,6 +83,13 @@ impl Member {
     }
 
     pub fn of_run(run: &Run) -> Self {
+        let mut member = Self::of_replay(run);
+        member.fails_probes = run.probe_trial().is_some();
+        member.is_at_risk |= member.fails_probes;
+        member
+    }
+
+    fn of_replay(run: &Run) -> Self {
         let judgement = run.judgement();
         let status = match judgement {
             Judgement::NotJudged => "not judged",
@@ -74,7 +106,8 @@ impl Member {
         let is_often_overloaded = overload_share.is_some_and(|share| share > RISKY_OVERLOAD_SHARE);
         Self {
             is_at_risk: judgement != Judgement::Met
-                || (run.checks.is_empty() && is_often_overloaded),
+                || (run.checks.is_empty() && (is_often_overloaded || run.has_failures())),
+            requests: RequestScores::of(&run.scores),
             misses_objectives: judgement == Judgement::Missed,
             is_unjudged: judgement == Judgement::NotJudged && !run.checks.is_empty(),
             outage: evidence.outage,
@@ -113,7 +146,7 @@ impl Member {
             misses_objectives: tuning.verdict == Verdict::Unreachable,
             is_unjudged: false,
             saved_pod_hours,
-            ..Self::of_run(&tuning.before)
+            ..Self::of_replay(&tuning.before)
         }
     }
 
@@ -132,7 +165,7 @@ impl Member {
             is_unjudged: false,
             saved_pod_hours: None,
             costs: Costs::default(),
-            ..Self::of_run(&backtest.run)
+            ..Self::of_replay(&backtest.run)
         }
     }
 

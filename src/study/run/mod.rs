@@ -1,19 +1,23 @@
 //! One replay, with what a report shows of it.
 
+pub mod probe_trial;
 pub mod rows;
 pub mod thin;
 pub mod usage;
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use super::evidence::Evidence;
 use super::explain::Explanation;
 use super::explain::episodes::{Episode, OverloadFinder};
+use super::explain::failures::troubled_stretches;
 use super::objectives::{Check, Objectives};
 use crate::autoscaler::{Simulator, Step};
 use crate::base::units::Seconds;
 use crate::scenario::Scenario;
 use crate::sim::{self, Outcome, Score, Scores, Timeline};
+use probe_trial::ProbeTrial;
 use serde::{Serialize, Serializer};
 use thin::{Resolution, Thinner};
 
@@ -23,6 +27,8 @@ const MOST_METRICS_COUNTED: usize = 60;
 const MARGIN_SECONDS: f64 = 900.0;
 /// Of a longer overload, only the start is kept in full.
 const LONGEST_EXACT_SECONDS: f64 = 3600.0;
+/// One failed request in a thousand spends the whole budget of a common objective.
+const NOTICED_FAILED_SHARE: f64 = 0.001;
 
 /// How finely a run is kept for drawing and explaining.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -65,6 +71,8 @@ pub struct Run {
     /// Every decision where the resolution is exact, and elsewhere the most telling one of each bucket.
     #[serde(skip)]
     pub moments: Vec<Explanation>,
+    #[serde(skip)]
+    probe_trial: OnceLock<Option<ProbeTrial>>,
 }
 
 impl Run {
@@ -119,7 +127,32 @@ impl Run {
             ratios: ratios.into_iter().map(Thinner::finish).collect(),
             backlog: backlog.finish(),
             moments: moments.kept,
+            probe_trial: OnceLock::new(),
         }
+    }
+
+    /// Whether an overload takes the pods to what they can serve. Pods that only pass their CPU request can go on.
+    pub fn has_full_pods(&self) -> bool {
+        let scenario = &self.scenario;
+        let is_capacity_known =
+            !scenario.settings().pods.capacity.is_empty() || scenario.latency_fit().is_some();
+        let is_throttled = self.scores.of(Score::ThrottledSeconds) > 0.0;
+        scenario.model.workload.queue.is_none()
+            && !self.timeline.overloads.is_empty()
+            && (is_capacity_known || is_throttled)
+    }
+
+    /// It costs another run, so it is made when it is first asked for.
+    pub fn probe_trial(&self) -> Option<&ProbeTrial> {
+        self.probe_trial
+            .get_or_init(|| ProbeTrial::of(self))
+            .as_ref()
+    }
+
+    /// Whether requests or pods fail often enough for users to notice.
+    pub fn has_failures(&self) -> bool {
+        self.scores.of(Score::Restarts) > 0.0
+            || self.scores.of(Score::FailedShare) >= NOTICED_FAILED_SHARE
     }
 
     pub fn judgement(&self) -> Judgement {
@@ -152,14 +185,16 @@ fn resolution(scenario: &Scenario, timeline: &Timeline, detail: Detail) -> Resol
         return Resolution::exact();
     }
     let period = workload.timing.sync_period.as_f64();
-    let exact = around_longest(&timeline.overloads, (buckets / 2) as f64 * period);
+    let exact = around_longest(
+        troubled_stretches(scenario, timeline),
+        (buckets / 2) as f64 * period,
+    );
     Resolution::new(reconciles.div_ceil(buckets) as f64 * period, exact)
 }
 
 /// A stretch around each overload, the longest first, until they add up to `seconds`.
-fn around_longest(overloads: &[(f64, f64)], mut seconds: f64) -> Vec<(f64, f64)> {
+fn around_longest(mut overloads: Vec<(f64, f64)>, mut seconds: f64) -> Vec<(f64, f64)> {
     let length = |(from, to): &(f64, f64)| to - from;
-    let mut overloads = overloads.to_vec();
     overloads.sort_by(|first, second| length(second).total_cmp(&length(first)));
     let mut stretches = Vec::new();
     for (from, to) in overloads {
@@ -188,7 +223,7 @@ fn telling_times(
     let instant = |time: Seconds| time..time + Seconds(1);
     let changes = timeline.replicas.0.iter();
     let mut times: Vec<_> = changes.map(|&(time, _)| instant(time)).collect();
-    for &(from, to) in &timeline.overloads {
+    for (from, to) in troubled_stretches(scenario, timeline) {
         times.push(timing.reconcile_before(whole(from))..whole(to));
     }
     let mut start = 0.0;

@@ -86,11 +86,7 @@ impl Sweep {
         } else {
             Objectives::default()
         };
-        let risk = if scenario.model.workload.scores_overload() {
-            Score::OverloadSeconds
-        } else {
-            Score::ScaleEvents
-        };
+        let risk = risk(scenario);
         let costs = Costs::new(scenario, &results)?;
         let ranking = rank(&results, &costs, risk, &objectives);
         if ranking.is_empty() {
@@ -120,6 +116,14 @@ impl Sweep {
             curves,
         })
     }
+}
+
+/// What users feel, if that is known, since a retry storm is no overload.
+fn risk(scenario: &Scenario) -> Score {
+    [Score::SlowShare, Score::FailedShare, Score::OverloadSeconds]
+        .into_iter()
+        .find(|&score| scenario.model.workload.has(score))
+        .unwrap_or(Score::ScaleEvents)
 }
 
 /// The cheapest first.
@@ -170,7 +174,7 @@ pub fn evenly_spaced(front: &[usize], count: usize) -> impl Iterator<Item = usiz
 
 fn notes(scenario: &Scenario, grid: &Grid, costs: &Costs) -> Notes {
     let mut notes = scenario.notes();
-    if !scenario.model.workload.scores_overload() {
+    if risk(scenario) == Score::ScaleEvents {
         let note = Note::new(
             "front-without-overload",
             "Without overload scores the front trades pod-hours against scale events.",

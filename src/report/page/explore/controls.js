@@ -6,6 +6,7 @@ import { element } from "hpasim/format.js";
 
 function todayText({ kind, today, unit }) {
   if (kind === "policies") return "changed";
+  if (today === null) return "today no limit";
   return `today ${today}${unit?.length > 1 ? " " : ""}${unit ?? ""}`;
 }
 
@@ -46,7 +47,7 @@ export class Controls {
     const changes = this.#address.changes;
     for (const { path, today, field, root } of this.#controls) {
       const value = changes.has(path) ? field.parse(changes.get(path)) : today;
-      if (value !== null) field.show(value);
+      if (value !== null || !changes.has(path)) field.show(value);
       root.classList.toggle("changed", changes.has(path));
       changes.delete(path);
     }

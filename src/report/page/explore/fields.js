@@ -7,6 +7,9 @@ import { element } from "hpasim/format.js";
 function numberField(control, id, { edit, finish }) {
   const { min, max, step } = control;
   const box = element("input", { id, type: "number", step: "any" });
+  // A limit that is not set is null: an empty box, and a slider at its far end.
+  const canBeUnset = control.today === null;
+  if (canBeUnset) box.placeholder = "∞";
   const slider = element("input", { type: "range", min, max, step, ariaLabel: control.label });
   const send = (value) => edit(value === control.today ? null : `${value}${control.suffix}`);
   const slideTo = (value) => Object.assign(slider, { min: Math.min(min, value), max: Math.max(max, value), value });
@@ -14,8 +17,8 @@ function numberField(control, id, { edit, finish }) {
   let shown = control.today;
   const show = (value) => {
     shown = value;
-    if (!isTyping) box.value = value;
-    if (slider.valueAsNumber !== value) slideTo(value);
+    if (!isTyping) box.value = value ?? "";
+    if (slider.valueAsNumber !== value) slideTo(value ?? max);
   };
   slider.oninput = () => {
     isTyping = false;
@@ -28,7 +31,8 @@ function numberField(control, id, { edit, finish }) {
   };
   box.onchange = () => {
     isTyping = false;
-    show(Number.isFinite(box.valueAsNumber) ? box.valueAsNumber : shown);
+    const whenEmpty = canBeUnset ? null : shown;
+    show(Number.isFinite(box.valueAsNumber) ? box.valueAsNumber : whenEmpty);
     send(shown);
     finish();
   };

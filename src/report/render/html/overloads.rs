@@ -27,9 +27,13 @@ impl Overloads {
         let run = explained.run?;
         let mut episodes: Vec<&Episode> = run.overloads.iter().collect();
         episodes.sort_by(|first, second| second.length().total_cmp(&first.length()));
+        let noun = match run.scenario.model.workload.requests {
+            Some(_) => "overloaded or failing period",
+            None => "overload",
+        };
         let mut heading = format!(
             "{} with {}",
-            count(episodes.len(), "overload"),
+            count(episodes.len(), noun),
             explained.settings
         );
         if episodes.len() > MOST_LISTED {

@@ -1,0 +1,94 @@
+//! The causes that come from the requests and the probes, each with its remedy.
+
+use super::time;
+use crate::autoscaler::{Cause, Simulator};
+use crate::base::units::{Seconds, Unit};
+use crate::base::words::{count, duration, number};
+use crate::kube::workload::pod::Resource;
+use crate::scenario::Scenario;
+use crate::sim::{ProbeRule, RequestGauge};
+use crate::study::explain::failures;
+
+const LIMIT_WAITING: &str = "reject requests beyond a short queue (serving.maxWaiting)";
+
+/// None for any other cause.
+pub fn remedy(cause: Cause, scenario: &Scenario) -> Option<String> {
+    let workload = &scenario.model.workload;
+    let requests = workload.requests.as_ref()?;
+    let server = &requests.server.settings;
+    let timeout = duration(server.timeout_seconds);
+    Some(match cause {
+        Cause::LivenessRestarts => format!(
+            "the liveness probe restarted busy pods {}, so {}. {}",
+            kills(cause, scenario),
+            effect_of_restarts(scenario),
+            patient_probe("livenessProbe", requests.liveness?)
+        ),
+        Cause::MemoryKills => format!(
+            "pods passed their memory limit of {} and were killed {}, each leaving its load to the rest; \
+             raise the limit (resources.limits.memory), or keep more pods ({})",
+            Resource::Memory.show(scenario.pod.main.limit(Resource::Memory)?),
+            kills(cause, scenario),
+            scenario.spec.keys().min
+        ),
+        Cause::ReadinessCascade => format!(
+            "the readiness probe took busy pods out of service, and their load overwhelmed the rest. {}",
+            patient_probe("readinessProbe", requests.readiness?)
+        ),
+        Cause::RetryStorm => format!(
+            "there were enough pods for the first attempts, but callers give up after {timeout} and retry up to {}, \
+             which kept the pods full; retry less (serving.retries), or {LIMIT_WAITING}",
+            count(server.retries, "time")
+        ),
+        Cause::CappedMetric => {
+            let most = match failures::capped_gauge(workload)? {
+                RequestGauge::Served => format!("{} requests a second", number(server.capacity())),
+                _ => count(server.workers, "running request"),
+            };
+            format!(
+                "a pod never shows more than {most}, however many wait; \
+                 scale on the waiting requests too, or set the target well below that"
+            )
+        }
+        Cause::RequestBacklog => format!(
+            "new pods do not take over the queues of the old ones, where requests went on failing; \
+             {LIMIT_WAITING}, or skip those whose caller has gone (serving.cancels)"
+        ),
+        Cause::RequestLimits => {
+            let places = server.max_waiting.map_or_else(String::new, |places| {
+                format!(", and a pod lets only {places} wait (serving.maxWaiting)")
+            });
+            format!(
+                "a request takes {} on average, callers give up after {timeout} (serving.timeoutSeconds){places}; \
+                 allow more, or shorten the waits with a lower target",
+                duration(server.service_seconds)
+            )
+        }
+        _ => return None,
+    })
+}
+
+/// Such as `18 times`.
+fn kills(cause: Cause, scenario: &Scenario) -> String {
+    let outcome = Simulator::default().outcome(&scenario.model, scenario.demand());
+    count(failures::kills(cause, scenario, &outcome.timeline), "time")
+}
+
+fn effect_of_restarts(scenario: &Scenario) -> &'static str {
+    let mut gauges = scenario.model.workload.gauges.iter();
+    if gauges.any(|gauge| gauge.unit == Unit::Millicores) {
+        "the HPA had no readings from them"
+    } else {
+        "their load fell on the rest"
+    }
+}
+
+fn patient_probe(key: &str, probe: ProbeRule) -> String {
+    let patience = Seconds(probe.period.0 * i64::from(probe.failure_threshold));
+    format!(
+        "It bears answers slower than {} for only {}; make it patient (pods.{key}.failureThreshold), \
+         or {LIMIT_WAITING}",
+        time(probe.timeout),
+        time(patience)
+    )
+}
