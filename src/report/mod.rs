@@ -5,6 +5,7 @@
 pub mod backtest;
 #[cfg(feature = "cli")]
 pub mod bench;
+mod breaking_point;
 mod cause;
 mod decision;
 #[cfg(feature = "cli")]

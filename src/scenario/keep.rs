@@ -9,14 +9,18 @@ use crate::base::path::KeyPath;
 use crate::base::units::Seconds;
 use crate::base::words::excerpt;
 
-/// What advice can change in the workload.
-const POD_SETTINGS: [&str; 6] = [
+/// What advice can change outside the autoscaler.
+const POD_SETTINGS: [&str; 10] = [
     "pods.requests.cpu",
     "pods.requests.memory",
     "pods.limits.cpu",
     "pods.limits.memory",
     "pods.rollingUpdate.maxSurge",
     "pods.rollingUpdate.maxUnavailable",
+    "pods.livenessProbe.failureThreshold",
+    "pods.readinessProbe.failureThreshold",
+    "serving.maxWaiting",
+    "serving.retries",
 ];
 
 impl Scenario {

@@ -3,11 +3,25 @@
 use serde::Serialize;
 
 use crate::base::error::Result;
+use crate::base::words::list;
 use crate::note::{Note, Notes};
 use crate::scenario::Scenario;
 use crate::sim::{Score, Scores};
 
-const DEFAULT_OVERLOAD_SHARE: f64 = 0.001;
+pub const DEFAULT_FAILED_SHARE: f64 = 0.001;
+/// Each is assumed where runs have its score. A retry storm fails requests with no overload.
+const DEFAULTS: [(Score, f64); 4] = [
+    (Score::OverloadShare, 0.001),
+    (Score::FailedShare, DEFAULT_FAILED_SHARE),
+    (Score::SlowShare, 0.05),
+    (Score::Restarts, 0.0),
+];
+/// Most of a latency is the work itself, so no number of pods meets a share of its bound.
+const LATENCIES: [Score; 3] = [
+    Score::P50LatencySeconds,
+    Score::P95LatencySeconds,
+    Score::P99LatencySeconds,
+];
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Objectives(Vec<Objective>);
@@ -43,13 +57,17 @@ impl Objectives {
         let mut objectives = Self::stated(scenario);
         if objectives.shortages().is_empty() {
             scenario.require(Score::OverloadShare)?;
-            objectives.0.push(Objective {
-                score: Score::OverloadShare,
-                bound: DEFAULT_OVERLOAD_SHARE,
-            });
+            let mut assumed = Vec::new();
+            for (score, bound) in DEFAULTS {
+                if scenario.model.workload.has(score) {
+                    objectives.0.push(Objective { score, bound });
+                    assumed.push(format!("{}: {bound}", score.name()));
+                }
+            }
+            let verb = if assumed.len() == 1 { "is" } else { "are" };
             let sentence = format!(
-                "No objective bounds overload, so overload_share: {DEFAULT_OVERLOAD_SHARE} is \
-                 assumed (objectives)."
+                "No objective bounds overload, so {} {verb} assumed (objectives).",
+                list(assumed)
             );
             notes.assume(Note::new("default-objective", sentence));
         }
@@ -82,7 +100,7 @@ impl Objectives {
             } else {
                 1.0
             };
-            let for_shortage = if score.is_shortage() {
+            let for_shortage = if score.is_shortage() && !LATENCIES.contains(score) {
                 shortage_share
             } else {
                 1.0

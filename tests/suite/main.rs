@@ -54,6 +54,7 @@ mod run;
 mod scenarios;
 mod schedule;
 mod serving_start;
+mod serving_advice;
 mod short_answers;
 mod stand_ins;
 mod support;

@@ -1,4 +1,4 @@
-//! New sizes for a container and a new rolling update, written into a user's workload.
+//! New sizes or probes for a container, and a new rolling update, written into a user's workload.
 
 use std::sync::Arc;
 
@@ -24,6 +24,8 @@ pub struct WorkloadChange {
     pub container: String,
     /// The container's `requests` and `limits`.
     pub resources: Value,
+    /// The container's `livenessProbe` and `readinessProbe`.
+    pub probes: Value,
     /// A Deployment's `maxSurge` and `maxUnavailable`.
     pub rolling_update: Value,
 }
@@ -51,7 +53,7 @@ fn is_built_in(object: &Object) -> bool {
 
 impl WorkloadChange {
     pub fn is_empty(&self) -> bool {
-        self.resources.is_null() && self.rolling_update.is_null()
+        self.resources.is_null() && self.probes.is_null() && self.rolling_update.is_null()
     }
 
     /// None if the object lacks the container, as it does one that is injected.
@@ -63,13 +65,21 @@ impl WorkloadChange {
             path.set(&mut new, value.clone())?;
         }
         let mut by_name = None;
-        if !self.resources.is_null() {
+        let mut fields = leaves(&self.probes);
+        for (field, value) in leaves(&self.resources) {
+            fields.push((KeyPath::of("resources").join(&field), value));
+        }
+        let mut container = json!({"name": self.container});
+        if !fields.is_empty() {
             let Some((list, index)) = find_container(old, &self.container) else {
                 return Ok(None);
             };
-            let resources = list.clone().index(index).key("resources");
-            for (field, value) in leaves(&self.resources) {
-                resources.join(&field).set(&mut new, value.clone())?;
+            for (field, value) in fields {
+                list.clone()
+                    .index(index)
+                    .join(&field)
+                    .set(&mut new, value.clone())?;
+                field.set(&mut container, value.clone())?;
             }
             by_name = Some(list);
         }
@@ -77,7 +87,6 @@ impl WorkloadChange {
         if let Some(list) = by_name
             && is_built_in(object)
         {
-            let container = json!({"name": self.container, "resources": self.resources});
             list.set(&mut patch, json!([container]))?;
         }
         Ok(Some(EditedWorkload {

@@ -8,6 +8,7 @@ use super::columns::Columns;
 use super::fleet::FleetRow;
 use super::tables::Row;
 use crate::sim::Score;
+use crate::study::guard_rails::breaking_point::BreakingPoint;
 use crate::study::plan::{
     AtPeak, Calibration, Headroom, Outcome, Plan, PlanDoubt, Service, Shipment, Trend,
 };
@@ -71,6 +72,8 @@ struct ShipmentRow {
     service: String,
     #[serde(flatten)]
     shipment: Shipment,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    breaking_point: Option<BreakingPoint>,
 }
 
 #[derive(Serialize)]
@@ -107,6 +110,7 @@ impl Summary {
             Some(ShipmentRow {
                 service: service.name.clone(),
                 shipment: service.to_ship.clone()?,
+                breaking_point: service.breaking_point,
             })
         });
         Self {

@@ -14,7 +14,7 @@ mod timeline;
 use self::tables::Row;
 use super::render::csv::write_objects;
 use super::render::figure::Figure;
-use super::{Block, Report, Table, Tone, scores};
+use super::{Block, Report, Table, Tone, breaking_point, scores};
 use crate::base::words::{count, duration, percent};
 use crate::study::plan::{Headroom, Plan, PlanDoubt, TRIAL_LENGTH};
 
@@ -43,6 +43,7 @@ pub fn report<'a>(plan: &Plan) -> Report<'a> {
     events::add(&mut report, plan);
     fleet::add_totals(&mut report, plan);
     add_overview(&mut report, plan, &rows);
+    report.essential(describe_breaking_point(plan).unwrap_or_default());
     forecast::add(&mut report, plan);
     add_page_tables(&mut report, plan, &rows);
     report.brief(scores::low_confidence(&plan.doubts));
@@ -126,6 +127,22 @@ fn add_page_tables(report: &mut Report<'_>, plan: &Plan, rows: &[Row<'_>]) {
     for table in long {
         report.appendix(table);
     }
+}
+
+/// Of a fleet, it is the lowest.
+fn describe_breaking_point(plan: &Plan) -> Option<String> {
+    let services = plan.services.iter();
+    let points = services.filter_map(|service| Some((&service.name, service.breaking_point?)));
+    let (name, point) = points.min_by(|(_, a), (_, b)| a.factor.total_cmp(&b.factor))?;
+    let subject = if plan.is_fleet() {
+        format!("the weakest service, {name},")
+    } else {
+        "it".into()
+    };
+    Some(format!(
+        "With the bounds to ship, {subject} {}.",
+        breaking_point::predicate(point)
+    ))
 }
 
 fn describe_chance(plan: &Plan) -> String {

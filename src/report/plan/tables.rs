@@ -3,7 +3,7 @@
 use super::calendar::Calendar;
 use super::forecast;
 use crate::base::words::{count, duration, number, percent};
-use crate::report::scores::money;
+use crate::report::scores::{money, rough_percent};
 use crate::report::{Cell, Table};
 use crate::sim::Score;
 use crate::study::month::per_month;
@@ -105,6 +105,18 @@ impl<'a> Row<'a> {
         vec![
             ("chance", outcome.map(|outcome| chance_cell(outcome.chance))),
             ("longest overload", outcome.and_then(longest_overload_cell)),
+            (
+                "failed",
+                spread(Score::FailedShare).map(|share| Cell::number(share.p95, percent)),
+            ),
+            (
+                "failed or slow",
+                spread(Score::SlowShare).map(|share| Cell::number(share.p95, percent)),
+            ),
+            (
+                "restarts",
+                spread(Score::Restarts).map(|restarts| Cell::number(restarts.p95, number)),
+            ),
             ("peak pods", peak(1.0)),
             ("cores", peak(self.service.cores_per_pod())),
             ("GiB", peak(self.service.gibibytes_per_pod())),
@@ -134,6 +146,12 @@ pub fn overview(title: &str, rows: &[Row<'_>]) -> Table {
         cells.extend([
             ("chance", Some(share_cell(today.chance))),
             ("longest overload", longest_overload_cell(today)),
+            (
+                "failed",
+                today
+                    .spread(Score::FailedShare)
+                    .map(|share| Cell::number(share.p95, rough_percent)),
+            ),
             ("max runs out", runs_out.map(Cell::from)),
             ("to ship", Some(row.range_to_ship().into())),
             (

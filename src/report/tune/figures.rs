@@ -2,7 +2,7 @@
 
 use crate::base::words::{change, duration, percent};
 use crate::report::scores::{self, cell, money, monthly, rough_percent};
-use crate::report::{Cell, Table};
+use crate::report::{Cell, Table, breaking_point};
 use crate::sim::{Score, Scores};
 use crate::study::guard_rails::deploy::{Deploy, Resilience};
 use crate::study::guard_rails::recovery::{PATIENCE, Recovery};
@@ -11,10 +11,15 @@ use crate::study::run::Run;
 use crate::study::tune::{Tuning, Verdict};
 
 /// The scores that are compared, where the run has them. Any other score that has an objective follows.
-pub const ROWS: [(Score, &str); 12] = [
+pub const ROWS: [(Score, &str); 17] = [
     (Score::PodHours, "pod-hours"),
     (Score::OverloadShare, "overload share"),
     (Score::LongestOverloadSeconds, "longest overload"),
+    (Score::FailedShare, "failed requests"),
+    (Score::SlowShare, "failed or slow requests"),
+    (Score::P95LatencySeconds, "95% of answers within"),
+    (Score::P99LatencySeconds, "99% of answers within"),
+    (Score::Restarts, "restarts"),
     (Score::SidecarOverloadShare, "sidecar over its request"),
     (Score::ThrottledSeconds, "throttled"),
     (Score::ScaleEvents, "scale events"),
@@ -86,6 +91,9 @@ pub fn short_table(tuning: &Tuning) -> Table {
     add("recovers from a doubling", &|side| {
         Some(describe_recovery(side.resilience.recovery).into())
     });
+    add(breaking_point_name(tuning), &|side| {
+        Some(breaking_point::cell(side.resilience.breaking_point?).into())
+    });
     add("overloaded without a zone", &|side| {
         side.resilience.zone_loss_overload_share.map(share_of_time)
     });
@@ -100,7 +108,7 @@ pub fn short_table(tuning: &Tuning) -> Table {
     Table::new("", ["", "today", after_heading(tuning)], rows)
 }
 
-/// A score that has an objective, or the scale events if the advice adds to them.
+/// A score that has an objective or that users feel, or the scale events if the advice adds to them.
 fn is_worth_a_row(tuning: &Tuning, score: Score) -> bool {
     let has_objective = tuning
         .objectives
@@ -109,10 +117,19 @@ fn is_worth_a_row(tuning: &Tuning, score: Score) -> bool {
     match score {
         Score::OverloadShare => false,
         Score::PodHours => has_objective && tuning.before.cost().is_some(),
+        Score::FailedShare => true,
+        Score::Restarts => tuning.before.scores.of(score) + tuning.after.scores.of(score) > 0.0,
         Score::ScaleEvents => {
             has_objective || tuning.after.scores.of(score) > tuning.before.scores.of(score)
         }
         _ => has_objective,
+    }
+}
+
+pub fn breaking_point_name(tuning: &Tuning) -> &'static str {
+    match tuning.before.scenario.model.workload.requests {
+        Some(_) => "breaking point (times a peak)",
+        None => "breaking point (in a trial)",
     }
 }
 
@@ -198,6 +215,13 @@ pub fn describe_today(tuning: &Tuning) -> String {
             " Without a zone it would be overloaded {} of the time.",
             percent(share)
         );
+    }
+    if let Some(point) = resilience.breaking_point {
+        let subject = match today.scenario.model.workload.requests {
+            Some(_) => "It",
+            None => "In a trial of its probes, it",
+        };
+        text += &format!(" {subject} {}.", breaking_point::predicate(point));
     }
     if is_troubled(&resilience.deploy) {
         text += &format!(

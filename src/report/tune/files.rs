@@ -113,7 +113,11 @@ fn add_commands(report: &mut Report<'_>, folder: &Path, commands: impl Fn(&Path)
 fn patch_commands(today: &Scenario, recommended: &Recommended, folder: &Path) -> Vec<String> {
     let mut commands = Vec::new();
     if let Some(workload) = &recommended.workload {
-        commands.push(workload_command(today, workload, folder));
+        commands.push(workload_command(
+            today,
+            workload,
+            &folder.join(WORKLOAD_PATCH_FILE),
+        ));
     }
     if handover::is_needed(&today.spec, &recommended.spec) {
         commands.push(apply_command(today, folder));
@@ -170,7 +174,7 @@ pub fn autoscaler_arguments(today: &Scenario) -> String {
     object_arguments(kind, &today.autoscaler.object.name, today.namespace())
 }
 
-fn workload_command(today: &Scenario, workload: &EditedWorkload, folder: &Path) -> String {
+pub(super) fn workload_command(today: &Scenario, workload: &EditedWorkload, file: &Path) -> String {
     let target = &workload.object;
     let namespace = target.namespace.as_deref().or(today.namespace());
     let object = if target.is_knative_service() {
@@ -183,7 +187,7 @@ fn workload_command(today: &Scenario, workload: &EditedWorkload, folder: &Path) 
     } else {
         "merge"
     };
-    patch_command(&object, patch_type, &folder.join(WORKLOAD_PATCH_FILE))
+    patch_command(&object, patch_type, file)
 }
 
 fn object_arguments(kind: &str, name: &str, namespace: Option<&str>) -> String {

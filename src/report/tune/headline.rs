@@ -1,7 +1,7 @@
 //! The first line of `tune`: what to do, why, and what it costs.
 
 use super::cost::CostEffect;
-use super::rails;
+use super::{cures, rails};
 use crate::report::Tone;
 use crate::report::scores::{self, capitalised, rough_percent, spelt_count};
 use crate::sim::Scores;
@@ -17,8 +17,12 @@ pub fn headline(tuning: &Tuning, changes: usize) -> (Tone, String) {
     if let Some(rise) = rise_of_maximum(tuning) {
         sentences[0] = format!("{rise}. {}", capitalised(&sentences[0]));
     }
+    let cure = cures::opening(tuning);
+    if let Some(cure) = &cure {
+        sentences[0] = format!("{cure} Without that change, {}", sentences[0]);
+    }
     let weaknesses = rails::weaknesses(tuning);
-    let is_sound = tuning.doubts.is_empty() && weaknesses.is_empty();
+    let is_sound = tuning.doubts.is_empty() && weaknesses.is_empty() && cure.is_none();
     let tone = match tuning.verdict {
         Verdict::Unreachable => Tone::Bad,
         _ if is_sound => Tone::Good,

@@ -2,6 +2,7 @@
 
 mod changes;
 mod cost;
+mod cures;
 mod description;
 mod figures;
 pub mod files;
@@ -37,6 +38,7 @@ use crate::study::objectives::Check;
 use crate::study::run::Run;
 use crate::study::tune::Obstruction;
 use crate::study::tune::changes::changed_settings;
+use crate::study::tune::cures::Cure;
 use crate::study::tune::resize::Resizing;
 use crate::study::tune::schedule::ScheduleFinding;
 use crate::study::tune::{HeldOutRole, PricedRail, Tuning, Verdict};
@@ -58,6 +60,8 @@ struct Summary<'a> {
     guard_rails: &'a [PricedRail],
     rails_broken_today: &'a [Rail],
     obstructions: &'a [Obstruction],
+    #[serde(skip_serializing_if = "<[Cure]>::is_empty")]
+    cures: &'a [Cure],
     typical_peak_seconds: Seconds,
     schedule: Option<&'a ScheduleFinding>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -104,6 +108,7 @@ pub fn report<'a>(
     add_figures(&mut report, tuning);
     add_evidence(&mut report, tuning);
     add_risks(&mut report, tuning);
+    cures::add(&mut report, tuning, folder)?;
     report.set_topic(Topic::Change);
     schedule::add_handover(&mut report, tuning);
     report.outdated = &ADVICE_FILES;
@@ -224,6 +229,7 @@ impl<'a> Summary<'a> {
             guard_rails: &tuning.rails,
             rails_broken_today: &tuning.breaches,
             obstructions: &tuning.obstructions,
+            cures: &tuning.cures,
             typical_peak_seconds: tuning.typical_peak,
             schedule: tuning.schedule.as_ref(),
             resizing: tuning.resizing.as_ref(),

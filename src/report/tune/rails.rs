@@ -51,6 +51,7 @@ fn purpose(rail: &Rail) -> String {
         Rail::SuddenRise { share, .. } => {
             format!("Room for a sudden rise of {}", rough_percent(*share))
         }
+        Rail::Doubling => "Recovering from a doubling".into(),
         Rail::DeployOverload { .. } => "Room for a deploy under today's strategy".into(),
         Rail::Ceiling { ceiling, .. } => format!("Staying within {ceiling}"),
         Rail::ThinEvidence => "Giving up no safety on so thin a trace".into(),
@@ -116,6 +117,7 @@ fn rule(rail: &Rail, scenario: &Scenario) -> String {
                 rough_percent(*share)
             )
         }
+        Rail::Doubling => "It recovers from a doubling at a typical peak, as it does today".into(),
         Rail::DeployOverload { most_seconds } => format!(
             "The rollout strategy stays, so a deploy at the peak may add no more \
              overload than today's {}",
@@ -156,7 +158,7 @@ fn key(rail: &Rail) -> &'static str {
         Rail::Deploy { .. } | Rail::DeployOverload { .. } => "guardRails.deploy",
         Rail::TargetWithinCapacity { .. } => "pods.capacity",
         Rail::Ceiling { .. } => "guardRails.maxPods, or the quota",
-        Rail::SuddenRise { .. } => "guardRails.suddenRise",
+        Rail::SuddenRise { .. } | Rail::Doubling => "guardRails.suddenRise",
         Rail::ThinEvidence => "trace",
         Rail::MaxUtilization { .. } => "guardRails.maxUtilization",
         Rail::Sidecars { .. } => "guardRails.sidecars",
@@ -184,6 +186,7 @@ pub fn breach(rail: &Rail) -> String {
         | Rail::ScaleEvents { .. }
         | Rail::DeployOverload { .. }
         | Rail::SuddenRise { .. }
+        | Rail::Doubling
         | Rail::ThinEvidence => {
             format!("it breaks the guard rail {}", key(rail))
         }

@@ -1,9 +1,11 @@
 //! What a saving gives up: the sudden step, the lost zone and the deploy, before and after.
 
-use super::figures::{after_heading, describe_deploy, describe_recovery, is_unchanged};
+use super::figures::{
+    after_heading, breaking_point_name, describe_deploy, describe_recovery, is_unchanged,
+};
 use crate::base::words::percent;
 use crate::report::scores::when;
-use crate::report::{Cell, Table};
+use crate::report::{Cell, Table, breaking_point};
 use crate::study::guard_rails::deploy::Resilience;
 use crate::study::tune::Tuning;
 
@@ -24,6 +26,9 @@ pub fn table(tuning: &Tuning) -> Table {
         row("absorbs a sudden rise of", &sudden_step),
         row("recovers from a doubling", &|side| {
             Some(describe_recovery(side.recovery))
+        }),
+        row(breaking_point_name(tuning), &|side| {
+            side.breaking_point.map(breaking_point::cell)
         }),
         row("overloaded without a zone", &zone_loss),
         row("a deploy at the peak", &|side| {

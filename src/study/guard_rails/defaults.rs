@@ -34,6 +34,9 @@ pub fn rails(today: &TodaysSettings<'_>, pods_of: &Scenario, objectives: &Object
             tolerated_peak: None,
         });
     }
+    if today.survives_doubling && settings.sudden_rise != Some(0.0) {
+        list.push(Rail::Doubling);
+    }
     // Churn is limited only where the change is for a saving, and not to meet the objectives.
     if objectives.are_met(&today.scores) {
         // Moving to the new settings takes one event, even where today has none.

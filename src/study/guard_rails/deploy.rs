@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::recovery::Recovery;
+use super::breaking_point::BreakingPoint;
+use super::recovery::{DOUBLING, Recovery};
 use crate::autoscaler::{Model, Simulator};
 use crate::base::statistics::percentile;
 use crate::base::units::{Replicas, Seconds};
@@ -48,6 +49,9 @@ pub struct Resilience {
     /// From a doubling of the load at a typical peak.
     #[serde(rename = "doubling_recovery_seconds")]
     pub recovery: Recovery,
+    /// Without `serving`, it comes from a trial of the probes. None if there are no such probes either.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub breaking_point: Option<BreakingPoint>,
 }
 
 impl TypicalPeak {
@@ -121,18 +125,26 @@ impl TypicalPeak {
         scores: &sim::Scores,
         ready: &sim::Curve,
     ) -> Resilience {
+        let trial = scenario.with_trial_serving();
+        let served = trial.as_ref().unwrap_or(scenario);
         Resilience {
+            breaking_point: BreakingPoint::find(self, &served.model, served.demand()),
             sudden_step: self.sudden_step(scenario, ready),
             zone_loss_overload_share: scores.get(Score::ZoneLossOverloadShare),
             deploy: self.deploy(&scenario.model, scenario.demand()),
-            recovery: self.recovery(&scenario.model, scenario.demand()),
+            recovery: self.recovery(&scenario.model, scenario.demand(), DOUBLING),
         }
     }
 
-    fn recovery(&self, model: &Model, demand: &Arc<Demand>) -> Recovery {
+    /// Whether it recovers when the load rises at once to `factor` times the peak's.
+    pub fn survives(&self, model: &Model, demand: &Arc<Demand>, factor: f64) -> bool {
+        self.recovery(model, demand, factor) != Recovery::Never
+    }
+
+    fn recovery(&self, model: &Model, demand: &Arc<Demand>, factor: f64) -> Recovery {
         let (mut model, demand) = self.stretch.prepare(model.clone(), demand);
         model.workload = model.workload.without_disruptions();
-        Recovery::from_doubling(&model, &demand, self.time - self.stretch.from)
+        Recovery::from_rise(&model, &demand, self.time - self.stretch.from, factor)
     }
 
     /// The median over the samples around the peak. None without a capacity, or without load.

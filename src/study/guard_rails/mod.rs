@@ -1,5 +1,6 @@
 //! Guard rails: the limits on settings that hold whatever the objectives allow, and the trials that test them.
 
+pub mod breaking_point;
 pub mod defaults;
 pub mod deploy;
 pub mod rail;

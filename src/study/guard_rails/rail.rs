@@ -49,6 +49,8 @@ pub enum Rail {
         share: f64,
         origin: BoundOrigin,
     },
+    /// With `serving`: it recovers from a doubling at a typical peak, as today's settings do.
+    Doubling,
     /// A rollout overloads no more than today's, where its strategy may not change.
     DeployOverload {
         most_seconds: f64,

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::defaults;
 use super::rail::Rail;
+use super::recovery::DOUBLING;
 use super::targets::{fullness, is_raised, utilization_percents};
 use super::today::TodaysSettings;
 use crate::autoscaler::Model;
@@ -158,6 +159,7 @@ impl<'a> Rails<'a> {
             Rail::DeployOverload { most_seconds } => {
                 self.today.peak.deploy(model, demand).overload_seconds <= most_seconds
             }
+            Rail::Doubling => self.today.peak.survives(model, demand, DOUBLING),
             Rail::ScaleEvents { most } => {
                 let cost = self.pods_of.ranked_cost(scores);
                 let saves_much = cost <= (1.0 - SMALL_SAVING) * self.today.cost();

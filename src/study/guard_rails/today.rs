@@ -2,6 +2,7 @@
 
 use super::deploy::{Deploy, TypicalPeak};
 use super::rail::BoundOrigin;
+use super::recovery::DOUBLING;
 use super::rise;
 use crate::scenario::Scenario;
 use crate::sim::{Score, Scores};
@@ -13,6 +14,8 @@ pub struct TodaysSettings<'a> {
     pub scores: Scores,
     pub peak: TypicalPeak,
     pub deploy: Deploy,
+    /// False without `serving`, where nothing can collapse.
+    pub survives_doubling: bool,
     pub is_evidence_thin: bool,
     /// The sharpest rise in the trace, as a share of the load before it.
     pub sharpest_rise: f64,
@@ -25,6 +28,8 @@ impl<'a> TodaysSettings<'a> {
             scenario,
             scores: scenario.scores(),
             deploy: peak.deploy(&scenario.model, scenario.demand()),
+            survives_doubling: scenario.model.workload.requests.is_some()
+                && peak.survives(&scenario.model, scenario.demand(), DOUBLING),
             peak,
             sharpest_rise: rise::sharpest(
                 scenario.demand(),

@@ -43,6 +43,7 @@ use self::advice::need::FutureNeed;
 use self::doubt::find_doubts;
 use self::fleet::Fleet;
 use super::Progress;
+use super::guard_rails::breaking_point::BreakingPoint;
 use crate::base::error::{ErrorKind, Result, error};
 use crate::note::Notes;
 use crate::scenario::Scenario;
@@ -83,6 +84,9 @@ pub struct ServicePlan {
     pub trend: Trend,
     /// How far its samples were widened, and how well that did in the past. None without noise.
     pub calibration: Option<Calibration>,
+    /// With `serving`: that of the bounds to ship.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) breaking_point: Option<BreakingPoint>,
     #[serde(skip)]
     pub(crate) input: Service,
 }
@@ -140,6 +144,9 @@ impl Plan {
         let services = services.into_iter().zip(answers).map(
             |(service, ((to_ship, outlooks), calibration))| ServicePlan {
                 name: service.name.clone(),
+                breaking_point: to_ship
+                    .as_ref()
+                    .and_then(|to_ship| to_ship.breaking_point(&service)),
                 to_ship,
                 outlooks,
                 headroom: headroom::by_hour(&service),

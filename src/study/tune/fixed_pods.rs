@@ -34,7 +34,8 @@ fn without_manual_scales(workload: &Workload) -> Workload {
 /// The highest fixed count worth trying, where `peak` Ready pods serve the demand.
 fn with_spares(peak: i64, workload: &Workload) -> i64 {
     let disruptions = &workload.lifecycle.disruptions;
-    if disruptions.is_empty() {
+    // Requests wait long before their pods are full.
+    if disruptions.is_empty() && workload.requests.is_none() {
         return peak;
     }
     let mut most_lost = Replicas::ZERO;

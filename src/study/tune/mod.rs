@@ -6,6 +6,7 @@
 //! `validation` holds out. `manifest` writes the result into the user's file.
 
 pub mod changes;
+pub mod cures;
 mod fixed_pods;
 mod helm;
 mod manifest;
@@ -16,6 +17,7 @@ mod remedies;
 pub mod resize;
 pub mod schedule;
 mod scope;
+mod screening;
 mod search;
 mod selection;
 mod space;
@@ -85,6 +87,8 @@ pub struct Tuning {
     pub typical_peak: Seconds,
     pub resilience_before: Resilience,
     pub resilience_after: Resilience,
+    /// Changes outside the autoscaler, each of which would do alone. No other figure includes them.
+    pub cures: Vec<cures::Cure>,
     pub held_out: HeldOut,
     /// None if no schedule was asked for, and none suggests itself.
     pub schedule: Option<ScheduleFinding>,
@@ -249,11 +253,22 @@ impl Tuning {
         let peak = &problem.today.peak;
         let resilience =
             |run: &Run| peak.resilience(&run.scenario, &run.scores, &run.timeline.ready);
+        let resilience_before = resilience(&before);
+        let resilience_after = resilience(&after);
+        let mut cures = cures::of_outage(today, &before.scores)?;
+        let (advised, its_resilience) = match verdict {
+            Verdict::Change => (tuned, resilience_after),
+            Verdict::Keep | Verdict::Unreachable => (today, resilience_before),
+        };
+        if let Some(point) = its_resilience.breaking_point.filter(|_| cures.is_empty()) {
+            cures = cures::of_sudden_rise(advised, peak, point)?;
+        }
         Ok(Self {
             verdict,
+            cures,
             objectives: problem.objectives.clone(),
-            resilience_before: resilience(&before),
-            resilience_after: resilience(&after),
+            resilience_before,
+            resilience_after,
             typical_peak: peak.time,
             before,
             after,
@@ -295,6 +310,12 @@ fn add_notes(today: &Scenario, tuned: &Scenario, notes: &mut Notes) {
         today.note_default_prices(notes);
     }
     notes.extend(&tuned.notes());
+    if let Some(trial) = today.with_trial_serving() {
+        let assumptions = trial.notes().assumptions.into_iter();
+        for note in assumptions.filter(|note| note.code() == "trial-serving") {
+            notes.assume(note);
+        }
+    }
     for warning in today.notes().warnings {
         notes.warn(warning);
     }

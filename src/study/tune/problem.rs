@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::fixed_pods::fewest_fixed_pods;
 use super::phases;
 use super::scope::Scope;
+use super::screening::stepping_work;
 use super::search::COST_TOLERANCE;
 use super::selection::{Outcome, Selection, Selector};
 use super::space::Space;
@@ -37,6 +38,8 @@ const MEDIUM_GRID_DIVISOR: f64 = 4.0;
 const MIN_RECONCILES: i64 = 10;
 /// A raised maxReplicas is this many times the fewest pods that would do.
 const MAX_REPLICAS_HEADROOM: f64 = 1.25;
+/// By chance some requests wait at any count of pods, so this share of a limit counts as none.
+const NEXT_TO_NO_SHORTAGE: f64 = 0.1;
 
 /// What every search for one scenario has in common.
 pub struct Problem<'a> {
@@ -157,9 +160,10 @@ impl<'a> Problem<'a> {
         let base = start.with(safe_strategy.as_slice())?;
         let (new_bounds, ample) = self.room_to_scale(&base, &rails);
         let base = base.with(&new_bounds)?;
+        let stepping = stepping_work(&base.model, base.demand().end(), &self.today.scores);
         let (mut space, grid_size) = if base.settings().sweep.is_empty() {
             let space = Space::automatic(&base, ample, &mut notes);
-            (space, grid_size(&base, effort))
+            (space, grid_size(&base, effort, stepping))
         } else {
             (Space::stated(&base, &mut notes)?, MAX_CONFIGURATIONS)
         };
@@ -171,7 +175,8 @@ impl<'a> Problem<'a> {
             space: &space,
             grid_size,
             cost_to_cure: self.todays_miss.map(|_| self.today.cost()),
-            prices_rails: effort == Effort::Full,
+            prices_rails: effort == Effort::Full
+                && stepping * MIN_GRID_SIZE < RECONCILE_BUDGET_WITHOUT_SKIPPING,
             progress: self.progress,
         };
         let selection = selector.select(&self.validation(start), rails)?;
@@ -223,7 +228,9 @@ impl<'a> Problem<'a> {
         if scenario.settings().sweep.is_empty() {
             let objectives = self.objectives.shortages();
             let fewest = fewest_fixed_pods(scenario, &objectives);
-            let with_no_shortage = fewest_fixed_pods(scenario, &objectives.scaled(1.0, 0.0));
+            let has_queues = scenario.model.workload.requests.is_some();
+            let left = if has_queues { NEXT_TO_NO_SHORTAGE } else { 0.0 };
+            let with_no_shortage = fewest_fixed_pods(scenario, &objectives.scaled(1.0, left));
             needed = needed.max(fewest.unwrap_or_default());
             ample = with_no_shortage.or(fewest).map_or(max, with_headroom);
         }
@@ -300,13 +307,15 @@ fn priced(selection: &Selection<'_>) -> Vec<PricedRail> {
     selection.rails.list.iter().enumerate().map(price).collect()
 }
 
-fn grid_size(scenario: &Scenario, effort: Effort) -> usize {
+/// `stepping` is what `serving` adds to each run, in reconciles that cannot be skipped.
+fn grid_size(scenario: &Scenario, effort: Effort, stepping: f64) -> usize {
     let budget = if scenario.model.skips_decisions() {
         RECONCILE_BUDGET
     } else {
         RECONCILE_BUDGET_WITHOUT_SKIPPING
     };
-    let full = (budget / reconciles(scenario) as f64).min(MAX_GRID_SIZE);
+    let work = reconciles(scenario) as f64 + stepping * budget / RECONCILE_BUDGET_WITHOUT_SKIPPING;
+    let full = (budget / work).min(MAX_GRID_SIZE);
     let size = match effort {
         Effort::Rough => full / ROUGH_GRID_DIVISOR,
         Effort::Medium => full / MEDIUM_GRID_DIVISOR,

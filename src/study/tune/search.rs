@@ -76,7 +76,9 @@ impl<'a> Search<'a> {
             positions: grid_positions,
         } = thinned;
         let results = grid.run(scenario, progress, |simulators, model, demand| {
-            if validation.misses_early(simulators, model, demand) {
+            if validation.is_hopeless(simulators, model, demand)
+                || validation.misses_early(simulators, model, demand)
+            {
                 return None;
             }
             Some(validation.training_scores(simulators, model, demand))
@@ -225,6 +227,9 @@ impl<'a> Search<'a> {
             .into_par_iter()
             .map_init(Simulators::default, |simulators, choice| {
                 let (model, demand) = model_with(self.scenario, &self.space.changes(&choice))?;
+                if validation.is_hopeless(simulators, &model, &demand) {
+                    return None;
+                }
                 let training_scores = validation.training_scores(simulators, &model, &demand);
                 let candidate = self.candidate(choice, &training_scores, standard);
                 let passes = candidate.rank <= max_rank

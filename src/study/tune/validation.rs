@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use super::phases;
+use super::screening::Screen;
 use crate::autoscaler::{Model, Simulator};
 use crate::base::units::{Amount, Seconds};
 use crate::sim::{Demand, Scores};
@@ -56,6 +57,7 @@ pub struct Validation {
     pub training: TracePart,
     /// The first part of that. None if every configuration's scores are needed.
     opening: Option<TracePart>,
+    screen: Option<Screen>,
     folds: Vec<TracePart>,
     /// The demand of the training stretch, after some growth.
     grown: Arc<Demand>,
@@ -68,6 +70,7 @@ pub struct Simulators {
     pub whole: Simulator,
     training: Simulator,
     opening: Simulator,
+    screen: Simulator,
     folds: [Simulator; FOLDS as usize],
     phases: [Simulator; phases::SOME],
     grown: Simulator,
@@ -81,6 +84,7 @@ impl Validation {
         let opening_end = Seconds(split.0 / OPENING_ONE_IN);
         let training = TracePart::new(demand, Seconds::ZERO, split);
         Self {
+            screen: Screen::new(&training, demand, &objectives),
             objectives,
             grown: Arc::new(training.demand.scaled(GROWTH)),
             training,
@@ -112,6 +116,17 @@ impl Validation {
     ) -> Scores {
         self.training
             .scores(&mut simulators.training, model.clone(), demand)
+    }
+
+    /// Whether its run would be slow, and a rough one is far from the objectives.
+    pub fn is_hopeless(
+        &self,
+        simulators: &mut Simulators,
+        model: &Model,
+        demand: &Arc<Demand>,
+    ) -> bool {
+        let mut screens = self.screen.iter();
+        screens.any(|screen| screen.is_hopeless(&mut simulators.screen, model, demand))
     }
 
     /// Whether the opening alone takes more than the objectives allow for the whole training stretch.
@@ -265,6 +280,13 @@ fn with_scaled_capacity(model: &Model, factor: f64) -> Model {
     }
     if let Some(queue) = &mut model.workload.queue {
         queue.rate_per_pod *= factor;
+    }
+    if let Some(requests) = &mut model.workload.requests {
+        scale(&mut requests.full.per_pod);
+        // The same load must give the same readings.
+        for follower in &mut requests.followers {
+            scale(&mut follower.per_busy_pod);
+        }
     }
     model
 }

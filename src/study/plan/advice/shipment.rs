@@ -7,6 +7,8 @@ use serde::Serialize;
 use super::need::FutureNeed;
 use crate::autoscaler::Bounds;
 use crate::base::units::Replicas;
+use crate::study::guard_rails::breaking_point::BreakingPoint;
+use crate::study::guard_rails::deploy::TypicalPeak;
 use crate::study::plan::sampling::sample::Raise;
 use crate::study::plan::sampling::sampler::Sampler;
 use crate::study::plan::service::Service;
@@ -56,6 +58,16 @@ impl Shipment {
             event_minimums,
             bounds,
         })
+    }
+
+    /// Between events, at a typical peak of the history. None without `serving`.
+    pub(crate) fn breaking_point(&self, service: &Service) -> Option<BreakingPoint> {
+        let scenario = &service.scenario;
+        scenario.model.workload.requests.as_ref()?;
+        let mut model = scenario.model.clone();
+        model.set_bounds(self.bounds);
+        model.reset_initial_replicas(scenario.demand());
+        BreakingPoint::find(&TypicalPeak::of(scenario), &model, scenario.demand())
     }
 
     /// The raised minimums of a future's events.

@@ -12,6 +12,8 @@ use crate::sim::{self, Demand, Outcome, Score, ScoreUnit, Scores, Timeline};
 const LEAD_IN: Seconds = Seconds(900);
 /// A target that takes this many pods cannot be reached, as when idle pods are above it.
 const UNREACHABLE: Replicas = Replicas(1_000_000);
+/// A part weighs in these by its requests, and not by its length.
+const SHARES_OF_REQUESTS: [Score; 2] = [Score::FailedShare, Score::SlowShare];
 
 pub struct Sample {
     /// With today's bounds.
@@ -22,6 +24,8 @@ pub struct Sample {
     keeps_initial_replicas: bool,
     /// Shares of a run are multiplied by this, to make them shares of the stretch that it is about.
     concentration: f64,
+    /// The same for shares of the requests.
+    request_concentration: f64,
 }
 
 /// A higher minimum for an event.
@@ -55,6 +59,7 @@ impl Sample {
             stretch,
             keeps_initial_replicas,
             concentration: 1.0,
+            request_concentration: 1.0,
         }
     }
 
@@ -85,8 +90,23 @@ impl Sample {
         let from = (stretch.start - LEAD_IN).max(Seconds::ZERO);
         Some(Self {
             concentration: (stretch.end - from).as_f64() / (stretch.end - stretch.start).as_f64(),
+            request_concentration: (self.requests_in(from..stretch.end)
+                / self.requests_in(stretch.clone()))
+            .max(1.0),
             ..self.part(from..stretch.end)
         })
+    }
+
+    /// In proportion to the requests that are sent in that time, and never 0.
+    fn requests_in(&self, span: Range<Seconds>) -> f64 {
+        let Some(requests) = &self.model.workload.requests else {
+            return 1.0;
+        };
+        let pieces = self.demand.pieces(span.start, span.end);
+        let work = pieces.map(|(sample, from, to)| {
+            requests.busy_pods(&self.demand, sample) * (to - from).as_f64()
+        });
+        work.sum::<f64>().max(f64::EPSILON)
     }
 
     fn part(&self, span: Range<Seconds>) -> Self {
@@ -102,7 +122,12 @@ impl Sample {
             if let Some(share) = scores.get(score)
                 && score.unit() == ScoreUnit::Share
             {
-                scores.set(score, share * self.concentration);
+                let concentration = if SHARES_OF_REQUESTS.contains(&score) {
+                    self.request_concentration
+                } else {
+                    self.concentration
+                };
+                scores.set(score, share * concentration);
             }
         }
         scores
@@ -134,6 +159,7 @@ impl Sample {
             scores: Scores::EMPTY,
             timeline: Timeline::default(),
         };
+        let all_requests = self.requests_in(Seconds::ZERO..self.demand.end());
         for pair in times.windows(2) {
             let span = pair[0]..pair[1];
             let open = raises
@@ -142,8 +168,14 @@ impl Sample {
             let min = open.map(|raise| raise.min).fold(bounds.min, Replicas::max);
             let part = self.part(span.clone());
             let model = part.with_bounds(Bounds { min, ..bounds });
-            let outcome = simulator.outcome(&model, &part.demand);
+            let mut outcome = simulator.outcome(&model, &part.demand);
             let share = part.demand.end().as_f64() / self.demand.end().as_f64();
+            let busyness = self.requests_in(span.clone()) / (share * all_requests);
+            for score in SHARES_OF_REQUESTS {
+                if let Some(value) = outcome.scores.get(score) {
+                    outcome.scores.set(score, value * busyness);
+                }
+            }
             whole.scores.add_part(&outcome.scores, share);
             whole.timeline.append(&outcome.timeline, span.start);
         }

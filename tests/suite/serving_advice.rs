@@ -1,0 +1,146 @@
+//! Advice with `serving`: the default objectives, the breaking point, and the cures of an outage.
+
+use serde_json::{Value, json};
+
+use crate::support::{Fixture, deployment_of, hpa, merged, number, pods_metric, trace};
+
+/// Pods of one core, whose liveness probe waits behind the requests.
+fn probed() -> Value {
+    deployment_of(json!([{
+        "name": "app",
+        "resources": {"requests": {"cpu": "1"}, "limits": {"cpu": "1"}},
+        "livenessProbe": {"httpGet": {"path": "/", "port": 80}, "periodSeconds": 5},
+    }]))
+}
+
+fn unprobed() -> Value {
+    deployment_of(json!([{"name": "app", "resources": {"requests": {"cpu": "1"}}}]))
+}
+
+fn steady() -> String {
+    trace("cpu", &[(0, 2.0), (1800, 2.0), (3600, 2.0)])
+}
+
+/// Its sweep keeps the search short.
+fn service(workload: Value, spec: Value, load: &str, settings: Value) -> Fixture {
+    let spec = merged(json!({"minReplicas": 4}), spec);
+    let usual = json!({"pods": {"startupSeconds": 30}, "sweep": {"hpa.minReplicas": [4]}});
+    Fixture::with(&[hpa(spec), workload], load, merged(usual, settings))
+}
+
+fn serving() -> Value {
+    json!({"serving": {"serviceSeconds": 0.1, "timeoutSeconds": 10}})
+}
+
+#[test]
+fn the_default_objectives_bound_what_users_feel() {
+    let settings = merged(serving(), json!({"slo": {"latencySeconds": 1}}));
+    let summary = service(unprobed(), json!({}), &steady(), settings).json("tune s.yaml");
+    let objectives = summary["objectives"].as_array().unwrap().iter();
+    let scores: Vec<&Value> = objectives.map(|objective| &objective["score"]).collect();
+    assert_eq!(
+        scores,
+        ["overload_share", "failed_share", "slow_share", "restarts"]
+    );
+}
+
+#[test]
+fn a_breaking_point_that_the_maximum_sets_is_named_so() {
+    let fixture = service(unprobed(), json!({"maxReplicas": 6}), &steady(), serving());
+    let point = &fixture.json("tune s.yaml")["before"]["resilience"]["breaking_point"];
+    assert_eq!(point["cause"], "maximum");
+    assert!((2.5..=3.0).contains(&number(&point["factor"])), "{point}");
+    let plan = fixture.json("plan s.yaml --samples 2");
+    assert_eq!(plan["to_ship"][0]["breaking_point"]["cause"], "maximum");
+}
+
+#[test]
+fn a_crash_loop_in_the_trace_is_cured_by_a_patient_probe_first() {
+    let load = trace("cpu", &[(0, 2.0), (300, 7.0), (900, 7.0), (1500, 7.0)]);
+    let fixture = service(probed(), json!({}), &load, serving());
+    let outcome = fixture.run("tune s.yaml --out o");
+    outcome.is_short().says(
+        outcome.code,
+        &[
+            "first raise the liveness probe's failureThreshold from 3 to",
+            "kubectl patch deployment web --type strategic --patch-file o/probe-patch.yaml",
+        ],
+    );
+    let summary = fixture.read_json("o/summary.json");
+    let cure = &summary["cures"][0];
+    assert!(
+        fixture
+            .read("o/probe-patch.yaml")
+            .contains(&format!("failureThreshold: {}", cure["new"]))
+    );
+    let setting = cure["setting"].as_str().unwrap();
+    let cured = fixture
+        .scenario()
+        .set(setting, cure["new"].clone())
+        .unwrap();
+    let failed = cured.scores().get(hpasim::Score::FailedShare).unwrap();
+    assert!(failed < number(&summary["before"]["failed_share"]) / 2.0);
+}
+
+#[test]
+fn a_retry_storm_is_cured_by_fewer_retries_unless_they_are_kept() {
+    let load = trace("cpu", &[(0, 2.4), (300, 6.0), (330, 2.4), (1500, 2.4)]);
+    let storm = json!({"serving": {"serviceSeconds": 0.1, "timeoutSeconds": 2, "retries": 2}});
+    let first_lever = |settings: Value| {
+        let fixture = service(unprobed(), json!({"maxReplicas": 4}), &load, settings);
+        fixture.json("tune s.yaml")["cures"][0]["lever"].clone()
+    };
+    assert_eq!(first_lever(storm.clone()), "retries");
+    let kept = json!({"guardRails": {"keep": ["serving.retries"]}});
+    assert_eq!(first_lever(merged(storm, kept)), "max_waiting");
+}
+
+#[test]
+fn without_serving_a_trial_finds_the_breaking_point_and_the_probe_that_moves_it() {
+    let summary = service(probed(), json!({}), &steady(), json!({})).json("tune s.yaml");
+    let cure = &summary["cures"][0];
+    assert_eq!(summary["verdict"], "keep");
+    assert_eq!(cure["lever"], "liveness_probe");
+    assert_eq!(
+        cure["before"],
+        summary["before"]["resilience"]["breaking_point"]
+    );
+    assert!(number(&cure["after"]["factor"]) > number(&cure["before"]["factor"]));
+}
+
+#[test]
+fn advice_does_not_collapse_at_a_doubling_that_today_survives() {
+    let load: Vec<(i64, f64)> = (0..=2 * 1440)
+        .map(|minute| (60 * minute, 4.0 + f64::from(minute as i32 % 7) / 100.0))
+        .collect();
+    let sweep = json!({"sweep": {"hpa.minReplicas": [4], "hpa.metrics[0].resource.target.averageUtilization": [45, 80]}});
+    let spec = json!({"metrics": [crate::support::cpu_metric(45)]});
+    let verdict = |rails: Value| {
+        let settings = merged(
+            merged(serving(), sweep.clone()),
+            json!({"guardRails": rails}),
+        );
+        service(probed(), spec.clone(), &trace("cpu", &load), settings).json("tune s.yaml")["verdict"].clone()
+    };
+    assert_eq!(verdict(json!({})), "keep");
+    assert_eq!(verdict(json!({"suddenRise": 0})), "change");
+}
+
+#[test]
+fn a_target_on_running_requests_is_tuned_to_meet_the_slo() {
+    let load = trace(
+        "requests",
+        &[(0, 10.0), (300, 19.0), (1500, 19.0), (3000, 19.0)],
+    );
+    let spec = json!({"minReplicas": 2, "maxReplicas": 12, "metrics": [pods_metric("busy", 20)]});
+    let settings = json!({
+        "serving": {"workers": 16, "serviceSeconds": 3.2, "metrics": {"busy": "running"}},
+        "slo": {"waitSeconds": 2},
+        "objectives": {"slow_share": 0.05},
+        "guardRails": {"keep": ["hpa.minReplicas", "hpa.behavior"]},
+    });
+    let summary = Fixture::with(&[hpa(spec), unprobed()], &load, settings).json("tune s.yaml");
+    assert!(number(&summary["before"]["slow_share"]) > 0.5);
+    assert_eq!(summary["verdict"], "change");
+    assert!(number(&summary["after"]["slow_share"]) <= 0.05);
+}
