@@ -56,7 +56,7 @@ fn a_breaking_point_that_the_maximum_sets_is_named_so() {
 
 #[test]
 fn a_crash_loop_in_the_trace_is_cured_by_a_patient_probe_first() {
-    let load = trace("cpu", &[(0, 2.0), (300, 7.0), (900, 7.0), (1500, 7.0)]);
+    let load = trace("cpu", &[(0, 2.0), (300, 10.0), (900, 10.0), (1500, 10.0)]);
     let fixture = service(probed(), json!({}), &load, serving());
     let outcome = fixture.run("tune s.yaml --out o");
     outcome.is_short().says(
@@ -67,7 +67,7 @@ fn a_crash_loop_in_the_trace_is_cured_by_a_patient_probe_first() {
         ],
     );
     let summary = fixture.read_json("o/summary.json");
-    let cure = &summary["cures"][0];
+    let cure = &summary["cures"][0]["changes"][0];
     assert!(
         fixture
             .read("o/probe-patch.yaml")
@@ -143,4 +143,18 @@ fn a_target_on_running_requests_is_tuned_to_meet_the_slo() {
     assert!(number(&summary["before"]["slow_share"]) > 0.5);
     assert_eq!(summary["verdict"], "change");
     assert!(number(&summary["after"]["slow_share"]) <= 0.05);
+}
+
+#[test]
+fn both_probes_are_patched_where_neither_helps_alone() {
+    let mut workload = probed();
+    let container = &mut workload["spec"]["template"]["spec"]["containers"][0];
+    container["readinessProbe"] = container["livenessProbe"].clone();
+    let fixture = service(workload, json!({}), &steady(), json!({}));
+    fixture.run("tune s.yaml --out o").is_short();
+    let patch = fixture.read("o/probe-patch.yaml");
+    assert!(
+        patch.contains("livenessProbe") && patch.contains("readinessProbe"),
+        "{patch}"
+    );
 }

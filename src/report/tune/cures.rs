@@ -5,14 +5,15 @@ use std::path::Path;
 use super::files::workload_command;
 use crate::base::document::to_yaml;
 use crate::base::error::Result;
-use crate::base::words::count;
+use crate::base::words::{count, percent};
 use crate::kube::edit::file_names::PROBE_PATCH_FILE;
-use crate::report::scores::{capitalised, rough_percent};
+use crate::report::scores::capitalised;
 use crate::report::{Block, Report, Topic, breaking_point};
 use crate::sim::{Score, Scores};
 use crate::study::guard_rails::recovery::DOUBLING;
 use crate::study::tune::Tuning;
-use crate::study::tune::cures::{Cure, Effect, Lever};
+use crate::study::tune::cures::{Cure, Effect};
+use crate::study::tune::levers::{Change, Lever};
 
 /// The cure that comes before all other advice. One that rests on a trial's defaults never does.
 fn urgent(tuning: &Tuning) -> Option<&Cure> {
@@ -72,20 +73,21 @@ pub fn add(report: &mut Report<'_>, tuning: &Tuning, folder: &Path) -> Result<()
 }
 
 fn action(cure: &Cure) -> String {
-    let new = cure.new;
-    let from = cure
-        .old
-        .map(|old| format!(" from {old}"))
-        .unwrap_or_default();
+    let moves = |change: &Change| match change.old {
+        Some(old) => format!("from {old} to {}", change.new),
+        None => format!("to {}", change.new),
+    };
+    let moves: Vec<String> = cure.changes.iter().map(moves).collect();
+    let first = &moves[0];
     match cure.lever {
-        Lever::LivenessProbe => {
-            format!("raise the liveness probe's failureThreshold{from} to {new}")
-        }
-        Lever::ReadinessProbe => {
-            format!("raise the readiness probe's failureThreshold{from} to {new}")
-        }
-        Lever::Retries => format!("cut the callers' retries{from} to {new}"),
-        Lever::MaxWaiting => format!("have each pod reject requests beyond {new} waiting"),
+        Lever::LivenessProbe => format!("raise the liveness probe's failureThreshold {first}"),
+        Lever::ReadinessProbe => format!("raise the readiness probe's failureThreshold {first}"),
+        Lever::BothProbes => format!(
+            "raise the liveness probe's failureThreshold {first}, and the readiness probe's {}",
+            moves[1]
+        ),
+        Lever::Retries => format!("cut the callers' retries {first}"),
+        Lever::MaxWaiting => format!("limit the requests that wait in a pod {first}"),
     }
 }
 
@@ -93,8 +95,7 @@ fn effect(cure: &Cure, tuning: &Tuning) -> String {
     match &cure.effect {
         Effect::Outage { scores } => {
             let both = [&tuning.before.scores, scores.as_ref()];
-            let [old, new] =
-                both.map(|scores: &Scores| rough_percent(scores.of(Score::FailedShare)));
+            let [old, new] = both.map(|scores: &Scores| percent(scores.of(Score::FailedShare)));
             let mut text = format!("that alone takes failed requests from {old} to {new}");
             let [old, new] = both.map(|scores: &Scores| scores.of(Score::Restarts) as i64);
             if old != new {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::deploy::TypicalPeak;
-use super::recovery::DOUBLING;
+use super::recovery::{DOUBLING, load_at};
 use crate::autoscaler::Model;
 use crate::base::statistics::least_passing;
 use crate::base::units::Replicas;
@@ -48,7 +48,8 @@ impl BreakingPoint {
         } else {
             least_passing(doubling + 1, MOST_TENTHS, breaks)
         };
-        let busy_pods = requests.busy_pods(demand, demand.index_at(peak.time));
+        let load = load_at(model, demand, requests.full.signal, peak.time);
+        let busy_pods = load.as_f64() / requests.full.per_pod.as_f64();
         let needed = |tenths| Replicas::ceil(busy_pods * factor_of(tenths) / FULLEST);
         Some(Self {
             factor: factor_of(first_break.map_or(MOST_TENTHS, |tenths| tenths - 1)),

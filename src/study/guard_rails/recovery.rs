@@ -11,6 +11,8 @@ use crate::sim::{Demand, Timeline, Timing};
 /// The service has this long to recover.
 pub const PATIENCE: Seconds = Seconds::HOUR;
 pub const DOUBLING: f64 = 2.0;
+const BEFORE_PEAK: Seconds = Seconds(240);
+const AFTER_PEAK: Seconds = Seconds(60);
 /// A crash loop has lulls. It is over after this long, when the kubelet too forgets it.
 const QUIET_SPELL: Seconds = Seconds(600);
 /// Requests are failing while the share that fails is this much higher than before the rise.
@@ -31,7 +33,7 @@ impl Recovery {
     /// Replays `demand` up to `time`, and from then on `factor` times the load that it has there.
     pub fn from_rise(model: &Model, demand: &Demand, time: Seconds, factor: f64) -> Self {
         let run = |length: Seconds| {
-            let risen = with_rise(demand, time, factor, length);
+            let risen = with_rise(model, demand, time, factor, length);
             Simulator::default()
                 .outcome(model, &Arc::new(risen))
                 .timeline
@@ -66,21 +68,28 @@ impl Recovery {
     }
 }
 
-fn with_rise(demand: &Demand, time: Seconds, factor: f64, length: Seconds) -> Demand {
-    let mut samples: Vec<usize> = demand
-        .pieces(Seconds::ZERO, time)
-        .map(|(sample, ..)| sample)
-        .collect();
+
+/// The load that a rise at `time` multiplies. Queues absorb a short burst, so with them it is a mean.
+pub fn load_at(model: &Model, demand: &Demand, signal: usize, time: Seconds) -> Amount {
+    let from = (time - BEFORE_PEAK).max(Seconds::ZERO);
+    let to = (time + AFTER_PEAK).min(demand.end());
+    if model.workload.requests.is_some() && from < to {
+        demand.mean(signal, from, to)
+    } else {
+        demand.value_at(signal, time)
+    }
+}
+
+fn with_rise(model: &Model, demand: &Demand, time: Seconds, factor: f64, length: Seconds) -> Demand {
+    let pieces = demand.pieces(Seconds::ZERO, time);
+    let samples: Vec<usize> = pieces.map(|(sample, ..)| sample).collect();
     let mut times: Vec<Seconds> = samples.iter().map(|&sample| demand.times[sample]).collect();
-    let before = samples.len();
-    samples.extend([demand.index_at(time); 2]);
     times.extend([time, time + length]);
     demand.derive(times, demand.epoch, |signal| {
-        let value = |(position, &sample): (usize, &usize)| {
-            let factor = if position < before { 1.0 } else { factor };
-            signal.values[sample].scaled(factor).min(Amount::MAX)
-        };
-        samples.iter().enumerate().map(value).collect()
+        let index = demand.position(&signal.name).unwrap_or_default();
+        let risen = load_at(model, demand, index, time).scaled(factor).min(Amount::MAX);
+        let before = samples.iter().map(|&sample| signal.values[sample]);
+        before.chain([risen; 2]).collect()
     })
 }
 

@@ -9,6 +9,7 @@ pub mod changes;
 pub mod cures;
 mod fixed_pods;
 mod helm;
+pub mod levers;
 mod manifest;
 mod obstruction;
 mod phases;
@@ -255,7 +256,7 @@ impl Tuning {
             |run: &Run| peak.resilience(&run.scenario, &run.scores, &run.timeline.ready);
         let resilience_before = resilience(&before);
         let resilience_after = resilience(&after);
-        let mut cures = cures::of_outage(today, &before.scores)?;
+        let mut cures = cures::of_outage(today, &before.scores, &problem.objectives)?;
         let (advised, its_resilience) = match verdict {
             Verdict::Change => (tuned, resilience_after),
             Verdict::Keep | Verdict::Unreachable => (today, resilience_before),
