@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Fixture, deployment_of, hpa, merged, number, pods_metric, trace};
+use crate::support::{Fixture, cpu_metric, deployment_of, hpa, merged, number, pods_metric, trace};
 
 /// Pods of one core, whose liveness probe waits behind the requests.
 fn probed() -> Value {
@@ -114,7 +114,7 @@ fn advice_does_not_collapse_at_a_doubling_that_today_survives() {
         .map(|minute| (60 * minute, 4.0 + f64::from(minute as i32 % 7) / 100.0))
         .collect();
     let sweep = json!({"sweep": {"hpa.minReplicas": [4], "hpa.metrics[0].resource.target.averageUtilization": [45, 80]}});
-    let spec = json!({"metrics": [crate::support::cpu_metric(45)]});
+    let spec = json!({"metrics": [cpu_metric(45)]});
     let verdict = |rails: Value| {
         let settings = merged(
             merged(serving(), sweep.clone()),
@@ -150,7 +150,12 @@ fn both_probes_are_patched_where_neither_helps_alone() {
     let mut workload = probed();
     let container = &mut workload["spec"]["template"]["spec"]["containers"][0];
     container["readinessProbe"] = container["livenessProbe"].clone();
-    let fixture = service(workload, json!({}), &steady(), json!({}));
+    // The pods that stay Ready take the others' load, and run out of memory.
+    container["resources"]["limits"]["memory"] = json!("1Gi");
+    let load = "time,cpu,memory\n0,18,6600000000\n1800,18,6600000000\n3600,18,6600000000\n";
+    let pods = json!({"startupSeconds": 120, "containers": {"app": {"idleMemory": "450Mi"}}});
+    let spec = json!({"metrics": [cpu_metric(60)]});
+    let fixture = service(workload, spec, load, json!({"pods": pods}));
     fixture.run("tune s.yaml --out o").is_short();
     let patch = fixture.read("o/probe-patch.yaml");
     assert!(

@@ -68,7 +68,6 @@ impl Recovery {
     }
 }
 
-
 /// The load that a rise at `time` multiplies. Queues absorb a short burst, so with them it is a mean.
 pub fn load_at(model: &Model, demand: &Demand, signal: usize, time: Seconds) -> Amount {
     let from = (time - BEFORE_PEAK).max(Seconds::ZERO);
@@ -80,14 +79,22 @@ pub fn load_at(model: &Model, demand: &Demand, signal: usize, time: Seconds) -> 
     }
 }
 
-fn with_rise(model: &Model, demand: &Demand, time: Seconds, factor: f64, length: Seconds) -> Demand {
+fn with_rise(
+    model: &Model,
+    demand: &Demand,
+    time: Seconds,
+    factor: f64,
+    length: Seconds,
+) -> Demand {
     let pieces = demand.pieces(Seconds::ZERO, time);
     let samples: Vec<usize> = pieces.map(|(sample, ..)| sample).collect();
     let mut times: Vec<Seconds> = samples.iter().map(|&sample| demand.times[sample]).collect();
     times.extend([time, time + length]);
     demand.derive(times, demand.epoch, |signal| {
         let index = demand.position(&signal.name).unwrap_or_default();
-        let risen = load_at(model, demand, index, time).scaled(factor).min(Amount::MAX);
+        let risen = load_at(model, demand, index, time)
+            .scaled(factor)
+            .min(Amount::MAX);
         let before = samples.iter().map(|&sample| signal.values[sample]);
         before.chain([risen; 2]).collect()
     })

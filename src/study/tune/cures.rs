@@ -57,7 +57,9 @@ struct Step {
 /// The cures of an outage in the trace, where today's settings have these scores.
 pub fn of_outage(today: &Scenario, scores: &Scores, objectives: &Objectives) -> Result<Vec<Cure>> {
     let failed = scores.of(Score::FailedShare);
-    let limit = objectives.iter().find(|objective| objective.score == Score::FailedShare);
+    let limit = objectives
+        .iter()
+        .find(|objective| objective.score == Score::FailedShare);
     if failed <= limit.map_or(OUTAGE_FAILED_SHARE, |limit| limit.bound) {
         return Ok(Vec::new());
     }

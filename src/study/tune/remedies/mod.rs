@@ -79,7 +79,7 @@ fn other_metric(scenario: &Scenario) -> Option<Note> {
     let capacities = model.workload.serving_capacities();
     let mut sources = (0..model.workload.gauges.len()).flat_map(|metric| model.sources_of(metric));
     let is_read = sources.any(|source| {
-        source.live == Some(Live::Backlog)
+        matches!(source.live, Some(Live::Backlog | Live::Requests(_)))
             || capacities
                 .iter()
                 .any(|capacity| Some(capacity.signal) == source.signal)
