@@ -49,12 +49,7 @@ pub fn time_axis(demand: &Demand) -> XAxis {
     }
 }
 
-pub(super) fn over_time(
-    run: &Run,
-    title: impl Into<String>,
-    axis: YAxis,
-    marks: Vec<Mark>,
-) -> Panel {
+fn over_time(run: &Run, title: impl Into<String>, axis: YAxis, marks: Vec<Mark>) -> Panel {
     let panel = Panel::new(title.into(), time_axis(run.scenario.demand()), axis, marks);
     with_disruptions(&run.scenario.model.workload, panel)
 }
@@ -97,7 +92,9 @@ pub fn of_run(run: &Run) -> Vec<Panel> {
         );
     }
     panels.push(counts);
-    panels.extend(requests::panels(run));
+    for panel in requests::panels(run, &time_axis(run.scenario.demand())) {
+        panels.push(with_disruptions(&run.scenario.model.workload, panel));
+    }
     panels.extend(metrics(run));
     panels.extend(backlog(run));
     if run.scenario.model.workload.nodes.is_some() {

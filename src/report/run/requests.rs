@@ -1,10 +1,8 @@
 //! What users feel: failed and slow requests, latency and restarts, in words and as panels.
 
-use super::panels::over_time;
-use super::shown;
 use crate::base::words::{count, duration, percent};
-use crate::report::render::figure::{Colour, Mark, Panel, Shape, YAxis, points_of};
-use crate::report::scores::when;
+use crate::report::render::figure::{Colour, Mark, Panel, Shape, XAxis, YAxis, points_of};
+use crate::report::scores::{show, when};
 use crate::sim::{RequestRow, Score, ServerSettings};
 use crate::study::explain::failures::{FAILING_SHARE, failing_stretches, request_rows};
 use crate::study::run::Run;
@@ -30,18 +28,19 @@ pub fn facts(run: &Run) -> Vec<(&'static str, String)> {
     let Some(requests) = &run.scenario.model.workload.requests else {
         return Vec::new();
     };
-    let mut shares = format!("{} failed", shown(run, Score::FailedShare));
+    let shown = |score| show(score, run.scores.of(score));
+    let mut shares = format!("{} failed", shown(Score::FailedShare));
     if let Some(slow) = slow_means(&requests.server.settings) {
-        shares += &format!("; {} {slow}", shown(run, Score::SlowShare));
+        shares += &format!("; {} {slow}", shown(Score::SlowShare));
     }
     let mut rows = vec![("Requests", shares)];
     rows.extend(describe_failing(run).map(|text| ("Failing", text)));
     if run.scores.of(Score::FailedShare) < 1.0 {
         let latency = format!(
             "half of the answers within {}, 95% within {}, 99% within {}",
-            shown(run, Score::P50LatencySeconds),
-            shown(run, Score::P95LatencySeconds),
-            shown(run, Score::P99LatencySeconds)
+            shown(Score::P50LatencySeconds),
+            shown(Score::P95LatencySeconds),
+            shown(Score::P99LatencySeconds)
         );
         rows.push(("Latency", latency));
     }
@@ -83,12 +82,12 @@ fn slow_means(server: &ServerSettings) -> Option<String> {
 }
 
 /// Failures, latency and, where a container can be killed, restarts.
-pub fn panels(run: &Run) -> Vec<Panel> {
+pub fn panels(run: &Run, time: &XAxis) -> Vec<Panel> {
     let Some(requests) = &run.scenario.model.workload.requests else {
         return Vec::new();
     };
     let server = &requests.server.settings;
-    let mut panels = vec![failures(run, server), latency(run, server)];
+    let mut panels = vec![failures(run, server, time), latency(run, server, time)];
     if requests.liveness.is_some() || requests.memory_limit.is_some() {
         let points = points_of(&run.timeline.restarts);
         let killed = Mark::new(
@@ -97,12 +96,17 @@ pub fn panels(run: &Run) -> Vec<Panel> {
             Shape::Steps,
             points,
         );
-        panels.push(over_time(run, "Restarts", YAxis::Number, vec![killed]));
+        panels.push(Panel::new(
+            "Restarts",
+            time.clone(),
+            YAxis::Number,
+            vec![killed],
+        ));
     }
     panels
 }
 
-fn failures(run: &Run, server: &ServerSettings) -> Panel {
+fn failures(run: &Run, server: &ServerSettings, time: &XAxis) -> Panel {
     let failed = |row: &RequestRow| 100.0 * row.failed_share();
     let mut marks = vec![curve(run, "failed", Colour::RED, Shape::Area, failed)];
     if let Some(label) = slow_means(server) {
@@ -112,11 +116,11 @@ fn failures(run: &Run, server: &ServerSettings) -> Panel {
     Panel {
         // A share that nobody would notice must not fill the panel.
         least_top: 100.0 * FAILING_SHARE,
-        ..over_time(run, "Failed requests", YAxis::Percent, marks)
+        ..Panel::new("Failed requests", time.clone(), YAxis::Percent, marks)
     }
 }
 
-fn latency(run: &Run, server: &ServerSettings) -> Panel {
+fn latency(run: &Run, server: &ServerSettings, time: &XAxis) -> Panel {
     // The mean of a vanishing number of answers says nothing.
     let mean = |row: &RequestRow| {
         let mean = row.mean_latency().filter(|_| row.failed_share() < 0.999);
@@ -131,7 +135,7 @@ fn latency(run: &Run, server: &ServerSettings) -> Panel {
             slo,
         ));
     }
-    over_time(run, "Latency (seconds)", YAxis::Number, marks)
+    Panel::new("Latency (seconds)", time.clone(), YAxis::Number, marks)
 }
 
 fn curve(

@@ -144,8 +144,11 @@ impl Run {
 
     /// It costs another run, so it is made when it is first asked for.
     pub fn probe_trial(&self) -> Option<&ProbeTrial> {
+        if !self.has_full_pods() {
+            return None;
+        }
         self.probe_trial
-            .get_or_init(|| ProbeTrial::of(self))
+            .get_or_init(|| ProbeTrial::of(&self.scenario, &self.scores))
             .as_ref()
     }
 

@@ -2,9 +2,8 @@
 
 use serde::Serialize;
 
-use super::Run;
 use crate::scenario::Scenario;
-use crate::sim::Score;
+use crate::sim::{Score, Scores};
 
 /// The same run with a default `serving`, in which probes failed.
 #[derive(Debug, Serialize)]
@@ -17,12 +16,9 @@ pub struct ProbeTrial {
 }
 
 impl ProbeTrial {
-    /// None if the probes bear the run's overloads.
-    pub(super) fn of(run: &Run) -> Option<Self> {
-        if !run.has_full_pods() {
-            return None;
-        }
-        let scenario = run.scenario.with_trial_serving()?;
+    /// `without` are the scenario's own scores. None if the probes bear its overloads.
+    pub(super) fn of(scenario: &Scenario, without: &Scores) -> Option<Self> {
+        let scenario = scenario.with_trial_serving()?;
         let scores = scenario.scores();
         let trial = Self {
             scenario,
@@ -31,7 +27,7 @@ impl ProbeTrial {
             overload_seconds: scores.of(Score::OverloadSeconds),
         };
         // Pods that turn unready leave no count, but they lengthen the overload.
-        let is_longer = trial.overload_seconds >= run.scores.of(Score::OverloadSeconds) + 1.0;
+        let is_longer = trial.overload_seconds >= without.of(Score::OverloadSeconds) + 1.0;
         (trial.restarts > 0.0 || is_longer).then_some(trial)
     }
 }
