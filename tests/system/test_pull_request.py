@@ -212,7 +212,6 @@ def test_a_schedule_replaces_the_hpa_in_an_overlay_but_not_in_a_chart(hpasim, to
     assert set(by_kind(rendered)) == {"Deployment", "ScaledObject"}
     assert by_kind(rendered) == by_kind(recommended(tmp_path))
     assert replay(hpasim, tmp_path, rendered) == figures(summary["after"])
-    chart = ["--helm-values", "values.yaml", "--helm-key", "pods.rollingUpdate=strategy.rollingUpdate"]
-    in_chart = tune(hpasim, "base.yaml", "--schedule", *chart)
+    in_chart = tune(hpasim, "base.yaml", "--schedule", "--helm-values", "values.yaml")
     assert in_chart["schedule"]["obstacle"] == "locked"
     assert all(setting["key"] for setting in in_chart["helm"]["settings"])

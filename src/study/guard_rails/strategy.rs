@@ -3,9 +3,23 @@
 use serde_json::json;
 
 use crate::base::path::KeyPath;
+use crate::base::statistics::least_passing;
 use crate::base::units::Replicas;
 use crate::scenario::{Override, Scenario};
 use crate::sim::{Owner, Portion, Strategy};
+
+/// The replicas of which a rollout leaves this many available. None if no count up to `most` does.
+pub fn replicas_that_leave(
+    scenario: &Scenario,
+    available: Replicas,
+    most: Replicas,
+) -> Option<Replicas> {
+    let Owner::Deployment(strategy) = scenario.model.workload.lifecycle.owner else {
+        return None;
+    };
+    let is_enough = |replicas| strategy.fewest_available(Replicas(replicas)) >= available;
+    least_passing(available.0, most.0, is_enough).map(Replicas)
+}
 
 /// The change to `maxUnavailable: 0`, for a rolling update that takes pods away before their
 /// replacements are Ready. Recreate is left alone, since nobody chooses it by accident.

@@ -234,6 +234,11 @@ impl<'a> Problem<'a> {
             needed = needed.max(fewest.unwrap_or_default());
             ample = with_no_shortage.or(fewest).map_or(max, with_headroom);
         }
+        let is_deploy_rail = |rail: &Rail| matches!(rail, Rail::DeployOverload { .. });
+        if rails.list.iter().any(is_deploy_rail) && ample < max {
+            // The pods that a rollout leaves must be enough too.
+            ample = strategy::replicas_that_leave(scenario, ample, max).unwrap_or(max);
+        }
         if let Some(zones) = scenario.model.workload.zones {
             // The pods that are left after a zone is lost must be enough too.
             ample = Replicas::ceil(ample.as_f64() * f64::from(zones) / f64::from(zones - 1));

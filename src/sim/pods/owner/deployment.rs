@@ -20,6 +20,11 @@ impl Strategy {
         self.limits(replicas).most_pods
     }
 
+    /// The fewest pods that a rollout leaves available at this many replicas.
+    pub fn fewest_available(self, replicas: Replicas) -> Replicas {
+        self.limits(replicas).fewest_available
+    }
+
     /// ResolveFenceposts: the surge rounds up, and the unavailable pods round down.
     fn limits(self, replicas: Replicas) -> Limits {
         let Self::RollingUpdate {
