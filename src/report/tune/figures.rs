@@ -34,6 +34,7 @@ pub const ROWS: [(Score, &str); 17] = [
 /// One column of the short table.
 struct Side<'a> {
     run: &'a Run,
+    scores: &'a Scores,
     resilience: &'a Resilience,
 }
 
@@ -55,10 +56,15 @@ pub fn short_table(tuning: &Tuning) -> Table {
     let sides = [
         Side {
             run: &tuning.before,
+            scores: tuning
+                .miss_at_other_phase
+                .as_ref()
+                .unwrap_or(&tuning.before.scores),
             resilience: &tuning.resilience_before,
         },
         Side {
             run: &tuning.after,
+            scores: &tuning.after.scores,
             resilience: &tuning.resilience_after,
         },
     ];
@@ -68,7 +74,7 @@ pub fn short_table(tuning: &Tuning) -> Table {
             rows.push(vec![name.into(), today, after]);
         }
     };
-    let score_cell = |side: &Side<'_>, score| Some(cell(score, &side.run.scores));
+    let score_cell = |side: &Side<'_>, score| Some(cell(score, side.scores));
 
     if tuning.before.cost().is_some() {
         add(cost_name(tuning), &|side| {
@@ -78,7 +84,7 @@ pub fn short_table(tuning: &Tuning) -> Table {
         add("pod-hours", &|side| score_cell(side, Score::PodHours));
     }
     add("overloaded", &|side| {
-        side.run.scores.get(Score::OverloadShare).map(share_of_time)
+        side.scores.get(Score::OverloadShare).map(share_of_time)
     });
     for (score, name) in compared_scores(tuning) {
         if is_worth_a_row(tuning, score) {
@@ -105,7 +111,11 @@ pub fn short_table(tuning: &Tuning) -> Table {
             Some(describe_deploy(&side.resilience.deploy).into())
         });
     }
-    Table::new("", ["", "today", after_heading(tuning)], rows)
+    let today = match tuning.miss_at_other_phase {
+        Some(_) => "today, at other seconds",
+        None => "today",
+    };
+    Table::new("", ["", today, after_heading(tuning)], rows)
 }
 
 /// A score that has an objective or that users feel, or the scale events if the advice adds to them.
