@@ -16,7 +16,7 @@ use super::run::about;
 use super::scores::rough_percent;
 use super::{Explained, Report, Tone};
 use crate::base::words::{count, number};
-use crate::sim::Scores;
+use crate::sim::{Score, Scores};
 use crate::study::sweep::Sweep;
 
 #[derive(Serialize)]
@@ -159,10 +159,24 @@ fn best(sweep: &Sweep) -> Option<usize> {
         return sweep.cheapest_passing;
     }
     let today = Point::today(sweep);
-    let risk = |configuration| scores_of(sweep, configuration).of(sweep.risk);
-    let mut front = sweep.front.iter().copied();
-    let cheapest =
-        front.find(|&configuration| risk(configuration) <= today.scores.of(sweep.risk))?;
+    // Patient callers turn a long overload into waits, and into no failures.
+    let risks = [sweep.risk, Score::OverloadSeconds];
+    let is_no_riskier = |scores: &Scores| {
+        risks
+            .iter()
+            .all(|&risk| scores.of(risk) <= today.scores.of(risk))
+    };
+    let front = sweep
+        .front
+        .iter()
+        .map(|&configuration| (configuration, scores_of(sweep, configuration)));
+    let cost =
+        |&(configuration, scores): &(usize, &Scores)| sweep.costs.ranked(configuration, scores);
+    // The front comes first, and so wins a tie.
+    let (cheapest, _) = front
+        .chain(sweep.results.iter())
+        .filter(|(_, scores)| is_no_riskier(scores))
+        .min_by(|first, second| cost(first).total_cmp(&cost(second)))?;
     (Point::of(sweep, cheapest).cost < today.cost).then_some(cheapest)
 }
 
