@@ -33,7 +33,7 @@ pub struct Args {
     /// The summary.json of an earlier benchmark: exit 1 on a regression against it
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
-    /// How much cost, overload or scale events may rise on a workload: 0.05 or 5%
+    /// How much cost, overload, scale events or failed requests may rise on a workload: 0.05 or 5%
     #[arg(long, value_name = "SHARE", default_value = "5%", value_parser = threshold)]
     threshold: f64,
     /// The ranking adds this times the overload share to the cost, which is in multiples of the optimum
