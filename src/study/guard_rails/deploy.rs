@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::breaking_point::BreakingPoint;
-use super::recovery::{DOUBLING, Recovery};
+use super::recovery::{DOUBLING, Recovery, load_at};
 use crate::autoscaler::{Model, Simulator};
 use crate::base::statistics::percentile;
 use crate::base::units::{Replicas, Seconds};
@@ -68,11 +68,24 @@ impl TypicalPeak {
         let mut peaks = Vec::new();
         for day in 0..whole_days {
             let from = Seconds(day * Seconds::DAY.0);
-            let samples = demand.pieces(from, from + Seconds::DAY);
-            let loads = samples.map(|(sample, start, _)| (load(sample), start));
+            let to = (from + Seconds::DAY).min(demand.end());
+            let loads: Vec<(f64, Seconds)> = match &scenario.model.workload.requests {
+                // The highest sample may be a burst in a quiet hour, which the queues absorb.
+                Some(requests) => {
+                    let at = |time| load_at(&scenario.model, demand, requests.full.signal, time);
+                    let minutes = (from.0..to.0).step_by(60).map(Seconds);
+                    minutes.map(|time| (at(time).as_f64(), time)).collect()
+                }
+                None => {
+                    let samples = demand.pieces(from, to);
+                    samples
+                        .map(|(sample, start, _)| (load(sample), start))
+                        .collect()
+                }
+            };
             let first_highest =
                 |best: (f64, _), next: (f64, _)| if next.0 > best.0 { next } else { best };
-            peaks.extend(loads.reduce(first_highest));
+            peaks.extend(loads.into_iter().reduce(first_highest));
         }
         let (_, peak) = percentile(&mut peaks, 0.5).unwrap_or_default();
         // A rollout needs some time after it to show what it does.
