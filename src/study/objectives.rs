@@ -56,9 +56,12 @@ impl Objectives {
         let mut objectives = Self::stated(scenario);
         if objectives.shortages().is_empty() {
             scenario.require(Score::OverloadShare)?;
+            let workload = &scenario.model.workload;
             let mut assumed = Vec::new();
             for (score, bound) in DEFAULTS {
-                if scenario.model.workload.has(score) {
+                // An SLO says how much overload users bear, so it takes the place of that limit.
+                let is_replaced = score == Score::OverloadShare && workload.has(Score::SlowShare);
+                if workload.has(score) && !is_replaced {
                     objectives.0.push(Objective { score, bound });
                     assumed.push(format!("{}: {bound}", score.name()));
                 }

@@ -38,10 +38,7 @@ fn the_default_objectives_bound_what_users_feel() {
     let summary = service(unprobed(), json!({}), &steady(), settings).json("tune s.yaml");
     let objectives = summary["objectives"].as_array().unwrap().iter();
     let scores: Vec<&Value> = objectives.map(|objective| &objective["score"]).collect();
-    assert_eq!(
-        scores,
-        ["overload_share", "failed_share", "slow_share", "restarts"]
-    );
+    assert_eq!(scores, ["failed_share", "slow_share", "restarts"]);
 }
 
 #[test]
