@@ -39,6 +39,9 @@ fn significant_digits(value: f64) -> String {
 
 /// A share of 0.125 is `12.5%`.
 pub fn percent(share: f64) -> String {
+    if share > 0.0 && share < 1e-6 {
+        return "under 0.0001%".into();
+    }
     format!("{}%", number(share * 100.0))
 }
 

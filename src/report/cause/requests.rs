@@ -86,7 +86,7 @@ fn effect_of_restarts(scenario: &Scenario) -> &'static str {
 fn patient_probe(key: &str, probe: ProbeRule) -> String {
     let patience = Seconds(probe.period.0 * i64::from(probe.failure_threshold));
     format!(
-        "It bears answers slower than {} for only {}; make it patient (pods.{key}.failureThreshold), \
+        "The probe tolerates answers slower than {} for only {}; make it patient (pods.{key}.failureThreshold), \
          or {LIMIT_WAITING}",
         time(probe.timeout),
         time(patience)

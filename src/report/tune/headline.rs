@@ -174,5 +174,10 @@ fn misses(tuning: &Tuning, scores: &Scores) -> Option<String> {
         };
         clauses.push(scores::miss(check, limit));
     }
-    (!clauses.is_empty()).then(|| clauses.join("; "))
+    match clauses.len() {
+        0 => None,
+        1 | 2 => Some(clauses.join("; ")),
+        // The table has their figures.
+        many => Some(format!("it misses {many} objectives")),
+    }
 }
