@@ -105,8 +105,8 @@ impl<'a> Search<'a> {
     /// None if no configuration that was checked meets the standard.
     pub fn cheapest(&self, standard: Standard<'_>) -> Option<Choice> {
         let mut candidates = self.best_in_grid(standard);
-        if standard.is_untested_cure() {
-            // The smallest cure may take a value that the grid was thinned of.
+        if standard.is_untested_cure() || candidates.is_empty() {
+            // The smallest cure, or the only one, may take a value that the grid was thinned of.
             let max_rank = near_best_rank(&candidates);
             candidates.extend(self.check(self.space.single_changes(), standard, max_rank));
         }
