@@ -6,7 +6,7 @@ use super::figures::{
 use crate::base::words::percent;
 use crate::report::scores::when;
 use crate::report::{Cell, Table, breaking_point};
-use crate::study::guard_rails::deploy::Resilience;
+use crate::study::guard_rails::resilience::Resilience;
 use crate::study::tune::Tuning;
 
 pub fn table(tuning: &Tuning) -> Table {

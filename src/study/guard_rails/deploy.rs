@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::breaking_point::BreakingPoint;
-use super::recovery::{DOUBLING, Recovery, load_at};
+use super::recovery::{Recovery, load_at};
 use crate::autoscaler::{Model, Simulator};
 use crate::base::statistics::percentile;
 use crate::base::units::{Replicas, Seconds};
@@ -19,8 +18,6 @@ const AFTERMATH: Seconds = Seconds::HOUR;
 /// A rollout runs away if it takes the count this many times higher than the load does, and by
 /// more than one pod.
 const RUNAWAY_FACTOR: f64 = 1.25;
-/// The room for a sudden step is taken over this long before the peak and after it.
-const AROUND_PEAK: Seconds = Seconds(900);
 
 /// The hours around the peak of the day whose peak is the median one.
 #[derive(Debug, Clone)]
@@ -37,21 +34,6 @@ pub struct Deploy {
     /// The overload that the rollout adds.
     pub overload_seconds: f64,
     pub runs_away: bool,
-}
-
-/// What some settings can take, beyond the load that was traced.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub struct Resilience {
-    /// The rise in load, as a share of it, that the Ready pods absorb at once at a typical peak.
-    pub sudden_step: Option<f64>,
-    pub zone_loss_overload_share: Option<f64>,
-    pub deploy: Deploy,
-    /// From a doubling of the load at a typical peak.
-    #[serde(rename = "doubling_recovery_seconds")]
-    pub recovery: Recovery,
-    /// Without `serving`, it comes from a trial of the probes. None if there are no such probes either.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub breaking_point: Option<BreakingPoint>,
 }
 
 impl TypicalPeak {
@@ -131,51 +113,14 @@ impl TypicalPeak {
         Simulator::default().outcome(&model, &demand)
     }
 
-    /// `scores` and `ready` are those of the scenario's own run.
-    pub fn resilience(
-        &self,
-        scenario: &Scenario,
-        scores: &sim::Scores,
-        ready: &sim::Curve,
-    ) -> Resilience {
-        let trial = scenario.with_trial_serving();
-        let served = trial.as_ref().unwrap_or(scenario);
-        Resilience {
-            breaking_point: BreakingPoint::find(self, &served.model, served.demand()),
-            sudden_step: self.sudden_step(scenario, ready),
-            zone_loss_overload_share: scores.get(Score::ZoneLossOverloadShare),
-            deploy: self.deploy(&scenario.model, scenario.demand()),
-            recovery: self.recovery(&scenario.model, scenario.demand(), DOUBLING),
-        }
-    }
-
     /// Whether it recovers when the load rises at once to `factor` times the peak's.
     pub fn survives(&self, model: &Model, demand: &Arc<Demand>, factor: f64) -> bool {
         self.recovery(model, demand, factor) != Recovery::Never
     }
 
-    fn recovery(&self, model: &Model, demand: &Arc<Demand>, factor: f64) -> Recovery {
+    pub(super) fn recovery(&self, model: &Model, demand: &Arc<Demand>, factor: f64) -> Recovery {
         let (mut model, demand) = self.stretch.prepare(model.clone(), demand);
         model.workload = model.workload.without_disruptions();
         Recovery::from_rise(&model, &demand, self.time - self.stretch.from, factor)
-    }
-
-    /// The median over the samples around the peak. None without a capacity, or without load.
-    fn sudden_step(&self, scenario: &Scenario, ready: &sim::Curve) -> Option<f64> {
-        let demand = scenario.demand();
-        let capacities = &scenario.model.workload.capacities;
-        let from = (self.time - AROUND_PEAK).max(Seconds::ZERO);
-        let mut steps = Vec::new();
-        for (sample, start, _) in demand.pieces(from, self.time + AROUND_PEAK) {
-            let room = |capacity: &sim::Capacity| {
-                let load = demand.signals[capacity.signal].values[sample];
-                capacity.per_pod.as_f64() * ready.at(start) as f64 / load.as_f64()
-            };
-            let least = capacities.iter().map(room).fold(f64::INFINITY, f64::min);
-            if least.is_finite() {
-                steps.push((least - 1.0).max(0.0));
-            }
-        }
-        percentile(&mut steps, 0.5)
     }
 }

@@ -6,6 +6,7 @@ pub mod deploy;
 pub mod rail;
 pub mod rails;
 pub mod recovery;
+pub mod resilience;
 mod rise;
 pub mod strategy;
 pub mod targets;

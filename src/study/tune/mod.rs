@@ -45,8 +45,8 @@ use super::Progress;
 use super::confidence::{self, Doubt};
 use super::evidence::Evidence;
 use super::explain::small_request::SmallRequest;
-use super::guard_rails::deploy::Resilience;
 use super::guard_rails::rail::Rail;
+use super::guard_rails::resilience::Resilience;
 use super::objectives::Objectives;
 use super::run::{Detail, Run, serialize_scores};
 use super::time_range::TimeRange;
@@ -253,7 +253,7 @@ impl Tuning {
         let after = Run::new(tuned, Detail::Fine);
         let peak = &problem.today.peak;
         let resilience =
-            |run: &Run| peak.resilience(&run.scenario, &run.scores, &run.timeline.ready);
+            |run: &Run| Resilience::at(peak, &run.scenario, &run.scores, &run.timeline.ready);
         let resilience_before = resilience(&before);
         let resilience_after = resilience(&after);
         let mut cures = cures::of_outage(today, &before.scores, &problem.objectives)?;
