@@ -5,6 +5,7 @@
 pub mod backtest;
 #[cfg(feature = "cli")]
 pub mod bench;
+#[cfg(feature = "cli")]
 mod breaking_point;
 mod cause;
 mod decision;
@@ -13,6 +14,7 @@ mod diff;
 mod disruption;
 #[cfg(feature = "cli")]
 mod evidence;
+#[cfg(feature = "cli")]
 pub mod explain;
 #[cfg(feature = "pictures")]
 pub mod explore;
