@@ -160,3 +160,44 @@ fn both_probes_are_patched_where_neither_helps_alone() {
         "{patch}"
     );
 }
+
+#[test]
+fn a_burst_in_a_quiet_hour_is_not_the_typical_peak() {
+    let samples = [
+        (0, 1.0),
+        (1800, 4.0),
+        (1810, 1.0),
+        (5400, 3.0),
+        (7200, 1.0),
+        (14_400, 1.0),
+    ];
+    let fixture = service(unprobed(), json!({}), &trace("cpu", &samples), serving());
+    let peak = number(&fixture.json("tune s.yaml")["typical_peak_seconds"]);
+    assert!((5400.0..7200.0).contains(&peak), "{peak}");
+}
+
+#[test]
+fn a_sweep_does_not_call_an_overload_safe_because_callers_wait_it_out() {
+    let load = trace("cpu", &[(0, 2.0), (600, 5.0), (630, 2.0), (1800, 2.0)]);
+    let settings = json!({
+        "serving": {"serviceSeconds": 0.1, "timeoutSeconds": 600},
+        "sweep": {"hpa.minReplicas": [4, 7, 9]},
+    });
+    service(unprobed(), json!({"minReplicas": 9}), &load, settings)
+        .run("sweep s.yaml")
+        .says(0, &["no riskier than today", "It has minReplicas 7."]);
+}
+
+#[test]
+fn the_gate_fails_a_change_that_makes_pods_restart() {
+    let load = trace("cpu", &[(0, 2.0), (300, 10.0), (900, 10.0), (1500, 10.0)]);
+    let fixture = service(probed(), json!({"minReplicas": 14}), &load, serving());
+    fixture
+        .run("bench m.yaml --scenario s.yaml --out base")
+        .says(0, &[]);
+    let impatient = service(probed(), json!({}), &load, serving());
+    impatient.write("base.json", fixture.read("base/summary.json"));
+    impatient
+        .run("bench m.yaml --scenario s.yaml --baseline base.json")
+        .says(1, &["restarts", "failed_share"]);
+}
