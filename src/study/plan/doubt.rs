@@ -15,7 +15,7 @@ const FEWEST_SAMPLES: usize = 19;
 /// A plan that looks further ahead than this many times its history rests on little.
 const FARTHEST_HORIZON: i64 = 3;
 
-/// A reason to have low confidence in a [`Plan`]. Its `Display` is the phrase that the command prints.
+/// A reason to have low confidence in a plan. Its `Display` is the phrase that the command prints.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 #[non_exhaustive]
