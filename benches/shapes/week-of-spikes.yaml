@@ -9,9 +9,9 @@ trace:
         - constant: 12
         - daily: {amplitude: 6}
         - noise: {sigma: 0.5, correlationSeconds: 300}
-        - flashCrowd: {atSeconds: 130000, size: 30, rampSeconds: 60, holdSeconds: 600, decaySeconds: 300}
-        - flashCrowd: {atSeconds: 300000, size: 30, rampSeconds: 60, holdSeconds: 600, decaySeconds: 300}
-        - flashCrowd: {atSeconds: 480000, size: 30, rampSeconds: 60, holdSeconds: 600, decaySeconds: 300}
+        - flashCrowd: {atSeconds: 130000, size: 45, rampSeconds: 60, holdSeconds: 600, decaySeconds: 300}
+        - flashCrowd: {atSeconds: 300000, size: 45, rampSeconds: 60, holdSeconds: 600, decaySeconds: 300}
+        - flashCrowd: {atSeconds: 480000, size: 45, rampSeconds: 60, holdSeconds: 600, decaySeconds: 300}
   start: 2026-01-05T00:00:00Z
 sweep:
   hpa.minReplicas: [2, 12, 24]
