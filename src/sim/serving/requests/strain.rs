@@ -92,12 +92,8 @@ impl<'a> Strain<'a> {
     }
 
     fn add_pods(&mut self, mut count: Replicas, start: Seconds, container_ready: Seconds) {
-        let mut parts = if self.groups.len() < MANY_GROUPS {
-            PHASES
-        } else {
-            1
-        }
-        .min(count.0);
+        let are_split = self.requests.can_fail_pods() && self.groups.len() < MANY_GROUPS;
+        let mut parts = if are_split { PHASES } else { 1 }.min(count.0);
         while parts > 0 {
             let part = Replicas(count.0 / parts);
             let phase = (f64::from(self.groups_made) * GOLDEN_RATIO).fract();
