@@ -1,5 +1,6 @@
 # sale, planned as 1x + sale.
-# By 2026-11-27 17:41 UTC, have 23 nodes ready.
+# Its trigger asks for 101, so that the autoscaler's tolerance cannot hold it under 92.
+# By 2026-11-27 17:41 UTC, have 22 nodes ready.
 # A cron has no year: remove each event's trigger afterwards, or it fires again next year.
 # This takes over the running HPA, which needs KEDA 2.11 or later.
 # Once it is applied, stop deploying the HPA's own manifest.
@@ -15,7 +16,7 @@ spec:
     kind: Deployment
     name: shop
   minReplicaCount: 6
-  maxReplicaCount: 153
+  maxReplicaCount: 151
   advanced:
     horizontalPodAutoscalerConfig:
       name: shop
@@ -29,4 +30,4 @@ spec:
       timezone: UTC
       start: 41 17 27 11 *
       end: 20 20 27 11 *
-      desiredReplicas: "92"
+      desiredReplicas: "101"
