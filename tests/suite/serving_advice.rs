@@ -64,6 +64,9 @@ fn a_crash_loop_in_the_trace_is_cured_by_a_patient_probe_first() {
         ],
     );
     let summary = fixture.read_json("o/summary.json");
+    // The crash loop lasts into the held-out stretch, which would be calm by itself.
+    let held_out = number(&summary["held_out"]["before"]["failed_share"]);
+    assert!((0.5..=1.0).contains(&held_out), "{held_out}");
     let cure = &summary["cures"][0]["changes"][0];
     assert!(
         fixture

@@ -269,11 +269,18 @@ impl Scores {
 
     /// The scores of the rest of this run, after a first `share` that scored `first`. A peak or a
     /// percentile that the rest did not raise cannot be told from those, and is taken from `alone`, the
-    /// rest run by itself.
-    pub(crate) fn of_rest(&self, first: &Self, share: f64, alone: &Self) -> Self {
+    /// rest run by itself. `request_share` is the first part's share of the requests.
+    pub(crate) fn of_rest(
+        &self,
+        first: &Self,
+        share: f64,
+        request_share: f64,
+        alone: &Self,
+    ) -> Self {
         let mut rest = Self::EMPTY;
         for (score, whole) in self.iter() {
             let before = first.of(score);
+            let counts_requests = matches!(score, Score::FailedShare | Score::SlowShare);
             let value = match score.definition().aggregate {
                 Aggregate::Total => whole - before,
                 Aggregate::Level if score.unit() == ScoreUnit::Share => {
@@ -281,6 +288,10 @@ impl Scores {
                 }
                 Aggregate::Level if whole > before => whole,
                 Aggregate::Level => alone.of(score).min(whole),
+                // An outage can last into a stretch that would be calm by itself.
+                Aggregate::OfDemand if counts_requests && request_share < 1.0 => {
+                    (whole - request_share * before) / (1.0 - request_share)
+                }
                 Aggregate::OfDemand => alone.of(score),
             };
             // What is left of two equal sums is rounding error.

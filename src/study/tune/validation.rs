@@ -9,7 +9,7 @@ use super::phases;
 use super::screening::Screen;
 use crate::autoscaler::{Model, Simulator};
 use crate::base::units::{Amount, Seconds};
-use crate::sim::{Demand, Scores};
+use crate::sim::{Demand, Requests, Scores};
 use crate::study::objectives::Objectives;
 use crate::study::trace_part::TracePart;
 
@@ -218,7 +218,12 @@ impl Validation {
         let whole = simulator.scores(model, demand);
         let first = before.scores(simulator, model.clone(), demand);
         let alone = self.held_out.scores(simulator, model.clone(), demand);
-        whole.of_rest(&first, before.share(), &alone)
+        let share_of = |requests: &Requests| {
+            let signal = requests.full.signal;
+            before.demand.integral(signal) / demand.integral(signal)
+        };
+        let request_share = model.workload.requests.as_ref().map_or(1.0, share_of);
+        whole.of_rest(&first, before.share(), request_share, &alone)
     }
 
     /// The first half of a margin's test, which needs no further run.
