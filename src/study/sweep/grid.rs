@@ -16,7 +16,7 @@ use crate::scenario::{Override, Scenario, SpecCursor, SpecVariants, Stage, is_sp
 use crate::sim::{Demand, Score, Scores};
 use crate::study::Progress;
 
-/// Their scores take 680 MB.
+/// Their scores take about 1 GB.
 pub const MAX_CONFIGURATIONS: usize = 5_000_000;
 const MAX_AXES: usize = 200;
 /// How many of each axis's first values are tried before the simulations start.
