@@ -1,5 +1,6 @@
 //! Notes on a Knative Service: what its model leaves out.
 
+use crate::autoscaler::Simulator;
 use crate::kube::knative::{Config, KnativeSpec};
 use crate::note::{Note, Notes};
 use crate::scenario::Scenario;
@@ -54,8 +55,8 @@ impl Scenario {
     }
 
     fn has_requests_without_room(&self) -> bool {
-        let outcome = self.model.replay(self.demand(), |_| {});
-        let overload = outcome.scores.get(Score::OverloadSeconds);
+        let scores = Simulator::default().scores(&self.model, self.demand());
+        let overload = scores.get(Score::OverloadSeconds);
         overload.is_some_and(|seconds| seconds > 0.0)
     }
 }
