@@ -39,32 +39,12 @@ pub struct Deploy {
 impl TypicalPeak {
     pub fn of(scenario: &Scenario) -> Self {
         let demand = scenario.demand();
-        let capacities = scenario.model.workload.serving_capacities();
-        let load = |sample: usize| {
-            let pods = |capacity: &sim::Capacity| {
-                demand.signals[capacity.signal].values[sample].as_f64() / capacity.per_pod.as_f64()
-            };
-            capacities.iter().map(pods).fold(0.0, f64::max)
-        };
         let whole_days = (demand.end().0 / Seconds::DAY.0).max(1);
         let mut peaks = Vec::new();
         for day in 0..whole_days {
             let from = Seconds(day * Seconds::DAY.0);
             let to = (from + Seconds::DAY).min(demand.end());
-            let loads: Vec<(f64, Seconds)> = match &scenario.model.workload.requests {
-                // The highest sample may be a burst in a quiet hour, which the queues absorb.
-                Some(requests) => {
-                    let at = |time| load_at(&scenario.model, demand, requests.full.signal, time);
-                    let minutes = (from.0..to.0).step_by(60).map(Seconds);
-                    minutes.map(|time| (at(time).as_f64(), time)).collect()
-                }
-                None => {
-                    let samples = demand.pieces(from, to);
-                    samples
-                        .map(|(sample, start, _)| (load(sample), start))
-                        .collect()
-                }
-            };
+            let loads = loads_between(scenario, from, to);
             let first_highest =
                 |best: (f64, _), next: (f64, _)| if next.0 > best.0 { next } else { best };
             peaks.extend(loads.into_iter().reduce(first_highest));
@@ -123,4 +103,27 @@ impl TypicalPeak {
         model.workload = model.workload.without_disruptions();
         Recovery::from_rise(&model, &demand, self.time - self.stretch.from, factor)
     }
+}
+
+/// The loads among which a peak is sought, each with its time.
+fn loads_between(scenario: &Scenario, from: Seconds, to: Seconds) -> Vec<(f64, Seconds)> {
+    let demand = scenario.demand();
+    let model = &scenario.model;
+    if let Some(requests) = &model.workload.requests {
+        // The highest sample may be a burst in a quiet hour, which the queues absorb.
+        let mean_at = |time| load_at(model, demand, requests.full.signal, time).as_f64();
+        let minutes = (from.0..to.0).step_by(60).map(Seconds);
+        return minutes.map(|time| (mean_at(time), time)).collect();
+    }
+    let capacities = model.workload.serving_capacities();
+    let load = |sample: usize| {
+        let pods = |capacity: &sim::Capacity| {
+            demand.signals[capacity.signal].values[sample].as_f64() / capacity.per_pod.as_f64()
+        };
+        capacities.iter().map(pods).fold(0.0, f64::max)
+    };
+    let samples = demand.pieces(from, to);
+    samples
+        .map(|(sample, start, _)| (load(sample), start))
+        .collect()
 }
